@@ -1,0 +1,117 @@
+//! What happened inside the broker, and why.
+//!
+//! Every copy of a message begins with one [`Event::Enqueued`] and ends with one [`Event::Removed`]. A
+//! dead letter is `Removed`, then `Enqueued` in each queue it reaches.
+
+use super::{CopyId, Label, Name};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A publish reached no queue. `returned` says that a `basic.return` follows.
+    Unroutable {
+        label: Label,
+        exchange: Name,
+        returned: bool,
+    },
+    /// A full queue refused a publish. With `reject-publish-dlx` an `Enqueued` elsewhere may follow.
+    Refused {
+        copy: CopyId,
+        queue: Name,
+    },
+    /// `dead_letter_from` is the queue that dead-lettered it. A quorum queue takes its copy at once,
+    /// though it delivers it only once stored.
+    Enqueued {
+        copy: CopyId,
+        queue: Name,
+        dead_letter_from: Option<Name>,
+    },
+    /// The copy just enqueued waits for an [`Operation::Store`](super::Operation::Store).
+    StoreWanted {
+        copy: CopyId,
+        queue: Name,
+    },
+    /// `replicas` is how many hold it, for a quorum queue.
+    Stored {
+        copy: CopyId,
+        queue: Name,
+        replicas: Option<u8>,
+    },
+    Delivered {
+        copy: CopyId,
+        queue: Name,
+        conn: Name,
+        delivery_tag: u64,
+        redelivered: bool,
+    },
+    Requeued {
+        copy: CopyId,
+        queue: Name,
+        conn: Name,
+        cause: RequeueCause,
+        at_back: bool,
+    },
+    Removed {
+        copy: CopyId,
+        queue: Name,
+        cause: Removal,
+    },
+    /// `automatic` unless a client asked for it: auto-delete, exclusive, expired or not durable.
+    QueueDeleted {
+        queue: Name,
+        automatic: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RequeueCause {
+    Nacked,
+    Rejected,
+    Recovered,
+    ChannelClosed,
+    ChannelError,
+    ConnectionLost,
+    ConsumerTimeout,
+    BrokerRestart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Removal {
+    Acked,
+    /// Sent to a consumer or `basic.get` that does not ack.
+    AutoAcked,
+    Died {
+        reason: DeathReason,
+        dead_letter: DeadLetter,
+    },
+    Purged,
+    /// `automatic` as in [`Event::QueueDeleted`].
+    QueueDeleted {
+        automatic: bool,
+    },
+    /// A restart or crash took a transient message from a durable queue.
+    NotPersistent,
+    /// A restart or crash took the whole queue.
+    QueueNotDurable,
+    /// A crash came before the store.
+    NotYetStored,
+}
+
+/// The reasons that `x-death` records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DeathReason {
+    Rejected,
+    Expired,
+    Maxlen,
+    DeliveryLimit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeadLetter {
+    /// The queue has no dead-letter exchange.
+    NotConfigured,
+    Routed,
+    ExchangeMissing,
+    NoRoute,
+    /// Every queue it matched would have closed a loop with no rejection in it.
+    Cycle,
+}

@@ -1,0 +1,1 @@
+//! Search over the simulation's choices.

@@ -1,0 +1,1 @@
+//! Conversions between scenarios and the formats of other tools.

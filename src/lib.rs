@@ -1,0 +1,19 @@
+//! Warren: a RabbitMQ playground. Each module imports only from those listed before it.
+
+pub mod broker;
+
+pub mod scenario;
+
+pub mod sim;
+
+pub mod check;
+
+pub mod lesson;
+
+pub mod convert;
+
+#[cfg(feature = "page")]
+pub mod ui;
+
+#[cfg(feature = "sdk")]
+pub mod sdk;

@@ -1,0 +1,207 @@
+//! The programs around the broker.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::Position;
+use crate::broker::{Name, Properties};
+
+/// A message body. In a file, a string is the body itself and any other value is its JSON text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Value"))]
+pub struct Body(pub Name);
+
+impl Serialize for Body {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serde_json::from_str::<Value>(&self.0) {
+            Ok(value) if !value.is_string() && *value.to_string() == *self.0 => value.serialize(serializer),
+            _ => serializer.serialize_str(&self.0),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Body {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(match Value::deserialize(deserializer)? {
+            Value::String(text) => text.into(),
+            value => value.to_string().into(),
+        }))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Confirms {
+    #[default]
+    Off,
+    /// Waits for each confirm before the next message.
+    Each,
+    /// Waits for all confirms after `batch_size` messages.
+    Batch,
+    /// Keeps up to `window` messages unconfirmed.
+    Async,
+}
+
+/// In `routing_key`, `body`, `message_id` and `correlation_id`, `{{n}}` is the job's number at this
+/// publisher and `{{a|b|c}}` is one of the choices, at random.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Publisher {
+    pub name: Name,
+    /// Empty for the default exchange, where the routing key names a queue.
+    pub exchange: Name,
+    pub routing_key: Name,
+    pub body: Body,
+    /// With `reply_to` set to `amq.rabbitmq.reply-to`, the publisher listens for direct replies.
+    pub properties: Properties,
+    pub confirms: Confirms,
+    pub batch_size: u32,
+    pub window: u32,
+    pub mandatory: bool,
+    /// Resends what was nacked, returned or left unconfirmed.
+    pub retry: bool,
+    /// How many nacks or returns `retry` takes before it gives up.
+    pub max_attempts: u32,
+    /// Keeps each job in a database until it is confirmed.
+    pub outbox: bool,
+    /// Jobs published unprompted. Left out, the publisher waits for a click.
+    pub count: Option<u64>,
+    /// When the first of them is published.
+    pub start_ms: u64,
+    /// The least gap between bursts.
+    pub every_ms: u64,
+    /// Jobs in each burst.
+    pub burst: u32,
+    pub position: Option<Position>,
+}
+
+impl Default for Publisher {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            exchange: Name::default(),
+            routing_key: Name::default(),
+            body: Body::default(),
+            properties: Properties::default(),
+            confirms: Confirms::Off,
+            batch_size: 10,
+            window: 100,
+            mandatory: false,
+            retry: false,
+            max_attempts: 5,
+            outbox: false,
+            count: None,
+            start_ms: 0,
+            every_ms: 100,
+            burst: 1,
+            position: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum AckMode {
+    /// A person presses the buttons.
+    #[default]
+    ByHand,
+    /// `no_ack`: the broker forgets a message as it sends it.
+    Auto,
+    BeforeWork,
+    AfterWork,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum OnFailure {
+    #[default]
+    Requeue,
+    Reject,
+    Crash,
+    /// Neither acks nor nacks.
+    Forget,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Outage {
+    pub from_ms: u64,
+    pub until_ms: u64,
+}
+
+/// Where a consumer publishes after its work. The new message keeps the properties of the one it took.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Forward {
+    pub exchange: Name,
+    pub routing_key: Name,
+    /// Left out, the body it took.
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Consumer {
+    pub name: Name,
+    pub queues: Vec<Name>,
+    /// 0 is no limit, as in RabbitMQ.
+    pub prefetch: u16,
+    /// `x-priority`.
+    pub priority: i32,
+    /// Asks to be the only consumer of its queues.
+    pub exclusive: bool,
+    pub ack: AckMode,
+    pub work_ms: u64,
+    /// Work takes a random time from `work_ms` up to this.
+    pub work_max_ms: Option<u64>,
+    /// Added for each `.` in the body.
+    pub work_per_dot_ms: u64,
+    /// The share of attempts that fail, 0 to 100.
+    pub fail_percent: u8,
+    /// This many attempts at each job fail before one succeeds.
+    pub fail_first_attempts: u32,
+    /// Work fails during this time.
+    pub fail_during: Option<Outage>,
+    /// Work fails whenever the body contains this text: the poison message.
+    pub fail_matching: Option<Name>,
+    pub on_failure: OnFailure,
+    /// Records the `message_id` together with its work, and skips repeats.
+    pub idempotent: bool,
+    pub forward: Option<Forward>,
+    /// After its work, sends this body to the message's `reply_to`, with its `correlation_id`.
+    pub reply: Option<Body>,
+    pub position: Option<Position>,
+}
+
+impl Default for Consumer {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            queues: Vec::new(),
+            prefetch: 0,
+            priority: 0,
+            exclusive: false,
+            ack: AckMode::ByHand,
+            work_ms: 100,
+            work_max_ms: None,
+            work_per_dot_ms: 0,
+            fail_percent: 0,
+            fail_first_attempts: 0,
+            fail_during: None,
+            fail_matching: None,
+            on_failure: OnFailure::Requeue,
+            idempotent: false,
+            forward: None,
+            reply: None,
+            position: None,
+        }
+    }
+}

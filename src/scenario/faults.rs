@@ -1,0 +1,84 @@
+//! What can go wrong, on a schedule or at random.
+
+use serde::{Deserialize, Serialize};
+
+use super::NodeKind;
+use crate::broker::Name;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    /// The process dies with whatever it held. It stays down until restarted.
+    #[default]
+    ConsumerCrash,
+    /// It stays connected and does nothing, until the consumer timeout closes its channel.
+    ConsumerHang,
+    /// Its network is cut silently. The broker notices at the heartbeat timeout.
+    ConsumerDisconnect,
+    /// Its next piece of work fails; with `recover_after_ms`, all its work for that long.
+    WorkFails,
+    /// The process dies and forgets all but its outbox. It stays down until restarted.
+    PublisherCrash,
+    /// Its connection is reset, with whatever was on the wire.
+    PublisherDisconnect,
+    BrokerRestart,
+    BrokerCrash,
+    /// One of a quorum queue's three replicas stops.
+    ReplicaDown,
+}
+
+impl FaultKind {
+    pub const ALL: [Self; 9] = [
+        Self::ConsumerCrash,
+        Self::ConsumerHang,
+        Self::ConsumerDisconnect,
+        Self::WorkFails,
+        Self::PublisherCrash,
+        Self::PublisherDisconnect,
+        Self::BrokerRestart,
+        Self::BrokerCrash,
+        Self::ReplicaDown,
+    ];
+
+    /// What its `target` names. Broker faults have none.
+    pub fn target_kind(self) -> Option<NodeKind> {
+        match self {
+            Self::ConsumerCrash | Self::ConsumerHang | Self::ConsumerDisconnect | Self::WorkFails => {
+                Some(NodeKind::Consumer)
+            }
+            Self::PublisherCrash | Self::PublisherDisconnect => Some(NodeKind::Publisher),
+            Self::ReplicaDown => Some(NodeKind::Queue),
+            Self::BrokerRestart | Self::BrokerCrash => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Fault {
+    pub at_ms: u64,
+    pub kind: FaultKind,
+    pub target: Name,
+    pub recover_after_ms: Option<u64>,
+}
+
+/// Faults at random, drawn from the scenario's seed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Chaos {
+    /// The mean gap between faults.
+    pub every_ms: u64,
+    pub kinds: Vec<FaultKind>,
+    pub recover_after_ms: u64,
+    /// Stops after this many.
+    pub count: Option<u64>,
+}
+
+impl Default for Chaos {
+    fn default() -> Self {
+        Self { every_ms: 3000, kinds: FaultKind::ALL.to_vec(), recover_after_ms: 1000, count: None }
+    }
+}

@@ -1,0 +1,33 @@
+//! What is wrong with a document, and where.
+
+use std::fmt;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Problem {
+    /// The field, such as `consumers[0].ack`. Empty for the document as a whole.
+    pub path: String,
+    /// Line and column, from 1, when the document came as text.
+    pub place: Option<(usize, usize)>,
+    pub cause: String,
+}
+
+impl Problem {
+    pub fn new(path: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { path: path.into(), place: None, cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(out, "{}: ", self.path)?;
+        }
+        out.write_str(&self.cause)?;
+        match self.place {
+            Some((line, column)) => write!(out, " (line {line}, column {column})"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,193 @@
+//! What lives in the broker, with the field names of RabbitMQ's `definitions.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::Position;
+use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Exchange {
+    pub name: Name,
+    /// `direct`, `fanout`, `topic` or `headers`. A plugin's `x-` type is kept but not simulated.
+    #[serde(rename = "type")]
+    pub kind: Name,
+    pub durable: bool,
+    pub auto_delete: bool,
+    pub internal: bool,
+    pub arguments: Table,
+    /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
+    pub missing: bool,
+    pub position: Option<Position>,
+}
+
+impl Default for Exchange {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            kind: "direct".into(),
+            durable: true,
+            auto_delete: false,
+            internal: false,
+            arguments: Table::new(),
+            missing: false,
+            position: None,
+        }
+    }
+}
+
+impl Exchange {
+    pub fn is_simulated(&self) -> bool {
+        !self.missing && !self.kind.starts_with("x-")
+    }
+
+    pub fn declaration(&self) -> Method {
+        Method::ExchangeDeclare(ExchangeDeclare {
+            exchange: self.name.clone(),
+            kind: self.kind.clone(),
+            passive: false,
+            durable: self.durable,
+            auto_delete: self.auto_delete,
+            internal: self.internal,
+            arguments: self.arguments.clone(),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Queue {
+    pub name: Name,
+    pub durable: bool,
+    pub auto_delete: bool,
+    /// Belongs to the connection of its first consumer, and goes with it.
+    pub exclusive: bool,
+    /// A queue whose `x-queue-type` is `stream` is kept but not simulated.
+    pub arguments: Table,
+    /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
+    pub missing: bool,
+    pub position: Option<Position>,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            durable: true,
+            auto_delete: false,
+            exclusive: false,
+            arguments: Table::new(),
+            missing: false,
+            position: None,
+        }
+    }
+}
+
+impl Queue {
+    /// `classic`, `quorum` or `stream`.
+    pub fn kind(&self) -> &str {
+        match self.arguments.get("x-queue-type") {
+            Some(crate::broker::FieldValue::Text(kind)) => kind,
+            _ => "classic",
+        }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        !self.missing && self.kind() != "stream"
+    }
+
+    pub fn declaration(&self) -> Method {
+        Method::QueueDeclare(QueueDeclare {
+            queue: self.name.clone(),
+            passive: false,
+            durable: self.durable,
+            exclusive: self.exclusive,
+            auto_delete: self.auto_delete,
+            arguments: self.arguments.clone(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum DestinationType {
+    #[default]
+    Queue,
+    Exchange,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Binding {
+    pub source: Name,
+    pub destination: Name,
+    pub destination_type: DestinationType,
+    pub routing_key: Name,
+    pub arguments: Table,
+}
+
+impl Binding {
+    fn fields(&self) -> Bind {
+        Bind {
+            source: self.source.clone(),
+            destination: self.destination.clone(),
+            routing_key: self.routing_key.clone(),
+            arguments: self.arguments.clone(),
+        }
+    }
+
+    pub fn declaration(&self) -> Method {
+        match self.destination_type {
+            DestinationType::Queue => Method::QueueBind(self.fields()),
+            DestinationType::Exchange => Method::ExchangeBind(self.fields()),
+        }
+    }
+
+    pub fn removal(&self) -> Method {
+        match self.destination_type {
+            DestinationType::Queue => Method::QueueUnbind(self.fields()),
+            DestinationType::Exchange => Method::ExchangeUnbind(self.fields()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    pub name: Name,
+    pub pattern: Name,
+    #[serde(rename = "apply-to")]
+    pub apply_to: Name,
+    pub priority: i64,
+    pub definition: Table,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            pattern: Name::default(),
+            apply_to: "all".into(),
+            priority: 0,
+            definition: Table::new(),
+        }
+    }
+}
+
+impl Policy {
+    /// Sets the policy in a broker, leaving out the keys that are not simulated.
+    pub fn operation(&self) -> Operation {
+        Operation::PolicySet {
+            name: self.name.clone(),
+            pattern: self.pattern.clone(),
+            apply_to: self.apply_to.clone(),
+            priority: self.priority,
+            definition: self.definition.clone(),
+        }
+    }
+}
