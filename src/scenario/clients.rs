@@ -135,7 +135,8 @@ pub struct Outage {
     pub until_ms: u64,
 }
 
-/// Where a consumer publishes after its work. The new message keeps the properties of the one it took.
+/// Where a consumer publishes after its work. The new job keeps the `content_type`,
+/// `delivery_mode`, `priority`, `correlation_id` and `reply_to` of the one it took.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -173,6 +174,8 @@ pub struct Consumer {
     /// Work fails whenever the body contains this text: the poison message.
     pub fail_matching: Option<Name>,
     pub on_failure: OnFailure,
+    /// A supervisor restarts it this long after a crash. Left out, it stays down.
+    pub restart_after_ms: Option<u64>,
     /// Records the `message_id` together with its work, and skips repeats.
     pub idempotent: bool,
     pub forward: Option<Forward>,
@@ -198,6 +201,7 @@ impl Default for Consumer {
             fail_during: None,
             fail_matching: None,
             on_failure: OnFailure::Requeue,
+            restart_after_ms: None,
             idempotent: false,
             forward: None,
             reply: None,

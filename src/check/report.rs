@@ -1,0 +1,97 @@
+//! What a search is asked and what it answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::broker::Name;
+use crate::scenario::{FaultKind, Scenario};
+use crate::sim::Run;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Bounds {
+    /// The kinds of fault that may happen. Left out, all of them.
+    pub faults: Vec<FaultKind>,
+    /// Jobs for each publisher, at most.
+    pub jobs: u32,
+    pub max_faults: u32,
+    /// The search stops after this many states.
+    pub max_states: u32,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { faults: FaultKind::ALL.to_vec(), jobs: 2, max_faults: 2, max_states: 1_000_000 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    Loss,
+    Duplicate,
+    Livelock,
+    Unfinished,
+}
+
+/// Each finding is the shortest run that shows it, or `null` if none was found within the bounds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Report {
+    pub loss: Option<Run>,
+    pub duplicate: Option<Run>,
+    pub livelock: Option<Run>,
+    /// A job ends in any state but done, though it is no consumer's poison message.
+    pub unfinished: Option<Run>,
+    /// Whether the bounds were exhausted.
+    pub complete: bool,
+    pub states: u64,
+    /// Every run with fewer faults than this was searched.
+    pub faults_reached: u32,
+}
+
+impl Report {
+    pub fn run(&self, finding: Finding) -> Option<&Run> {
+        match finding {
+            Finding::Loss => self.loss.as_ref(),
+            Finding::Duplicate => self.duplicate.as_ref(),
+            Finding::Livelock => self.livelock.as_ref(),
+            Finding::Unfinished => self.unfinished.as_ref(),
+        }
+    }
+}
+
+/// A setting that makes a design safer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Safeguard {
+    AckAfterWork,
+    Idempotent,
+    /// `on_failure: reject`.
+    RejectFailures,
+    Confirms,
+    Retry,
+    Mandatory,
+    Outbox,
+    /// `delivery_mode` 2.
+    Persistent,
+    /// Durable, and neither exclusive, auto-delete nor expiring.
+    DurableQueue,
+    /// A quorum queue, with its default delivery limit.
+    QuorumQueue,
+    /// Dead letters go to a queue that exists.
+    DeadLetterQueue,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Cure {
+    /// Each safeguard, with the nodes it is set on.
+    pub changes: Vec<(Safeguard, Vec<Name>)>,
+    /// The design with the changes made.
+    pub scenario: Scenario,
+    /// What a search of that design still finds.
+    pub remaining: Vec<Finding>,
+}

@@ -1,0 +1,103 @@
+//! What a person or a program can do to a running simulation.
+
+use serde::{Deserialize, Serialize};
+
+use crate::broker::Name;
+use crate::scenario::FaultKind;
+
+/// A card button or a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Verb {
+    Publish,
+    /// Does the job without acking.
+    Work,
+    /// Does the job if it is not yet done, then acks.
+    Ack,
+    Nack,
+    Reject,
+    /// Acks the last settled tag again, or a held one twice over.
+    AckTwice,
+    AckOnAnotherChannel,
+    /// Crashes a publisher or a consumer.
+    Crash,
+    /// Brings back a client that is crashed, hung, cut off or closed.
+    Restart,
+    Purge,
+    /// `basic.get`. Reading the message counts as its work, unless `requeue` puts it back.
+    Get,
+    ReplicaUp,
+    ConsumerCrash,
+    ConsumerHang,
+    ConsumerDisconnect,
+    WorkFails,
+    PublisherCrash,
+    PublisherDisconnect,
+    BrokerRestart,
+    BrokerCrash,
+    ReplicaDown,
+}
+
+const FAULTS: [(Verb, FaultKind); 9] = [
+    (Verb::ConsumerCrash, FaultKind::ConsumerCrash),
+    (Verb::ConsumerHang, FaultKind::ConsumerHang),
+    (Verb::ConsumerDisconnect, FaultKind::ConsumerDisconnect),
+    (Verb::WorkFails, FaultKind::WorkFails),
+    (Verb::PublisherCrash, FaultKind::PublisherCrash),
+    (Verb::PublisherDisconnect, FaultKind::PublisherDisconnect),
+    (Verb::BrokerRestart, FaultKind::BrokerRestart),
+    (Verb::BrokerCrash, FaultKind::BrokerCrash),
+    (Verb::ReplicaDown, FaultKind::ReplicaDown),
+];
+
+impl Verb {
+    pub fn fault(self) -> Option<FaultKind> {
+        FAULTS.iter().find(|(verb, _)| *verb == self).map(|(_, kind)| *kind)
+    }
+}
+
+impl From<FaultKind> for Verb {
+    fn from(kind: FaultKind) -> Self {
+        FAULTS[kind as usize].0
+    }
+}
+
+/// Names things as a person would, never by index or delivery tag, so that a recorded one keeps its meaning.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub action: Verb,
+    /// The publisher, consumer or queue. Broker faults have none.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub target: Name,
+    /// Which held delivery, such as `shop-2`. Left out, the oldest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Name>,
+    /// Which delivery of that job, counted from 1 over all consumers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<u32>,
+    /// Left out, `nack` requeues, and `reject` and `get` do not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requeue: Option<bool>,
+    /// For `ack` and `nack`: every earlier delivery too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub multiple: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recover_after_ms: Option<u64>,
+}
+
+impl Action {
+    pub fn new(action: Verb, target: impl Into<Name>) -> Self {
+        Self {
+            action,
+            target: target.into(),
+            job: None,
+            attempt: None,
+            requeue: None,
+            multiple: false,
+            recover_after_ms: None,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What happened in a run, and why. The page chooses the sentence.
+
+use std::rc::Rc;
+
+use super::JobNo;
+use crate::broker::{self, Close, Message, Millis, Name};
+use crate::scenario::FaultKind;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// Seeking to this step shows the moment just after the event. Events of one step share a cause.
+    pub step: u64,
+    pub at: Millis,
+    pub job: Option<JobNo>,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    /// The job exists from here. `client` is a publisher, or a consumer that forwards or replies.
+    Committed {
+        client: Name,
+        message: Rc<Message>,
+        outbox: bool,
+    },
+    /// `attempt` counts from 1.
+    Sent {
+        client: Name,
+        attempt: u32,
+    },
+    /// It reached the broker; [`Timeline::route_at`](super::Timeline::route_at) explains its routing.
+    Arrived {
+        client: Name,
+        message: Rc<Message>,
+    },
+    /// Each `conn` in it is the name of the client, and is empty for the Get button.
+    Broker(broker::Event),
+    Confirmed {
+        client: Name,
+    },
+    Nacked {
+        client: Name,
+    },
+    Returned {
+        client: Name,
+        reply_text: Name,
+    },
+    /// The publisher will not send it again after a nack, a return or a channel error.
+    GaveUp {
+        client: Name,
+        attempts: u32,
+    },
+    /// `client` is a consumer, or a publisher that gets a direct reply.
+    Received {
+        client: Name,
+        queue: Name,
+        delivery_tag: u64,
+        redelivered: bool,
+        message: Rc<Message>,
+    },
+    /// `times` is above 1 for a duplicate. `client` is empty for the Get button.
+    Worked {
+        client: Name,
+        times: u32,
+    },
+    /// An idempotent consumer knew the `message_id`.
+    Skipped {
+        client: Name,
+    },
+    WorkFailed {
+        client: Name,
+        cause: Failure,
+    },
+    /// The consumer sent an ack, nack or reject, which is now on the wire.
+    Settling {
+        client: Name,
+        how: Settlement,
+        multiple: bool,
+    },
+    /// The consumer went on to the next delivery without settling this one.
+    LeftUnacked {
+        client: Name,
+    },
+    /// Something about the job died with a connection or a process.
+    Vanished {
+        client: Name,
+        what: Casualty,
+    },
+    /// The ledger now counts the job as lost: for `queue`, or before it reached any.
+    Lost {
+        queue: Option<Name>,
+    },
+    /// A Get found the queue empty.
+    NothingToGet {
+        queue: Name,
+    },
+    /// `target` is empty for broker faults.
+    Fault {
+        kind: FaultKind,
+        target: Name,
+    },
+    /// The broker noticed that a connection is gone: at once, or at the heartbeat timeout.
+    Noticed {
+        client: Name,
+        by_heartbeat: bool,
+    },
+    /// The client learnt that the broker closed its channel.
+    ChannelClosed {
+        client: Name,
+        close: Close,
+    },
+    /// A client reconnected, or woke from a hang.
+    Resumed {
+        client: Name,
+    },
+    BrokerUp,
+    ReplicaUp {
+        queue: Name,
+    },
+    Edited,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Settlement {
+    Ack,
+    Nack { requeue: bool },
+    Reject { requeue: bool },
+}
+
+/// Which rule made the work fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Share,
+    EarlyAttempt,
+    Outage,
+    Poison,
+    Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Casualty {
+    PublishOnWire,
+    DeliveryOnWire,
+    /// An ack, nack or reject.
+    SettlementOnWire,
+    /// A confirm, nack or return.
+    AnswerOnWire,
+    /// A delivery that the consumer held.
+    Held {
+        worked: bool,
+    },
+    /// The publisher's own copy, unsent or unconfirmed.
+    Unconfirmed,
+}
