@@ -1,0 +1,1 @@
+//! Client code that follows a scenario.

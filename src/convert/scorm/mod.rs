@@ -1,0 +1,1 @@
+//! SCORM packages of lessons.
