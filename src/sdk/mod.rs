@@ -1,1 +1,48 @@
-//! The JavaScript API.
+//! What JavaScript can call. `www/sdk/warren.js` wraps these exports, and the page's worker runs them.
+//!
+//! Documents cross as JSON text and small results as plain objects. A [`Problem`] becomes an `Error`
+//! that names the field, by `?`.
+
+mod broker;
+mod check;
+mod code;
+mod definitions;
+mod lessons;
+mod links;
+mod simulation;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+
+use crate::scenario::{Problem, Scenario};
+
+/// Without this a broken invariant would reach the caller as "unreachable".
+pub fn throw_on_panic() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("Warren has a bug: {panic}"))));
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
+        let path = error.path().to_string();
+        // The text was made from the caller's object, so its lines and columns would mean nothing to them.
+        let message = error.inner().to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        Problem::new(path.trim_start_matches('.'), cause)
+    })
+}
+
+/// Reads and validates the scenario in a request, as a file would be.
+pub fn read_scenario(value: &Value) -> Result<Scenario, Problem> {
+    Scenario::read(&value.to_string()).map_err(|problem| Problem { place: None, ..problem })
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String, JsError> {
+    Ok(serde_json::to_string(value)?)
+}
+
+/// Plain objects, arrays, numbers and `null`: never a `Map` or a `BigInt`.
+pub fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}

@@ -1,0 +1,1 @@
+//! RabbitMQ's definitions.json, in and out.

@@ -1,0 +1,46 @@
+// What the parts of the build share.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+import { buildSync } from "esbuild";
+
+/** Where wasm-bindgen's output and the generated types wait to be bundled. tsconfig.json names it too. */
+export const STAGE = "target/web";
+
+/**
+ * Runs a program and returns what it printed.
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function run(program, ...args) {
+  return execFileSync(program, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: 2 ** 26 });
+}
+
+/**
+ * @param {string} path
+ * @param {string | Uint8Array} content
+ */
+export function write(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+/**
+ * Bundles a file, by default into a classic script, which unlike a module also runs from `file://`.
+ * @param {string} entry
+ * @param {import("esbuild").BuildOptions} options
+ */
+export function bundle(entry, { define, ...options }) {
+  const { outputFiles } = buildSync({
+    entryPoints: [entry],
+    bundle: true,
+    format: "iife",
+    alias: { "#page": `./${STAGE}/page/page.js`, "#sdk": `./${STAGE}/sdk/sdk.js` },
+    tsconfigRaw: {},
+    define: options.format === "esm" ? define : { "import.meta.url": '""', ...define },
+    ...options,
+    write: false,
+  });
+  return outputFiles[0].text;
+}

@@ -1,0 +1,58 @@
+// Runs exports of the SDK's wasm in workers, for src/ui/worker.
+import { compile, readText } from "./files.js";
+
+/** @type {Promise<[string, WebAssembly.Module]> | undefined} */
+let code;
+/** @type {Worker | undefined} */
+let idle;
+
+async function startWorker() {
+  // From a blob, because a sandboxed frame and file:// refuse a worker from a URL.
+  code ??= Promise.all([
+    readText("sdk/worker.js").then((text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }))),
+    compile("sdk/warren.wasm"),
+  ]);
+  const [script, module] = await code.catch((error) => {
+    code = undefined;
+    throw error;
+  });
+  const worker = new Worker(script);
+  worker.postMessage({ module });
+  return worker;
+}
+
+/**
+ * Calls run side by side, each in a worker of its own, so that cancelling one leaves the others alone.
+ * @param {string} name
+ * @param {string} request
+ * @param {(kind: "progress" | "answer" | "error", value: unknown) => void} report
+ * @returns {() => void} Cancels the call, after which nothing is reported.
+ */
+export function call(name, request, report) {
+  const ready = idle ? Promise.resolve(idle) : startWorker();
+  idle = undefined;
+  let over = false;
+  /** @param {"progress" | "answer" | "error"} kind @param {unknown} value */
+  const tell = (kind, value) => {
+    if (over) return;
+    over = kind !== "progress";
+    report(kind, value);
+  };
+  ready.then(
+    (worker) => {
+      worker.onerror = () => tell("error", "the background worker could not start");
+      worker.onmessage = ({ data: { kind, value, reusable } }) => {
+        if (over) return;
+        if (reusable && !idle) idle = worker;
+        else if (kind !== "progress") worker.terminate();
+        tell(kind, value);
+      };
+      worker.postMessage({ name, request });
+    },
+    (error) => tell("error", error.message),
+  );
+  return () => {
+    if (!over) ready.then((worker) => worker.terminate(), () => {});
+    over = true;
+  };
+}

@@ -1,0 +1,45 @@
+// The site's own files: fetched, or unpacked from the document in the one-file build.
+
+const inlined = new Map(
+  Array.from(document.querySelectorAll("script[data-path]"), (block) => [block.getAttribute("data-path"), block]),
+);
+
+export const isOneFile = inlined.size > 0;
+
+// Taken now, before the page draws over itself.
+const ownText = isOneFile ? `<!doctype html>\n${document.documentElement.outerHTML}` : "";
+
+/** @param {string} base64 */
+function unpack(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+}
+
+/** @param {string} path Relative to the site, such as `lessons/index.json`. */
+export async function openFile(path) {
+  if (isOneFile) {
+    if (path === "warren.html") return new Response(ownText);
+    const block = inlined.get(path);
+    if (!block) throw new Error(`${path} is not part of this file`);
+    return new Response(unpack(block.textContent));
+  }
+  const response = await fetch(path).catch(() => {
+    throw new Error(`${path} could not be loaded: check the connection`);
+  });
+  if (!response.ok) throw new Error(`${path} could not be loaded: the server answered ${response.status}`);
+  return response;
+}
+
+/** @param {string} path */
+export async function readText(path) {
+  return (await openFile(path)).text();
+}
+
+/** @param {string} path */
+export async function compile(path) {
+  const response = await openFile(path);
+  // Streaming insists on this type, which not every host sends.
+  return WebAssembly.compileStreaming(new Response(response.body, { headers: { "content-type": "application/wasm" } }));
+}
