@@ -38,6 +38,7 @@ export function bundle(entry, { define, ...options }) {
     format: "iife",
     alias: { "#page": `./${STAGE}/page/page.js`, "#sdk": `./${STAGE}/sdk/sdk.js` },
     tsconfigRaw: {},
+    logLevel: "error",
     define: options.format === "esm" ? define : { "import.meta.url": '""', ...define },
     ...options,
     write: false,
