@@ -1,0 +1,88 @@
+//! The shell: where each part of the page is mounted.
+
+mod header;
+
+use gloo::events::EventListener;
+use yew::prelude::*;
+
+use super::store::{self, Dialog, Options, Theme};
+use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
+use super::{
+    board, checker, code, embed, import, inspector, ledger, lessons, narration, share, startup, table,
+    transport,
+};
+
+/// Below either of these, the side panel becomes a drawer.
+const ROOMY_WIDTH: i32 = 1000;
+const ROOMY_HEIGHT: i32 = 560;
+
+/// Keeps the options true to the window, for as long as the page lives.
+pub fn watch_window() {
+    let window = gloo::utils::window();
+    let framed = window.parent().ok().flatten().is_some_and(|parent| parent != window);
+    store::update(|state| state.options.framed = framed);
+    let measure = || {
+        let page = gloo::utils::document_element();
+        let compact = page.client_width() < ROOMY_WIDTH || page.client_height() < ROOMY_HEIGHT;
+        store::update(|state| state.options.compact = compact);
+    };
+    measure();
+    EventListener::new(&window, "resize", move |_| measure()).forget();
+}
+
+#[component]
+pub fn App() -> Html {
+    let view = store::use_view(|state| {
+        (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
+    });
+    let (options, dialog, table_view, drawer_open, code_open) = &*view;
+    let theme = match options.theme {
+        Theme::Auto => "auto",
+        Theme::Light => "light",
+        Theme::Dark => "dark",
+    };
+    _ = gloo::utils::document_element().set_attribute("data-theme", theme);
+
+    let panels = options.panels;
+    let stage = el("main", "stage")
+        .child(mount::<board::Board>())
+        .maybe(table_view.then(|| div("table-view").child(mount::<table::TableView>())))
+        .maybe(panels.narration.then(|| div("narration-slot").child(mount::<narration::Narration>())))
+        .maybe(code_open.then(mount::<code::CodeDialog>))
+        .child(notices(false));
+    let footer = el("footer", "")
+        .child(mount::<transport::Transport>())
+        .maybe(panels.ledger.then(|| div("ledger-slot").child(mount::<ledger::LedgerBar>())));
+    div("app")
+        .class_if(options.compact, "compact")
+        .class_if(options.framed, "framed")
+        .maybe(panels.header.then(mount::<header::Header>))
+        .child(div("lesson-slot").child(mount::<lessons::LessonPanel>()))
+        .child(stage)
+        .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))
+        .child(footer)
+        .maybe(dialog.as_ref().map(open_dialog))
+        .child(mount::<embed::Bridge>())
+        .child(mount::<startup::Startup>())
+        .into()
+}
+
+fn side(options: &Options) -> El {
+    let close =
+        || icon_button(Icon::CLOSE, "Close panel", || store::update(|state| state.drawer_open = false));
+    el("aside", "side")
+        .label("Details")
+        .maybe(options.compact.then(|| close().class("quiet drawer-close")))
+        .child(mount::<inspector::SidePanel>())
+}
+
+fn open_dialog(dialog: &Dialog) -> Html {
+    match dialog {
+        Dialog::Share => mount::<share::ShareDialog>(),
+        Dialog::Check => mount::<checker::CheckDialog>(),
+        Dialog::Lessons => mount::<lessons::LessonsDialog>(),
+        Dialog::Import(_) => mount::<import::ImportDialog>(),
+        Dialog::Review => mount::<import::ReviewDialog>(),
+        Dialog::Shortcuts | Dialog::Named(_) => Html::default(),
+    }
+}

@@ -1,0 +1,1 @@
+//! One card for each publisher, exchange, queue and consumer.

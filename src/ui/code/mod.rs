@@ -1,0 +1,8 @@
+//! Client code.
+
+use yew::prelude::*;
+
+#[component]
+pub fn CodeDialog() -> Html {
+    Html::default()
+}

@@ -1,0 +1,8 @@
+//! The counts of jobs.
+
+use yew::prelude::*;
+
+#[component]
+pub fn LedgerBar() -> Html {
+    Html::default()
+}

@@ -1,0 +1,8 @@
+//! Links and snippets.
+
+use yew::prelude::*;
+
+#[component]
+pub fn ShareDialog() -> Html {
+    Html::default()
+}

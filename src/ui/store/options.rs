@@ -1,0 +1,99 @@
+//! How the page presents a playground. A host page or a lesson may narrow it.
+
+use crate::sim::Verb;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    /// Play, pause and inspect.
+    Watch,
+    /// Also the buttons on cards, and faults.
+    Interact,
+    /// Also changing the board.
+    #[default]
+    Edit,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Theme {
+    #[default]
+    Auto,
+    Light,
+    Dark,
+}
+
+/// Which parts around the board are shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Panels {
+    pub header: bool,
+    /// The buttons that add cards and move the view.
+    pub toolbar: bool,
+    pub inspector: bool,
+    pub narration: bool,
+    pub ledger: bool,
+    /// Play, pause, step and speed.
+    pub transport: bool,
+    /// The scrubber, reset and step back.
+    pub timeline: bool,
+}
+
+impl Panels {
+    pub const fn all(shown: bool) -> Self {
+        Self {
+            header: shown,
+            toolbar: shown,
+            inspector: shown,
+            narration: shown,
+            ledger: shown,
+            transport: shown,
+            timeline: shown,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Options {
+    pub mode: Mode,
+    pub theme: Theme,
+    pub panels: Panels,
+    /// The only card buttons and faults on offer; `None` offers all. `crash` covers both kinds of client.
+    pub verbs: Option<Vec<Verb>>,
+    /// Card buttons and the transport are shown but disabled, as while a prediction is pending.
+    pub locked: bool,
+    /// A card button pressed while paused starts playing.
+    pub play_on_act: bool,
+    /// Whether an opened scenario starts playing.
+    pub autoplay: bool,
+    /// Inside another page, which keeps the wheel and touch scrolling.
+    pub framed: bool,
+    /// The window is small, so the side panel is a drawer. It follows the window.
+    pub compact: bool,
+    /// Off screen: time stands still, though `playing` stays as it is.
+    pub suspended: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Edit,
+            theme: Theme::Auto,
+            panels: Panels::all(true),
+            verbs: None,
+            locked: false,
+            play_on_act: false,
+            autoplay: true,
+            framed: false,
+            compact: false,
+            suspended: false,
+        }
+    }
+}
+
+impl Options {
+    pub fn can_edit(&self) -> bool {
+        self.mode == Mode::Edit
+    }
+
+    pub fn allows(&self, verb: Verb) -> bool {
+        self.mode >= Mode::Interact && self.verbs.as_ref().is_none_or(|verbs| verbs.contains(&verb))
+    }
+}

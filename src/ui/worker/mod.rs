@@ -1,0 +1,1 @@
+//! Heavy work, off the page's thread.
