@@ -3,7 +3,9 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::Position;
+use super::defaults::{is, is_default};
+use super::json::too_deep;
+use super::{Position, limits};
 use crate::broker::{Name, Properties};
 
 /// A message body. In a file, a string is the body itself and any other value is its JSON text.
@@ -13,8 +15,12 @@ pub struct Body(pub Name);
 
 impl Serialize for Body {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // A deeply nested body stays a string, or the document could not be read again.
+        let shallow = too_deep(&self.0, limits::TABLE_NESTING).is_none();
         match serde_json::from_str::<Value>(&self.0) {
-            Ok(value) if !value.is_string() && *value.to_string() == *self.0 => value.serialize(serializer),
+            Ok(value) if shallow && !value.is_string() && *value.to_string() == *self.0 => {
+                value.serialize(serializer)
+            }
             _ => serializer.serialize_str(&self.0),
         }
     }
@@ -47,33 +53,50 @@ pub enum Confirms {
 /// publisher and `{{a|b|c}}` is one of the choices, at random.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Publisher {
     pub name: Name,
     /// Empty for the default exchange, where the routing key names a queue.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub exchange: Name,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub routing_key: Name,
+    #[serde(skip_serializing_if = "is_default")]
     pub body: Body,
     /// With `reply_to` set to `amq.rabbitmq.reply-to`, the publisher listens for direct replies.
+    #[serde(skip_serializing_if = "is_default")]
     pub properties: Properties,
+    #[serde(skip_serializing_if = "is_default")]
     pub confirms: Confirms,
+    #[serde(skip_serializing_if = "is::<10>")]
     pub batch_size: u32,
+    #[serde(skip_serializing_if = "is::<100>")]
     pub window: u32,
+    #[serde(skip_serializing_if = "is_default")]
     pub mandatory: bool,
     /// Resends what was nacked, returned or left unconfirmed.
+    #[serde(skip_serializing_if = "is_default")]
     pub retry: bool,
     /// How many nacks or returns `retry` takes before it gives up.
+    #[serde(skip_serializing_if = "is::<5>")]
     pub max_attempts: u32,
     /// Keeps each job in a database until it is confirmed.
+    #[serde(skip_serializing_if = "is_default")]
     pub outbox: bool,
     /// Jobs published unprompted. Left out, the publisher waits for a click.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u64>,
     /// When the first of them is published.
+    #[serde(skip_serializing_if = "is_default")]
     pub start_ms: u64,
     /// The least gap between bursts.
+    #[serde(skip_serializing_if = "is::<100>")]
     pub every_ms: u64,
     /// Jobs in each burst.
+    #[serde(skip_serializing_if = "is::<1>")]
     pub burst: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
 
@@ -131,7 +154,9 @@ pub enum OnFailure {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Outage {
+    #[serde(skip_serializing_if = "is_default")]
     pub from_ms: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub until_ms: u64,
 }
 
@@ -141,46 +166,68 @@ pub struct Outage {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Forward {
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub exchange: Name,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub routing_key: Name,
     /// Left out, the body it took.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Consumer {
     pub name: Name,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queues: Vec<Name>,
     /// 0 is no limit, as in RabbitMQ.
+    #[serde(skip_serializing_if = "is_default")]
     pub prefetch: u16,
     /// `x-priority`.
+    #[serde(skip_serializing_if = "is_default")]
     pub priority: i32,
     /// Asks to be the only consumer of its queues.
+    #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub ack: AckMode,
+    #[serde(skip_serializing_if = "is::<100>")]
     pub work_ms: u64,
     /// Work takes a random time from `work_ms` up to this.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub work_max_ms: Option<u64>,
     /// Added for each `.` in the body.
+    #[serde(skip_serializing_if = "is_default")]
     pub work_per_dot_ms: u64,
     /// The share of attempts that fail, 0 to 100.
+    #[serde(skip_serializing_if = "is_default")]
     pub fail_percent: u8,
     /// This many attempts at each job fail before one succeeds.
+    #[serde(skip_serializing_if = "is_default")]
     pub fail_first_attempts: u32,
     /// Work fails during this time.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_during: Option<Outage>,
     /// Work fails whenever the body contains this text: the poison message.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_matching: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
     pub on_failure: OnFailure,
     /// A supervisor restarts it this long after a crash. Left out, it stays down.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub restart_after_ms: Option<u64>,
     /// Records the `message_id` together with its work, and skips repeats.
+    #[serde(skip_serializing_if = "is_default")]
     pub idempotent: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub forward: Option<Forward>,
     /// After its work, sends this body to the message's `reply_to`, with its `correlation_id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reply: Option<Body>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
 

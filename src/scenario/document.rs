@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Publisher, Queue};
+use super::defaults::is;
+use super::{
+    Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Publisher, Queue, check_version, indented,
+    read_json,
+};
 use crate::broker::Name;
 
 /// The version of the scenario format that this build writes.
@@ -10,25 +14,44 @@ pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["warren"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
     /// The format version.
     pub warren: u32,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub title: String,
     /// Decides every random choice, so that a run repeats.
+    #[serde(skip_serializing_if = "is::<1>")]
     pub seed: u64,
     /// How long a frame takes between a client and the broker.
+    #[serde(skip_serializing_if = "is::<5>")]
     pub latency_ms: u64,
     /// How long the broker takes to store a message.
+    #[serde(skip_serializing_if = "is::<10>")]
     pub store_ms: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exchanges: Vec<Exchange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queues: Vec<Queue>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bindings: Vec<Binding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub policies: Vec<Policy>,
+    /// Kept for export, and not simulated.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub operator_policies: Vec<Policy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub publishers: Vec<Publisher>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub consumers: Vec<Consumer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<Fault>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub chaos: Option<Chaos>,
+    /// What an import found that has no place on the board, such as a shovel.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Name>,
 }
 
 impl Default for Scenario {
@@ -43,48 +66,32 @@ impl Default for Scenario {
             queues: Vec::new(),
             bindings: Vec::new(),
             policies: Vec::new(),
+            operator_policies: Vec::new(),
             publishers: Vec::new(),
             consumers: Vec::new(),
             faults: Vec::new(),
             chaos: None,
+            notes: Vec::new(),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum NodeKind {
-    Publisher,
-    Exchange,
-    Queue,
-    Consumer,
-}
-
-/// A card on the board. Names are unique within a kind; publishers and consumers share one set of names.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct NodeId {
-    pub kind: NodeKind,
-    pub name: Name,
-}
-
-/// The left and top of a card, in board pixels.
-pub type Position = [i32; 2];
-
 impl Scenario {
     /// Reads and validates a scenario file.
     pub fn read(text: &str) -> Result<Self, Problem> {
-        serde_json::from_str(text).map_err(|error| Problem::new("", error.to_string()))
+        check_version(text, "warren", FORMAT_VERSION)?;
+        let scenario: Self = read_json(text)?;
+        scenario.validate().map_err(|problem| problem.located(text))?;
+        Ok(scenario)
     }
 
-    /// Checks names, references and limits, and that RabbitMQ would accept every declaration.
-    pub fn validate(&self) -> Result<(), Problem> {
-        Ok(())
+    /// The text of a scenario file, with defaults left out.
+    pub fn write(&self) -> String {
+        indented(&self.to_json())
     }
 
-    /// Renames a node and every reference to it.
-    pub fn rename(&mut self, _node: &NodeId, _to: &Name) {
-        todo!()
+    /// The same on one line, for links and storage.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
     }
 }

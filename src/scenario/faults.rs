@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::NodeKind;
+use super::defaults::{is, is_every_fault};
 use crate::broker::Name;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -60,7 +61,9 @@ impl FaultKind {
 pub struct Fault {
     pub at_ms: u64,
     pub kind: FaultKind,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub target: Name,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub recover_after_ms: Option<u64>,
 }
 
@@ -70,10 +73,14 @@ pub struct Fault {
 #[serde(default, deny_unknown_fields)]
 pub struct Chaos {
     /// The mean gap between faults.
+    #[serde(skip_serializing_if = "is::<3000>")]
     pub every_ms: u64,
+    #[serde(skip_serializing_if = "is_every_fault")]
     pub kinds: Vec<FaultKind>,
+    #[serde(skip_serializing_if = "is::<1000>")]
     pub recover_after_ms: u64,
     /// Stops after this many.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u64>,
 }
 

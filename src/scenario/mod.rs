@@ -1,13 +1,34 @@
-//! The document that describes a playground: its types, reading, checking and links.
+//! The document that describes a playground: its types, reading, checking, editing, layout and links.
 
 mod clients;
+mod declare;
+mod defaults;
 mod document;
+mod edges;
+mod editing;
 mod faults;
+mod json;
+mod keys;
+mod layers;
+mod layout;
+pub mod limits;
+mod link;
+mod nodes;
 mod problem;
+mod reader;
 mod topology;
+mod validate;
+mod wiring;
 
 pub use clients::*;
+pub use declare::*;
 pub use document::*;
+pub use edges::*;
 pub use faults::*;
+pub use json::indented;
+pub use keys::*;
+pub use link::*;
+pub use nodes::*;
 pub use problem::*;
+pub use reader::*;
 pub use topology::*;

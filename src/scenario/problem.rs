@@ -15,6 +15,18 @@ impl Problem {
     pub fn new(path: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { path: path.into(), place: None, cause: cause.into() }
     }
+
+    /// The same problem, for a document that stands in a field of a larger one.
+    pub fn within(mut self, field: &str) -> Self {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        self.path = format!("{field}{dot}{}", self.path);
+        self
+    }
+
+    /// Without line and column, for a value that nobody saw as text.
+    pub fn unplaced(self) -> Self {
+        Self { place: None, ..self }
+    }
 }
 
 impl fmt::Display for Problem {

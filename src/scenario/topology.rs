@@ -2,23 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Position;
+use super::defaults::{is_all, is_default, is_true};
+use super::{NodeId, NodeKind, Position};
 use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Exchange {
     pub name: Name,
     /// `direct`, `fanout`, `topic` or `headers`. A plugin's `x-` type is kept but not simulated.
     #[serde(rename = "type")]
     pub kind: Name,
+    #[serde(skip_serializing_if = "is_true")]
     pub durable: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub auto_delete: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub internal: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub arguments: Table,
     /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
+    #[serde(skip_serializing_if = "is_default")]
     pub missing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
 
@@ -57,17 +65,24 @@ impl Exchange {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Queue {
     pub name: Name,
+    #[serde(skip_serializing_if = "is_true")]
     pub durable: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub auto_delete: bool,
     /// Belongs to the connection of its first consumer, and goes with it.
+    #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
     /// A queue whose `x-queue-type` is `stream` is kept but not simulated.
+    #[serde(skip_serializing_if = "is_default")]
     pub arguments: Table,
     /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
+    #[serde(skip_serializing_if = "is_default")]
     pub missing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
 
@@ -121,16 +136,29 @@ pub enum DestinationType {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["source", "destination"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Binding {
     pub source: Name,
     pub destination: Name,
+    #[serde(skip_serializing_if = "is_default")]
     pub destination_type: DestinationType,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub routing_key: Name,
+    #[serde(skip_serializing_if = "is_default")]
     pub arguments: Table,
 }
 
 impl Binding {
+    /// Its source and its destination.
+    pub fn ends(&self) -> [NodeId; 2] {
+        let kind = match self.destination_type {
+            DestinationType::Queue => NodeKind::Queue,
+            DestinationType::Exchange => NodeKind::Exchange,
+        };
+        [NodeKind::Exchange.named(&self.source), kind.named(&self.destination)]
+    }
+
     fn fields(&self) -> Bind {
         Bind {
             source: self.source.clone(),
@@ -157,12 +185,14 @@ impl Binding {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
     pub name: Name,
     pub pattern: Name,
-    #[serde(rename = "apply-to")]
+    #[serde(rename = "apply-to", skip_serializing_if = "is_all")]
     pub apply_to: Name,
+    #[serde(skip_serializing_if = "is_default")]
     pub priority: i64,
     pub definition: Table,
 }

@@ -1,0 +1,103 @@
+//! A scenario's topology, declared on a broker of its own.
+
+use std::collections::BTreeSet;
+
+use super::{NodeId, NodeKind, Problem, Scenario};
+use crate::broker::{Broker, Method, Name, Operation, Outbox, Reply, Storage};
+
+/// The exchanges that every virtual host has besides the default one, with their types.
+pub const BUILT_IN_EXCHANGES: [(&str, &str); 6] = [
+    ("amq.direct", "direct"),
+    ("amq.fanout", "fanout"),
+    ("amq.headers", "headers"),
+    ("amq.match", "headers"),
+    ("amq.rabbitmq.trace", "topic"),
+    ("amq.topic", "topic"),
+];
+
+/// The type of a built-in exchange.
+pub fn built_in_type(exchange: &str) -> Option<&'static str> {
+    BUILT_IN_EXCHANGES.iter().find(|(name, _)| *name == exchange).map(|(_, kind)| *kind)
+}
+
+/// Tries declarations, to hear what RabbitMQ would say to each.
+#[derive(Debug)]
+pub struct Rehearsal {
+    pub broker: Broker,
+    conn: Name,
+    outbox: Outbox,
+}
+
+impl Default for Rehearsal {
+    fn default() -> Self {
+        let mut rehearsal =
+            Self { broker: Broker::new(Storage::Immediate), conn: "".into(), outbox: Outbox::default() };
+        rehearsal.reconnect();
+        rehearsal
+    }
+}
+
+impl Rehearsal {
+    /// `Err` holds the broker's refusal. Later declarations may still be tried.
+    pub fn declare(&mut self, method: Method) -> Result<(), String> {
+        let answer = self.apply(Operation::Channel { conn: self.conn.clone(), ch: 1, method });
+        if answer.is_err() {
+            self.reconnect();
+        }
+        answer
+    }
+
+    pub fn apply(&mut self, operation: Operation) -> Result<(), String> {
+        self.broker.apply(operation, &mut self.outbox).map_err(|malformed| malformed.cause)?;
+        self.outbox.events.clear();
+        for frame in self.outbox.frames.drain(..) {
+            if let Reply::ChannelClose(close) | Reply::ConnectionClose(close) = frame.reply {
+                return Err(close.reply_text.to_string());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whichever of the channel and the connection a refusal closed, opening the other again is harmless.
+    fn reconnect(&mut self) {
+        let conn = self.conn.clone();
+        let _ = self.apply(Operation::ConnectionOpen { conn: conn.clone() });
+        let _ = self.apply(Operation::Channel { conn, ch: 1, method: Method::ChannelOpen });
+    }
+}
+
+impl Scenario {
+    /// A broker that holds the simulated part of the topology, or the first thing RabbitMQ would refuse.
+    pub fn declared(&self) -> Result<Broker, Problem> {
+        let mut rehearsal = Rehearsal::default();
+        let mut absent: BTreeSet<NodeId> = BTreeSet::new();
+        let refused = |list: &str, index: usize, text: String| {
+            Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))
+        };
+        for (index, policy) in self.policies.iter().enumerate() {
+            rehearsal.apply(policy.operation()).map_err(|text| refused("policies", index, text))?;
+        }
+        for (index, exchange) in self.exchanges.iter().enumerate() {
+            if exchange.is_simulated() {
+                rehearsal
+                    .declare(exchange.declaration())
+                    .map_err(|text| refused("exchanges", index, text))?;
+            } else {
+                absent.insert(NodeKind::Exchange.named(&exchange.name));
+            }
+        }
+        for (index, queue) in self.queues.iter().enumerate() {
+            if queue.is_simulated() {
+                rehearsal.declare(queue.declaration()).map_err(|text| refused("queues", index, text))?;
+            } else {
+                absent.insert(NodeKind::Queue.named(&queue.name));
+            }
+        }
+        for (index, binding) in self.bindings.iter().enumerate() {
+            if !binding.ends().iter().any(|end| absent.contains(end)) {
+                rehearsal.declare(binding.declaration()).map_err(|text| refused("bindings", index, text))?;
+            }
+        }
+        Ok(rehearsal.broker)
+    }
+}

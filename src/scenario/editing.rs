@@ -1,0 +1,248 @@
+//! Adding, copying, renaming and deleting cards, with everything that refers to them.
+
+use super::edges::{ALTERNATE_EXCHANGE, DEAD_LETTER_EXCHANGE, Graph, reach, text_of};
+use super::{
+    Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario,
+    built_in_type, limits,
+};
+use crate::broker::{FieldValue, Name, Properties, Table};
+
+impl Scenario {
+    /// Adds a card in a free place and wires it to the selected one, through a new queue if it takes one.
+    pub fn add_node(&mut self, kind: NodeKind, selected: Option<&NodeId>) -> NodeId {
+        let node = self.insert(kind);
+        if let Some(selected) = selected.filter(|it| **it != node && self.contains(it)) {
+            self.attach(&node, selected);
+        }
+        self.place_missing();
+        node
+    }
+
+    fn insert(&mut self, kind: NodeKind) -> NodeId {
+        let name = self.fresh_name(kind, kind.word(), 1);
+        let node = kind.named(&name);
+        match kind {
+            NodeKind::Publisher => self.publishers.push(Publisher {
+                name,
+                body: Body(r#"{"hello":"world"}"#.into()),
+                properties: Properties {
+                    content_type: Some("application/json".into()),
+                    delivery_mode: Some(2),
+                    ..Properties::default()
+                },
+                confirms: Confirms::Async,
+                ..Publisher::default()
+            }),
+            NodeKind::Exchange => self.exchanges.push(Exchange { name, ..Exchange::default() }),
+            NodeKind::Queue => self.queues.push(Queue { name, ..Queue::default() }),
+            NodeKind::Consumer => self.consumers.push(Consumer { name, prefetch: 1, ..Consumer::default() }),
+        }
+        node
+    }
+
+    /// Wires a new card in without taking away any route that messages had.
+    fn attach(&mut self, new: &NodeId, selected: &NodeId) {
+        use NodeKind::{Consumer, Exchange, Publisher, Queue};
+        let routes = self.routes();
+        let usual =
+            |edge: &&Edge| !matches!(edge.kind, EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. });
+        let after = routes.iter().filter(usual).find(|it| it.from == *selected && self.contains(&it.to));
+        let before = routes.iter().filter(usual).find(|it| it.to == *selected);
+        let (after, before) = (after.map(|it| &it.to), before.map(|it| &it.from));
+        match (selected.kind, new.kind, before, after) {
+            (Publisher, Publisher, _, Some(target)) => self.chain(&[new, target]),
+            (Publisher, Exchange, _, Some(queue)) if queue.kind == Queue => {
+                self.chain(&[selected, new, queue])
+            }
+            (Publisher, Exchange | Queue, _, Some(exchange)) if exchange.kind == Exchange => {
+                self.chain(&[exchange, new]);
+            }
+            (Publisher | Exchange, Consumer, _, _) => match self.first_queue_after(selected) {
+                Some(queue) => self.chain(&[&queue, new]),
+                None => {
+                    let queue = self.insert(Queue);
+                    self.chain(&[after.unwrap_or(selected), &queue, new]);
+                }
+            },
+            (Consumer, Publisher | Exchange, None, _) => {
+                let queue = self.insert(Queue);
+                self.chain(&[new, &queue, selected]);
+            }
+            (Consumer, Publisher | Exchange, Some(queue), _) => self.chain(&[new, queue]),
+            (Consumer, Consumer, Some(queue), _) => self.chain(&[queue, new]),
+            (Queue, Queue, Some(exchange), _) if exchange.kind == Exchange => self.chain(&[exchange, new]),
+            (Queue, Queue, _, _) => {}
+            (_, Publisher, _, _) | (Queue, Exchange, _, _) | (Consumer, _, _, _) => {
+                self.chain(&[new, selected])
+            }
+            _ => self.chain(&[selected, new]),
+        }
+    }
+
+    fn chain(&mut self, nodes: &[&NodeId]) {
+        for pair in nodes.windows(2) {
+            // Where no wire is possible the new card simply stands alone.
+            let _ = self.connect(pair[0], pair[1]);
+        }
+    }
+
+    fn first_queue_after(&self, node: &NodeId) -> Option<NodeId> {
+        let graph = Graph::new(self);
+        let next = graph.neighbours(&|wire| Some((wire.from, wire.to)));
+        let downstream = reach(&next, &[*graph.numbers.get(node)?], &mut vec![false; next.len()]);
+        downstream
+            .into_iter()
+            .map(|number| &graph.nodes[number])
+            .find(|it| it.kind == NodeKind::Queue)
+            .cloned()
+    }
+
+    fn is_taken(&self, kind: NodeKind, name: &str) -> bool {
+        match kind {
+            NodeKind::Exchange => self.exchange(name).is_some(),
+            NodeKind::Queue => self.queue(name).is_some(),
+            _ => self.publisher(name).is_some() || self.consumer(name).is_some(),
+        }
+    }
+
+    fn fresh_name(&self, kind: NodeKind, stem: &str, mut number: u32) -> Name {
+        let stem = &stem[..stem.floor_char_boundary(limits::NAME_BYTES - 8)];
+        loop {
+            let name = format!("{stem}-{number}");
+            if !self.is_taken(kind, &name) {
+                return name.into();
+            }
+            number += 1;
+        }
+    }
+
+    /// Copies a card with its wires. The copy of an exchange is bound like it, but nothing publishes to it.
+    pub fn duplicate(&mut self, node: &NodeId) -> NodeId {
+        let numbered = node.name.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
+        let stem = numbered.map_or(&*node.name, |(stem, _)| stem).trim_start_matches("amq.");
+        let name = self.fresh_name(node.kind, stem, 2);
+        let copy = node.kind.named(&name);
+        let position = None;
+        macro_rules! copy {
+            ($list:ident, $find:ident, $item:ident) => {
+                match self.$find(&node.name) {
+                    Some(it) => self.$list.push($item { name, position, ..it.clone() }),
+                    None => return node.clone(),
+                }
+            };
+        }
+        match node.kind {
+            NodeKind::Publisher => copy!(publishers, publisher, Publisher),
+            NodeKind::Exchange => copy!(exchanges, exchange, Exchange),
+            NodeKind::Queue => copy!(queues, queue, Queue),
+            NodeKind::Consumer => copy!(consumers, consumer, Consumer),
+        }
+        for index in 0..self.bindings.len() {
+            let [source, destination] = self.bindings[index].ends();
+            let mut binding = self.bindings[index].clone();
+            match (source == *node, destination == *node) {
+                (true, _) => binding.source = copy.name.clone(),
+                (_, true) => binding.destination = copy.name.clone(),
+                _ => continue,
+            }
+            self.bindings.push(binding);
+        }
+        if let Some(position) = self.position(node) {
+            self.place_near(&copy, position);
+        }
+        copy
+    }
+
+    /// Removes a card, its wires and the faults aimed at it. A queue or exchange that names it as its
+    /// dead-letter or alternate exchange goes on doing so, as in RabbitMQ.
+    pub fn delete(&mut self, node: &NodeId) {
+        let mut routes = self.routes();
+        routes.retain(|edge| edge.to == *node || (edge.from == *node && edge.kind == EdgeKind::Consume));
+        for edge in &routes {
+            if !matches!(
+                edge.kind,
+                EdgeKind::Binding(_) | EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. }
+            ) {
+                let _ = self.disconnect(edge);
+            }
+        }
+        self.bindings.retain(|binding| !binding.ends().contains(node));
+        self.faults.retain(|fault| fault.target != node.name || fault.kind.target_kind() != Some(node.kind));
+        match node.kind {
+            NodeKind::Publisher => self.publishers.retain(|it| it.name != node.name),
+            NodeKind::Exchange => self.exchanges.retain(|it| it.name != node.name),
+            NodeKind::Queue => self.queues.retain(|it| it.name != node.name),
+            NodeKind::Consumer => self.consumers.retain(|it| it.name != node.name),
+        }
+    }
+
+    /// Whether the node may take this name, and if not, why.
+    pub fn check_name(&self, node: &NodeId, name: &str) -> Result<(), String> {
+        let in_broker = matches!(node.kind, NodeKind::Exchange | NodeKind::Queue);
+        Err(if *node.name == *name {
+            return Ok(());
+        } else if name.is_empty() {
+            "A name cannot be empty.".into()
+        } else if name.len() > limits::NAME_BYTES {
+            format!("A name can have at most {} bytes.", limits::NAME_BYTES)
+        } else if self.is_taken(node.kind, name) {
+            format!("The name {name} is taken.")
+        } else if in_broker && name.starts_with("amq.") && built_in_type(name).is_none() {
+            "RabbitMQ keeps names that start with amq. for itself.".into()
+        } else {
+            return Ok(());
+        })
+    }
+
+    /// Renames a node and every reference to it. Policy patterns stay as they are.
+    pub fn rename(&mut self, node: &NodeId, to: &Name) {
+        let Some((name, _)) = self.card_mut(node) else { return };
+        *name = to.clone();
+        let update = |kind: NodeKind, name: &mut Name| {
+            if kind == node.kind && *name == node.name {
+                *name = to.clone();
+            }
+        };
+        let update_address = |exchange: &mut Name, key: &mut Name| match exchange.is_empty() {
+            true => update(NodeKind::Queue, key),
+            false => update(NodeKind::Exchange, exchange),
+        };
+        for publisher in &mut self.publishers {
+            update_address(&mut publisher.exchange, &mut publisher.routing_key);
+            publisher.properties.reply_to.iter_mut().for_each(|queue| update(NodeKind::Queue, queue));
+        }
+        for consumer in &mut self.consumers {
+            consumer.queues.iter_mut().for_each(|queue| update(NodeKind::Queue, queue));
+            consumer.forward.iter_mut().for_each(|it| update_address(&mut it.exchange, &mut it.routing_key));
+        }
+        for binding in &mut self.bindings {
+            update(binding.ends()[1].kind, &mut binding.destination);
+            update(NodeKind::Exchange, &mut binding.source);
+        }
+        for fault in &mut self.faults {
+            fault.kind.target_kind().into_iter().for_each(|kind| update(kind, &mut fault.target));
+        }
+        let tables = (self.queues.iter_mut().map(|it| &mut it.arguments))
+            .chain(self.exchanges.iter_mut().map(|it| &mut it.arguments))
+            .chain(self.policies.iter_mut().map(|it| &mut it.definition));
+        tables.for_each(|table| update_settings(table, &update));
+    }
+}
+
+/// Visits the names in arguments, and in a policy, whose keys lack the `x-`.
+fn update_settings(table: &mut Table, update: &dyn Fn(NodeKind, &mut Name)) {
+    let through_default = [DEAD_LETTER_EXCHANGE, "dead-letter-exchange"]
+        .iter()
+        .any(|key| text_of(table, key).is_some_and(|exchange| exchange.is_empty()));
+    for (key, value) in table {
+        match (key.trim_start_matches("x-"), value) {
+            ("dead-letter-exchange" | ALTERNATE_EXCHANGE, FieldValue::Text(name)) => {
+                update(NodeKind::Exchange, name)
+            }
+            ("dead-letter-routing-key", FieldValue::Text(name)) if through_default => {
+                update(NodeKind::Queue, name)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! How much a document may hold. Anything past a limit is refused with a message that names it.
+
+/// The text of a scenario, lesson or run, and what a link may inflate to.
+pub const DOCUMENT_BYTES: usize = 16_000_000;
+/// Objects and lists inside one another.
+pub const NESTING: usize = 64;
+/// Tables and lists inside one another in arguments, headers or a policy.
+pub const TABLE_NESTING: usize = 16;
+/// Publishers, exchanges, queues and consumers together.
+pub const NODES: usize = 10_000;
+pub const BINDINGS: usize = 50_000;
+/// Pairs of a consumer and one of its queues.
+pub const SUBSCRIPTIONS: usize = 50_000;
+pub const POLICIES: usize = 1000;
+pub const FAULTS: usize = 10_000;
+/// A name, a routing key or a text property: AMQP's short string.
+pub const NAME_BYTES: usize = 255;
+pub const TITLE_BYTES: usize = 1000;
+pub const BODY_BYTES: usize = 1_000_000;
+/// Jobs of one publisher, and faults of a chaos setting.
+pub const COUNT: u64 = 1_000_000_000;
+/// Jobs in one burst, batch or window, and attempts at one job.
+pub const BURST: u64 = 1_000_000;
+/// Any moment or duration: a year.
+pub const TIME_MS: u64 = 365 * 24 * 60 * 60 * 1000;
+/// A card's distance from the origin.
+pub const COORDINATE: i32 = 10_000_000;
+/// The largest whole number that JavaScript holds exactly.
+pub const SEED: u64 = (1 << 53) - 1;

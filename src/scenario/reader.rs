@@ -1,0 +1,214 @@
+//! Reads any JSON document, and words what is wrong with it for the person who typed it.
+
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use super::json::{place_of, too_deep, walk};
+use super::{Problem, limits};
+
+/// Reads a document within the limits on size and nesting. A byte order mark is ignored.
+pub fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    read_json_up_to(text, limits::DOCUMENT_BYTES)
+}
+
+pub fn read_json_up_to<T: DeserializeOwned>(text: &str, max_bytes: usize) -> Result<T, Problem> {
+    let text = admit(text, max_bytes)?;
+    serde_json::from_str(text).map_err(|error| explain(text, &error))
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+fn admit(text: &str, max_bytes: usize) -> Result<&str, Problem> {
+    let text = without_bom(text);
+    if text.len() > max_bytes {
+        return Err(Problem::new(
+            "",
+            format!("this is larger than the limit of {} MB", max_bytes / 1_000_000),
+        ));
+    }
+    match too_deep(text, limits::NESTING) {
+        Some(offset) => {
+            let cause = format!("this is nested deeper than the limit of {} levels", limits::NESTING);
+            Err(Problem { path: String::new(), place: Some(place_of(text, offset)), cause })
+        }
+        None => Ok(text),
+    }
+}
+
+/// Requires the top-level `field` to hold a version up to `newest`. Call it before [`read_json`], so that a
+/// newer document is told apart from a misspelt one.
+pub fn check_version(text: &str, field: &str, newest: u32) -> Result<(), Problem> {
+    let text = admit(text, limits::DOCUMENT_BYTES)?;
+    let mut version = None;
+    walk(text, &mut |spot| {
+        if spot.depth == 1 && !spot.is_key && spot.path == field {
+            version = Some(spot.token.parse::<u64>().unwrap_or(0));
+        }
+        version.is_some()
+    });
+    let cause = match version {
+        Some(version) => match version_fault(version, newest) {
+            Some(cause) => cause,
+            None => return Ok(()),
+        },
+        None => {
+            read_json::<serde_json::Value>(text)?;
+            format!("this field is required: begin the document with {{\"{field}\": {newest}")
+        }
+    };
+    Err(Problem::new(field, cause).located(text))
+}
+
+pub(super) fn version_fault(version: u64, newest: u32) -> Option<String> {
+    if version == 0 {
+        Some(format!("expected the version of the format, the number {newest}"))
+    } else if version > newest.into() {
+        Some(format!(
+            "this was made by a newer version of Warren (format {version}; this one reads up to {newest})"
+        ))
+    } else {
+        None
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(word, &mut candidates.into_iter())
+}
+
+fn nearest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |text: &str| -> String {
+        text.chars().filter(|it| !"-_ ".contains(*it)).take(64).map(|it| it.to_ascii_lowercase()).collect()
+    };
+    let word = plain(word);
+    let allowed = 1 + word.len() / 5;
+    let scored = candidates.filter_map(|candidate| {
+        let other = plain(candidate);
+        let distance = strsim::osa_distance(&word, &other);
+        let shares_start =
+            word.len().min(other.len()) >= 3 && (word.starts_with(&other) || other.starts_with(&word));
+        (distance <= allowed || shares_start).then_some((distance, candidate))
+    });
+    scored.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
+}
+
+/// Enough of a text to recognise it by.
+pub fn excerpt(text: &str) -> String {
+    let end = text.floor_char_boundary(80);
+    format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
+}
+
+fn explain(text: &str, error: &serde_json::Error) -> Problem {
+    let message = error.to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let mut offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
+    let is_data = error.classify() == Category::Data;
+    // A list or object in the wrong place is reported before its bracket is read.
+    let ahead = message.starts_with("invalid type: map") || message.starts_with("invalid type: sequence");
+    let (mut path, mut start) = (String::new(), 0);
+    walk(text, &mut |spot| {
+        let past = spot.offset > offset + usize::from(ahead);
+        if !past {
+            start = spot.offset;
+        }
+        past
+    });
+    walk(text, &mut |spot| {
+        if spot.offset == start {
+            path = excerpt(spot.path);
+        }
+        spot.offset >= start
+    });
+    let cause = if is_data {
+        offset = start;
+        reword_data(message)
+    } else {
+        if message == "trailing comma" {
+            offset = text[..offset].rfind(',').unwrap_or(offset);
+        }
+        reword_syntax(message, text, offset)
+    };
+    Problem { path, place: Some(place_of(text, offset)), cause }
+}
+
+fn reword_syntax(message: &str, text: &str, offset: usize) -> String {
+    let hint = match text[offset..].chars().next() {
+        _ if text.trim().is_empty() => return "this is empty; expected JSON".into(),
+        _ if message.starts_with("EOF") => "the text ends too early; it may have been cut short",
+        _ if message == "trailing comma" => "trailing comma; JSON allows none after the last item",
+        Some('/' | '#') => "JSON has no comments",
+        Some('\'' | '“' | '”' | '‘' | '’') => "JSON needs straight double quotes",
+        Some('\u{a0}') => "this is a no-break space; JSON needs a plain one",
+        Some('\0' | '\u{fffd}') => "this is not UTF-8 text; save it again as UTF-8",
+        _ if message.starts_with("control character") => {
+            "a line break or tab inside quotes must be written \\n or \\t"
+        }
+        _ => message,
+    };
+    format!("not valid JSON: {hint}")
+}
+
+fn reword_data(message: &str) -> String {
+    for (prefix, noun) in [("unknown field `", "field"), ("unknown variant `", "value")] {
+        if let Some((word, known)) =
+            message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected "))
+        {
+            let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+            let unknown = format!("unknown {noun} \"{}\"", excerpt(word));
+            return match nearest(word, &mut known.iter().copied()) {
+                Some(meant) => format!("{unknown}; did you mean \"{meant}\"?"),
+                None => format!("{unknown}; expected one of {}", known.join(", ")),
+            };
+        }
+    }
+    if message.starts_with("data did not match") {
+        return "expected text, a whole number, true, false, null, a list or an object".into();
+    }
+    let Some((found, wanted)) =
+        message.split_once(": ").and_then(|(_, rest)| rest.rsplit_once(", expected "))
+    else {
+        return excerpt(message).replace('`', "\"");
+    };
+    let wanted = match wanted {
+        "u8" => "a whole number from 0 to 255",
+        "u16" => "a whole number from 0 to 65535",
+        "u32" => "a whole number from 0 to 4294967295",
+        "u64" | "usize" => "a whole number, 0 or more",
+        "i32" | "i64" => "a whole number",
+        "a string" => "text in double quotes",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        _ if wanted == "a map" || wanted.starts_with("struct ") => "an object",
+        _ => wanted,
+    };
+    let found = match found {
+        "map" => "an object",
+        "sequence" => "a list",
+        _ => found.split('`').nth(1).filter(|_| !found.starts_with("string")).unwrap_or(found),
+    };
+    format!("expected {wanted}, but found {}", excerpt(found))
+}
+
+impl Problem {
+    /// Adds the line and column of its field in the text, or of the nearest field around it that is there.
+    pub fn located(mut self, text: &str) -> Self {
+        let text = without_bom(text);
+        let mut best = (0, 0);
+        walk(text, &mut |spot| {
+            let encloses = self
+                .path
+                .strip_prefix(spot.path)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
+            if encloses && spot.path.len() > best.0 {
+                best = (spot.path.len(), spot.offset);
+            }
+            best.0 == self.path.len()
+        });
+        self.place = Some(place_of(text, best.1));
+        self
+    }
+}

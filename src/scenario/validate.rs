@@ -1,0 +1,276 @@
+//! What a scenario must satisfy beyond its shape.
+
+use std::collections::BTreeMap;
+
+use super::reader::version_fault;
+use super::{
+    Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
+    built_in_type, excerpt, first_expansion, limits, suggestion,
+};
+use crate::broker::{FieldValue, Name, Table};
+
+type Checked = Result<(), Problem>;
+
+fn require(holds: bool, field: &str, cause: &str) -> Checked {
+    if holds { Ok(()) } else { Err(Problem::new(field, cause)) }
+}
+
+fn between(field: &str, value: u64, least: u64, most: u64) -> Checked {
+    match value {
+        _ if value < least => Err(Problem::new(field, format!("must be at least {least}"))),
+        _ if value > most => Err(Problem::new(field, format!("{value} is past the limit of {most}"))),
+        _ => Ok(()),
+    }
+}
+
+fn time(field: &str, ms: u64) -> Checked {
+    between(field, ms, 0, limits::TIME_MS)
+}
+
+fn at_most(field: &str, size: usize, most: usize, unit: &str) -> Checked {
+    if size <= most {
+        Ok(())
+    } else {
+        Err(Problem::new(field, format!("{size} {unit} are past the limit of {most}")))
+    }
+}
+
+fn short(field: &str, text: &str) -> Checked {
+    at_most(field, text.len(), limits::NAME_BYTES, "bytes")
+}
+
+fn body(field: &str, body: Option<&Body>) -> Checked {
+    at_most(field, body.map_or(0, |it| it.0.len()), limits::BODY_BYTES, "bytes")
+}
+
+fn table(field: &str, table: &Table) -> Checked {
+    fn depth(value: &FieldValue) -> usize {
+        match value {
+            FieldValue::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+            FieldValue::Table(table) => 1 + table.values().map(depth).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+    table.iter().try_for_each(|(key, value)| {
+        short(field, key)?;
+        at_most(field, depth(value), limits::TABLE_NESTING, "levels of nesting")
+    })
+}
+
+fn each(list: &str, count: usize, check: &mut dyn FnMut(usize) -> Checked) -> Checked {
+    (0..count)
+        .try_for_each(|index| check(index).map_err(|problem| problem.within(&format!("{list}[{index}]"))))
+}
+
+impl Scenario {
+    /// Checks names, references and limits, and that RabbitMQ would accept every declaration.
+    pub fn validate(&self) -> Checked {
+        self.check_sizes()?;
+        let names = Names::of(self)?;
+        each("exchanges", self.exchanges.len(), &mut |index| {
+            let exchange = &self.exchanges[index];
+            let known = ["direct", "fanout", "topic", "headers"];
+            if !known.contains(&&*exchange.kind) && !exchange.kind.starts_with("x-") {
+                return Err(unknown("type", "exchange type", &exchange.kind, &known));
+            }
+            short("type", &exchange.kind)?;
+            table("arguments", &exchange.arguments)
+        })?;
+        each("queues", self.queues.len(), &mut |index| table("arguments", &self.queues[index].arguments))?;
+        each("bindings", self.bindings.len(), &mut |index| {
+            let binding = &self.bindings[index];
+            let [source, destination] = binding.ends();
+            names.refer("source", &source)?;
+            names.refer("destination", &destination)?;
+            short("routing_key", &binding.routing_key)?;
+            table("arguments", &binding.arguments)
+        })?;
+        check_policies("policies", &self.policies)?;
+        check_policies("operator_policies", &self.operator_policies)?;
+        each("publishers", self.publishers.len(), &mut |index| {
+            names.check_publisher(&self.publishers[index])
+        })?;
+        each("consumers", self.consumers.len(), &mut |index| names.check_consumer(&self.consumers[index]))?;
+        each("faults", self.faults.len(), &mut |index| names.check_fault(&self.faults[index]))?;
+        if let Some(chaos) = &self.chaos {
+            between("chaos.every_ms", chaos.every_ms, 1, limits::TIME_MS)?;
+            time("chaos.recover_after_ms", chaos.recover_after_ms)?;
+            between("chaos.count", chaos.count.unwrap_or(0), 0, limits::COUNT)?;
+            at_most("chaos.kinds", chaos.kinds.len(), limits::FAULTS, "kinds")?;
+        }
+        self.declared().map(drop)
+    }
+
+    fn check_sizes(&self) -> Checked {
+        if let Some(cause) = version_fault(self.warren.into(), FORMAT_VERSION) {
+            return Err(Problem::new("warren", cause));
+        }
+        let nodes = self.publishers.len() + self.exchanges.len() + self.queues.len() + self.consumers.len();
+        at_most("", nodes, limits::NODES, "nodes (publishers, exchanges, queues and consumers)")?;
+        at_most("bindings", self.bindings.len(), limits::BINDINGS, "bindings")?;
+        let subscriptions = self.consumers.iter().map(|consumer| consumer.queues.len()).sum();
+        at_most("consumers", subscriptions, limits::SUBSCRIPTIONS, "subscriptions")?;
+        at_most("faults", self.faults.len(), limits::FAULTS, "faults")?;
+        at_most("notes", self.notes.len(), limits::NODES, "notes")?;
+        at_most("title", self.title.len(), limits::TITLE_BYTES, "bytes")?;
+        between("seed", self.seed, 0, limits::SEED)?;
+        time("latency_ms", self.latency_ms)?;
+        time("store_ms", self.store_ms)
+    }
+}
+
+fn check_policies(list: &str, policies: &[Policy]) -> Checked {
+    at_most(list, policies.len(), limits::POLICIES, "policies")?;
+    each(list, policies.len(), &mut |index| {
+        let policy = &policies[index];
+        require(!policy.name.is_empty(), "name", "a name is required")?;
+        short("name", &policy.name)?;
+        require(
+            policies[..index].iter().all(|it| it.name != policy.name),
+            "name",
+            "another policy has this name",
+        )?;
+        let known = ["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
+        if !known.contains(&&*policy.apply_to) {
+            return Err(unknown("apply-to", "value", &policy.apply_to, &known));
+        }
+        table("definition", &policy.definition)
+    })
+}
+
+fn unknown(field: &str, noun: &str, word: &str, known: &[&str]) -> Problem {
+    let advice = match suggestion(word, known.iter().copied()) {
+        Some(meant) => format!("did you mean \"{meant}\"?"),
+        None => format!("expected one of {}", known.join(", ")),
+    };
+    Problem::new(field, format!("unknown {noun} \"{}\"; {advice}", excerpt(word)))
+}
+
+/// The nodes that references may name, each with its index in its list.
+struct Names<'a> {
+    scenario: &'a Scenario,
+    nodes: BTreeMap<NodeId, usize>,
+}
+
+impl<'a> Names<'a> {
+    fn of(scenario: &'a Scenario) -> Result<Self, Problem> {
+        let mut nodes = BTreeMap::new();
+        let mut counts = [0; 4];
+        for (node, position) in scenario.cards() {
+            let index = counts[node.kind as usize];
+            counts[node.kind as usize] += 1;
+            let check = || {
+                require(!node.name.is_empty(), "name", "a name is required")?;
+                short("name", &node.name)?;
+                for kind in [node.kind, node.kind.namespace()] {
+                    if nodes.contains_key(&kind.named(&node.name)) {
+                        let cause = format!("another {} is already named \"{}\"", kind.word(), node.name);
+                        return Err(Problem::new("name", cause));
+                    }
+                }
+                let [x, y] = position.unwrap_or_default().map(i32::unsigned_abs);
+                between("position", x.max(y).into(), 0, limits::COORDINATE as u64)
+            };
+            check().map_err(|problem| problem.within(&format!("{}s[{index}]", node.kind.word())))?;
+            nodes.insert(node, index);
+        }
+        Ok(Self { scenario, nodes })
+    }
+
+    fn refer(&self, field: &str, node: &NodeId) -> Checked {
+        let is_exchange = node.kind == NodeKind::Exchange;
+        if self.nodes.contains_key(node) || (is_exchange && built_in_type(&node.name).is_some()) {
+            return Ok(());
+        }
+        let noun = node.kind.word();
+        let peers = self.nodes.keys().filter(|it| it.kind == node.kind).map(|it| &*it.name);
+        let cause = match suggestion(&node.name, peers) {
+            _ if node.name.is_empty() && is_exchange => {
+                "an exchange's name is required; the default exchange takes no bindings".into()
+            }
+            _ if node.name.is_empty() => format!("the name of a {noun} is required"),
+            Some(meant) => {
+                format!("there is no {noun} \"{}\"; did you mean \"{meant}\"?", excerpt(&node.name))
+            }
+            None => format!("there is no {noun} \"{}\"; add it to \"{noun}s\"", excerpt(&node.name)),
+        };
+        Err(Problem::new(field, cause))
+    }
+
+    fn check_address(&self, exchange: &Name, routing_key: &str) -> Checked {
+        if !exchange.is_empty() {
+            self.refer("exchange", &NodeKind::Exchange.named(exchange))?;
+        }
+        at_most("routing_key", routing_key.len(), 16 * limits::NAME_BYTES, "bytes")?;
+        short("routing_key", &first_expansion(routing_key))
+    }
+
+    fn check_publisher(&self, publisher: &Publisher) -> Checked {
+        self.check_address(&publisher.exchange, &publisher.routing_key)?;
+        body("body", Some(&publisher.body))?;
+        let properties = &publisher.properties;
+        for (field, text) in [
+            ("content_type", &properties.content_type),
+            ("content_encoding", &properties.content_encoding),
+            ("correlation_id", &properties.correlation_id),
+            ("reply_to", &properties.reply_to),
+            ("expiration", &properties.expiration),
+            ("message_id", &properties.message_id),
+            ("type", &properties.kind),
+            ("user_id", &properties.user_id),
+            ("app_id", &properties.app_id),
+            ("cluster_id", &properties.cluster_id),
+        ] {
+            short(field, text.as_deref().unwrap_or("")).map_err(|problem| problem.within("properties"))?;
+        }
+        properties.headers.iter().try_for_each(|headers| table("properties.headers", headers))?;
+        between("batch_size", publisher.batch_size.into(), 1, limits::BURST)?;
+        between("window", publisher.window.into(), 1, limits::BURST)?;
+        between("max_attempts", publisher.max_attempts.into(), 1, limits::BURST)?;
+        between("burst", publisher.burst.into(), 1, limits::BURST)?;
+        between("count", publisher.count.unwrap_or(0), 0, limits::COUNT)?;
+        time("start_ms", publisher.start_ms)?;
+        time("every_ms", publisher.every_ms)
+    }
+
+    fn check_consumer(&self, consumer: &Consumer) -> Checked {
+        let mut listed = BTreeMap::new();
+        each("queues", consumer.queues.len(), &mut |index| {
+            let queue = NodeKind::Queue.named(&consumer.queues[index]);
+            self.refer("", &queue)?;
+            require(listed.insert(queue, index).is_none(), "", "this queue is listed twice")
+        })?;
+        time("work_ms", consumer.work_ms)?;
+        if let Some(most) = consumer.work_max_ms {
+            between("work_max_ms", most, consumer.work_ms, limits::TIME_MS)?;
+        }
+        time("work_per_dot_ms", consumer.work_per_dot_ms)?;
+        between("fail_percent", consumer.fail_percent.into(), 0, 100)?;
+        if let Some(outage) = &consumer.fail_during {
+            time("fail_during.from_ms", outage.from_ms)?;
+            between("fail_during.until_ms", outage.until_ms, outage.from_ms, limits::TIME_MS)?;
+        }
+        time("restart_after_ms", consumer.restart_after_ms.unwrap_or(0))?;
+        if let Some(forward) = &consumer.forward {
+            self.check_address(&forward.exchange, &forward.routing_key).map_err(|it| it.within("forward"))?;
+            body("forward.body", forward.body.as_ref())?;
+        }
+        body("reply", consumer.reply.as_ref())
+    }
+
+    fn check_fault(&self, fault: &Fault) -> Checked {
+        time("at_ms", fault.at_ms)?;
+        time("recover_after_ms", fault.recover_after_ms.unwrap_or(0))?;
+        let Some(kind) = fault.kind.target_kind() else {
+            return short("target", &fault.target);
+        };
+        let target = kind.named(&fault.target);
+        self.refer("target", &target)?;
+        let has_replicas = || self.scenario.queues[self.nodes[&target]].kind() == "quorum";
+        require(
+            fault.kind != FaultKind::ReplicaDown || has_replicas(),
+            "target",
+            "only a quorum queue has replicas",
+        )
+    }
+}

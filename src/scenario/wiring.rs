@@ -1,0 +1,207 @@
+//! Making, changing and removing wires. A refusal is a sentence for the person who tried.
+
+use super::NodeKind::{Consumer, Exchange, Publisher, Queue};
+use super::edges::{ALTERNATE_EXCHANGE, DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY};
+use super::{Binding, DestinationType, Edge, EdgeKind, Forward, NodeId, Scenario};
+use crate::broker::{FieldValue, Name, Table};
+
+impl Scenario {
+    /// Wires two cards together in the way that AMQP allows. A refusal changes nothing.
+    pub fn connect(&mut self, from: &NodeId, to: &NodeId) -> Result<(), String> {
+        if let Some(gone) = [from, to].into_iter().find(|node| !self.contains(node)) {
+            return Err(format!("There is no {gone}."));
+        }
+        if let Some(reason) = self.impossible(from, to) {
+            return Err(reason.into());
+        }
+        let joined =
+            |from: &NodeId, to: &NodeId| self.routes().iter().any(|it| it.from == *from && it.to == *to);
+        let again = joined(from, to) || (from.kind == Consumer && to.kind == Queue && joined(to, from));
+        if again && from.kind != Exchange {
+            return Err(format!("The {from} and the {to} are already connected."));
+        }
+        match (from.kind, to.kind) {
+            (Publisher, _) => self.publish_to(&from.name, to),
+            (Exchange, _) => self.bind(from, to),
+            (Queue, Consumer) => self.subscribe(&to.name, &from.name),
+            (Queue, _) => self.dead_letter_to(from, to),
+            // A wire drawn backwards from an idle consumer is meant as a subscription.
+            (Consumer, Queue) if self.consumer(&from.name).is_some_and(|it| it.queues.is_empty()) => {
+                self.subscribe(&from.name, &to.name);
+            }
+            (Consumer, _) => self.forward_to(&from.name, to),
+        }
+        Ok(())
+    }
+
+    fn impossible(&self, from: &NodeId, to: &NodeId) -> Option<&'static str> {
+        let internal = to.kind == Exchange && self.exchange(&to.name).is_some_and(|it| it.internal);
+        Some(match (from.kind, to.kind) {
+            _ if from == to => "A card cannot be connected to itself. Choose another card.",
+            (Publisher, Consumer) => {
+                "A publisher cannot send straight to a consumer: messages wait in a queue. Put a queue between them."
+            }
+            (Exchange, Consumer) => {
+                "A consumer cannot read from an exchange, which stores nothing. Put a queue between them."
+            }
+            (Consumer, Consumer) => "Consumers cannot talk to each other directly. Put a queue between them.",
+            (_, Publisher) => {
+                "A publisher only sends, so nothing can be connected into it. Start the wire at the publisher."
+            }
+            (Publisher | Consumer, Exchange) if internal => {
+                "That exchange is internal: it takes messages only from other exchanges, not from clients."
+            }
+            _ => return None,
+        })
+    }
+
+    fn publish_to(&mut self, name: &str, target: &NodeId) {
+        if let Some(index) = self.publishers.iter().position(|it| *it.name == *name) {
+            let mut publisher = self.publishers[index].clone();
+            self.aim(&mut publisher, target);
+            self.publishers[index] = publisher;
+        }
+    }
+
+    /// A second binding between the same two cards gets a key of its own, to be edited.
+    fn bind(&mut self, source: &NodeId, destination: &NodeId) {
+        let key = self.binding_key(source, &destination.name);
+        let mut binding = Binding {
+            source: source.name.clone(),
+            destination: destination.name.clone(),
+            destination_type: if destination.kind == Queue {
+                DestinationType::Queue
+            } else {
+                DestinationType::Exchange
+            },
+            routing_key: key,
+            arguments: Table::new(),
+        };
+        let mut number = 1;
+        while self.bindings.contains(&binding) {
+            number += 1;
+            binding.routing_key = format!("key-{number}").into();
+        }
+        self.bindings.push(binding);
+    }
+
+    fn subscribe(&mut self, consumer: &str, queue: &Name) {
+        if let Some(consumer) = self.consumer_mut(consumer) {
+            consumer.queues.push(queue.clone());
+        }
+    }
+
+    fn dead_letter_to(&mut self, queue: &NodeId, target: &NodeId) {
+        let (exchange, key) = if target.kind == Queue {
+            (Name::default(), Some(target.name.clone()))
+        } else {
+            let own = self.key_reaching(queue).unwrap_or_default();
+            let bound = self.bindings.iter().any(|binding| binding.source == target.name);
+            let key = self.publishing_to(&target.name, &own).0;
+            (target.name.clone(), (bound && key != own && !key.is_empty()).then_some(key))
+        };
+        if let Some(queue) = self.queue_mut(&queue.name) {
+            queue.arguments.insert(DEAD_LETTER_EXCHANGE.into(), FieldValue::Text(exchange));
+            set_text(&mut queue.arguments, DEAD_LETTER_KEY, key);
+        }
+    }
+
+    fn forward_to(&mut self, consumer: &str, target: &NodeId) {
+        let (exchange, routing_key) = match target.kind {
+            Queue => (Name::default(), target.name.clone()),
+            _ => (target.name.clone(), self.publishing_to(&target.name, &Name::default()).0),
+        };
+        if let Some(consumer) = self.consumer_mut(consumer) {
+            let body = consumer.forward.take().and_then(|forward| forward.body);
+            consumer.forward = Some(Forward { exchange, routing_key, body });
+        }
+    }
+
+    /// Removes a wire that [`Scenario::edges`] gave for this scenario.
+    pub fn disconnect(&mut self, edge: &Edge) -> Result<(), String> {
+        let name = &edge.from.name;
+        match &edge.kind {
+            EdgeKind::DeadLetter { policy: Some(policy), .. }
+            | EdgeKind::Alternate { policy: Some(policy) } => {
+                return Err(format!("The policy {policy} sets this route. Change the policy to remove it."));
+            }
+            EdgeKind::Publish | EdgeKind::DefaultPublish => {
+                if let Some(publisher) = self.publisher_mut(name) {
+                    (publisher.exchange, publisher.routing_key) = Default::default();
+                }
+            }
+            &EdgeKind::Binding(index) => {
+                if self.binding_of(edge, index).is_some() {
+                    self.bindings.remove(index);
+                }
+            }
+            EdgeKind::Consume => {
+                if let Some(consumer) = self.consumer_mut(&edge.to.name) {
+                    consumer.queues.retain(|queue| queue != name);
+                }
+            }
+            EdgeKind::DeadLetter { .. } => {
+                if let Some(queue) = self.queue_mut(name) {
+                    for key in [DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY, "x-dead-letter-strategy"] {
+                        queue.arguments.remove(key);
+                    }
+                }
+            }
+            EdgeKind::Alternate { .. } => {
+                if let Some(exchange) = self.exchange_mut(name) {
+                    exchange.arguments.remove(ALTERNATE_EXCHANGE);
+                }
+            }
+            EdgeKind::Forward | EdgeKind::Reply => match self.consumer_mut(name) {
+                Some(consumer) if edge.kind == EdgeKind::Forward => consumer.forward = None,
+                Some(consumer) => consumer.reply = None,
+                None => {}
+            },
+        }
+        Ok(())
+    }
+
+    /// Changes the key of a wire for which [`Edge::has_editable_key`] holds.
+    pub fn set_edge_key(&mut self, edge: &Edge, key: &str) {
+        let (name, key) = (&edge.from.name, Name::from(key));
+        let slot = match edge.kind {
+            _ if !edge.has_editable_key() => None,
+            EdgeKind::Binding(index) => self.binding_of(edge, index).map(|it| &mut it.routing_key),
+            EdgeKind::Publish => self.publisher_mut(name).map(|it| &mut it.routing_key),
+            EdgeKind::Forward => {
+                self.consumer_mut(name).and_then(|it| Some(&mut it.forward.as_mut()?.routing_key))
+            }
+            _ => {
+                if let Some(queue) = self.queue_mut(name) {
+                    set_text(&mut queue.arguments, DEAD_LETTER_KEY, (!key.is_empty()).then_some(key));
+                }
+                return;
+            }
+        };
+        if let Some(slot) = slot {
+            *slot = key;
+        }
+    }
+
+    fn binding_of(&mut self, edge: &Edge, index: usize) -> Option<&mut Binding> {
+        self.bindings.get_mut(index).filter(|binding| binding.ends() == [edge.from.clone(), edge.to.clone()])
+    }
+}
+
+impl Edge {
+    /// Through the default exchange the key is the queue's name, so it cannot be chosen.
+    pub fn has_editable_key(&self) -> bool {
+        match self.kind {
+            EdgeKind::Binding(_) | EdgeKind::Publish => true,
+            EdgeKind::Forward | EdgeKind::DeadLetter { policy: None, .. } => self.to.kind == Exchange,
+            _ => false,
+        }
+    }
+}
+
+fn set_text(table: &mut Table, key: &str, text: Option<Name>) {
+    match text {
+        Some(text) => table.insert(key.into(), FieldValue::Text(text)),
+        None => table.remove(key),
+    };
+}
