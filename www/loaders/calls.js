@@ -56,3 +56,16 @@ export function call(name, request, report) {
     over = true;
   };
 }
+
+/**
+ * @param {string} name
+ * @param {string} request
+ */
+export function ask(name, request) {
+  return new Promise((resolve, reject) => {
+    call(name, request, (kind, value) => {
+      if (kind === "answer") resolve(value);
+      if (kind === "error") reject(new Error(String(value)));
+    });
+  });
+}

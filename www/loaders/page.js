@@ -2,11 +2,11 @@
 /* global PAGE_WASM */
 import init from "#page";
 
-import { call } from "./calls.js";
-import { compile, isOneFile, readText } from "./files.js";
+import { ask, call } from "./calls.js";
+import { compile, download, isOneFile, readText } from "./files.js";
 
 async function start() {
-  Object.assign(window, { warrenLoader: { call, readText } });
+  Object.assign(window, { warrenLoader: { ask, call, download, readText } });
   await init({ module_or_path: compile(PAGE_WASM) });
   document.getElementById("boot")?.remove();
 }

@@ -6,3 +6,8 @@ use yew::prelude::*;
 pub fn Bridge() -> Html {
     Html::default()
 }
+
+/// Tells the host page how a lesson stands. `json` is the text of an object.
+pub fn emit_result(_json: &str) {
+    todo!()
+}

@@ -1,6 +1,11 @@
 //! Saved playgrounds and files.
 
+pub mod storage;
+mod transfer;
+
 use yew::prelude::*;
+
+pub use transfer::*;
 
 #[component]
 pub fn FileMenu() -> Html {
