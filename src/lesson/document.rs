@@ -1,0 +1,182 @@
+//! The lesson file. It is a stored format: add to it, and never change what a field means.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Condition;
+use crate::check::Bounds;
+use crate::scenario::{Problem, Scenario, check_version, read_json};
+use crate::sim::{Action, Verb};
+
+/// The version of the lesson format that this build reads and writes.
+pub const LESSON_VERSION: u32 = 1;
+
+/// The field that tells a lesson file from a scenario, and holds its version.
+pub const VERSION_FIELD: &str = "warren_lesson";
+
+/// The client libraries whose calls a lesson can show, in the order shown.
+pub const CLIENTS: [&str; 3] = ["pika", "php-amqplib", "amqplib"];
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    /// The format version.
+    pub warren_lesson: u32,
+    /// Names the lesson in results and saved progress: letters, digits, `-`, `_` and `.`.
+    pub id: String,
+    pub title: String,
+    /// The one idea, in Markdown. It is shown when the lesson is finished.
+    #[serde(default)]
+    pub summary: String,
+    /// The board that the first step starts from.
+    pub scenario: Scenario,
+    pub steps: Vec<Step>,
+    /// The matching call in `pika`, `php-amqplib` and `amqplib`.
+    #[serde(default)]
+    pub code: BTreeMap<String, String>,
+}
+
+/// A step starts, paused, from the board that the solution of the step before it leaves.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    /// Markdown, as are the question, its answers, `task`, `hints` and `outcome`.
+    pub text: String,
+    /// Starts from this board instead.
+    pub scenario: Option<Scenario>,
+    /// Goes back to time 0 at the start of the step, and whenever a setting changes.
+    pub restart: bool,
+    /// Played before the learner takes over.
+    pub setup: Vec<Move>,
+    /// With a goal it is a prediction: asked before the task, marked after it. Otherwise it is a quiz.
+    pub question: Option<Question>,
+    /// What to do.
+    pub task: String,
+    /// The buttons that are on. Left out, those that the solution presses.
+    pub controls: Option<Vec<Verb>>,
+    pub settings: Vec<Setting>,
+    /// Lets the learner edit the whole board.
+    pub edit: bool,
+    pub goal: Option<Goal>,
+    pub hints: Vec<String>,
+    /// Reaches the goal. After the last move, the simulation runs until the goal is met.
+    pub solution: Vec<Move>,
+    /// Shown once the step is finished.
+    pub outcome: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Question {
+    pub text: String,
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Answer {
+    pub text: String,
+    pub right: bool,
+    /// Why it is right or wrong.
+    pub why: String,
+    /// What the answer says of the board at the end of the step. It must hold only for a right answer.
+    pub claim: Vec<Condition>,
+}
+
+/// A choice that the lesson puts beside its text.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Setting {
+    pub label: String,
+    /// A field of the scenario, such as `consumers/worker/ack`. In a list, a part is a name, an index or `*`.
+    pub path: String,
+    /// `null` leaves the field out.
+    pub values: Vec<Value>,
+    /// One for each value. Left out, the values themselves are shown.
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Goal {
+    /// All must hold at once: on the learner's board or, with `check`, in a fresh run of their design.
+    pub when: Vec<Condition>,
+    /// Makes it a "fix it" goal: within these bounds, every job that can succeed must end done.
+    pub check: Option<Bounds>,
+    /// With `check`: no job may be done twice either.
+    pub once: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Move {
+    /// Presses a button. Unless a wait follows, the frames that it causes then arrive.
+    Do(Action),
+    /// Changes one field of the scenario; `path` is as in a setting.
+    Set {
+        path: String,
+        to: Value,
+    },
+    /// Changes the board to this design.
+    Edit(Box<Scenario>),
+    WaitMs(u64),
+}
+
+/// Whether a file is meant as a lesson, even a damaged one. Inside a JSON string the quotes would be escaped.
+pub fn is_lesson(text: &str) -> bool {
+    text.split("\"warren_lesson\"").skip(1).any(|rest| rest.trim_start().starts_with(':'))
+}
+
+impl Lesson {
+    /// Reads and validates a lesson file.
+    pub fn read(text: &str) -> Result<Self, Problem> {
+        check_version(text, VERSION_FIELD, LESSON_VERSION)?;
+        let lesson: Self = read_json(text)?;
+        lesson.validate().map_err(|problem| problem.located(text))?;
+        Ok(lesson)
+    }
+
+    /// Every piece of Markdown in it.
+    pub fn texts(&self) -> Vec<&String> {
+        self.steps.iter().flat_map(Step::texts).chain([&self.summary]).collect()
+    }
+}
+
+impl Step {
+    pub(super) fn texts(&self) -> Vec<&String> {
+        let mut texts = vec![&self.text, &self.task, &self.outcome];
+        texts.extend(&self.hints);
+        if let Some(question) = &self.question {
+            texts.push(&question.text);
+            texts.extend(question.answers.iter().flat_map(|answer| [&answer.text, &answer.why]));
+        }
+        texts
+    }
+
+    pub fn controls(&self) -> Vec<Verb> {
+        let pressed = self.solution.iter().filter_map(|step| match step {
+            Move::Do(action) => Some(action.action),
+            _ => None,
+        });
+        self.controls.clone().unwrap_or_else(|| pressed.collect())
+    }
+
+    /// Whether the checker judges it.
+    pub fn is_fix(&self) -> bool {
+        self.goal.as_ref().is_some_and(|goal| goal.check.is_some())
+    }
+
+    /// Goals and quizzes are worth a point each. Predictions are not marked: a wrong guess teaches too.
+    pub fn is_scored(&self) -> bool {
+        self.goal.is_some() || self.question.is_some()
+    }
+}

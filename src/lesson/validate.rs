@@ -1,0 +1,84 @@
+//! What a lesson must be before it is played, and the limits on it.
+
+use super::{CLIENTS, Lesson, Move, Step};
+use crate::scenario::Problem;
+
+const MAX_ID_BYTES: usize = 64;
+const MAX_TITLE_BYTES: usize = 200;
+const MAX_TEXT_BYTES: usize = 10_000;
+const MAX_STEPS: usize = 50;
+/// For each list in a step: answers, hints, conditions, settings and their values.
+const MAX_CHOICES: usize = 20;
+const MAX_MOVES: usize = 1000;
+/// Each one rebuilds the board, so they are dearer than other moves.
+const MAX_REDESIGNS: usize = 100;
+
+fn require(holds: bool, path: &str, cause: &str) -> Result<(), Problem> {
+    holds.then_some(()).ok_or_else(|| Problem::new(path, cause))
+}
+
+fn at_most(count: usize, limit: usize, path: &str, things: &str) -> Result<(), Problem> {
+    require(count <= limit, path, &format!("there are {count} {things}, and the limit is {limit}"))
+}
+
+impl Lesson {
+    pub(super) fn validate(&self) -> Result<(), Problem> {
+        let is_plain = self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+        require(is_plain && !self.id.is_empty(), "id", "use letters, digits, \"-\", \"_\" and \".\"")?;
+        at_most(self.id.len(), MAX_ID_BYTES, "id", "letters")?;
+        require(!self.title.trim().is_empty(), "title", "a lesson needs a title")?;
+        at_most(self.title.len(), MAX_TITLE_BYTES, "title", "bytes")?;
+        at_most(self.summary.len(), MAX_TEXT_BYTES, "summary", "bytes")?;
+        for (client, code) in &self.code {
+            let path = format!("code.{client}");
+            require(CLIENTS.contains(&client.as_str()), &path, "use pika, php-amqplib or amqplib")?;
+            at_most(code.len(), MAX_TEXT_BYTES, &path, "bytes")?;
+        }
+        require(!self.steps.is_empty(), "steps", "a lesson needs a step")?;
+        at_most(self.steps.len(), MAX_STEPS, "steps", "steps")?;
+        let moves = || self.steps.iter().flat_map(|step| step.setup.iter().chain(&step.solution));
+        at_most(moves().count(), MAX_MOVES, "steps", "moves")?;
+        let redesigns = moves().filter(|next| matches!(next, Move::Set { .. } | Move::Edit(_))).count();
+        at_most(redesigns, MAX_REDESIGNS, "steps", "set and edit moves")?;
+        self.scenario.validate().map_err(|problem| problem.within("scenario"))?;
+        for (index, step) in self.steps.iter().enumerate() {
+            step.validate().map_err(|problem| problem.within(&format!("steps[{index}]")))?;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    fn validate(&self) -> Result<(), Problem> {
+        at_most(self.texts().iter().map(|text| text.len()).sum(), MAX_TEXT_BYTES, "", "bytes of text")?;
+        at_most(self.hints.len(), MAX_CHOICES, "hints", "hints")?;
+        at_most(self.settings.len(), MAX_CHOICES, "settings", "settings")?;
+        if let Some(scenario) = &self.scenario {
+            scenario.validate().map_err(|problem| problem.within("scenario"))?;
+        }
+        if let Some(question) = &self.question {
+            let (answers, path) = (&question.answers, "question.answers");
+            require(answers.len() >= 2, path, "a question needs two answers or more")?;
+            require(answers.iter().any(|answer| answer.right), path, "no answer is marked right")?;
+            require(answers.iter().all(|answer| !answer.text.trim().is_empty()), path, "an answer is empty")?;
+            at_most(answers.len(), MAX_CHOICES, path, "answers")?;
+            for answer in answers {
+                at_most(answer.claim.len(), MAX_CHOICES, path, "conditions in a claim")?;
+            }
+        }
+        if let Some(goal) = &self.goal {
+            require(goal.check.is_some() || !goal.when.is_empty(), "goal", "it needs \"when\" or \"check\"")?;
+            require(goal.check.is_some() || !goal.once, "goal.once", "it needs \"check\"")?;
+            at_most(goal.when.len(), MAX_CHOICES, "goal.when", "conditions")?;
+        }
+        for (index, setting) in self.settings.iter().enumerate() {
+            let path = format!("settings[{index}]");
+            require(!setting.label.trim().is_empty(), &path, "a setting needs a label")?;
+            require(setting.values.len() >= 2, &path, "a setting needs two values or more")?;
+            at_most(setting.values.len(), MAX_CHOICES, &path, "values")?;
+            let labelled = setting.labels.is_empty() || setting.labels.len() == setting.values.len();
+            require(labelled, &path, "give one label for each value, or none")?;
+        }
+        Ok(())
+    }
+}
