@@ -170,6 +170,11 @@ impl Step {
         self.controls.clone().unwrap_or_else(|| pressed.collect())
     }
 
+    /// Whether its solution changes the design.
+    pub fn redesigns(&self) -> bool {
+        self.solution.iter().any(|next| matches!(next, Move::Set { .. } | Move::Edit(_)))
+    }
+
     /// Whether the checker judges it.
     pub fn is_fix(&self) -> bool {
         self.goal.as_ref().is_some_and(|goal| goal.check.is_some())

@@ -27,12 +27,11 @@ fn fail(reason: impl Into<String>, run: Option<&Run>) -> Result<Verdict, Problem
     Ok(Verdict { passed: false, reason: reason.into(), run: run.cloned() })
 }
 
-/// Judges the learner's design for one step. `progress` is told how many states have been searched.
+/// Judges the learner's design for one step.
 pub fn judge(
     lesson: &Lesson,
     index: usize,
     design: &Scenario,
-    progress: &mut dyn FnMut(u64),
 ) -> Result<Verdict, Problem> {
     let not_a_fix = || Problem::new(format!("steps[{index}]"), "there is no goal here for the checker");
     let step = lesson.steps.get(index).ok_or_else(not_a_fix)?;
@@ -43,7 +42,7 @@ pub fn judge(
     if let Some(changed) = changed_workload(&with_choices(&given, step, design)?, design) {
         return fail(format!("The workload and faults must stay as they were, but {changed} changed."), None);
     }
-    let report = check(design, bounds, progress)?;
+    let report = check(design, bounds, &mut |_| {})?;
     for (finding, reason) in FINDINGS {
         if let Some(run) = report.run(finding).filter(|_| goal.once || finding != Finding::Duplicate) {
             return fail(reason, Some(run));

@@ -32,8 +32,8 @@ fn prove_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
     end.solve(step).map_err(|problem| problem.within(&format!("steps[{index}]")))?;
     if let Some(goal) = &step.goal {
         let (met_at_start, miss) = if step.is_fix() {
-            let verdict = judge(lesson, index, &end.board.document(), &mut |_| {})?;
-            let unchanged = judge(lesson, index, &start.board.document(), &mut |_| {})?;
+            let verdict = judge(lesson, index, &end.board.document())?;
+            let unchanged = judge(lesson, index, &start.board.document())?;
             (unchanged.passed, (!verdict.passed).then_some(verdict.reason))
         } else {
             // Where there is something to do, merely waiting must not be enough.

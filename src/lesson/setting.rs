@@ -13,7 +13,7 @@ pub fn path_to(list: &str, name: &str, field: &str) -> String {
 /// The scenario with the field at `path` set to `value`, or left out for `null`.
 pub fn with_value(scenario: &Scenario, path: &str, value: &Value) -> Result<Scenario, Problem> {
     let parts: Vec<String> = path.split('/').map(|part| part.replace("~1", "/").replace("~0", "~")).collect();
-    let mut document: Value = read_json(&scenario.write())?;
+    let mut document: Value = read_json(&scenario.to_json())?;
     if parts.len() > MAX_PARTS || !set(&mut document, &parts, value) {
         return Err(Problem::new("", format!("the board has nothing at \"{path}\"")));
     }
@@ -48,6 +48,11 @@ impl Setting {
     pub fn chosen(&self, scenario: &Scenario) -> Option<usize> {
         let is_set = |value| with_value(scenario, &self.path, value).is_ok_and(|changed| changed == *scenario);
         self.values.iter().position(is_set)
+    }
+
+    /// Whether it is shown as a checkbox.
+    pub fn is_switch(&self) -> bool {
+        self.labels.is_empty() && matches!(self.values[..], [Value::Bool(false), Value::Bool(true)])
     }
 
     /// What the learner sees for a value.

@@ -1,1 +1,113 @@
-//! SCORM packages of lessons.
+//! Lessons as a SCORM 1.2 package: one SCO, whose launch page frames the one-file build.
+
+use std::io::{Cursor, Write};
+
+use askama::Template;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::lesson::Lesson;
+use crate::scenario::{Problem, read_json};
+
+/// So many lessons of the most steps still fit the 4,096 characters of `cmi.suspend_data`.
+pub const MAX_LESSONS: usize = 60;
+
+#[derive(Deserialize)]
+pub struct Package {
+    pub title: String,
+    pub lessons: Vec<Entry>,
+    /// The text of `warren.html`.
+    pub app: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Entry {
+    /// The text of a lesson file.
+    File(String),
+    /// One that the app has inside.
+    BuiltIn { id: String, title: String },
+}
+
+#[derive(Template)]
+#[template(
+    ext = "xml",
+    source = r#"<?xml version="1.0" encoding="UTF-8"?>
+<manifest identifier="warren-{{ checksum }}" version="1"
+    xmlns="http://www.imsproject.org/xsd/imscp_rootv1p1p2"
+    xmlns:adlcp="http://www.adlnet.org/xsd/adlcp_rootv1p2">
+  <metadata>
+    <schema>ADL SCORM</schema>
+    <schemaversion>1.2</schemaversion>
+  </metadata>
+  <organizations default="course">
+    <organization identifier="course">
+      <title>{{ title }}</title>
+      <item identifier="lessons" identifierref="player">
+        <title>{{ title }}</title>
+      </item>
+    </organization>
+  </organizations>
+  <resources>
+    <resource identifier="player" type="webcontent" adlcp:scormtype="sco" href="index.html">
+      {%- for name in names %}
+      <file href="{{ name }}"/>
+      {%- endfor %}
+    </resource>
+  </resources>
+</manifest>
+"#
+)]
+struct Manifest<'a> {
+    checksum: u32,
+    title: String,
+    names: [&'a str; 4],
+}
+
+impl Package {
+    pub fn zip(&self) -> Result<Vec<u8>, Problem> {
+        if !(1..=MAX_LESSONS).contains(&self.lessons.len()) {
+            return Err(Problem::new("lessons", format!("a package holds from 1 to {MAX_LESSONS} lessons")));
+        }
+        let lessons = self.lessons.iter().enumerate().map(|(index, entry)| {
+            entry.listing().map_err(|problem| problem.within(&format!("lessons[{index}]")))
+        });
+        let course = json!({ "title": self.title, "lessons": lessons.collect::<Result<Vec<_>, _>>()? });
+        // As a string, because an object literal would give a key named `__proto__` a meaning.
+        let course = format!("globalThis.warrenCourse = {};\n", Value::from(course.to_string()));
+        let files = [
+            ("index.html", include_str!("../../../www/scorm/index.html")),
+            ("launch.js", include_str!("../../../www/scorm/launch.js")),
+            ("course.js", &course),
+            ("warren.html", &self.app),
+        ];
+        let manifest = Manifest {
+            checksum: crc32fast::hash(course.as_bytes()),
+            // XML cannot hold these at all, even escaped.
+            title: self.title.replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " "),
+            names: files.map(|(name, _)| name),
+        };
+        write_zip(&manifest, &files).map_err(|error| Problem::new("", error.to_string()))
+    }
+}
+
+impl Entry {
+    /// Its `lesson` is what the launch page asks the app to load.
+    fn listing(&self) -> Result<Value, Problem> {
+        Ok(match self {
+            Self::File(text) => json!({ "title": Lesson::read(text)?.title, "lesson": read_json::<Value>(text)? }),
+            Self::BuiltIn { id, title } => json!({ "title": title, "lesson": id }),
+        })
+    }
+}
+
+fn write_zip(manifest: &Manifest, files: &[(&str, &str)]) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [("imsmanifest.xml", manifest.render()?.as_str())].iter().chain(files) {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(text.as_bytes())?;
+    }
+    Ok(zip.finish()?.into_inner())
+}

@@ -1,13 +1,40 @@
-//! Lessons beside the board.
+//! Lessons beside the board: playing one, choosing one and writing one.
+
+mod catalogue;
+mod player;
+mod prose;
+mod scorm;
+mod session;
 
 use yew::prelude::*;
 
-#[component]
-pub fn LessonPanel() -> Html {
-    Html::default()
+pub use catalogue::LessonsDialog;
+
+use super::store::{self, LessonSource};
+use crate::lesson::Lesson;
+use crate::scenario::Problem;
+
+/// Opens a lesson file. A built-in lesson comes with its `prose` already rendered. `resume` is the `progress`
+/// of an earlier result; without it, the progress saved in this browser is used.
+pub fn open(text: &str, prose: Option<&str>, resume: Option<&str>) -> Result<(), Problem> {
+    let lesson = Lesson::read(text)?;
+    let source = match prose {
+        Some(_) => LessonSource::BuiltIn(lesson.id.as_str().into()),
+        None => LessonSource::Text(text.into()),
+    };
+    session::begin(lesson, text, source, session::Purpose::Learn { prose, resume })
+}
+
+/// Leaves the board as it is, free to edit.
+pub fn close() {
+    session::end();
+    store::update(|state| state.lesson = None);
 }
 
 #[component]
-pub fn LessonsDialog() -> Html {
-    Html::default()
+pub fn LessonPanel() -> Html {
+    use_effect(player::follow);
+    store::use_view(|_| session::version());
+    store::use_changes(std::rc::Rc::new(session::watch_board));
+    session::read(player::view).unwrap_or_default()
 }
