@@ -29,7 +29,9 @@ macro_rules! named {
 }
 
 const MEASURES: [(&str, Source); 31] = {
-    use EventKind::{Broker, ChannelClosed, Confirmed, Nacked, Received, Returned, Sent, Skipped, WorkFailed};
+    use EventKind::{
+        Broker, ChannelClosed, Confirmed, Nacked, Received, Returned, Sent, Skipped, WorkFailed,
+    };
     use NodeKind as Kind;
     use Source::{Board, Consumer, Events, Latest, Publisher, Queue};
     use broker::Event::Requeued;
@@ -68,7 +70,9 @@ const MEASURES: [(&str, Source); 31] = {
     ]
 };
 
-const COMPARISONS: [(&str, fn(Ordering) -> bool); 5] = [
+type Comparison = (&'static str, fn(Ordering) -> bool);
+
+const COMPARISONS: [Comparison; 5] = [
     (">=", Ordering::is_ge),
     ("<=", Ordering::is_le),
     ("=", Ordering::is_eq),
@@ -96,7 +100,9 @@ impl Source {
             Self::Consumer(read) => run.world().consumer(name, 0).as_ref().map(read),
             Self::Publisher(read) => run.world().publisher(name).as_ref().map(read),
             Self::Events(_, of) => Some(events.filter(|event| of(&event.kind) == Some(name)).count() as u64),
-            Self::Latest(_, of) => events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0),
+            Self::Latest(_, of) => {
+                events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0)
+            }
         };
         reading.unwrap_or(0)
     }

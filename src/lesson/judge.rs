@@ -28,11 +28,7 @@ fn fail(reason: impl Into<String>, run: Option<&Run>) -> Result<Verdict, Problem
 }
 
 /// Judges the learner's design for one step.
-pub fn judge(
-    lesson: &Lesson,
-    index: usize,
-    design: &Scenario,
-) -> Result<Verdict, Problem> {
+pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict, Problem> {
     let not_a_fix = || Problem::new(format!("steps[{index}]"), "there is no goal here for the checker");
     let step = lesson.steps.get(index).ok_or_else(not_a_fix)?;
     let goal = step.goal.as_ref().ok_or_else(not_a_fix)?;
@@ -77,9 +73,10 @@ fn with_choices(given: &Scenario, step: &Step, design: &Scenario) -> Result<Scen
 
 /// Names the first part of the workload or faults that differs. Safeguards and new topology are free.
 fn changed_workload(given: &Scenario, design: &Scenario) -> Option<String> {
-    let publisher = given.publishers.iter().find(|given| {
-        design.publisher(&given.name).is_none_or(|theirs| !same_publishing(given, theirs))
-    });
+    let publisher = given
+        .publishers
+        .iter()
+        .find(|given| design.publisher(&given.name).is_none_or(|theirs| !same_publishing(given, theirs)));
     let consumer = given
         .consumers
         .iter()

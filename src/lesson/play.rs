@@ -78,7 +78,8 @@ impl Rehearsal {
                 Move::Edit(design) => step.redesign(&mut self.board, Scenario::clone(design)),
                 Move::WaitMs(wait_ms) => self.wait(*wait_ms),
             };
-            let settles = matches!(next, Move::Do(_)) && !matches!(moves.get(index + 1), Some(Move::WaitMs(_)));
+            let settles =
+                matches!(next, Move::Do(_)) && !matches!(moves.get(index + 1), Some(Move::WaitMs(_)));
             made.and_then(|()| if settles { self.settle() } else { Ok(()) })
                 .map_err(|problem| Problem::new(format!("{field}[{index}]"), problem.to_string()))?;
         }

@@ -97,7 +97,8 @@ fn forbidden_moves(step: &Step) -> Vec<Problem> {
     let is_offered = |next: &Move| match next {
         Move::Do(action) => controls.contains(&action.action),
         Move::Set { path, to } => {
-            step.edit || step.settings.iter().any(|setting| setting.path == *path && setting.values.contains(to))
+            step.edit
+                || step.settings.iter().any(|setting| setting.path == *path && setting.values.contains(to))
         }
         Move::Edit(_) => step.edit,
         Move::WaitMs(_) => true,

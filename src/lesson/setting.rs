@@ -46,7 +46,8 @@ fn set(place: &mut Value, parts: &[String], value: &Value) -> bool {
 impl Setting {
     /// Which of its values the scenario has.
     pub fn chosen(&self, scenario: &Scenario) -> Option<usize> {
-        let is_set = |value| with_value(scenario, &self.path, value).is_ok_and(|changed| changed == *scenario);
+        let is_set =
+            |value| with_value(scenario, &self.path, value).is_ok_and(|changed| changed == *scenario);
         self.values.iter().position(is_set)
     }
 

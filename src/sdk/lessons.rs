@@ -8,12 +8,12 @@ use wasm_bindgen::prelude::*;
 use super::{from_json, to_json};
 use crate::convert::scorm::Package;
 use crate::lesson::{self, Lesson};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, read_json};
 
 /// The nodes of each piece of Markdown in a lesson file, by that Markdown.
 #[wasm_bindgen]
 pub fn lesson_prose(text: &str) -> Result<String, JsError> {
-    to_json(&lesson::render_all(&Lesson::read(text)?))
+    to_json(&lesson::render_all(&read_json(text)?))
 }
 
 /// A list of sentences, empty if the lesson file tells the truth.

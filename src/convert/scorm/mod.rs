@@ -86,7 +86,9 @@ impl Package {
         let manifest = Manifest {
             checksum: crc32fast::hash(course.as_bytes()),
             // XML cannot hold these at all, even escaped.
-            title: self.title.replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " "),
+            title: self
+                .title
+                .replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " "),
             names: files.map(|(name, _)| name),
         };
         write_zip(&manifest, &files).map_err(|error| Problem::new("", error.to_string()))
@@ -97,7 +99,9 @@ impl Entry {
     /// Its `lesson` is what the launch page asks the app to load.
     fn listing(&self) -> Result<Value, Problem> {
         Ok(match self {
-            Self::File(text) => json!({ "title": Lesson::read(text)?.title, "lesson": read_json::<Value>(text)? }),
+            Self::File(text) => {
+                json!({ "title": Lesson::read(text)?.title, "lesson": read_json::<Value>(text)? })
+            }
             Self::BuiltIn { id, title } => json!({ "title": title, "lesson": id }),
         })
     }

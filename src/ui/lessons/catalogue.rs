@@ -7,7 +7,6 @@ use yew::prelude::*;
 use super::{scorm, session};
 use crate::scenario::read_json;
 use crate::ui::files::{site_file, storage};
-use crate::ui::startup::open_lesson;
 use crate::ui::store::{self, Dialog, Tone};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
 
@@ -54,7 +53,9 @@ pub fn LessonsDialog() -> Html {
     });
     let body = div("stack")
         .child(el("p", "dim").text(&standing))
-        .maybe(storage::is_blocked().then(|| el("p", "warn").text("Progress cannot be saved in this browser.")))
+        .maybe(
+            storage::is_blocked().then(|| el("p", "warn").text("Progress cannot be saved in this browser.")),
+        )
         .child(div("lesson-list").children(chapters))
         .child(for_authors(&lessons));
     dialog("Lessons", "wide", body)
@@ -75,17 +76,25 @@ fn row(entry: &Value) -> El {
         store::close_dialog();
         open_lesson(&id);
     };
-    el("li", "").child(bare_button("quiet").child(span("", field(entry, "title"))).maybe(standing).on_click(open))
+    el("li", "")
+        .child(bare_button("quiet").child(span("", field(entry, "title"))).maybe(standing).on_click(open))
 }
 
 fn for_authors(lessons: &[Value]) -> El {
     let course = lessons.to_vec();
-    let export = button("Export the course for SCORM", move || scorm::export("RabbitMQ with Warren", course.clone()));
+    let export =
+        button("Export the course for SCORM", move || scorm::export("RabbitMQ with Warren", course.clone()));
     // The one-file build has no site around it.
-    let has_site = gloo::utils::document().url().is_ok_and(|url| url.starts_with("http") && !url.contains("warren.html"));
+    let has_site = gloo::utils::document()
+        .url()
+        .is_ok_and(|url| url.starts_with("http") && !url.contains("warren.html"));
     let example = el("a", "button").attr("href", "course/index.html").attr("target", "_blank");
     div("lesson-authors row wrap")
         .child(el("h3", "").text("For teachers"))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
+}
+
+fn open_lesson(id: &str) {
+    _ = gloo::utils::window().location().set_hash(&format!("lesson={id}"));
 }

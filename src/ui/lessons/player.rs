@@ -125,8 +125,14 @@ fn step_parts(session: &Session, step: &Step) -> Vec<El> {
         }
         if let Some(verdict) = &attempt.verdict {
             let watch = command("Watch it", Session::watch_failure);
-            parts.push(marked("failure", false, "Not yet").child(el("p", "").text(&verdict.reason)).child(watch));
-        } else if attempt.pace == Pace::Over && step.controls().is_empty() && !step.is_fix() && step.goal.is_some() {
+            parts.push(
+                marked("failure", false, "Not yet").child(el("p", "").text(&verdict.reason)).child(watch),
+            );
+        } else if attempt.pace == Pace::Over
+            && step.controls().is_empty()
+            && !step.is_fix()
+            && step.goal.is_some()
+        {
             let advice = el("p", "").text("The run is over, and the goal is not met.");
             parts.push(marked("over", false, "Not yet").child(advice));
         }
@@ -164,10 +170,16 @@ fn settings(session: &Session, step: &Step) -> Vec<Field> {
             fields.push(Field::checkbox(&setting.label, chosen == Some(1), move |on| choose(on.into())));
             continue;
         }
-        let choices: Vec<_> = (0..setting.values.len()).map(|at| (at.to_string(), setting.label_of(at))).collect();
+        let choices: Vec<_> =
+            (0..setting.values.len()).map(|at| (at.to_string(), setting.label_of(at))).collect();
         let options: Vec<_> = choices.iter().map(|(value, label)| (value.as_str(), label.as_str())).collect();
         let on_change = move |value: String| value.parse().into_iter().for_each(choose);
-        fields.push(Field::select(&setting.label, chosen.map_or("", |at| options[at].0), &options, on_change));
+        fields.push(Field::select(
+            &setting.label,
+            chosen.map_or("", |at| options[at].0),
+            &options,
+            on_change,
+        ));
     }
     fields
 }
@@ -202,7 +214,9 @@ fn step_actions(session: &Session, step: &Step) -> Vec<El> {
     }
     if attempt.phase == Phase::Done || step.goal.is_none() {
         let is_last = session.index + 1 == session.lesson.steps.len();
-        return vec![command(if is_last { "Finish" } else { "Next" }, Session::next).class("main push").key("next")];
+        return vec![
+            command(if is_last { "Finish" } else { "Next" }, Session::next).class("main push").key("next"),
+        ];
     }
     let mut actions = Vec::new();
     if attempt.hints_shown < step.hints.len() {
@@ -214,7 +228,9 @@ fn step_actions(session: &Session, step: &Step) -> Vec<El> {
     actions.push(match attempt.pace {
         _ if attempt.check.is_some() => go("Testing…", |_| ()).state("aria-disabled", true),
         _ if step.is_fix() => go("Test my fix", Session::test_fix),
-        _ if !step.controls().is_empty() => command("Start again", Session::retry).class("quiet push").key("again"),
+        _ if !step.controls().is_empty() => {
+            command("Start again", Session::retry).class("quiet push").key("again")
+        }
         Pace::Paused => go("Run", |_| store::set_playing(true)),
         Pace::Running => go("Running…", |_| ()).state("aria-disabled", true),
         Pace::LongWait => go("Skip the wait", |_| {
@@ -244,7 +260,9 @@ fn summary_actions(session: &Session) -> Vec<El> {
     let mut actions = vec![command("Start over", Session::start_over).key("over")];
     if store::read(|state| !state.options.framed && matches!(state.lesson, Some(LessonSource::BuiltIn(_)))) {
         let id = session.lesson.id.clone();
-        actions.push(button("Next lesson", move || catalogue::open_after(id.clone())).class("main push").key("on"));
+        actions.push(
+            button("Next lesson", move || catalogue::open_after(id.clone())).class("main push").key("on"),
+        );
     }
     actions
 }

@@ -36,7 +36,8 @@ fn fill(parent: El, nodes: &[Value], inline: bool) -> El {
 fn draw(element: &[Value], inline: bool) -> El {
     match element {
         [tag, Value::String(address), children @ ..] if tag == "a" => {
-            let link = el("a", "").attr("href", address).attr("target", "_blank").attr("rel", "noopener noreferrer");
+            let link =
+                el("a", "").attr("href", address).attr("target", "_blank").attr("rel", "noopener noreferrer");
             fill(if is_safe_address(address) && !inline { link } else { el("span", "") }, children, inline)
         }
         [tag, children @ ..] => {

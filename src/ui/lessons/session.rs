@@ -314,7 +314,8 @@ impl Session {
         self.attempt.solution_shown = true;
         let Some(step) = self.step() else { return };
         report(Rehearsal::at_start_of(&self.lesson, self.index).and_then(|mut rehearsal| {
-            let start = if step.restart && step.redesigns() { 0 } else { rehearsal.board.timeline().step_count() };
+            let start =
+                if step.restart && step.redesigns() { 0 } else { rehearsal.board.timeline().step_count() };
             rehearsal.solve(step)?;
             rehearsal.board.timeline_mut().seek_step(start);
             show_board(rehearsal.board);
