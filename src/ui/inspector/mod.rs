@@ -1,8 +1,95 @@
-//! The side panel.
+//! The side panel: settings and messages, the event log, and charts.
 
+mod journey;
+mod log;
+mod message;
+mod redraw;
+mod routing;
+mod selected;
+pub mod settings;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
+
+pub use redraw::{redraw, use_redraws};
+
+use super::charts;
+use super::store::{self, Selection, State};
+use super::widgets::{button, closest, div, tabs};
+
+const TABS: [&str; 3] = ["Inspect", "Events", "Charts"];
+const PACE_MS: u32 = 250;
+
+thread_local! {
+    static TAB: Cell<usize> = const { Cell::new(0) };
+    /// The document and the selection last drawn.
+    static SHOWN: RefCell<(u32, Selection)> = const { RefCell::new((0, Selection::None)) };
+}
+
+/// Selects something and brings the Inspect tab forward, even if it was selected already.
+pub fn reveal(selection: Selection) {
+    pick_tab(0);
+    store::inspect(selection);
+}
+
+fn pick_tab(tab: usize) {
+    TAB.set(tab);
+    redraw();
+}
 
 #[component]
 pub fn SidePanel() -> Html {
-    Html::default()
+    let selection = store::read(follow_selection);
+    let tab = TAB.get();
+    let follows_run = tab > 0 || matches!(selection, Selection::Message(_) | Selection::Count(_));
+    use_redraws(follows_run.then_some(PACE_MS));
+    use_effect_with((), |()| {
+        let listener = commit_on_press();
+        || drop(listener)
+    });
+    let body = store::read(|state| match (tab, &selection) {
+        (1, _) => log::log(state).key("events"),
+        (2, _) => charts::charts(state).key("charts"),
+        (_, Selection::Message(job)) => message::message(state, *job).key("message"),
+        (_, Selection::Count(count)) => message::count(state, *count).key("count"),
+        _ => selected::settings(state),
+    });
+    let back = || button("‹ Scenario settings", || store::select(Selection::None)).class("link");
+    let panel = div("tab-panel")
+        .attr("role", "tabpanel")
+        .label(TABS[tab])
+        .attr("tabindex", "0")
+        .children([body])
+        .maybe((tab == 0 && selection != Selection::None).then(back));
+    div("stack").child(tabs("Side panel", &TABS, tab, Rc::new(pick_tab))).child(panel).into()
+}
+
+fn follow_selection(state: &State) -> Selection {
+    let now = (state.opened, state.selection.clone());
+    if SHOWN.replace(now.clone()) != now {
+        settings::forget_refusals();
+        if now.1 != Selection::None {
+            TAB.set(0);
+        }
+    }
+    now.1
+}
+
+/// A field hands over its text when it loses the focus. A press on the board, or on a button in Safari or on a
+/// touch screen, may not take the focus, and yet must act on what was just typed.
+fn commit_on_press() -> EventListener {
+    let document = gloo::utils::document();
+    let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: true };
+    EventListener::new_with_options(&document.clone(), "pointerdown", options, move |event| {
+        let typing =
+            document.active_element().filter(|element| element.matches(".side .field > *") == Ok(true));
+        if let Some(field) = typing.filter(|_| closest(event, ".side").is_none()) {
+            _ = field.unchecked_ref::<HtmlElement>().blur();
+        }
+    })
 }

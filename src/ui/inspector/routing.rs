@@ -1,0 +1,86 @@
+//! Says why each binding did or did not take a message. The broker decides; this only finds the words.
+
+use crate::broker::{Hop, Message, Route, Table, Via};
+use crate::scenario::Scenario;
+use crate::ui::narration::{Sentence, counted, field_json, field_text, say};
+use crate::ui::widgets::{El, el};
+
+/// Matches are listed first; an exchange with a thousand bindings shows only this many.
+const MOST_HOPS: usize = 12;
+
+/// Each binding tried, and whether it matched.
+pub fn routing(route: &Route, message: &Message, scenario: &Scenario) -> El {
+    let hops = |matched| route.hops.iter().filter(move |hop| hop.matched == matched);
+    let word = |hop: &Hop| {
+        let kind = scenario.exchange(&hop.source).map_or("", |exchange| &exchange.kind);
+        let start =
+            if hop.source == message.exchange { say("", &[]) } else { say("{name} → ", &[&hop.source]) };
+        (hop.matched, reason(start.and("{name}: ", &[&hop.destination]), hop, kind, message))
+    };
+    let mut lines: Vec<_> = hops(true).chain(hops(false)).take(MOST_HOPS).map(word).collect();
+    if route.hops.len() > MOST_HOPS {
+        let more = counted((route.hops.len() - MOST_HOPS) as u64, "more binding");
+        let matches = hops(true).count().saturating_sub(MOST_HOPS);
+        lines.push((matches > 0, say("{}, of which {} matched.", &[&more, &matches.to_string()])));
+    }
+    if lines.is_empty() && !message.exchange.is_empty() {
+        lines.push((false, say("{name} has no bindings.", &[&message.exchange])));
+    }
+    let line = |(matched, sentence): &(bool, Sentence)| {
+        el("li", if *matched { "hit" } else { "miss" }).child(sentence.html())
+    };
+    el("ul", "hops").children(lines.iter().map(line))
+}
+
+fn reason(start: Sentence, hop: &Hop, exchange_kind: &str, message: &Message) -> Sentence {
+    let key = &*message.routing_key;
+    let (pattern, arguments) = match &hop.via {
+        Via::Binding { routing_key, arguments } => (&**routing_key, arguments),
+        Via::DefaultExchange if hop.matched => return start.and("the key is its name.", &[]),
+        Via::DefaultExchange => return start.and("no queue has this name.", &[]),
+        Via::AlternateExchange if hop.matched => {
+            return start.and("the alternate exchange, as nothing matched.", &[]);
+        }
+        Via::AlternateExchange => return start.and("the alternate exchange did not take it.", &[]),
+    };
+    match (exchange_kind, hop.matched) {
+        ("fanout", _) => start.and("a fanout exchange matches everything.", &[]),
+        ("headers", matched) => headers(start, matched, arguments, message),
+        (_, true) => start.and("matched {code}.", &[pattern]),
+        ("topic", false) => topic_miss(start.and("no match, as {code} ", &[pattern]), pattern, key),
+        (_, false) => start.and("no match, as {code} is not {code}.", &[pattern, key]),
+    }
+}
+
+fn words(key: &str) -> Vec<&str> {
+    if key.is_empty() { Vec::new() } else { key.split('.').collect() }
+}
+
+fn topic_miss(start: Sentence, pattern: &str, key: &str) -> Sentence {
+    let (wanted, given) = (words(pattern), words(key));
+    let mut before_any_hash = wanted.iter().take_while(|word| **word != "#").zip(&given);
+    match before_any_hash.find(|(wanted, given)| **wanted != "*" && wanted != given) {
+        Some((wanted, given)) => start.and("wants {code} where the key has {code}.", &[wanted, given]),
+        None if wanted.contains(&"#") => start.and("does not fit {code}.", &[key]),
+        None => start.and(
+            "has {} and the key has {}.",
+            &[&counted(wanted.len() as u64, "word"), &given.len().to_string()],
+        ),
+    }
+}
+
+fn headers(start: Sentence, matched: bool, arguments: &Table, message: &Message) -> Sentence {
+    let mode = arguments.get("x-match").map_or_else(|| "all".into(), field_text);
+    let wanted = || arguments.iter().filter(|(name, _)| &***name != "x-match");
+    let listed =
+        |entries: Vec<String>| if entries.is_empty() { "nothing".into() } else { entries.join(", ") };
+    let asks = listed(wanted().map(|(name, value)| format!("{name}={}", field_json(value))).collect());
+    if matched {
+        return start.and("matched {} of {code}.", &[&mode, &asks]);
+    }
+    let sent =
+        |name: &str| Some(format!("{name}={}", field_json(message.properties.headers.as_ref()?.get(name)?)));
+    let has = listed(wanted().filter_map(|(name, _)| sent(name)).collect());
+    start
+        .and("no match, as it wants {} of {code} and of those the message has {code}.", &[&mode, &asks, &has])
+}

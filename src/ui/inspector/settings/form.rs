@@ -1,0 +1,175 @@
+//! A form is a function that visits settings. The same visit draws the form, or applies one change to it.
+
+use super::value::{Value, type_word, typed};
+use crate::broker::{FieldValue, Name, Table};
+
+const LABELS: &str = include_str!("labels.txt");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Control {
+    Text,
+    Body,
+    Flag,
+    Choice,
+    Button,
+    /// Takes the name of something to add.
+    Add,
+    /// Starts a folded section.
+    Section,
+    /// Starts a folded section within the last one.
+    Item,
+    /// Ends the last item.
+    EndItem,
+}
+
+/// All that is needed to draw one setting.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Row {
+    /// Its line in `labels.txt`.
+    pub id: &'static str,
+    /// Unique within the form.
+    pub key: String,
+    pub control: Control,
+    pub label: String,
+    /// The setting's name in RabbitMQ or in a scenario file.
+    pub name: String,
+    /// What it belongs to, where its label alone would not tell a screen reader.
+    pub owner: String,
+    pub help: &'static str,
+    pub value: String,
+    /// Values and their labels.
+    pub choices: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+pub struct Form<'a> {
+    /// The key of a row, and what was entered there.
+    change: Option<(&'a str, &'a str)>,
+    /// Tells apart the rows of repeated things, such as two policies.
+    pub scope: String,
+    pub rows: Vec<Row>,
+    pub error: Option<String>,
+}
+
+impl<'a> Form<'a> {
+    pub fn applying(key: &'a str, text: &'a str) -> Self {
+        Self { change: Some((key, text)), ..Self::default() }
+    }
+
+    /// Adds a row, and gives what was entered in it, if anything.
+    pub fn row(&mut self, id: &'static str, control: Control, value: String) -> Option<&'a str> {
+        let mut words = words_of(id).split(" | ").skip(1);
+        let mut word = || words.next().unwrap_or_default();
+        let (label, help, choices) = (word(), word().trim(), word());
+        let choices: Vec<_> = choices.split_terminator("; ").map(choice).collect();
+        let key = format!("{}/{id}", self.scope);
+        let entered = self.change.filter(|(changed, _)| *changed == key).map(|(_, text)| text);
+        self.rows.push(Row {
+            id,
+            key,
+            control: if choices.is_empty() { control } else { Control::Choice },
+            label: label.into(),
+            name: id.split_once('.').map(|(_, name)| name.into()).unwrap_or_default(),
+            owner: String::new(),
+            help,
+            value,
+            choices,
+        });
+        entered
+    }
+
+    /// The row just added.
+    pub fn last(&mut self) -> &mut Row {
+        self.rows.last_mut().expect("a row was just added")
+    }
+
+    /// Says whether the value was changed.
+    pub fn field(&mut self, id: &'static str, value: &mut dyn Value) -> bool {
+        let entered = self.row(id, value.control(), value.show());
+        entered.is_some_and(|text| self.check(value.set(text)))
+    }
+
+    pub fn check(&mut self, outcome: Result<(), String>) -> bool {
+        self.error = outcome.err().or(self.error.take());
+        self.error.is_none()
+    }
+
+    /// Makes the row just added a choice among these.
+    pub fn among(&mut self, choices: Vec<(String, String)>) {
+        let row = self.last();
+        row.control = Control::Choice;
+        row.choices = choices;
+    }
+
+    pub fn pressed(&mut self, id: &'static str) -> bool {
+        self.row(id, Control::Button, String::new()).is_some()
+    }
+
+    pub fn removed(&mut self, id: &'static str, what: &str) -> bool {
+        let pressed = self.pressed(id);
+        self.last().owner = what.into();
+        pressed
+    }
+
+    /// `in_use` marks a folded section that has something set.
+    pub fn section(&mut self, id: &'static str, in_use: bool) {
+        self.row(id, Control::Section, if in_use { "in use" } else { "" }.into());
+    }
+
+    /// A tick box that gives or takes away a group of settings.
+    pub fn optional<'v, T: Default>(
+        &mut self,
+        id: &'static str,
+        group: &'v mut Option<T>,
+    ) -> Option<&'v mut T> {
+        let mut present = group.is_some();
+        if self.field(id, &mut present) {
+            *group = present.then(T::default);
+        }
+        group.as_mut()
+    }
+
+    /// Every entry of a table that has no row of its own, with its type, and a way to add one.
+    pub fn entries(&mut self, add_id: &'static str, table: &mut Table, has_row: &dyn Fn(&str) -> bool) {
+        let scope = self.scope.clone();
+        let mut removed = None;
+        for (name, value) in table.iter_mut().filter(|(name, _)| !has_row(name)) {
+            self.scope = format!("{scope}/{add_id}/{name}");
+            self.field("entry", value);
+            self.last().label = name.to_string();
+            if let Some(word) = self.row("entry_type", Control::Choice, type_word(value).into()) {
+                let text = if is_blank(value) { String::new() } else { value.show() };
+                self.check(typed(word, &text).map(|converted| *value = converted));
+            }
+            self.last().owner = name.to_string();
+            if self.removed("remove_entry", name) {
+                removed = Some(name.clone());
+            }
+        }
+        self.scope = scope;
+        if let Some(name) = removed {
+            table.remove(&name);
+        }
+        match self.row(add_id, Control::Add, String::new()).map(str::trim) {
+            Some("") | None => {}
+            Some(name) if has_row(name) => self.error = Some(format!("{name} has its own control above.")),
+            Some(name) if table.contains_key(name) => self.error = Some(format!("{name} is already there.")),
+            Some(name) => drop(table.insert(name.into(), FieldValue::Text(Name::default()))),
+        }
+    }
+}
+
+fn words_of(id: &str) -> &'static str {
+    let is_its = |line: &&str| line.strip_prefix(id).is_some_and(|rest| rest.starts_with(" | "));
+    LABELS.lines().find(is_its).unwrap_or_default()
+}
+
+fn choice(words: &str) -> (String, String) {
+    let (value, label) = words.split_once('=').unwrap_or((words, words));
+    (value.into(), label.into())
+}
+
+/// Whether changing its type can lose nothing that someone typed.
+fn is_blank(value: &FieldValue) -> bool {
+    typed(type_word(value), "").is_ok_and(|blank| blank == *value)
+}

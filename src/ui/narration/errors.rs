@@ -1,0 +1,52 @@
+//! What RabbitMQ's error texts mean.
+
+/// A phrase from the broker's text, and its meaning. The first that occurs wins.
+const MEANINGS: [(&str, &str); 15] = [
+    (
+        "unknown delivery tag",
+        "A delivery tag can be settled once, and only on the channel that delivered it. \
+         The broker closed the channel, and everything unacked on it went back to its queue.",
+    ),
+    (
+        "timed out",
+        "A delivery stayed unacked past the consumer timeout. \
+         The broker closed the channel, and everything unacked on it went back to its queue.",
+    ),
+    (
+        "inequivalent arg",
+        "It already exists with other settings. RabbitMQ never changes those: delete it and declare it again.",
+    ),
+    (
+        "no exchange",
+        "That exchange does not exist. Using a missing exchange closes the channel, mandatory or not.",
+    ),
+    ("no queue", "That queue does not exist. It may have been auto-deleted, or not have survived a restart."),
+    (
+        "internal exchange",
+        "An internal exchange takes messages only from other exchanges, never from a publisher.",
+    ),
+    ("exclusive use", "An exclusive consumer must be the only consumer of its queue."),
+    (
+        "cannot obtain exclusive access",
+        "An exclusive queue belongs to one connection, and no other may use it.",
+    ),
+    ("basic.get operations", "A quorum queue with a single active consumer does not allow basic.get."),
+    ("user_id", "The broker checks user_id against the user who connected, which here is guest."),
+    (
+        "invalid expiration",
+        "The expiration property must be a whole number of milliseconds, written as text.",
+    ),
+    ("message size", "The body is over the broker’s limit of 16 MiB."),
+    (
+        "fast reply consumer",
+        "Direct reply-to needs a consumer on amq.rabbitmq.reply-to, on the same channel, before publishing.",
+    ),
+    ("routing_key_but_no_dlx", "A dead-letter routing key needs a dead-letter exchange."),
+    ("CONNECTION_FORCED", "The broker is shutting down, and closes every connection."),
+];
+
+/// Explains a channel or connection error's `reply_text` in plain words.
+pub fn explain_error(reply_text: &str) -> &'static str {
+    let known = MEANINGS.iter().find(|(phrase, _)| reply_text.contains(phrase));
+    known.map_or("The broker refused the request, and closed the channel it came on.", |(_, meaning)| meaning)
+}

@@ -1,0 +1,341 @@
+//! One sentence for each event, read on its own.
+
+use super::sentence::{Sentence, counted, say};
+use crate::broker::{self, DeadLetter, DeathReason, Removal, RequeueCause};
+use crate::scenario::FaultKind;
+use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
+use crate::ui::widgets::{El, span};
+
+/// How an event reads, from least to most telling.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    /// A step that the next one implies.
+    Detail,
+    Plain,
+    Good,
+    Warn,
+    Bad,
+}
+
+impl Tone {
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Detail | Self::Plain => "",
+            Self::Good => "ok",
+            Self::Warn => "warn",
+            Self::Bad => "bad",
+        }
+    }
+}
+
+/// An event in words.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Line {
+    pub tone: Tone,
+    /// A word or two that says what the tone's colour says.
+    pub tag: &'static str,
+    pub sentence: Sentence,
+}
+
+impl Line {
+    pub fn tag(&self) -> El {
+        span("tag", self.tag).class(if self.tone > Tone::Plain { self.tone.class() } else { "dim" })
+    }
+}
+
+/// What a sentence calls the event's message.
+pub fn subject(event: &Event) -> String {
+    event.job.map_or_else(|| "a message".into(), |job| format!("message {}", job.0))
+}
+
+/// Words an event. `it` is what to call its message: [`subject`], or "it" within a journey.
+pub fn describe(event: &Event, it: &str) -> Line {
+    let (tone, tag) = classify(&event.kind);
+    Line { tone, tag, sentence: client_sentence(&event.kind, it) }
+}
+
+/// Cheap enough to ask of every event in heavy traffic.
+pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
+    use Tone::*;
+    match kind {
+        EventKind::Committed { outbox: true, .. } => (Plain, "saved"),
+        EventKind::Committed { .. } => (Detail, "created"),
+        EventKind::Sent { attempt: ..=1, .. } => (Plain, "published"),
+        EventKind::Sent { .. } => (Warn, "resent"),
+        EventKind::Arrived { .. } => (Detail, "arrived"),
+        EventKind::Broker(event) => classify_broker(event),
+        EventKind::Confirmed { .. } => (Good, "confirmed"),
+        EventKind::Nacked { .. } => (Warn, "nacked"),
+        EventKind::Returned { .. } => (Warn, "returned"),
+        EventKind::GaveUp { .. } => (Warn, "refused"),
+        EventKind::Received { .. } => (Plain, "received"),
+        EventKind::Worked { times: ..=1, .. } => (Good, "done"),
+        EventKind::Worked { .. } => (Bad, "duplicate"),
+        EventKind::Skipped { .. } => (Good, "skipped"),
+        EventKind::WorkFailed { .. } => (Warn, "failed"),
+        EventKind::Settling { .. } => (Plain, "settling"),
+        EventKind::LeftUnacked { .. } => (Warn, "unsettled"),
+        EventKind::Vanished { .. } => (Warn, "cut short"),
+        EventKind::Lost { .. } => (Bad, "lost"),
+        EventKind::NothingToGet { .. } => (Plain, "empty"),
+        EventKind::Fault { .. } => (Bad, "fault"),
+        EventKind::Noticed { by_heartbeat: true, .. } => (Warn, "timed out"),
+        EventKind::Noticed { .. } => (Detail, "disconnected"),
+        EventKind::ChannelClosed { .. } => (Bad, "channel error"),
+        EventKind::Resumed { .. } | EventKind::BrokerUp | EventKind::ReplicaUp { .. } => (Good, "recovered"),
+        EventKind::Edited => (Detail, "edited"),
+    }
+}
+
+fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
+    use Tone::*;
+    use broker::Event::*;
+    match event {
+        Unroutable { .. } => (Warn, "unroutable"),
+        Refused { .. } => (Warn, "queue full"),
+        Enqueued { dead_letter_from: None, .. } => (Plain, "routed"),
+        Enqueued { .. } => (Warn, "dead letter"),
+        StoreWanted { .. } | Stored { .. } => (Detail, "storing"),
+        Delivered { .. } => (Plain, "delivered"),
+        Requeued { .. } => (Warn, "requeued"),
+        Removed { cause: Removal::Acked, .. } => (Good, "acked"),
+        Removed { cause: Removal::AutoAcked, .. } => (Plain, "auto-acked"),
+        Removed { cause: Removal::Died { dead_letter: DeadLetter::Routed, .. }, .. } => (Warn, "dead letter"),
+        Removed { .. } => (Warn, "dropped"),
+        QueueDeleted { .. } => (Warn, "deleted"),
+    }
+}
+
+/// The Get button has no name of its own.
+pub fn client_name(client: &str) -> &str {
+    if client.is_empty() { "basic.get" } else { client }
+}
+
+fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
+    use EventKind::*;
+    let by = |template, client: &str| say(template, &[client_name(client), it]);
+    match kind {
+        Committed { client, outbox: true, .. } => by("{name} saved {} in its outbox.", client),
+        Committed { client, .. } => by("{name} created {}.", client),
+        Sent { client, attempt: ..=1 } => by("{name} published {}.", client),
+        Sent { client, attempt } => {
+            by("{name} sent {} again", client).and(" (attempt {}).", &[&attempt.to_string()])
+        }
+        Arrived { message, .. } if message.exchange.is_empty() => {
+            say("{} reached the default exchange with key {code}.", &[it, &message.routing_key])
+        }
+        Arrived { message, .. } => {
+            say("{} reached {name} with key {code}.", &[it, &message.exchange, &message.routing_key])
+        }
+        Broker(event) => broker_sentence(event, it),
+        Confirmed { client } => by("{name} got the broker’s confirm for {}.", client),
+        Nacked { client } => by("{name} got a nack for {}: the broker did not take it.", client),
+        Returned { client, reply_text } => {
+            by("{name} got {} back", client).and(" with {code}.", &[reply_text])
+        }
+        GaveUp { client, attempts } => {
+            by("{name} gave up on {}", client).and(" after {}.", &[&counted((*attempts).into(), "attempt")])
+        }
+        Received { client, delivery_tag, .. } => {
+            by("{name} received {}", client).and(" as tag {}.", &[&delivery_tag.to_string()])
+        }
+        Worked { client, times: ..=1 } => by("{name} did the work for {}.", client),
+        Worked { client, times } => by("{name} did the work for {} again", client)
+            .and(": that makes {} times.", &[&times.to_string()]),
+        Skipped { client } => by("{name} skipped {}: it has seen that message_id before.", client),
+        WorkFailed { client, cause } => by("{name} failed on {}", client).and(failure(*cause), &[]),
+        Settling { client, how, multiple } => {
+            say("{name} sent {} for {}", &[client_name(client), settlement(*how), it])
+                .and(if *multiple { " and every earlier delivery." } else { "." }, &[])
+        }
+        LeftUnacked { client } => by("{name} moved on without acking {}.", client),
+        Vanished { client, what } => by(casualty(*what), client),
+        Lost { queue: None } => say("{} is lost: no copy is left, and nobody was told.", &[it]),
+        Lost { queue: Some(queue) } => say("{} is lost to {name}, and nobody was told.", &[it, queue]),
+        NothingToGet { queue } => by("{name} has no ready message to get.", queue),
+        Fault { kind, target } => fault_clause(*kind, target).and(".", &[]),
+        Noticed { client, by_heartbeat: true } => {
+            by("The broker missed {name}’s heartbeats and dropped it.", client)
+        }
+        Noticed { client, .. } => by("The broker saw {name}’s connection close.", client),
+        ChannelClosed { client, close } => {
+            say("The broker closed {name}’s channel: {code}.", &[client, &close.reply_text])
+        }
+        Resumed { client } => by("{name} is back.", client),
+        BrokerUp => say("The broker is back, with what it had stored.", &[]),
+        ReplicaUp { queue } => by("A replica of {name} is back.", queue),
+        Edited => say("The board was edited.", &[]),
+    }
+}
+
+fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
+    use broker::Event::*;
+    match event {
+        Unroutable { exchange, returned, .. } => match &**exchange {
+            "" => say("No queue is named by the key of {}", &[if it == "it" { "this message" } else { it }]),
+            _ => say("{name} found no queue for {}", &[exchange, it]),
+        }
+        .and(if *returned { ", so the broker returned it." } else { ", so the broker dropped it." }, &[]),
+        Refused { queue, .. } => say("{name} is full, so it refused {}.", &[queue, it]),
+        Enqueued { queue, dead_letter_from: None, .. } => say("{} was routed to {name}.", &[it, queue]),
+        Enqueued { queue, dead_letter_from: Some(from), .. } => {
+            say("{} reached {name} as a dead letter from {name}.", &[it, queue, from])
+        }
+        StoreWanted { queue, .. } => say("{name} began to store {}.", &[queue, it]),
+        Stored { queue, replicas: None, .. } => say("{name} stored {} on disk.", &[queue, it]),
+        Stored { queue, replicas: Some(replicas), .. } => {
+            say("{name} stored {} on {} of 3 replicas.", &[queue, it, &replicas.to_string()])
+        }
+        Delivered { queue, conn, redelivered, .. } => {
+            say("{name} gave {} to {name}", &[queue, it, client_name(conn)])
+                .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[])
+        }
+        Requeued { queue, conn, cause, at_back, .. } => requeue_cause(*cause, conn, it)
+            .and(", so {name} took it back", &[queue])
+            .and(if *at_back { ", last in line." } else { "." }, &[]),
+        Removed { queue, cause, .. } => removal(*cause, queue, it),
+        QueueDeleted { queue, automatic: true } => {
+            say("The broker deleted {name}: it was a temporary queue.", &[queue])
+        }
+        QueueDeleted { queue, .. } => say("{name} was deleted.", &[queue]),
+    }
+}
+
+/// A clause with no full stop.
+pub fn fault_clause(kind: FaultKind, target: &str) -> Sentence {
+    let template = match kind {
+        FaultKind::ConsumerCrash | FaultKind::PublisherCrash => "{name} crashed",
+        FaultKind::ConsumerHang => "{name} hung, still connected",
+        FaultKind::ConsumerDisconnect => "{name}’s network was cut silently",
+        FaultKind::WorkFails => "{name}’s work is set to fail",
+        FaultKind::PublisherDisconnect => "{name}’s connection was reset",
+        FaultKind::BrokerRestart => "The broker restarted",
+        FaultKind::BrokerCrash => "The broker crashed",
+        FaultKind::ReplicaDown => "A replica of {name} went down",
+    };
+    say(template, &[target])
+}
+
+/// The name of a kind of fault, for a list or a tick box.
+pub fn fault_label(kind: FaultKind) -> &'static str {
+    FAULT_LABELS[kind as usize]
+}
+
+/// In the order of [`FaultKind::ALL`].
+const FAULT_LABELS: [&str; 9] = [
+    "Consumer crashes",
+    "Consumer hangs",
+    "Consumer is cut off",
+    "Work fails",
+    "Publisher crashes",
+    "Publisher disconnects",
+    "Broker restarts",
+    "Broker crashes",
+    "Replica goes down",
+];
+
+/// A clause with no full stop.
+pub fn requeue_cause(cause: RequeueCause, consumer: &str, it: &str) -> Sentence {
+    let template = match cause {
+        RequeueCause::Nacked => "{name} nacked {} with requeue",
+        RequeueCause::Rejected => "{name} rejected {} with requeue",
+        RequeueCause::Recovered => "{name} asked to recover {}",
+        RequeueCause::ChannelClosed => "{name} closed its channel without acking {}",
+        RequeueCause::ChannelError => "{name} lost its channel to an error while holding {}",
+        RequeueCause::ConnectionLost => "{name} never acked {}",
+        RequeueCause::ConsumerTimeout => "{name} held {} past the consumer timeout",
+        RequeueCause::BrokerRestart => "The broker went down before {name} acked {}",
+    };
+    say(template, &[client_name(consumer), it])
+}
+
+fn removal(cause: Removal, queue: &str, it: &str) -> Sentence {
+    let template = match cause {
+        Removal::Acked => "{name} got the ack and forgot {}.",
+        Removal::AutoAcked => "{name} forgot {} on sending, as auto-ack asks.",
+        Removal::Died { reason, dead_letter } => return death(reason, dead_letter, queue, it),
+        Removal::Purged => "{name} was purged, and {} went too.",
+        Removal::QueueDeleted { .. } => "{name} was deleted, and {} went too.",
+        Removal::NotPersistent => "{name} came back, but {} did not: it was not persistent.",
+        Removal::QueueNotDurable => "{name} is not durable, so {} went down with the broker.",
+        Removal::NotYetStored => "{name} had not yet stored {} when the broker crashed.",
+    };
+    say(template, &[queue, it])
+}
+
+fn death(reason: DeathReason, dead_letter: DeadLetter, queue: &str, it: &str) -> Sentence {
+    let cause = match reason {
+        DeathReason::Rejected => "{} was rejected without requeue, so {name} ",
+        DeathReason::Expired => "{} outlived its TTL, so {name} ",
+        DeathReason::Maxlen => "{} did not fit the length limit, so {name} ",
+        DeathReason::DeliveryLimit => "{} came back more often than the delivery limit allows, so {name} ",
+    };
+    let effect = match dead_letter {
+        DeadLetter::NotConfigured => "dropped it: it has no dead-letter exchange.",
+        DeadLetter::Routed => "dead-lettered it.",
+        DeadLetter::ExchangeMissing => "dead-lettered it, to an exchange that does not exist.",
+        DeadLetter::NoRoute => "dead-lettered it, but no binding there matched.",
+        DeadLetter::Cycle => "dropped it: it would circle for ever with no rejection in the loop.",
+    };
+    say(cause, &[it, queue]).and(effect, &[])
+}
+
+fn failure(cause: Failure) -> &'static str {
+    match cause {
+        Failure::Share => ", as a share of its work does.",
+        Failure::EarlyAttempt => ", as its first attempts do.",
+        Failure::Outage => " during the outage.",
+        Failure::Poison => ", a poison message.",
+        Failure::Fault => ".",
+    }
+}
+
+fn settlement(how: Settlement) -> &'static str {
+    match how {
+        Settlement::Ack => "an ack",
+        Settlement::Nack { requeue: true } => "a nack with requeue",
+        Settlement::Nack { requeue: false } => "a nack without requeue",
+        Settlement::Reject { requeue: true } => "a reject with requeue",
+        Settlement::Reject { requeue: false } => "a reject without requeue",
+    }
+}
+
+fn casualty(what: Casualty) -> &'static str {
+    match what {
+        Casualty::PublishOnWire => "{name}’s connection died with {} still on the wire.",
+        Casualty::DeliveryOnWire => "{name}’s connection died before {} arrived.",
+        Casualty::SettlementOnWire => "{name}’s answer for {} died on the wire.",
+        Casualty::AnswerOnWire => "{name} never heard the broker’s answer for {}.",
+        Casualty::Held { worked: true } => "{name} went down holding {}, with the work already done.",
+        Casualty::Held { worked: false } => "{name} went down holding {}, before doing the work.",
+        Casualty::Unconfirmed => "{name} no longer has its own copy of {}.",
+    }
+}
+
+/// Why an event took a message off the board, in a few words. `None` if it did not.
+pub fn drop_reason(kind: &EventKind) -> Option<&'static str> {
+    use broker::Event::*;
+    Some(match kind {
+        EventKind::Broker(Unroutable { returned: false, .. }) => "no route",
+        EventKind::Broker(Refused { .. }) => "queue full",
+        EventKind::Broker(Removed { cause, .. }) => match cause {
+            Removal::Acked | Removal::AutoAcked | Removal::Died { dead_letter: DeadLetter::Routed, .. } => {
+                return None;
+            }
+            Removal::Died { dead_letter: DeadLetter::Cycle, .. } => "dead-letter cycle",
+            Removal::Died { dead_letter: DeadLetter::ExchangeMissing | DeadLetter::NoRoute, .. } => {
+                "dead letter had no route"
+            }
+            Removal::Died { reason: DeathReason::Rejected, .. } => "rejected",
+            Removal::Died { reason: DeathReason::Expired, .. } => "expired",
+            Removal::Died { reason: DeathReason::Maxlen, .. } => "over max-length",
+            Removal::Died { reason: DeathReason::DeliveryLimit, .. } => "past the delivery limit",
+            Removal::Purged => "purged",
+            Removal::QueueDeleted { .. } => "queue deleted",
+            Removal::NotPersistent => "not persistent",
+            Removal::QueueNotDurable => "queue not durable",
+            Removal::NotYetStored => "not yet stored",
+        },
+        _ => return None,
+    })
+}
