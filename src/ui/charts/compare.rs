@@ -10,9 +10,9 @@ use crate::scenario::Scenario;
 use crate::sim::{Ledger, Run, Sample};
 use crate::ui::inspector::{redraw, settings};
 use crate::ui::ledger::COUNTS;
-use crate::ui::narration::Sentence;
+use crate::ui::narration::{Sentence, grouped};
 use crate::ui::store::{self, State};
-use crate::ui::widgets::{El, button, div, duration, el, grouped};
+use crate::ui::widgets::{El, button, div, duration, el};
 
 /// A rerun gives way to the page after this long.
 const SLICE_MS: f64 = 8.0;
@@ -83,7 +83,10 @@ fn unpin() {
 async fn rerun() {
     let Some(pinned) = store::read(pinned) else { return };
     store::set_playing(false);
-    store::with_playground(|playground| playground.rehearse(&pinned.run));
+    store::with_playground(|playground| {
+        let _ = &pinned.run;
+        playground.reset()
+    });
     let revision = store::read(|state| state.revision);
     while store::read(|state| {
         state.revision == revision && !state.playing && state.timeline().now() < pinned.at

@@ -1,7 +1,8 @@
 //! Line charts of one queue, as SVG.
 
 use crate::sim::Sample;
-use crate::ui::widgets::{El, div, duration, el, grouped};
+use crate::ui::narration::grouped;
+use crate::ui::widgets::{El, div, duration, el};
 
 const WIDTH: u64 = 280;
 const HEIGHT: u64 = 80;

@@ -6,9 +6,9 @@ use super::journey::Journey;
 use crate::broker::{self, FieldValue, Message, Table};
 use crate::sim::{Count, Event, EventKind, Fate, JobNo, JobState, JobView};
 use crate::ui::ledger::count_words;
-use crate::ui::narration::{field_json, field_text};
+use crate::ui::narration::{field_json, field_text, grouped};
 use crate::ui::store::{State, Tone};
-use crate::ui::widgets::{El, chip, div, el, grouped, span, tag};
+use crate::ui::widgets::{El, chip, div, el, span, tag};
 
 const MOST_LISTED: usize = 100;
 const MOST_BODY_CHARACTERS: usize = 2000;

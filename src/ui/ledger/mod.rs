@@ -7,8 +7,9 @@ use yew::prelude::*;
 pub use symptoms::symptoms;
 
 use super::inspector::{reveal, use_redraws};
+use super::narration::grouped;
 use super::store::{self, Selection, State};
-use super::widgets::{El, bare_button, div, el, grouped};
+use super::widgets::{El, bare_button, div, el};
 use crate::sim::{Count, Ledger};
 
 const PACE_MS: u32 = 100;

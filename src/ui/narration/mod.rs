@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 pub use errors::explain_error;
 pub use retell::retell;
-pub use sentence::{Sentence, counted, field_json, field_text, say};
+pub use sentence::{Sentence, counted, field_json, field_text, grouped, say};
 pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};
 
 use super::inspector::use_redraws;

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::broker::FieldValue;
-use crate::ui::widgets::{el, grouped, list};
+use crate::ui::widgets::{el, list};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -63,6 +63,14 @@ impl Sentence {
 /// "1 message", "12,000 messages".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// "12,000".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// A header or argument as a person would write it: text bare, anything else as JSON.

@@ -3,8 +3,7 @@
 use super::form::Control;
 use crate::broker::{FieldValue, Name, Table};
 use crate::scenario::{AckMode, Body, Confirms, FaultKind, OnFailure, read_json};
-use crate::ui::narration::field_text;
-use crate::ui::widgets::grouped;
+use crate::ui::narration::{field_text, grouped};
 
 pub trait Value {
     fn control(&self) -> Control;
