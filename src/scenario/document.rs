@@ -38,9 +38,6 @@ pub struct Scenario {
     pub bindings: Vec<Binding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub policies: Vec<Policy>,
-    /// Kept for export, and not simulated.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub operator_policies: Vec<Policy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub publishers: Vec<Publisher>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -66,7 +63,6 @@ impl Default for Scenario {
             queues: Vec::new(),
             bindings: Vec::new(),
             policies: Vec::new(),
-            operator_policies: Vec::new(),
             publishers: Vec::new(),
             consumers: Vec::new(),
             faults: Vec::new(),

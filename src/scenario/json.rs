@@ -75,6 +75,21 @@ pub(super) fn walk(text: &str, visit: &mut dyn FnMut(&Spot) -> bool) {
     }
 }
 
+/// The names of a document's own fields, as far as its text can be followed.
+pub fn top_level_fields(text: &str) -> Vec<&str> {
+    let (mut fields, mut depth, mut previous) = (Vec::new(), 0_usize, "");
+    for (_, token) in tokens(text) {
+        match token {
+            "{" | "[" => depth += 1,
+            "}" | "]" => depth = depth.saturating_sub(1),
+            ":" if depth == 1 => fields.push(previous.trim_matches('"')),
+            _ => {}
+        }
+        previous = token;
+    }
+    fields
+}
+
 /// The offset of the first bracket nested deeper than `limit`.
 pub(super) fn too_deep(text: &str, limit: usize) -> Option<usize> {
     let mut depth = 0_usize;

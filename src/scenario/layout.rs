@@ -2,8 +2,8 @@
 
 use super::edges::{Graph, reach};
 use super::layers::Layers;
-use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario, built_in_type};
-use crate::broker::Name;
+use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
+use crate::broker::{FieldValue, Name};
 
 const ROW_GAP: i32 = 28;
 /// Room for the label on a wire that hangs down.
@@ -49,15 +49,13 @@ impl Scenario {
             .chain(self.exchanges.iter().map(|it| &it.arguments))
             .chain(self.policies.iter().map(|it| &it.definition));
         for (key, value) in settings.flatten() {
-            if let (true, crate::broker::FieldValue::Text(name)) = (key.ends_with("-exchange"), value) {
+            if let (true, FieldValue::Text(name)) = (key.ends_with("-exchange"), value) {
                 used.push(name.clone());
             }
         }
         for name in used {
-            if let Some(kind) = built_in_type(&name).filter(|_| self.exchange(&name).is_none()) {
-                let internal = name.ends_with(".trace");
-                self.exchanges.push(Exchange { name, kind: kind.into(), internal, ..Exchange::default() });
-            }
+            let card = Exchange::built_in(&name).filter(|_| self.exchange(&name).is_none());
+            self.exchanges.extend(card);
         }
     }
 

@@ -12,6 +12,7 @@ pub const BINDINGS: usize = 50_000;
 /// Pairs of a consumer and one of its queues.
 pub const SUBSCRIPTIONS: usize = 50_000;
 pub const POLICIES: usize = 1000;
+pub const NOTES: usize = 10_000;
 pub const FAULTS: usize = 10_000;
 /// A name, a routing key or a text property: AMQP's short string.
 pub const NAME_BYTES: usize = 255;

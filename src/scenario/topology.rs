@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::defaults::{is_all, is_default, is_true};
-use super::{NodeId, NodeKind, Position};
+use super::{NodeId, NodeKind, Position, Rehearsal, built_in_type};
 use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct Exchange {
     /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
     #[serde(skip_serializing_if = "is_default")]
     pub missing: bool,
+    /// False for something imported that RabbitMQ would not declare as it stands. It is drawn and exported.
+    #[serde(skip_serializing_if = "is_true")]
+    pub simulated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
@@ -40,14 +43,21 @@ impl Default for Exchange {
             internal: false,
             arguments: Table::new(),
             missing: false,
+            simulated: true,
             position: None,
         }
     }
 }
 
 impl Exchange {
+    /// The card for one of the `amq.` exchanges that every virtual host has.
+    pub fn built_in(name: &Name) -> Option<Self> {
+        let (kind, internal) = (built_in_type(name)?.into(), name.ends_with(".trace"));
+        Some(Self { name: name.clone(), kind, internal, ..Self::default() })
+    }
+
     pub fn is_simulated(&self) -> bool {
-        !self.missing && !self.kind.starts_with("x-")
+        self.simulated && !self.missing && !self.kind.starts_with("x-")
     }
 
     pub fn declaration(&self) -> Method {
@@ -82,6 +92,9 @@ pub struct Queue {
     /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
     #[serde(skip_serializing_if = "is_default")]
     pub missing: bool,
+    /// False for something imported that RabbitMQ would not declare as it stands. It is drawn and exported.
+    #[serde(skip_serializing_if = "is_true")]
+    pub simulated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
 }
@@ -95,6 +108,7 @@ impl Default for Queue {
             exclusive: false,
             arguments: Table::new(),
             missing: false,
+            simulated: true,
             position: None,
         }
     }
@@ -110,7 +124,7 @@ impl Queue {
     }
 
     pub fn is_simulated(&self) -> bool {
-        !self.missing && self.kind() != "stream"
+        self.simulated && !self.missing && self.kind() != "stream"
     }
 
     pub fn declaration(&self) -> Method {
@@ -195,6 +209,12 @@ pub struct Policy {
     #[serde(skip_serializing_if = "is_default")]
     pub priority: i64,
     pub definition: Table,
+    /// An operator policy, which sets bounds on top of the ordinary one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub operator: bool,
+    /// False for an imported policy that cannot be applied here. It is kept for export.
+    #[serde(skip_serializing_if = "is_true")]
+    pub simulated: bool,
 }
 
 impl Default for Policy {
@@ -205,19 +225,38 @@ impl Default for Policy {
             apply_to: "all".into(),
             priority: 0,
             definition: Table::new(),
+            operator: false,
+            simulated: true,
         }
     }
 }
 
 impl Policy {
-    /// Sets the policy in a broker, leaving out the keys that are not simulated.
+    /// Its name in a broker, where an operator policy must not be taken for an ordinary one.
+    pub fn label(&self) -> Name {
+        if self.operator { format!("{} (operator)", self.name).into() } else { self.name.clone() }
+    }
+
+    /// Sets the policy in a broker, which ignores the keys that are not simulated.
     pub fn operation(&self) -> Operation {
+        if !self.simulated || self.operator {
+            return self.removal();
+        }
         Operation::PolicySet {
-            name: self.name.clone(),
+            name: self.label(),
             pattern: self.pattern.clone(),
             apply_to: self.apply_to.clone(),
             priority: self.priority,
             definition: self.definition.clone(),
         }
+    }
+
+    /// Why it cannot be applied, if it cannot.
+    pub fn refusal(&self) -> Option<String> {
+        Rehearsal::default().apply(Self { simulated: true, ..self.clone() }.operation()).err()
+    }
+
+    pub fn removal(&self) -> Operation {
+        Operation::PolicyClear { name: self.label() }
     }
 }

@@ -70,7 +70,7 @@ impl Scenario {
         each("exchanges", self.exchanges.len(), &mut |index| {
             let exchange = &self.exchanges[index];
             let known = ["direct", "fanout", "topic", "headers"];
-            if !known.contains(&&*exchange.kind) && !exchange.kind.starts_with("x-") {
+            if exchange.is_simulated() && !known.contains(&&*exchange.kind) {
                 return Err(unknown("type", "exchange type", &exchange.kind, &known));
             }
             short("type", &exchange.kind)?;
@@ -85,8 +85,7 @@ impl Scenario {
             short("routing_key", &binding.routing_key)?;
             table("arguments", &binding.arguments)
         })?;
-        check_policies("policies", &self.policies)?;
-        check_policies("operator_policies", &self.operator_policies)?;
+        check_policies(&self.policies)?;
         each("publishers", self.publishers.len(), &mut |index| {
             names.check_publisher(&self.publishers[index])
         })?;
@@ -101,7 +100,8 @@ impl Scenario {
         self.declared().map(drop)
     }
 
-    fn check_sizes(&self) -> Checked {
+    /// The part of [`Scenario::validate`] that only counts.
+    pub fn check_sizes(&self) -> Checked {
         if let Some(cause) = version_fault(self.warren.into(), FORMAT_VERSION) {
             return Err(Problem::new("warren", cause));
         }
@@ -110,8 +110,9 @@ impl Scenario {
         at_most("bindings", self.bindings.len(), limits::BINDINGS, "bindings")?;
         let subscriptions = self.consumers.iter().map(|consumer| consumer.queues.len()).sum();
         at_most("consumers", subscriptions, limits::SUBSCRIPTIONS, "subscriptions")?;
+        at_most("policies", self.policies.len(), limits::POLICIES, "policies")?;
         at_most("faults", self.faults.len(), limits::FAULTS, "faults")?;
-        at_most("notes", self.notes.len(), limits::NODES, "notes")?;
+        at_most("notes", self.notes.len(), limits::NOTES, "notes")?;
         at_most("title", self.title.len(), limits::TITLE_BYTES, "bytes")?;
         between("seed", self.seed, 0, limits::SEED)?;
         time("latency_ms", self.latency_ms)?;
@@ -119,19 +120,18 @@ impl Scenario {
     }
 }
 
-fn check_policies(list: &str, policies: &[Policy]) -> Checked {
-    at_most(list, policies.len(), limits::POLICIES, "policies")?;
-    each(list, policies.len(), &mut |index| {
+fn check_policies(policies: &[Policy]) -> Checked {
+    each("policies", policies.len(), &mut |index| {
         let policy = &policies[index];
         require(!policy.name.is_empty(), "name", "a name is required")?;
         short("name", &policy.name)?;
         require(
-            policies[..index].iter().all(|it| it.name != policy.name),
+            policies[..index].iter().all(|it| (&it.name, it.operator) != (&policy.name, policy.operator)),
             "name",
             "another policy has this name",
         )?;
         let known = ["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
-        if !known.contains(&&*policy.apply_to) {
+        if policy.simulated && !known.contains(&&*policy.apply_to) {
             return Err(unknown("apply-to", "value", &policy.apply_to, &known));
         }
         table("definition", &policy.definition)

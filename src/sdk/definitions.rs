@@ -1,1 +1,61 @@
-//! RabbitMQ's definitions.json, in and out.
+//! Importing, reviewing and exporting topologies.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use super::{read_scenario, to_json};
+use crate::convert::definitions::{self, DEFINITIONS_BYTES, ExportOptions};
+use crate::convert::review;
+use crate::scenario::{Problem, read_json, read_json_up_to};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ImportRequest {
+    #[serde(default)]
+    text: String,
+    vhost: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    scenario: Value,
+    options: ExportOptions,
+    index: usize,
+}
+
+fn request(json: &str) -> Result<Request, Problem> {
+    read_json(json).map_err(Problem::unplaced)
+}
+
+#[wasm_bindgen]
+pub fn import_definitions(json: &str) -> Result<String, JsError> {
+    // Quoting the file's text can double it. The importer applies the real limit.
+    let request: ImportRequest = read_json_up_to(json, 2 * DEFINITIONS_BYTES).map_err(Problem::unplaced)?;
+    to_json(&definitions::import(&request.text, request.vhost.as_deref())?)
+}
+
+#[wasm_bindgen]
+pub fn export_definitions(json: &str) -> Result<String, JsError> {
+    let request = request(json)?;
+    Ok(definitions::export(&read_scenario(&request.scenario)?, &request.options).text.to_string())
+}
+
+#[wasm_bindgen]
+pub fn review_scenario(json: &str) -> Result<String, JsError> {
+    let scenario = read_scenario(&request(json)?.scenario)?;
+    let export = definitions::export(&scenario, &ExportOptions::default());
+    to_json(&json!({
+        "findings": review::review(&scenario)?,
+        "notes": definitions::notes(&scenario),
+        "refused": export.refused,
+        "left_out": export.left_out,
+    }))
+}
+
+#[wasm_bindgen]
+pub fn demonstrate_finding(json: &str) -> Result<String, JsError> {
+    let request = request(json)?;
+    to_json(&review::demonstrate(&read_scenario(&request.scenario)?, request.index)?)
+}

@@ -1,0 +1,121 @@
+//! Sentences for whatever a scenario holds that the simulation does not act on.
+
+use std::collections::BTreeMap;
+
+use crate::broker::{Name, Table};
+use crate::scenario::{NodeKind, Rehearsal, Scenario, excerpt};
+
+/// The queue settings that the broker acts on, by their policy keys.
+const QUEUE_SETTINGS: [&str; 9] = [
+    "consumer-timeout",
+    "dead-letter-exchange",
+    "dead-letter-routing-key",
+    "delivery-limit",
+    "expires",
+    "max-length",
+    "max-length-bytes",
+    "message-ttl",
+    "overflow",
+];
+const ARGUMENTS_ONLY: [&str; 3] = ["max-priority", "queue-type", "single-active-consumer"];
+const LISTED: usize = 12;
+
+/// `a`, `a and b`, `a, b and c`; a long list ends with how many more there are.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(LISTED).map(excerpt).collect();
+    let more = names.count();
+    let last = if more > 0 { format!("{more} more") } else { shown.pop().unwrap_or_default() };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+pub(super) fn is_simulated_policy_key(key: &str) -> bool {
+    key == "alternate-exchange" || QUEUE_SETTINGS.contains(&key)
+}
+
+fn is_simulated_argument(kind: NodeKind, key: &str) -> bool {
+    match kind {
+        NodeKind::Exchange => key == "alternate-exchange",
+        _ => key.strip_prefix("x-").is_some_and(|key| QUEUE_SETTINGS.contains(&key) || ARGUMENTS_ONLY.contains(&key)),
+    }
+}
+
+pub fn notes(scenario: &Scenario) -> Vec<Name> {
+    let mut notes = node_notes(scenario);
+    notes.extend(policy_notes(scenario));
+    notes.extend(argument_notes(scenario));
+    notes.into_iter().map(Name::from).chain(scenario.notes.iter().cloned()).collect()
+}
+
+fn node_notes(scenario: &Scenario) -> Vec<String> {
+    const MISSING: &str = "is referred to but not declared. It is drawn as missing, and takes no messages.";
+    let mut rehearsal = Rehearsal::default();
+    let mut refusal = |method| match rehearsal.declare(method) {
+        Err(text) => format!("is not simulated, because RabbitMQ 4.2.5 would not declare it: {text}."),
+        Ok(()) => "is marked as not simulated.".into(),
+    };
+    let mut notes = Vec::new();
+    for exchange in scenario.exchanges.iter().filter(|it| !it.is_simulated()) {
+        let what = match &*exchange.kind {
+            _ if exchange.missing => MISSING.into(),
+            kind if kind.starts_with("x-") => format!("has the type {kind}, which is not simulated. It routes nothing here."),
+            _ if exchange.name.starts_with("amq.rabbitmq.") => "is fed by the broker itself, which is not simulated.".into(),
+            _ => refusal(exchange.declaration()),
+        };
+        notes.push(format!("The exchange {} {what}", exchange.name));
+    }
+    for queue in scenario.queues.iter().filter(|it| !it.is_simulated()) {
+        let what = match queue.kind() {
+            _ if queue.missing => MISSING.into(),
+            "stream" => "is a stream, and streams are not simulated. It takes no messages here.".into(),
+            _ if queue.name.starts_with("amq.gen-") => {
+                "was named by the broker for one client and cannot be declared again, so it is not simulated.".into()
+            }
+            _ => refusal(queue.declaration()),
+        };
+        notes.push(format!("The queue {} {what}", queue.name));
+    }
+    notes
+}
+
+fn policy_notes(scenario: &Scenario) -> Vec<String> {
+    let mut notes = Vec::new();
+    for policy in &scenario.policies {
+        let subject = format!("The {}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
+        let ignored = listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_simulated_policy_key(key)));
+        if !policy.simulated {
+            let cause = policy.refusal().map_or(String::new(), |cause| format!(": {cause}"));
+            notes.push(format!("{subject} is kept but not simulated{cause}."));
+        } else if !ignored.is_empty() {
+            notes.push(format!("{subject} sets {ignored}: kept, but not simulated."));
+        }
+    }
+    notes
+}
+
+/// One note for each argument, however many nodes have it.
+fn argument_notes(scenario: &Scenario) -> Vec<String> {
+    let mut holders: BTreeMap<(NodeKind, Name), Vec<Name>> = BTreeMap::new();
+    let mut add = |kind, name: &Name, arguments: &Table| {
+        for key in arguments.keys().filter(|key| !is_simulated_argument(kind, key)) {
+            holders.entry((kind, key.clone())).or_default().push(name.clone());
+        }
+    };
+    for exchange in scenario.exchanges.iter().filter(|it| it.is_simulated()) {
+        add(NodeKind::Exchange, &exchange.name, &exchange.arguments);
+    }
+    for queue in scenario.queues.iter().filter(|it| it.is_simulated()) {
+        add(NodeKind::Queue, &queue.name, &queue.arguments);
+    }
+    let note = |((kind, key), names): ((NodeKind, Name), Vec<Name>)| {
+        let plural = if names.len() > 1 { "s" } else { "" };
+        let effect = match kind {
+            NodeKind::Exchange if is_simulated_argument(NodeKind::Queue, &key) => {
+                "is meant for queues. RabbitMQ ignores it on an exchange"
+            }
+            _ => "is kept, but not simulated",
+        };
+        format!("The argument {key} of the {}{plural} {} {effect}.", kind.word(), listed(names.iter().map(|it| &**it)))
+    };
+    holders.into_iter().map(note).collect()
+}
