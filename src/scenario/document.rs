@@ -17,6 +17,9 @@ pub const FORMAT_VERSION: u32 = 1;
 #[cfg_attr(feature = "schema", schemars(extend("required" = ["warren"])))]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
+    /// Where an editor finds the JSON Schema. Warren only keeps it.
+    #[serde(rename = "$schema", skip_serializing_if = "str::is_empty")]
+    pub schema: Name,
     /// The format version.
     pub warren: u32,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -54,6 +57,7 @@ pub struct Scenario {
 impl Default for Scenario {
     fn default() -> Self {
         Self {
+            schema: Name::default(),
             warren: FORMAT_VERSION,
             title: String::new(),
             seed: 1,

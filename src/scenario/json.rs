@@ -90,6 +90,18 @@ pub fn top_level_fields(text: &str) -> Vec<&str> {
     fields
 }
 
+/// The text with a space for each comma that stands before a closing bracket.
+pub fn without_trailing_commas(text: &str) -> String {
+    let (mut repaired, mut comma) = (text.to_owned(), None);
+    for (offset, token) in tokens(text) {
+        if let (Some(comma), "}" | "]") = (comma, token) {
+            repaired.replace_range(comma..=comma, " ");
+        }
+        comma = (token == ",").then_some(offset);
+    }
+    repaired
+}
+
 /// The offset of the first bracket nested deeper than `limit`.
 pub(super) fn too_deep(text: &str, limit: usize) -> Option<usize> {
     let mut depth = 0_usize;

@@ -25,7 +25,7 @@ pub use declare::*;
 pub use document::*;
 pub use edges::*;
 pub use faults::*;
-pub use json::{indented, top_level_fields};
+pub use json::{indented, top_level_fields, without_trailing_commas};
 pub use keys::*;
 pub use link::*;
 pub use nodes::*;

@@ -1,13 +1,13 @@
 //! Importing, reviewing and exporting topologies.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::{read_scenario, to_json};
 use crate::convert::definitions::{self, DEFINITIONS_BYTES, ExportOptions};
 use crate::convert::review;
-use crate::scenario::{Problem, read_json, read_json_up_to};
+use crate::scenario::{Problem, read_json, read_json_up_to, without_trailing_commas};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,6 +15,8 @@ struct ImportRequest {
     #[serde(default)]
     text: String,
     vhost: Option<String>,
+    #[serde(default)]
+    trailing_commas: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,7 +35,8 @@ fn request(json: &str) -> Result<Request, Problem> {
 pub fn import_definitions(json: &str) -> Result<String, JsError> {
     // Quoting the file's text can double it. The importer applies the real limit.
     let request: ImportRequest = read_json_up_to(json, 2 * DEFINITIONS_BYTES).map_err(Problem::unplaced)?;
-    to_json(&definitions::import(&request.text, request.vhost.as_deref())?)
+    let text = if request.trailing_commas { without_trailing_commas(&request.text) } else { request.text };
+    to_json(&definitions::import(&text, request.vhost.as_deref())?)
 }
 
 #[wasm_bindgen]
@@ -44,14 +47,7 @@ pub fn export_definitions(json: &str) -> Result<String, JsError> {
 
 #[wasm_bindgen]
 pub fn review_scenario(json: &str) -> Result<String, JsError> {
-    let scenario = read_scenario(&request(json)?.scenario)?;
-    let export = definitions::export(&scenario, &ExportOptions::default());
-    to_json(&json!({
-        "findings": review::review(&scenario)?,
-        "notes": definitions::notes(&scenario),
-        "refused": export.refused,
-        "left_out": export.left_out,
-    }))
+    to_json(&review::review(&read_scenario(&request(json)?.scenario)?)?)
 }
 
 #[wasm_bindgen]

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::notes::{is_simulated_policy_key, listed};
 use crate::broker::Name;
-use crate::scenario::{Exchange, NodeId, NodeKind, Policy, Queue, Rehearsal, Scenario, built_in_type, indented};
+use crate::scenario::{
+    Exchange, NodeId, NodeKind, Policy, Queue, Rehearsal, Scenario, built_in_type, indented,
+};
 
 /// The policy keys that RabbitMQ 4.2.5 knows with no plugin, besides the simulated ones.
 const OTHER_POLICY_KEYS: [&str; 12] = [
@@ -47,8 +49,7 @@ pub struct ExportOptions {
     pub stock: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
     pub text: Name,
     /// What a stock broker would refuse, and a `stock` export leaves out.
@@ -70,7 +71,12 @@ pub fn export(scenario: &Scenario, options: &ExportOptions) -> Export {
     let queues: Vec<_> = scenario.queues.iter().filter_map(|it| exporter.queue(it)).collect();
     let bindings = exporter.bindings(scenario);
     let mut policies = |operator| -> Vec<_> {
-        scenario.policies.iter().filter(|it| it.operator == operator).filter_map(|it| exporter.policy(it)).collect()
+        scenario
+            .policies
+            .iter()
+            .filter(|it| it.operator == operator)
+            .filter_map(|it| exporter.policy(it))
+            .collect()
     };
     let (policies, parameters) = (policies(false), policies(true));
     let file = json!({
@@ -82,7 +88,11 @@ pub fn export(scenario: &Scenario, options: &ExportOptions) -> Export {
         "exchanges": exchanges,
         "bindings": bindings,
     });
-    Export { text: indented(&file.to_string()).into(), refused: exporter.refused, left_out: exporter.left_out }
+    Export {
+        text: indented(&file.to_string()).into(),
+        refused: exporter.refused,
+        left_out: exporter.left_out,
+    }
 }
 
 /// Why a stock broker would not have a node after the import.
@@ -144,12 +154,16 @@ impl Exporter<'_> {
             return None;
         }
         if queue.exclusive {
-            self.left_out.push(format!("The {node} and its bindings: an exclusive queue belongs to a connection.").into());
+            self.left_out.push(
+                format!("The {node} and its bindings: an exclusive queue belongs to a connection.").into(),
+            );
             self.absent.insert(node, Absence::Exclusive);
             return None;
         }
         let refusal = match queue.kind() {
-            "stream" if !durable || *auto_delete => Some("a stream must be durable, and not auto-delete".into()),
+            "stream" if !durable || *auto_delete => {
+                Some("a stream must be durable, and not auto-delete".into())
+            }
             "stream" => None,
             _ => self.rehearsal.declare(queue.declaration()).err(),
         };
@@ -173,9 +187,11 @@ impl Exporter<'_> {
                     continue;
                 }
             }
-            written.push(json!({"source": binding.source, "vhost": self.vhost, "destination": binding.destination,
+            written.push(
+                json!({"source": binding.source, "vhost": self.vhost, "destination": binding.destination,
                 "destination_type": binding.destination_type, "routing_key": binding.routing_key,
-                "arguments": binding.arguments}));
+                "arguments": binding.arguments}),
+            );
         }
         for (node, count) in dangling {
             let cause = if self.absent[&node] == Absence::Refused { "is refused" } else { "is not declared" };
@@ -193,13 +209,17 @@ impl Exporter<'_> {
         let subject = format!("{}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
         let unknown = listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_known(key)));
         let mut definition = policy.definition.clone();
-        if !unknown.is_empty() && !self.refuse(format!("{unknown} in the {subject}: removed from RabbitMQ, or part of a plugin.")) {
+        if !unknown.is_empty()
+            && !self
+                .refuse(format!("{unknown} in the {subject}: removed from RabbitMQ, or part of a plugin."))
+        {
             definition.retain(|key, _| is_known(key));
             if definition.is_empty() {
                 return None;
             }
         }
-        let refusal = if policy.definition.is_empty() { Some("it sets nothing".into()) } else { policy.refusal() };
+        let refusal =
+            if policy.definition.is_empty() { Some("it sets nothing".into()) } else { policy.refusal() };
         if refusal.is_some_and(|refusal| !self.refuse(format!("The {subject}: {refusal}."))) {
             return None;
         }

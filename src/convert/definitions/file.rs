@@ -25,7 +25,8 @@ const SHARED_FIELDS: [&str; 4] = ["queues", "exchanges", "bindings", "policies"]
 pub fn looks_like_definitions(text: &str) -> bool {
     let fields = top_level_fields(text);
     let has = |names: &[&str]| fields.iter().any(|field| names.contains(field));
-    let is_warrens = fields.iter().any(|field| field.starts_with("warren")) || has(&["publishers", "consumers"]);
+    let is_warrens =
+        fields.iter().any(|field| field.starts_with("warren")) || has(&["publishers", "consumers"]);
     !is_warrens && (has(&OWN_FIELDS) || has(&SHARED_FIELDS))
 }
 
@@ -108,8 +109,8 @@ impl File {
     /// The queue type that a virtual host gives to queues that name none.
     pub fn default_queue_type(&self, vhost: &str) -> Option<&str> {
         let entry = self.list("vhosts").iter().find(|entry| entry.name.as_deref() == Some(vhost));
-        let (own, metadata) =
-            entry.map_or((&self.default_queue_type, &self.metadata), |it| (&it.default_queue_type, &it.metadata));
+        let (own, metadata) = entry
+            .map_or((&self.default_queue_type, &self.metadata), |it| (&it.default_queue_type, &it.metadata));
         own.as_str().or(metadata["default_queue_type"].as_str())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::file::{Entry, File};
@@ -14,7 +14,7 @@ use crate::scenario::{
     built_in_type, excerpt, limits,
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Import {
     pub scenario: Scenario,
@@ -25,7 +25,7 @@ pub struct Import {
     pub vhosts: Vec<VirtualHost>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct VirtualHost {
     pub name: Name,
@@ -182,7 +182,8 @@ impl Importer {
             arguments: self.table("arguments", &entry.arguments)?,
             ..Exchange::default()
         };
-        exchange.simulated = !exchange.is_simulated() || self.rehearsal.declare(exchange.declaration()).is_ok();
+        exchange.simulated =
+            !exchange.is_simulated() || self.rehearsal.declare(exchange.declaration()).is_ok();
         self.nodes.insert(node, exchange.is_simulated());
         self.scenario.exchanges.push(exchange);
         Ok(())
@@ -251,7 +252,8 @@ impl Importer {
     }
 
     fn binding(&mut self, entry: &Entry) -> Read {
-        let (source, destination) = (text("source", &entry.source)?, text("destination", &entry.destination)?);
+        let (source, destination) =
+            (text("source", &entry.source)?, text("destination", &entry.destination)?);
         self.subject = format!("binding from {source} to {destination}");
         let binding = Binding {
             source,
@@ -259,7 +261,9 @@ impl Importer {
             destination_type: match entry.destination_type.as_deref() {
                 None | Some("queue" | "q") => DestinationType::Queue,
                 Some("exchange" | "e") => DestinationType::Exchange,
-                Some(_) => return Err(Problem::new("destination_type", "expected \"queue\" or \"exchange\"")),
+                Some(_) => {
+                    return Err(Problem::new("destination_type", "expected \"queue\" or \"exchange\""));
+                }
             },
             routing_key: text("routing_key", &entry.routing_key.clone().or(Some(String::new())))?,
             arguments: self.table("arguments", &entry.arguments)?,
@@ -268,7 +272,9 @@ impl Importer {
         if binding.source.is_empty() || binding.destination.is_empty() {
             if binding.routing_key != binding.destination || binding.destination.is_empty() {
                 let to = &ends[usize::from(binding.source.is_empty())];
-                self.note(format!("A binding between the default exchange and the {to} is left out: RabbitMQ allows none."));
+                self.note(format!(
+                    "A binding between the default exchange and the {to} is left out: RabbitMQ allows none."
+                ));
             }
             return Ok(());
         }
@@ -315,7 +321,9 @@ impl Importer {
         let value = &entry.value;
         let end = |side: &str| {
             let named = |kind: &str| Some(format!("{kind} {}", value[format!("{side}-{kind}")].as_str()?));
-            excerpt(&without_uris(&named("queue").or_else(|| named("exchange")).unwrap_or("elsewhere".into())))
+            excerpt(&without_uris(
+                &named("queue").or_else(|| named("exchange")).unwrap_or("elsewhere".into()),
+            ))
         };
         match entry.component.as_deref().unwrap_or("") {
             "operator_policy" => {
@@ -362,18 +370,26 @@ impl Importer {
                 let digits = number.to_string();
                 digits.trim_end_matches(".0").parse().map(FieldValue::Int).unwrap_or_else(|_| {
                     let (key, subject) = (excerpt(key), &self.subject);
-                    self.note(format!("{key} of the {subject} is kept as text: {digits} is not a 64-bit whole number."));
+                    self.note(format!(
+                        "{key} of the {subject} is kept as text: {digits} is not a 64-bit whole number."
+                    ));
                     FieldValue::Text(digits.into())
                 })
             }
             Value::String(text) => {
                 let clean = without_uris(text);
                 if *clean != **text {
-                    self.note(format!("A URI in {} of the {} now reads {REMOVED}.", excerpt(key), self.subject));
+                    self.note(format!(
+                        "A URI in {} of the {} now reads {REMOVED}.",
+                        excerpt(key),
+                        self.subject
+                    ));
                 }
                 FieldValue::Text(clean)
             }
-            Value::Array(items) => FieldValue::Array(items.iter().map(|it| self.field_value(key, it)).collect()),
+            Value::Array(items) => {
+                FieldValue::Array(items.iter().map(|it| self.field_value(key, it)).collect())
+            }
             Value::Object(fields) => FieldValue::Table(
                 fields.iter().map(|(key, value)| (without_uris(key), self.field_value(key, value))).collect(),
             ),

@@ -36,7 +36,9 @@ pub(super) fn is_simulated_policy_key(key: &str) -> bool {
 fn is_simulated_argument(kind: NodeKind, key: &str) -> bool {
     match kind {
         NodeKind::Exchange => key == "alternate-exchange",
-        _ => key.strip_prefix("x-").is_some_and(|key| QUEUE_SETTINGS.contains(&key) || ARGUMENTS_ONLY.contains(&key)),
+        _ => key
+            .strip_prefix("x-")
+            .is_some_and(|key| QUEUE_SETTINGS.contains(&key) || ARGUMENTS_ONLY.contains(&key)),
     }
 }
 
@@ -58,8 +60,12 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
     for exchange in scenario.exchanges.iter().filter(|it| !it.is_simulated()) {
         let what = match &*exchange.kind {
             _ if exchange.missing => MISSING.into(),
-            kind if kind.starts_with("x-") => format!("has the type {kind}, which is not simulated. It routes nothing here."),
-            _ if exchange.name.starts_with("amq.rabbitmq.") => "is fed by the broker itself, which is not simulated.".into(),
+            kind if kind.starts_with("x-") => {
+                format!("has the type {kind}, which is not simulated. It routes nothing here.")
+            }
+            _ if exchange.name.starts_with("amq.rabbitmq.") => {
+                "is fed by the broker itself, which is not simulated.".into()
+            }
             _ => refusal(exchange.declaration()),
         };
         notes.push(format!("The exchange {} {what}", exchange.name));
@@ -69,7 +75,8 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
             _ if queue.missing => MISSING.into(),
             "stream" => "is a stream, and streams are not simulated. It takes no messages here.".into(),
             _ if queue.name.starts_with("amq.gen-") => {
-                "was named by the broker for one client and cannot be declared again, so it is not simulated.".into()
+                "was named by the broker for one client and cannot be declared again, so it is not simulated."
+                    .into()
             }
             _ => refusal(queue.declaration()),
         };
@@ -82,7 +89,8 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
     let mut notes = Vec::new();
     for policy in &scenario.policies {
         let subject = format!("The {}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
-        let ignored = listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_simulated_policy_key(key)));
+        let ignored =
+            listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_simulated_policy_key(key)));
         if !policy.simulated {
             let cause = policy.refusal().map_or(String::new(), |cause| format!(": {cause}"));
             notes.push(format!("{subject} is kept but not simulated{cause}."));
@@ -115,7 +123,11 @@ fn argument_notes(scenario: &Scenario) -> Vec<String> {
             }
             _ => "is kept, but not simulated",
         };
-        format!("The argument {key} of the {}{plural} {} {effect}.", kind.word(), listed(names.iter().map(|it| &**it)))
+        format!(
+            "The argument {key} of the {}{plural} {} {effect}.",
+            kind.word(),
+            listed(names.iter().map(|it| &**it))
+        )
     };
     holders.into_iter().map(note).collect()
 }

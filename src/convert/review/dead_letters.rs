@@ -60,23 +60,27 @@ impl Survey<'_> {
     fn dead_letters_lost(&self, queue: &NodeId) -> Option<Found> {
         let has_own_key = self.setting(&queue.name, "dead-letter-routing-key").is_some();
         let straight = has_own_key.then(|| (Letter::straight_to(&queue.name), true));
-        straight.map_or_else(|| self.ways_in(queue), |way| vec![way]).into_iter().find_map(|(letter, is_certain)| {
-            let dead = self.dead_letter(&queue.name, &letter)?;
-            let target = first_stop(&dead.exchange, &dead.key);
-            let (flaw, cause) = if target.kind == NodeKind::Queue {
-                let cause = format!("to the {target}, which does not exist");
-                (is_certain && !self.exists(&target)).then_some((Flaw::DeadLetterUnrouted, cause))?
-            } else if !self.exists(&target) {
-                (Flaw::DeadLetterMissing, format!("to the {target}, which does not exist"))
-            } else if self.is_dead_end(&target) {
-                (Flaw::DeadLetterUnrouted, format!("to the {target}, which routes nowhere"))
-            } else {
-                let cause = format!("to the {target} with the key \"{}\", which routes nowhere", dead.key);
-                (is_certain && self.surely_unrouted(&dead)).then_some((Flaw::DeadLetterUnrouted, cause))?
-            };
-            let text = format!("It dead-letters {cause}. Rejected and expired messages vanish.");
-            Some(found(flaw, queue, text, Recipe::Reject(letter)))
-        })
+        straight.map_or_else(|| self.ways_in(queue), |way| vec![way]).into_iter().find_map(
+            |(letter, is_certain)| {
+                let dead = self.dead_letter(&queue.name, &letter)?;
+                let target = first_stop(&dead.exchange, &dead.key);
+                let (flaw, cause) = if target.kind == NodeKind::Queue {
+                    let cause = format!("to the {target}, which does not exist");
+                    (is_certain && !self.exists(&target)).then_some((Flaw::DeadLetterUnrouted, cause))?
+                } else if !self.exists(&target) {
+                    (Flaw::DeadLetterMissing, format!("to the {target}, which does not exist"))
+                } else if self.is_dead_end(&target) {
+                    (Flaw::DeadLetterUnrouted, format!("to the {target}, which routes nowhere"))
+                } else {
+                    let cause =
+                        format!("to the {target} with the key \"{}\", which routes nowhere", dead.key);
+                    (is_certain && self.surely_unrouted(&dead))
+                        .then_some((Flaw::DeadLetterUnrouted, cause))?
+                };
+                let text = format!("It dead-letters {cause}. Rejected and expired messages vanish.");
+                Some(found(flaw, queue, text, Recipe::Reject(letter)))
+            },
+        )
     }
 
     /// It reaches no queue, and neither headers nor an unsimulated part could change that.
@@ -131,7 +135,12 @@ impl Survey<'_> {
                     listed(queues().map(|name| &**name)),
                     start.name
                 );
-                return Some(found(Flaw::ExpiryCycle, start, text, Recipe::Expire { letter: first, cycle: passed }));
+                return Some(found(
+                    Flaw::ExpiryCycle,
+                    start,
+                    text,
+                    Recipe::Expire { letter: first, cycle: passed },
+                ));
             }
             for queue in route.queues.iter().filter(|queue| expires(queue)).take(EXPIRIES) {
                 let next = NodeKind::Queue.named(queue);

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{Demonstration, Letter, Survey};
 use crate::broker::{FieldValue, Name, Properties, Table, Via};
 use crate::scenario::{
-    AckMode, Body, Confirms, Consumer, Exchange, NodeId, NodeKind, OnFailure, Policy, Publisher, Queue, Scenario,
-    excerpt, limits,
+    AckMode, Body, Confirms, Consumer, Exchange, NodeId, NodeKind, OnFailure, Policy, Publisher, Queue,
+    Scenario, excerpt, limits,
 };
 
 /// How many cards are shown downstream of those that a finding names.
@@ -18,8 +18,13 @@ pub(super) enum Recipe {
     /// Publishes something that no binding matches.
     Unroutable,
     Reject(Letter),
-    Requeue { limit: i64 },
-    Expire { letter: Letter, cycle: Vec<NodeId> },
+    Requeue {
+        limit: i64,
+    },
+    Expire {
+        letter: Letter,
+        cycle: Vec<NodeId>,
+    },
     /// Sets the node beside a twin that the hidden policy does apply to.
     Compare(Policy),
 }
@@ -80,7 +85,8 @@ impl Survey<'_> {
                 part.exchanges.push(exchange.or(Exchange::built_in(name)).unwrap_or(missing));
             }
         }
-        let within = self.scenario.bindings.iter().filter(|it| it.ends().iter().all(|end| shown.contains(end)));
+        let within =
+            self.scenario.bindings.iter().filter(|it| it.ends().iter().all(|end| shown.contains(end)));
         part.bindings = within.cloned().collect();
         part
     }
@@ -156,14 +162,19 @@ impl Stage {
         if !misses {
             self.scenario.bindings.retain(|binding| binding.source != exchange.name);
         }
-        let removed = if misses { "" } else { " Its bindings are left out of this copy, since they match any key." };
-        format!("A message reaches no queue from the {exchange}. It is confirmed all the same, and lost.{removed}")
+        let removed =
+            if misses { "" } else { " Its bindings are left out of this copy, since they match any key." };
+        format!(
+            "A message reaches no queue from the {exchange}. It is confirmed all the same, and lost.{removed}"
+        )
     }
 
     fn reject(&mut self, queue: &NodeId, letter: Letter) -> String {
         self.publish(letter, 1);
         self.fail_on(&queue.name, OnFailure::Reject);
-        format!("A consumer rejects a message from the {queue}. Its dead letter reaches no queue, and is lost.")
+        format!(
+            "A consumer rejects a message from the {queue}. Its dead letter reaches no queue, and is lost."
+        )
     }
 
     fn requeue(&mut self, queue: &NodeId, limit: i64) -> String {
@@ -203,7 +214,12 @@ impl Stage {
         }
         let highest = self.scenario.policies.iter().map(|it| it.priority).max().unwrap_or(0);
         (policy.pattern, policy.priority) = (format!("^{}$", twin.name).into(), highest.saturating_add(1));
-        let bounds = [("max-length", 2), ("max-length-bytes", 20), ("delivery-limit", 2), ("message-ttl", SHORT_TTL_MS)];
+        let bounds = [
+            ("max-length", 2),
+            ("max-length-bytes", 20),
+            ("delivery-limit", 2),
+            ("message-ttl", SHORT_TTL_MS),
+        ];
         let lowered = bounds.map(|(key, most)| lower(&mut policy.definition, key, most)).contains(&true);
         let sets = |key: &str| policy.definition.contains_key(key);
         let waits = sets("max-length") || sets("max-length-bytes") || sets("message-ttl");

@@ -7,13 +7,16 @@ mod routing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::demonstration::Recipe;
+use super::definitions::{Export, ExportOptions, export, notes};
 use crate::broker::{Broker, FieldValue, Message, Name, Properties, Route, Table};
-use crate::scenario::{Binding, Edge, EdgeKind, Exchange, NodeId, NodeKind, Problem, Queue, Scenario, built_in_type};
+use crate::scenario::{
+    Binding, Edge, EdgeKind, Exchange, NodeId, NodeKind, Problem, Queue, Scenario, built_in_type,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
@@ -27,7 +30,7 @@ pub enum Flaw {
     PolicyHidden,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReviewFinding {
     pub flaw: Flaw,
@@ -35,7 +38,7 @@ pub struct ReviewFinding {
     pub text: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Demonstration {
     /// The part of the board that matters, with clients that provoke the fault unprompted.
@@ -44,9 +47,24 @@ pub struct Demonstration {
     pub caption: Name,
 }
 
-/// The findings for a valid scenario, those that lose messages first.
-pub fn review(scenario: &Scenario) -> Result<Vec<ReviewFinding>, Problem> {
-    Ok(Survey::of(scenario)?.findings().into_iter().map(|(finding, _)| finding).collect())
+/// All that is worth knowing about a topology before it goes to a real broker.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Review {
+    /// Those about dead letters come first.
+    pub findings: Vec<ReviewFinding>,
+    /// What is not simulated, or does not exist.
+    pub notes: Vec<Name>,
+    /// What RabbitMQ with no plugins would refuse in an export.
+    pub refused: Vec<Name>,
+    /// What an export cannot hold.
+    pub left_out: Vec<Name>,
+}
+
+pub fn review(scenario: &Scenario) -> Result<Review, Problem> {
+    let findings = Survey::of(scenario)?.findings().into_iter().map(|(finding, _)| finding).collect();
+    let Export { refused, left_out, .. } = export(scenario, &ExportOptions::default());
+    Ok(Review { findings, notes: notes(scenario), refused, left_out })
 }
 
 /// `index` counts among the findings that [`review`] gives for the same scenario.
@@ -88,7 +106,10 @@ impl<'a> Survey<'a> {
             leading_somewhere: BTreeSet::new(),
         };
         for edge in scenario.routes() {
-            if matches!(edge.kind, EdgeKind::Binding(_) | EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. }) {
+            if matches!(
+                edge.kind,
+                EdgeKind::Binding(_) | EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. }
+            ) {
                 survey.leaving.entry(edge.from.clone()).or_default().push(edge);
             }
         }
@@ -115,7 +136,10 @@ impl<'a> Survey<'a> {
     fn exists(&self, node: &NodeId) -> bool {
         match node.kind {
             NodeKind::Queue => self.queues.get(&node.name).is_some_and(|it| !it.missing),
-            _ => built_in_type(&node.name).is_some() || self.exchanges.get(&node.name).is_some_and(|it| !it.missing),
+            _ => {
+                built_in_type(&node.name).is_some()
+                    || self.exchanges.get(&node.name).is_some_and(|it| !it.missing)
+            }
         }
     }
 

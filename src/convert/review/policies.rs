@@ -31,20 +31,26 @@ impl Survey<'_> {
             for loser in matching {
                 let mut keys = loser.definition.keys().filter(|key| concerns(node.kind, key)).peekable();
                 if keys.peek().is_none() {
- continue;
- }
+                    continue;
+                }
                 if loser.priority == winner.priority || keys.any(|key| !winner.definition.contains_key(key)) {
-                    let (first, nodes) = hidden.entry((&loser.name, node.kind)).or_insert((winner, Vec::new()));
+                    let (first, nodes) =
+                        hidden.entry((&loser.name, node.kind)).or_insert((winner, Vec::new()));
                     nodes.extend((first.name == winner.name).then(|| node.clone()));
                 } else {
-                    overridden.entry((&loser.name, node.kind)).or_insert_with(|| (winner, vec![node.clone()]));
+                    overridden
+                        .entry((&loser.name, node.kind))
+                        .or_insert_with(|| (winner, vec![node.clone()]));
                 }
             }
         }
         // Overriding every key is usually meant, unless it leaves the policy in force nowhere.
         overridden.retain(|(loser, _), _| !in_force.contains(loser));
         overridden.append(&mut hidden);
-        overridden.into_iter().map(|((loser, _), (winner, nodes))| finding(by_name[loser], winner, &nodes)).collect()
+        overridden
+            .into_iter()
+            .map(|((loser, _), (winner, nodes))| finding(by_name[loser], winner, &nodes))
+            .collect()
     }
 }
 

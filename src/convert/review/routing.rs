@@ -12,12 +12,14 @@ impl Survey<'_> {
         for edge in self.leaving.values().flatten().filter(|edge| edge.from.kind == NodeKind::Exchange) {
             feeders.entry(&edge.to).or_default().push(&edge.from);
         }
-        let is_end = |node: &&NodeId| self.is_opaque(node) || (node.kind == NodeKind::Queue && self.exists(node));
+        let is_end =
+            |node: &&NodeId| self.is_opaque(node) || (node.kind == NodeKind::Queue && self.exists(node));
         let mut pending: Vec<&NodeId> = feeders.keys().copied().filter(is_end).collect();
         let mut leading = BTreeSet::new();
         while let Some(node) = pending.pop() {
             let sources = feeders.get(node).into_iter().flatten();
-            pending.extend(sources.filter(|source| self.exists(source) && leading.insert(source.name.clone())));
+            pending
+                .extend(sources.filter(|source| self.exists(source) && leading.insert(source.name.clone())));
         }
         leading
     }
