@@ -57,9 +57,13 @@ fn a_new_binding_matches_what_is_being_published() {
         ("headers", "anything", ""),
     ] {
         let publishers = json!([{"name": "p", "exchange": "x", "routing_key": key}]);
-        let mut board = scenario(json!({"exchanges": [{"name": "x", "type": kind}], "publishers": publishers}));
+        let mut board =
+            scenario(json!({"exchanges": [{"name": "x", "type": kind}], "publishers": publishers}));
         board.add_node(Queue, Some(&node("exchange x")));
-        assert_eq!((&*board.bindings[0].routing_key, reached(&board, 0)), (expected, vec!["queue-1".to_owned()]));
+        assert_eq!(
+            (&*board.bindings[0].routing_key, reached(&board, 0)),
+            (expected, vec!["queue-1".to_owned()])
+        );
     }
 }
 
@@ -67,7 +71,9 @@ fn a_new_binding_matches_what_is_being_published() {
 fn a_new_publisher_matches_a_binding_that_is_there() {
     for (kind, key) in [("direct", "a"), ("direct", ""), ("topic", "*.a.#"), ("headers", "")] {
         let bindings = json!([{"source": "x", "destination": "q", "routing_key": key, "arguments": {"x-match": "any", "to": "eu"}}]);
-        let mut board = scenario(json!({"exchanges": [{"name": "x", "type": kind}], "queues": [{"name": "q"}], "bindings": bindings}));
+        let mut board = scenario(
+            json!({"exchanges": [{"name": "x", "type": kind}], "queues": [{"name": "q"}], "bindings": bindings}),
+        );
         board.add_node(Publisher, Some(&node("exchange x")));
         assert_eq!(reached(&board, 0), ["q"], "{kind}");
     }

@@ -11,9 +11,13 @@ fn middle(board: &Scenario, node: &NodeId) -> [i64; 2] {
 fn crossings(board: &Scenario) -> usize {
     let lines = board.edges().into_iter().map(|it| [middle(board, &it.from), middle(board, &it.to)]);
     let lines: Vec<_> = lines.filter(|[from, to]| from[0] < to[0]).collect();
-    let side = |[a, b]: [[i64; 2]; 2], c: [i64; 2]| ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).signum();
+    let side = |[a, b]: [[i64; 2]; 2], c: [i64; 2]| {
+        ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).signum()
+    };
     let splits = |line, [a, b]: [[i64; 2]; 2]| side(line, a) * side(line, b) < 0;
-    let crossed = |(index, &line): (usize, _)| lines[..index].iter().filter(|&&it| splits(line, it) && splits(it, line)).count();
+    let crossed = |(index, &line): (usize, _)| {
+        lines[..index].iter().filter(|&&it| splits(line, it) && splits(it, line)).count()
+    };
     lines.iter().enumerate().map(crossed).sum()
 }
 
@@ -24,7 +28,10 @@ fn retrying_services(count: usize) -> Scenario {
         let (work, retry, wait) = (format!("work-{n}"), format!("retry-{n}"), format!("wait-{n}"));
         exchanges.insert(0, json!({"name": retry, "type": "fanout"}));
         queues.push(json!({"name": work, "arguments": {"x-dead-letter-exchange": retry}}));
-        queues.insert(n % queues.len(), json!({"name": wait, "arguments": {"x-dead-letter-exchange": "events", "x-message-ttl": 5000}}));
+        queues.insert(
+            n % queues.len(),
+            json!({"name": wait, "arguments": {"x-dead-letter-exchange": "events", "x-message-ttl": 5000}}),
+        );
         bindings.push(json!({"source": "events", "destination": work, "routing_key": work}));
         bindings.insert(0, json!({"source": retry, "destination": wait}));
     }
@@ -37,7 +44,8 @@ fn a_chain_runs_level_from_left_to_right_with_its_dead_letter_queue_below() {
     let parked = board.add_node(warren::scenario::NodeKind::Queue, None);
     board.connect(&node("queue emails"), &parked).unwrap();
     board.lay_out();
-    let chain = ["publisher shop", "exchange orders", "queue emails", "consumer worker-1"].map(|it| middle(&board, &node(it)));
+    let chain = ["publisher shop", "exchange orders", "queue emails", "consumer worker-1"]
+        .map(|it| middle(&board, &node(it)));
     assert!(chain.windows(2).all(|pair| pair[0][0] < pair[1][0] && pair[0][1] == pair[1][1]), "{chain:?}");
     let below = middle(&board, &parked);
     assert!(below[0] == chain[2][0] && below[1] > chain[2][1]);
@@ -58,7 +66,8 @@ fn queues_shared_between_neighbouring_exchanges_are_untangled() {
     let exchanges: Vec<_> = (0..11).map(|n| json!({"name": format!("x{}", n * 7 % 11)})).collect();
     let scrambled = || (0..100).map(|n| n * 37 % 100);
     let queues: Vec<_> = scrambled().map(|n| json!({"name": format!("q{n}")})).collect();
-    let bind = |exchange, queue| json!({"source": format!("x{exchange}"), "destination": format!("q{queue}")});
+    let bind =
+        |exchange, queue| json!({"source": format!("x{exchange}"), "destination": format!("q{queue}")});
     let shared = (0..10).map(|n| bind(n + 1, n * 10));
     let bindings: Vec<_> = scrambled().map(|n| bind(n / 10, n)).chain(shared).collect();
     let mut board = scenario(json!({"exchanges": exchanges, "queues": queues, "bindings": bindings}));
@@ -68,9 +77,11 @@ fn queues_shared_between_neighbouring_exchanges_are_untangled() {
 
 #[test]
 fn unconnected_queues_fill_a_shape_like_a_screen() {
-    let mut board = scenario(json!({"queues": (0..100).map(|n| json!({"name": format!("q{n}")})).collect::<Vec<_>>()}));
+    let mut board =
+        scenario(json!({"queues": (0..100).map(|n| json!({"name": format!("q{n}")})).collect::<Vec<_>>()}));
     board.lay_out();
-    let [width, height] = [0, 1].map(|axis| board.queues.iter().map(|it| it.position.unwrap()[axis]).max().unwrap());
+    let [width, height] =
+        [0, 1].map(|axis| board.queues.iter().map(|it| it.position.unwrap()[axis]).max().unwrap());
     assert!(height < width && width < 3 * height, "{width} by {height}");
 }
 
@@ -88,7 +99,8 @@ fn cards_that_have_a_position_keep_it() {
 fn the_longest_chain_stays_within_the_limits() {
     let count = warren::scenario::limits::NODES;
     let dead_letter = |n: usize| json!({"x-dead-letter-exchange": "", "x-dead-letter-routing-key": format!("q{}", (n + 1) % count)});
-    let queues: Vec<_> = (0..count).map(|n| json!({"name": format!("q{n}"), "arguments": dead_letter(n)})).collect();
+    let queues: Vec<_> =
+        (0..count).map(|n| json!({"name": format!("q{n}"), "arguments": dead_letter(n)})).collect();
     let mut board = scenario(json!({"queues": queues}));
     board.lay_out();
     assert_eq!(board.validate(), Ok(()));

@@ -32,7 +32,14 @@ fn a_link_gives_back_its_parts() {
 fn ten_nodes_take_under_a_thousand_characters() {
     let mut board = Scenario::read(WELCOME).unwrap();
     let mut selected = None;
-    for kind in [NodeKind::Publisher, NodeKind::Exchange, NodeKind::Queue, NodeKind::Consumer, NodeKind::Consumer, NodeKind::Queue] {
+    for kind in [
+        NodeKind::Publisher,
+        NodeKind::Exchange,
+        NodeKind::Queue,
+        NodeKind::Consumer,
+        NodeKind::Consumer,
+        NodeKind::Queue,
+    ] {
         selected = Some(board.add_node(kind, selected.as_ref()));
     }
     let length = link_of(&board.to_json()).encode().unwrap().len();
@@ -75,7 +82,10 @@ fn a_changed_or_dropped_character_never_gives_another_scene() {
         for other in ["0", "z", "*", ""].into_iter().filter(|other| **other != link[at..=at]) {
             let text = [&link[..at], other, &link[at + 1..]].concat();
             let error = Link::decode(&text).unwrap_err();
-            assert!(error == LinkError::Damaged || (error == LinkError::Cut && at >= link.len() - 9), "{text}: {error}");
+            assert!(
+                error == LinkError::Damaged || (error == LinkError::Cut && at >= link.len() - 9),
+                "{text}: {error}"
+            );
         }
     }
 }

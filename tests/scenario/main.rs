@@ -24,10 +24,12 @@ fn node(label: &str) -> NodeId {
 }
 
 fn overlapping(scenario: &Scenario) -> Option<(NodeId, NodeId)> {
-    let cards: Vec<_> = scenario.cards().into_iter().map(|(it, at)| (at.unwrap(), it.card_size(), it)).collect();
+    let cards: Vec<_> =
+        scenario.cards().into_iter().map(|(it, at)| (at.unwrap(), it.card_size(), it)).collect();
     cards.iter().enumerate().find_map(|(index, (at, size, first))| {
         let second = cards[..index].iter().find(|(other, other_size, _)| {
-            (0..2).all(|axis| at[axis] < other[axis] + other_size[axis] && other[axis] < at[axis] + size[axis])
+            (0..2)
+                .all(|axis| at[axis] < other[axis] + other_size[axis] && other[axis] < at[axis] + size[axis])
         })?;
         Some((first.clone(), second.2.clone()))
     })

@@ -8,7 +8,8 @@ use crate::EVERY_FIELD;
 const MANUAL: &str = include_str!("../../docs/scenario.md");
 
 fn blocks(language: &str) -> Vec<&'static str> {
-    let found: Vec<_> = MANUAL.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
+    let found: Vec<_> =
+        MANUAL.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
     assert!(!found.is_empty());
     found
 }
@@ -23,7 +24,10 @@ fn its_examples_are_valid() {
 #[test]
 fn its_link_and_its_error_are_those_of_its_first_example() {
     let (example, texts) = (blocks("json")[0], blocks("text"));
-    assert_eq!(Scenario::read(&example.replace("prefetch", "prefech")).unwrap_err().to_string(), texts[0].trim());
+    assert_eq!(
+        Scenario::read(&example.replace("prefetch", "prefech")).unwrap_err().to_string(),
+        texts[0].trim()
+    );
     let Ok(Link::Scenario { scenario, .. }) = Link::decode(texts[1]) else { panic!("not a scenario's link") };
     assert_eq!(Scenario::read(&scenario), Scenario::read(example));
 }

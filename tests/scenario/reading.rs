@@ -14,7 +14,9 @@ fn refusal(mut fields: Value) -> String {
 
 #[test]
 fn only_the_version_and_names_are_required() {
-    let read = scenario(json!({"queues": [{"name": "q"}], "publishers": [{"name": "p"}], "consumers": [{"name": "c"}]}));
+    let read = scenario(
+        json!({"queues": [{"name": "q"}], "publishers": [{"name": "p"}], "consumers": [{"name": "c"}]}),
+    );
     assert!(read.queues[0].durable);
     assert_eq!(
         read.to_json(),
@@ -40,7 +42,8 @@ fn a_deeply_nested_body_can_be_read_again() {
 fn a_file_saved_on_windows_reads_the_same_and_has_the_same_errors() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     assert_eq!(Scenario::read(&windows(WELCOME)), Scenario::read(WELCOME));
-    for broken in [WELCOME.replace("prefetch", "prefech"), WELCOME.replace("\"warren\": 1", "\"warren\": 0")] {
+    for broken in [WELCOME.replace("prefetch", "prefech"), WELCOME.replace("\"warren\": 1", "\"warren\": 0")]
+    {
         assert_eq!(error(&windows(&broken)), error(&broken));
     }
 }
@@ -48,24 +51,69 @@ fn a_file_saved_on_windows_reads_the_same_and_has_the_same_errors() {
 #[test]
 fn mistakes_are_named_with_their_field_line_and_column() {
     for (from, to, expected) in [
-        ("prefetch", "prefech", r#"consumers[0].prefech: unknown field "prefech"; did you mean "prefetch"? (line 10, column 60)"#),
-        ("every_ms", "everyMs", r#"publishers[0].everyMs: unknown field "everyMs"; did you mean "every_ms"? (line 9, column 89)"#),
-        ("after-work", "after_work", r#"consumers[0].ack: unknown value "after_work"; did you mean "after-work"? (line 11, column 12)"#),
-        ("\"each\"", "\"yes\"", r#"publishers[0].confirms: unknown value "yes"; expected one of off, each, batch, async (line 9, column 17)"#),
-        ("\"topic\"", "\"topik\"", r#"exchanges[0].type: unknown exchange type "topik"; did you mean "topic"? (line 3, column 36)"#),
-        ("[\"emails\"]", "[\"email\"]", r#"consumers[0].queues[0]: there is no queue "email"; did you mean "emails"? (line 10, column 49)"#),
-        ("[\"emails\"]", "\"emails\"", r#"consumers[0].queues: expected a list, but found string "emails" (line 10, column 48)"#),
-        ("\"policies\": []", "\"policies\": {}", "policies: expected a list, but found an object (line 6, column 15)"),
-        ("\"seed\": 1", "\"seed\":[1]", "seed: expected a whole number, 0 or more, but found a list (line 2, column 50)"),
-        (": 300", ": -3", "consumers[0].work_ms: expected a whole number, 0 or more, but found -3 (line 11, column 37)"),
-        ("false}]", "false,}]", "consumers[0]: not valid JSON: trailing comma; JSON allows none after the last item (line 11, column 61)"),
+        (
+            "prefetch",
+            "prefech",
+            r#"consumers[0].prefech: unknown field "prefech"; did you mean "prefetch"? (line 10, column 60)"#,
+        ),
+        (
+            "every_ms",
+            "everyMs",
+            r#"publishers[0].everyMs: unknown field "everyMs"; did you mean "every_ms"? (line 9, column 89)"#,
+        ),
+        (
+            "after-work",
+            "after_work",
+            r#"consumers[0].ack: unknown value "after_work"; did you mean "after-work"? (line 11, column 12)"#,
+        ),
+        (
+            "\"each\"",
+            "\"yes\"",
+            r#"publishers[0].confirms: unknown value "yes"; expected one of off, each, batch, async (line 9, column 17)"#,
+        ),
+        (
+            "\"topic\"",
+            "\"topik\"",
+            r#"exchanges[0].type: unknown exchange type "topik"; did you mean "topic"? (line 3, column 36)"#,
+        ),
+        (
+            "[\"emails\"]",
+            "[\"email\"]",
+            r#"consumers[0].queues[0]: there is no queue "email"; did you mean "emails"? (line 10, column 49)"#,
+        ),
+        (
+            "[\"emails\"]",
+            "\"emails\"",
+            r#"consumers[0].queues: expected a list, but found string "emails" (line 10, column 48)"#,
+        ),
+        (
+            "\"policies\": []",
+            "\"policies\": {}",
+            "policies: expected a list, but found an object (line 6, column 15)",
+        ),
+        (
+            "\"seed\": 1",
+            "\"seed\":[1]",
+            "seed: expected a whole number, 0 or more, but found a list (line 2, column 50)",
+        ),
+        (
+            ": 300",
+            ": -3",
+            "consumers[0].work_ms: expected a whole number, 0 or more, but found -3 (line 11, column 37)",
+        ),
+        (
+            "false}]",
+            "false,}]",
+            "consumers[0]: not valid JSON: trailing comma; JSON allows none after the last item (line 11, column 61)",
+        ),
         ("\"policies\"", "// none\n", "bindings: not valid JSON: JSON has no comments (line 6, column 3)"),
         ("Welcome emails\",", "Köln\" x", "title: not valid JSON: expected `,` or `}` (line 2, column 32)"),
     ] {
         let found = error(&WELCOME.replace(from, to));
         // Where the syntax is broken, the path is only the nearest field.
         let is_syntax = expected.contains("not valid JSON");
-        let from_cause = |text: &str| text[if is_syntax { text.find("not valid").unwrap() } else { 0 }..].to_owned();
+        let from_cause =
+            |text: &str| text[if is_syntax { text.find("not valid").unwrap() } else { 0 }..].to_owned();
         assert_eq!(from_cause(&found), from_cause(expected));
     }
 }
@@ -97,12 +145,30 @@ fn built_in_exchanges_exist_and_dead_letter_exchanges_may_dangle() {
 fn names_and_references_are_checked() {
     for (fields, expected) in [
         (json!({"queues": [{}]}), "queues[0].name: a name is required"),
-        (json!({"queues": [{"name": "q"}, {"name": "q"}]}), r#"queues[1].name: another queue is already named "q""#),
-        (json!({"publishers": [{"name": "a"}], "consumers": [{"name": "a"}]}), r#"consumers[0].name: another publisher is already named "a""#),
-        (json!({"publishers": [{"name": "p", "exchange": "x"}]}), r#"publishers[0].exchange: there is no exchange "x"; add it to "exchanges""#),
-        (json!({"faults": [{"kind": "consumer-hang"}]}), "faults[0].target: the name of a consumer is required"),
-        (json!({"queues": [{"name": "q"}], "faults": [{"kind": "replica-down", "target": "q"}]}), "faults[0].target: only a quorum queue has replicas"),
-        (json!({"consumers": [{"name": "c", "fail_percent": 101}]}), "consumers[0].fail_percent: 101 is past the limit of 100"),
+        (
+            json!({"queues": [{"name": "q"}, {"name": "q"}]}),
+            r#"queues[1].name: another queue is already named "q""#,
+        ),
+        (
+            json!({"publishers": [{"name": "a"}], "consumers": [{"name": "a"}]}),
+            r#"consumers[0].name: another publisher is already named "a""#,
+        ),
+        (
+            json!({"publishers": [{"name": "p", "exchange": "x"}]}),
+            r#"publishers[0].exchange: there is no exchange "x"; add it to "exchanges""#,
+        ),
+        (
+            json!({"faults": [{"kind": "consumer-hang"}]}),
+            "faults[0].target: the name of a consumer is required",
+        ),
+        (
+            json!({"queues": [{"name": "q"}], "faults": [{"kind": "replica-down", "target": "q"}]}),
+            "faults[0].target: only a quorum queue has replicas",
+        ),
+        (
+            json!({"consumers": [{"name": "c", "fail_percent": 101}]}),
+            "consumers[0].fail_percent: 101 is past the limit of 100",
+        ),
         (json!({"publishers": [{"name": "p", "window": 0}]}), "publishers[0].window: must be at least 1"),
     ] {
         assert_eq!(refusal(fields), expected);
@@ -111,16 +177,28 @@ fn names_and_references_are_checked() {
 
 #[test]
 fn what_rabbitmq_would_refuse_is_refused_in_its_words() {
-    let found = refusal(json!({"queues": [{"name": "q", "durable": false, "arguments": {"x-queue-type": "quorum"}}]}));
-    assert!(found.starts_with("queues[0]: RabbitMQ refuses this: PRECONDITION_FAILED - invalid property 'non-durable'"), "{found}");
+    let found = refusal(
+        json!({"queues": [{"name": "q", "durable": false, "arguments": {"x-queue-type": "quorum"}}]}),
+    );
+    assert!(
+        found.starts_with(
+            "queues[0]: RabbitMQ refuses this: PRECONDITION_FAILED - invalid property 'non-durable'"
+        ),
+        "{found}"
+    );
     assert!(refusal(json!({"exchanges": [{"name": "amq.mine"}]})).contains("ACCESS_REFUSED"));
-    assert!(refusal(json!({"policies": [{"name": "p", "pattern": "(", "definition": {"max-length": 1}}]})).starts_with("policies[0]"));
+    assert!(
+        refusal(json!({"policies": [{"name": "p", "pattern": "(", "definition": {"max-length": 1}}]}))
+            .starts_with("policies[0]")
+    );
 }
 
 #[test]
 fn limits_are_above_real_use_and_named_when_passed() {
     let queues = |count| (0..count).map(|n| json!({"name": format!("q{n}")})).collect::<Vec<_>>();
-    scenario(json!({"queues": queues(5000), "publishers": [{"name": "p", "count": 1_000_000, "burst": 1_000_000}]}));
+    scenario(
+        json!({"queues": queues(5000), "publishers": [{"name": "p", "count": 1_000_000, "burst": 1_000_000}]}),
+    );
     assert!(refusal(json!({"queues": queues(limits::NODES + 1)})).contains("past the limit of 10000"));
     assert!(error(&"[".repeat(1_000_000)).contains("limit of 64 levels"));
     assert!(error(&" ".repeat(limits::DOCUMENT_BYTES + 1)).contains("limit of 16 MB"));

@@ -115,7 +115,7 @@ impl ReviewDialog {
 fn save(options: &str, stock: bool) {
     let request = request(options);
     let stem = file_stem(&store::read(|state| state.playground.document()).title);
-    let name = [&stem, if stock { ".stock" } else { "" }, ".definitions.json"].concat();
+    let name = [&*stem, if stock { ".stock" } else { "" }, ".definitions.json"].concat();
     wasm_bindgen_futures::spawn_local(async move {
         match worker::ask("export_definitions", &request).await {
             Ok(text) => download(&name, "application/json", text.as_bytes()),
@@ -173,7 +173,8 @@ fn demonstrate(answer: Answer) {
         Ok(staged) => staged,
         Err(error) => return store::fail(error),
     };
-    let own = store::update(|state| std::mem::take(&mut state.playground));
+    let blank = store::State::default().playground;
+    let own = store::update(|state| std::mem::replace(&mut state.playground, blank));
     store::close_dialog();
     store::open_playground(playground);
     store::set_playing(true);
