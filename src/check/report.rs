@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::broker::Name;
-use crate::scenario::{FaultKind, Scenario};
+use crate::scenario::{FaultKind, Problem, Scenario};
 use crate::sim::Run;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +25,22 @@ impl Default for Bounds {
     }
 }
 
+impl Bounds {
+    pub(super) fn validate(&self) -> Result<(), Problem> {
+        let limits = [
+            ("jobs", self.jobs, 1, 20),
+            ("max_faults", self.max_faults, 0, 10),
+            ("max_states", self.max_states, 1, 20_000_000),
+        ];
+        match limits.into_iter().find(|(_, value, least, most)| !(*least..=*most).contains(value)) {
+            Some((field, _, least, most)) => {
+                Err(Problem::new(field, format!("must be from {least} to {most}")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -33,6 +49,10 @@ pub enum Finding {
     Duplicate,
     Livelock,
     Unfinished,
+}
+
+impl Finding {
+    pub const ALL: [Self; 4] = [Self::Loss, Self::Duplicate, Self::Livelock, Self::Unfinished];
 }
 
 /// Each finding is the shortest run that shows it, or `null` if none was found within the bounds.

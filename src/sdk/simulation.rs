@@ -1,1 +1,73 @@
-//! A whole simulation.
+//! `createSimulation`: a timeline with no page.
+
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+
+use super::to_js;
+use crate::broker::Millis;
+use crate::scenario::{Problem, Scenario, limits, read_json};
+use crate::sim::{Run, Timeline};
+
+#[wasm_bindgen]
+pub struct Simulation(Timeline);
+
+fn milliseconds(value: &JsValue) -> Result<u64, Problem> {
+    let ms = value.as_f64().filter(|ms| (0.0..=limits::TIME_MS as f64).contains(ms));
+    let refusal =
+        || Problem::new("ms", format!("must be a number of milliseconds from 0 to {}", limits::TIME_MS));
+    Ok(ms.ok_or_else(refusal)?.round() as u64)
+}
+
+#[wasm_bindgen]
+impl Simulation {
+    #[wasm_bindgen(constructor)]
+    pub fn new(scenario: Option<String>) -> Result<Self, JsError> {
+        let scenario = Scenario::read(scenario.as_deref().unwrap_or("null")).map_err(Problem::unplaced)?;
+        Ok(Self(Timeline::new(Rc::new(scenario))?.quiet()))
+    }
+
+    pub fn run(&mut self, ms: &JsValue) -> Result<(), JsError> {
+        self.0.advance(self.0.now().after(milliseconds(ms)?), u64::MAX);
+        Ok(())
+    }
+
+    pub fn seek(&mut self, ms: &JsValue) -> Result<(), JsError> {
+        self.0.seek(Millis(milliseconds(ms)?));
+        Ok(())
+    }
+
+    pub fn now(&self) -> f64 {
+        self.0.now().0 as f64
+    }
+
+    pub fn ledger(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.world().ledger())
+    }
+
+    pub fn act(&mut self, action: Option<String>) -> Result<(), JsError> {
+        let action = read_json(action.as_deref().unwrap_or("null")).map_err(Problem::unplaced)?;
+        Ok(self.0.act(action)?)
+    }
+
+    pub fn replay(&mut self, run: Option<String>) -> Result<(), JsError> {
+        let run: Run = read_json(run.as_deref().unwrap_or("null"))
+            .map_err(|problem| problem.unplaced().within("run"))?;
+        self.0.replay(&run).map_err(|stop| {
+            let field = if stop.moves_made < run.moves.len() {
+                format!("run.moves[{}]", stop.moves_made)
+            } else {
+                "run".into()
+            };
+            Problem::new(field, format!("stopped matching at {} ms: {}", stop.at.0, stop.cause)).into()
+        })
+    }
+
+    pub fn recording(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.run())
+    }
+
+    pub fn digest(&self) -> String {
+        format!("{:016x}", self.0.digest())
+    }
+}

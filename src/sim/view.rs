@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Action, JobNo, JobState, Settlement, Verb, World};
-use crate::broker::{Close, Message, Millis, Name, QueueStatus};
-use crate::scenario::NodeId;
+use super::consumer::Stage;
+use super::jobs::Job;
+use super::line::Line;
+use super::{Action, Count, JobNo, JobState, Verb, World};
+use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Health {
     Running,
     Crashed,
@@ -136,56 +138,112 @@ pub struct Fate {
     pub work_runs: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cargo {
-    Publish,
-    Delivery {
-        redelivered: bool,
-    },
-    Settlement(Settlement),
-    Confirm,
-    Nack,
-    Return,
-    /// A held message on its way back, because its consumer died or made a mistake.
-    Requeue,
-    ChannelClose,
+impl From<&Line> for ClientView {
+    fn from(line: &Line) -> Self {
+        Self { health: line.health, back_at: line.back.map(|due| due.at), error: line.error.clone() }
+    }
 }
 
-/// A frame between a client and the broker. Its place follows from the time.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flight {
-    pub cargo: Cargo,
-    pub job: Option<JobNo>,
-    /// The cards it passes, sender first. The default exchange has no card. A publish that several queues
-    /// will take is one flight for each; one that none will take ends at its exchange, or has one card only.
-    pub path: Vec<NodeId>,
-    pub sent: Millis,
-    pub arrives: Millis,
-    /// How many frames it stands for, where traffic is too dense to list.
-    pub weight: u64,
+impl From<&Job> for JobView {
+    fn from(job: &Job) -> Self {
+        let fates = job.legs.iter().map(|leg| Fate {
+            queue: leg.queue.clone(),
+            state: leg.state,
+            work_runs: leg.work_runs,
+        });
+        Self {
+            job: job.no,
+            job_id: job.id.clone(),
+            message: job.message.clone(),
+            confirmed: job.confirmed,
+            fates: fates.collect(),
+        }
+    }
 }
 
 impl World {
-    pub fn publisher(&self, _name: &str) -> Option<PublisherView> {
-        todo!()
+    pub fn publisher(&self, name: &str) -> Option<PublisherView> {
+        let client = self.client_named(name)?;
+        let publisher = client.as_publisher()?;
+        let rows = publisher.unsent.len() + publisher.retries.len() + publisher.unconfirmed.len();
+        Some(PublisherView {
+            client: (&client.line).into(),
+            committed: client.line.commits,
+            unconfirmed: publisher.unconfirmed.len() as u64,
+            outbox_rows: if publisher.settings().outbox { rows as u64 } else { 0 },
+            replies: publisher.replies,
+            recent: publisher.recent.iter().rev().copied().collect(),
+        })
     }
 
-    pub fn consumer(&self, _name: &str, _limit: usize) -> Option<ConsumerView> {
-        todo!()
+    pub fn consumer(&self, name: &str, limit: usize) -> Option<ConsumerView> {
+        let client = self.client_named(name)?;
+        let consumer = client.as_consumer()?;
+        let task =
+            consumer.task.filter(|task| task.stage == Stage::Work && client.line.health != Health::Hung);
+        let held = consumer.held().take(limit).enumerate().map(|(index, held)| HeldView {
+            job: held.job(),
+            job_id: self.jobs.get(held.job()).id.clone(),
+            attempt: held.attempt,
+            queue: held.delivery.queue.clone(),
+            delivery_tag: held.delivery.delivery_tag,
+            redelivered: held.delivery.redelivered,
+            needs_ack: held.needs_ack,
+            worked: held.worked,
+            working: task.filter(|_| index == consumer.kept.len()).map(|task| (task.began, task.due.at)),
+        });
+        Some(ConsumerView {
+            client: (&client.line).into(),
+            held: held.collect(),
+            held_count: (consumer.kept.len() + consumer.inbox.len()) as u64,
+            worked_total: consumer.worked_total,
+            has_settled: consumer.last_settled.is_some(),
+            dropped: consumer.dropped.iter().map(|(job, worked, _)| (*job, *worked)).collect(),
+            work_fails: consumer.failing.next || self.now() < consumer.failing.until,
+        })
     }
 
     /// `None` while the broker does not have the queue.
-    pub fn queue(&self, _name: &str, _limit: usize) -> Option<QueueView> {
-        todo!()
+    pub fn queue(&self, name: &str, limit: usize) -> Option<QueueView> {
+        let mut status = self.broker.query_queue(name)?;
+        status.active_consumer = status.active_consumer.map(|conn| self.client_name(&conn));
+        let view = |queued: QueuedMessage| {
+            let properties = &queued.message.properties;
+            QueuedView {
+                job: queued.copy.label.into(),
+                priority: properties.priority,
+                redelivered: queued.redelivered,
+                delivery_count: queued.delivery_count,
+                expires_at: queued.expires_at,
+                dead_lettered: properties
+                    .headers
+                    .as_ref()
+                    .is_some_and(|headers| headers.contains_key("x-death")),
+                held_by: queued.held_by.map(|conn| self.client_name(&conn)),
+            }
+        };
+        let views = |messages: Vec<QueuedMessage>| messages.into_iter().map(view).collect();
+        Some(QueueView {
+            status,
+            ready: views(self.broker.query_ready(name, limit)),
+            unacked: views(self.broker.query_unacked(name, limit)),
+        })
     }
 
-    /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
-    pub fn flights(&self, _limit_per_wire: usize) -> Vec<Flight> {
-        todo!()
+    /// The latest jobs behind a count, newest first. The last 500 finished jobs of each kind are kept.
+    pub fn jobs(&self, count: Count, limit: usize) -> Vec<JobView> {
+        let counted = |job: &&Rc<Job>| job.is_counted_in(count);
+        let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
+        let live = self.jobs.live.values().rev().filter(counted).take(wanted);
+        let mut jobs: Vec<_> = live.chain(self.jobs.finished().filter(counted)).collect();
+        jobs.sort_unstable_by_key(|job| std::cmp::Reverse(job.no));
+        jobs.dedup_by_key(|job| job.no);
+        jobs.into_iter().take(limit).map(|job| (&**job).into()).collect()
     }
 
-    /// How many frames are on the wires.
-    pub fn in_flight(&self) -> u64 {
-        todo!()
+    /// `None` for a job that is not yet committed, or finished long ago.
+    pub fn job(&self, no: JobNo) -> Option<JobView> {
+        let job = self.jobs.live.get(&no).or_else(|| self.jobs.finished().find(|job| job.no == no))?;
+        Some((&**job).into())
     }
 }

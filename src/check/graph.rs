@@ -1,0 +1,68 @@
+//! The states seen, as a tree of how each was first reached and a graph of the steps between them.
+
+use rustc_hash::FxHashMap;
+
+use super::stepper::Touched;
+use crate::sim::Choice;
+
+pub type StateId = u32;
+
+/// One step from a known state. The start is reached by `None`.
+pub type Via = Option<(StateId, Choice)>;
+
+pub struct State {
+    pub via: Via,
+    pub faults_made: u8,
+    pub touched: Touched,
+    /// Nothing more can happen without a fault, or the search has not looked yet.
+    pub may_be_final: bool,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub states: Vec<State>,
+    ids: FxHashMap<u64, StateId>,
+    /// Steps other than faults, as (to, from).
+    steps: Vec<(StateId, StateId)>,
+}
+
+impl Graph {
+    /// Gives the state's id, and whether it is new.
+    pub fn find_or_add(&mut self, fingerprint: u64, state: State) -> (StateId, bool) {
+        let fresh = self.states.len() as StateId;
+        let id = *self.ids.entry(fingerprint).or_insert(fresh);
+        if id == fresh {
+            self.states.push(state);
+        }
+        (id, id == fresh)
+    }
+
+    pub fn add_step(&mut self, from: StateId, to: StateId) {
+        self.states[from as usize].may_be_final = false;
+        self.steps.push((to, from));
+    }
+
+    /// The choices that lead from the start through `via`.
+    pub fn path(&self, via: Via) -> Vec<Choice> {
+        let steps = std::iter::successors(via, |(from, _)| self.states[*from as usize].via);
+        let mut path: Vec<_> = steps.map(|(_, choice)| choice).collect();
+        path.reverse();
+        path
+    }
+
+    /// The first state from which no order of steps ever comes to rest.
+    pub fn first_trap(&mut self) -> Option<StateId> {
+        self.steps.sort_unstable();
+        let mut rests: Vec<_> = self.states.iter().map(|state| state.may_be_final).collect();
+        let mut work: Vec<_> = (0..).zip(&rests).filter(|(_, rests)| **rests).map(|(id, _)| id).collect();
+        while let Some(id) = work.pop() {
+            let first = self.steps.partition_point(|(to, _)| *to < id);
+            for (_, from) in self.steps[first..].iter().take_while(|(to, _)| *to == id) {
+                if !std::mem::replace(&mut rests[*from as usize], true) {
+                    work.push(*from);
+                }
+            }
+        }
+        rests.iter().position(|rests| !rests).map(|id| id as StateId)
+    }
+}

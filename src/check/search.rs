@@ -1,0 +1,234 @@
+//! Breadth-first search, first with no fault, then with one, and so on.
+//!
+//! A state met with fewer faults covers the same state met with more, so each is expanded once. Only two
+//! layers of worlds are alive at a time: to add a fault, the earlier states are rebuilt from their parents.
+//!
+//! A lost or duplicated job stays so whatever follows, so the search notes the step where it happens, and
+//! the run that it reports then goes on until the system rests.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Graph, State, StateId, Via};
+use super::stepper::{Outcome, Stepper, can_succeed};
+use super::witness::witness;
+use super::{Bounds, Finding, Report};
+use crate::scenario::{FaultKind, Problem, Scenario};
+use crate::sim::{Choice, Count, Fingerprinter, Happening, World};
+
+const PROGRESS_EVERY_STATES: usize = 2048;
+/// Bounds memory: the worlds in one layer, times the cards in each.
+const MOST_CARDS_IN_A_LAYER: usize = 250_000;
+
+type Layer = Vec<(StateId, World)>;
+
+/// A limit was reached, or the finding that was wanted has turned up.
+struct Stop;
+
+pub struct Search {
+    scenario: Rc<Scenario>,
+    bounds: Bounds,
+    stepper: Stepper,
+    fingerprinter: Fingerprinter,
+    start: World,
+    graph: Graph,
+    /// The states at each depth.
+    by_depth: Vec<Vec<StateId>>,
+    found: [Option<Via>; Finding::ALL.len()],
+    /// A loss that the publisher was told would not happen says more than a shorter one, so it replaces one
+    /// that takes as many faults. This is that number, until it has.
+    loss_replaceable_at: Option<u32>,
+    stop_at: Option<Finding>,
+    widest_layer: usize,
+}
+
+impl Search {
+    pub fn new(scenario: &Scenario, bounds: &Bounds, reduces: bool) -> Result<Self, Problem> {
+        scenario.validate()?;
+        bounds.validate()?;
+        let scenario = Rc::new(scenario.clone());
+        let mut start = World::new(scenario.clone(), Some(bounds.jobs));
+        start.forget_finished_jobs();
+        let may_happen = |kind: &FaultKind| {
+            bounds.faults.contains(kind) || (*kind == FaultKind::WorkFails && start.has_passing_failures())
+        };
+        let faults = FaultKind::ALL.into_iter().filter(may_happen).collect();
+        Ok(Self {
+            stepper: Stepper {
+                faults,
+                max_faults: bounds.max_faults,
+                reduces,
+                effects: Default::default(),
+                scratch: Vec::new(),
+            },
+            fingerprinter: Fingerprinter::new(&start, reduces),
+            widest_layer: MOST_CARDS_IN_A_LAYER / (scenario.nodes().len() + 2),
+            scenario,
+            bounds: bounds.clone(),
+            start,
+            graph: Graph::default(),
+            by_depth: Vec::new(),
+            found: Default::default(),
+            loss_replaceable_at: None,
+            stop_at: None,
+        })
+    }
+
+    /// With `stop_at`, it ends as soon as it has that finding.
+    pub fn run(mut self, stop_at: Option<Finding>, progress: &mut dyn FnMut(u64)) -> Report {
+        self.stop_at = stop_at;
+        let mut faults_reached = 0;
+        while faults_reached <= self.bounds.max_faults {
+            let searched = self.search_with(faults_reached, progress);
+            if self.found[Finding::Livelock as usize].is_none() {
+                self.found[Finding::Livelock as usize] =
+                    self.graph.first_trap().map(|id| self.graph.states[id as usize].via);
+            }
+            if searched.and(self.go_on()).is_err() {
+                break;
+            }
+            faults_reached += 1;
+        }
+        let [loss, duplicate, livelock, unfinished] = Finding::ALL.map(|finding| {
+            let path = self.graph.path(self.found[finding as usize]?);
+            Some(witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
+        });
+        let complete = faults_reached > self.bounds.max_faults && !self.start.has_unlisted_variants();
+        Report {
+            loss,
+            duplicate,
+            livelock,
+            unfinished,
+            complete,
+            states: self.graph.states.len() as u64,
+            faults_reached,
+        }
+    }
+
+    fn go_on(&self) -> Result<(), Stop> {
+        let has_enough = self.stop_at.is_some_and(|finding| self.found[finding as usize].is_some());
+        if has_enough || self.graph.states.len() >= self.bounds.max_states as usize {
+            Err(Stop)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Expands every state that takes exactly this many faults to reach.
+    fn search_with(&mut self, faults: u32, progress: &mut dyn FnMut(u64)) -> Result<(), Stop> {
+        let earlier_states = std::mem::take(&mut self.by_depth);
+        self.by_depth = earlier_states.clone();
+        let (mut earlier, mut layer) = (Layer::new(), Layer::new());
+        if faults == 0 {
+            self.visit(self.start.clone(), None, 0, 0, &mut layer)?;
+        }
+        let (mut choices, mut reported) = (Vec::new(), self.graph.states.len());
+        for depth in 0.. {
+            earlier = self.rebuild(earlier_states.get(depth).map_or(&[], Vec::as_slice), earlier);
+            if earlier.is_empty() && layer.is_empty() {
+                break;
+            }
+            let mut next = Layer::new();
+            for (id, world) in layer {
+                self.expand(id, world, (faults, depth + 1), &mut choices, &mut next)?;
+                if self.graph.states.len() >= reported + PROGRESS_EVERY_STATES {
+                    reported = self.graph.states.len();
+                    progress(reported as u64);
+                }
+            }
+            for (id, world) in &earlier {
+                let state = &self.graph.states[*id as usize];
+                if u32::from(state.faults_made) + 1 == faults {
+                    self.stepper.faults(world, state.touched, &self.bounds.faults, &mut choices);
+                    for choice in &choices {
+                        self.visit(world.clone(), Some((*id, *choice)), faults, depth + 1, &mut next)?;
+                    }
+                }
+            }
+            layer = next;
+        }
+        Ok(())
+    }
+
+    fn rebuild(&mut self, ids: &[StateId], parents: Layer) -> Layer {
+        let parents: FxHashMap<_, _> = parents.into_iter().collect();
+        let rebuilt = ids.iter().map(|id| {
+            let State { via, faults_made, .. } = self.graph.states[*id as usize];
+            let mut world = via.map_or(&self.start, |(parent, _)| &parents[&parent]).clone();
+            self.stepper.advance(
+                &mut world,
+                via.map(|(_, choice)| choice),
+                faults_made.into(),
+                &mut World::step,
+            );
+            (*id, world)
+        });
+        rebuilt.collect()
+    }
+
+    fn expand(
+        &mut self,
+        id: StateId,
+        world: World,
+        (faults, depth): (u32, usize),
+        choices: &mut Vec<Choice>,
+        next: &mut Layer,
+    ) -> Result<(), Stop> {
+        self.stepper.choices(&world, faults, choices);
+        let mut steps = Vec::with_capacity(choices.len());
+        for choice in choices.iter() {
+            let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
+            // A client that is refused again and again holds up no job.
+            if to != id || choice.happening != Happening::Recover {
+                steps.push(to);
+            }
+        }
+        if steps.is_empty() && self.found[Finding::Unfinished as usize].is_none() {
+            let waiting = world.jobs(Count::Waiting, usize::MAX);
+            if waiting.iter().any(|job| can_succeed(&self.scenario, &job.message)) {
+                self.found[Finding::Unfinished as usize] = Some(self.graph.states[id as usize].via);
+            }
+        }
+        steps.into_iter().for_each(|to| self.graph.add_step(id, to));
+        Ok(())
+    }
+
+    fn visit(
+        &mut self,
+        mut world: World,
+        via: Via,
+        faults: u32,
+        depth: usize,
+        layer: &mut Layer,
+    ) -> Result<StateId, Stop> {
+        let outcome =
+            self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
+        self.note(outcome, via, faults);
+        let state = State { via, faults_made: faults as u8, touched: outcome.touched, may_be_final: true };
+        let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world), state);
+        if is_new {
+            self.by_depth.resize_with(self.by_depth.len().max(depth + 1), Vec::new);
+            self.by_depth[depth].push(id);
+            layer.push((id, world));
+        }
+        if layer.len() > self.widest_layer { Err(Stop) } else { self.go_on().and(Ok(id)) }
+    }
+
+    fn note(&mut self, outcome: Outcome, via: Via, faults: u32) {
+        let loss = &mut self.found[Finding::Loss as usize];
+        if outcome.lost
+            && (loss.is_none() || (outcome.lost_though_confirmed && self.loss_replaceable_at == Some(faults)))
+        {
+            *loss = Some(via);
+            self.loss_replaceable_at = (!outcome.lost_though_confirmed).then_some(faults);
+        }
+        for (finding, shown) in
+            [(Finding::Duplicate, outcome.duplicated), (Finding::Unfinished, outcome.unfinished)]
+        {
+            if shown {
+                self.found[finding as usize].get_or_insert(via);
+            }
+        }
+    }
+}

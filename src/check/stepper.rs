@@ -1,0 +1,103 @@
+//! Moves a world from one state of the search to the next.
+
+use crate::scenario::{FaultKind, Scenario};
+use crate::sim::{Actor, Choice, Effects, Happening, JobState, World, is_poison};
+
+/// The actors that some steps changed. Slots past the width share a bit, which only costs time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Touched(u32);
+
+impl Touched {
+    pub const ALL: Self = Self(u32::MAX);
+
+    fn bit(actor: Actor) -> u32 {
+        match actor {
+            Actor::Client(slot) => 2 << (slot % 31),
+            Actor::Queue(_) | Actor::World => 1,
+        }
+    }
+}
+
+/// What some steps did to the jobs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    pub touched: Touched,
+    pub lost: bool,
+    pub lost_though_confirmed: bool,
+    pub duplicated: bool,
+    pub unfinished: bool,
+}
+
+pub struct Stepper {
+    pub faults: Vec<FaultKind>,
+    pub max_faults: u32,
+    pub reduces: bool,
+    pub effects: Effects,
+    pub scratch: Vec<Choice>,
+}
+
+pub fn can_succeed(scenario: &Scenario, message: &crate::broker::Message) -> bool {
+    !scenario.consumers.iter().any(|consumer| is_poison(consumer, message))
+}
+
+impl Stepper {
+    /// The choices worth trying after `faults_made` faults, other than another fault. Says whether they are
+    /// independent of all else, faults included.
+    pub fn choices(&self, world: &World, faults_made: u32, choices: &mut Vec<Choice>) -> bool {
+        choices.clear();
+        world.enabled(choices);
+        if !self.reduces {
+            return false;
+        }
+        let threats = if faults_made < self.max_faults { &self.faults[..] } else { &[] };
+        world.keep_independent(choices, threats)
+    }
+
+    /// The faults worth trying in a state reached by steps that `touched` these actors. A fault on any other
+    /// actor commutes with those steps, and so has been tried before them.
+    pub fn faults(&self, world: &World, touched: Touched, asked: &[FaultKind], choices: &mut Vec<Choice>) {
+        choices.clear();
+        self.faults.iter().for_each(|kind| world.enabled_faults(*kind, choices));
+        choices.retain(|choice| {
+            let fresh =
+                !self.reduces || choice.actor == Actor::World || touched.0 & Touched::bit(choice.actor) != 0;
+            let fails_work = choice.happening == Happening::Fault(FaultKind::WorkFails);
+            let may_fail = || asked.contains(&FaultKind::WorkFails) || world.fails_now_and_then(choice.actor);
+            fresh && (!fails_work || (world.is_about_to_work(choice.actor) && may_fail()))
+        });
+    }
+
+    /// Takes `first`, then each step that has no alternative worth trying, all through `take`.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        first: Option<Choice>,
+        faults_made: u32,
+        take: &mut impl FnMut(&mut World, Choice, &mut Effects),
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        let duplicated = world.ledger().duplicated;
+        let mut choices = std::mem::take(&mut self.scratch);
+        let mut forced = |stepper: &Self, world: &World| {
+            (stepper.choices(world, faults_made, &mut choices) && choices.len() == 1).then(|| choices[0])
+        };
+        let mut next = first.or_else(|| forced(self, world));
+        while let Some(choice) = next {
+            take(world, choice, &mut self.effects);
+            outcome.touched.0 |=
+                self.effects.touched.iter().fold(0, |bits, actor| bits | Touched::bit(*actor));
+            for undone in &self.effects.undone {
+                outcome.lost |= undone.state == JobState::Lost;
+                outcome.lost_though_confirmed |= undone.state == JobState::Lost && undone.confirmed;
+                outcome.unfinished |= can_succeed(world.scenario(), &undone.message);
+            }
+            next = forced(self, world);
+        }
+        self.scratch = choices;
+        if first.is_none_or(|choice| matches!(choice.happening, Happening::Fault(_))) {
+            outcome.touched = Touched::ALL;
+        }
+        outcome.duplicated = world.ledger().duplicated > duplicated;
+        outcome
+    }
+}

@@ -1,0 +1,59 @@
+//! The scheduler for playing: of all enabled choices, the one due first.
+
+use super::turn::Due;
+use super::{Actor, Choice, World};
+use crate::broker::Millis;
+
+const NEVER: Due = Due { at: Millis(u64::MAX), sequence: u64::MAX };
+
+/// A tournament tree over the actors, so that a step costs the logarithm of the board's size.
+#[derive(Clone, Debug)]
+pub struct Agenda {
+    clients: usize,
+    /// Each actor's earliest choice.
+    choices: Vec<Option<Choice>>,
+    /// Node `n` holds the earlier of nodes `2n` and `2n + 1`, with its actor. The leaves come last.
+    tree: Vec<(Due, usize)>,
+}
+
+impl Agenda {
+    pub fn new(world: &World) -> Self {
+        let actors = world.actors().count();
+        let mut agenda = Self {
+            clients: world.clients.len(),
+            choices: vec![None; actors],
+            tree: vec![(NEVER, 0); 2 * actors],
+        };
+        world.actors().for_each(|actor| agenda.refresh(world, actor));
+        agenda
+    }
+
+    pub fn first(&self) -> Option<(Due, Choice)> {
+        let (due, actor) = self.tree[1];
+        Some((due, self.choices[actor].filter(|_| due != NEVER)?))
+    }
+
+    pub fn refresh(&mut self, world: &World, actor: Actor) {
+        let index = match actor {
+            Actor::Client(slot) => slot,
+            Actor::Queue(slot) => self.clients + slot,
+            Actor::World => self.choices.len() - 1,
+        };
+        let (mut earliest, mut chosen) = (NEVER, None);
+        world.offer(actor, &mut |due, choice| {
+            if due < earliest {
+                (earliest, chosen) = (due, Some(choice));
+            }
+        });
+        self.choices[index] = chosen;
+        let mut node = self.choices.len() + index;
+        if self.tree[node] == (earliest, index) {
+            return;
+        }
+        self.tree[node] = (earliest, index);
+        while node > 1 {
+            node /= 2;
+            self.tree[node] = self.tree[2 * node].min(self.tree[2 * node + 1]);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Carries out an [`Action`].
+
+use super::client::Role;
+use super::consumer::{ConsumerState, Held};
+use super::line::{Line, Settle};
+use super::turn::{Effects, Turn};
+use super::{Action, Actor, Choice, EventKind, Happening, Health, Settlement, Slot, Verb, World, work};
+use crate::broker::{Method, Reply};
+use crate::scenario::{FaultKind, NodeKind, Problem};
+
+fn refuse<T>(action: &Action, cause: &str) -> Result<T, Problem> {
+    let target = if action.target.is_empty() { "the broker" } else { &action.target };
+    Err(Problem::new("target", format!("{target} {cause}")))
+}
+
+fn unknown_target(action: &Action, kind: &str) -> Problem {
+    Problem::new("target", format!("there is no {kind} named \"{}\"", action.target))
+}
+
+impl World {
+    /// Takes one step. After an error the world is half changed and must be dropped.
+    pub(super) fn act(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
+        if action.action == Verb::ReplicaUp {
+            let slot = self.queue_slot(action)?;
+            if self.disks[slot].replicas_down.is_empty() {
+                return refuse(action, "has no replica down");
+            }
+            self.step(Choice::new(Happening::ReplicaUp, Actor::Queue(slot)), effects);
+            return Ok(());
+        }
+        self.begin_step(effects);
+        match action.action {
+            Verb::Purge | Verb::Get => self.act_on_queue(action, effects)?,
+            Verb::Restart => self.restart(action, effects)?,
+            Verb::Crash => {
+                let slot = self.client_slot(action, "publisher or consumer")?;
+                let is_consumer = self.clients[slot].as_consumer().is_some();
+                let kind = if is_consumer { FaultKind::ConsumerCrash } else { FaultKind::PublisherCrash };
+                self.strike_on_request(kind, action, effects)?;
+            }
+            verb => match verb.fault() {
+                Some(kind) => self.strike_on_request(kind, action, effects)?,
+                None => self.act_on_client(action, effects)?,
+            },
+        }
+        self.end_step(effects);
+        Ok(())
+    }
+
+    fn client_slot(&self, action: &Action, kind: &str) -> Result<Slot, Problem> {
+        self.slots.clients.get(&action.target).copied().ok_or_else(|| unknown_target(action, kind))
+    }
+
+    fn queue_slot(&self, action: &Action) -> Result<Slot, Problem> {
+        self.slots.queues.get(&action.target).copied().ok_or_else(|| unknown_target(action, "queue"))
+    }
+
+    fn strike_on_request(
+        &mut self,
+        kind: FaultKind,
+        action: &Action,
+        effects: &mut Effects,
+    ) -> Result<(), Problem> {
+        let actor = self.fault_target(kind, &action.target).ok_or_else(|| {
+            let kind = match kind.target_kind() {
+                Some(NodeKind::Publisher) => "publisher",
+                Some(NodeKind::Consumer) => "consumer",
+                _ => "queue",
+            };
+            unknown_target(action, kind)
+        })?;
+        if let Some(cause) = self.immunity(kind, actor) {
+            return refuse(action, cause);
+        }
+        self.strike(kind, actor, action.recover_after_ms, effects);
+        Ok(())
+    }
+
+    fn restart(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
+        let slot = self.client_slot(action, "publisher or consumer")?;
+        let (client, turn) = self.turn(slot, effects);
+        let line = &mut client.line;
+        // A refusal that comes again is news again.
+        line.error = None;
+        if line.dead.iter().any(|dead| !dead.silent) {
+            (line.health, line.back) = (Health::Reconnecting, Some(turn.clock.after(0)));
+        } else if line.health != Health::Running {
+            self.recover(slot, effects);
+        }
+        Ok(())
+    }
+
+    fn act_on_queue(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
+        self.queue_slot(action)?;
+        if self.broker_back.is_some() {
+            return refuse(action, "is down with the broker");
+        }
+        let (queue, requeue) = (action.target.clone(), action.requeue.unwrap_or(false));
+        let method = match action.action {
+            Verb::Purge => Method::QueuePurge { queue },
+            _ => Method::BasicGet { queue, no_ack: !requeue },
+        };
+        match self.administer(method, effects).map_err(|close| Problem::new("target", &*close.reply_text))? {
+            Some(Reply::BasicGetOk { delivery, .. }) if requeue => {
+                _ = self.administer(
+                    Method::BasicReject { delivery_tag: delivery.delivery_tag, requeue },
+                    effects,
+                );
+            }
+            Some(Reply::BasicGetOk { delivery, .. }) => {
+                let times = self.jobs.work(&delivery.copy, effects);
+                effects.emit(Some(delivery.copy.label.into()), || EventKind::Worked {
+                    client: "".into(),
+                    times,
+                });
+            }
+            Some(Reply::BasicGetEmpty) => {
+                effects.emit(None, || EventKind::NothingToGet { queue: action.target.clone() })
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn act_on_client(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
+        let publishing = action.action == Verb::Publish;
+        let kind = if publishing { "publisher" } else { "consumer" };
+        let slot = self.client_slot(action, kind)?;
+        let (client, mut turn) = self.turn(slot, effects);
+        let line = &mut client.line;
+        match (&mut client.role, line.health) {
+            (_, Health::Crashed) => refuse(action, "has crashed; restart it first"),
+            (_, Health::Hung) => refuse(action, "is hung; restart it first"),
+            (Role::Publisher(publisher), _) if publishing => {
+                publisher.commit(line, 0, &mut turn);
+                Ok(())
+            }
+            (Role::Consumer(consumer), _) if !publishing => consumer.press(action, line, &mut turn),
+            _ => Err(unknown_target(action, kind)),
+        }
+    }
+}
+
+impl ConsumerState {
+    fn press(&mut self, action: &Action, line: &mut Line, turn: &mut Turn) -> Result<(), Problem> {
+        if let (Verb::AckTwice, None, Some(last)) = (action.action, &action.job, &self.last_settled) {
+            self.send_settlement(
+                Settle { how: Settlement::Ack, multiple: false, repeated: true, ..last.clone() },
+                line,
+                turn,
+            );
+            return Ok(());
+        }
+        let chosen = self.choose(action, turn)?;
+        let how = match action.action {
+            Verb::Nack => Settlement::Nack { requeue: action.requeue.unwrap_or(true) },
+            Verb::Reject => Settlement::Reject { requeue: action.requeue.unwrap_or(false) },
+            _ => Settlement::Ack,
+        };
+        let multiple = action.multiple && matches!(action.action, Verb::Ack | Verb::Nack);
+        let settle = Settle { multiple, ..chosen.settlement(how) };
+        let is_chosen = |held: &Held| held.job() == chosen.job() && held.attempt == chosen.attempt;
+        if action.action == Verb::Work {
+            return self.work_by_hand(action, &is_chosen, line, turn);
+        }
+        if action.action == Verb::AckOnAnotherChannel {
+            self.send_settlement(Settle { on_another_channel: true, ..settle }, line, turn);
+            return Ok(());
+        }
+        if !chosen.needs_ack && how != Settlement::Ack {
+            return refuse(action, "cannot give it back: the broker has already forgotten it");
+        }
+        let earlier =
+            |held: &Held| multiple && held.needs_ack && held.delivery.delivery_tag < settle.delivery_tag;
+        while let Some(mut held) = self.take(&|held| is_chosen(held) || earlier(held)) {
+            if how == Settlement::Ack {
+                self.worked_total += work::finish(&self.settings, &mut held, line, turn);
+            }
+            turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
+        }
+        if chosen.needs_ack {
+            self.send_settlement(settle.clone(), line, turn);
+        }
+        if action.action == Verb::AckTwice {
+            self.send_settlement(Settle { repeated: true, ..settle }, line, turn);
+        }
+        self.begin_next(line, turn);
+        Ok(())
+    }
+
+    fn choose(&self, action: &Action, turn: &Turn) -> Result<Held, Problem> {
+        let is_meant = |held: &&Held| match &action.job {
+            None => action.action != Verb::Work || !held.worked,
+            Some(id) => {
+                let named = turn.jobs.get(held.job()).id == *id
+                    || held.delivery.message.properties.message_id.as_ref() == Some(id)
+                    || id.parse() == Ok(held.job().0);
+                named && action.attempt.is_none_or(|attempt| attempt == held.attempt)
+            }
+        };
+        match (self.held().find(is_meant), &action.job) {
+            (Some(held), _) => Ok(held.clone()),
+            (None, Some(id)) => Err(Problem::new("job", format!("{} does not hold {id}", action.target))),
+            (None, None) if action.action == Verb::Work => refuse(action, "holds no delivery to work on"),
+            (None, None) => refuse(action, "holds no delivery"),
+        }
+    }
+
+    /// Unlike Ack, this obeys the failure rules.
+    fn work_by_hand(
+        &mut self,
+        action: &Action,
+        is_chosen: &dyn Fn(&Held) -> bool,
+        line: &mut Line,
+        turn: &mut Turn,
+    ) -> Result<(), Problem> {
+        let held = self.kept.find_mut(is_chosen).or_else(|| self.inbox.find_mut(is_chosen));
+        let Some(held) = held.filter(|held| !held.worked) else {
+            return refuse(action, "has already done that work");
+        };
+        if !work::fails(&self.settings, &mut self.failing, held, line, turn) {
+            self.worked_total += work::finish(&self.settings, held, line, turn);
+            if !held.needs_ack
+                && let Some(held) = self.take(is_chosen)
+            {
+                turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
+                self.begin_next(line, turn);
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, wanted: &dyn Fn(&Held) -> bool) -> Option<Held> {
+        self.kept.remove(wanted).or_else(|| {
+            if self.inbox.front().is_some_and(wanted) {
+                self.task = None;
+            }
+            self.inbox.remove(wanted)
+        })
+    }
+}

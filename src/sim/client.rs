@@ -1,0 +1,186 @@
+//! A publisher or consumer as a process: what reaches it, and how it goes down.
+
+use super::consumer::{ConsumerState, Held};
+use super::line::{Down, Line};
+use super::publisher::PublisherState;
+use super::turn::{Due, Turn};
+use super::{EventKind, Happening, Health, JobNo};
+use crate::broker::{Close, Delivery};
+use crate::scenario::{AckMode, NodeId, NodeKind};
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    Publisher(PublisherState),
+    Consumer(ConsumerState),
+}
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub line: Line,
+    pub role: Role,
+}
+
+impl Client {
+    pub fn node(&self) -> NodeId {
+        let kind = match self.role {
+            Role::Publisher(_) => NodeKind::Publisher,
+            Role::Consumer(_) => NodeKind::Consumer,
+        };
+        NodeId { kind, name: self.line.name.clone() }
+    }
+
+    pub fn as_publisher(&self) -> Option<&PublisherState> {
+        match &self.role {
+            Role::Publisher(publisher) => Some(publisher),
+            Role::Consumer(_) => None,
+        }
+    }
+
+    pub fn as_consumer(&self) -> Option<&ConsumerState> {
+        match &self.role {
+            Role::Consumer(consumer) => Some(consumer),
+            Role::Publisher(_) => None,
+        }
+    }
+
+    pub fn offer(&self, offer: &mut impl FnMut(Due, Happening, u32)) {
+        let line = &self.line;
+        for (pick, dead) in (0..).zip(&line.dead) {
+            offer(dead.noticed, Happening::Notice, pick);
+        }
+        let offer = &mut |due, happening| offer(due, happening, 0);
+        if let Some(packet) = line.up.front() {
+            offer(packet.due, Happening::Arrive);
+        }
+        if let Some(packet) = line.down.front() {
+            offer(packet.due, Happening::Receive);
+        }
+        // The reset of the old connection reaches the broker before a new one can.
+        if let Some(back) = line.back.filter(|_| line.dead.iter().all(|dead| dead.silent)) {
+            offer(back, Happening::Recover);
+        }
+        match &self.role {
+            Role::Publisher(publisher) => publisher.offer(line, offer),
+            Role::Consumer(consumer) => consumer.offer(line, offer),
+        }
+    }
+
+    /// Takes a step that does not involve the broker.
+    pub fn step(&mut self, happening: Happening, pick: u32, turn: &mut Turn) {
+        let line = &mut self.line;
+        match (&mut self.role, happening) {
+            (_, Happening::Receive) => self.receive(turn),
+            (Role::Publisher(publisher), Happening::Commit) => publisher.commit_unprompted(line, pick, turn),
+            (Role::Publisher(publisher), _) => publisher.send(line, happening == Happening::Resend, turn),
+            (Role::Consumer(consumer), _) => {
+                if consumer.end_task(line, turn).0 {
+                    let kind = crate::scenario::FaultKind::ConsumerCrash;
+                    turn.effects.fault = Some(kind);
+                    turn.effects.emit(None, || EventKind::Fault { kind, target: line.name.clone() });
+                    self.crash(None, turn);
+                }
+            }
+        }
+    }
+
+    fn receive(&mut self, turn: &mut Turn) {
+        let Some(packet) = self.line.down.pop() else { return };
+        let name = &self.line.name;
+        match (packet.frame, &mut self.role) {
+            (Down::Deliver { delivery, needs_ack }, _) => self.on_delivery(delivery, needs_ack, turn),
+            (Down::Close { close, offender }, _) => self.on_close(close, offender, turn),
+            (Down::Confirm { job, accepted }, Role::Publisher(publisher)) => {
+                publisher.on_confirm(name, job, accepted, turn);
+            }
+            (Down::Return { job, reply_text }, Role::Publisher(publisher)) => {
+                publisher.on_return(name, job, reply_text, turn);
+            }
+            (frame, Role::Consumer(_)) => self.line.lose_down(&frame, turn),
+        }
+    }
+
+    fn on_delivery(&mut self, delivery: Delivery, needs_ack: bool, turn: &mut Turn) {
+        let (job, client) = (delivery.copy.label.into(), &self.line.name);
+        turn.effects.emit(Some(job), || EventKind::Received {
+            client: client.clone(),
+            queue: delivery.queue.clone(),
+            delivery_tag: delivery.delivery_tag,
+            redelivered: delivery.redelivered,
+            message: delivery.message.clone(),
+        });
+        match &mut self.role {
+            Role::Consumer(consumer) => {
+                let record = turn.jobs.get_mut(job);
+                record.deliveries += 1;
+                let held = Held { delivery, attempt: record.deliveries, needs_ack, worked: false };
+                consumer.on_delivery(&mut self.line, held, turn);
+            }
+            // Reading a reply is all the work it asks for.
+            Role::Publisher(publisher) => {
+                publisher.replies += 1;
+                let times = turn.jobs.work(&delivery.copy, turn.effects);
+                turn.effects.emit(Some(job), || EventKind::Worked { client: client.clone(), times });
+                turn.jobs.change_leg(&delivery.copy, -1, turn.effects);
+            }
+        }
+    }
+
+    /// Client libraries raise an error that takes the whole connection down.
+    pub fn on_close(&mut self, close: Close, offender: Option<JobNo>, turn: &mut Turn) {
+        let client = &self.line.name;
+        if self.line.error.as_ref() != Some(&close) || offender.is_some() {
+            turn.effects
+                .emit(offender, || EventKind::ChannelClosed { client: client.clone(), close: close.clone() });
+        }
+        match (offender, &mut self.role) {
+            (Some(job), Role::Publisher(publisher)) => publisher.on_offence(client, job, turn),
+            (Some(job), Role::Consumer(_)) => {
+                turn.jobs.get_mut(job).given_up = true;
+                turn.effects.emit(offender, || EventKind::GaveUp { client: client.clone(), attempts: 1 });
+                turn.jobs.release(job, turn.effects);
+            }
+            (None, _) => {}
+        }
+        self.disconnect(None, turn);
+        self.line.error = Some(close);
+        if self.as_consumer().is_some_and(|consumer| consumer.settings.ack == AckMode::ByHand) {
+            (self.line.health, self.line.back) = (Health::Closed, None);
+        }
+    }
+
+    /// The process lives on without its connection, and knows it.
+    pub fn disconnect(&mut self, back_after_ms: Option<u64>, turn: &mut Turn) {
+        let line = &mut self.line;
+        line.cut(false, turn);
+        match &mut self.role {
+            Role::Publisher(publisher) => publisher.on_disconnect(&line.name, turn),
+            Role::Consumer(consumer) => consumer.on_disconnect(line, true, turn),
+        }
+        line.health = Health::Reconnecting;
+        line.back = Some(match back_after_ms {
+            Some(delay_ms) => turn.clock.after(delay_ms),
+            None => turn.clock.after_backoff(line.failed_reconnects),
+        });
+        line.failed_reconnects += 1;
+    }
+
+    pub fn crash(&mut self, mut back_after_ms: Option<u64>, turn: &mut Turn) {
+        let line = &mut self.line;
+        line.cut(false, turn);
+        match &mut self.role {
+            Role::Publisher(publisher) => {
+                publisher.on_disconnect(&line.name, turn);
+                if !publisher.settings().outbox {
+                    publisher.forget_all(&line.name, turn);
+                }
+            }
+            Role::Consumer(consumer) => {
+                consumer.on_disconnect(line, false, turn);
+                back_after_ms = back_after_ms.or(consumer.settings.restart_after_ms);
+            }
+        }
+        (line.health, line.error) = (Health::Crashed, None);
+        // A millisecond at least, so that time passes in a crash loop.
+        line.back = back_after_ms.map(|delay_ms| turn.clock.after(delay_ms.max(1)));
+    }
+}

@@ -1,0 +1,218 @@
+//! A consumer: the deliveries it holds, and the order in which it works and settles.
+
+use std::rc::Rc;
+
+use super::fifo::Fifo;
+use super::line::{Line, Settle, Up};
+use super::turn::{Due, Turn};
+use super::work::{self, Failing};
+use super::{Casualty, EventKind, Happening, Health, JobNo, Settlement};
+use crate::broker::{Delivery, Millis, Name};
+use crate::scenario::{AckMode, Consumer, OnFailure};
+
+const DROPPED_SHOWN: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Held {
+    pub delivery: Delivery,
+    pub attempt: u32,
+    pub needs_ack: bool,
+    pub worked: bool,
+}
+
+impl Held {
+    pub fn job(&self) -> JobNo {
+        self.delivery.copy.label.into()
+    }
+
+    pub fn settlement(&self, how: Settlement) -> Settle {
+        Settle {
+            how,
+            delivery_tag: self.delivery.delivery_tag,
+            multiple: false,
+            on_another_channel: false,
+            repeated: false,
+            job: self.job(),
+            queue: self.delivery.queue.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    AckFirst,
+    Work,
+    Settle(Settlement),
+}
+
+/// What an automatic consumer is doing with the front of its inbox.
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    pub stage: Stage,
+    pub began: Millis,
+    pub due: Due,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConsumerState {
+    pub settings: Rc<Consumer>,
+    pub inbox: Fifo<Held>,
+    pub task: Option<Task>,
+    /// Deliveries it has moved on from without settling them.
+    pub kept: Fifo<Held>,
+    pub failing: Failing,
+    pub last_settled: Option<Settle>,
+    pub worked_total: u64,
+    /// What it held when it last went down: job, whether worked, and the queue that will take it back.
+    pub dropped: Rc<[(JobNo, bool, Option<Name>)]>,
+}
+
+/// The process died of a failure in its work.
+#[must_use]
+pub struct Died(pub bool);
+
+impl ConsumerState {
+    pub fn new(settings: Consumer) -> Self {
+        Self {
+            settings: Rc::new(settings),
+            inbox: Fifo::default(),
+            task: None,
+            kept: Fifo::default(),
+            failing: Failing::default(),
+            last_settled: None,
+            worked_total: 0,
+            dropped: Rc::default(),
+        }
+    }
+
+    /// Oldest first.
+    pub fn held(&self) -> impl Iterator<Item = &Held> {
+        self.kept.iter().chain(self.inbox.iter())
+    }
+
+    pub fn change(&mut self, settings: Consumer, line: &mut Line, turn: &mut Turn) {
+        if settings.ack != self.settings.ack {
+            self.task = None;
+        }
+        self.settings = Rc::new(settings);
+        self.begin_next(line, turn);
+    }
+
+    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, Happening)) {
+        if let Some(task) = self.task.filter(|_| line.health != Health::Hung) {
+            offer(task.due, if task.stage == Stage::Work { Happening::Work } else { Happening::Settle });
+        }
+    }
+
+    pub fn on_delivery(&mut self, line: &mut Line, held: Held, turn: &mut Turn) {
+        self.inbox.push(held);
+        self.begin_next(line, turn);
+    }
+
+    pub fn begin_next(&mut self, line: &mut Line, turn: &mut Turn) {
+        let Some(held) = self.inbox.front().filter(|_| self.task.is_none()) else { return };
+        match self.settings.ack {
+            AckMode::ByHand => {}
+            AckMode::BeforeWork if held.needs_ack => self.begin(Stage::AckFirst, line, turn),
+            _ => self.begin(Stage::Work, line, turn),
+        }
+    }
+
+    fn begin(&mut self, stage: Stage, line: &mut Line, turn: &mut Turn) {
+        let duration_ms = match self.inbox.front() {
+            Some(held) if stage == Stage::Work && !held.worked => {
+                work::duration_ms(&self.settings, held, &mut line.dice, turn)
+            }
+            _ => 0,
+        };
+        self.task = Some(Task { stage, began: turn.clock.now, due: turn.clock.after(duration_ms) });
+    }
+
+    pub fn end_task(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
+        let (Some(task), Some(held)) = (self.task.take(), self.inbox.front_mut()) else { return Died(false) };
+        match task.stage {
+            Stage::AckFirst => {
+                held.needs_ack = false;
+                let settle = held.settlement(Settlement::Ack);
+                self.send_settlement(settle, line, turn);
+                self.begin(Stage::Work, line, turn);
+            }
+            Stage::Work => return self.end_work(line, turn),
+            Stage::Settle(how) => {
+                held.needs_ack = false;
+                let settle = held.settlement(how);
+                self.send_settlement(settle, line, turn);
+                self.move_on(line, turn);
+            }
+        }
+        Died(false)
+    }
+
+    fn end_work(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
+        let Some(held) = self.inbox.front_mut() else { return Died(false) };
+        let failed = !held.worked && work::fails(&self.settings, &mut self.failing, held, line, turn);
+        if !failed {
+            self.worked_total += work::finish(&self.settings, held, line, turn);
+        }
+        let settlement = match (failed, self.settings.on_failure) {
+            (false, _) => (self.settings.ack != AckMode::Never).then_some(Settlement::Ack),
+            (true, OnFailure::Requeue) => Some(Settlement::Nack { requeue: true }),
+            (true, OnFailure::Reject) => Some(Settlement::Reject { requeue: false }),
+            (true, OnFailure::Forget) => None,
+            (true, OnFailure::Crash) => return Died(true),
+        };
+        match settlement.filter(|_| held.needs_ack) {
+            Some(how) => self.begin(Stage::Settle(how), line, turn),
+            None => self.move_on(line, turn),
+        }
+        Died(false)
+    }
+
+    fn move_on(&mut self, line: &mut Line, turn: &mut Turn) {
+        match self.inbox.pop() {
+            Some(held) if held.needs_ack => {
+                turn.effects.emit(Some(held.job()), || EventKind::LeftUnacked { client: line.name.clone() });
+                self.kept.push(held);
+            }
+            Some(held) => _ = turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects),
+            None => {}
+        }
+        self.begin_next(line, turn);
+    }
+
+    pub fn send_settlement(&mut self, settle: Settle, line: &mut Line, turn: &mut Turn) {
+        let Settle { how, multiple, job, .. } = settle;
+        turn.effects.emit(Some(job), || EventKind::Settling { client: line.name.clone(), how, multiple });
+        if self.settings.ack == AckMode::ByHand {
+            self.last_settled = Some(settle.clone());
+        }
+        // Whatever can come back takes a millisecond, so that time passes in a loop with no other delay.
+        line.send(Up::Settle(settle), u64::from(how != Settlement::Ack), turn);
+    }
+
+    /// Delivery tags die with their channel. A process that lives on still finishes the work in hand, and
+    /// whatever the broker has already forgotten.
+    pub fn on_disconnect(&mut self, line: &mut Line, survives: bool, turn: &mut Turn) {
+        self.last_settled = None;
+        let working = self.task.is_some_and(|task| task.stage == Stage::Work);
+        match self.inbox.front_mut() {
+            Some(held) if survives && working && line.health != Health::Hung => held.needs_ack = false,
+            _ => self.task = None,
+        }
+        let mut dropped = Vec::new();
+        let mut inbox = std::mem::take(&mut self.inbox);
+        while let Some(held) = self.kept.pop().or_else(|| inbox.pop()) {
+            if survives && !held.needs_ack {
+                self.inbox.push(held);
+                continue;
+            }
+            turn.effects.vanished(held.job(), &line.name, Casualty::Held { worked: held.worked });
+            turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
+            if dropped.len() < DROPPED_SHOWN {
+                dropped.push((held.job(), held.worked, held.needs_ack.then_some(held.delivery.queue)));
+            }
+        }
+        self.dropped = dropped.into();
+        self.begin_next(line, turn);
+    }
+}

@@ -1,0 +1,174 @@
+//! What is on the wires, for drawing.
+
+use super::client::Client;
+use super::fifo::Fifo;
+use super::line::{Down, Packet, Up};
+use super::{JobNo, Settlement, World};
+use crate::broker::{Hop, Message, Millis, Name};
+use crate::scenario::{NodeId, NodeKind};
+
+/// A publish to more queues than this is drawn to the first of them.
+const MOST_BRANCHES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cargo {
+    Publish,
+    Delivery {
+        redelivered: bool,
+    },
+    Settlement(Settlement),
+    Confirm,
+    Nack,
+    Return,
+    /// A held message on its way back, because its consumer died or made a mistake.
+    Requeue,
+    ChannelClose,
+}
+
+/// A frame between a client and the broker. Its place follows from the time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flight {
+    pub cargo: Cargo,
+    pub job: Option<JobNo>,
+    /// The cards it passes, sender first. The default exchange has no card. A publish that several queues
+    /// will take is one flight for each; one that none will take ends at its exchange, or has one card only.
+    pub path: Vec<NodeId>,
+    pub sent: Millis,
+    pub arrives: Millis,
+    /// How many frames it stands for, where traffic is too dense to list.
+    pub weight: u64,
+}
+
+/// Evenly spaced packets, each with how many it stands for. They are counted from the first ever sent, so
+/// the same ones are picked from frame to frame.
+fn sample<T: Clone>(wire: &Fifo<Packet<T>>, limit: usize) -> impl Iterator<Item = (&Packet<T>, u64)> {
+    let stride = wire.len().div_ceil(limit.max(1)).next_power_of_two();
+    let first = wire.removed().wrapping_neg() % stride;
+    wire.iter().skip(first).step_by(stride).map(move |packet| (packet, stride as u64))
+}
+
+fn queue(name: &Name) -> NodeId {
+    NodeKind::Queue.named(name)
+}
+
+impl World {
+    /// How many frames are on the wires.
+    pub fn in_flight(&self) -> u64 {
+        let lines = self.clients.iter().map(|client| &client.line);
+        lines
+            .map(|line| {
+                line.up.len() + line.down.len() + line.dead.iter().filter(|dead| !dead.silent).count()
+            })
+            .sum::<usize>() as u64
+    }
+
+    /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
+    pub fn flights(&self, limit_per_wire: usize) -> Vec<Flight> {
+        let mut flights = Vec::new();
+        for client in &self.clients {
+            self.flights_up(client, limit_per_wire, &mut flights);
+            self.flights_down(client, limit_per_wire, &mut flights);
+            let dropped = client.as_consumer().map_or(&[][..], |consumer| &consumer.dropped);
+            for dead in client.line.dead.iter().filter(|dead| !dead.silent && client.line.error.is_none()) {
+                flights.extend(dropped.iter().filter(|(.., from)| from.is_some()).map(|(job, _, from)| {
+                    Flight {
+                        cargo: Cargo::Requeue,
+                        job: Some(*job),
+                        path: [client.node()].into_iter().chain(from.as_ref().map(queue)).collect(),
+                        sent: dead.since,
+                        arrives: dead.noticed.at,
+                        weight: 1,
+                    }
+                }));
+            }
+        }
+        flights
+    }
+
+    fn flights_up(&self, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
+        for (packet, weight) in sample(&client.line.up, limit) {
+            let mut fly = |cargo, job, path| {
+                flights.push(Flight {
+                    cargo,
+                    job: Some(job),
+                    path,
+                    sent: packet.sent,
+                    arrives: packet.due.at,
+                    weight,
+                });
+            };
+            match &packet.frame {
+                Up::Publish { message, .. } => {
+                    self.paths(client, message)
+                        .into_iter()
+                        .for_each(|path| fly(Cargo::Publish, message.label.into(), path));
+                }
+                Up::Settle(settle) => {
+                    fly(Cargo::Settlement(settle.how), settle.job, vec![client.node(), queue(&settle.queue)]);
+                    // The broker will close the channel over an ack it has already had.
+                    let held = client.as_consumer().into_iter().flat_map(|consumer| consumer.held());
+                    for held in held.take(if settle.repeated { limit } else { 0 }) {
+                        fly(Cargo::Requeue, held.job(), vec![client.node(), queue(&held.delivery.queue)]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn flights_down(&self, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
+        let neighbour = match (client.as_publisher().map(|it| it.settings()), client.as_consumer()) {
+            (Some(publisher), _) if publisher.exchange.is_empty() => {
+                self.slots.queues.contains_key(&publisher.routing_key).then(|| queue(&publisher.routing_key))
+            }
+            (Some(publisher), _) => Some(NodeKind::Exchange.named(&publisher.exchange)),
+            (_, consumer) => consumer.and_then(|consumer| consumer.settings.queues.first()).map(queue),
+        };
+        for (packet, weight) in sample(&client.line.down, limit) {
+            let (cargo, job, from) = match &packet.frame {
+                Down::Deliver { delivery, .. } => {
+                    let from = if client.as_consumer().is_some() {
+                        Some(queue(&delivery.queue))
+                    } else {
+                        neighbour.clone()
+                    };
+                    (
+                        Cargo::Delivery { redelivered: delivery.redelivered },
+                        Some(delivery.copy.label.into()),
+                        from,
+                    )
+                }
+                Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), neighbour.clone()),
+                Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), neighbour.clone()),
+                Down::Return { job, .. } => (Cargo::Return, Some(*job), neighbour.clone()),
+                Down::Close { .. } => (Cargo::ChannelClose, None, neighbour.clone()),
+            };
+            let path = from.into_iter().chain([client.node()]).collect();
+            flights.push(Flight { cargo, job, path, sent: packet.sent, arrives: packet.due.at, weight });
+        }
+    }
+
+    /// The ways a publish would go if it arrived now.
+    fn paths(&self, client: &Client, message: &Message) -> Vec<Vec<NodeId>> {
+        let hops = self.broker.query_route(message, false).hops;
+        let exchange = |name: &Name| (!name.is_empty()).then(|| NodeKind::Exchange.named(name));
+        let back_from = |last: usize| {
+            let mut path = vec![queue(&hops[last].destination)];
+            let mut at = Some(last);
+            while let Some(index) = at {
+                let source = &hops[index].source;
+                path.extend(exchange(source));
+                let leads_here = |hop: &Hop| hop.matched && hop.to_exchange && hop.destination == *source;
+                at = hops[..index].iter().position(leads_here).filter(|_| *source != message.exchange);
+            }
+            path.push(client.node());
+            path.reverse();
+            path
+        };
+        let to_queues = (0..hops.len()).filter(|index| hops[*index].matched && !hops[*index].to_exchange);
+        let mut paths: Vec<_> = to_queues.take(MOST_BRANCHES).map(back_from).collect();
+        if paths.is_empty() {
+            paths.push([client.node()].into_iter().chain(exchange(&message.exchange)).collect());
+        }
+        paths
+    }
+}

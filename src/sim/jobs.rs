@@ -1,0 +1,250 @@
+//! Follows every copy of every job, and keeps the ledger's counts in step.
+//!
+//! Within a step a job may for an instant have no copy, as when it is dead-lettered. So changes only mark
+//! it, and [`Jobs::recount`] judges it when the step ends.
+
+use std::rc::Rc;
+
+use imbl::{OrdMap, OrdSet};
+
+use super::fifo::Fifo;
+use super::turn::{Effects, Undone};
+use super::{Count, EventKind, JobNo, JobState, Ledger};
+use crate::broker::{CopyId, Message, Name};
+
+/// How many finished jobs are kept for each count.
+const KEPT_FINISHED: usize = 500;
+const KEPT_COUNTS: [Count; 5] =
+    [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated];
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub no: JobNo,
+    /// Such as `shop-2`.
+    pub id: Name,
+    pub message: Rc<Message>,
+    /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
+    pub upstream: u32,
+    /// Copies in all legs together.
+    routed: u32,
+    pub sends: u32,
+    pub refusals: u32,
+    pub deliveries: u32,
+    pub confirmed: bool,
+    pub given_up: bool,
+    /// Sorted by queue. Until the job is routed, one leg with no queue.
+    pub legs: Vec<Leg>,
+}
+
+/// The job as far as one queue is concerned.
+#[derive(Clone, Debug)]
+pub struct Leg {
+    pub queue: Option<Name>,
+    copies: u32,
+    pub attempts: u32,
+    pub work_runs: u32,
+    pub requeues: u32,
+    /// An idempotent consumer has recorded the job's own id.
+    pub recorded: bool,
+    pub discarded: bool,
+    /// As the ledger counts it.
+    pub state: JobState,
+}
+
+impl Leg {
+    fn new(queue: Option<Name>) -> Self {
+        let state = JobState::Waiting;
+        Self {
+            queue,
+            copies: 0,
+            attempts: 0,
+            work_runs: 0,
+            requeues: 0,
+            recorded: false,
+            discarded: false,
+            state,
+        }
+    }
+}
+
+impl Job {
+    fn state_of(&self, leg: &Leg) -> JobState {
+        if leg.work_runs > 0 {
+            JobState::Done
+        } else if leg.copies > 0 || self.upstream > 0 {
+            JobState::Waiting
+        } else if self.given_up {
+            JobState::Refused
+        } else if leg.discarded {
+            JobState::Discarded
+        } else {
+            JobState::Lost
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.upstream == 0 && self.routed == 0
+    }
+
+    fn find_leg(&self, queue: &Name) -> Result<usize, usize> {
+        self.legs.binary_search_by(|leg| leg.queue.as_ref().cmp(&Some(queue)))
+    }
+
+    pub fn leg(&self, queue: &Name) -> Option<&Leg> {
+        self.find_leg(queue).ok().map(|index| &self.legs[index])
+    }
+
+    pub fn is_counted_in(&self, count: Count) -> bool {
+        let any = |state| self.legs.iter().any(|leg| leg.state == state);
+        match count {
+            Count::Published => true,
+            Count::Confirmed => self.confirmed,
+            Count::Done => any(JobState::Done),
+            Count::Waiting => any(JobState::Waiting),
+            Count::Refused => any(JobState::Refused),
+            Count::Discarded => any(JobState::Discarded),
+            Count::Lost => any(JobState::Lost),
+            Count::Duplicated => self.legs.iter().any(|leg| leg.work_runs > 1),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Jobs {
+    pub ledger: Ledger,
+    /// Jobs of which a copy exists. The rest are only counted, so that memory levels off.
+    pub live: OrdMap<JobNo, Rc<Job>>,
+    /// The idempotence store, by queue, for ids that a scenario sets itself.
+    pub recorded_ids: OrdSet<(Name, Name)>,
+    finished: Rc<[Fifo<Rc<Job>>; KEPT_COUNTS.len()]>,
+    /// A search has no use for finished jobs.
+    pub forgets_finished: bool,
+}
+
+impl Jobs {
+    pub fn next_no(&self) -> JobNo {
+        JobNo(self.ledger.published + 1)
+    }
+
+    /// Begins a job, with one copy in the client that made it.
+    pub fn commit(&mut self, id: Name, message: Rc<Message>) {
+        let no = self.next_no();
+        self.ledger.published += 1;
+        self.ledger.waiting += 1;
+        self.ledger.total += 1;
+        let job = Job {
+            no,
+            id,
+            message,
+            upstream: 1,
+            routed: 0,
+            sends: 0,
+            refusals: 0,
+            deliveries: 0,
+            confirmed: false,
+            given_up: false,
+            legs: vec![Leg::new(None)],
+        };
+        self.live.insert(no, Rc::new(job));
+    }
+
+    pub fn get(&self, no: JobNo) -> &Job {
+        self.live.get(&no).expect("a job with a copy is live")
+    }
+
+    pub fn get_mut(&mut self, no: JobNo) -> &mut Job {
+        Rc::make_mut(self.live.get_mut(&no).expect("a job with a copy is live"))
+    }
+
+    /// One upstream copy is gone.
+    pub fn release(&mut self, no: JobNo, effects: &mut Effects) {
+        let job = self.get_mut(no);
+        job.upstream -= 1;
+        if job.upstream == 0 && (job.routed == 0 || job.legs.iter().any(|leg| leg.state != job.state_of(leg)))
+        {
+            effects.recount.push((no, None));
+        }
+    }
+
+    /// Changes the leg that a copy belongs to, and its number of copies by `copies`.
+    pub fn change_leg(&mut self, copy: &CopyId, copies: i32, effects: &mut Effects) -> &mut Leg {
+        let no = copy.label.into();
+        let job = Rc::make_mut(self.live.get_mut(&no).expect("a job with a copy is live"));
+        let queue = &copy.first_queue;
+        let index = job.find_leg(queue).unwrap_or_else(|index| {
+            if job.legs[0].queue.is_none() {
+                job.legs[0].queue = Some(queue.clone());
+                return 0;
+            }
+            self.ledger.waiting += 1;
+            self.ledger.total += 1;
+            job.legs.insert(index, Leg::new(Some(queue.clone())));
+            index
+        });
+        job.routed = job.routed.strict_add_signed(copies);
+        let leg = &mut job.legs[index];
+        leg.copies = leg.copies.strict_add_signed(copies);
+        if leg.copies == 0 {
+            effects.recount.push((no, Some(queue.clone())));
+        }
+        leg
+    }
+
+    /// Runs the job's work once more, and says how many times that makes.
+    pub fn work(&mut self, copy: &CopyId, effects: &mut Effects) -> u32 {
+        let leg = self.change_leg(copy, 0, effects);
+        leg.work_runs += 1;
+        let (times, was) = (leg.work_runs, std::mem::replace(&mut leg.state, JobState::Done));
+        *self.ledger.of_state(was) -= 1;
+        self.ledger.done += 1;
+        self.ledger.duplicated += u64::from(times == 2);
+        times
+    }
+
+    pub fn recount(&mut self, effects: &mut Effects) {
+        let mut marked = std::mem::take(&mut effects.recount);
+        for (no, queue) in &marked {
+            let Some(job) = self.live.get_mut(no).map(Rc::make_mut) else { continue };
+            let only = queue.as_ref().and_then(|queue| job.find_leg(queue).ok());
+            for index in only.map_or(0..job.legs.len(), |index| index..index + 1) {
+                let state = job.state_of(&job.legs[index]);
+                let was = std::mem::replace(&mut job.legs[index].state, state);
+                *self.ledger.of_state(was) -= 1;
+                *self.ledger.of_state(state) += 1;
+                if state != was && state != JobState::Done && state != JobState::Waiting {
+                    effects.undone.push(Undone {
+                        message: job.message.clone(),
+                        state,
+                        confirmed: job.confirmed,
+                    });
+                    if state == JobState::Lost {
+                        effects.emit(Some(*no), || EventKind::Lost { queue: job.legs[index].queue.clone() });
+                    }
+                }
+            }
+            // Legs marked later in this step must be counted before the job goes.
+            if job.is_finished() && job.legs.iter().all(|leg| leg.state != JobState::Waiting) {
+                self.retire(*no);
+            }
+        }
+        marked.clear();
+        effects.recount = marked;
+    }
+
+    fn retire(&mut self, no: JobNo) {
+        let Some(job) = self.live.remove(&no).filter(|_| !self.forgets_finished) else { return };
+        for (count, list) in KEPT_COUNTS.into_iter().zip(Rc::make_mut(&mut self.finished)) {
+            if job.is_counted_in(count) {
+                list.push(job.clone());
+                if list.len() > KEPT_FINISHED {
+                    list.pop();
+                }
+            }
+        }
+    }
+
+    /// A job may come more than once.
+    pub fn finished(&self) -> impl Iterator<Item = &Rc<Job>> {
+        self.finished.iter().flat_map(Fifo::iter)
+    }
+}

@@ -1,0 +1,208 @@
+//! A client's end of things that both publishers and consumers have: its health, its connection and the
+//! frames on it. Each direction is first in, first out, and dies with the connection.
+
+use std::rc::Rc;
+
+use super::dice::Dice;
+use super::fifo::Fifo;
+use super::turn::{Due, Turn};
+use super::{Casualty, EventKind, Health, JobNo, Settlement, Slot};
+use crate::broker::{Close, Delivery, Label, Message, Millis, Name};
+
+/// How long the broker takes to notice a connection that went silent.
+pub const HEARTBEAT_TIMEOUT_MS: u64 = 60_000;
+
+#[derive(Clone, Debug)]
+pub struct Packet<T> {
+    pub sent: Millis,
+    pub due: Due,
+    pub frame: T,
+}
+
+/// From a client to the broker.
+#[derive(Clone, Debug)]
+pub enum Up {
+    Publish { message: Rc<Message>, mandatory: bool },
+    Settle(Settle),
+}
+
+#[derive(Clone, Debug)]
+pub struct Settle {
+    pub how: Settlement,
+    pub delivery_tag: u64,
+    pub multiple: bool,
+    pub on_another_channel: bool,
+    /// The tag has been settled before.
+    pub repeated: bool,
+    pub job: JobNo,
+    pub queue: Name,
+}
+
+/// From the broker to a client.
+#[derive(Clone, Debug)]
+pub enum Down {
+    Deliver {
+        delivery: Delivery,
+        needs_ack: bool,
+    },
+    Confirm {
+        job: JobNo,
+        accepted: bool,
+    },
+    Return {
+        job: JobNo,
+        reply_text: Name,
+    },
+    /// `offender` is the job whose publish caused it.
+    Close {
+        close: Close,
+        offender: Option<JobNo>,
+    },
+}
+
+/// A connection that its client has lost and the broker still believes in.
+#[derive(Clone, Debug)]
+pub struct DeadConnection {
+    pub conn: Name,
+    pub since: Millis,
+    pub noticed: Due,
+    pub silent: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub conn: Name,
+    /// False from when the broker closes the channel, which the client learns later.
+    pub channel_open: bool,
+    pub no_ack: bool,
+    /// In confirm mode, how many publishes have arrived.
+    pub publishes: Option<u64>,
+    /// Publishes that the broker has yet to answer, by sequence number.
+    pub unanswered: Fifo<(u64, JobNo)>,
+    pub consumer_tags: Rc<[Name]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub name: Name,
+    pub health: Health,
+    pub back: Option<Due>,
+    pub error: Option<Close>,
+    pub failed_reconnects: u32,
+    pub connection: Option<Connection>,
+    pub dead: Vec<DeadConnection>,
+    pub up: Fifo<Packet<Up>>,
+    pub down: Fifo<Packet<Down>>,
+    pub dice: Dice,
+    /// Jobs begun here.
+    pub commits: u64,
+    /// Of those, how many the broker dropped for want of a route.
+    pub unroutable: u64,
+    /// Makes connection names and consumer tags unique.
+    serial: u32,
+}
+
+/// A connection is named `slot.serial`, so that a frame finds its client without a search.
+pub fn slot_of(conn: &str) -> Option<Slot> {
+    let digits = conn.bytes().take_while(u8::is_ascii_digit);
+    digits.fold(None, |slot, digit| Some(slot.unwrap_or(0) * 10 + Slot::from(digit - b'0')))
+}
+
+impl Line {
+    pub fn new(name: Name, dice: Dice) -> Self {
+        Self {
+            name,
+            health: Health::Reconnecting,
+            back: None,
+            error: None,
+            failed_reconnects: 0,
+            connection: None,
+            dead: Vec::new(),
+            up: Fifo::default(),
+            down: Fifo::default(),
+            dice,
+            commits: 0,
+            unroutable: 0,
+            serial: 0,
+        }
+    }
+
+    pub fn fresh_name(&mut self, prefix: &dyn std::fmt::Display) -> Name {
+        self.serial += 1;
+        format!("{prefix}.{}", self.serial).into()
+    }
+
+    /// Begins a job. It gets its label, and a `message_id` unless it has one.
+    pub fn commit(&mut self, mut message: Message, outbox: bool, turn: &mut Turn) -> JobNo {
+        self.commits += 1;
+        let job = turn.jobs.next_no();
+        let id: Name = format!("{}-{}", self.name, self.commits).into();
+        message.label = Label(job.0);
+        message.properties.message_id.get_or_insert_with(|| id.clone());
+        let message = Rc::new(message);
+        turn.effects.emit(Some(job), || EventKind::Committed {
+            client: self.name.clone(),
+            message: message.clone(),
+            outbox,
+        });
+        turn.jobs.commit(id, message);
+        job
+    }
+
+    /// Puts a job on the wire. Unless the client `keeps` its copy, that copy is the one that travels.
+    pub fn publish(&mut self, job: JobNo, mandatory: bool, keeps: bool, min_delay_ms: u64, turn: &mut Turn) {
+        let record = turn.jobs.get_mut(job);
+        record.upstream += u32::from(keeps);
+        record.sends += 1;
+        let (message, attempt) = (record.message.clone(), record.sends);
+        turn.effects.emit(Some(job), || EventKind::Sent { client: self.name.clone(), attempt });
+        self.send(Up::Publish { message, mandatory }, min_delay_ms, turn);
+    }
+
+    pub fn send(&mut self, frame: Up, min_delay_ms: u64, turn: &mut Turn) {
+        if self.connection.is_none() {
+            return self.lose_up(&frame, turn);
+        }
+        let due = turn.clock.after(turn.latency_ms.max(min_delay_ms));
+        self.up.push(Packet { sent: turn.clock.now, due, frame });
+    }
+
+    /// The connection is gone with all that was on it. The broker notices when the reset reaches it, or if
+    /// the end was `silent`, at the heartbeat timeout.
+    pub fn cut(&mut self, silent: bool, turn: &mut Turn) {
+        let Some(Connection { conn, .. }) = self.connection.take() else { return };
+        let noticed = turn.clock.after(if silent { HEARTBEAT_TIMEOUT_MS } else { turn.latency_ms });
+        self.dead.push(DeadConnection { conn, since: turn.clock.now, noticed, silent });
+        while let Some(packet) = self.up.pop() {
+            self.lose_up(&packet.frame, turn);
+        }
+        while let Some(packet) = self.down.pop() {
+            self.lose_down(&packet.frame, turn);
+        }
+    }
+
+    pub fn lose_up(&self, frame: &Up, turn: &mut Turn) {
+        match frame {
+            Up::Publish { message, .. } => {
+                turn.effects.vanished(message.label.into(), &self.name, Casualty::PublishOnWire);
+                turn.jobs.release(message.label.into(), turn.effects);
+            }
+            Up::Settle(settle) => turn.effects.vanished(settle.job, &self.name, Casualty::SettlementOnWire),
+        }
+    }
+
+    pub fn lose_down(&self, frame: &Down, turn: &mut Turn) {
+        match frame {
+            Down::Deliver { delivery, .. } => {
+                turn.effects.vanished(delivery.copy.label.into(), &self.name, Casualty::DeliveryOnWire);
+                turn.jobs.change_leg(&delivery.copy, -1, turn.effects);
+            }
+            Down::Confirm { job, .. } => turn.effects.vanished(*job, &self.name, Casualty::AnswerOnWire),
+            Down::Return { job, .. } | Down::Close { offender: Some(job), .. } => {
+                turn.effects.vanished(*job, &self.name, Casualty::AnswerOnWire);
+                turn.jobs.release(*job, turn.effects);
+            }
+            Down::Close { offender: None, .. } => {}
+        }
+    }
+}

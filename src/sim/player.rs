@@ -1,0 +1,108 @@
+//! Plays a world forward: recorded moves when their time comes, and between them whatever is due first.
+
+use super::agenda::Agenda;
+use super::turn::Effects;
+use super::{Actor, Deed, Move, World};
+use crate::broker::Millis;
+
+/// A place in a run, from which it can be played on.
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub world: World,
+    agenda: Agenda,
+    /// How many recorded moves have been made.
+    pub moves_made: usize,
+    /// Unprompted steps taken in the present millisecond.
+    pub steps_this_ms: u64,
+    pub last_step_at: Millis,
+    /// Of every step so far.
+    pub digest: u64,
+}
+
+impl Player {
+    pub fn new(world: World) -> Self {
+        Self {
+            agenda: Agenda::new(&world),
+            world,
+            moves_made: 0,
+            steps_this_ms: 0,
+            last_step_at: Millis(0),
+            digest: 0,
+        }
+    }
+
+    pub fn wait_until(&mut self, time: Millis) {
+        if time > self.world.clock.now {
+            (self.world.clock.now, self.steps_this_ms) = (time, 0);
+        }
+    }
+
+    /// When the next unprompted step is due, if nobody acts first.
+    pub fn next_unprompted(&self) -> Option<Millis> {
+        self.agenda.first().map(|(due, _)| due.at.max(self.world.now()))
+    }
+
+    /// When the next step happens, and the recorded move if it is one.
+    pub fn peek<'a>(&self, moves: &'a [Move]) -> Option<(Millis, Option<&'a Move>)> {
+        let unprompted = self.next_unprompted();
+        let Some(next) = moves.get(self.moves_made) else { return unprompted.map(|at| (at, None)) };
+        let at = Millis(next.at_ms).max(self.world.now());
+        let goes_first = matches!(next.deed, Deed::Step(_))
+            || unprompted.is_none_or(|due| {
+                let index = if due == self.world.now() { self.steps_this_ms } else { 0 };
+                (at, next.after.unwrap_or(u64::MAX)) <= (due, index)
+            });
+        if goes_first { Some((at, Some(next))) } else { unprompted.map(|at| (at, None)) }
+    }
+
+    /// Takes the step that [`peek`](Self::peek) gave. A move that no longer fits changes nothing but the time.
+    pub fn take(&mut self, (at, next): (Millis, Option<&Move>), effects: &mut Effects) -> Result<(), String> {
+        self.wait_until(at);
+        let Some(next) = next else {
+            if let Some((_, choice)) = self.agenda.first() {
+                self.world.keeps_time = true;
+                self.world.step(choice, effects);
+                self.steps_this_ms += 1;
+                self.agenda.refresh(&self.world, choice.actor);
+                effects
+                    .touched
+                    .iter()
+                    .filter(|it| **it != choice.actor)
+                    .for_each(|it| self.agenda.refresh(&self.world, *it));
+                self.note(choice.happening.code(), choice.actor);
+            }
+            return Ok(());
+        };
+        if next.ledger.is_some_and(|checksum| checksum != self.world.ledger().checksum()) {
+            return Err("the ledger differs from the recorded one".into());
+        }
+        let mut world = self.world.clone();
+        match &next.deed {
+            Deed::Act(action) => world.act(action, effects).map_err(|problem| problem.cause)?,
+            Deed::Edit(scenario) => _ = world.edit(scenario.clone(), true, effects),
+            Deed::Step(step) => world.step(world.choice_named(step)?, effects),
+        }
+        self.adopt(world);
+        Ok(())
+    }
+
+    /// Goes on from a world in which one more move has been made.
+    pub fn adopt(&mut self, world: World) {
+        self.agenda = Agenda::new(&world);
+        self.world = world;
+        self.moves_made += 1;
+        self.note(u8::MAX, Actor::World);
+    }
+
+    fn note(&mut self, code: u8, actor: Actor) {
+        self.last_step_at = self.world.now();
+        let slot = match actor {
+            Actor::Client(slot) | Actor::Queue(slot) => slot as u64,
+            Actor::World => 0,
+        };
+        let ledger = &self.world.jobs.ledger;
+        for word in [self.last_step_at.0, slot << 8 | u64::from(code), ledger.done << 32 ^ ledger.waiting] {
+            self.digest = (self.digest.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95);
+        }
+    }
+}

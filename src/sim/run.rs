@@ -1,0 +1,114 @@
+//! A recorded run. It is a stored format: links carry it.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Happening, Verb};
+use crate::broker::{Millis, Name};
+use crate::scenario::{NodeId, NodeKind, Scenario};
+
+/// The longest run that is replayed, in steps. About eight steps make a job.
+pub const MAX_REPLAY_STEPS: u64 = 1_000_000;
+/// The most edits in a run that is replayed.
+pub const MAX_REPLAY_EDITS: usize = 1000;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Everything that was done to a scenario, and when. The rest follows from the scenario's seed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Run {
+    /// For a run that a search found: how many jobs it gave each publisher.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jobs: Option<u32>,
+    pub moves: Vec<Move>,
+    /// Where the run ends.
+    pub until_ms: u64,
+    /// If it ends within that millisecond, after how many of its steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<u64>,
+    /// How many steps it took when it was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u64>,
+    /// A checksum of the ledger at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    pub at_ms: u64,
+    /// How many unprompted steps of that millisecond come first. Left out, all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<u64>,
+    #[serde(rename = "do")]
+    pub deed: Deed,
+    /// A checksum of the ledger just before, by which a replay knows that it still matches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Deed {
+    Act(Action),
+    /// The board becomes this scenario. Whatever RabbitMQ would refuse to change is recreated.
+    Edit(Rc<Scenario>),
+    /// A search's choice. While these last, nothing happens unprompted.
+    Step(Step),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub what: Happening,
+    /// The client or queue.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub target: Name,
+    /// The job that it concerns, such as `shop-2`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Name>,
+    /// Which variant of a message, dead connection or stopped replica, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pick: u32,
+}
+
+/// Where a replayed run stopped matching. The timeline stands there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Divergence {
+    pub at: Millis,
+    /// How many of the run's moves were made.
+    pub moves_made: usize,
+    pub cause: String,
+}
+
+impl Deed {
+    /// The same deed, had the node always borne another name.
+    pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
+        let is_client = matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
+        let (target, on_queue, job) = match self {
+            Self::Edit(scenario) => return Rc::make_mut(scenario).rename(node, to),
+            Self::Act(Action { action, target, job, .. }) => {
+                (target, matches!(action, Verb::Purge | Verb::Get | Verb::ReplicaUp | Verb::ReplicaDown), job)
+            }
+            Self::Step(Step { what, target, job, .. }) => (target, what.is_of_a_queue(), job),
+        };
+        if *target == node.name && if on_queue { node.kind == NodeKind::Queue } else { is_client } {
+            *target = to.clone();
+        }
+        if let Some((source, serial)) = job.as_ref().and_then(|job| job.rsplit_once('-'))
+            && is_client
+            && *source == *node.name
+        {
+            *job = Some(format!("{to}-{serial}").into());
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The classic signs of a design fault.
+
+use std::collections::BTreeMap;
+
+use super::{Health, JobNo, World};
+use crate::broker::Name;
+use crate::scenario::{AckMode, Confirms};
+
+/// Forgotten deliveries count as a pile from this many, or from the prefetch if that is less.
+const PILE_OF_FORGOTTEN: usize = 5;
+/// With no prefetch limit, so does a buffer this long.
+const PILE_IN_BUFFER: usize = 100;
+const HOARD: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Symptom {
+    RequeueLoop {
+        queue: Name,
+        job: JobNo,
+        deliveries: u32,
+    },
+    UnackedPilingUp {
+        consumer: Name,
+        unacked: u64,
+    },
+    /// `confirmed`: the publisher was told that all was well.
+    UnroutableDropped {
+        publisher: Name,
+        count: u64,
+        confirmed: bool,
+    },
+    Hoarding {
+        consumer: Name,
+        queue: Name,
+        held: u64,
+        idle: Name,
+    },
+}
+
+impl World {
+    pub fn symptoms(&self) -> Vec<Symptom> {
+        let mut symptoms = Vec::new();
+        if let Some((job, queue, deliveries)) =
+            self.looping.clone().filter(|(job, ..)| self.jobs.live.contains_key(job))
+        {
+            symptoms.push(Symptom::RequeueLoop { queue, job, deliveries });
+        }
+        let clients = || self.slots.clients.values().map(|slot| &self.clients[*slot]);
+        let mut idle_on = BTreeMap::new();
+        for client in
+            clients().filter(|client| client.line.health == Health::Running && client.line.down.is_empty())
+        {
+            if let Some(consumer) = client.as_consumer().filter(|consumer| consumer.held().next().is_none()) {
+                idle_on.extend(consumer.settings.queues.iter().map(|queue| (queue, &client.line.name)));
+            }
+        }
+        for client in clients() {
+            let name = client.line.name.clone();
+            if client.line.unroutable > 0 {
+                let confirmed =
+                    client.as_publisher().is_some_and(|it| it.settings().confirms != Confirms::Off);
+                symptoms.push(Symptom::UnroutableDropped {
+                    publisher: name.clone(),
+                    count: client.line.unroutable,
+                    confirmed,
+                });
+            }
+            let Some(consumer) = client.as_consumer() else { continue };
+            let (kept, waiting, prefetch) =
+                (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
+            let queue = consumer.inbox.front().map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
+            if let Some((&queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
+                symptoms.push(Symptom::Hoarding {
+                    consumer: name,
+                    queue: queue.clone(),
+                    held: waiting as u64,
+                    idle: idle.clone(),
+                });
+            } else if kept >= PILE_OF_FORGOTTEN
+                || (1..=kept).contains(&prefetch)
+                || (prefetch == 0 && waiting >= PILE_IN_BUFFER && consumer.settings.ack != AckMode::Auto)
+            {
+                symptoms.push(Symptom::UnackedPilingUp { consumer: name, unacked: (kept + waiting) as u64 });
+            }
+        }
+        symptoms
+    }
+}

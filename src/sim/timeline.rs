@@ -1,0 +1,253 @@
+//! A run that can be played, rewound and branched.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::history::History;
+use super::player::Player;
+use super::turn::Effects;
+use super::{Action, Deed, EditError, Event, Mark, Move, Sample, World};
+use crate::broker::Millis;
+use crate::scenario::{Problem, Scenario};
+
+const MOST_EVENTS: usize = 20_000;
+
+#[derive(Debug)]
+pub struct Timeline {
+    /// Past and future.
+    pub(super) moves: Vec<Move>,
+    pub(super) player: Player,
+    pub(super) history: History,
+    pub(super) log: VecDeque<Event>,
+    effects: Effects,
+}
+
+impl Timeline {
+    pub fn new(scenario: Rc<Scenario>) -> Result<Self, Problem> {
+        scenario.validate()?;
+        Ok(Self::starting(World::new(scenario, None)))
+    }
+
+    pub(super) fn starting(world: World) -> Self {
+        let player = Player::new(world);
+        let effects = Effects { records_events: true, ..Effects::default() };
+        Self { moves: Vec::new(), history: History::new(&player), player, log: VecDeque::new(), effects }
+    }
+
+    /// With no event log, which plays faster.
+    pub fn quiet(mut self) -> Self {
+        self.effects.records_events = false;
+        self
+    }
+
+    /// Another timeline at the same moment. It shares the snapshots, and its log is empty.
+    pub(super) fn fork(&self) -> Self {
+        let (moves, player, history) = (self.moves.clone(), self.player.clone(), self.history.clone());
+        Self { moves, player, history, log: VecDeque::new(), effects: self.effects.clone() }
+    }
+
+    /// Takes over the log of the timeline that this one was forked from.
+    pub(super) fn inherit_log(&mut self, parent: &mut Self) {
+        parent.log.append(&mut self.log);
+        self.log = std::mem::take(&mut parent.log);
+    }
+
+    pub(super) fn start_over(&mut self, world: World) {
+        let effects = std::mem::take(&mut self.effects);
+        *self = Self { effects, ..Self::starting(world) };
+    }
+
+    pub fn world(&self) -> &World {
+        &self.player.world
+    }
+
+    /// The scenario that the run began with.
+    pub fn base(&self) -> &Rc<Scenario> {
+        self.history.snapshot(&|_| false).world.scenario()
+    }
+
+    pub fn now(&self) -> Millis {
+        self.world().now()
+    }
+
+    /// Steps taken up to the playhead. While it stays the same, so does every view of the world.
+    pub fn step_count(&self) -> u64 {
+        self.world().steps
+    }
+
+    /// The furthest moment this future has been played to.
+    pub fn end(&self) -> Millis {
+        self.history.end
+    }
+
+    /// When the next step happens; `None` when nothing will until someone acts.
+    pub fn next_due(&self) -> Option<Millis> {
+        self.player.peek(&self.moves).map(|(at, _)| at)
+    }
+
+    /// Whether the playhead has a played future before it, which acting would replace.
+    pub fn is_in_the_past(&self) -> bool {
+        self.player.moves_made < self.moves.len() || self.next_due().is_some_and(|due| due < self.end())
+    }
+
+    /// Takes the next step if it is due by `until`, and says whether it was.
+    pub(super) fn try_step(&mut self, until: Millis) -> Result<bool, String> {
+        let Some(next) = self.player.peek(&self.moves).filter(|(at, _)| *at <= until) else {
+            return Ok(false);
+        };
+        self.history.pass_time(next.0, &self.player);
+        let before = self.world().ledger();
+        self.player.take(next, &mut self.effects)?;
+        self.history.note_step(&self.player, next.1, &before, &self.effects);
+        self.log_events();
+        Ok(true)
+    }
+
+    fn step_by(&mut self, until: Millis) -> bool {
+        loop {
+            match self.try_step(until) {
+                Ok(stepped) => return stepped,
+                // Only a rehearsed move can fail to fit.
+                Err(_) => _ = self.moves.remove(self.player.moves_made),
+            }
+        }
+    }
+
+    fn log_events(&mut self) {
+        if !self.effects.events.is_empty() {
+            self.log.extend(self.effects.events.drain(..));
+            self.log.drain(..self.log.len().saturating_sub(MOST_EVENTS));
+        }
+    }
+
+    /// Plays towards `until` for at most `max_steps`, and says whether it got there.
+    pub fn advance(&mut self, until: Millis, max_steps: u64) -> bool {
+        let arrived = (0..max_steps).any(|_| !self.step_by(until));
+        if arrived {
+            self.wait_until(until);
+        }
+        arrived
+    }
+
+    pub(super) fn wait_until(&mut self, time: Millis) {
+        self.history.pass_time(time, &self.player);
+        self.player.wait_until(time);
+    }
+
+    /// Takes the next step however far off it is ("jump to next event"), and says whether there was one.
+    pub fn step(&mut self) -> bool {
+        self.step_by(Millis(u64::MAX))
+    }
+
+    pub fn step_back(&mut self) {
+        self.seek_step(self.step_count().saturating_sub(1));
+    }
+
+    pub fn seek(&mut self, to: Millis) {
+        self.leap(to < self.now(), &|snapshot| snapshot.world.now() <= to);
+        self.advance(to, u64::MAX);
+    }
+
+    pub fn seek_step(&mut self, step: u64) {
+        let backwards =
+            step < self.step_count() || (step == self.step_count() && self.player.last_step_at < self.now());
+        self.leap(backwards, &|snapshot| snapshot.world.steps <= step);
+        while self.step_count() < step && self.step() {}
+    }
+
+    /// Moves to the last snapshot that is `early_enough`, unless playing on is as quick.
+    fn leap(&mut self, backwards: bool, early_enough: &dyn Fn(&Player) -> bool) {
+        // Stop short of the target, so that the log has the events that lead up to it.
+        let target = self.history.snapshot(early_enough).world.steps;
+        let logged = self.log.front().is_some_and(|event| event.step < target) && target <= self.step_count();
+        let snapshot = self.history.snapshot(&|snapshot| snapshot.world.steps + u64::from(!logged) <= target);
+        let steps = snapshot.world.steps;
+        if backwards {
+            self.log.truncate(self.log.partition_point(|event| event.step <= steps));
+        } else if steps > self.step_count() {
+            self.log.clear();
+        } else {
+            return;
+        }
+        self.player = snapshot.clone();
+    }
+
+    /// Fills the log of a fork again.
+    pub(super) fn relive(&mut self) {
+        let (step, now) = (self.step_count(), self.now());
+        self.leap(true, &|snapshot| snapshot.world.steps <= step);
+        while self.step_count() < step && self.step() {}
+        self.wait_until(now);
+    }
+
+    /// Acts at the playhead. In the past, that starts a new future. An error changes nothing.
+    pub fn act(&mut self, action: Action) -> Result<(), Problem> {
+        let mut world = self.world_to_change();
+        world.act(&action, &mut self.effects)?;
+        self.record(Deed::Act(action), world);
+        Ok(())
+    }
+
+    /// The scenario must be valid.
+    pub(super) fn edit(&mut self, scenario: Rc<Scenario>, recreate: bool) -> Result<(), EditError> {
+        let mut world = self.world_to_change();
+        world.edit(scenario.clone(), recreate, &mut self.effects)?;
+        self.record(Deed::Edit(scenario), world);
+        Ok(())
+    }
+
+    /// A search's run holds back steps that are overdue. Cut short, it cannot have waited since its last step.
+    pub(super) fn is_amid_found_run(&self) -> bool {
+        self.moves.get(self.player.moves_made).is_some_and(|next| matches!(next.deed, Deed::Step(_)))
+    }
+
+    fn world_to_change(&mut self) -> World {
+        if self.is_amid_found_run() {
+            self.seek_step(self.step_count());
+        }
+        self.world().clone()
+    }
+
+    fn record(&mut self, deed: Deed, world: World) {
+        self.forget_future();
+        let before = self.world().ledger();
+        self.moves.push(Move {
+            at_ms: self.now().0,
+            after: self.steps_into_ms(),
+            deed,
+            ledger: Some(before.checksum()),
+        });
+        self.player.adopt(world);
+        self.history.note_step(&self.player, self.moves.last(), &before, &self.effects);
+        self.log_events();
+    }
+
+    /// How far into this millisecond the playhead is, unless it is at its end.
+    pub(super) fn steps_into_ms(&self) -> Option<u64> {
+        (self.player.next_unprompted() == Some(self.now())).then_some(self.player.steps_this_ms)
+    }
+
+    pub(super) fn forget_future(&mut self) {
+        self.moves.truncate(self.player.moves_made);
+        self.history.forget_after(&self.player);
+    }
+
+    /// The latest events up to the playhead, oldest first.
+    pub fn events(&self) -> &VecDeque<Event> {
+        &self.log
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        &self.history.marks
+    }
+
+    /// A few hundred evenly spaced samples at most, up to the playhead.
+    pub fn series(&self, queue: &str) -> Vec<Sample> {
+        self.history.series.of(queue, self.world())
+    }
+
+    /// The same for equal runs, on any machine.
+    pub fn digest(&self) -> u64 {
+        self.player.digest ^ u64::from(self.world().ledger().checksum())
+    }
+}

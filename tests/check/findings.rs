@@ -1,0 +1,131 @@
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use warren::check::{Bounds, Finding, Report, check};
+use warren::scenario::FaultKind::{self, *};
+use warren::sim::{Deed, Happening, Ledger, Run, Timeline};
+
+use crate::designs::design;
+
+pub fn bounds(faults: &[FaultKind]) -> Bounds {
+    Bounds { faults: faults.to_vec(), ..Bounds::default() }
+}
+
+fn report(changes: &Value, faults: &[FaultKind]) -> Report {
+    let report = check(&design(changes.clone()), &bounds(faults), &mut |_| {}).unwrap();
+    assert!(report.complete);
+    report
+}
+
+fn found(changes: Value, faults: &[FaultKind]) -> Vec<Finding> {
+    let report = report(&changes, faults);
+    Finding::ALL[..3].iter().copied().filter(|finding| report.run(*finding).is_some()).collect()
+}
+
+fn replayed(changes: Value, run: &Run) -> Ledger {
+    let mut timeline = Timeline::new(Rc::new(design(changes))).unwrap();
+    timeline.replay(run).unwrap();
+    timeline.world().ledger()
+}
+
+#[test]
+fn acking_early_loses_a_job_to_a_consumer_crash() {
+    for ack in ["auto", "before-work"] {
+        assert_eq!(found(json!({"ann": {"ack": ack}}), &[ConsumerCrash]), [Finding::Loss]);
+    }
+}
+
+#[test]
+fn acking_after_work_duplicates_unless_idempotent() {
+    for ack in ["after-work", "by-hand"] {
+        assert_eq!(found(json!({"ann": {"ack": ack}}), &[ConsumerCrash]), [Finding::Duplicate]);
+    }
+    assert_eq!(found(json!({"ann": {"idempotent": true}, "bob": {}}), &[ConsumerCrash]), []);
+}
+
+#[test]
+fn a_disconnect_loses_without_confirms_and_duplicates_with_retry() {
+    assert_eq!(found(json!({}), &[PublisherDisconnect]), [Finding::Loss]);
+    assert_eq!(
+        found(json!({"shop": {"confirms": "each", "retry": true}}), &[PublisherDisconnect]),
+        [Finding::Duplicate]
+    );
+}
+
+#[test]
+fn a_publisher_crash_loses_without_an_outbox() {
+    let shop = |outbox| json!({"shop": {"confirms": "each", "retry": true, "outbox": outbox}});
+    assert_eq!(found(shop(false), &[PublisherCrash]), [Finding::Loss]);
+    assert_eq!(found(shop(true), &[PublisherCrash]), [Finding::Duplicate]);
+}
+
+#[test]
+fn what_is_transient_or_unroutable_is_lost_though_confirmed() {
+    let designs = [
+        (json!({"shop": {"confirms": "each", "properties": {}}}), &[BrokerRestart][..]),
+        (json!({"shop": {"confirms": "each"}, "emails": {"durable": false}}), &[BrokerRestart]),
+        (json!({"shop": {"confirms": "each", "routing_key": "stray"}}), &[]),
+        (json!({"shop": {"confirms": "each", "routing_key": "{{order|order.eu|stray}}"}}), &[]),
+    ];
+    for (changes, faults) in designs {
+        let ledger = replayed(changes.clone(), &report(&changes, faults).loss.unwrap());
+        assert!(ledger.lost > 0 && ledger.confirmed == ledger.published, "{changes}: {ledger:?}");
+    }
+}
+
+#[test]
+fn work_that_always_fails_circles_for_ever_unless_a_quorum_queue_counts() {
+    assert_eq!(found(json!({"ann": {"fail_percent": 100}}), &[]), [Finding::Livelock]);
+    assert_eq!(
+        found(
+            json!({"ann": {"fail_percent": 100}, "emails": {"arguments": {"x-queue-type": "quorum"}}}),
+            &[]
+        ),
+        []
+    );
+}
+
+#[test]
+fn work_that_fails_only_sometimes_is_no_livelock_but_is_tried() {
+    assert_eq!(found(json!({"ann": {"fail_percent": 50}}), &[]), []);
+    assert_eq!(found(json!({"ann": {"fail_percent": 50, "ack": "auto"}}), &[]), [Finding::Loss]);
+}
+
+#[test]
+fn the_consumer_timeout_strikes_only_those_who_sit_on_a_delivery() {
+    assert_eq!(found(json!({}), &[]), []);
+    assert_eq!(found(json!({"ann": {"ack": "never"}}), &[]), [Finding::Duplicate, Finding::Livelock]);
+}
+
+#[test]
+fn a_retry_loop_through_a_delay_queue_is_a_livelock() {
+    let to = |queue| json!({"x-dead-letter-exchange": "", "x-dead-letter-routing-key": queue});
+    let mut delay = to("emails");
+    delay["x-message-ttl"] = 5000.into();
+    let queues = json!([{"name": "emails", "arguments": to("delay")}, {"name": "delay", "arguments": delay}]);
+    let ann = |rule: &str, value| json!({rule: value, "on_failure": "reject"});
+    assert_eq!(found(json!({"queues": queues, "ann": ann("fail_percent", 100)}), &[]), [Finding::Livelock]);
+    assert_eq!(found(json!({"queues": queues, "ann": ann("fail_first_attempts", 2)}), &[]), []);
+}
+
+#[test]
+fn a_job_left_undone_counts_unless_it_is_poison() {
+    let unfinished = |ann| report(&json!({"ann": ann}), &[]).unfinished.is_some();
+    assert!(unfinished(json!({"fail_percent": 100, "on_failure": "reject"})));
+    assert!(unfinished(json!({"queues": []})));
+    assert!(!unfinished(json!({"fail_matching": "job 1", "on_failure": "reject"})));
+}
+
+#[test]
+fn a_finding_takes_as_few_faults_as_it_can() {
+    let run = report(&json!({"ann": {"ack": "auto"}}), &[ConsumerCrash, PublisherCrash]).loss.unwrap();
+    let is_fault = |deed: &Deed| matches!(deed, Deed::Step(step) if matches!(step.what, Happening::Fault(_)));
+    assert_eq!(run.moves.iter().filter(|made| is_fault(&made.deed)).count(), 1);
+}
+
+#[test]
+fn at_its_limit_the_search_stops_and_says_how_far_it_got() {
+    let report =
+        check(&design(json!({})), &Bounds { max_states: 300, ..Bounds::default() }, &mut |_| {}).unwrap();
+    assert_eq!((report.complete, report.states, report.faults_reached), (false, 300, 1));
+}

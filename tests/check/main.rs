@@ -1,0 +1,6 @@
+#[path = "../sim/designs.rs"]
+mod designs;
+
+mod cures;
+mod findings;
+mod properties;

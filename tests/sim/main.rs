@@ -1,0 +1,9 @@
+mod by_hand;
+mod clients;
+mod designs;
+mod editing;
+mod faults;
+mod lab;
+mod properties;
+mod safeguards;
+mod timeline;
