@@ -7,6 +7,7 @@ mod play;
 mod progress;
 mod proof;
 mod prose;
+mod record;
 mod setting;
 mod validate;
 
@@ -17,4 +18,5 @@ pub use play::Rehearsal;
 pub use progress::Progress;
 pub use proof::prove;
 pub use prose::{TAGS, is_safe_address, render, render_all};
-pub use setting::{path_to, with_value};
+pub use record::{Recording, record};
+pub use setting::with_value;

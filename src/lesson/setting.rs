@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use super::Setting;
 use crate::scenario::{Problem, Scenario, read_json};
 
-/// The path to a field of a named card. As in a JSON Pointer, `~1` stands for `/` and `~0` for `~`.
-pub fn path_to(list: &str, name: &str, field: &str) -> String {
-    format!("{list}/{}/{field}", name.replace('~', "~0").replace('/', "~1"))
+/// A name as part of a path. As in a JSON Pointer, `~1` stands for `/` and `~0` for `~`.
+pub(super) fn path_part(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
 }
 
 /// The scenario with the field at `path` set to `value`, or left out for `null`.

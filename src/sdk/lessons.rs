@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::Deserialize;
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::{from_json, to_json};
@@ -35,6 +36,23 @@ struct Submission {
 pub fn judge_lesson(request: &str) -> Result<String, JsError> {
     let Submission { lesson, step, design } = from_json(request)?;
     to_json(&lesson::judge(&Lesson::read(&lesson)?, step, &Scenario::read(&design)?)?)
+}
+
+#[derive(Deserialize)]
+struct Take {
+    /// The text of the lesson file.
+    lesson: String,
+    step: usize,
+    /// The texts of the scenario that the author's run began with, and of that run.
+    scenario: String,
+    run: String,
+}
+
+#[wasm_bindgen]
+pub fn record_solution(request: &str) -> Result<String, JsError> {
+    let Take { lesson, step, scenario, run } = from_json(request)?;
+    let recording = lesson::record(&lesson, step, &Scenario::read(&scenario)?, &read_json(&run)?)?;
+    to_json(&json!({ "lesson": recording.lesson, "conditions": recording.conditions }))
 }
 
 /// The zip, in base64url.

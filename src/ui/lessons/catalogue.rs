@@ -4,7 +4,7 @@ use serde_json::Value;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::{scorm, session};
+use super::{draft, scorm, session};
 use crate::scenario::read_json;
 use crate::ui::files::{site_file, storage};
 use crate::ui::store::{self, Dialog, Tone};
@@ -91,6 +91,8 @@ fn for_authors(lessons: &[Value]) -> El {
     let example = el("a", "button").attr("href", "course/index.html").attr("target", "_blank");
     div("lesson-authors row wrap")
         .child(el("h3", "").text("For teachers"))
+        .child(button("Make a lesson from this board", draft::start))
+        .maybe(draft::saved().map(|text| button("Continue your draft", move || draft::open(&text))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
 }

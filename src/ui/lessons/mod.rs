@@ -1,6 +1,9 @@
 //! Lessons beside the board: playing one, choosing one and writing one.
 
+mod author;
 mod catalogue;
+mod draft;
+mod form;
 mod player;
 mod prose;
 mod scorm;
@@ -22,11 +25,14 @@ pub fn open(text: &str, prose: Option<&str>, resume: Option<&str>) -> Result<(),
         Some(_) => LessonSource::BuiltIn(lesson.id.as_str().into()),
         None => LessonSource::Text(text.into()),
     };
-    session::begin(lesson, text, source, session::Purpose::Learn { prose, resume })
+    session::begin(lesson, text, source, session::Purpose::Learn { prose, resume })?;
+    draft::put_away();
+    Ok(())
 }
 
 /// Leaves the board as it is, free to edit.
 pub fn close() {
+    draft::put_away();
     session::end();
     store::update(|state| state.lesson = None);
 }
@@ -36,5 +42,5 @@ pub fn LessonPanel() -> Html {
     use_effect(player::follow);
     store::use_view(|_| session::version());
     store::use_changes(std::rc::Rc::new(session::watch_board));
-    session::read(player::view).unwrap_or_default()
+    session::read(player::view).or_else(|| draft::read(author::view)).unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::session::{self, Pace, Phase, Session};
-use super::{catalogue, prose, scorm};
+use super::{catalogue, draft, prose, scorm};
 use crate::lesson::{CLIENTS, Question, Step};
 use crate::ui::store::{self, Dialog, LessonSource};
 use crate::ui::widgets::{
@@ -66,6 +66,10 @@ pub fn view(session: &Session) -> Html {
         .child(heading(session))
         .child(body.attr("aria-live", "polite").children(parts))
         .child(div("lesson-actions row wrap").children(actions))
+        .maybe(session.storage_key.is_none().then(|| {
+            let back = button("Back to editing", draft::resume).class("push");
+            div("lesson-actions row").child(span("dim", "Preview")).child(back)
+        }))
         .into()
 }
 
@@ -100,6 +104,8 @@ fn menu_items(session: &Session) -> Vec<MenuItem> {
     if store::read(|state| !state.options.framed) && session.storage_key.is_some() {
         let (title, text) = (session.lesson.title.clone(), session.text.clone());
         items.push(item("All lessons", || store::show_dialog(Dialog::Lessons)).divided());
+        let original = text.clone();
+        items.push(item("Edit a copy", move || draft::open(&original)).hint("Make this lesson your own."));
         items.push(item("Export for SCORM", move || scorm::export_lesson(&title, &text)));
         items.push(item("Close the lesson", super::close).hint("The board stays, free to edit."));
     }
