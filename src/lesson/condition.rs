@@ -123,19 +123,22 @@ impl TryFrom<String> for Condition {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let shape = || format!("\"{text}\" is not a condition such as \"ready emails >= 2\"");
+        let shape = || String::from("this is not a condition such as \"ready emails >= 2\"");
         let before_number = text.trim().trim_end_matches(|letter: char| letter.is_ascii_digit());
         let number = text.trim()[before_number.len()..].parse().map_err(|_| shape())?;
         let before_number = before_number.trim_end();
         let comparison =
             COMPARISONS.iter().position(|(sign, _)| before_number.ends_with(sign)).ok_or_else(shape)?;
         let subject = before_number[..before_number.len() - COMPARISONS[comparison].0.len()].trim_end();
+        if subject.ends_with(['=', '!']) {
+            return Err(shape());
+        }
         let (word, name) = subject.split_once(' ').unwrap_or((subject, ""));
         let Some(measure) = MEASURES.iter().position(|(known, _)| *known == word) else {
             let known = MEASURES.map(|(known, _)| known);
             return Err(match suggestion(word, known) {
                 Some(near) => format!("\"{word}\" is not a measure; did you mean \"{near}\"?"),
-                None => format!("\"{word}\" is not a measure; there are {}", known.join(", ")),
+                None => format!("\"{word}\" is not a measure, such as done, lost, ready or held"),
             });
         };
         match (MEASURES[measure].1.card(), name.trim()) {

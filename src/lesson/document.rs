@@ -131,9 +131,9 @@ pub enum Move {
     WaitMs(u64),
 }
 
-/// Whether a file is meant as a lesson, even a damaged one. Inside a JSON string the quotes would be escaped.
+/// Whether a file is meant as a lesson, even a damaged or newer one: it has a version in its top level.
 pub fn is_lesson(text: &str) -> bool {
-    text.split("\"warren_lesson\"").skip(1).any(|rest| rest.trim_start().starts_with(':'))
+    check_version(text, VERSION_FIELD, u32::MAX).is_ok()
 }
 
 impl Lesson {

@@ -1,0 +1,111 @@
+use serde_json::{Value, json};
+use warren::lesson::{Verdict, judge, prove, with_value};
+use warren::sim::Playground;
+
+use crate::{lesson, publish, work_queue};
+
+/// The verdict on an auto-ack design, on a board that the learner may edit at will.
+fn verdict(once: bool, changes: &[(&str, Value)]) -> (Verdict, Playground) {
+    let mut board = work_queue("auto");
+    board["publishers"][0]["count"] = 2.into();
+    board["faults"] = json!([{ "at_ms": 50, "kind": "consumer-crash", "target": "worker", "recover_after_ms": 100 }]);
+    let goal = json!({ "check": { "faults": ["consumer-crash"], "max_faults": 1 }, "once": once });
+    let lesson = lesson(board, json!([{ "edit": true, "goal": goal }]));
+    let design = changes.iter().fold(lesson.scenario.clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
+    (judge(&lesson, 0, &design).unwrap(), Playground::new(design).unwrap())
+}
+
+fn ack_late() -> (&'static str, Value) {
+    ("consumers/worker/ack", "after-work".into())
+}
+
+#[test]
+fn a_design_that_loses_a_job_fails_with_a_run_that_loses_it() {
+    let (verdict, mut board) = verdict(false, &[]);
+    assert!(!verdict.passed);
+    board.replay(&verdict.run.unwrap()).unwrap();
+    assert!(board.timeline().world().ledger().lost > 0);
+}
+
+#[test]
+fn duplicates_fail_only_a_goal_that_asks_for_once() {
+    assert!(verdict(false, &[ack_late()]).0.passed);
+    assert!(verdict(true, &[ack_late()]).0.reason.contains("done twice"));
+    assert!(verdict(true, &[ack_late(), ("consumers/worker/idempotent", true.into())]).0.passed);
+}
+
+#[test]
+fn changing_the_workload_or_the_faults_never_passes() {
+    let evasions = [
+        ("publishers/shop/count", json!(0), "what shop publishes"),
+        ("publishers", json!([]), "what shop publishes"),
+        ("consumers/worker/fail_percent", json!(100), "the work that worker does"),
+        ("consumers/worker/fail_matching", json!("a"), "the work that worker does"),
+        ("consumers/worker/queues", json!([]), "the work that worker does"),
+        ("faults", json!([]), "the faults"),
+    ];
+    for (path, to, named) in evasions {
+        let (verdict, _) = verdict(false, &[ack_late(), ("consumers/worker/on_failure", "reject".into()), (path, to)]);
+        assert!(!verdict.passed && verdict.reason.contains(named), "{path}: {}", verdict.reason);
+    }
+}
+
+#[test]
+fn discarding_jobs_that_could_succeed_never_passes() {
+    let (verdict, _) = verdict(false, &[ack_late(), ("queues/emails/arguments/x-max-length", 0.into())]);
+    assert!(verdict.reason.contains("never gets done"), "{}", verdict.reason);
+}
+
+#[test]
+fn rejecting_whatever_fails_once_never_passes() {
+    let mut board = work_queue("after-work");
+    board["consumers"][0]["fail_first_attempts"] = 1.into();
+    let lesson = lesson(board, json!([{ "edit": true, "goal": { "check": { "faults": [] } } }]));
+    let rejecting = with_value(&lesson.scenario, "consumers/worker/on_failure", &"reject".into()).unwrap();
+    assert!(judge(&lesson, 0, &lesson.scenario).unwrap().passed);
+    assert!(!judge(&lesson, 0, &rejecting).unwrap().passed);
+}
+
+#[test]
+fn a_search_that_was_cut_short_is_no_pass() {
+    let lesson = lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 3 } } }]));
+    assert!(judge(&lesson, 0, &lesson.scenario).unwrap().reason.contains("without finishing"));
+}
+
+fn findings(step: Value) -> Vec<String> {
+    prove(&lesson(work_queue("by-hand"), json!([step]))).iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn the_proof_catches_a_goal_that_is_free_or_out_of_reach() {
+    let step = |condition| json!({ "goal": { "when": [condition] }, "solution": [publish()] });
+    assert_eq!(findings(step("held worker = 1")), [""; 0]);
+    assert_eq!(findings(step("lost = 0")), ["steps[0].goal: it is met without the solution"]);
+    assert_eq!(
+        findings(step("done >= 1")),
+        ["steps[0].solution: it misses the goal: \"done >= 1\" does not hold, as done is 0"]
+    );
+}
+
+#[test]
+fn the_proof_catches_answers_marked_the_wrong_way_round() {
+    let answers = json!([
+        { "text": "ready", "right": true, "claim": ["ready emails = 1"] },
+        { "text": "unacked", "claim": ["unacked emails = 1"] },
+        { "text": "misspelt", "claim": ["unacked email = 1"] },
+    ]);
+    assert_eq!(
+        findings(json!({ "setup": [publish()], "question": { "answers": answers } })),
+        [
+            "steps[0]: \"unacked email = 1\" needs a queue email on the board",
+            "steps[0].question.answers[0]: it is marked right, but \"ready emails = 1\" does not hold, as ready emails is 0",
+            "steps[0].question.answers[1]: it is marked wrong, but its claim holds",
+        ]
+    );
+}
+
+#[test]
+fn the_proof_catches_a_solution_that_the_learner_has_no_control_for() {
+    let step = json!({ "controls": ["ack"], "goal": { "when": ["published = 1"] }, "solution": [publish()] });
+    assert_eq!(findings(step), ["steps[0].solution[0]: the step has no control for this move"]);
+}
