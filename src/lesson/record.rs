@@ -16,7 +16,8 @@ const CHOICES: [(&str, &[&str]); 4] = [
 ];
 
 /// Measures that make a goal by themselves, when the solution raised them.
-const TELLING: [&str; 8] = ["confirmed", "done", "refused", "discarded", "lost", "duplicated", "ready", "acked"];
+const TELLING: [&str; 8] =
+    ["confirmed", "done", "refused", "discarded", "lost", "duplicated", "ready", "acked"];
 
 pub struct Recording {
     /// The lesson file, with the step's `solution` replaced, and a goal if it had none.
@@ -70,8 +71,10 @@ pub fn record(text: &str, index: usize, first: &Scenario, run: &Run) -> Result<R
     step["solution"] = solution.into();
 
     let conditions = effects(&read_json(&file.to_string())?, index)?;
-    let is_telling = |condition: &&String| condition.split(' ').next().is_some_and(|word| TELLING.contains(&word));
-    let goal: Vec<_> = conditions.iter().filter(is_telling).filter(|condition| condition.contains(">=")).take(6).collect();
+    let is_telling =
+        |condition: &&String| condition.split(' ').next().is_some_and(|word| TELLING.contains(&word));
+    let goal: Vec<_> =
+        conditions.iter().filter(is_telling).filter(|condition| condition.contains(">=")).take(6).collect();
     if lesson.steps[index].goal.is_none() && !goal.is_empty() {
         file["steps"][index]["goal"] = json!({ "when": goal });
     }
@@ -115,7 +118,8 @@ fn redesign(step: &mut Value, design: &mut Scenario, edited: &Scenario, solution
 /// Collects the fields that differ, and says whether they are all that does.
 fn compare(from: &Value, to: &Value, path: &str, changes: &mut Vec<Change>) -> bool {
     let depth = path.split('/').count();
-    let below = |part: &str| if path.is_empty() { part.into() } else { format!("{path}/{}", path_part(part)) };
+    let below =
+        |part: &str| if path.is_empty() { part.into() } else { format!("{path}/{}", path_part(part)) };
     match (from, to) {
         _ if from == to || path == "title" || (depth == 3 && path.ends_with("/position")) => true,
         (Value::Array(from), Value::Array(to)) if depth == 1 => {
@@ -126,7 +130,8 @@ fn compare(from: &Value, to: &Value, path: &str, changes: &mut Vec<Change>) -> b
                 })
         }
         (Value::Object(_) | Value::Null, Value::Object(_) | Value::Null) if !path.ends_with("/body") => {
-            let keys = |value: &Value| value.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
+            let keys =
+                |value: &Value| value.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
             let mut keys: Vec<String> = [from, to].map::<_, Vec<_>>(keys).concat();
             keys.sort();
             keys.dedup();
@@ -145,17 +150,19 @@ fn offer(step: &mut Value, change: &Change) -> Value {
     let parts: Vec<_> = change.path.split('/').collect();
     let (card, field) = (parts[1], parts[parts.len() - 1]);
     // A file leaves defaults out.
-    let (values, default) = match (CHOICES.iter().find(|(known, _)| *known == field), &change.from, &change.to) {
-        (Some((_, choices)), ..) if parts.len() == 3 => (json!(choices), json!(choices[0])),
-        (_, Value::Bool(set), _) | (_, _, Value::Bool(set)) => (json!([false, true]), json!(!set)),
-        _ => (json!([change.from]), Value::Null),
-    };
+    let (values, default) =
+        match (CHOICES.iter().find(|(known, _)| *known == field), &change.from, &change.to) {
+            (Some((_, choices)), ..) if parts.len() == 3 => (json!(choices), json!(choices[0])),
+            (_, Value::Bool(set), _) | (_, _, Value::Bool(set)) => (json!([false, true]), json!(!set)),
+            _ => (json!([change.from]), Value::Null),
+        };
     let to = if change.to.is_null() { default } else { change.to.clone() };
 
     let mut settings = step["settings"].as_array().cloned().unwrap_or_default();
     let at = settings.iter().position(|setting| setting["path"] == *change.path).unwrap_or(settings.len());
     if at == settings.len() {
-        let label = if parts[0] == "bindings" { format!("binding {field}") } else { format!("{card} {field}") };
+        let label =
+            if parts[0] == "bindings" { format!("binding {field}") } else { format!("{card} {field}") };
         settings.push(json!({ "label": label, "path": change.path, "values": values }));
     }
     if let Some(values) = settings[at]["values"].as_array_mut().filter(|values| !values.contains(&to)) {

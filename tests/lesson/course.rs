@@ -28,7 +28,8 @@ fn the_index_lists_every_file_under_its_own_id_and_title() {
 
 #[test]
 fn no_goal_is_met_at_the_start_every_solution_meets_it_and_every_answer_is_marked_as_the_simulation_has_it() {
-    let problems = |lesson: Lesson| prove(&lesson).into_iter().map(move |problem| format!("{}: {problem}", lesson.id));
+    let problems =
+        |lesson: Lesson| prove(&lesson).into_iter().map(move |problem| format!("{}: {problem}", lesson.id));
     let problems: Vec<_> = course().into_iter().flat_map(problems).collect();
     assert!(problems.is_empty(), "\n{}", problems.join("\n"));
 }
@@ -72,7 +73,8 @@ fn each_change_in_a_fix_is_needed() {
             let start = Rehearsal::at_start_of(&lesson, index).unwrap().board.document();
             for (left_out, _) in changes(step) {
                 let others = changes(step).into_iter().filter(|(path, _)| *path != left_out);
-                let design = others.fold((*start).clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
+                let design = others
+                    .fold((*start).clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
                 if judge(&lesson, index, &design).unwrap().passed {
                     needless.push(format!("{} step {index}: {left_out}", lesson.id));
                 }

@@ -17,6 +17,13 @@ fn a_version_1_file_with_every_field_still_opens_and_tells_the_truth() {
 }
 
 #[test]
+fn the_example_in_the_manual_tells_the_truth() {
+    let example =
+        include_str!("../../docs/lessons.md").split("```").nth(1).unwrap().trim_start_matches("json");
+    assert_eq!(prove(&Lesson::read(example).unwrap()), []);
+}
+
+#[test]
 fn a_file_saved_on_windows_reads_like_a_clean_one() {
     let saved = format!("\u{feff}{}", RELEASED_FILE.replace('\n', "\r\n"));
     assert!(is_lesson(&saved));
@@ -56,7 +63,10 @@ fn a_lesson_that_cannot_be_played_is_refused() {
     let unmarked = json!({ "text": "?", "answers": [{ "text": "a" }, { "text": "b" }] });
     let stray = json!({ "warren": 1, "queues": [{ "name": "a" }, { "name": "a" }] });
     assert_eq!(refusal(json!([])), "steps: a lesson needs a step");
-    assert_eq!(refusal(json!([{ "question": unmarked }])), "steps[0].question.answers: no answer is marked right");
+    assert_eq!(
+        refusal(json!([{ "question": unmarked }])),
+        "steps[0].question.answers: no answer is marked right"
+    );
     assert_eq!(refusal(json!([{}, { "goal": {} }])), "steps[1].goal: it needs \"when\" or \"check\"");
     assert!(refusal(json!([{ "scenario": stray }])).starts_with("steps[0].scenario.queues[1]"));
     assert_eq!(refusal(vec![json!({}); 51].into()), "steps: there are 51 steps, and the limit is 50");
@@ -83,7 +93,10 @@ fn a_bad_condition_says_what_is_wrong_with_it() {
 #[test]
 fn a_path_reaches_a_card_by_name_index_or_star() {
     let mut board = work_queue("auto");
-    board["consumers"].as_array_mut().unwrap().push(json!({ "name": "a/b", "queues": ["emails"], "ack": "auto" }));
+    board["consumers"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "name": "a/b", "queues": ["emails"], "ack": "auto" }));
     let board = Scenario::read(&board.to_string()).unwrap();
     let modes = |path, value: Value| {
         let changed = with_value(&board, path, &value).unwrap();
@@ -100,7 +113,8 @@ fn a_path_reaches_a_card_by_name_index_or_star() {
 fn a_step_starts_where_the_solution_before_it_ends_unless_it_restarts() {
     let steps = json!([{ "solution": [publish()] }, { "setup": [publish()] }, { "restart": true }]);
     let lesson = lesson(work_queue("by-hand"), steps);
-    let published = |index| Rehearsal::at_start_of(&lesson, index).unwrap().board.timeline().world().ledger().published;
+    let published =
+        |index| Rehearsal::at_start_of(&lesson, index).unwrap().board.timeline().world().ledger().published;
     assert_eq!([0, 1, 2].map(published), [0, 2, 0]);
 }
 

@@ -8,10 +8,13 @@ use crate::{lesson, publish, work_queue};
 fn verdict(once: bool, changes: &[(&str, Value)]) -> (Verdict, Playground) {
     let mut board = work_queue("auto");
     board["publishers"][0]["count"] = 2.into();
-    board["faults"] = json!([{ "at_ms": 50, "kind": "consumer-crash", "target": "worker", "recover_after_ms": 100 }]);
+    board["faults"] =
+        json!([{ "at_ms": 50, "kind": "consumer-crash", "target": "worker", "recover_after_ms": 100 }]);
     let goal = json!({ "check": { "faults": ["consumer-crash"], "max_faults": 1 }, "once": once });
     let lesson = lesson(board, json!([{ "edit": true, "goal": goal }]));
-    let design = changes.iter().fold(lesson.scenario.clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
+    let design = changes
+        .iter()
+        .fold(lesson.scenario.clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
     (judge(&lesson, 0, &design).unwrap(), Playground::new(design).unwrap())
 }
 
@@ -45,7 +48,8 @@ fn changing_the_workload_or_the_faults_never_passes() {
         ("faults", json!([]), "the faults"),
     ];
     for (path, to, named) in evasions {
-        let (verdict, _) = verdict(false, &[ack_late(), ("consumers/worker/on_failure", "reject".into()), (path, to)]);
+        let (verdict, _) =
+            verdict(false, &[ack_late(), ("consumers/worker/on_failure", "reject".into()), (path, to)]);
         assert!(!verdict.passed && verdict.reason.contains(named), "{path}: {}", verdict.reason);
     }
 }
@@ -68,7 +72,8 @@ fn rejecting_whatever_fails_once_never_passes() {
 
 #[test]
 fn a_search_that_was_cut_short_is_no_pass() {
-    let lesson = lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 3 } } }]));
+    let lesson =
+        lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 3 } } }]));
     assert!(judge(&lesson, 0, &lesson.scenario).unwrap().reason.contains("without finishing"));
 }
 

@@ -21,7 +21,8 @@ fn work_queue(ack: &str) -> Value {
 }
 
 fn file(scenario: Value, steps: Value) -> String {
-    json!({ "warren_lesson": 1, "id": "sample", "title": "Sample", "scenario": scenario, "steps": steps }).to_string()
+    json!({ "warren_lesson": 1, "id": "sample", "title": "Sample", "scenario": scenario, "steps": steps })
+        .to_string()
 }
 
 fn lesson(scenario: Value, steps: Value) -> Lesson {

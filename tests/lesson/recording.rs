@@ -40,7 +40,8 @@ fn presses_keep_their_timing_and_what_they_achieved_becomes_the_goal() {
 
 #[test]
 fn a_later_step_records_only_its_own_moves() {
-    let step = recorded(json!([{ "solution": [publish()] }, {}]), |board| press(board, Verb::Ack, "worker", 200));
+    let step =
+        recorded(json!([{ "solution": [publish()] }, {}]), |board| press(board, Verb::Ack, "worker", 200));
     let step = step.unwrap();
     assert_eq!(step["solution"][0]["do"]["action"], "ack");
     assert_eq!(step["goal"]["when"], json!(["done >= 1", "acked emails >= 1"]));

@@ -28,14 +28,16 @@ const TASK: &[Row] = &[
     (Lines, "/hints", "Hints", "One to a line."),
     (Prose, "/outcome", "Outcome", "Shown when the step is finished."),
 ];
-const QUESTION: &[Row] = &[(Line, "/question/text", "Question", "With a goal it is a prediction, and without one a quiz.")];
+const QUESTION: &[Row] =
+    &[(Line, "/question/text", "Question", "With a goal it is a prediction, and without one a quiz.")];
 const ANSWER: &[Row] = &[
     (Line, "/text", "Answer", ""),
     (Flag, "/right", "Right", ""),
     (Prose, "/why", "Reason", ""),
     (Lines, "/claim", "Claim", "Optional: what it says of the board, such as lost = 1."),
 ];
-const GOAL: &[Row] = &[(Lines, "/goal/when", "Conditions", "One to a line, such as done >= 3 or ready emails = 0.")];
+const GOAL: &[Row] =
+    &[(Lines, "/goal/when", "Conditions", "One to a line, such as done >= 3 or ready emails = 0.")];
 const BOUNDS: &[Row] = &[
     (Flag, "/goal/once", "No job may be done twice", ""),
     (Number, "/goal/check/jobs", "Jobs to search", ""),
@@ -95,11 +97,15 @@ pub fn view(draft: &Draft) -> Html {
         .child(icon_button(Icon::CLOSE, "Stop writing", super::close).class("quiet"));
     let panel = el("section", "lesson author").label("Lesson editor").child(head);
     if draft.recording {
-        let advice = "Play the solution on the board. A setting that you change becomes a choice for the learner.";
+        let advice =
+            "Play the solution on the board. A setting that you change becomes a choice for the learner.";
         let actions = div("lesson-actions row")
             .child(command("Cancel", Draft::show_step))
             .child(button("Stop recording", draft::stop_recording).class("main push"));
-        return panel.child(div("lesson-body").child(el("p", "part task").text(advice))).child(actions).into();
+        return panel
+            .child(div("lesson-body").child(el("p", "part task").text(advice)))
+            .child(actions)
+            .into();
     }
     let step = draft.in_step("");
     let body = div("lesson-body")
@@ -122,12 +128,17 @@ fn step_picker(draft: &Draft) -> El {
             });
         };
         let number = (index + 1).to_string();
-        button(&number, show).class("square").label(&format!("Step {number}")).state("aria-pressed", index == draft.index)
+        button(&number, show)
+            .class("square")
+            .label(&format!("Step {number}"))
+            .state("aria-pressed", index == draft.index)
     };
     div("row wrap author-steps")
         .children((0..draft.step_count()).map(pick))
         .child(command("Add step", Draft::add_step))
-        .maybe((draft.step_count() > 1).then(|| command("Delete step", Draft::delete_step).class("quiet push")))
+        .maybe(
+            (draft.step_count() > 1).then(|| command("Delete step", Draft::delete_step).class("quiet push")),
+        )
 }
 
 /// The fields of each item in a list, with a button that removes the item.
@@ -143,7 +154,11 @@ fn items(draft: &Draft, list: &str, noun: &str, rows: &[Row]) -> Vec<El> {
 fn question(draft: &Draft, step: &str) -> El {
     let (question, answers) = (format!("{step}/question"), format!("{step}/question/answers"));
     if draft.get(&question).is_null() {
-        return div("row").child(setter("Add a question", question, json!({ "answers": [{ "right": true }, {}] })));
+        return div("row").child(setter(
+            "Add a question",
+            question,
+            json!({ "answers": [{ "right": true }, {}] }),
+        ));
     }
     let add = setter("Add an answer", format!("{answers}/{}", count(draft.get(&answers))), json!({}));
     div("fields")
@@ -164,7 +179,8 @@ fn goal(draft: &Draft, step: &str) -> El {
         };
         conditions.iter().map(add).collect()
     };
-    let (is_fix, faults, goal) = (draft.get(&check).is_object(), format!("{check}/faults"), format!("{step}/goal"));
+    let (is_fix, faults, goal) =
+        (draft.get(&check).is_object(), format!("{check}/faults"), format!("{step}/goal"));
     let on_fix = move |on: bool| {
         set(&format!("{goal}/once"), &Value::Null);
         set(&check, &on.then(|| json!({ "faults": ["consumer-crash"], "jobs": 2, "max_faults": 1 })).into());
@@ -173,9 +189,18 @@ fn goal(draft: &Draft, step: &str) -> El {
     div("fields")
         .child(div("row").child(record).child(el("p", "help").text(&recorded)))
         .child(fields(draft, step, GOAL))
-        .maybe((!draft.conditions.is_empty()).then(|| Menu::new("Add what the solution changed", suggestions)))
-        .child(Field::checkbox("Judged by the checker", is_fix, on_fix).help("Every job that can succeed must end done."))
-        .maybe(is_fix.then(|| div("slot").child(ticks(draft, &faults, &CONTROLS[FIRST_FAULT..])).child(fields(draft, step, BOUNDS))))
+        .maybe(
+            (!draft.conditions.is_empty()).then(|| Menu::new("Add what the solution changed", suggestions)),
+        )
+        .child(
+            Field::checkbox("Judged by the checker", is_fix, on_fix)
+                .help("Every job that can succeed must end done."),
+        )
+        .maybe(is_fix.then(|| {
+            div("slot")
+                .child(ticks(draft, &faults, &CONTROLS[FIRST_FAULT..]))
+                .child(fields(draft, step, BOUNDS))
+        }))
 }
 
 fn controls(draft: &Draft, step: &str) -> El {
@@ -186,7 +211,10 @@ fn controls(draft: &Draft, step: &str) -> El {
     div("fields")
         .child(div("row").child(command("Start this step from the board shown", Draft::start_from_board)))
         .child(fields(draft, step, BOARD))
-        .child(Field::checkbox("Choose the buttons", is_chosen, choose).help("Otherwise, those that the solution presses."))
+        .child(
+            Field::checkbox("Choose the buttons", is_chosen, choose)
+                .help("Otherwise, those that the solution presses."),
+        )
         .maybe(buttons)
         .children(items(draft, &format!("{step}/settings"), "setting", SETTING))
 }
@@ -195,15 +223,18 @@ fn actions(draft: &Draft) -> El {
     let problem = Lesson::read(&draft.text()).err().map(|problem| problem.unplaced().to_string());
     let lines = match (&problem, &draft.findings) {
         (Some(problem), _) => vec![el("p", "warn").text(problem)],
-        (_, Some(findings)) if findings.is_empty() => vec![el("p", "ok").text("Every solution and claim holds.")],
+        (_, Some(findings)) if findings.is_empty() => {
+            vec![el("p", "ok").text("Every solution and claim holds.")]
+        }
         (_, findings) => findings.iter().flatten().map(|finding| el("p", "bad").text(finding)).collect(),
     };
-    let unsaved = draft.unsaved.then(|| el("p", "warn").text("This browser cannot keep the draft. Save it as a file."));
+    let unsaved =
+        draft.unsaved.then(|| el("p", "warn").text("This browser cannot keep the draft. Save it as a file."));
     let is_invalid = problem.is_some();
     div("lesson-actions row wrap")
         .child(div("findings").attr("role", "status").children(lines).maybe(unsaved))
         .child(button("Check", draft::check).flag("disabled", is_invalid))
-        .child(Menu::new("Publish lesson", || draft::read(ways_out).unwrap_or_default()))
+        .child(Menu::new("Export", || draft::read(ways_out).unwrap_or_default()))
         .child(button("Preview", draft::preview).class("main push").flag("disabled", is_invalid))
 }
 

@@ -183,7 +183,8 @@ impl Draft {
         self.index = self.index.min(self.step_count() - 1);
         self.recording = false;
         self.conditions.clear();
-        let board = read_json::<Lesson>(&self.text()).and_then(|lesson| Rehearsal::at_start_of(&lesson, self.index));
+        let board =
+            read_json::<Lesson>(&self.text()).and_then(|lesson| Rehearsal::at_start_of(&lesson, self.index));
         report(board.map(|rehearsal| session::show_board(rehearsal.board)).map_err(Problem::unplaced));
         session::offer(Mode::Edit, None, false);
     }

@@ -49,7 +49,9 @@ fn field(draft: &Draft, pointer: String, &(kind, _, label, help): &Row) -> Html 
         Kind::Code => Field::area(label, text, typed),
         Kind::Lines => Field::area(label, &texts(value).join("\n"), typed),
         Kind::Values => Field::text(label, &value.to_string(), typed).class("mono"),
-        Kind::Flag => Field::checkbox(label, *value == true, move |on| set(&pointer, &on.then_some(true).into())),
+        Kind::Flag => {
+            Field::checkbox(label, *value == true, move |on| set(&pointer, &on.then_some(true).into()))
+        }
         Kind::Number => Field::number(label, value.as_i64(), move |number| set(&pointer, &number.into())),
     };
     field.help(help).keyed(&key)
