@@ -55,6 +55,14 @@ pub enum Event {
         queue: Name,
         cause: Removal,
     },
+    /// An at-least-once dead letter stays in its queue, out of consumers' reach, until every queue it is
+    /// routed to has taken it. `cause` is [`DeadLetter::Routed`] when one of those refused it.
+    DeadLetterHeld {
+        copy: CopyId,
+        queue: Name,
+        reason: DeathReason,
+        cause: DeadLetter,
+    },
     /// `automatic` unless a client asked for it: auto-delete, exclusive, expired or not durable.
     QueueDeleted {
         queue: Name,
@@ -103,6 +111,18 @@ pub enum DeathReason {
     Expired,
     Maxlen,
     DeliveryLimit,
+}
+
+impl DeathReason {
+    /// As `x-death` spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rejected => "rejected",
+            Self::Expired => "expired",
+            Self::Maxlen => "maxlen",
+            Self::DeliveryLimit => "delivery_limit",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

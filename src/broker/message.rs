@@ -1,9 +1,16 @@
-//! Messages and the values inside them.
+//! Messages, names and time.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+
+use super::{FieldValue, Table};
+
+/// The most bytes that AMQP has room for in a name, a key or a property.
+pub const MAX_NAME_BYTES: usize = 255;
+
+/// RabbitMQ's default `max_message_size`.
+pub const MAX_BODY_BYTES: usize = 16 << 20;
 
 /// Shared text: names, keys and bodies are cloned far more often than made.
 pub type Name = Rc<str>;
@@ -14,6 +21,17 @@ pub type Name = Rc<str>;
 pub struct Millis(pub u64);
 
 impl Millis {
+    pub(super) const NEVER: Self = Self(u64::MAX);
+
+    pub(super) fn finite(self) -> Option<Self> {
+        (self != Self::NEVER).then_some(self)
+    }
+
+    /// The first tick after this instant, of those that come every `period_ms` from `origin`.
+    pub(super) fn next_tick(self, origin: Self, period_ms: u64) -> Self {
+        origin.after((self.since(origin) / period_ms + 1).saturating_mul(period_ms))
+    }
+
     pub fn after(self, duration_ms: u64) -> Self {
         Self(self.0.saturating_add(duration_ms))
     }
@@ -21,21 +39,6 @@ impl Millis {
     pub fn since(self, earlier: Self) -> u64 {
         self.0.saturating_sub(earlier.0)
     }
-}
-
-pub type Table = BTreeMap<Name, FieldValue>;
-
-/// A value in headers, arguments or a policy. It reads and writes as plain JSON.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(untagged)]
-pub enum FieldValue {
-    Void,
-    Bool(bool),
-    Int(i64),
-    Text(Name),
-    Array(Vec<FieldValue>),
-    Table(Table),
 }
 
 /// The properties of AMQP's `basic` class.
@@ -77,17 +80,33 @@ pub struct Properties {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u64);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Message {
     pub exchange: Name,
     pub routing_key: Name,
     pub properties: Properties,
     pub body: Name,
+    #[serde(skip)]
     pub label: Label,
 }
 
+impl Message {
+    pub(super) fn header(&self, key: &str) -> Option<&FieldValue> {
+        self.properties.headers.as_ref()?.get(key)
+    }
+
+    pub(super) fn headers_mut(&mut self) -> &mut Table {
+        Rc::make_mut(self.properties.headers.get_or_insert_default())
+    }
+
+    pub(super) fn is_persistent(&self) -> bool {
+        self.properties.delivery_mode == Some(2)
+    }
+}
+
 /// Which copy of which message: it keeps the queue it was first routed to through any dead-lettering.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CopyId {
     pub label: Label,
     pub first_queue: Name,

@@ -3,20 +3,45 @@
 //! [`Broker::apply`] takes one [`Operation`] and appends to an [`Outbox`] every frame and event that
 //! follows from it. Reads are named `query_*`. Cloning a broker is cheap, whatever it holds.
 
+mod channel;
+mod collections;
+mod connection;
+mod context;
+mod dead_letter;
 mod event;
+mod fingerprint;
 mod frame;
+mod limits;
 mod message;
 mod operation;
+mod policy;
 mod query;
+mod queue;
+mod refusal;
+mod restart;
+mod routing;
+mod timers;
+mod value;
+pub mod wire;
 
+use std::rc::Rc;
+
+use collections::Named;
+use connection::Connection;
+use context::{Context, Work};
 pub use event::*;
 pub use frame::*;
 pub use message::*;
 pub use operation::*;
+use policy::Policies;
+pub use policy::{check_pattern, check_policy, simulates_argument, simulates_policy_key};
 pub use query::*;
+use queue::Queue;
+use routing::Exchanges;
+pub use value::*;
 
 /// What operations produce. The caller drains it and may reuse it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outbox {
     pub frames: Vec<Frame>,
     pub events: Vec<Event>,
@@ -34,16 +59,84 @@ pub enum Storage {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Broker {}
+pub struct Broker {
+    queues: Named<Queue>,
+    exchanges: Rc<Exchanges>,
+    connections: Rc<Named<Connection>>,
+    policies: Policies,
+    context: Context,
+}
 
 impl Broker {
-    pub fn new(_storage: Storage) -> Self {
-        todo!()
+    pub fn new(storage: Storage) -> Self {
+        Self { context: Context { storage, ..Context::default() }, ..Self::default() }
     }
 
     /// A protocol mistake is answered with frames. `Err` is for what no client could have sent, such as
     /// a method on a connection that is not open, and changes nothing.
-    pub fn apply(&mut self, _operation: Operation, _outbox: &mut Outbox) -> Result<(), Malformed> {
-        todo!()
+    ///
+    /// A channel that the broker closes is gone at once. What its client had already sent on it is the
+    /// caller's to discard: a method on a channel that is not open closes the connection.
+    pub fn apply(&mut self, operation: Operation, outbox: &mut Outbox) -> Result<(), Malformed> {
+        std::mem::swap(outbox, &mut self.context.outbox);
+        self.context.cascade = 0;
+        let result = self.perform(operation);
+        self.finish_work();
+        std::mem::swap(outbox, &mut self.context.outbox);
+        result
+    }
+
+    fn perform(&mut self, operation: Operation) -> Result<(), Malformed> {
+        match operation {
+            Operation::Channel { conn, ch, method } => self.receive(&conn, ch, method)?,
+            Operation::ConnectionOpen { conn } => self.open_connection(conn)?,
+            Operation::ConnectionClose { conn } => {
+                self.close_connection(self.connection_id(&conn)?, Some(Reply::ConnectionCloseOk));
+            }
+            Operation::ConnectionDrop { conn } => self.close_connection(self.connection_id(&conn)?, None),
+            Operation::ClockAdvance { ms } => self.advance_clock(ms),
+            Operation::Fire(timer) => self.fire(&timer),
+            Operation::Restart => self.restart(),
+            Operation::Crash => self.crash(),
+            Operation::Store { queue } => self.with_queue(&queue, Queue::store_oldest),
+            Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
+            Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),
+            Operation::PolicySet { name, pattern, apply_to, priority, definition } => {
+                self.policies.set(name, &pattern, &apply_to, priority, definition)?;
+                self.apply_policies();
+            }
+            Operation::PolicyClear { name } => {
+                self.policies.clear(&name);
+                self.apply_policies();
+            }
+        }
+        Ok(())
+    }
+
+    fn with_queue(&mut self, name: &str, act: fn(&mut Queue, &mut Context)) {
+        if let Some(id) = self.queues.id(name) {
+            act(&mut self.queues[id], &mut self.context);
+        }
+    }
+
+    /// Does what one part has asked of another, in order, until all is quiet.
+    fn finish_work(&mut self) {
+        while let Some(work) = self.context.work.pop_front() {
+            match work {
+                Work::DeadLetter(letter) => self.dead_letter(letter),
+                Work::Forward(id) => self.forward_dead_letters(id, false),
+                Work::Store(id) => {
+                    if let Some(queue) = self.queues.get_mut(id) {
+                        queue.store_oldest(&mut self.context);
+                    }
+                }
+                Work::AutoAck { queue, consumer, count } => {
+                    if let Some(queue) = self.queues.get_mut(queue) {
+                        queue.auto_ack(consumer, count, &mut self.context);
+                    }
+                }
+                Work::FailCommit(channel) => self.fail_commit(channel),
+            }
+        }
     }
 }

@@ -61,6 +61,7 @@ pub enum Operation {
 pub enum Method {
     ChannelOpen,
     ChannelClose,
+    ChannelFlow { active: bool },
     ExchangeDeclare(ExchangeDeclare),
     ExchangeDelete { exchange: Name, if_unused: bool },
     ExchangeBind(Bind),
@@ -83,9 +84,46 @@ pub enum Method {
     TxSelect,
     TxCommit,
     TxRollback,
+    /// A `basic.publish` with `immediate`, which RabbitMQ refuses.
+    BasicPublishImmediate,
+    /// A `basic.qos` with a `prefetch_size`, which RabbitMQ refuses.
+    BasicQosSize { prefetch_size: u32 },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+impl Method {
+    /// The specification's class id and method id.
+    pub(super) fn ids(&self) -> (u16, u16) {
+        match self {
+            Self::ChannelOpen => (20, 10),
+            Self::ChannelFlow { .. } => (20, 20),
+            Self::ChannelClose => (20, 40),
+            Self::ExchangeDeclare(_) => (40, 10),
+            Self::ExchangeDelete { .. } => (40, 20),
+            Self::ExchangeBind(_) => (40, 30),
+            Self::ExchangeUnbind(_) => (40, 40),
+            Self::QueueDeclare(_) => (50, 10),
+            Self::QueueBind(_) => (50, 20),
+            Self::QueuePurge { .. } => (50, 30),
+            Self::QueueDelete { .. } => (50, 40),
+            Self::QueueUnbind(_) => (50, 50),
+            Self::BasicQos { .. } | Self::BasicQosSize { .. } => (60, 10),
+            Self::BasicConsume(_) => (60, 20),
+            Self::BasicCancel { .. } => (60, 30),
+            Self::BasicPublish { .. } | Self::BasicPublishImmediate => (60, 40),
+            Self::BasicGet { .. } => (60, 70),
+            Self::BasicAck { .. } => (60, 80),
+            Self::BasicReject { .. } => (60, 90),
+            Self::BasicRecover { .. } => (60, 110),
+            Self::BasicNack { .. } => (60, 120),
+            Self::ConfirmSelect => (85, 10),
+            Self::TxSelect => (90, 10),
+            Self::TxCommit => (90, 20),
+            Self::TxRollback => (90, 30),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ExchangeDeclare {
     pub exchange: Name,
     pub kind: Name,
@@ -96,7 +134,7 @@ pub struct ExchangeDeclare {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct QueueDeclare {
     pub queue: Name,
     pub passive: bool,
@@ -106,7 +144,7 @@ pub struct QueueDeclare {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Bind {
     pub source: Name,
     pub destination: Name,
@@ -114,7 +152,7 @@ pub struct Bind {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Consume {
     pub queue: Name,
     pub consumer_tag: Name,
@@ -130,6 +168,8 @@ pub enum Timer {
     MessageTtl { queue: Name },
     /// The unused queue is deleted (`x-expires`).
     QueueExpiry { queue: Name },
+    /// The queue offers its waiting at-least-once dead letters again.
+    DeadLetterRetry { queue: Name },
     /// The channel is closed for holding a delivery past the consumer timeout.
     ConsumerTimeout { conn: Name, ch: u16 },
 }
@@ -140,3 +180,11 @@ pub struct Malformed {
     pub field: &'static str,
     pub cause: String,
 }
+
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.field, self.cause)
+    }
+}
+
+impl std::error::Error for Malformed {}

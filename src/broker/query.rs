@@ -1,9 +1,10 @@
 //! Reads. None of them changes the broker.
 
-use std::hash::Hasher;
 use std::rc::Rc;
 
-use super::{Broker, CopyId, Message, Millis, Name, Table, Timer};
+use super::policy::{Subject, settings_in_force};
+use super::queue::{Entry, Queue};
+use super::{Broker, CopyId, Message, Millis, Name, Table};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QueueStatus {
@@ -11,6 +12,8 @@ pub struct QueueStatus {
     pub unacked: u64,
     /// Messages that wait for a store. A classic queue counts them as ready or unacked too.
     pub unstored: u64,
+    /// At-least-once dead letters that no queue has taken yet.
+    pub dead_letters_held: u64,
     pub consumers: u64,
     /// Of three, for a quorum queue.
     pub replicas_up: Option<u8>,
@@ -68,67 +71,92 @@ pub struct Setting {
 
 impl Broker {
     pub fn query_now(&self) -> Millis {
-        todo!()
+        self.context.now
     }
 
-    /// When a timer will next do something. Constant time: a scheduler asks after every operation.
-    pub fn query_next_deadline(&self) -> Option<Millis> {
-        todo!()
+    pub fn query_has_exchange(&self, exchange: &str) -> bool {
+        exchange.is_empty() || self.exchanges.named(exchange).is_some()
     }
 
-    /// Every timer that would do something if fired.
-    pub fn query_timers(&self) -> Vec<(Timer, Millis)> {
-        todo!()
+    pub fn query_has_connection(&self, conn: &str) -> bool {
+        self.connections.id(conn).is_some()
     }
 
-    pub fn query_queue(&self, _queue: &str) -> Option<QueueStatus> {
-        todo!()
+    pub fn query_has_channel(&self, conn: &str, ch: u16) -> bool {
+        self.channel_id(conn, ch).is_some()
+    }
+
+    pub fn query_queue(&self, queue: &str) -> Option<QueueStatus> {
+        let queue = self.queues.named(queue)?;
+        let active = queue.consumers.active().filter(|_| queue.declared.single_active);
+        Some(QueueStatus {
+            ready: queue.ready.len(),
+            unacked: queue.held.len(),
+            unstored: queue.unstored.len(),
+            dead_letters_held: queue.outbound.letters.len(),
+            consumers: queue.consumers.subscribed(),
+            replicas_up: queue.replicas(),
+            active_consumer: active.map(|consumer| self.context.channels[consumer.channel].conn.clone()),
+            enqueued_total: queue.totals.enqueued,
+            acked_total: queue.totals.acked,
+            redelivered_total: queue.totals.redelivered,
+        })
     }
 
     /// Up to `limit` ready messages, next out first.
-    pub fn query_ready(&self, _queue: &str, _limit: usize) -> Vec<QueuedMessage> {
-        todo!()
+    pub fn query_ready(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
+        let mut shown = Vec::new();
+        if let Some(queue) = self.queues.named(queue) {
+            queue.ready.preview(limit, &mut |entry| shown.push(self.show(queue, entry)));
+        }
+        shown
     }
 
     /// Up to `limit` unacked messages, oldest first.
-    pub fn query_unacked(&self, _queue: &str, _limit: usize) -> Vec<QueuedMessage> {
-        todo!()
+    pub fn query_unacked(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
+        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
+        queue.held.values().take(limit).map(|entry| self.show(queue, entry)).collect()
     }
 
-    /// Explains routing by the same matching that publishes use. `misses` includes the bindings that do
-    /// not match; without it the cost is that of a publish.
-    pub fn query_route(&self, _message: &Message, _misses: bool) -> Route {
-        todo!()
+    fn show(&self, queue: &Queue, entry: &Entry) -> QueuedMessage {
+        QueuedMessage {
+            copy: queue.copy_id(entry),
+            message: entry.message.clone(),
+            redelivered: queue.is_redelivery(entry),
+            delivery_count: queue.declared.quorum.then_some(entry.returns.into()),
+            expires_at: entry.expires_at.finite(),
+            held_by: entry.channel.map(|channel| self.context.channels[channel].conn.clone()),
+        }
     }
 
-    pub fn query_queue_settings(&self, _queue: &str) -> Vec<Setting> {
-        todo!()
+    pub fn query_queue_settings(&self, queue: &str) -> Vec<Setting> {
+        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
+        settings_in_force(queue.declared.subject(), &queue.declared.arguments, queue.settings.policy.as_deref())
     }
 
-    pub fn query_exchange_settings(&self, _exchange: &str) -> Vec<Setting> {
-        todo!()
+    pub fn query_exchange_settings(&self, exchange: &str) -> Vec<Setting> {
+        let Some(exchange) = self.exchanges.named(exchange) else { return Vec::new() };
+        settings_in_force(Subject::Exchange, &exchange.declared.arguments, exchange.policy.as_deref())
     }
 
     /// Names of the policies that match a queue, the one in force first.
-    pub fn query_queue_policies(&self, _queue: &str) -> Vec<Name> {
-        todo!()
+    pub fn query_queue_policies(&self, queue: &str) -> Vec<Name> {
+        self.policy_names(queue, self.queues.named(queue).map(|queue| queue.declared.subject()))
     }
 
-    pub fn query_exchange_policies(&self, _exchange: &str) -> Vec<Name> {
-        todo!()
+    pub fn query_exchange_policies(&self, exchange: &str) -> Vec<Name> {
+        self.policy_names(exchange, self.exchanges.named(exchange).map(|_| Subject::Exchange))
+    }
+
+    fn policy_names(&self, name: &str, subject: Option<Subject>) -> Vec<Name> {
+        let Some(subject) = subject else { return Vec::new() };
+        self.policies.matching(name, subject).map(|policy| policy.name.clone()).collect()
     }
 
     /// The place of a delivery tag among those its channel has outstanding, oldest first: unlike the tag,
     /// it does not depend on history.
-    pub fn query_tag_rank(&self, _conn: &str, _ch: u16, _delivery_tag: u64) -> Option<u64> {
-        todo!()
-    }
-
-    /// Hashes all that decides where messages go from here, and nothing else: no time, tag, sequence
-    /// number, total, `redelivered` flag or `x-death` count. Messages are told apart by [`CopyId`], and
-    /// connections (with their channels and consumers) by `conn_key` alone, so that a search can treat
-    /// interchangeable clients as one.
-    pub fn query_fingerprint<H: Hasher>(&self, _hasher: &mut H, _conn_key: &impl Fn(&str) -> u64) {
-        todo!()
+    pub fn query_tag_rank(&self, conn: &str, ch: u16, delivery_tag: u64) -> Option<u64> {
+        let unacked = &self.context.channels[self.channel_id(conn, ch)?].unacked;
+        unacked.get(delivery_tag).map(|_| unacked.rank(delivery_tag))
     }
 }

@@ -1,0 +1,100 @@
+//! `basic.consume`, `basic.cancel` and `basic.get`.
+
+use super::direct_reply::REPLY_TO;
+use super::{ChannelId, Subscription};
+use crate::broker::context::Context;
+use crate::broker::queue::{Consumer, QueueId, check_consumer_arguments};
+use crate::broker::refusal::{Code, Outcome, Resource};
+use crate::broker::{Broker, Consume, FieldValue, Name, Removal, Reply};
+
+impl Context {
+    /// As long as the random names that RabbitMQ makes.
+    pub(super) fn generate_name(&mut self, prefix: &str) -> Name {
+        format!("{prefix}-{:022}", self.serial()).into()
+    }
+
+    pub(super) fn consumer_tag(&mut self, asked: Name) -> Name {
+        if asked.is_empty() { self.generate_name("amq.ctag") } else { asked }
+    }
+}
+
+impl Broker {
+    pub(super) fn consume(&mut self, id: ChannelId, consume: Consume) -> Outcome {
+        let Consume { queue: name, consumer_tag, no_ack, exclusive, arguments } = consume;
+        let channel = &self.context.channels[id];
+        let name = channel.queue_meant(name)?;
+        if channel.subscriptions.iter().any(|subscription| subscription.consumer_tag == consumer_tag) {
+            return Err(Code::NotAllowed.because(format!("attempt to reuse consumer tag '{consumer_tag}'")));
+        }
+        if &*name == REPLY_TO {
+            return self.consume_replies(id, consumer_tag, no_ack);
+        }
+        let queue = &self.queues[self.accessible_queue(id, &name)?];
+        check_consumer_arguments(&queue.declared, &arguments)?;
+        let resource = Resource::Queue(&name);
+        if queue.declared.quorum && channel.limiter.limit > 0 {
+            return Err(Code::NotImplemented.because(format!("{resource} does not support global qos")));
+        }
+        if !queue.admits_consumer(exclusive) {
+            return Err(Code::AccessRefused.because(format!("{resource} in exclusive use")));
+        }
+        let (queue, prefetch_count) = (queue.id, channel.prefetch_count);
+        let consumer_tag = self.context.consumer_tag(consumer_tag);
+        self.context.send(id, Reply::BasicConsumeOk { consumer_tag: consumer_tag.clone() });
+        let priority = arguments.get("x-priority").and_then(FieldValue::as_int).unwrap_or(0);
+        let consumer = Consumer::new(self.context.serial(), id, consumer_tag.clone(), no_ack, priority, prefetch_count);
+        let consumer = self.queues[queue].subscribe(consumer, exclusive, &mut self.context);
+        self.context.channels[id].subscriptions.push(Subscription { consumer_tag, queue, consumer });
+        Ok(())
+    }
+
+    pub(super) fn cancel(&mut self, id: ChannelId, consumer_tag: &Name) {
+        self.context.send(id, Reply::BasicCancelOk { consumer_tag: consumer_tag.clone() });
+        let channel = &mut self.context.channels[id];
+        if channel.reply_consumer.take_if(|consumer| consumer.tag == *consumer_tag).is_some() {
+            return;
+        }
+        let Some(at) = channel.subscriptions.iter().position(|other| other.consumer_tag == *consumer_tag) else {
+            return;
+        };
+        let Subscription { queue, consumer, .. } = channel.subscriptions.remove(at);
+        if channel.subscriptions.iter().all(|other| other.queue != queue) {
+            channel.limiter.suspended.retain(|other| *other != queue);
+        }
+        self.queues[queue].consumers.retire(consumer);
+        if self.queues[queue].should_auto_delete() {
+            self.delete_queue(queue, Removal::QueueDeleted { automatic: true });
+        } else {
+            self.queues[queue].carry_on(&mut self.context);
+        }
+    }
+
+    pub(super) fn get(&mut self, id: ChannelId, name: Name, no_ack: bool) -> Outcome {
+        let name = self.context.channels[id].queue_meant(name)?;
+        let queue = self.accessible_queue(id, &name)?;
+        let queue = &mut self.queues[queue];
+        if queue.declared.quorum && queue.declared.single_active {
+            return Err(Code::ResourceLocked.because(format!(
+                "cannot obtain access to locked {}. basic.get operations are not supported by <<\"quorum\">> \
+                 queues with single active consumer",
+                Resource::Queue(&name)
+            )));
+        }
+        queue.get(id, no_ack, &mut self.context);
+        Ok(())
+    }
+}
+
+impl Context {
+    /// Tells a channel's consumers, in order of tag, that their queue is gone.
+    pub fn cancel_subscriptions(&mut self, id: ChannelId, queue: QueueId) {
+        self.channels[id].limiter.suspended.retain(|other| *other != queue);
+        loop {
+            let subscriptions = &mut self.channels[id].subscriptions;
+            let on_queue = (0..subscriptions.len()).filter(|at| subscriptions[*at].queue == queue);
+            let Some(at) = on_queue.min_by_key(|at| &subscriptions[*at].consumer_tag) else { return };
+            let consumer_tag = subscriptions.remove(at).consumer_tag;
+            self.send(id, Reply::BasicCancel { consumer_tag });
+        }
+    }
+}

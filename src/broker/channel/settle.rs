@@ -1,0 +1,86 @@
+//! `basic.ack`, `basic.nack`, `basic.reject` and `basic.recover`.
+
+use super::{ChannelId, Unacked};
+use crate::broker::refusal::{Code, Outcome, precondition_failed};
+use crate::broker::{Broker, Reply, RequeueCause};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    Ack,
+    Requeue(RequeueCause),
+    Discard,
+}
+
+impl Verdict {
+    pub(super) fn refuse(requeue: bool, cause: RequeueCause) -> Self {
+        if requeue { Self::Requeue(cause) } else { Self::Discard }
+    }
+}
+
+impl Broker {
+    pub(super) fn settle(&mut self, id: ChannelId, delivery_tag: u64, multiple: bool, verdict: Verdict) -> Outcome {
+        let channel = &mut self.context.channels[id];
+        let unknown = || precondition_failed(format!("unknown delivery tag {delivery_tag}"));
+        let (mut one, mut many);
+        let settled: &mut [Unacked] = if multiple {
+            let last = match delivery_tag {
+                0 => u64::MAX,
+                _ => channel.unacked.get(delivery_tag).ok_or_else(unknown)?.delivery_tag,
+            };
+            many = Vec::new();
+            while channel.unacked.first_key().is_some_and(|first| first <= last) {
+                many.extend(channel.unacked.pop_first());
+            }
+            &mut many
+        } else {
+            one = [channel.unacked.remove(delivery_tag).ok_or_else(unknown)?];
+            &mut one
+        };
+        if channel.unacked.is_empty() {
+            channel.idle_since = self.context.now;
+        }
+        match &mut channel.transaction {
+            Some(transaction) => transaction.defer(verdict, settled.to_vec()),
+            None => self.tell_queues(id, settled, verdict),
+        }
+        self.time_channel(id);
+        Ok(())
+    }
+
+    /// It takes effect at once, even in a transaction.
+    pub(super) fn recover(&mut self, id: ChannelId, requeue: bool) -> Outcome {
+        if !requeue {
+            return Err(Code::NotImplemented.because("requeue=false"));
+        }
+        self.context.send(id, Reply::BasicRecoverOk);
+        let unacked = std::mem::take(&mut self.context.channels[id].unacked);
+        let mut unacked: Vec<Unacked> = unacked.values().cloned().collect();
+        self.tell_queues(id, &mut unacked, Verdict::Requeue(RequeueCause::Recovered));
+        self.time_channel(id);
+        Ok(())
+    }
+
+    /// Each `basic.get` and each consumer is settled apart, gets first, and dispatch runs in between
+    /// (`multiple-groups-classic`).
+    pub(super) fn tell_queues(&mut self, id: ChannelId, settled: &mut [Unacked], verdict: Verdict) {
+        fn tag(unacked: &Unacked) -> Option<&str> {
+            unacked.consumer.as_ref().map(|(_, tag)| &**tag)
+        }
+        let queues = &self.queues;
+        let queue_name = |unacked: &Unacked| queues.get(unacked.queue).map(|queue| &*queue.name);
+        Unacked::sort(settled, &|a, b| (queue_name(a), tag(a)).cmp(&(queue_name(b), tag(b))));
+        for group in settled.chunk_by(|a, b| a.queue == b.queue && tag(a).is_some() && tag(a) == tag(b)) {
+            if let Some(queue) = self.queues.get_mut(group[0].queue) {
+                queue.settle(id, group, verdict, &mut self.context);
+            }
+        }
+        self.release_limit(id, settled.iter().filter(|unacked| unacked.consumer.is_some()).count() as i64);
+    }
+}
+
+impl Unacked {
+    /// Ties go by age. Taking the order as `dyn` keeps the page's wasm to one copy of the sort.
+    pub fn sort(unacked: &mut [Self], order: &dyn Fn(&Self, &Self) -> std::cmp::Ordering) {
+        unacked.sort_unstable_by(|a, b| order(a, b).then(a.serial.cmp(&b.serial)));
+    }
+}

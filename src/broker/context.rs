@@ -1,0 +1,54 @@
+//! All that a queue can reach: the clock, channels, and a list of work for other parts.
+
+use std::collections::VecDeque;
+
+use super::channel::{Channel, ChannelId};
+use super::collections::{Deadlines, Slots};
+use super::dead_letter::Letter;
+use super::queue::QueueId;
+use super::routing::Scratch;
+use super::{Event, Frame, Millis, Outbox, Reply, Storage};
+
+/// What RabbitMQ does with a message between processes, and so only after the work in hand.
+#[derive(Clone, Debug)]
+pub enum Work {
+    DeadLetter(Letter),
+    /// The queue has new at-least-once dead letters.
+    Forward(QueueId),
+    Store(QueueId),
+    /// A channel settles what a quorum queue sent to its auto-ack consumer.
+    AutoAck { queue: QueueId, consumer: u64, count: u32 },
+    FailCommit(ChannelId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub now: Millis,
+    pub storage: Storage,
+    pub channels: Slots<Channel>,
+    pub deadlines: Deadlines,
+    pub last_serial: u64,
+    /// Copies made by branching dead-letter chains in this operation.
+    pub cascade: usize,
+    // These three are empty between operations, so that cloning them costs nothing.
+    pub work: VecDeque<Work>,
+    pub outbox: Outbox,
+    pub scratch: Scratch,
+}
+
+impl Context {
+    /// A number above every one given before. Being unique, it cannot be mistaken when an id is reused.
+    pub fn serial(&mut self) -> u64 {
+        self.last_serial += 1;
+        self.last_serial
+    }
+
+    pub fn send(&mut self, channel: ChannelId, reply: Reply) {
+        let channel = &self.channels[channel];
+        self.outbox.frames.push(Frame { conn: channel.conn.clone(), ch: channel.number, reply });
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        self.outbox.events.push(event);
+    }
+}

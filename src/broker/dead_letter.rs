@@ -1,0 +1,189 @@
+//! Dead-lettering, at most once and at least once, and the `x-death` header.
+
+use std::rc::Rc;
+
+use super::collections::Ordered;
+use super::context::{Context, Work};
+use super::queue::{Death, Entry, Queue, QueueId, Settings};
+use super::routing::Routed;
+use super::{Broker, DeadLetter, DeathReason, Event, FieldValue, Millis, Name, Removal, Table};
+
+/// How many at-least-once dead letters a queue has under way; the rest wait behind them.
+const FORWARD_WINDOW: u64 = 32;
+pub const RETRY_MS: u64 = 180_000;
+
+/// Queues that all dead-letter to each other multiply a message factorially, in RabbitMQ too. One operation
+/// makes this many copies of messages that have died thrice, and treats the rest as a cycle.
+const MAX_CASCADE: usize = 100_000;
+
+/// A message on its way to a dead-letter exchange.
+#[derive(Clone, Debug)]
+pub struct Letter {
+    pub entry: Entry,
+    pub reason: DeathReason,
+    pub queue: Name,
+    pub settings: Rc<Settings>,
+    /// Not so for one that `reject-publish-dlx` refused.
+    pub was_enqueued: bool,
+}
+
+/// At-least-once dead letters. They count towards the queue's length.
+#[derive(Clone, Debug, Default)]
+pub struct Outbound {
+    pub letters: Ordered<Entry>,
+    pub bytes: u64,
+    /// The first so many have been tried, and wait for `retry_at`.
+    pub tried: u64,
+    pub retry_at: Option<Millis>,
+}
+
+impl Queue {
+    pub(super) fn hold_dead_letter(&mut self, mut entry: Entry, reason: DeathReason, context: &mut Context) {
+        record_death(&mut entry, &self.name, reason, context.now);
+        self.outbound.bytes += entry.bytes();
+        self.outbound.letters.insert(context.serial(), entry);
+        context.work.push_back(Work::Forward(self.id));
+    }
+}
+
+impl Broker {
+    pub(super) fn dead_letter(&mut self, letter: Letter) {
+        let Letter { mut entry, reason, queue, settings, was_enqueued } = letter;
+        record_death(&mut entry, &queue, reason, self.context.now);
+        let (entry, routed, dead_letter) = self.route_dead_letter(entry, &settings);
+        if was_enqueued {
+            let cause = Removal::Died { reason, dead_letter };
+            self.context.emit(Event::Removed { copy: entry.copy_id(&queue), queue, cause });
+        }
+        self.distribute(entry, &routed);
+    }
+
+    /// Gives the message as its new queues receive it, and which they are.
+    fn route_dead_letter(&mut self, dead: Entry, settings: &Settings) -> (Entry, Routed, DeadLetter) {
+        let mut entry = Entry { place: self.context.serial(), ..Entry::new(dead.message, dead.trail) };
+        let exchange = settings.dead_letter_exchange.as_ref();
+        let Some((exchange, origin)) = exchange.and_then(|name| Some((name, self.exchanges.origin(name)?))) else {
+            let fate = if exchange.is_some() { DeadLetter::ExchangeMissing } else { DeadLetter::NotConfigured };
+            return (entry, Routed::default(), fate);
+        };
+        Rc::make_mut(&mut entry.message).exchange = exchange.clone();
+        entry.trail_mut().reached.clear();
+        if let Some(key) = &settings.dead_letter_key {
+            Rc::make_mut(&mut entry.message).routing_key = key.clone();
+            entry.trail_mut().extra_keys.clear();
+        }
+        let mut routed = self.route(origin, &entry);
+        if routed.is_empty() {
+            return (entry, routed, DeadLetter::NoRoute);
+        }
+        let since_rejection = || entry.deaths().iter().take_while(|death| death.reason != DeathReason::Rejected);
+        routed.queues.retain(|queue| since_rejection().all(|death| death.queue != self.queues[*queue].name));
+        if routed.len() > 1 && since_rejection().count() >= 3 {
+            self.context.cascade += routed.len();
+            if self.context.cascade > MAX_CASCADE {
+                routed.queues.clear();
+            }
+        }
+        let fate = if routed.is_empty() { DeadLetter::Cycle } else { DeadLetter::Routed };
+        (entry, routed, fate)
+    }
+
+    /// Offers a queue's at-least-once dead letters that have not been tried, or with `retry` all of them.
+    pub(super) fn forward_dead_letters(&mut self, id: QueueId, retry: bool) {
+        if self.queues.get(id).is_none_or(|queue| queue.outbound.letters.is_empty() || queue.is_stalled()) {
+            return;
+        }
+        if retry {
+            let outbound = &mut self.queues[id].outbound;
+            (outbound.tried, outbound.retry_at) = (0, None);
+        }
+        loop {
+            let outbound = &self.queues[id].outbound;
+            let next = outbound.letters.iter().take(FORWARD_WINDOW as usize).nth(outbound.tried as usize);
+            let Some((key, entry)) = next.cloned() else { break };
+            self.forward(id, key, entry, retry);
+        }
+        let queue = &mut self.queues[id];
+        let retry_at = queue.outbound.retry_at.unwrap_or(self.context.now.after(RETRY_MS));
+        queue.outbound.retry_at = (!queue.outbound.letters.is_empty()).then_some(retry_at);
+        queue.dispatch(&mut self.context);
+    }
+
+    fn forward(&mut self, id: QueueId, key: u64, mut dead: Entry, retry: bool) {
+        let (queue, settings) = (self.queues[id].name.clone(), self.queues[id].settings.clone());
+        let (entry, mut routed, dead_letter) = self.route_dead_letter(dead.clone(), &settings);
+        let (copy, reason) = (dead.copy_id(&queue), dead.deaths()[0].reason);
+        let reached = &mut dead.trail_mut().reached;
+        let mut refused = false;
+        routed.queues.retain(|target| {
+            let target = &self.queues[*target];
+            let (wanted, unable) = (!reached.contains(&target.name), target.cannot_take(&entry));
+            refused |= wanted && unable;
+            wanted && !unable
+        });
+        reached.extend(routed.queues.iter().map(|target| self.queues[*target].name.clone()));
+        let outbound = &mut self.queues[id].outbound;
+        if !refused && (dead_letter == DeadLetter::Routed || !reached.is_empty()) {
+            outbound.letters.remove(key);
+            outbound.bytes -= dead.bytes();
+            let cause = Removal::Died { reason, dead_letter: DeadLetter::Routed };
+            self.context.emit(Event::Removed { copy, queue, cause });
+        } else {
+            outbound.tried += 1;
+            outbound.letters.remove(key);
+            outbound.letters.insert(key, dead);
+            if !retry {
+                self.context.emit(Event::DeadLetterHeld { copy, queue, reason, cause: dead_letter });
+            }
+        }
+        // The source lets go only once the targets have it safe, so there is no gap for a crash to fall in.
+        let serial = entry.serial();
+        self.distribute(entry, &routed);
+        for target in routed.queues {
+            self.queues[target].store(serial, &mut self.context);
+        }
+    }
+}
+
+/// `x-death` has one entry for each queue and reason, latest first; a repeat raises its count.
+fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, now: Millis) {
+    let mut routing_keys: Vec<Name> = entry.keys().cloned().collect();
+    let message = Rc::make_mut(&mut entry.message);
+    let trail = Rc::make_mut(entry.trail.get_or_insert_default());
+    for hidden in &trail.hidden_keys {
+        if let Some(at) = routing_keys.iter().position(|key| key == hidden) {
+            routing_keys.remove(at);
+        }
+    }
+    let (exchange, original_expiration) = (message.exchange.clone(), message.properties.expiration.take());
+    let headers = message.headers_mut();
+    for which in &["first", "last"][usize::from(!trail.deaths.is_empty())..] {
+        for (field, value) in [("exchange", &*exchange), ("queue", queue), ("reason", reason.as_str())] {
+            headers.insert(["x-", which, "-death-", field].concat().into(), value.into());
+        }
+    }
+    let mut death = match trail.deaths.iter().position(|death| death.queue == *queue && death.reason == reason) {
+        Some(at) => trail.deaths.remove(at),
+        None => Death { queue: queue.clone(), reason, count: 0, time: now, exchange, routing_keys, original_expiration },
+    };
+    death.count += 1;
+    trail.deaths.insert(0, death);
+    trail.first_queue.get_or_insert_with(|| queue.clone());
+    headers.insert("x-death".into(), FieldValue::Array(trail.deaths.iter().map(death_table).collect()));
+}
+
+fn death_table(death: &Death) -> FieldValue {
+    let text = |text: &Name| FieldValue::Text(text.clone());
+    let mut table = Table::new();
+    let mut put = |key: &str, value| table.insert(key.into(), value);
+    put("count", death.count.into());
+    put("reason", death.reason.as_str().into());
+    put("queue", text(&death.queue));
+    put("time", FieldValue::Int((death.time.0 / 1000) as i64));
+    put("exchange", text(&death.exchange));
+    put("routing-keys", FieldValue::Array(death.routing_keys.iter().map(text).collect()));
+    if let Some(expiration) = &death.original_expiration {
+        put("original-expiration", text(expiration));
+    }
+    FieldValue::Table(table)
+}

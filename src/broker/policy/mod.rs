@@ -1,0 +1,120 @@
+//! Policies: which one applies to a queue or exchange. They never merge.
+
+mod keys;
+mod pattern;
+mod pattern_parser;
+
+use std::rc::Rc;
+
+pub use keys::{settings_in_force, simulates_argument, simulates_policy_key};
+use pattern::Pattern;
+
+use super::fingerprint::digest;
+use super::{Broker, Malformed, Name, Table};
+
+const APPLY_TO: &[&str] = &["all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Exchange,
+    ClassicQueue,
+    QuorumQueue,
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub name: Name,
+    pattern: Pattern,
+    apply_to: Name,
+    priority: i64,
+    definition: Table,
+    digest: u64,
+}
+
+impl PartialEq for Policy {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl Policy {
+    /// One key that a queue's type does not support rules out the whole policy.
+    fn applies(&self, name: &str, subject: Subject) -> bool {
+        let meant = matches!(
+            (&*self.apply_to, subject),
+            ("all", _)
+                | ("exchanges", Subject::Exchange)
+                | ("queues" | "classic_queues", Subject::ClassicQueue)
+                | ("queues" | "quorum_queues", Subject::QuorumQueue)
+        );
+        meant && !self.definition.keys().any(|key| keys::rules_out(key, subject)) && self.pattern.matches(name)
+    }
+}
+
+/// Highest priority first. RabbitMQ leaves ties open; here they go by name.
+#[derive(Clone, Debug, Default)]
+pub struct Policies(Rc<Vec<Rc<Policy>>>);
+
+impl Policies {
+    pub fn set(&mut self, name: Name, pattern: &str, apply_to: &Name, priority: i64, definition: Table) -> Result<(), Malformed> {
+        let compiled = compile(pattern, apply_to, &definition)?;
+        self.clear(&name);
+        let at = self.0.partition_point(|other| (priority, &other.name) < (other.priority, &name));
+        let digest = digest(&(&name, pattern, apply_to, priority, &definition));
+        let policy = Policy { name, pattern: compiled, apply_to: apply_to.clone(), priority, definition, digest };
+        Rc::make_mut(&mut self.0).insert(at, Rc::new(policy));
+        Ok(())
+    }
+
+    pub fn clear(&mut self, name: &str) {
+        Rc::make_mut(&mut self.0).retain(|policy| *policy.name != *name);
+    }
+
+    pub fn matching(&self, name: &str, subject: Subject) -> impl Iterator<Item = &Rc<Policy>> {
+        self.0.iter().filter(move |policy| policy.applies(name, subject))
+    }
+
+    pub fn in_force(&self, name: &str, subject: Subject) -> Option<Rc<Policy>> {
+        self.matching(name, subject).next().cloned()
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.0.iter().fold(0, |sum, policy| sum.wrapping_add(policy.digest))
+    }
+}
+
+impl Broker {
+    pub(super) fn apply_policies(&mut self) {
+        self.exchanges.apply_policies(&self.policies);
+        for id in self.queues.ids() {
+            let queue = &self.queues[id];
+            let policy = self.policies.in_force(&queue.name, queue.declared.subject());
+            if policy != queue.settings.policy {
+                self.queues[id].set_policy(policy, &mut self.context);
+            }
+        }
+        for id in self.context.channels.ids() {
+            self.time_channel(id);
+        }
+    }
+}
+
+/// Says why a policy's pattern cannot be used.
+pub fn check_pattern(pattern: &str) -> Result<(), String> {
+    Pattern::new(pattern).map(drop)
+}
+
+/// Says why [`Operation::PolicySet`](super::Operation::PolicySet) would be refused. A key that RabbitMQ
+/// itself does not know is allowed, since a plugin may.
+pub fn check_policy(pattern: &str, apply_to: &str, definition: &Table) -> Result<(), Malformed> {
+    compile(pattern, apply_to, definition).map(drop)
+}
+
+fn compile(pattern: &str, apply_to: &str, definition: &Table) -> Result<Pattern, Malformed> {
+    if !APPLY_TO.contains(&apply_to) {
+        let cause = format!("'{apply_to}' is not one of {}", APPLY_TO.join(", "));
+        return Err(Malformed { field: "apply-to", cause });
+    }
+    keys::check_definition(definition).map_err(|cause| Malformed { field: "definition", cause })?;
+    Pattern::new(pattern).map_err(|cause| Malformed { field: "pattern", cause })
+}

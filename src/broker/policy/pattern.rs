@@ -1,0 +1,121 @@
+//! Matches a policy's regular expression against a name, as bytes, in bounded time.
+//!
+//! A name has at most 256 positions, so each state of the automaton keeps the set of those at which it can
+//! be reached, and the sets grow until they settle. Nothing backtracks, and a lookaround is one more such set.
+
+use std::rc::Rc;
+
+use super::pattern_parser::parse;
+use crate::broker::MAX_NAME_BYTES;
+
+/// A set of bytes, or of positions in a name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Set([u128; 2]);
+
+impl Set {
+    pub const ALL: Self = Self([u128::MAX; 2]);
+
+    pub fn of(member: &dyn Fn(u8) -> bool) -> Self {
+        let mut set = Self::default();
+        (0..=u8::MAX).filter(|bit| member(*bit)).for_each(|bit| set.0[usize::from(bit / 128)] |= 1 << (bit % 128));
+        set
+    }
+
+    pub fn has(self, bit: u8) -> bool {
+        self.0[usize::from(bit / 128)] >> (bit % 128) & 1 == 1
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    pub fn not(self) -> Self {
+        Self([!self.0[0], !self.0[1]])
+    }
+
+    fn and(self, other: Self) -> Self {
+        self.not().or(other.not()).not()
+    }
+
+    fn up(self) -> Self {
+        Self([self.0[0] << 1, self.0[1] << 1 | self.0[0] >> 127])
+    }
+
+    fn down(self) -> Self {
+        Self([self.0[0] >> 1 | self.0[1] << 127, self.0[1] >> 1])
+    }
+}
+
+/// Each leads to the step after it, but for `Jump`. Offsets are relative, so that steps can be copied.
+#[derive(Clone, Debug)]
+pub enum Step {
+    Byte(Set),
+    Start,
+    End,
+    WordBoundary { negated: bool },
+    Look { behind: bool, negated: bool, steps: Rc<[Step]> },
+    Branch(isize),
+    Jump(isize),
+}
+
+#[derive(Debug)]
+pub struct Pattern(Vec<Step>);
+
+impl Pattern {
+    pub fn new(source: &str) -> Result<Self, String> {
+        parse(source).map(Self)
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        let name = &name.as_bytes()[..name.len().min(MAX_NAME_BYTES)];
+        run(&self.0, name, true) != Set::default()
+    }
+}
+
+pub fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The positions at which a match can end or, not `forward`, begin.
+fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
+    let allowed: Vec<Set> = steps.iter().map(|step| positions_allowing(step, name)).collect();
+    let (first, last) = if forward { (0, steps.len()) } else { (steps.len(), 0) };
+    let mut reached = vec![Set::default(); steps.len() + 1];
+    reached[first] = Set::of(&|at| usize::from(at) <= name.len());
+    let mut growing = true;
+    while std::mem::take(&mut growing) {
+        for turn in 0..steps.len() {
+            let from = if forward { turn } else { steps.len() - 1 - turn };
+            let offsets: &[isize] = match steps[from] {
+                Step::Branch(offset) => &[1, offset],
+                Step::Jump(offset) => &[offset],
+                _ => &[1],
+            };
+            for to in offsets.iter().map(|offset| from.wrapping_add_signed(*offset)) {
+                let (state, more) = match (forward, matches!(steps[from], Step::Byte(_))) {
+                    (true, true) => (to, reached[from].and(allowed[from]).up()),
+                    (true, false) => (to, reached[from].and(allowed[from])),
+                    (false, true) => (from, reached[to].down().and(allowed[from])),
+                    (false, false) => (from, reached[to].and(allowed[from])),
+                };
+                growing |= reached[state].or(more) != reached[state];
+                reached[state] = reached[state].or(more);
+            }
+        }
+    }
+    reached[last]
+}
+
+fn positions_allowing(step: &Step, name: &[u8]) -> Set {
+    let byte = |at: u8| name.get(usize::from(at)).copied();
+    let word = |at: Option<u8>| at.and_then(byte).is_some_and(is_word);
+    match step {
+        Step::Byte(bytes) => Set::of(&|at| byte(at).is_some_and(|byte| bytes.has(byte))),
+        Step::Start => Set::of(&|at| at == 0),
+        Step::End => Set::of(&|at| usize::from(at) == name.len()),
+        Step::WordBoundary { negated } => Set::of(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated),
+        Step::Look { behind, negated: false, steps } => run(steps, name, *behind),
+        Step::Look { behind, negated: true, steps } => run(steps, name, *behind).not(),
+        Step::Branch(_) | Step::Jump(_) => Set::ALL,
+    }
+}

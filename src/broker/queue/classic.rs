@@ -1,0 +1,197 @@
+//! The rules of a classic queue.
+
+use std::rc::Rc;
+
+use super::consumers::Standing;
+use super::entry::place;
+use super::settings::Overflow;
+use super::{Consumer, Entry, Queue, Settings};
+use crate::broker::channel::{ChannelId, Unacked, Verdict};
+use crate::broker::context::Context;
+use crate::broker::{DeathReason, Millis, Removal, RequeueCause};
+
+impl Queue {
+    pub(super) fn is_full_classic(&self, entry: &Entry) -> bool {
+        self.settings.overflow != Overflow::DropHead
+            && self.settings.is_exceeded_by((self.ready.len() + 1, self.ready.bytes() + entry.bytes()))
+    }
+
+    pub(super) fn offer_classic(&mut self, mut entry: Entry, context: &mut Context) {
+        if self.is_full_classic(&entry) {
+            self.refuse(&entry, context);
+            if self.settings.overflow == Overflow::RejectPublishDlx {
+                self.send_dead_letter(entry, DeathReason::Maxlen, false, context);
+            }
+            return;
+        }
+        entry.place = place(u8::MAX - entry.priority().min(self.declared.max_priority), entry.serial());
+        self.announce(&mut entry, context);
+        if self.declared.durable && entry.message.is_persistent() {
+            self.await_store(entry.clone(), context);
+        } else {
+            context.answer(entry.channel, entry.serial(), true);
+        }
+        if let Some(consumer) = self.next_consumer(context) {
+            return self.deliver(entry, consumer, context);
+        }
+        if self.settings.message_ttl_ms == 0 && self.settings.dead_letter_exchange.is_none() {
+            return self.kill(entry, DeathReason::Expired, context);
+        }
+        self.ready.push(entry);
+        // A message that jumps to the head of a priority queue does not start the head's timer.
+        if self.trim(context) || self.ready.len() == 1 {
+            self.drop_expired(context);
+        }
+        context.time_queue(self);
+    }
+
+    pub(super) fn subscribe_classic(&mut self, mut consumer: Consumer, exclusive: bool) -> u64 {
+        let serial = consumer.serial;
+        if consumer.no_ack {
+            consumer.prefetch = 0;
+        }
+        self.consumers.all.push(consumer);
+        self.consumers.place(serial, Standing::InLine);
+        if exclusive || self.declared.single_active {
+            self.consumers.active.get_or_insert(serial);
+        }
+        serial
+    }
+
+    pub(super) fn dispatch_classic(&mut self, context: &mut Context) {
+        if self.declared.single_active && self.consumers.active.is_none() {
+            self.consumers.active = self.consumers.first_in_line();
+        }
+        while self.ready.len() > 0
+            && let Some(consumer) = self.next_consumer(context)
+            && let Some(entry) = self.ready.pop()
+        {
+            self.drop_expired(context);
+            self.deliver(entry, consumer, context);
+        }
+        context.time_queue(self);
+    }
+
+    /// A consumer at its limit keeps its place until a message is offered to it (`classic-2`).
+    fn next_consumer(&mut self, context: &mut Context) -> Option<u64> {
+        let single = self.declared.single_active;
+        loop {
+            let serial = if single { self.consumers.active } else { self.consumers.first_in_line() }?;
+            let consumer = self.consumers.get_mut(serial).filter(|consumer| consumer.standing == Standing::InLine)?;
+            let channel = consumer.channel;
+            let limiter = &context.channels[channel].limiter;
+            let able = consumer.has_credit()
+                && !limiter.suspended.contains(&self.id)
+                && (limiter.limit == 0 || context.channels[channel].limiter.admit(self.id, consumer.no_ack));
+            if able {
+                consumer.credit = consumer.credit.saturating_sub(1);
+                if !single {
+                    self.consumers.place(serial, Standing::InLine);
+                }
+                return Some(serial);
+            }
+            consumer.aside_since = context.serial();
+            self.consumers.place(serial, Standing::Aside);
+        }
+    }
+
+    pub(super) fn settle_classic(&mut self, channel: ChannelId, group: &[Unacked], verdict: Verdict, context: &mut Context) {
+        self.restore_credit(channel, group, context);
+        match verdict {
+            Verdict::Ack => {
+                for unacked in group {
+                    if let Some(entry) = self.held.remove(unacked.serial) {
+                        self.remove(&entry, Removal::Acked, context);
+                    }
+                }
+            }
+            Verdict::Requeue(cause) => {
+                self.requeue_classic(group, cause, context);
+                self.tidy_classic(context);
+            }
+            Verdict::Discard => {
+                // Highest priority first, then in order of delivery.
+                let mut rejected = crate::broker::collections::Ordered::default();
+                for unacked in group {
+                    if let Some(entry) = self.held.remove(unacked.serial) {
+                        rejected.insert(place(entry.band(), unacked.serial), entry);
+                    }
+                }
+                while let Some(entry) = rejected.pop_first() {
+                    self.kill(entry, DeathReason::Rejected, context);
+                }
+            }
+        }
+        self.dispatch_classic(context);
+    }
+
+    /// Credit goes by consumer tag, so a consumer that reuses one gains from its predecessor's acks.
+    fn restore_credit(&mut self, channel: ChannelId, group: &[Unacked], context: &Context) {
+        let Some((serial, tag)) = &group[0].consumer else { return };
+        let serial = self.consumers.get(*serial).map(|_| *serial).or_else(|| self.consumers.tagged(channel, tag));
+        let Some(consumer) = serial.and_then(|serial| self.consumers.get_mut(serial)) else { return };
+        if consumer.prefetch == 0 {
+            return;
+        }
+        let was_spent = consumer.credit == 0;
+        consumer.credit += group.iter().filter(|unacked| self.held.get(unacked.serial).is_some()).count() as u32;
+        if !was_spent || consumer.credit == 0 {
+            return;
+        }
+        if context.channels[channel].limiter.suspended.contains(&self.id) {
+            self.rejoin(channel);
+        } else if consumer.standing == Standing::Aside {
+            let serial = consumer.serial;
+            self.consumers.place(serial, Standing::InLine);
+        }
+    }
+
+    /// The channel's limit has room again.
+    pub fn resume(&mut self, channel: ChannelId, context: &mut Context) {
+        self.rejoin(channel);
+        self.dispatch_classic(context);
+    }
+
+    fn rejoin(&mut self, channel: ChannelId) {
+        let waiting = |consumer: &&Consumer| {
+            consumer.channel == channel && consumer.standing == Standing::Aside && consumer.has_credit()
+        };
+        while let Some(first) = self.consumers.all.iter().filter(waiting).min_by_key(|consumer| consumer.aside_since) {
+            self.consumers.place(first.serial, Standing::InLine);
+        }
+    }
+
+    /// Each goes back to its original position.
+    pub(super) fn requeue_classic(&mut self, unacked: &[Unacked], cause: RequeueCause, context: &mut Context) {
+        for unacked in unacked {
+            if let Some(entry) = self.held.remove(unacked.serial) {
+                self.put_back(entry, cause, false, context);
+            }
+        }
+    }
+
+    /// Requeued messages are trimmed and expired before they are delivered again (`overflow-4`).
+    pub(super) fn tidy_classic(&mut self, context: &mut Context) {
+        self.trim(context);
+        self.drop_expired(context);
+    }
+
+    fn trim(&mut self, context: &mut Context) -> bool {
+        let before = self.ready.len();
+        while self.settings.overflow == Overflow::DropHead
+            && self.settings.is_exceeded_by((self.ready.len(), self.ready.bytes()))
+        {
+            self.kill_head(DeathReason::Maxlen, context);
+        }
+        self.ready.len() < before
+    }
+
+    /// New limits are enforced by the old overflow mode first.
+    pub(super) fn reconfigure_classic(&mut self, settings: Settings, context: &mut Context) {
+        self.settings = Rc::new(Settings { overflow: self.settings.overflow, ..settings.clone() });
+        self.trim(context);
+        self.settings = Rc::new(settings);
+        self.head_check = Millis::NEVER;
+        self.tidy_classic(context);
+    }
+}

@@ -1,0 +1,272 @@
+//! The rules of a quorum queue.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::consumers::Standing;
+use super::entry::place;
+use super::ready::{HIGH, NORMAL, RETURNED};
+use super::settings::Overflow;
+use super::{Consumer, Entry, Queue, Settings, UNLIMITED};
+use crate::broker::channel::{ChannelId, Unacked, Verdict};
+use crate::broker::context::{Context, Work};
+use crate::broker::{DeadLetter, DeathReason, Millis, Removal, RequeueCause};
+
+pub const REPLICAS: u8 = 3;
+
+/// What a quorum queue makes of a prefetch of zero.
+const LARGEST_PREFETCH: u32 = 2000;
+const TICK_MS: u64 = 5000;
+
+#[derive(Clone, Debug)]
+pub struct QuorumState {
+    pub replicas_up: u8,
+    /// Unsettled gets. Each counts as a consumer.
+    pub gets: u64,
+    /// Channels that had published by this serial are refused, until the queue drains to 80% of its limit.
+    pub refusing_through: Option<u64>,
+    pub was_drained: bool,
+    /// The message being admitted, which is offered to consumers even with a TTL of zero.
+    pub newcomer: u64,
+    pub started_at: Millis,
+}
+
+impl QuorumState {
+    pub fn new(started_at: Millis) -> Self {
+        Self { replicas_up: REPLICAS, gets: 0, refusing_through: None, was_drained: true, newcomer: 0, started_at }
+    }
+
+    /// The queue sees that it has expired only on its five-second tick.
+    pub fn next_tick(&self, after: Millis) -> Millis {
+        after.next_tick(self.started_at, TICK_MS)
+    }
+}
+
+impl Queue {
+    pub(super) fn offer_quorum(&mut self, mut entry: Entry, context: &mut Context) {
+        // An at-most-once dead letter has no publisher to refuse.
+        if entry.channel.is_some_and(|channel| self.refuses_channel(channel, context)) {
+            return self.refuse(&entry, context);
+        }
+        entry.place = place(if entry.priority() > 4 { HIGH } else { NORMAL }, entry.serial());
+        self.announce(&mut entry, context);
+        self.await_store(entry, context);
+    }
+
+    fn refuses_channel(&mut self, id: ChannelId, context: &mut Context) -> bool {
+        let enqueuing = &context.channels[id].enqueuing;
+        let since = match enqueuing.binary_search_by_key(&self.serial, |(queue, _)| *queue) {
+            Ok(at) => enqueuing[at].1,
+            Err(at) => {
+                let since = context.serial();
+                context.channels[id].enqueuing.insert(at, (self.serial, since));
+                if self.is_full_quorum() {
+                    self.quorum.refusing_through = Some(since);
+                }
+                since
+            }
+        };
+        self.quorum.refusing_through.is_some_and(|through| since <= through)
+    }
+
+    /// It refuses only once it is over the limit (`quorum-reject-publish-overshoots`).
+    pub(super) fn is_full_quorum(&self) -> bool {
+        self.settings.overflow == Overflow::RejectPublish && self.settings.is_exceeded_by(self.load())
+    }
+
+    fn load(&self) -> (u64, u64) {
+        (self.ready.len() + self.outbound.letters.len(), self.ready.bytes() + self.outbound.bytes)
+    }
+
+    /// A stored message becomes ready.
+    pub(super) fn admit(&mut self, entry: Entry, context: &mut Context) {
+        let overdue = entry.expires_at <= context.now;
+        self.quorum.newcomer = entry.serial();
+        self.ready.push(entry);
+        self.dispatch_quorum(context);
+        self.quorum.newcomer = 0;
+        if overdue {
+            self.dispatch_quorum(context);
+        }
+    }
+
+    /// A tag that a cancelled consumer still holds messages under revives that consumer.
+    pub(super) fn subscribe_quorum(&mut self, mut consumer: Consumer) -> u64 {
+        if consumer.prefetch == 0 {
+            (consumer.prefetch, consumer.credit) = (LARGEST_PREFETCH, LARGEST_PREFETCH);
+        }
+        let revived = self.consumers.tagged(consumer.channel, &consumer.tag).filter(|_| self.consumers.active.is_none());
+        let serial = revived.unwrap_or(consumer.serial);
+        if let Some(old) = revived.and_then(|serial| self.consumers.get_mut(serial)) {
+            *old = Consumer { serial, held: old.held, credit: consumer.prefetch.saturating_sub(old.held), ..consumer };
+            self.consumers.active = revived.filter(|_| self.declared.single_active);
+        } else {
+            if self.declared.single_active {
+                consumer.standing = Standing::Standby;
+            }
+            self.consumers.all.push(consumer);
+        }
+        self.release(serial, 0, Millis::default());
+        serial
+    }
+
+    pub(super) fn dispatch_quorum(&mut self, context: &mut Context) {
+        if !self.is_stalled() {
+            if self.declared.single_active {
+                self.choose_active();
+            }
+            self.check_out(context);
+            self.enforce_limit(context);
+        }
+        context.time_queue(self);
+    }
+
+    /// A consumer leaves the line as soon as its credit is spent (`quorum-5`).
+    fn check_out(&mut self, context: &mut Context) {
+        let mut auto_acks: Vec<(u64, u32)> = Vec::new();
+        loop {
+            self.drop_expired(context);
+            let Some(serial) = self.consumers.first_in_line() else { break };
+            let (Some(consumer), Some(entry)) = (self.consumers.get_mut(serial), self.ready.pop()) else { break };
+            consumer.credit -= 1;
+            consumer.held += 1;
+            if consumer.no_ack {
+                match auto_acks.binary_search_by_key(&serial, |(consumer, _)| *consumer) {
+                    Ok(at) => auto_acks[at].1 += 1,
+                    Err(at) => auto_acks.insert(at, (serial, 1)),
+                }
+            }
+            let standing = if consumer.credit > 0 { Standing::InLine } else { Standing::Aside };
+            self.consumers.place(serial, standing);
+            self.deliver(entry, serial, context);
+        }
+        let queue = self.id;
+        context.work.extend(auto_acks.into_iter().map(|(consumer, count)| Work::AutoAck { queue, consumer, count }));
+    }
+
+    fn enforce_limit(&mut self, context: &mut Context) {
+        let settings = &self.settings;
+        if !settings.has_length_limit() {
+            (self.quorum.refusing_through, self.quorum.was_drained) = (None, false);
+            return;
+        }
+        while self.settings.overflow == Overflow::DropHead && self.settings.is_exceeded_by(self.load()) {
+            self.kill_head(DeathReason::Maxlen, context);
+        }
+        let (length, bytes) = self.load();
+        let low = |amount: u64, limit: u64| limit == UNLIMITED || amount.saturating_mul(5) <= limit.saturating_mul(4);
+        let drained = low(length, self.settings.max_length) && low(bytes, self.settings.max_bytes);
+        if self.is_full_quorum() {
+            self.quorum.refusing_through = Some(context.last_serial);
+        } else if drained && !self.quorum.was_drained && self.settings.overflow == Overflow::RejectPublish {
+            self.quorum.refusing_through = None;
+        }
+        self.quorum.was_drained = drained;
+        // Trimming can bare an overdue head.
+        if self.ready.head().is_some_and(|head| head.expires_at <= context.now) {
+            self.drop_expired(context);
+        }
+    }
+
+    /// Standbys rank by priority, then credit, then age (`quorum-consumers-11`).
+    fn choose_active(&mut self) {
+        let standbys = self.consumers.all.iter().filter(|consumer| consumer.standing == Standing::Standby);
+        let best = standbys.max_by_key(|consumer| (consumer.priority, consumer.credit, Reverse(consumer.serial)));
+        let Some(&Consumer { serial: successor, priority, .. }) = best else { return };
+        match self.consumers.active() {
+            Some(active) if active.priority >= priority => return,
+            Some(active) if active.held > 0 => return self.consumers.place(active.serial, Standing::Yielding),
+            Some(active) => self.consumers.place(active.serial, Standing::Standby),
+            None => {}
+        }
+        self.consumers.active = Some(successor);
+        self.consumers.place(successor, Standing::InLine);
+    }
+
+    pub(super) fn settle_quorum(&mut self, group: &[Unacked], verdict: Verdict, context: &mut Context) {
+        for unacked in group {
+            let Some(mut entry) = self.take_held(unacked, context.now) else { continue };
+            match verdict {
+                Verdict::Ack => self.remove(&entry, Removal::Acked, context),
+                Verdict::Discard => self.kill(entry, DeathReason::Rejected, context),
+                // Each is a command of its own, with dispatch in between (`quorum-unlimited-multiple`).
+                Verdict::Requeue(cause) if self.settings.delivery_limit.is_none() => {
+                    entry.place = place(NORMAL, context.serial());
+                    self.put_back(entry, cause, true, context);
+                    self.dispatch_quorum(context);
+                }
+                Verdict::Requeue(cause) => self.give_back(entry, cause, context),
+            }
+        }
+        self.dispatch_quorum(context);
+    }
+
+    /// By consumer, oldest first, then the gets by their delivery tags as text (`quorum-lost-channel-order`).
+    pub(super) fn take_back_quorum(&mut self, unacked: &mut [Unacked], cause: RequeueCause, context: &mut Context) {
+        Unacked::sort(unacked, &|a, b| match (&a.consumer, &b.consumer) {
+            (Some((a, _)), Some((b, _))) => a.cmp(b),
+            (None, None) => a.delivery_tag.to_string().cmp(&b.delivery_tag.to_string()),
+            (a, b) => a.is_none().cmp(&b.is_none()),
+        });
+        for unacked in unacked {
+            if let Some(entry) = self.take_held(unacked, context.now) {
+                self.give_back(entry, cause, context);
+            }
+        }
+    }
+
+    fn give_back(&mut self, mut entry: Entry, cause: RequeueCause, context: &mut Context) {
+        if self.settings.delivery_limit.is_some_and(|limit| u64::from(entry.returns) >= limit) {
+            self.kill(entry, DeathReason::DeliveryLimit, context);
+        } else {
+            entry.place = place(RETURNED, context.serial());
+            self.put_back(entry, cause, false, context);
+        }
+    }
+
+    fn take_held(&mut self, unacked: &Unacked, now: Millis) -> Option<Entry> {
+        let entry = self.held.remove(unacked.serial)?;
+        match unacked.consumer {
+            Some((consumer, _)) => self.release(consumer, 1, now),
+            None => (self.quorum.gets, self.last_used) = (self.quorum.gets - 1, now),
+        }
+        Some(entry)
+    }
+
+    /// Prefetch limits an auto-ack consumer too, whose credit returns only now (`quorum-auto-ack-prefetch`).
+    pub fn auto_ack(&mut self, consumer: u64, count: u32, context: &mut Context) {
+        self.release(consumer, count, context.now);
+        self.dispatch_quorum(context);
+    }
+
+    /// The consumer holds `count` fewer.
+    fn release(&mut self, serial: u64, count: u32, now: Millis) {
+        let Some(consumer) = self.consumers.get_mut(serial) else { return };
+        consumer.held -= count;
+        consumer.credit = consumer.prefetch.min(consumer.credit + count);
+        match consumer.standing {
+            Standing::Aside if consumer.credit > 0 => self.consumers.place(serial, Standing::InLine),
+            Standing::Yielding if consumer.held == 0 => {
+                consumer.standing = Standing::Standby;
+                self.consumers.active = None;
+            }
+            Standing::Cancelled => {
+                self.consumers.retire(serial);
+                self.last_used = now;
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn reconfigure_quorum(&mut self, settings: Settings, context: &mut Context) {
+        self.settings = Rc::new(settings);
+        if self.settings.at_least_once {
+            self.outbound.tried = 0;
+            return context.work.push_back(Work::Forward(self.id));
+        }
+        for entry in std::mem::take(&mut self.outbound).letters.values() {
+            let reason = entry.deaths()[0].reason;
+            self.remove(entry, Removal::Died { reason, dead_letter: DeadLetter::NotConfigured }, context);
+        }
+    }
+}

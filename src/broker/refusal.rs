@@ -1,0 +1,166 @@
+//! RabbitMQ's errors, in its words.
+
+use std::fmt;
+
+use super::{Close, FieldValue, MAX_NAME_BYTES, Malformed, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    AccessRefused,
+    NotFound,
+    ResourceLocked,
+    PreconditionFailed,
+    ConnectionForced,
+    ChannelError,
+    NotAllowed,
+    NotImplemented,
+}
+
+impl Code {
+    pub fn because(self, explanation: impl Into<String>) -> Refusal {
+        Refusal::Protocol(self, explanation.into())
+    }
+
+    pub fn closes_connection(self) -> bool {
+        !(400..500).contains(&self.number_and_name().0)
+    }
+
+    pub fn close(self, explanation: &str, (class_id, method_id): (u16, u16)) -> Close {
+        let (reply_code, name) = self.number_and_name();
+        let mut text = format!("{name} - {explanation}");
+        if text.len() > MAX_NAME_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_NAME_BYTES - 3));
+            text.push_str("...");
+        }
+        Close { reply_code, reply_text: text.into(), class_id, method_id }
+    }
+
+    fn number_and_name(self) -> (u16, &'static str) {
+        match self {
+            Self::AccessRefused => (403, "ACCESS_REFUSED"),
+            Self::NotFound => (404, "NOT_FOUND"),
+            Self::ResourceLocked => (405, "RESOURCE_LOCKED"),
+            Self::PreconditionFailed => (406, "PRECONDITION_FAILED"),
+            Self::ConnectionForced => (320, "CONNECTION_FORCED"),
+            Self::ChannelError => (504, "CHANNEL_ERROR"),
+            Self::NotAllowed => (530, "NOT_ALLOWED"),
+            Self::NotImplemented => (540, "NOT_IMPLEMENTED"),
+        }
+    }
+}
+
+/// Why a method was not carried out.
+#[derive(Debug)]
+pub enum Refusal {
+    Protocol(Code, String),
+    /// RabbitMQ would do it, with a feature that is not modelled.
+    NotSimulated(Malformed),
+}
+
+pub type Outcome<T = ()> = Result<T, Refusal>;
+
+pub fn precondition_failed(explanation: impl Into<String>) -> Refusal {
+    Code::PreconditionFailed.because(explanation)
+}
+
+/// A queue or exchange as error texts name it.
+#[derive(Clone, Copy)]
+pub enum Resource<'a> {
+    Queue(&'a str),
+    Exchange(&'a str),
+}
+
+impl fmt::Display for Resource<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, name) = match self {
+            Self::Queue(name) => ("queue", name),
+            Self::Exchange(name) => ("exchange", name),
+        };
+        write!(formatter, "{kind} '{name}' in vhost '/'")
+    }
+}
+
+impl Resource<'_> {
+    pub fn not_found(self) -> Refusal {
+        Code::NotFound.because(format!("no {self}"))
+    }
+
+    pub fn check_unreserved(self) -> Outcome {
+        let (kind, name) = match self {
+            Self::Queue(name) => ("queue", name),
+            Self::Exchange(name) => ("exchange", name),
+        };
+        if name.starts_with("amq.") {
+            let explanation = format!("{kind} name '{name}' contains reserved prefix 'amq.*'");
+            return Err(Code::AccessRefused.because(explanation));
+        }
+        Ok(())
+    }
+
+    /// An argument that names an exchange must be text.
+    pub fn check_names_exchange(self, arguments: &Table, key: &str) -> Outcome {
+        match arguments.get(key) {
+            None | Some(FieldValue::Text(_)) => Ok(()),
+            Some(other) => {
+                let kind = other.type_name();
+                Err(precondition_failed(format!("invalid type '{kind}' for arg '{key}' in {self}")))
+            }
+        }
+    }
+
+    pub fn check_same_flag(self, key: &str, received: bool, current: bool) -> Outcome {
+        self.check_same(key, Some(&FieldValue::Bool(received)), Some(&FieldValue::Bool(current)))
+    }
+
+    /// Compares one value of a redeclaration.
+    pub fn check_same(self, key: &str, received: Option<&FieldValue>, current: Option<&FieldValue>) -> Outcome {
+        if received == current {
+            return Ok(());
+        }
+        let both = received.is_some() && current.is_some();
+        let show = |value: Option<&FieldValue>| {
+            let Some(value) = value else { return "none".to_owned() };
+            let text = value.as_text().map_or_else(|| Term(value).to_string(), |text| text.to_string());
+            if both { format!("'{text}'") } else { format!("the value '{text}' of type '{}'", value.type_name()) }
+        };
+        let (received, current) = (show(received), show(current));
+        Err(precondition_failed(format!(
+            "inequivalent arg '{key}' for {self}: received {received} but current is {current}"
+        )))
+    }
+}
+
+/// Text as Erlang prints a string.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "\"{}\"", self.0.replace('\\', "\\\\").replace('"', "\\\""))
+    }
+}
+
+/// A value as Erlang prints it.
+pub struct Term<'a>(pub &'a FieldValue);
+
+impl fmt::Display for Term<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let items: Vec<String> = match self.0 {
+            FieldValue::Void => return formatter.write_str("undefined"),
+            FieldValue::Bool(flag) => return write!(formatter, "{flag}"),
+            FieldValue::Int(number) => return write!(formatter, "{number}"),
+            FieldValue::Float(number) => {
+                return serde_json::Number::from_f64((*number).into()).map_or(Ok(()), |n| n.fmt(formatter));
+            }
+            FieldValue::Text(text) if text.is_empty() => return formatter.write_str("<<>>"),
+            FieldValue::Text(text) => return write!(formatter, "<<{}>>", Quoted(text)),
+            FieldValue::Array(items) => {
+                items.iter().map(|item| format!("{{{},{}}}", item.type_name(), Term(item))).collect()
+            }
+            FieldValue::Table(table) => table
+                .iter()
+                .map(|(key, item)| format!("{{<<{}>>,{},{}}}", Quoted(key), item.type_name(), Term(item)))
+                .collect(),
+        };
+        write!(formatter, "[{}]", items.join(","))
+    }
+}

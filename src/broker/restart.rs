@@ -1,0 +1,72 @@
+//! Stopping and starting the broker.
+
+use super::refusal::Code;
+use super::{Broker, Frame, Removal, Reply, RequeueCause};
+
+impl Broker {
+    pub(super) fn restart(&mut self) {
+        self.store_everything();
+        let close = Code::ConnectionForced.close("broker forced connection closure with reason 'shutdown'", (0, 0));
+        for (_, connection) in self.connections.iter() {
+            let reply = Reply::ConnectionClose(close.clone());
+            self.context.outbox.frames.push(Frame { conn: connection.name.clone(), ch: 0, reply });
+        }
+        let last_frames = self.context.outbox.frames.len();
+        self.drop_transient_queues();
+        // Connections close while queues still run, so what they held may be dead-lettered, and an
+        // auto-delete queue goes.
+        self.drop_clients();
+        self.store_everything();
+        for id in self.queues.ids() {
+            self.queues[id].lose_memory(&mut self.context);
+        }
+        self.start_again(false, last_frames);
+    }
+
+    pub(super) fn crash(&mut self) {
+        let last_frames = self.context.outbox.frames.len();
+        self.drop_transient_queues();
+        for id in self.queues.ids() {
+            let queue = &mut self.queues[id];
+            queue.had_consumers = false;
+            queue.regain_all_replicas();
+            queue.lose_memory(&mut self.context);
+        }
+        self.drop_clients();
+        self.start_again(true, last_frames);
+    }
+
+    fn store_everything(&mut self) {
+        for id in self.queues.ids() {
+            self.queues[id].regain_all_replicas();
+        }
+        loop {
+            self.finish_work();
+            let waiting: Vec<_> = self.queues.iter().filter(|(_, queue)| !queue.unstored.is_empty()).map(|(id, _)| id).collect();
+            if waiting.is_empty() {
+                return;
+            }
+            waiting.into_iter().for_each(|id| self.queues[id].store_all(&mut self.context));
+        }
+    }
+
+    fn drop_transient_queues(&mut self) {
+        for id in self.queues.ids() {
+            if !self.queues[id].declared.durable {
+                self.delete_queue(id, Removal::QueueNotDurable);
+            }
+        }
+    }
+
+    fn drop_clients(&mut self) {
+        self.lose_channels(&self.context.channels.ids(), RequeueCause::BrokerRestart);
+        self.connections = Default::default();
+    }
+
+    fn start_again(&mut self, crashed: bool, last_frames: usize) {
+        self.context.outbox.frames.truncate(last_frames);
+        for id in self.queues.ids() {
+            self.queues[id].start_again(crashed, &mut self.context);
+        }
+    }
+}

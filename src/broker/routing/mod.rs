@@ -1,0 +1,140 @@
+//! Exchanges, the bindings between them, and the way a message takes through them.
+
+mod bindings;
+mod exchange;
+mod route;
+
+use std::rc::Rc;
+
+pub use bindings::{Binding, Destination};
+pub use exchange::{Exchange, ExchangeKind};
+pub use route::{Origin, Routed, Scratch};
+
+use super::collections::{Id, Named};
+use super::fingerprint::digest;
+use super::policy::{Policies, Subject};
+use super::{ExchangeDeclare, Name};
+
+pub type ExchangeId = Id<Exchange>;
+
+#[derive(Clone, Debug)]
+pub struct Exchanges {
+    exchanges: Named<Exchange>,
+    /// For each destination, the source and key of its bindings. Those of a deleted source linger harmlessly.
+    inbound: Vec<Vec<(ExchangeId, Name)>>,
+    /// The sum of the digests of every exchange and binding.
+    pub digest: u64,
+}
+
+impl Default for Exchanges {
+    fn default() -> Self {
+        let mut exchanges = Self { exchanges: Named::default(), inbound: Vec::new(), digest: 0 };
+        for (name, type_name, kind) in [
+            ("amq.direct", "direct", ExchangeKind::Direct),
+            ("amq.fanout", "fanout", ExchangeKind::Fanout),
+            ("amq.topic", "topic", ExchangeKind::Topic),
+            ("amq.headers", "headers", ExchangeKind::Headers),
+            ("amq.match", "headers", ExchangeKind::Headers),
+            ("amq.rabbitmq.trace", "topic", ExchangeKind::Topic),
+        ] {
+            let declare = ExchangeDeclare {
+                exchange: name.into(),
+                kind: type_name.into(),
+                durable: true,
+                internal: name == "amq.rabbitmq.trace",
+                ..ExchangeDeclare::default()
+            };
+            exchanges.create(Exchange::new(kind, declare, None));
+        }
+        exchanges
+    }
+}
+
+impl std::ops::Deref for Exchanges {
+    type Target = Named<Exchange>;
+
+    fn deref(&self) -> &Named<Exchange> {
+        &self.exchanges
+    }
+}
+
+fn binding_digest(source: &Exchange, binding: &Binding) -> u64 {
+    let to_queue = matches!(binding.destination, Destination::Queue(_));
+    let ends = (&source.declared.exchange, &binding.destination_name, to_queue);
+    digest(&(ends, &binding.routing_key, &binding.arguments))
+}
+
+impl Exchanges {
+    pub fn create(&mut self, exchange: Exchange) {
+        self.digest = self.digest.wrapping_add(digest(&exchange.declared));
+        self.exchanges.add(exchange.declared.exchange.clone(), exchange);
+    }
+
+    pub fn delete(&mut self, id: ExchangeId) {
+        self.remove(id);
+        self.unbind_all(Destination::Exchange(id));
+    }
+
+    pub fn bind(&mut self, source: ExchangeId, binding: Binding) {
+        self.digest = self.digest.wrapping_add(binding_digest(&self.exchanges[source], &binding));
+        self.inbound(binding.destination).push((source, binding.routing_key.clone()));
+        self.exchanges[source].bindings.insert(binding);
+    }
+
+    pub fn unbind(&mut self, source: ExchangeId, binding: &Binding) {
+        let inbound = self.inbound(binding.destination);
+        if let Some(at) = inbound.iter().rposition(|(id, key)| *id == source && *key == binding.routing_key) {
+            inbound.swap_remove(at);
+        }
+        if self.remove_binding(source, &binding.routing_key, binding.destination, Some(&binding.arguments)) {
+            self.unbind_all(Destination::Exchange(source));
+        }
+    }
+
+    /// For a destination that is gone. An auto-delete exchange goes with its last binding, and so on upstream.
+    pub fn unbind_all(&mut self, destination: Destination) {
+        let mut gone = vec![destination];
+        while let Some(destination) = gone.pop() {
+            for (source, key) in std::mem::take(self.inbound(destination)) {
+                if self.remove_binding(source, &key, destination, None) {
+                    gone.push(Destination::Exchange(source));
+                }
+            }
+        }
+    }
+
+    pub fn apply_policies(self: &mut Rc<Self>, policies: &Policies) {
+        for id in self.ids() {
+            let policy = policies.in_force(&self[id].declared.exchange, Subject::Exchange);
+            if policy != self[id].policy {
+                Rc::make_mut(self).exchanges[id].set_policy(policy);
+            }
+        }
+    }
+
+    /// Says whether the source was deleted with it.
+    fn remove_binding(&mut self, source: ExchangeId, key: &str, destination: Destination, arguments: Option<&super::Table>) -> bool {
+        let Some(exchange) = self.exchanges.get_mut(source) else { return false };
+        let Some(binding) = exchange.bindings.remove(key, destination, arguments) else { return false };
+        self.digest = self.digest.wrapping_sub(binding_digest(exchange, &binding));
+        let unused = exchange.declared.auto_delete && exchange.bindings.is_empty();
+        if unused {
+            self.remove(source);
+        }
+        unused
+    }
+
+    fn remove(&mut self, id: ExchangeId) {
+        let exchange = &self.exchanges[id];
+        let bindings = exchange.bindings.iter().map(|binding| binding_digest(exchange, binding));
+        self.digest = self.digest.wrapping_sub(bindings.fold(digest(&exchange.declared), u64::wrapping_add));
+        self.exchanges.take(&exchange.declared.exchange.clone());
+    }
+
+    fn inbound(&mut self, destination: Destination) -> &mut Vec<(ExchangeId, Name)> {
+        if self.inbound.len() <= destination.index() {
+            self.inbound.resize(destination.index() + 1, Vec::new());
+        }
+        &mut self.inbound[destination.index()]
+    }
+}

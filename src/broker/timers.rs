@@ -1,0 +1,171 @@
+//! The clock, and all that happens because it moves.
+
+use super::channel::{Channel, ChannelId, Unacked};
+use super::context::Context;
+use super::dead_letter::RETRY_MS;
+use super::queue::{DEFAULT_CONSUMER_TIMEOUT_MS, Queue, QueueId};
+use super::refusal::Code;
+use super::{Broker, Millis, Removal, Reply, RequeueCause, Timer};
+
+/// A channel looks for an overdue ack once a minute, and only at its oldest delivery.
+const CHANNEL_TICK_MS: u64 = 60_000;
+
+/// A channel that holds nothing for this long stops its tick, and starts it afresh when woken.
+const CHANNEL_SLEEPS_AFTER_MS: u64 = 1000;
+
+/// One advance repeats a hopeless retry at most this often, at its end.
+const MAX_RETRIES: u64 = 1000;
+
+impl Channel {
+    fn ack_deadline(&self, oldest: &Unacked, timeout_ms: u64) -> Millis {
+        oldest.delivered_at.after(timeout_ms).next_tick(self.ticking_since, CHANNEL_TICK_MS)
+    }
+}
+
+impl Queue {
+    fn retry_deadline(&self) -> Millis {
+        self.outbound.retry_at.filter(|_| !self.is_stalled()).unwrap_or(Millis::NEVER)
+    }
+}
+
+// Queues have the even places among the deadlines, and channels the odd.
+impl Context {
+    pub fn set_queue_deadline(&mut self, id: QueueId, deadline: Millis) {
+        self.deadlines.set(2 * id.index(), deadline);
+    }
+
+    pub fn set_channel_deadline(&mut self, id: ChannelId, deadline: Millis) {
+        self.deadlines.set(2 * id.index() + 1, deadline);
+    }
+
+    pub fn time_queue(&mut self, queue: &Queue) {
+        let deadline = queue.message_deadline().min(queue.expiry_deadline()).min(queue.retry_deadline());
+        self.set_queue_deadline(queue.id, deadline);
+    }
+
+    pub fn await_ack(&mut self, id: ChannelId, unacked: Unacked, timeout_ms: u64) {
+        let channel = &mut self.channels[id];
+        let is_oldest = channel.unacked.is_empty();
+        if is_oldest && self.now.since(channel.idle_since) > CHANNEL_SLEEPS_AFTER_MS {
+            channel.ticking_since = self.now;
+        }
+        let deadline = is_oldest.then(|| channel.ack_deadline(&unacked, timeout_ms));
+        channel.unacked.insert(unacked.delivery_tag, unacked);
+        if let Some(deadline) = deadline {
+            self.set_channel_deadline(id, deadline);
+        }
+    }
+}
+
+impl Broker {
+    /// When a timer will next do something. Constant time: a scheduler asks after every operation.
+    pub fn query_next_deadline(&self) -> Option<Millis> {
+        self.context.deadlines.earliest().map(|deadline| deadline.max(self.context.now))
+    }
+
+    /// Every timer that would do something if fired.
+    pub fn query_timers(&self) -> Vec<(Timer, Millis)> {
+        let mut timers = Vec::new();
+        let mut add = |deadline: Millis, timer: &dyn Fn() -> Timer| {
+            timers.extend(deadline.finite().map(|deadline| (timer(), deadline)));
+        };
+        for (_, queue) in self.queues.iter() {
+            add(queue.message_deadline(), &|| Timer::MessageTtl { queue: queue.name.clone() });
+            add(queue.expiry_deadline(), &|| Timer::QueueExpiry { queue: queue.name.clone() });
+            add(queue.retry_deadline(), &|| Timer::DeadLetterRetry { queue: queue.name.clone() });
+        }
+        for (_, channel) in self.context.channels.iter() {
+            let timer = || Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
+            add(self.channel_deadline(channel), &timer);
+        }
+        timers
+    }
+
+    fn timeout_ms(&self, unacked: &Unacked) -> u64 {
+        unacked.queue_in(&self.queues).map_or(DEFAULT_CONSUMER_TIMEOUT_MS, |queue| queue.settings.consumer_timeout_ms)
+    }
+
+    fn channel_deadline(&self, channel: &Channel) -> Millis {
+        let Some(oldest) = channel.unacked.first() else { return Millis::NEVER };
+        let deadline = channel.ack_deadline(oldest, self.timeout_ms(oldest));
+        let now = self.context.now;
+        if deadline < now { now.next_tick(channel.ticking_since, CHANNEL_TICK_MS) } else { deadline }
+    }
+
+    pub(super) fn time_channel(&mut self, id: ChannelId) {
+        self.context.set_channel_deadline(id, self.channel_deadline(&self.context.channels[id]));
+    }
+
+    pub(super) fn advance_clock(&mut self, ms: u64) {
+        // Keeping far from the end of time keeps every deadline after the present.
+        let end = self.context.now.after(ms).min(Millis(u64::MAX / 2));
+        while let Some(deadline) = self.query_next_deadline().filter(|deadline| *deadline <= end) {
+            self.context.now = deadline;
+            let owner = self.context.deadlines.earliest_owner();
+            if owner % 2 == 1 {
+                self.time_out(ChannelId::at(owner / 2));
+            } else {
+                self.wake_queue(QueueId::at(owner / 2), end);
+            }
+            self.finish_work();
+        }
+        self.context.now = end;
+    }
+
+    fn wake_queue(&mut self, id: QueueId, end: Millis) {
+        let (queue, now) = (&mut self.queues[id], self.context.now);
+        if queue.message_deadline() <= now {
+            queue.expire_messages(false, &mut self.context);
+        } else if queue.expiry_deadline() <= now {
+            self.delete_queue(id, Removal::QueueDeleted { automatic: true });
+        } else {
+            self.forward_dead_letters(id, true);
+            let queue = &mut self.queues[id];
+            if let Some(retry_at) = &mut queue.outbound.retry_at {
+                *retry_at = retry_at.after(end.since(now).saturating_sub(MAX_RETRIES * RETRY_MS));
+            }
+            self.context.time_queue(queue);
+        }
+    }
+
+    pub(super) fn fire(&mut self, timer: &Timer) {
+        let armed = |name: &str, deadline: fn(&Queue) -> Millis| {
+            self.queues.named(name).filter(|queue| deadline(queue) != Millis::NEVER).map(|queue| queue.id)
+        };
+        match timer {
+            Timer::MessageTtl { queue } => {
+                if let Some(id) = armed(queue, Queue::message_deadline) {
+                    self.queues[id].expire_messages(true, &mut self.context);
+                }
+            }
+            Timer::QueueExpiry { queue } => {
+                if let Some(id) = armed(queue, Queue::expiry_deadline) {
+                    self.delete_queue(id, Removal::QueueDeleted { automatic: true });
+                }
+            }
+            Timer::DeadLetterRetry { queue } => {
+                if let Some(id) = armed(queue, Queue::retry_deadline) {
+                    self.forward_dead_letters(id, true);
+                }
+            }
+            Timer::ConsumerTimeout { conn, ch } => {
+                if let Some(id) = self.channel_id(conn, *ch) {
+                    self.time_out(id);
+                }
+            }
+        }
+    }
+
+    fn time_out(&mut self, id: ChannelId) {
+        let channel = &self.context.channels[id];
+        let Some(oldest) = channel.unacked.first() else { return self.time_channel(id) };
+        let explanation = format!(
+            "delivery acknowledgement on channel {} timed out. Timeout value used: {} ms. This timeout value \
+             can be configured, see consumers doc guide to learn more",
+            channel.number,
+            self.timeout_ms(oldest)
+        );
+        let close = Code::PreconditionFailed.close(&explanation, (0, 0));
+        self.close_channel(id, Reply::ChannelClose(close), RequeueCause::ConsumerTimeout);
+    }
+}

@@ -1,0 +1,138 @@
+//! The values inside headers, arguments and policies.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Name;
+
+pub type Table = BTreeMap<Name, FieldValue>;
+
+/// A value in headers, arguments or a policy. It reads and writes as plain JSON.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged)]
+pub enum FieldValue {
+    Void,
+    Bool(bool),
+    Int(i64),
+    Float(Float),
+    Text(Name),
+    Array(Vec<FieldValue>),
+    Table(Table),
+}
+
+/// A number with a fraction. The broker only carries and compares it, so it is kept as its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+#[serde(into = "f64")]
+pub struct Float(#[cfg_attr(feature = "schema", schemars(with = "f64"))] u64);
+
+impl From<f64> for Float {
+    fn from(number: f64) -> Self {
+        Self(number.to_bits())
+    }
+}
+
+impl From<Float> for f64 {
+    fn from(number: Float) -> Self {
+        Self::from_bits(number.0)
+    }
+}
+
+impl From<&str> for FieldValue {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<i64> for FieldValue {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl FieldValue {
+    pub fn as_int(&self) -> Option<i64> {
+        if let Self::Int(number) = self { Some(*number) } else { None }
+    }
+
+    pub fn as_text(&self) -> Option<&Name> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The AMQP type that a client would send it as, by RabbitMQ's name.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Void => "void",
+            Self::Bool(_) => "bool",
+            Self::Int(number) if i32::try_from(*number).is_ok() => "signedint",
+            Self::Int(_) => "long",
+            Self::Float(_) => "double",
+            Self::Text(_) => "longstr",
+            Self::Array(_) => "array",
+            Self::Table(_) => "table",
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for FieldValue {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = FieldValue;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<FieldValue, E> {
+        Ok(FieldValue::Void)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<FieldValue, E> {
+        Ok(FieldValue::Bool(flag))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<FieldValue, E> {
+        Ok(FieldValue::Int(number))
+    }
+
+    fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<FieldValue, E> {
+        i64::try_from(number).map_or_else(|_| self.visit_f64(number as f64), |number| Ok(number.into()))
+    }
+
+    /// JavaScript cannot tell 5.0 from 5, so neither does this.
+    fn visit_f64<E>(self, number: f64) -> Result<FieldValue, E> {
+        let whole = number as i64;
+        let exact = whole as f64 == number && whole != i64::MAX;
+        Ok(if exact { whole.into() } else { FieldValue::Float(number.into()) })
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<FieldValue, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<FieldValue, A::Error> {
+        let mut array = Vec::new();
+        while let Some(item) = items.next_element()? {
+            array.push(item);
+        }
+        Ok(FieldValue::Array(array))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<FieldValue, A::Error> {
+        let mut table = Table::new();
+        while let Some((key, value)) = fields.next_entry()? {
+            table.insert(key, value);
+        }
+        Ok(FieldValue::Table(table))
+    }
+}
