@@ -49,7 +49,8 @@ impl Broker {
         if self.connections.id(&conn).is_some() {
             return Err(Malformed { field: "conn", cause: format!("connection '{conn}' is already open") });
         }
-        let connection = Connection { name: conn.clone(), channels: Vec::new(), exclusive_queues: Vec::new() };
+        let connection =
+            Connection { name: conn.clone(), channels: Vec::new(), exclusive_queues: Vec::new() };
         Rc::make_mut(&mut self.connections).add(conn.clone(), connection);
         self.context.outbox.frames.push(Frame { conn, ch: 0, reply: Reply::ConnectionOpenOk });
         Ok(())
@@ -70,7 +71,10 @@ impl Broker {
             Ok(()) => {}
             Err(Refusal::NotSimulated(malformed)) => return Err(malformed),
             Err(Refusal::Protocol(code, explanation)) if code.closes_connection() => {
-                self.close_connection(connection, Some(Reply::ConnectionClose(code.close(&explanation, ids))));
+                self.close_connection(
+                    connection,
+                    Some(Reply::ConnectionClose(code.close(&explanation, ids))),
+                );
             }
             Err(Refusal::Protocol(code, explanation)) => {
                 let farewell = Reply::ChannelClose(code.close(&explanation, ids));

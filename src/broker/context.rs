@@ -17,7 +17,11 @@ pub enum Work {
     Forward(QueueId),
     Store(QueueId),
     /// A channel settles what a quorum queue sent to its auto-ack consumer.
-    AutoAck { queue: QueueId, consumer: u64, count: u32 },
+    AutoAck {
+        queue: QueueId,
+        consumer: u64,
+        count: u32,
+    },
     FailCommit(ChannelId),
 }
 

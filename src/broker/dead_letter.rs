@@ -62,8 +62,10 @@ impl Broker {
     fn route_dead_letter(&mut self, dead: Entry, settings: &Settings) -> (Entry, Routed, DeadLetter) {
         let mut entry = Entry { place: self.context.serial(), ..Entry::new(dead.message, dead.trail) };
         let exchange = settings.dead_letter_exchange.as_ref();
-        let Some((exchange, origin)) = exchange.and_then(|name| Some((name, self.exchanges.origin(name)?))) else {
-            let fate = if exchange.is_some() { DeadLetter::ExchangeMissing } else { DeadLetter::NotConfigured };
+        let Some((exchange, origin)) = exchange.and_then(|name| Some((name, self.exchanges.origin(name)?)))
+        else {
+            let fate =
+                if exchange.is_some() { DeadLetter::ExchangeMissing } else { DeadLetter::NotConfigured };
             return (entry, Routed::default(), fate);
         };
         Rc::make_mut(&mut entry.message).exchange = exchange.clone();
@@ -76,7 +78,8 @@ impl Broker {
         if routed.is_empty() {
             return (entry, routed, DeadLetter::NoRoute);
         }
-        let since_rejection = || entry.deaths().iter().take_while(|death| death.reason != DeathReason::Rejected);
+        let since_rejection =
+            || entry.deaths().iter().take_while(|death| death.reason != DeathReason::Rejected);
         routed.queues.retain(|queue| since_rejection().all(|death| death.queue != self.queues[*queue].name));
         if routed.len() > 1 && since_rejection().count() >= 3 {
             self.context.cascade += routed.len();
@@ -162,10 +165,19 @@ fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, now: Milli
             headers.insert(["x-", which, "-death-", field].concat().into(), value.into());
         }
     }
-    let mut death = match trail.deaths.iter().position(|death| death.queue == *queue && death.reason == reason) {
-        Some(at) => trail.deaths.remove(at),
-        None => Death { queue: queue.clone(), reason, count: 0, time: now, exchange, routing_keys, original_expiration },
-    };
+    let mut death =
+        match trail.deaths.iter().position(|death| death.queue == *queue && death.reason == reason) {
+            Some(at) => trail.deaths.remove(at),
+            None => Death {
+                queue: queue.clone(),
+                reason,
+                count: 0,
+                time: now,
+                exchange,
+                routing_keys,
+                original_expiration,
+            },
+        };
     death.count += 1;
     trail.deaths.insert(0, death);
     trail.first_queue.get_or_insert_with(|| queue.clone());

@@ -71,21 +71,25 @@ impl Fingerprinter<'_> {
             trail.deaths.iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
         }
         if let Some(unstored) = queue.unstored.get(entry.serial()) {
-            let publisher = unstored.channel.filter(|id| self.broker.context.awaits_answer(*id, entry.serial()));
+            let publisher =
+                unstored.channel.filter(|id| self.broker.context.awaits_answer(*id, entry.serial()));
             (queue.unstored.rank(entry.serial()), publisher.map(|id| self.channel_key(id))).hash(&mut mixer);
         }
         mixer.finish()
     }
 
     fn consumer(&self, consumer: &Consumer) -> u64 {
-        let terms = u64::from(consumer.prefetch) << 32 | u64::from(consumer.credit) << 8 | u64::from(consumer.no_ack);
+        let terms =
+            u64::from(consumer.prefetch) << 32 | u64::from(consumer.credit) << 8 | u64::from(consumer.no_ack);
         digest(&(self.channel_key(consumer.channel), terms, consumer.priority as u64, consumer.standing))
     }
 
     fn queue(&self, queue: &Queue) -> u64 {
         let mut mixer = Mixer(queue.declared_digest);
         let unstored = queue.declared.quorum.then_some(&queue.unstored);
-        for part in [Some(queue.ready.by_place()), Some(&queue.outbound.letters), unstored].into_iter().flatten() {
+        for part in
+            [Some(queue.ready.by_place()), Some(&queue.outbound.letters), unstored].into_iter().flatten()
+        {
             part.values().for_each(|entry| mixer.write_u64(self.entry(queue, entry)));
             mixer.write_u64(part.len());
         }
@@ -113,7 +117,11 @@ impl Fingerprinter<'_> {
     }
 
     fn unacked(&self, unacked: &Unacked) -> u64 {
-        let held = self.broker.queues.get(unacked.queue).and_then(|queue| Some((queue, queue.held.get(unacked.serial)?)));
+        let held = self
+            .broker
+            .queues
+            .get(unacked.queue)
+            .and_then(|queue| Some((queue, queue.held.get(unacked.serial)?)));
         let Some((queue, entry)) = held else { return 0 };
         let consumer = unacked.consumer.as_ref().map(|(serial, _)| queue.consumers.get(*serial).is_some());
         // A classic queue would put it back among the others where it was.
@@ -127,7 +135,9 @@ impl Fingerprinter<'_> {
     fn channel(&self, id: ChannelId, channel: &Channel) -> u64 {
         let mut mixer = Mixer(self.channel_key(id));
         let modes = u64::from(channel.confirms) | u64::from(channel.reply_consumer.is_some()) << 1;
-        mixer.write_u64(u64::from(channel.prefetch_count) << 32 | u64::from(channel.limiter.limit) << 16 | modes);
+        mixer.write_u64(
+            u64::from(channel.prefetch_count) << 32 | u64::from(channel.limiter.limit) << 16 | modes,
+        );
         if channel.limiter.limit > 0 {
             mixer.write_u64(channel.limiter.volume as u64);
         }
@@ -141,7 +151,11 @@ impl Fingerprinter<'_> {
         }
         for (_, queue) in self.broker.queues.iter() {
             if let Some(through) = queue.quorum.refusing_through {
-                channel.enqueuing.iter().any(|(serial, since)| *serial == queue.serial && *since <= through).hash(&mut mixer);
+                channel
+                    .enqueuing
+                    .iter()
+                    .any(|(serial, since)| *serial == queue.serial && *since <= through)
+                    .hash(&mut mixer);
             }
         }
         mixer.finish()
@@ -156,7 +170,10 @@ impl Broker {
     pub fn query_fingerprint<H: Hasher>(&self, hasher: &mut H, conn_key: &impl Fn(&str) -> u64) {
         let parts = Fingerprinter { broker: self, conn_key };
         hasher.write_u64(self.exchanges.digest.wrapping_add(self.policies.digest()));
-        hasher.write_u64(sum(self.connections.iter().map(|(_, connection)| digest(&conn_key(&connection.name)))));
+        hasher.write_u64(sum(self
+            .connections
+            .iter()
+            .map(|(_, connection)| digest(&conn_key(&connection.name)))));
         hasher.write_u64(sum(self.queues.iter().map(|(_, queue)| parts.queue(queue))));
         hasher.write_u64(sum(self.context.channels.iter().map(|(id, channel)| parts.channel(id, channel))));
     }

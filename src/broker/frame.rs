@@ -60,13 +60,26 @@ pub enum Reply {
     #[serde(rename = "basic.cancel-ok")]
     BasicCancelOk { consumer_tag: Name },
     #[serde(rename = "basic.deliver")]
-    BasicDeliver { consumer_tag: Name, #[serde(flatten)] delivery: Delivery },
+    BasicDeliver {
+        consumer_tag: Name,
+        #[serde(flatten)]
+        delivery: Delivery,
+    },
     #[serde(rename = "basic.get-ok")]
-    BasicGetOk { message_count: u64, #[serde(flatten)] delivery: Delivery },
+    BasicGetOk {
+        message_count: u64,
+        #[serde(flatten)]
+        delivery: Delivery,
+    },
     #[serde(rename = "basic.get-empty")]
     BasicGetEmpty,
     #[serde(rename = "basic.return")]
-    BasicReturn { reply_code: u16, reply_text: Name, #[serde(flatten)] message: Rc<Message> },
+    BasicReturn {
+        reply_code: u16,
+        reply_text: Name,
+        #[serde(flatten)]
+        message: Rc<Message>,
+    },
     #[serde(rename = "basic.ack")]
     BasicAck { delivery_tag: u64, multiple: bool },
     #[serde(rename = "basic.nack")]

@@ -18,7 +18,10 @@ pub fn check_fits(method: &Method) -> Result<(), Malformed> {
         Method::QueueDelete { queue, .. } | Method::QueuePurge { queue } | Method::BasicGet { queue, .. } => {
             short("queue", queue)
         }
-        Method::ExchangeBind(bind) | Method::ExchangeUnbind(bind) | Method::QueueBind(bind) | Method::QueueUnbind(bind) => {
+        Method::ExchangeBind(bind)
+        | Method::ExchangeUnbind(bind)
+        | Method::QueueBind(bind)
+        | Method::QueueUnbind(bind) => {
             let to_queue = matches!(method, Method::QueueBind(_) | Method::QueueUnbind(_));
             short(if to_queue { "exchange" } else { "source" }, &bind.source)?;
             short(if to_queue { "queue" } else { "destination" }, &bind.destination)?;
@@ -65,7 +68,11 @@ fn short(field: &'static str, text: &str) -> Result<(), Malformed> {
 
 fn short_keys(field: &'static str, table: &Table) -> Result<(), Malformed> {
     table.iter().try_for_each(|(key, value)| {
-        if key.len() > MAX_NAME_BYTES { Err(too_long(field, "a key", key)) } else { short_inside(field, value) }
+        if key.len() > MAX_NAME_BYTES {
+            Err(too_long(field, "a key", key))
+        } else {
+            short_inside(field, value)
+        }
     })
 }
 

@@ -102,11 +102,16 @@ impl Broker {
             Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
             Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),
             Operation::PolicySet { name, pattern, apply_to, priority, definition } => {
-                self.policies.set(name, &pattern, &apply_to, priority, definition)?;
+                self.policies.ordinary.set(name, &pattern, &apply_to, priority, definition)?;
+                self.apply_policies();
+            }
+            Operation::OperatorPolicySet { name, pattern, apply_to, priority, definition } => {
+                self.policies.operator.set(name, &pattern, &apply_to, priority, definition)?;
                 self.apply_policies();
             }
             Operation::PolicyClear { name } => {
-                self.policies.clear(&name);
+                self.policies.ordinary.clear(&name);
+                self.policies.operator.clear(&name);
                 self.apply_policies();
             }
         }

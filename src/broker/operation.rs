@@ -51,6 +51,16 @@ pub enum Operation {
         priority: i64,
         definition: Table,
     },
+    /// Chosen apart from the ordinary policy and laid over it, for queues only: of two numbers the stricter
+    /// wins, and otherwise the operator's value.
+    OperatorPolicySet {
+        name: Name,
+        pattern: Name,
+        apply_to: Name,
+        priority: i64,
+        definition: Table,
+    },
+    /// Clears the ordinary and the operator policy of this name.
     PolicyClear {
         name: Name,
     },
@@ -61,25 +71,59 @@ pub enum Operation {
 pub enum Method {
     ChannelOpen,
     ChannelClose,
-    ChannelFlow { active: bool },
+    ChannelFlow {
+        active: bool,
+    },
     ExchangeDeclare(ExchangeDeclare),
-    ExchangeDelete { exchange: Name, if_unused: bool },
+    ExchangeDelete {
+        exchange: Name,
+        if_unused: bool,
+    },
     ExchangeBind(Bind),
     ExchangeUnbind(Bind),
     QueueDeclare(QueueDeclare),
-    QueueDelete { queue: Name, if_unused: bool, if_empty: bool },
+    QueueDelete {
+        queue: Name,
+        if_unused: bool,
+        if_empty: bool,
+    },
     QueueBind(Bind),
     QueueUnbind(Bind),
-    QueuePurge { queue: Name },
-    BasicQos { prefetch_count: u16, global_qos: bool },
+    QueuePurge {
+        queue: Name,
+    },
+    BasicQos {
+        prefetch_count: u16,
+        global_qos: bool,
+    },
     BasicConsume(Consume),
-    BasicCancel { consumer_tag: Name },
-    BasicPublish { message: Rc<Message>, mandatory: bool },
-    BasicGet { queue: Name, no_ack: bool },
-    BasicAck { delivery_tag: u64, multiple: bool },
-    BasicNack { delivery_tag: u64, multiple: bool, requeue: bool },
-    BasicReject { delivery_tag: u64, requeue: bool },
-    BasicRecover { requeue: bool },
+    BasicCancel {
+        consumer_tag: Name,
+    },
+    BasicPublish {
+        message: Rc<Message>,
+        mandatory: bool,
+    },
+    BasicGet {
+        queue: Name,
+        no_ack: bool,
+    },
+    BasicAck {
+        delivery_tag: u64,
+        multiple: bool,
+    },
+    BasicNack {
+        delivery_tag: u64,
+        multiple: bool,
+        requeue: bool,
+    },
+    BasicReject {
+        delivery_tag: u64,
+        requeue: bool,
+    },
+    BasicRecover {
+        requeue: bool,
+    },
     ConfirmSelect,
     TxSelect,
     TxCommit,
@@ -87,7 +131,9 @@ pub enum Method {
     /// A `basic.publish` with `immediate`, which RabbitMQ refuses.
     BasicPublishImmediate,
     /// A `basic.qos` with a `prefetch_size`, which RabbitMQ refuses.
-    BasicQosSize { prefetch_size: u32 },
+    BasicQosSize {
+        prefetch_size: u32,
+    },
 }
 
 impl Method {

@@ -131,12 +131,12 @@ impl Broker {
 
     pub fn query_queue_settings(&self, queue: &str) -> Vec<Setting> {
         let Some(queue) = self.queues.named(queue) else { return Vec::new() };
-        settings_in_force(queue.declared.subject(), &queue.declared.arguments, queue.settings.policy.as_deref())
+        settings_in_force(queue.declared.subject(), &queue.declared.arguments, &queue.settings.policy)
     }
 
     pub fn query_exchange_settings(&self, exchange: &str) -> Vec<Setting> {
         let Some(exchange) = self.exchanges.named(exchange) else { return Vec::new() };
-        settings_in_force(Subject::Exchange, &exchange.declared.arguments, exchange.policy.as_deref())
+        settings_in_force(Subject::Exchange, &exchange.declared.arguments, &exchange.policy)
     }
 
     /// Names of the policies that match a queue, the one in force first.
@@ -150,13 +150,6 @@ impl Broker {
 
     fn policy_names(&self, name: &str, subject: Option<Subject>) -> Vec<Name> {
         let Some(subject) = subject else { return Vec::new() };
-        self.policies.matching(name, subject).map(|policy| policy.name.clone()).collect()
-    }
-
-    /// The place of a delivery tag among those its channel has outstanding, oldest first: unlike the tag,
-    /// it does not depend on history.
-    pub fn query_tag_rank(&self, conn: &str, ch: u16, delivery_tag: u64) -> Option<u64> {
-        let unacked = &self.context.channels[self.channel_id(conn, ch)?].unacked;
-        unacked.get(delivery_tag).map(|_| unacked.rank(delivery_tag))
+        self.policies.ordinary.matching(name, subject).map(|policy| policy.name.clone()).collect()
     }
 }

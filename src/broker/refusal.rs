@@ -113,7 +113,12 @@ impl Resource<'_> {
     }
 
     /// Compares one value of a redeclaration.
-    pub fn check_same(self, key: &str, received: Option<&FieldValue>, current: Option<&FieldValue>) -> Outcome {
+    pub fn check_same(
+        self,
+        key: &str,
+        received: Option<&FieldValue>,
+        current: Option<&FieldValue>,
+    ) -> Outcome {
         if received == current {
             return Ok(());
         }
@@ -121,7 +126,11 @@ impl Resource<'_> {
         let show = |value: Option<&FieldValue>| {
             let Some(value) = value else { return "none".to_owned() };
             let text = value.as_text().map_or_else(|| Term(value).to_string(), |text| text.to_string());
-            if both { format!("'{text}'") } else { format!("the value '{text}' of type '{}'", value.type_name()) }
+            if both {
+                format!("'{text}'")
+            } else {
+                format!("the value '{text}' of type '{}'", value.type_name())
+            }
         };
         let (received, current) = (show(received), show(current));
         Err(precondition_failed(format!(

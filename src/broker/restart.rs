@@ -6,7 +6,8 @@ use super::{Broker, Frame, Removal, Reply, RequeueCause};
 impl Broker {
     pub(super) fn restart(&mut self) {
         self.store_everything();
-        let close = Code::ConnectionForced.close("broker forced connection closure with reason 'shutdown'", (0, 0));
+        let close =
+            Code::ConnectionForced.close("broker forced connection closure with reason 'shutdown'", (0, 0));
         for (_, connection) in self.connections.iter() {
             let reply = Reply::ConnectionClose(close.clone());
             self.context.outbox.frames.push(Frame { conn: connection.name.clone(), ch: 0, reply });
@@ -42,7 +43,12 @@ impl Broker {
         }
         loop {
             self.finish_work();
-            let waiting: Vec<_> = self.queues.iter().filter(|(_, queue)| !queue.unstored.is_empty()).map(|(id, _)| id).collect();
+            let waiting: Vec<_> = self
+                .queues
+                .iter()
+                .filter(|(_, queue)| !queue.unstored.is_empty())
+                .map(|(id, _)| id)
+                .collect();
             if waiting.is_empty() {
                 return;
             }

@@ -82,7 +82,9 @@ impl Broker {
     }
 
     fn timeout_ms(&self, unacked: &Unacked) -> u64 {
-        unacked.queue_in(&self.queues).map_or(DEFAULT_CONSUMER_TIMEOUT_MS, |queue| queue.settings.consumer_timeout_ms)
+        unacked
+            .queue_in(&self.queues)
+            .map_or(DEFAULT_CONSUMER_TIMEOUT_MS, |queue| queue.settings.consumer_timeout_ms)
     }
 
     fn channel_deadline(&self, channel: &Channel) -> Millis {

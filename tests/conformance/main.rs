@@ -61,7 +61,7 @@ impl Player {
                 if !generated.is_empty() {
                     *latest = Some(format!("{prefix}{generated}"));
                 }
-                hidden.extend([prefix, if generated.is_empty() { "" } else { "*" }, rest]);
+                hidden.extend([*prefix, if generated.is_empty() { "" } else { "*" }, rest]);
             }
             text = hidden;
         }

@@ -56,11 +56,19 @@ impl Broker {
         Ok(())
     }
 
-    fn resolve(&self, [source, name]: &[Name; 2], bind: Bind, to_queue: bool) -> Outcome<(ExchangeId, Binding)> {
-        let exchange = |name: &str| self.exchanges.id(name).ok_or_else(|| Resource::Exchange(name).not_found());
+    fn resolve(
+        &self,
+        [source, name]: &[Name; 2],
+        bind: Bind,
+        to_queue: bool,
+    ) -> Outcome<(ExchangeId, Binding)> {
+        let exchange =
+            |name: &str| self.exchanges.id(name).ok_or_else(|| Resource::Exchange(name).not_found());
         let source = exchange(source)?;
         let destination = match to_queue {
-            true => Destination::Queue(self.queues.id(name).ok_or_else(|| Resource::Queue(name).not_found())?),
+            true => {
+                Destination::Queue(self.queues.id(name).ok_or_else(|| Resource::Queue(name).not_found())?)
+            }
             false => Destination::Exchange(exchange(name)?),
         };
         let Bind { routing_key, arguments, .. } = bind;
@@ -77,7 +85,8 @@ impl Broker {
 
 /// The names of source and destination.
 fn ends(bind: &Bind, to_queue: bool) -> Outcome<[Name; 2]> {
-    let [source, destination] = [&bind.source, &bind.destination].map(|name| without_line_breaks(name.clone()));
+    let [source, destination] =
+        [&bind.source, &bind.destination].map(|name| without_line_breaks(name.clone()));
     if !to_queue {
         check_not_default(&destination)?;
     }

@@ -1,9 +1,9 @@
 //! Publisher confirms. A transaction waits for the same answers, and tells the client only their sum.
 
 use super::{Channel, ChannelId};
+use crate::broker::Reply;
 use crate::broker::context::Context;
 use crate::broker::refusal::{Outcome, precondition_failed};
-use crate::broker::Reply;
 
 #[derive(Clone, Debug)]
 pub struct Unconfirmed {
@@ -22,7 +22,8 @@ impl Channel {
 
     pub(super) fn expect_answers(&mut self, serial: u64, queues: usize) {
         self.last_publish_number += 1;
-        self.unconfirmed.insert(serial, Unconfirmed { number: self.last_publish_number, queues_left: queues });
+        self.unconfirmed
+            .insert(serial, Unconfirmed { number: self.last_publish_number, queues_left: queues });
     }
 }
 

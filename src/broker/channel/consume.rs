@@ -42,7 +42,8 @@ impl Broker {
         let consumer_tag = self.context.consumer_tag(consumer_tag);
         self.context.send(id, Reply::BasicConsumeOk { consumer_tag: consumer_tag.clone() });
         let priority = arguments.get("x-priority").and_then(FieldValue::as_int).unwrap_or(0);
-        let consumer = Consumer::new(self.context.serial(), id, consumer_tag.clone(), no_ack, priority, prefetch_count);
+        let consumer =
+            Consumer::new(self.context.serial(), id, consumer_tag.clone(), no_ack, priority, prefetch_count);
         let consumer = self.queues[queue].subscribe(consumer, exclusive, &mut self.context);
         self.context.channels[id].subscriptions.push(Subscription { consumer_tag, queue, consumer });
         Ok(())
@@ -54,7 +55,8 @@ impl Broker {
         if channel.reply_consumer.take_if(|consumer| consumer.tag == *consumer_tag).is_some() {
             return;
         }
-        let Some(at) = channel.subscriptions.iter().position(|other| other.consumer_tag == *consumer_tag) else {
+        let Some(at) = channel.subscriptions.iter().position(|other| other.consumer_tag == *consumer_tag)
+        else {
             return;
         };
         let Subscription { queue, consumer, .. } = channel.subscriptions.remove(at);

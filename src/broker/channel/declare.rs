@@ -91,7 +91,13 @@ impl Broker {
         Ok(Reply::QueuePurgeOk { message_count: self.queues[id].purge(&mut self.context) })
     }
 
-    pub(super) fn delete_queue_on_request(&mut self, channel: ChannelId, name: Name, if_unused: bool, if_empty: bool) -> Outcome {
+    pub(super) fn delete_queue_on_request(
+        &mut self,
+        channel: ChannelId,
+        name: Name,
+        if_unused: bool,
+        if_empty: bool,
+    ) -> Outcome {
         let name = without_line_breaks(self.context.channels[channel].queue_meant(name)?);
         if self.queues.id(&name).is_none() {
             self.context.send(channel, Reply::QueueDeleteOk { message_count: 0 });

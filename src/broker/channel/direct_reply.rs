@@ -39,7 +39,8 @@ impl Broker {
     pub(super) fn fill_in_reply_address(&self, id: ChannelId, message: &mut Rc<Message>) -> Outcome {
         if message.properties.reply_to.as_deref() == Some(REPLY_TO) {
             let consumer = self.context.channels[id].reply_consumer.as_ref();
-            let consumer = consumer.ok_or_else(|| precondition_failed("fast reply consumer does not exist"))?;
+            let consumer =
+                consumer.ok_or_else(|| precondition_failed("fast reply consumer does not exist"))?;
             Rc::make_mut(message).properties.reply_to = Some(consumer.address.clone());
         }
         Ok(())

@@ -10,8 +10,8 @@ mod publish;
 mod settle;
 mod transaction;
 
-use limiter::Limiter;
 pub use direct_reply::addressee;
+use limiter::Limiter;
 pub use settle::Verdict;
 use transaction::Transaction;
 
@@ -125,10 +125,20 @@ impl Broker {
                 return self.settle(id, delivery_tag, multiple, Verdict::Ack);
             }
             Method::BasicNack { delivery_tag, multiple, requeue } => {
-                return self.settle(id, delivery_tag, multiple, Verdict::refuse(requeue, RequeueCause::Nacked));
+                return self.settle(
+                    id,
+                    delivery_tag,
+                    multiple,
+                    Verdict::refuse(requeue, RequeueCause::Nacked),
+                );
             }
             Method::BasicReject { delivery_tag, requeue } => {
-                return self.settle(id, delivery_tag, false, Verdict::refuse(requeue, RequeueCause::Rejected));
+                return self.settle(
+                    id,
+                    delivery_tag,
+                    false,
+                    Verdict::refuse(requeue, RequeueCause::Rejected),
+                );
             }
             Method::BasicRecover { requeue } => return self.recover(id, requeue),
             Method::BasicQos { prefetch_count, global_qos } => {

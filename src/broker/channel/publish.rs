@@ -13,7 +13,8 @@ impl Broker {
     pub(super) fn publish(&mut self, id: ChannelId, mut message: Rc<Message>, mandatory: bool) -> Outcome {
         let size = message.body.len();
         if size > MAX_BODY_BYTES {
-            let explanation = format!("message size {size} is larger than configured max size {MAX_BODY_BYTES}");
+            let explanation =
+                format!("message size {size} is larger than configured max size {MAX_BODY_BYTES}");
             return Err(precondition_failed(explanation));
         }
         let resource = Resource::Exchange(&message.exchange);
@@ -44,7 +45,13 @@ impl Broker {
     }
 
     /// Numbers a publish, and answers it if it goes nowhere. A return precedes its confirm.
-    pub(super) fn begin_publish(&mut self, id: ChannelId, entry: &mut Entry, mandatory: bool, routed: &Routed) {
+    pub(super) fn begin_publish(
+        &mut self,
+        id: ChannelId,
+        entry: &mut Entry,
+        mandatory: bool,
+        routed: &Routed,
+    ) {
         let serial = self.context.serial();
         (entry.place, entry.channel) = (serial, Some(id));
         let channel = &self.context.channels[id];
@@ -56,7 +63,8 @@ impl Broker {
             let (label, exchange) = (message.label, message.exchange.clone());
             self.context.emit(Event::Unroutable { label, exchange, returned: mandatory });
             if mandatory {
-                self.context.send(id, Reply::BasicReturn { reply_code: 312, reply_text: "NO_ROUTE".into(), message });
+                self.context
+                    .send(id, Reply::BasicReturn { reply_code: 312, reply_text: "NO_ROUTE".into(), message });
             }
             self.context.answer(Some(id), serial, true);
         }
@@ -104,7 +112,9 @@ fn check_copy_headers(message: &Message) -> Outcome {
     for key in ["CC", "BCC"] {
         if let Some(value) = message.header(key).filter(|value| !matches!(value, FieldValue::Array(_))) {
             let kind = value.type_name();
-            return Err(precondition_failed(format!("invalid message: {{unacceptable_type_in_header,\"{key}\",{kind}}}")));
+            return Err(precondition_failed(format!(
+                "invalid message: {{unacceptable_type_in_header,\"{key}\",{kind}}}"
+            )));
         }
     }
     Ok(())

@@ -18,7 +18,13 @@ impl Verdict {
 }
 
 impl Broker {
-    pub(super) fn settle(&mut self, id: ChannelId, delivery_tag: u64, multiple: bool, verdict: Verdict) -> Outcome {
+    pub(super) fn settle(
+        &mut self,
+        id: ChannelId,
+        delivery_tag: u64,
+        multiple: bool,
+        verdict: Verdict,
+    ) -> Outcome {
         let channel = &mut self.context.channels[id];
         let unknown = || precondition_failed(format!("unknown delivery tag {delivery_tag}"));
         let (mut one, mut many);

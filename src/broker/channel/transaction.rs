@@ -1,6 +1,5 @@
 //! `tx.select`, `tx.commit` and `tx.rollback`.
 
-
 use super::{Channel, ChannelId, Unacked, Verdict};
 use crate::broker::context::{Context, Work};
 use crate::broker::queue::Entry;
@@ -92,7 +91,8 @@ impl Broker {
     }
 
     pub(super) fn commit(&mut self, id: ChannelId) -> Outcome {
-        let transaction = self.context.channels[id].transaction.as_deref_mut().ok_or_else(not_transactional)?;
+        let transaction =
+            self.context.channels[id].transaction.as_deref_mut().ok_or_else(not_transactional)?;
         let Transaction { mut publishes, settlements, .. } = std::mem::take(transaction);
         // The channel sends all of it before it hears from any queue.
         for Uncommitted { entry, mandatory, routed, last_serial } in &mut publishes {

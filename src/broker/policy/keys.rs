@@ -1,6 +1,6 @@
 //! The keys of a policy, and how each meets the argument of the same meaning.
 
-use super::{Policy, Subject};
+use super::{InForce, Subject};
 use crate::broker::queue::{DEAD_LETTER_STRATEGIES, OVERFLOW_MODES};
 use crate::broker::{FieldValue, Setting, Table};
 
@@ -37,7 +37,9 @@ pub fn simulates_policy_key(key: &str) -> bool {
 /// Whether a queue's or exchange's argument changes what this broker does.
 pub fn simulates_argument(key: &str) -> bool {
     let of_queue = |key| key != "alternate-exchange" && simulates_policy_key(key);
-    key == "alternate-exchange" || ARGUMENTS_ONLY.contains(&key) || key.strip_prefix("x-").is_some_and(of_queue)
+    key == "alternate-exchange"
+        || ARGUMENTS_ONLY.contains(&key)
+        || key.strip_prefix("x-").is_some_and(of_queue)
 }
 
 pub fn rules_out(key: &str, subject: Subject) -> bool {
@@ -69,27 +71,36 @@ pub fn check_definition(definition: &Table) -> Result<(), String> {
     Ok(())
 }
 
-pub fn settings_in_force(subject: Subject, arguments: &Table, policy: Option<&Policy>) -> Vec<Setting> {
+pub fn settings_in_force(subject: Subject, arguments: &Table, policies: &InForce) -> Vec<Setting> {
     let (keys, prefix) = if subject == Subject::Exchange { (&KEYS[..1], "") } else { (&KEYS[1..], "x-") };
     let in_force = |key: &str| {
         let argument = arguments.get(&*[prefix, key].concat());
-        let from_policy = policy.and_then(|policy| policy.definition.get(key));
-        let (value, policy) = match (argument, from_policy) {
-            (Some(argument), Some(value)) if policy_wins(key, subject, value, argument) => (value, policy),
-            (Some(argument), _) => (argument, None),
-            (None, value) => (value?, policy),
+        let [ordinary, operator] = [&policies.ordinary, &policies.operator].map(|policy| {
+            policy.as_ref().and_then(|policy| Some((policy.definition.get(key)?, Some(&policy.name))))
+        });
+        let from_policy = match (ordinary, operator) {
+            (Some((own, _)), Some((imposed, _))) if is_stricter(own, imposed) => ordinary,
+            _ => operator.or(ordinary),
         };
-        Some(Setting { key: key.into(), value: value.clone(), policy: policy.map(|policy| policy.name.clone()) })
+        let (value, policy) = match (argument, from_policy) {
+            (Some(argument), Some((value, _))) if !policy_wins(key, subject, value, argument) => {
+                (argument, None)
+            }
+            _ => from_policy.or(argument.map(|argument| (argument, None)))?,
+        };
+        Some(Setting { key: key.into(), value: value.clone(), policy: policy.cloned() })
     };
     keys.iter().filter_map(|(key, _)| in_force(key)).collect()
 }
 
 /// Of two numbers the stricter wins. Of two texts the argument does, but for a quorum queue's overflow.
 fn policy_wins(key: &str, subject: Subject, policy: &FieldValue, argument: &FieldValue) -> bool {
-    match (policy.as_int(), argument.as_int()) {
-        (Some(policy), Some(argument)) if policy < 0 || argument < 0 => key == "delivery-limit" && policy > argument,
-        (Some(policy), Some(argument)) => policy < argument,
-        (Some(_), None) => true,
-        (None, _) => key == "overflow" && subject == Subject::QuorumQueue,
-    }
+    is_stricter(policy, argument) || (key == "overflow" && subject == Subject::QuorumQueue)
+}
+
+/// A negative number, or a value that is no number, sets no limit.
+fn is_stricter(value: &FieldValue, other: &FieldValue) -> bool {
+    let limit =
+        |value: &FieldValue| value.as_int().and_then(|number| u64::try_from(number).ok()).unwrap_or(u64::MAX);
+    limit(value) < limit(other)
 }

@@ -47,21 +47,31 @@ impl Policy {
                 | ("queues" | "classic_queues", Subject::ClassicQueue)
                 | ("queues" | "quorum_queues", Subject::QuorumQueue)
         );
-        meant && !self.definition.keys().any(|key| keys::rules_out(key, subject)) && self.pattern.matches(name)
+        meant
+            && !self.definition.keys().any(|key| keys::rules_out(key, subject))
+            && self.pattern.matches(name)
     }
 }
 
 /// Highest priority first. RabbitMQ leaves ties open; here they go by name.
 #[derive(Clone, Debug, Default)]
-pub struct Policies(Rc<Vec<Rc<Policy>>>);
+pub struct Ranking(Rc<Vec<Rc<Policy>>>);
 
-impl Policies {
-    pub fn set(&mut self, name: Name, pattern: &str, apply_to: &Name, priority: i64, definition: Table) -> Result<(), Malformed> {
+impl Ranking {
+    pub fn set(
+        &mut self,
+        name: Name,
+        pattern: &str,
+        apply_to: &Name,
+        priority: i64,
+        definition: Table,
+    ) -> Result<(), Malformed> {
         let compiled = compile(pattern, apply_to, &definition)?;
         self.clear(&name);
         let at = self.0.partition_point(|other| (priority, &other.name) < (other.priority, &name));
         let digest = digest(&(&name, pattern, apply_to, priority, &definition));
-        let policy = Policy { name, pattern: compiled, apply_to: apply_to.clone(), priority, definition, digest };
+        let policy =
+            Policy { name, pattern: compiled, apply_to: apply_to.clone(), priority, definition, digest };
         Rc::make_mut(&mut self.0).insert(at, Rc::new(policy));
         Ok(())
     }
@@ -73,13 +83,34 @@ impl Policies {
     pub fn matching(&self, name: &str, subject: Subject) -> impl Iterator<Item = &Rc<Policy>> {
         self.0.iter().filter(move |policy| policy.applies(name, subject))
     }
+}
 
-    pub fn in_force(&self, name: &str, subject: Subject) -> Option<Rc<Policy>> {
-        self.matching(name, subject).next().cloned()
+#[derive(Clone, Debug, Default)]
+pub struct Policies {
+    pub ordinary: Ranking,
+    pub operator: Ranking,
+}
+
+/// The policies in force on one queue or exchange.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InForce {
+    ordinary: Option<Rc<Policy>>,
+    operator: Option<Rc<Policy>>,
+}
+
+impl Policies {
+    pub fn in_force(&self, name: &str, subject: Subject) -> InForce {
+        let first = |ranking: &Ranking| ranking.matching(name, subject).next().cloned();
+        let operator = first(&self.operator).filter(|_| subject != Subject::Exchange);
+        InForce { ordinary: first(&self.ordinary), operator }
     }
 
     pub fn digest(&self) -> u64 {
-        self.0.iter().fold(0, |sum, policy| sum.wrapping_add(policy.digest))
+        self.ordinary
+            .0
+            .iter()
+            .chain(self.operator.0.iter())
+            .fold(0, |sum, policy| sum.wrapping_add(policy.digest))
     }
 }
 

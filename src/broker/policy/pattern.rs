@@ -17,7 +17,9 @@ impl Set {
 
     pub fn of(member: &dyn Fn(u8) -> bool) -> Self {
         let mut set = Self::default();
-        (0..=u8::MAX).filter(|bit| member(*bit)).for_each(|bit| set.0[usize::from(bit / 128)] |= 1 << (bit % 128));
+        (0..=u8::MAX)
+            .filter(|bit| member(*bit))
+            .for_each(|bit| set.0[usize::from(bit / 128)] |= 1 << (bit % 128));
         set
     }
 
@@ -113,7 +115,9 @@ fn positions_allowing(step: &Step, name: &[u8]) -> Set {
         Step::Byte(bytes) => Set::of(&|at| byte(at).is_some_and(|byte| bytes.has(byte))),
         Step::Start => Set::of(&|at| at == 0),
         Step::End => Set::of(&|at| usize::from(at) == name.len()),
-        Step::WordBoundary { negated } => Set::of(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated),
+        Step::WordBoundary { negated } => {
+            Set::of(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated)
+        }
         Step::Look { behind, negated: false, steps } => run(steps, name, *behind),
         Step::Look { behind, negated: true, steps } => run(steps, name, *behind).not(),
         Step::Branch(_) | Step::Jump(_) => Set::ALL,

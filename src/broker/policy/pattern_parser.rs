@@ -9,7 +9,9 @@ type Parsed<T> = Result<T, &'static str>;
 
 pub fn parse(source: &str) -> Result<Vec<Step>, String> {
     let mut parser = Parser { rest: source.as_bytes(), ignore_case: false, depth: 0, size: 0 };
-    let steps = parser.alternatives().and_then(|steps| if parser.rest.is_empty() { Ok(steps) } else { Err("unmatched )") });
+    let steps = parser
+        .alternatives()
+        .and_then(|steps| if parser.rest.is_empty() { Ok(steps) } else { Err("unmatched )") });
     steps.map_err(|cause| {
         let read = source.floor_char_boundary(source.len() - parser.rest.len());
         format!("{cause} at character {}", source[..read].chars().count().max(1))
@@ -49,7 +51,8 @@ impl<'a> Parser<'a> {
     }
 
     fn take_while(&mut self, limit: usize, wanted: fn(&u8) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.iter().take(limit).take_while(|byte| wanted(byte)).count());
+        let (taken, rest) =
+            self.rest.split_at(self.rest.iter().take(limit).take_while(|byte| wanted(byte)).count());
         self.rest = rest;
         std::str::from_utf8(taken).unwrap_or_default()
     }
@@ -94,7 +97,8 @@ impl<'a> Parser<'a> {
             return Err("possessive repeats are not supported");
         }
         self.eat("?");
-        let optional = most.map_or(Some(1), |most| most.checked_sub(least)).ok_or("repeat counts out of order")?;
+        let optional =
+            most.map_or(Some(1), |most| most.checked_sub(least)).ok_or("repeat counts out of order")?;
         let copies = least.saturating_add(optional).saturating_sub(1);
         self.grow((self.size - size_before + 1).saturating_mul(copies).saturating_add(2))?;
         let (mut steps, length) = (Vec::new(), atom.len() as isize);
@@ -188,7 +192,11 @@ impl<'a> Parser<'a> {
         }
         (self.depth, self.ignore_case) = (self.depth - 1, outer_case);
         Ok(match look {
-            Some(look) => vec![Step::Look { behind: look.len() == 3, negated: look.ends_with('!'), steps: steps.into() }],
+            Some(look) => vec![Step::Look {
+                behind: look.len() == 3,
+                negated: look.ends_with('!'),
+                steps: steps.into(),
+            }],
             None => steps,
         })
     }
@@ -250,7 +258,9 @@ impl<'a> Parser<'a> {
             return Ok(Member::One(byte));
         }
         let escaped = self.next().ok_or("\\ at the end")?;
-        let many = |member: fn(u8) -> bool| Member::Many(Set::of(&|byte| member(byte) == escaped.is_ascii_lowercase()));
+        let many = |member: fn(u8) -> bool| {
+            Member::Many(Set::of(&|byte| member(byte) == escaped.is_ascii_lowercase()))
+        };
         Ok(match escaped {
             b'd' | b'D' => many(|byte| byte.is_ascii_digit()),
             b's' | b'S' => many(|byte| byte.is_ascii_whitespace()),
@@ -258,7 +268,9 @@ impl<'a> Parser<'a> {
             b'n' => Member::One(b'\n'),
             b'r' => Member::One(b'\r'),
             b't' => Member::One(b'\t'),
-            b'x' => Member::One(u8::from_str_radix(self.take_while(2, u8::is_ascii_hexdigit), 16).or(Err("bad \\x"))?),
+            b'x' => Member::One(
+                u8::from_str_radix(self.take_while(2, u8::is_ascii_hexdigit), 16).or(Err("bad \\x"))?,
+            ),
             _ if escaped.is_ascii_alphanumeric() => return Err("this escape is not supported"),
             _ => Member::One(escaped),
         })

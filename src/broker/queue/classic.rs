@@ -77,7 +77,8 @@ impl Queue {
         let single = self.declared.single_active;
         loop {
             let serial = if single { self.consumers.active } else { self.consumers.first_in_line() }?;
-            let consumer = self.consumers.get_mut(serial).filter(|consumer| consumer.standing == Standing::InLine)?;
+            let consumer =
+                self.consumers.get_mut(serial).filter(|consumer| consumer.standing == Standing::InLine)?;
             let channel = consumer.channel;
             let limiter = &context.channels[channel].limiter;
             let able = consumer.has_credit()
@@ -95,7 +96,13 @@ impl Queue {
         }
     }
 
-    pub(super) fn settle_classic(&mut self, channel: ChannelId, group: &[Unacked], verdict: Verdict, context: &mut Context) {
+    pub(super) fn settle_classic(
+        &mut self,
+        channel: ChannelId,
+        group: &[Unacked],
+        verdict: Verdict,
+        context: &mut Context,
+    ) {
         self.restore_credit(channel, group, context);
         match verdict {
             Verdict::Ack => {
@@ -128,13 +135,15 @@ impl Queue {
     /// Credit goes by consumer tag, so a consumer that reuses one gains from its predecessor's acks.
     fn restore_credit(&mut self, channel: ChannelId, group: &[Unacked], context: &Context) {
         let Some((serial, tag)) = &group[0].consumer else { return };
-        let serial = self.consumers.get(*serial).map(|_| *serial).or_else(|| self.consumers.tagged(channel, tag));
+        let serial =
+            self.consumers.get(*serial).map(|_| *serial).or_else(|| self.consumers.tagged(channel, tag));
         let Some(consumer) = serial.and_then(|serial| self.consumers.get_mut(serial)) else { return };
         if consumer.prefetch == 0 {
             return;
         }
         let was_spent = consumer.credit == 0;
-        consumer.credit += group.iter().filter(|unacked| self.held.get(unacked.serial).is_some()).count() as u32;
+        consumer.credit +=
+            group.iter().filter(|unacked| self.held.get(unacked.serial).is_some()).count() as u32;
         if !was_spent || consumer.credit == 0 {
             return;
         }
@@ -156,13 +165,20 @@ impl Queue {
         let waiting = |consumer: &&Consumer| {
             consumer.channel == channel && consumer.standing == Standing::Aside && consumer.has_credit()
         };
-        while let Some(first) = self.consumers.all.iter().filter(waiting).min_by_key(|consumer| consumer.aside_since) {
+        while let Some(first) =
+            self.consumers.all.iter().filter(waiting).min_by_key(|consumer| consumer.aside_since)
+        {
             self.consumers.place(first.serial, Standing::InLine);
         }
     }
 
     /// Each goes back to its original position.
-    pub(super) fn requeue_classic(&mut self, unacked: &[Unacked], cause: RequeueCause, context: &mut Context) {
+    pub(super) fn requeue_classic(
+        &mut self,
+        unacked: &[Unacked],
+        cause: RequeueCause,
+        context: &mut Context,
+    ) {
         for unacked in unacked {
             if let Some(entry) = self.held.remove(unacked.serial) {
                 self.put_back(entry, cause, false, context);

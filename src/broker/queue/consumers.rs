@@ -36,9 +36,27 @@ pub struct Consumer {
 }
 
 impl Consumer {
-    pub fn new(serial: u64, channel: ChannelId, tag: Name, no_ack: bool, priority: i64, prefetch: u16) -> Self {
+    pub fn new(
+        serial: u64,
+        channel: ChannelId,
+        tag: Name,
+        no_ack: bool,
+        priority: i64,
+        prefetch: u16,
+    ) -> Self {
         let (prefetch, standing) = (prefetch.into(), Standing::Aside);
-        Self { serial, channel, tag, no_ack, priority, prefetch, credit: prefetch, held: 0, standing, aside_since: 0 }
+        Self {
+            serial,
+            channel,
+            tag,
+            no_ack,
+            priority,
+            prefetch,
+            credit: prefetch,
+            held: 0,
+            standing,
+            aside_since: 0,
+        }
     }
 
     pub fn has_credit(&self) -> bool {

@@ -9,18 +9,42 @@ const TEN_YEARS_MS: u64 = 315_360_000_000;
 
 // The arguments that each type knows, in the order a redeclaration compares them.
 const CLASSIC_ARGUMENTS: &[&str] = &[
-    "x-expires", "x-message-ttl", "x-dead-letter-exchange", "x-dead-letter-routing-key", "x-max-length",
-    "x-max-length-bytes", "x-max-priority", "x-overflow", "x-queue-mode", "x-queue-version",
-    "x-single-active-consumer", "x-queue-type", "x-queue-master-locator", "x-queue-leader-locator",
+    "x-expires",
+    "x-message-ttl",
+    "x-dead-letter-exchange",
+    "x-dead-letter-routing-key",
+    "x-max-length",
+    "x-max-length-bytes",
+    "x-max-priority",
+    "x-overflow",
+    "x-queue-mode",
+    "x-queue-version",
+    "x-single-active-consumer",
+    "x-queue-type",
+    "x-queue-master-locator",
+    "x-queue-leader-locator",
 ];
 const QUORUM_ARGUMENTS: &[&str] = &[
-    "x-dead-letter-exchange", "x-dead-letter-routing-key", "x-dead-letter-strategy", "x-expires", "x-max-length",
-    "x-max-length-bytes", "x-max-in-memory-length", "x-max-in-memory-bytes", "x-overflow",
-    "x-single-active-consumer", "x-queue-type", "x-quorum-initial-group-size", "x-delivery-limit",
-    "x-message-ttl", "x-queue-leader-locator",
+    "x-dead-letter-exchange",
+    "x-dead-letter-routing-key",
+    "x-dead-letter-strategy",
+    "x-expires",
+    "x-max-length",
+    "x-max-length-bytes",
+    "x-max-in-memory-length",
+    "x-max-in-memory-bytes",
+    "x-overflow",
+    "x-single-active-consumer",
+    "x-queue-type",
+    "x-quorum-initial-group-size",
+    "x-delivery-limit",
+    "x-message-ttl",
+    "x-queue-leader-locator",
 ];
-const STREAM_ONLY_ARGUMENTS: &[&str] = &["x-max-age", "x-stream-max-segment-size-bytes", "x-initial-cluster-size"];
-const STREAM_CONSUMER_ARGUMENTS: &[&str] = &["x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"];
+const STREAM_ONLY_ARGUMENTS: &[&str] =
+    &["x-max-age", "x-stream-max-segment-size-bytes", "x-initial-cluster-size"];
+const STREAM_CONSUMER_ARGUMENTS: &[&str] =
+    &["x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"];
 
 pub const OVERFLOW_MODES: &[&str] = &["drop-head", "reject-publish", "reject-publish-dlx"];
 pub const DEAD_LETTER_STRATEGIES: &[&str] = &["at-most-once", "at-least-once"];
@@ -73,22 +97,30 @@ impl Rule {
         let sentence = |text: String| Quoted(&text).to_string();
         Err(match (self, value) {
             (Self::Flag, FieldValue::Bool(_)) | (Self::Text, FieldValue::Text(_)) => return Ok(()),
-            (Self::DeadLetterKey, FieldValue::Text(_)) if arguments.contains_key("x-dead-letter-exchange") => {
+            (Self::DeadLetterKey, FieldValue::Text(_))
+                if arguments.contains_key("x-dead-letter-exchange") =>
+            {
                 return Ok(());
             }
             (Self::DeadLetterKey, FieldValue::Text(_)) => "routing_key_but_no_dlx_defined".into(),
-            (Self::OneOf(known, _) | Self::Supported(known, _), FieldValue::Text(text)) if known.contains(&&**text) => {
+            (Self::OneOf(known, _) | Self::Supported(known, _), FieldValue::Text(text))
+                if known.contains(&&**text) =>
+            {
                 return Ok(());
             }
             (Self::OneOf(_, error), FieldValue::Text(_)) => error.into(),
-            (Self::Supported(_, what), FieldValue::Text(text)) => sentence(format!("unsupported {what} '{text}'")),
+            (Self::Supported(_, what), FieldValue::Text(text)) => {
+                sentence(format!("unsupported {what} '{text}'"))
+            }
             (Self::Flag | Self::Text | Self::DeadLetterKey | Self::OneOf(..) | Self::Supported(..), _) => {
                 format!("{{unacceptable_type,{kind}}}")
             }
             (Self::Integer, FieldValue::Int(_)) => return Ok(()),
             (_, FieldValue::Int(number @ ..0)) => format!("{{value_negative,{number}}}"),
             (Self::PositiveCount | Self::PositiveDuration, FieldValue::Int(0)) => "{value_zero,0}".into(),
-            (Self::Duration | Self::PositiveDuration, FieldValue::Int(ms)) => return check_duration(&ms.to_string()),
+            (Self::Duration | Self::PositiveDuration, FieldValue::Int(ms)) => {
+                return check_duration(&ms.to_string());
+            }
             (Self::Priority, FieldValue::Int(number @ 256..)) => format!("{{max_value_exceeded,{number}}}"),
             (Self::Version, FieldValue::Int(number @ (0 | 3..))) => {
                 sentence(format!("unsupported queue version '{number}'"))
@@ -151,7 +183,9 @@ impl Declared {
 
     pub fn check_server_named(&self) -> Outcome {
         if self.quorum {
-            return Err(precondition_failed("Cannot declare a server-named queue for type rabbit_quorum_queue"));
+            return Err(precondition_failed(
+                "Cannot declare a server-named queue for type rabbit_quorum_queue",
+            ));
         }
         Ok(())
     }
@@ -178,10 +212,18 @@ impl Declared {
             self.check_value(&self.arguments, key, *rule)?;
         }
         let of_any_type = [CLASSIC_ARGUMENTS, QUORUM_ARGUMENTS, STREAM_ONLY_ARGUMENTS];
-        self.check_keys(&self.arguments, &|key| !known.contains(&key) && of_any_type.iter().any(|keys| keys.contains(&key)))?;
-        let refused = [(self.auto_delete, "auto-delete"), (self.owner.is_some(), "exclusive-owner"), (!self.durable, "non-durable")];
+        self.check_keys(&self.arguments, &|key| {
+            !known.contains(&key) && of_any_type.iter().any(|keys| keys.contains(&key))
+        })?;
+        let refused = [
+            (self.auto_delete, "auto-delete"),
+            (self.owner.is_some(), "exclusive-owner"),
+            (!self.durable, "non-durable"),
+        ];
         match refused.iter().find(|(asked, _)| self.quorum && *asked) {
-            Some((_, property)) => Err(precondition_failed(format!("invalid property '{property}' for {resource}"))),
+            Some((_, property)) => {
+                Err(precondition_failed(format!("invalid property '{property}' for {resource}")))
+            }
             None => Ok(()),
         }
     }
@@ -195,7 +237,9 @@ impl Declared {
     fn check_keys(&self, arguments: &Table, is_foreign: &dyn Fn(&str) -> bool) -> Outcome {
         let Some(key) = arguments.keys().find(|key| is_foreign(key)) else { return Ok(()) };
         let (resource, kind) = (Resource::Queue(&self.name), if self.quorum { "quorum" } else { "classic" });
-        Err(precondition_failed(format!("invalid arg '{key}' for {resource} of queue type rabbit_{kind}_queue")))
+        Err(precondition_failed(format!(
+            "invalid arg '{key}' for {resource} of queue type rabbit_{kind}_queue"
+        )))
     }
 }
 

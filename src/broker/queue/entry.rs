@@ -47,7 +47,9 @@ impl Trail {
     /// Reads `CC` and `BCC`, and removes the latter.
     pub fn of_publish(message: &mut Rc<Message>) -> Option<Rc<Self>> {
         let keys = |header| match message.header(header) {
-            Some(FieldValue::Array(items)) => Some(items.iter().filter_map(FieldValue::as_text).cloned().collect()),
+            Some(FieldValue::Array(items)) => {
+                Some(items.iter().filter_map(FieldValue::as_text).cloned().collect())
+            }
             _ => None,
         };
         let (shown, hidden): (Option<Vec<Name>>, _) = (keys("CC"), keys("BCC"));

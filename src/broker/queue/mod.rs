@@ -12,8 +12,10 @@ mod storage;
 use std::rc::Rc;
 
 pub use consumers::Consumer;
-use consumers::Consumers;
-pub use declared::{DEAD_LETTER_STRATEGIES, Declared, OVERFLOW_MODES, check_consumer_arguments, check_duration};
+use consumers::{Consumers, Standing};
+pub use declared::{
+    DEAD_LETTER_STRATEGIES, Declared, OVERFLOW_MODES, check_consumer_arguments, check_duration,
+};
 pub use entry::{Death, Entry, Trail};
 use quorum::QuorumState;
 use ready::Ready;
@@ -24,7 +26,7 @@ use super::collections::{Id, Ordered};
 use super::context::{Context, Work};
 use super::dead_letter::{Letter, Outbound};
 use super::fingerprint::digest;
-use super::policy::Policy;
+use super::policy::InForce;
 use super::{CopyId, DeadLetter, DeathReason, Delivery, Event, Millis, Name, Removal, Reply, RequeueCause};
 
 pub type QueueId = Id<Queue>;
@@ -63,12 +65,17 @@ pub struct Totals {
 }
 
 impl Queue {
-    pub fn new(id: QueueId, declared: Declared, policy: Option<Rc<Policy>>, context: &mut Context) -> Self {
+    pub fn new(id: QueueId, declared: Declared, policy: InForce, context: &mut Context) -> Self {
         let queue = Self {
             id,
             serial: context.serial(),
             name: declared.name.clone(),
-            declared_digest: digest(&(&declared.name, declared.durable, declared.auto_delete, &declared.arguments)),
+            declared_digest: digest(&(
+                &declared.name,
+                declared.durable,
+                declared.auto_delete,
+                &declared.arguments,
+            )),
             settings: Rc::new(Settings::new(&declared, policy)),
             ready: Ready::new(declared.quorum),
             declared: Rc::new(declared),
@@ -95,9 +102,10 @@ impl Queue {
         entry.returns > 0 || entry.serial() <= self.crashed_at_serial
     }
 
-    /// As `queue.declare-ok` tells it.
+    /// As `queue.declare-ok` tells it. A quorum queue leaves out its standbys (`quorum-consumers-2`).
     pub fn consumer_count(&self) -> u64 {
-        self.consumers.all.len() as u64 + self.quorum.gets
+        let counted = self.consumers.all.iter().filter(|consumer| consumer.standing != Standing::Standby);
+        counted.count() as u64 + self.quorum.gets
     }
 
     pub fn should_auto_delete(&self) -> bool {
@@ -109,13 +117,19 @@ impl Queue {
         match (self.declared.quorum, self.declared.single_active) {
             (true, _) => true,
             (false, true) => !exclusive,
-            (false, false) => self.consumers.active.is_none() && (!exclusive || self.consumers.all.is_empty()),
+            (false, false) => {
+                self.consumers.active.is_none() && (!exclusive || self.consumers.all.is_empty())
+            }
         }
     }
 
     /// Takes or refuses a copy, whose `place` is the serial of its publish.
     pub fn offer(&mut self, entry: Entry, context: &mut Context) {
-        if self.declared.quorum { self.offer_quorum(entry, context) } else { self.offer_classic(entry, context) }
+        if self.declared.quorum {
+            self.offer_quorum(entry, context)
+        } else {
+            self.offer_classic(entry, context)
+        }
     }
 
     /// Gives the serial by which the consumer is known.
@@ -177,7 +191,7 @@ impl Queue {
         if self.declared.quorum { self.dispatch_quorum(context) } else { self.dispatch_classic(context) }
     }
 
-    pub fn set_policy(&mut self, policy: Option<Rc<Policy>>, context: &mut Context) {
+    pub fn set_policy(&mut self, policy: InForce, context: &mut Context) {
         let settings = Settings::new(&self.declared, policy);
         self.last_used = context.now;
         match self.declared.quorum {
@@ -216,7 +230,8 @@ impl Queue {
 
     fn announce(&mut self, entry: &mut Entry, context: &mut Context) {
         let own_ttl_ms = entry.message.properties.expiration.as_ref().and_then(|ms| ms.parse().ok());
-        entry.expires_at = context.now.after(self.settings.message_ttl_ms.min(own_ttl_ms.unwrap_or(UNLIMITED)));
+        entry.expires_at =
+            context.now.after(self.settings.message_ttl_ms.min(own_ttl_ms.unwrap_or(UNLIMITED)));
         self.totals.enqueued += 1;
         let (copy, queue) = (self.copy_id(entry), self.name.clone());
         context.emit(Event::Enqueued { copy, queue, dead_letter_from: entry.died_in() });
@@ -228,31 +243,49 @@ impl Queue {
     }
 
     fn deliver(&mut self, entry: Entry, consumer: u64, context: &mut Context) {
-        let Some(&Consumer { serial, channel, ref tag, no_ack, .. }) = self.consumers.get(consumer) else { return };
+        let Some(&Consumer { serial, channel, ref tag, no_ack, .. }) = self.consumers.get(consumer) else {
+            return;
+        };
         let consumer_tag = tag.clone();
         let delivery = self.hand_over(entry, channel, Some((serial, consumer_tag.clone())), no_ack, context);
         context.send(channel, Reply::BasicDeliver { consumer_tag, delivery });
     }
 
-    fn hand_over(&mut self, mut entry: Entry, id: ChannelId, consumer: Option<(u64, Name)>, no_ack: bool, context: &mut Context) -> Delivery {
+    fn hand_over(
+        &mut self,
+        mut entry: Entry,
+        id: ChannelId,
+        consumer: Option<(u64, Name)>,
+        no_ack: bool,
+        context: &mut Context,
+    ) -> Delivery {
         let redelivered = self.is_redelivery(&entry);
         self.totals.redelivered += u64::from(redelivered);
         let mut message = entry.message.clone();
         if self.declared.quorum && redelivered {
-            Rc::make_mut(&mut message).headers_mut().insert("x-delivery-count".into(), i64::from(entry.returns).into());
+            Rc::make_mut(&mut message)
+                .headers_mut()
+                .insert("x-delivery-count".into(), i64::from(entry.returns).into());
         }
         let channel = &mut context.channels[id];
         channel.last_delivery_tag += 1;
         let (conn, delivery_tag) = (channel.conn.clone(), channel.last_delivery_tag);
         let (copy, queue) = (self.copy_id(&entry), self.name.clone());
-        context.emit(Event::Delivered { copy: copy.clone(), queue: queue.clone(), conn, delivery_tag, redelivered });
+        context.emit(Event::Delivered {
+            copy: copy.clone(),
+            queue: queue.clone(),
+            conn,
+            delivery_tag,
+            redelivered,
+        });
         if no_ack {
             self.remove(&entry, Removal::AutoAcked, context);
         } else {
             let serial = context.serial();
             entry.channel = Some(id);
             self.held.insert(serial, entry);
-            let unacked = Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
+            let unacked =
+                Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
             context.await_ack(id, unacked, self.settings.consumer_timeout_ms);
         }
         Delivery { delivery_tag, redelivered, message, queue, copy }
@@ -260,7 +293,8 @@ impl Queue {
 
     fn put_back(&mut self, mut entry: Entry, cause: RequeueCause, at_back: bool, context: &mut Context) {
         let holder = entry.channel.expect("a held message has a holder");
-        let (copy, queue, conn) = (self.copy_id(&entry), self.name.clone(), context.channels[holder].conn.clone());
+        let (copy, queue, conn) =
+            (self.copy_id(&entry), self.name.clone(), context.channels[holder].conn.clone());
         context.emit(Event::Requeued { copy, queue, conn, cause, at_back });
         entry.returns = entry.returns.saturating_add(1);
         self.ready.push(entry);
@@ -290,10 +324,15 @@ impl Queue {
 
     /// Only the head expires: overdue messages behind it wait, and count.
     fn drop_expired(&mut self, context: &mut Context) {
-        while self.ready.head().is_some_and(|head| head.expires_at <= context.now && head.serial() != self.quorum.newcomer) {
+        while self
+            .ready
+            .head()
+            .is_some_and(|head| head.expires_at <= context.now && head.serial() != self.quorum.newcomer)
+        {
             self.kill_head(DeathReason::Expired, context);
         }
-        self.head_check = self.ready.head().map_or(Millis::NEVER, |head| head.expires_at.min(self.head_check));
+        self.head_check =
+            self.ready.head().map_or(Millis::NEVER, |head| head.expires_at.min(self.head_check));
     }
 
     fn kill_head(&mut self, reason: DeathReason, context: &mut Context) {
@@ -321,7 +360,8 @@ impl Queue {
     }
 
     pub fn expiry_deadline(&self) -> Millis {
-        if self.settings.expires_ms == UNLIMITED || self.consumer_count() > 0 || self.is_stalled() {
+        let in_use = !self.consumers.all.is_empty() || self.quorum.gets > 0;
+        if self.settings.expires_ms == UNLIMITED || in_use || self.is_stalled() {
             return Millis::NEVER;
         }
         let due = self.last_used.after(self.settings.expires_ms);

@@ -33,7 +33,14 @@ pub struct QuorumState {
 
 impl QuorumState {
     pub fn new(started_at: Millis) -> Self {
-        Self { replicas_up: REPLICAS, gets: 0, refusing_through: None, was_drained: true, newcomer: 0, started_at }
+        Self {
+            replicas_up: REPLICAS,
+            gets: 0,
+            refusing_through: None,
+            was_drained: true,
+            newcomer: 0,
+            started_at,
+        }
     }
 
     /// The queue sees that it has expired only on its five-second tick.
@@ -95,10 +102,18 @@ impl Queue {
         if consumer.prefetch == 0 {
             (consumer.prefetch, consumer.credit) = (LARGEST_PREFETCH, LARGEST_PREFETCH);
         }
-        let revived = self.consumers.tagged(consumer.channel, &consumer.tag).filter(|_| self.consumers.active.is_none());
+        let revived = self
+            .consumers
+            .tagged(consumer.channel, &consumer.tag)
+            .filter(|_| self.consumers.active.is_none());
         let serial = revived.unwrap_or(consumer.serial);
         if let Some(old) = revived.and_then(|serial| self.consumers.get_mut(serial)) {
-            *old = Consumer { serial, held: old.held, credit: consumer.prefetch.saturating_sub(old.held), ..consumer };
+            *old = Consumer {
+                serial,
+                held: old.held,
+                credit: consumer.prefetch.saturating_sub(old.held),
+                ..consumer
+            };
             self.consumers.active = revived.filter(|_| self.declared.single_active);
         } else {
             if self.declared.single_active {
@@ -127,7 +142,9 @@ impl Queue {
         loop {
             self.drop_expired(context);
             let Some(serial) = self.consumers.first_in_line() else { break };
-            let (Some(consumer), Some(entry)) = (self.consumers.get_mut(serial), self.ready.pop()) else { break };
+            let (Some(consumer), Some(entry)) = (self.consumers.get_mut(serial), self.ready.pop()) else {
+                break;
+            };
             consumer.credit -= 1;
             consumer.held += 1;
             if consumer.no_ack {
@@ -141,7 +158,11 @@ impl Queue {
             self.deliver(entry, serial, context);
         }
         let queue = self.id;
-        context.work.extend(auto_acks.into_iter().map(|(consumer, count)| Work::AutoAck { queue, consumer, count }));
+        context.work.extend(auto_acks.into_iter().map(|(consumer, count)| Work::AutoAck {
+            queue,
+            consumer,
+            count,
+        }));
     }
 
     fn enforce_limit(&mut self, context: &mut Context) {
@@ -154,7 +175,9 @@ impl Queue {
             self.kill_head(DeathReason::Maxlen, context);
         }
         let (length, bytes) = self.load();
-        let low = |amount: u64, limit: u64| limit == UNLIMITED || amount.saturating_mul(5) <= limit.saturating_mul(4);
+        let low = |amount: u64, limit: u64| {
+            limit == UNLIMITED || amount.saturating_mul(5) <= limit.saturating_mul(4)
+        };
         let drained = low(length, self.settings.max_length) && low(bytes, self.settings.max_bytes);
         if self.is_full_quorum() {
             self.quorum.refusing_through = Some(context.last_serial);
@@ -171,11 +194,14 @@ impl Queue {
     /// Standbys rank by priority, then credit, then age (`quorum-consumers-11`).
     fn choose_active(&mut self) {
         let standbys = self.consumers.all.iter().filter(|consumer| consumer.standing == Standing::Standby);
-        let best = standbys.max_by_key(|consumer| (consumer.priority, consumer.credit, Reverse(consumer.serial)));
+        let best =
+            standbys.max_by_key(|consumer| (consumer.priority, consumer.credit, Reverse(consumer.serial)));
         let Some(&Consumer { serial: successor, priority, .. }) = best else { return };
         match self.consumers.active() {
             Some(active) if active.priority >= priority => return,
-            Some(active) if active.held > 0 => return self.consumers.place(active.serial, Standing::Yielding),
+            Some(active) if active.held > 0 => {
+                return self.consumers.place(active.serial, Standing::Yielding);
+            }
             Some(active) => self.consumers.place(active.serial, Standing::Standby),
             None => {}
         }
@@ -202,7 +228,12 @@ impl Queue {
     }
 
     /// By consumer, oldest first, then the gets by their delivery tags as text (`quorum-lost-channel-order`).
-    pub(super) fn take_back_quorum(&mut self, unacked: &mut [Unacked], cause: RequeueCause, context: &mut Context) {
+    pub(super) fn take_back_quorum(
+        &mut self,
+        unacked: &mut [Unacked],
+        cause: RequeueCause,
+        context: &mut Context,
+    ) {
         Unacked::sort(unacked, &|a, b| match (&a.consumer, &b.consumer) {
             (Some((a, _)), Some((b, _))) => a.cmp(b),
             (None, None) => a.delivery_tag.to_string().cmp(&b.delivery_tag.to_string()),

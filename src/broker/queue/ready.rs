@@ -47,7 +47,8 @@ impl Ready {
         if self.turn != Some(OLDEST_TURN) || first.band() != HIGH {
             return Some(first);
         }
-        let older = self.entries.first_from(place(NORMAL, 0)).filter(|normal| normal.serial() < first.serial());
+        let older =
+            self.entries.first_from(place(NORMAL, 0)).filter(|normal| normal.serial() < first.serial());
         older.or(Some(first))
     }
 

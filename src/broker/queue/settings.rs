@@ -1,9 +1,7 @@
 //! A queue's arguments and policy, resolved into what its rules read.
 
-use std::rc::Rc;
-
 use super::Declared;
-use crate::broker::policy::{Policy, settings_in_force};
+use crate::broker::policy::{InForce, settings_in_force};
 use crate::broker::{FieldValue, Name};
 
 const DEFAULT_DELIVERY_LIMIT: u64 = 20;
@@ -21,7 +19,7 @@ pub enum Overflow {
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub policy: Option<Rc<Policy>>,
+    pub policy: InForce,
     pub max_length: u64,
     pub max_bytes: u64,
     pub overflow: Overflow,
@@ -36,9 +34,10 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(declared: &Declared, policy: Option<Rc<Policy>>) -> Self {
-        let settings = settings_in_force(declared.subject(), &declared.arguments, policy.as_deref());
-        let value = |key: &str| settings.iter().find(|setting| *setting.key == *key).map(|setting| &setting.value);
+    pub fn new(declared: &Declared, policy: InForce) -> Self {
+        let settings = settings_in_force(declared.subject(), &declared.arguments, &policy);
+        let value =
+            |key: &str| settings.iter().find(|setting| *setting.key == *key).map(|setting| &setting.value);
         let text = |key| value(key).and_then(FieldValue::as_text).cloned();
         let number = |key, default| match value(key) {
             Some(value) => value.as_int().map_or(UNLIMITED, |number| number.max(0).unsigned_abs()),

@@ -16,7 +16,11 @@ impl Queue {
 
     /// Whether it would refuse this message, or be unable to store it.
     pub fn cannot_take(&self, entry: &Entry) -> bool {
-        if self.declared.quorum { self.is_stalled() || self.is_full_quorum() } else { self.is_full_classic(entry) }
+        if self.declared.quorum {
+            self.is_stalled() || self.is_full_quorum()
+        } else {
+            self.is_full_classic(entry)
+        }
     }
 
     pub(super) fn await_store(&mut self, entry: Entry, context: &mut Context) {
@@ -49,8 +53,14 @@ impl Queue {
     }
 
     pub fn store(&mut self, serial: u64, context: &mut Context) {
-        let Some(entry) = (!self.is_stalled()).then(|| self.unstored.remove(serial)).flatten() else { return };
-        context.emit(Event::Stored { copy: self.copy_id(&entry), queue: self.name.clone(), replicas: self.replicas() });
+        let Some(entry) = (!self.is_stalled()).then(|| self.unstored.remove(serial)).flatten() else {
+            return;
+        };
+        context.emit(Event::Stored {
+            copy: self.copy_id(&entry),
+            queue: self.name.clone(),
+            replicas: self.replicas(),
+        });
         let publisher = entry.channel;
         if self.declared.quorum {
             self.admit(entry, context);

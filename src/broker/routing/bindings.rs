@@ -101,10 +101,17 @@ impl Bindings {
     }
 
     /// Removes one binding to `destination` with this key: that with these arguments, if any are given.
-    pub fn remove(&mut self, key: &str, destination: Destination, arguments: Option<&Table>) -> Option<Binding> {
+    pub fn remove(
+        &mut self,
+        key: &str,
+        destination: Destination,
+        arguments: Option<&Table>,
+    ) -> Option<Binding> {
         let node = self.find(key)?;
         let node = &mut self.nodes[node];
-        let at = node.bound_to(destination).rfind(|at| arguments.is_none_or(|a| *a == node.bindings[*at].arguments))?;
+        let at = node
+            .bound_to(destination)
+            .rfind(|at| arguments.is_none_or(|a| *a == node.bindings[*at].arguments))?;
         let removed = node.bindings.remove(at);
         self.len -= 1;
         self.removals += 1;
@@ -121,7 +128,12 @@ impl Bindings {
     }
 
     /// Follows every pattern at once, so that each word costs at most one step per node.
-    pub fn match_topic<'a>(&'a self, key: &str, frontier: &mut Vec<usize>, found: &mut dyn FnMut(&'a Binding)) {
+    pub fn match_topic<'a>(
+        &'a self,
+        key: &str,
+        frontier: &mut Vec<usize>,
+        found: &mut dyn FnMut(&'a Binding),
+    ) {
         self.enter(0, frontier);
         for word in words(key, true) {
             let reached = frontier.len();
@@ -157,5 +169,14 @@ impl Bindings {
 
 /// An empty key has no words; `a..z` has three.
 fn words(key: &str, topic: bool) -> impl Iterator<Item = &str> {
-    key.splitn(if key.is_empty() { 0 } else if topic { usize::MAX } else { 1 }, '.')
+    key.splitn(
+        if key.is_empty() {
+            0
+        } else if topic {
+            usize::MAX
+        } else {
+            1
+        },
+        '.',
+    )
 }

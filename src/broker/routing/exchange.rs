@@ -1,9 +1,7 @@
 //! One exchange, and which of its bindings a message matches.
 
-use std::rc::Rc;
-
 use super::bindings::{Binding, Bindings};
-use crate::broker::policy::{Policy, Subject, settings_in_force};
+use crate::broker::policy::{InForce, Subject, settings_in_force};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, Refusal, Resource, Term, precondition_failed};
 use crate::broker::{ExchangeDeclare, FieldValue, Malformed, Message, Name, Table};
@@ -36,21 +34,21 @@ impl ExchangeKind {
 pub struct Exchange {
     kind: ExchangeKind,
     pub declared: ExchangeDeclare,
-    pub policy: Option<Rc<Policy>>,
+    pub policy: InForce,
     pub alternate: Option<Name>,
     pub bindings: Bindings,
 }
 
 impl Exchange {
-    pub fn new(kind: ExchangeKind, declared: ExchangeDeclare, policy: Option<Rc<Policy>>) -> Self {
+    pub fn new(kind: ExchangeKind, declared: ExchangeDeclare, policy: InForce) -> Self {
         let bindings = Bindings::new(kind == ExchangeKind::Topic);
-        let mut exchange = Self { kind, declared, policy: None, alternate: None, bindings };
+        let mut exchange = Self { kind, declared, policy: InForce::default(), alternate: None, bindings };
         exchange.set_policy(policy);
         exchange
     }
 
-    pub fn set_policy(&mut self, policy: Option<Rc<Policy>>) {
-        let settings = settings_in_force(Subject::Exchange, &self.declared.arguments, policy.as_deref());
+    pub fn set_policy(&mut self, policy: InForce) {
+        let settings = settings_in_force(Subject::Exchange, &self.declared.arguments, &policy);
         self.alternate = settings.first().and_then(|alternate| alternate.value.as_text().cloned());
         self.policy = policy;
     }
@@ -67,26 +65,37 @@ impl Exchange {
     }
 
     pub fn check_binding(&self, binding: &Binding) -> Outcome {
-        let Some(mode) = binding.arguments.get("x-match").filter(|_| self.kind == ExchangeKind::Headers) else {
+        let Some(mode) = binding.arguments.get("x-match").filter(|_| self.kind == ExchangeKind::Headers)
+        else {
             return Ok(());
         };
         let (kind, term) = (mode.type_name(), Term(mode));
         Err(precondition_failed(match mode.as_text().map(|mode| &**mode) {
             Some("all" | "any" | "all-with-x" | "any-with-x") => return Ok(()),
-            Some(_) => format!("Invalid x-match field value {term}; expected all, any, all-with-x, or any-with-x"),
+            Some(_) => {
+                format!("Invalid x-match field value {term}; expected all, any, all-with-x, or any-with-x")
+            }
             None => format!("Invalid x-match field type {kind} (value {term}); expected longstr"),
         }))
     }
 
     /// A binding may be found once for each of the message's keys.
-    pub fn matching<'a>(&'a self, entry: &Entry, frontier: &mut Vec<usize>, found: &mut dyn FnMut(&'a Binding)) {
+    pub fn matching<'a>(
+        &'a self,
+        entry: &Entry,
+        frontier: &mut Vec<usize>,
+        found: &mut dyn FnMut(&'a Binding),
+    ) {
         let bindings = &self.bindings;
         match self.kind {
             ExchangeKind::Direct => entry.keys().flat_map(|key| bindings.with_key(key)).for_each(found),
             ExchangeKind::Fanout => bindings.iter().for_each(found),
             ExchangeKind::Topic => entry.keys().for_each(|key| bindings.match_topic(key, frontier, found)),
             ExchangeKind::Headers => {
-                bindings.iter().filter(|binding| headers_match(&binding.arguments, &entry.message)).for_each(found);
+                bindings
+                    .iter()
+                    .filter(|binding| headers_match(&binding.arguments, &entry.message))
+                    .for_each(found);
             }
         }
     }
@@ -94,7 +103,8 @@ impl Exchange {
 
 fn headers_match(wanted: &Table, message: &Message) -> bool {
     let mode = wanted.get("x-match").and_then(FieldValue::as_text).map_or("all", |mode| mode);
-    let skipped = |key: &str| if mode.ends_with("-with-x") { key == "x-match" } else { key.starts_with("x-") };
+    let skipped =
+        |key: &str| if mode.ends_with("-with-x") { key == "x-match" } else { key.starts_with("x-") };
     let mut results = wanted.iter().filter(|(key, _)| !skipped(key)).map(|(key, value)| {
         message.header(key).is_some_and(|header| header == value || *value == FieldValue::Void)
     });

@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 pub use bindings::{Binding, Destination};
 pub use exchange::{Exchange, ExchangeKind};
-pub use route::{Origin, Routed, Scratch};
+pub use route::{Routed, Scratch};
 
 use super::collections::{Id, Named};
 use super::fingerprint::digest;
-use super::policy::{Policies, Subject};
+use super::policy::{InForce, Policies, Subject};
 use super::{ExchangeDeclare, Name};
 
 pub type ExchangeId = Id<Exchange>;
@@ -44,7 +44,7 @@ impl Default for Exchanges {
                 internal: name == "amq.rabbitmq.trace",
                 ..ExchangeDeclare::default()
             };
-            exchanges.create(Exchange::new(kind, declare, None));
+            exchanges.create(Exchange::new(kind, declare, InForce::default()));
         }
         exchanges
     }
@@ -113,7 +113,13 @@ impl Exchanges {
     }
 
     /// Says whether the source was deleted with it.
-    fn remove_binding(&mut self, source: ExchangeId, key: &str, destination: Destination, arguments: Option<&super::Table>) -> bool {
+    fn remove_binding(
+        &mut self,
+        source: ExchangeId,
+        key: &str,
+        destination: Destination,
+        arguments: Option<&super::Table>,
+    ) -> bool {
         let Some(exchange) = self.exchanges.get_mut(source) else { return false };
         let Some(binding) = exchange.bindings.remove(key, destination, arguments) else { return false };
         self.digest = self.digest.wrapping_sub(binding_digest(exchange, &binding));

@@ -123,7 +123,9 @@ impl Router<'_> {
             if let Some(explanation) = &mut self.explanation {
                 explanation.add_bindings(exchange, &explained);
                 if let Some((name, other)) = alternate {
-                    explanation.add(&exchange.declared.exchange, name, true, other.is_some(), || Via::AlternateExchange);
+                    explanation.add(&exchange.declared.exchange, name, true, other.is_some(), || {
+                        Via::AlternateExchange
+                    });
                 }
             }
             next = to_visit.pop();
@@ -132,9 +134,22 @@ impl Router<'_> {
 }
 
 impl Explanation {
-    fn add(&mut self, source: &Name, destination: &Name, to_exchange: bool, matched: bool, via: impl Fn() -> Via) {
+    fn add(
+        &mut self,
+        source: &Name,
+        destination: &Name,
+        to_exchange: bool,
+        matched: bool,
+        via: impl Fn() -> Via,
+    ) {
         if matched || self.misses {
-            self.hops.push(Hop { source: source.clone(), destination: destination.clone(), to_exchange, via: via(), matched });
+            self.hops.push(Hop {
+                source: source.clone(),
+                destination: destination.clone(),
+                to_exchange,
+                via: via(),
+                matched,
+            });
         }
     }
 
@@ -144,16 +159,24 @@ impl Explanation {
         addresses.sort_unstable();
         addresses.dedup();
         let mut listed = vec![false; addresses.len()];
-        let shown: Vec<&Binding> = if self.misses { exchange.bindings.iter().collect() } else { matched.to_vec() };
+        let shown: Vec<&Binding> =
+            if self.misses { exchange.bindings.iter().collect() } else { matched.to_vec() };
         for binding in shown {
             let found = addresses.binary_search(&address(binding));
             if found.is_ok_and(|at| std::mem::replace(&mut listed[at], true)) {
                 continue;
             }
             let to_exchange = matches!(binding.destination, Destination::Exchange(_));
-            self.add(&exchange.declared.exchange, &binding.destination_name, to_exchange, found.is_ok(), || {
-                Via::Binding { routing_key: binding.routing_key.clone(), arguments: binding.arguments.clone() }
-            });
+            self.add(
+                &exchange.declared.exchange,
+                &binding.destination_name,
+                to_exchange,
+                found.is_ok(),
+                || Via::Binding {
+                    routing_key: binding.routing_key.clone(),
+                    arguments: binding.arguments.clone(),
+                },
+            );
         }
     }
 }
@@ -161,7 +184,8 @@ impl Explanation {
 impl Broker {
     pub(in crate::broker) fn route(&mut self, origin: Origin, entry: &Entry) -> Routed {
         let scratch = &mut self.context.scratch;
-        Router { exchanges: &self.exchanges, queues: &self.queues, scratch, explanation: None }.route(origin, entry)
+        Router { exchanges: &self.exchanges, queues: &self.queues, scratch, explanation: None }
+            .route(origin, entry)
     }
 
     /// Explains routing by the same matching that publishes use. `misses` includes the bindings that do

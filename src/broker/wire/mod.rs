@@ -36,9 +36,17 @@ fn can_be_waived(reply: &Reply) -> bool {
     use Reply::*;
     matches!(
         reply,
-        ExchangeDeclareOk | ExchangeDeleteOk | ExchangeBindOk | ExchangeUnbindOk | QueueDeclareOk { .. }
-            | QueueDeleteOk { .. } | QueueBindOk | QueuePurgeOk { .. } | BasicConsumeOk { .. }
-            | BasicCancelOk { .. } | ConfirmSelectOk
+        ExchangeDeclareOk
+            | ExchangeDeleteOk
+            | ExchangeBindOk
+            | ExchangeUnbindOk
+            | QueueDeclareOk { .. }
+            | QueueDeleteOk { .. }
+            | QueueBindOk
+            | QueuePurgeOk { .. }
+            | BasicConsumeOk { .. }
+            | BasicCancelOk { .. }
+            | ConfirmSelectOk
     )
 }
 
@@ -51,7 +59,9 @@ impl Request {
     fn from_any_order(text: &str) -> Result<Self, String> {
         let value = serde_json::from_str(text).map_err(|error| format!("operation: {error}"))?;
         let serde_json::Value::Object(mut fields) = value else {
-            return Err("operation: expected an object with an `op`, such as {op: \"connection.open\"}".into());
+            return Err(
+                "operation: expected an object with an `op`, such as {op: \"connection.open\"}".into()
+            );
         };
         let op = fields.shift_remove("op").ok_or("op: missing")?;
         fields.shift_insert(0, "op".into(), op);
