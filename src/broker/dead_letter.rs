@@ -104,7 +104,7 @@ impl Broker {
             let outbound = &self.queues[id].outbound;
             let next = outbound.letters.iter().take(FORWARD_WINDOW as usize).nth(outbound.tried as usize);
             let Some((key, entry)) = next.cloned() else { break };
-            self.forward(id, key, entry, retry);
+            self.forward(id, key, entry);
         }
         let queue = &mut self.queues[id];
         let retry_at = queue.outbound.retry_at.unwrap_or(self.context.now.after(RETRY_MS));
@@ -112,7 +112,7 @@ impl Broker {
         queue.dispatch(&mut self.context);
     }
 
-    fn forward(&mut self, id: QueueId, key: u64, mut dead: Entry, retry: bool) {
+    fn forward(&mut self, id: QueueId, key: u64, mut dead: Entry) {
         let (queue, settings) = (self.queues[id].name.clone(), self.queues[id].settings.clone());
         let (entry, mut routed, dead_letter) = self.route_dead_letter(dead.clone(), &settings);
         let (copy, reason) = (dead.copy_id(&queue), dead.deaths()[0].reason);
@@ -135,9 +135,6 @@ impl Broker {
             outbound.tried += 1;
             outbound.letters.remove(key);
             outbound.letters.insert(key, dead);
-            if !retry {
-                self.context.emit(Event::DeadLetterHeld { copy, queue, reason, cause: dead_letter });
-            }
         }
         // The source lets go only once the targets have it safe, so there is no gap for a crash to fall in.
         let serial = entry.serial();

@@ -55,14 +55,6 @@ pub enum Event {
         queue: Name,
         cause: Removal,
     },
-    /// An at-least-once dead letter stays in its queue, out of consumers' reach, until every queue it is
-    /// routed to has taken it. `cause` is [`DeadLetter::Routed`] when one of those refused it.
-    DeadLetterHeld {
-        copy: CopyId,
-        queue: Name,
-        reason: DeathReason,
-        cause: DeadLetter,
-    },
     /// `automatic` unless a client asked for it: auto-delete, exclusive, expired or not durable.
     QueueDeleted {
         queue: Name,

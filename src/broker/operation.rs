@@ -214,8 +214,6 @@ pub enum Timer {
     MessageTtl { queue: Name },
     /// The unused queue is deleted (`x-expires`).
     QueueExpiry { queue: Name },
-    /// The queue offers its waiting at-least-once dead letters again.
-    DeadLetterRetry { queue: Name },
     /// The channel is closed for holding a delivery past the consumer timeout.
     ConsumerTimeout { conn: Name, ch: u16 },
 }

@@ -72,7 +72,6 @@ impl Broker {
         for (_, queue) in self.queues.iter() {
             add(queue.message_deadline(), &|| Timer::MessageTtl { queue: queue.name.clone() });
             add(queue.expiry_deadline(), &|| Timer::QueueExpiry { queue: queue.name.clone() });
-            add(queue.retry_deadline(), &|| Timer::DeadLetterRetry { queue: queue.name.clone() });
         }
         for (_, channel) in self.context.channels.iter() {
             let timer = || Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
@@ -143,11 +142,6 @@ impl Broker {
             Timer::QueueExpiry { queue } => {
                 if let Some(id) = armed(queue, Queue::expiry_deadline) {
                     self.delete_queue(id, Removal::QueueDeleted { automatic: true });
-                }
-            }
-            Timer::DeadLetterRetry { queue } => {
-                if let Some(id) = armed(queue, Queue::retry_deadline) {
-                    self.forward_dead_letters(id, true);
                 }
             }
             Timer::ConsumerTimeout { conn, ch } => {
