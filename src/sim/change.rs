@@ -105,9 +105,9 @@ impl World {
         let changed_queues = self.remove_topology(&old, &new, recreated, effects);
         self.scenario = new.clone();
         for policy in
-            old.policies.iter().filter(|policy| !new.policies.iter().any(|it| it.name == policy.name))
+            old.policies.iter().filter(|policy| !new.policies.iter().any(|it| it.removal() == policy.removal()))
         {
-            self.ask(Operation::PolicyClear { name: policy.name.clone() }, effects);
+            self.ask(policy.removal(), effects);
         }
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.ask(policy.operation(), effects);
