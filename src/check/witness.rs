@@ -35,10 +35,17 @@ pub fn witness(
     let mut fingerprinter = Fingerprinter::new(&world, false);
     let (mut visits, mut choices) = (FxHashMap::default(), Vec::new());
     for _ in 0..MOST_STEPS_TO_REST {
-        let times = visits.entry(fingerprinter.of(&world)).or_insert(0);
+        let here = fingerprinter.of(&world);
+        let times = visits.entry(here).or_insert(0);
         *times += 1;
         choices.clear();
         world.enabled(&mut choices);
+        // A reconnect that fails leads nowhere.
+        choices.retain(|choice| {
+            let mut next = world.clone();
+            next.step(*choice, &mut stepper.effects);
+            fingerprinter.of(&next) != here
+        });
         let Some(choice) = world.soonest(&choices).filter(|_| *times <= LAPS_SHOWN) else { break };
         record(&mut world, choice, &mut stepper.effects);
     }

@@ -104,8 +104,10 @@ impl World {
         self.remove_clients(&new, effects);
         let changed_queues = self.remove_topology(&old, &new, recreated, effects);
         self.scenario = new.clone();
-        for policy in
-            old.policies.iter().filter(|policy| !new.policies.iter().any(|it| it.removal() == policy.removal()))
+        for policy in old
+            .policies
+            .iter()
+            .filter(|policy| !new.policies.iter().any(|it| it.removal() == policy.removal()))
         {
             self.ask(policy.removal(), effects);
         }

@@ -30,9 +30,12 @@ fn replayed(changes: Value, run: &Run) -> Ledger {
 
 #[test]
 fn acking_early_loses_a_job_to_a_consumer_crash() {
-    for ack in ["auto", "before-work"] {
-        assert_eq!(found(json!({"ann": {"ack": ack}}), &[ConsumerCrash]), [Finding::Loss]);
-    }
+    assert_eq!(found(json!({"ann": {"ack": "auto"}}), &[ConsumerCrash]), [Finding::Loss]);
+    // An early ack can also die on the wire, after the work is done.
+    assert_eq!(
+        found(json!({"ann": {"ack": "before-work"}}), &[ConsumerCrash]),
+        [Finding::Loss, Finding::Duplicate]
+    );
 }
 
 #[test]
