@@ -49,10 +49,7 @@ pub fn first_stop(exchange: &Name, routing_key: &Name) -> NodeId {
 }
 
 pub(super) fn text_of<'a>(table: &'a Table, key: &str) -> Option<&'a Name> {
-    match table.get(key) {
-        Some(FieldValue::Text(text)) => Some(text),
-        _ => None,
-    }
+    table.get(key)?.as_text()
 }
 
 /// A text setting and the policy it comes from. An argument wins over a policy.

@@ -165,9 +165,6 @@ fn reword_data(message: &str) -> String {
             };
         }
     }
-    if message.starts_with("data did not match") {
-        return "expected text, a whole number, true, false, null, a list or an object".into();
-    }
     let Some((found, wanted)) =
         message.split_once(": ").and_then(|(_, rest)| rest.rsplit_once(", expected "))
     else {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::defaults::{is_all, is_default, is_true};
-use super::{NodeId, NodeKind, Position, Rehearsal, built_in_type};
-use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table};
+use super::{NodeId, NodeKind, Position, built_in_type};
+use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table, check_policy};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -239,21 +239,18 @@ impl Policy {
 
     /// Sets the policy in a broker, which ignores the keys that are not simulated.
     pub fn operation(&self) -> Operation {
-        if !self.simulated || self.operator {
-            return self.removal();
-        }
-        Operation::PolicySet {
-            name: self.label(),
-            pattern: self.pattern.clone(),
-            apply_to: self.apply_to.clone(),
-            priority: self.priority,
-            definition: self.definition.clone(),
+        let Self { pattern, apply_to, priority, definition, .. } = self.clone();
+        let name = self.label();
+        match (self.simulated, self.operator) {
+            (false, _) => self.removal(),
+            (_, false) => Operation::PolicySet { name, pattern, apply_to, priority, definition },
+            (_, true) => Operation::OperatorPolicySet { name, pattern, apply_to, priority, definition },
         }
     }
 
     /// Why it cannot be applied, if it cannot.
     pub fn refusal(&self) -> Option<String> {
-        Rehearsal::default().apply(Self { simulated: true, ..self.clone() }.operation()).err()
+        check_policy(&self.pattern, &self.apply_to, &self.definition).err().map(|malformed| malformed.cause)
     }
 
     pub fn removal(&self) -> Operation {

@@ -45,6 +45,7 @@ fn whatever_is_not_simulated_is_listed() {
             "queue undeclared is referred to but not declared",
             "policy mirror sets ha-mode and ha-sync-mode",
             "policy audit sets federation-upstream-set",
+"policy mirror matches emails but does not apply there",
             "x-queue-type of the exchange a --> b is meant for queues",
             "origin of the queue tab\there",
             "x-queue-mode of the queue tab\there",
@@ -76,7 +77,7 @@ fn policies_and_operator_policies_apply_as_in_the_broker() {
     };
     assert_eq!(setting("dead-letter-exchange"), (FieldValue::Text("by-policy".into()), "audit".into()));
     assert_eq!(setting("max-length"), (FieldValue::Int(500), "cap (operator)".into()));
-    assert_eq!(broker.query_queue_policies("emails"), ["mirror".into()]);
+    assert_eq!(broker.query_queue_policies("tab\there"), ["mirror".into()]);
 }
 
 #[test]
@@ -122,7 +123,6 @@ fn hand_written_slips_are_noted_and_do_not_refuse_the_file() {
             "policy p is kept but not simulated",
             "more than once",
             "amq.match to q is left out",
-            "0.5 is not a 64-bit",
         ],
     );
     assert!(import.scenario.queues[0].is_simulated() && !import.scenario.queues[0].durable);

@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::notes::{is_simulated_policy_key, listed};
-use crate::broker::Name;
+use super::notes::listed;
+use crate::broker::{Name, simulates_policy_key};
 use crate::scenario::{
     Exchange, NodeId, NodeKind, Policy, Queue, Rehearsal, Scenario, built_in_type, indented,
 };
 
 /// The policy keys that RabbitMQ 4.2.5 knows with no plugin, besides the simulated ones.
-const OTHER_POLICY_KEYS: [&str; 12] = [
-    "dead-letter-strategy",
+const OTHER_POLICY_KEYS: [&str; 11] = [
     "initial-cluster-size",
     "max-age",
     "max-in-memory-bytes",
@@ -204,7 +203,7 @@ impl Exporter<'_> {
     fn policy(&mut self, policy: &Policy) -> Option<Value> {
         let is_known = |key: &str| match policy.operator {
             true => OPERATOR_POLICY_KEYS.contains(&key),
-            false => is_simulated_policy_key(key) || OTHER_POLICY_KEYS.contains(&key),
+            false => simulates_policy_key(key) || OTHER_POLICY_KEYS.contains(&key),
         };
         let subject = format!("{}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
         let unknown = listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_known(key)));
@@ -218,9 +217,7 @@ impl Exporter<'_> {
                 return None;
             }
         }
-        let refusal =
-            if policy.definition.is_empty() { Some("it sets nothing".into()) } else { policy.refusal() };
-        if refusal.is_some_and(|refusal| !self.refuse(format!("The {subject}: {refusal}."))) {
+        if policy.refusal().is_some_and(|refusal| !self.refuse(format!("The {subject}: {refusal}."))) {
             return None;
         }
         let Policy { name, pattern, apply_to, priority, .. } = policy;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::file::{Entry, File};
@@ -308,7 +308,7 @@ impl Importer {
         if policy.name.is_empty() {
             return Err(Problem::new("name", "a policy needs a name"));
         }
-        policy.simulated = self.rehearsal.apply(policy.operation()).is_ok();
+        policy.simulated = policy.refusal().is_none();
         // As in RabbitMQ, setting a policy again replaces it.
         self.scenario.policies.retain(|it| (&it.name, it.operator) != (&policy.name, operator));
         self.scenario.policies.push(policy);
@@ -364,18 +364,6 @@ impl Importer {
 
     fn field_value(&mut self, key: &str, value: &Value) -> FieldValue {
         match value {
-            Value::Null => FieldValue::Void,
-            Value::Bool(flag) => FieldValue::Bool(*flag),
-            Value::Number(number) => {
-                let digits = number.to_string();
-                digits.trim_end_matches(".0").parse().map(FieldValue::Int).unwrap_or_else(|_| {
-                    let (key, subject) = (excerpt(key), &self.subject);
-                    self.note(format!(
-                        "{key} of the {subject} is kept as text: {digits} is not a 64-bit whole number."
-                    ));
-                    FieldValue::Text(digits.into())
-                })
-            }
             Value::String(text) => {
                 let clean = without_uris(text);
                 if *clean != **text {
@@ -393,6 +381,7 @@ impl Importer {
             Value::Object(fields) => FieldValue::Table(
                 fields.iter().map(|(key, value)| (without_uris(key), self.field_value(key, value))).collect(),
             ),
+            plain => FieldValue::deserialize(plain).unwrap_or(FieldValue::Void),
         }
     }
 }

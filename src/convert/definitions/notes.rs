@@ -2,22 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::broker::{Name, Table};
+use crate::broker::{Name, Table, simulates_argument, simulates_policy_key};
 use crate::scenario::{NodeKind, Rehearsal, Scenario, excerpt};
 
-/// The queue settings that the broker acts on, by their policy keys.
-const QUEUE_SETTINGS: [&str; 9] = [
-    "consumer-timeout",
-    "dead-letter-exchange",
-    "dead-letter-routing-key",
-    "delivery-limit",
-    "expires",
-    "max-length",
-    "max-length-bytes",
-    "message-ttl",
-    "overflow",
-];
-const ARGUMENTS_ONLY: [&str; 3] = ["max-priority", "queue-type", "single-active-consumer"];
 const LISTED: usize = 12;
 
 /// `a`, `a and b`, `a, b and c`; a long list ends with how many more there are.
@@ -29,22 +16,14 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
 }
 
-pub(super) fn is_simulated_policy_key(key: &str) -> bool {
-    key == "alternate-exchange" || QUEUE_SETTINGS.contains(&key)
-}
-
 fn is_simulated_argument(kind: NodeKind, key: &str) -> bool {
-    match kind {
-        NodeKind::Exchange => key == "alternate-exchange",
-        _ => key
-            .strip_prefix("x-")
-            .is_some_and(|key| QUEUE_SETTINGS.contains(&key) || ARGUMENTS_ONLY.contains(&key)),
-    }
+    simulates_argument(key) && (key == "alternate-exchange") == (kind == NodeKind::Exchange)
 }
 
 pub fn notes(scenario: &Scenario) -> Vec<Name> {
     let mut notes = node_notes(scenario);
     notes.extend(policy_notes(scenario));
+    notes.extend(skipped_policy_notes(scenario).unwrap_or_default());
     notes.extend(argument_notes(scenario));
     notes.into_iter().map(Name::from).chain(scenario.notes.iter().cloned()).collect()
 }
@@ -90,7 +69,7 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
     for policy in &scenario.policies {
         let subject = format!("The {}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
         let ignored =
-            listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_simulated_policy_key(key)));
+            listed(policy.definition.keys().map(|key| &**key).filter(|key| !simulates_policy_key(key)));
         if !policy.simulated {
             let cause = policy.refusal().map_or(String::new(), |cause| format!(": {cause}"));
             notes.push(format!("{subject} is kept but not simulated{cause}."));
@@ -99,6 +78,33 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
         }
     }
     notes
+}
+
+/// RabbitMQ passes over a whole policy for a queue whose type lacks one of its keys. Those queues are the
+/// ones that it would apply to if it had only a key that every type has.
+fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
+    scenario.policies.first()?;
+    let (policies, queues) = (scenario.policies.clone(), scenario.queues.clone());
+    let mut part = Scenario { policies, queues, ..Scenario::default() };
+    let real = part.declared().ok()?;
+    part.policies.iter_mut().for_each(|it| it.definition = Table::from([("max-length".into(), 1.into())]));
+    let plain = part.declared().ok()?;
+    let mut skipped: BTreeMap<Name, Vec<&str>> = BTreeMap::new();
+    for queue in &scenario.queues {
+        let in_force = real.query_queue_policies(&queue.name).into_iter().next();
+        let ranked = plain.query_queue_policies(&queue.name).into_iter();
+        for policy in ranked.take_while(|policy| Some(policy) != in_force.as_ref()) {
+            skipped.entry(policy).or_default().push(&queue.name);
+        }
+    }
+    let note = |(policy, queues): (Name, Vec<&str>)| {
+        format!(
+            "The policy {policy} matches {} but does not apply there: RabbitMQ passes over a policy that has a \
+             key which the queue's type does not support.",
+            listed(queues)
+        )
+    };
+    Some(skipped.into_iter().map(note).collect())
 }
 
 /// One note for each argument, however many nodes have it.

@@ -77,10 +77,20 @@ impl Survey<'_> {
                     (is_certain && self.surely_unrouted(&dead))
                         .then_some((Flaw::DeadLetterUnrouted, cause))?
                 };
-                let text = format!("It dead-letters {cause}. Rejected and expired messages vanish.");
+                let text = format!("It dead-letters {cause}. Rejected and expired messages {}.", self.fate(&queue.name));
                 Some(found(flaw, queue, text, Recipe::Reject(letter)))
             },
         )
+    }
+
+    /// What becomes of dead letters that no queue takes.
+    pub(super) fn fate(&self, queue: &str) -> &'static str {
+        let is = |key, value: &str| self.setting(queue, key) == Some(value.into());
+        if is("dead-letter-strategy", "at-least-once") && is("overflow", "reject-publish") {
+            "pile up in the queue, which keeps trying"
+        } else {
+            "are lost"
+        }
     }
 
     /// It reaches no queue, and neither headers nor an unsimulated part could change that.

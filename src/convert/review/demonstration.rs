@@ -48,7 +48,7 @@ impl Survey<'_> {
                 let misses = hops.first().is_none_or(|hop| hop.via == Via::AlternateExchange);
                 stage.unroutable(node, misses)
             }
-            Recipe::Reject(letter) => stage.reject(node, letter),
+            Recipe::Reject(letter) => stage.reject(node, letter, self.fate(&node.name)),
             Recipe::Requeue { limit } => stage.requeue(node, limit),
             Recipe::Expire { letter, cycle } => stage.expire(letter, &cycle),
             Recipe::Compare(policy) => stage.compare(node, policy),
@@ -169,11 +169,11 @@ impl Stage {
         )
     }
 
-    fn reject(&mut self, queue: &NodeId, letter: Letter) -> String {
+    fn reject(&mut self, queue: &NodeId, letter: Letter, fate: &str) -> String {
         self.publish(letter, 1);
         self.fail_on(&queue.name, OnFailure::Reject);
         format!(
-            "A consumer rejects a message from the {queue}. Its dead letter reaches no queue, and is lost."
+            "A consumer rejects a message from the {queue}. Its dead letters reach no queue, and {fate}."
         )
     }
 
