@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::edges::{DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY, Graph, reach, text_of};
-use super::{Binding, NodeId, NodeKind, Publisher, Scenario, first_stop};
+use super::{Binding, NodeId, NodeKind, Publisher, Scenario, Template, first_stop};
 use crate::broker::{Name, Table};
 
 impl Binding {
@@ -31,17 +31,8 @@ fn map_words(key: &str, change: &dyn Fn(&str) -> &str) -> Name {
 }
 
 /// One of the keys that a publisher's template gives.
-pub fn first_expansion(template: &str) -> String {
-    let mut key = String::new();
-    let mut rest = template;
-    while let Some((before, after)) = rest.split_once("{{")
-        && let Some((inside, after)) = after.split_once("}}")
-    {
-        key += before;
-        key += if inside == "n" { "1" } else { inside.split('|').next().unwrap_or_default() };
-        rest = after;
-    }
-    key + rest
+pub fn first_expansion(template: &Name) -> Name {
+    Template::parse(template).render(1, &mut |_| 0)
 }
 
 impl Scenario {
@@ -79,7 +70,7 @@ impl Scenario {
                 }
                 None => key,
             },
-            (_, Some(key)) => first_expansion(&key).into(),
+            (_, Some(key)) => first_expansion(&key),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The document that describes a playground: its types, reading, checking, editing, layout and links.
 
+mod arrange;
 mod clients;
 mod declare;
 mod defaults;
@@ -16,6 +17,7 @@ mod link;
 mod nodes;
 mod problem;
 mod reader;
+mod template;
 mod topology;
 mod validate;
 mod wiring;
@@ -31,4 +33,5 @@ pub use link::*;
 pub use nodes::*;
 pub use problem::*;
 pub use reader::*;
+pub use template::*;
 pub use topology::*;

@@ -197,7 +197,7 @@ impl<'a> Names<'a> {
         Err(Problem::new(field, cause))
     }
 
-    fn check_address(&self, exchange: &Name, routing_key: &str) -> Checked {
+    fn check_address(&self, exchange: &Name, routing_key: &Name) -> Checked {
         if !exchange.is_empty() {
             self.refer("exchange", &NodeKind::Exchange.named(exchange))?;
         }

@@ -45,7 +45,7 @@ fn whatever_is_not_simulated_is_listed() {
             "queue undeclared is referred to but not declared",
             "policy mirror sets ha-mode and ha-sync-mode",
             "policy audit sets federation-upstream-set",
-"policy mirror matches emails but does not apply there",
+            "policy mirror matches emails but does not apply there",
             "x-queue-type of the exchange a --> b is meant for queues",
             "origin of the queue tab\there",
             "x-queue-mode of the queue tab\there",

@@ -17,7 +17,7 @@ fn reached(scenario: &Scenario, publisher: usize) -> Vec<String> {
     let publisher = &scenario.publishers[publisher];
     let message = Message {
         exchange: publisher.exchange.clone(),
-        routing_key: first_expansion(&publisher.routing_key).into(),
+        routing_key: first_expansion(&publisher.routing_key),
         properties: publisher.properties.clone(),
         ..Message::default()
     };

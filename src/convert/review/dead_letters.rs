@@ -53,7 +53,9 @@ impl Survey<'_> {
                 (Letter { exchange: binding.source.clone(), key, headers }, is_certain)
             })
             .collect();
-        ways.push((Letter::straight_to(&queue.name), ways.is_empty()));
+        if ways.is_empty() {
+            ways.push((Letter::straight_to(&queue.name), true));
+        }
         ways
     }
 
@@ -77,7 +79,10 @@ impl Survey<'_> {
                     (is_certain && self.surely_unrouted(&dead))
                         .then_some((Flaw::DeadLetterUnrouted, cause))?
                 };
-                let text = format!("It dead-letters {cause}. Rejected and expired messages {}.", self.fate(&queue.name));
+                let text = format!(
+                    "It dead-letters {cause}. Rejected and expired messages {}.",
+                    self.fate(&queue.name)
+                );
                 Some(found(flaw, queue, text, Recipe::Reject(letter)))
             },
         )

@@ -172,9 +172,7 @@ impl Stage {
     fn reject(&mut self, queue: &NodeId, letter: Letter, fate: &str) -> String {
         self.publish(letter, 1);
         self.fail_on(&queue.name, OnFailure::Reject);
-        format!(
-            "A consumer rejects a message from the {queue}. Its dead letters reach no queue, and {fate}."
-        )
+        format!("A consumer rejects a message from the {queue}. Its dead letters reach no queue, and {fate}.")
     }
 
     fn requeue(&mut self, queue: &NodeId, limit: i64) -> String {
