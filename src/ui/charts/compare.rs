@@ -83,10 +83,7 @@ fn unpin() {
 async fn rerun() {
     let Some(pinned) = store::read(pinned) else { return };
     store::set_playing(false);
-    store::with_playground(|playground| {
-        let _ = &pinned.run;
-        playground.reset()
-    });
+    store::with_playground(|playground| playground.rehearse(&pinned.run));
     let revision = store::read(|state| state.revision);
     while store::read(|state| {
         state.revision == revision && !state.playing && state.timeline().now() < pinned.at

@@ -87,7 +87,7 @@ impl Search {
         }
         let report: Report = read_json(&answer).map_err(|problem| problem.to_string())?;
         let mut found = Vec::new();
-        for finding in [Finding::Loss, Finding::Duplicate, Finding::Livelock, Finding::Unfinished] {
+        for finding in Finding::ALL {
             // A lost or circling job is unfinished too, and would only be told twice.
             let is_implied =
                 finding == Finding::Unfinished && (report.loss.is_some() || report.livelock.is_some());

@@ -10,6 +10,7 @@ use super::routing::routing;
 use super::settings::{Control, Names, Row, Sheet, sheet_for, typed};
 use crate::broker::{FieldValue, Message, Name, Properties, Setting};
 use crate::scenario::{Binding, DestinationType, NodeId, NodeKind, Publisher, Scenario};
+use crate::sim::Template;
 use crate::ui::narration::{field_text, say};
 use crate::ui::store::{self, Selection, State};
 use crate::ui::widgets::{El, Field, button, div, el, list, span};
@@ -71,31 +72,39 @@ fn publishing(state: &State, publisher: &Publisher, sheet: &Sheet, rows: &[Row])
     };
     let saved = Message {
         exchange: publisher.exchange.clone(),
-        routing_key: publisher.routing_key.clone(),
+        routing_key: example_key(&publisher.routing_key),
         properties: publisher.properties.clone(),
         ..Message::default()
     };
     let message = state.probe.as_deref().unwrap_or(&saved);
-    let leads_to = (!message.routing_key.contains("{{")).then(|| outcome(state, message));
-    let on_draft =
-        move |key: Option<String>| probe(key.map(|key| Message { routing_key: key.into(), ..saved.clone() }));
-    let key = sheet.setting(&rows[at], Some(Rc::new(on_draft))).maybe(leads_to);
+    let leads_to = outcome(state, message);
+    let on_draft = move |key: Option<String>| {
+        probe(key.map(|key| Message { routing_key: example_key(&key.into()), ..saved.clone() }))
+    };
+    let key = sheet.setting(&rows[at], Some(Rc::new(on_draft))).child(leads_to);
     list(vec![sheet.rows(&rows[..at]), key.into(), sheet.rows(&rows[at + 1..])])
 }
 
+/// The first key that a template could give.
+fn example_key(key: &Name) -> Name {
+    Template::parse(key).render(1, &mut |_| 0)
+}
+
 /// Lights up the bindings that a message would match.
-pub fn probe(message: Option<Message>) {
+fn probe(message: Option<Message>) {
     store::update(|state| state.probe = message.map(Rc::new));
     redraw();
 }
 
 fn outcome(state: &State, message: &Message) -> El {
     let route = state.world().broker().query_route(message, true);
+    let start = say("{code} reaches ", &[&message.routing_key]);
     let verdict = match &route.queues[..] {
-        [] => span("warn", "Reaches no queue."),
-        [queue] => span("", "").child(say("Reaches {name}.", &[queue]).html()),
-        queues => span("", &format!("Reaches {} queues.", queues.len())),
+        [queue] => start.and("{name}.", &[queue]),
+        [] => start.and("no queue.", &[]),
+        queues => start.and("{} queues.", &[&queues.len().to_string()]),
     };
+    let verdict = el("p", if route.queues.is_empty() { "warn" } else { "" }).child(verdict.html());
     div("slot outcome").child(verdict).child(routing(&route, message, &state.scenario()))
 }
 

@@ -67,11 +67,12 @@ const fn known(id: &'static str, kind: Kind, section: &'static str, in_policy: b
     Argument { id, kind, section, in_policy }
 }
 
-const QUEUE_ARGUMENTS: [Argument; 12] = [
+const QUEUE_ARGUMENTS: [Argument; 13] = [
     known("argument.queue-type", Kind::Text, "", false),
     known("argument.dead-letter-exchange", Kind::Exchange, "dead", true),
     known("argument.dead-letter-routing-key", Kind::Text, "dead", true),
     known("argument.delivery-limit", Kind::Number, "dead", true),
+    known("argument.dead-letter-strategy", Kind::Text, "dead", true),
     known("argument.message-ttl", Kind::Number, "limits", true),
     known("argument.max-length", Kind::Number, "limits", true),
     known("argument.max-length-bytes", Kind::Number, "limits", true),
@@ -189,6 +190,8 @@ pub fn policy(form: &mut Form, policy: &mut Policy, names: &Names) {
     form.field("policy.pattern", &mut policy.pattern);
     form.field("policy.apply-to", &mut policy.apply_to);
     form.field("policy.priority", &mut policy.priority);
+    form.field("policy.operator", &mut policy.operator);
+    form.field("policy.simulated", &mut policy.simulated);
     let keys = || QUEUE_ARGUMENTS.iter().chain([&ALTERNATE_EXCHANGE]).filter(|argument| argument.in_policy);
     for argument in keys() {
         argument.visit(form, "", &mut policy.definition, names);

@@ -147,10 +147,11 @@ pub fn type_word(value: &FieldValue) -> &'static str {
     match value {
         FieldValue::Text(_) => "text",
         FieldValue::Int(_) => "number",
+        FieldValue::Float(_) => "decimal",
         FieldValue::Bool(_) => "boolean",
         FieldValue::Array(_) => "list",
         FieldValue::Table(_) => "table",
-        _ => "void",
+        FieldValue::Void => "void",
     }
 }
 
@@ -160,6 +161,17 @@ pub fn typed(word: &str, text: &str) -> Result<FieldValue, String> {
         ("text", _) => FieldValue::Text(text.into()),
         ("number", "") => FieldValue::Int(0),
         ("number", _) => FieldValue::Int(whole_number(text, -LARGEST, LARGEST)?),
+        ("decimal", number) => {
+            let fraction = if number.is_empty() {
+                "0.0"
+            } else if number.contains(['.', 'e']) {
+                ""
+            } else {
+                ".0"
+            };
+            let value = read_json(&[number, fraction].concat()).ok().filter(|value| type_word(value) == word);
+            value.ok_or("Enter a number such as 1.5.")?
+        }
         ("boolean", "true") => FieldValue::Bool(true),
         ("boolean", "false" | "") => FieldValue::Bool(false),
         ("boolean", _) => return Err("A boolean is true or false.".into()),
