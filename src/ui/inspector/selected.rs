@@ -13,7 +13,7 @@ use crate::scenario::{Binding, DestinationType, NodeId, NodeKind, Publisher, Sce
 use crate::sim::Template;
 use crate::ui::narration::{field_text, say};
 use crate::ui::store::{self, Selection, State};
-use crate::ui::widgets::{El, Field, button, div, el, list, span};
+use crate::ui::widgets::{El, Field, button, div, el, list};
 
 /// A card with more lists this many of its bindings; the table view has them all.
 const MOST_BINDINGS: usize = 20;
