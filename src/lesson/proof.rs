@@ -3,6 +3,9 @@
 use super::{Condition, Lesson, Move, Rehearsal, Step, judge, with_value};
 use crate::scenario::Problem;
 
+/// Longer than any learner waits, and shorter than the consumer timeout, which requeues whatever is held.
+const PATIENCE_MS: u64 = 10 * 60_000;
+
 /// Everything wrong with a lesson that only playing it shows: a goal that is met from the start, a solution
 /// that misses it or uses what the learner lacks, and an answer whose mark disagrees with its claim.
 pub fn prove(lesson: &Lesson) -> Vec<Problem> {
@@ -39,7 +42,10 @@ fn prove_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
             // Where there is something to do, merely waiting must not be enough.
             let met = match step.solution.iter().all(|next| matches!(next, Move::WaitMs(_))) {
                 true => Condition::all_hold(&goal.when, start.board.timeline()),
-                false => start.run_until(&goal.when),
+                false => {
+                    let patience = start.board.timeline().now().after(PATIENCE_MS);
+                    start.run_until(&goal.when) && start.board.timeline().now() <= patience
+                }
             };
             (met, first_miss(&goal.when, &end))
         };
