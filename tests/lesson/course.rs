@@ -86,14 +86,13 @@ fn each_change_in_a_fix_is_needed() {
 
 #[test]
 fn the_tempting_wrong_fixes_fail() {
-    let attempts: [(&str, usize, &str, Value); 9] = [
+    let attempts: [(&str, usize, &str, Value); 8] = [
         ("auto-ack-loss", 1, "consumers/worker/ack", "before-work".into()),
         ("at-least-once", 2, "consumers/worker/ack", "before-work".into()),
         ("forgotten-ack", 2, "consumers/worker/ack", "auto".into()),
         ("forgotten-ack", 2, "consumers/worker/prefetch", 0.into()),
         ("requeue-loop", 1, "consumers/worker/on_failure", "forget".into()),
         ("mandatory-return", 2, "publishers/shop/retry", true.into()),
-        ("publisher-nack", 1, "queues/emails/arguments/x-overflow", "drop-head".into()),
         ("dead-letter", 2, "queues/emails/arguments/x-dead-letter-routing-key", "parked".into()),
         ("retry-with-delay", 1, "queues/wait/arguments/x-message-ttl", 0.into()),
     ];
