@@ -3,21 +3,28 @@
 use yew::prelude::*;
 
 use crate::ui::files::{FileMenu, SaveStatus};
-use crate::ui::store::{self, Dialog};
-use crate::ui::widgets::{button, el, mount, span};
+use crate::ui::store::{self, Dialog, Mode};
+use crate::ui::widgets::{Menu, button, div, el, item, mount, span};
+
+const TOOLS: [(&str, fn()); 3] = [
+    ("Lessons", || store::show_dialog(Dialog::Lessons)),
+    ("Can it lose a message?", || store::show_dialog(Dialog::Check)),
+    ("Code", || store::update(|state| state.code_open ^= true)),
+];
 
 #[component]
 pub fn Header() -> Html {
-    let title = store::use_view(|state| state.scenario().title.clone());
-    let opens = |label, dialog: Dialog| button(label, move || store::show_dialog(dialog.clone()));
+    let (title, mode) = &*store::use_view(|state| (state.scenario().title.clone(), state.options.mode));
+    let folded = Menu::new("Tools", || TOOLS.iter().map(|&(name, open)| item(name, open)).collect());
+    let tools = div("tools row")
+        .child(div("unfolded row").children(TOOLS.map(|(name, open)| button(name, open))))
+        .child(div("folded").child(folded))
+        .child(mount::<FileMenu>())
+        .child(button("Share", || store::show_dialog(Dialog::Share)).class("main"));
     el("header", "row")
         .child(el("h1", "").text("Warren"))
-        .child(span("title", &title))
+        .child(span("title clip", title))
         .child(mount::<SaveStatus>())
-        .child(opens("Lessons", Dialog::Lessons).class("push"))
-        .child(opens("Can it lose a message?", Dialog::Check))
-        .child(button("Code", || store::update(|state| state.code_open ^= true)))
-        .child(mount::<FileMenu>())
-        .child(opens("Share", Dialog::Share).class("main"))
+        .child(tools.flag("hidden", *mode != Mode::Edit))
         .into()
 }

@@ -2,7 +2,8 @@
 
 mod header;
 
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::store::{self, Dialog, Options, Theme};
@@ -16,7 +17,7 @@ use super::{
 const ROOMY_WIDTH: i32 = 1000;
 const ROOMY_HEIGHT: i32 = 560;
 
-/// Keeps the options true to the window, for as long as the page lives.
+/// Keeps the options true to the window and listens for shortcuts, for as long as the page lives.
 pub fn watch_window() {
     let window = gloo::utils::window();
     let framed = window.parent().ok().flatten().is_some_and(|parent| parent != window);
@@ -28,6 +29,9 @@ pub fn watch_window() {
     };
     measure();
     EventListener::new(&window, "resize", move |_| measure()).forget();
+    let options = EventListenerOptions::enable_prevent_default();
+    let on_key = |event: &Event| event.dyn_ref().into_iter().for_each(board::keys::on_key);
+    EventListener::new_with_options(&window, "keydown", options, on_key).forget();
 }
 
 #[component]
@@ -83,6 +87,8 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Lessons => mount::<lessons::LessonsDialog>(),
         Dialog::Import(_) => mount::<import::ImportDialog>(),
         Dialog::Review => mount::<import::ReviewDialog>(),
-        Dialog::Shortcuts | Dialog::Named(_) => Html::default(),
+        Dialog::Shortcuts => mount::<board::keys::ShortcutsDialog>(),
+        named if *named == board::FIND => mount::<board::FindDialog>(),
+        Dialog::Named(_) => Html::default(),
     }
 }

@@ -45,7 +45,9 @@ pub fn act(action: Action) -> bool {
 
 /// A copy of the board at the playhead, to change and pass to [`edit`].
 pub fn draft() -> Scenario {
-    read(|state| Scenario::clone(&state.scenario()))
+    let mut scenario = read(|state| Scenario::clone(&state.scenario()));
+    scenario.place_missing();
+    scenario
 }
 
 /// Where RabbitMQ would refuse the change, it says so and offers to recreate the node.
@@ -59,7 +61,8 @@ pub fn apply(edit: Edit) -> bool {
 }
 
 /// [`apply`] for a form, which shows an invalid value beside its field. `Ok(false)`: it offered to recreate.
-pub fn try_apply(edit: Edit) -> Result<bool, Problem> {
+pub fn try_apply(mut edit: Edit) -> Result<bool, Problem> {
+    edit.scenario.place_missing();
     match with_playground(|playground| playground.edit(edit.clone())) {
         Ok(()) => {
             update(drop_passing_notices);

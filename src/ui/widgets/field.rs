@@ -27,6 +27,7 @@ enum Kind {
 pub struct Field {
     kind: Kind,
     label: Name,
+    code: Name,
     value: Name,
     help: Name,
     error: Name,
@@ -46,6 +47,7 @@ impl Field {
             kind,
             label: label.into(),
             value: value.into(),
+            code: none(),
             help: none(),
             error: none(),
             placeholder: none(),
@@ -95,6 +97,11 @@ impl Field {
         Self::new(Kind::select(options), label, value, on_change.into())
     }
 
+    /// RabbitMQ's own name for the setting, shown after the label.
+    pub fn code(self, code: &str) -> Self {
+        Self { code: code.into(), ..self }
+    }
+
     pub fn help(self, help: &str) -> Self {
         Self { help: help.into(), ..self }
     }
@@ -107,7 +114,8 @@ impl Field {
         Self { placeholder: placeholder.into(), ..self }
     }
 
-    /// `mono` for keys and code, `unlabelled` to keep the label for screen readers only, `inline` to put it beside.
+    /// `mono` for keys and code, `unlabelled` to keep the label for screen readers only, `inline` to put it beside,
+    /// `first` to take the focus as its dialog opens.
     pub fn class(self, class: &'static str) -> Self {
         Self { class, ..self }
     }
@@ -214,10 +222,16 @@ impl Component for FieldView {
             .attr("aria-describedby", &notes)
             .state("aria-invalid", !error.is_empty())
             .flag("disabled", field.disabled);
+        let label = el("label", "").attr("for", &self.id).text(&field.label);
+        let label = if field.code.is_empty() {
+            label
+        } else {
+            label.text(" ").child(el("code", "").text(&field.code))
+        };
         div("field")
             .class(field.class)
             .class_if(field.kind == Kind::Checkbox, "check")
-            .child(el("label", "").attr("for", &self.id).text(&field.label))
+            .child(label)
             .child(control)
             .child(
                 div("notes")

@@ -28,6 +28,7 @@ impl Icon {
     pub const PANEL: Self = Self("M2 3h12v10H2zM10 3v10");
     pub const TRASH: Self = Self("M3 4.5h10M6 4.5v-2h4v2M4.5 4.5l.5 9h6l.5-9");
     pub const WARNING: Self = Self("M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1");
+    pub const FLAG: Self = Self("M4 14V2.5h8.5l-2 3 2 3H4");
     pub const BOLT: Self = Self("M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z");
     pub const DATABASE: Self =
         Self("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");

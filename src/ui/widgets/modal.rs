@@ -63,6 +63,7 @@ impl Component for ModalView {
         if let Some(dialog) = self.node.cast::<HtmlDialogElement>().filter(|_| first) {
             self.opener = gloo::utils::document().active_element();
             _ = dialog.show_modal();
+            dialog.query_selector(".field.first input").ok().flatten().inspect(focus);
         }
     }
 

@@ -1,0 +1,148 @@
+//! Rectangles and the curves between them, in board pixels.
+
+pub type Point = [f64; 2];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub left: i32,
+    pub top: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Rect {
+    pub fn right(self) -> i32 {
+        self.left + self.width
+    }
+
+    pub fn bottom(self) -> i32 {
+        self.top + self.height
+    }
+
+    pub fn centre(self) -> [i32; 2] {
+        [self.left + self.width / 2, self.top + self.height / 2]
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
+        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
+        Self { left, top, width: right - left, height: bottom - top }
+    }
+
+    pub fn shares_columns(self, other: Self) -> bool {
+        self.left < other.right() && other.left < self.right()
+    }
+
+    pub fn touches(self, other: Self) -> bool {
+        self.shares_columns(other) && self.top < other.bottom() && other.top < self.bottom()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    pub fn grown(self, by: i32) -> Self {
+        Self {
+            left: self.left - by,
+            top: self.top - by,
+            width: self.width + 2 * by,
+            height: self.height + 2 * by,
+        }
+    }
+
+    pub fn moved(self, [x, y]: [i32; 2]) -> Self {
+        Self { left: self.left + x, top: self.top + y, ..self }
+    }
+}
+
+/// The least gap in which a wire still runs straight from one side to the other.
+const CLEARANCE: i32 = 16;
+/// Keeps a wire that runs up beside one that runs down.
+const UPWARD_LANE: i32 = 30;
+/// Keeps confirms beside the publishes that they answer.
+const ANSWER_LANE: i32 = 18;
+
+/// A cubic Bézier curve: start, two controls, end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Curve(pub [[i32; 2]; 4]);
+
+impl Curve {
+    /// The wire from one card to another. `downward` prefers tops and bottoms to sides.
+    pub fn between(from: Rect, to: Rect, downward: bool) -> Self {
+        let ([from_x, from_y], [to_x, to_y]) = (from.centre(), to.centre());
+        let (ahead, below) = (to.left - from.right(), to.top - from.bottom());
+        let above = from.top - to.bottom();
+        if from == to {
+            let ([left, right], top) = ([from_x - 24, from_x + 24], from.top);
+            Self([[right, top], [right + 30, top - 56], [left, top - 56], [left, top]])
+        } else if ahead >= CLEARANCE && !(downward && below >= CLEARANCE) {
+            let bend = ahead / 2;
+            Self([
+                [from.right(), from_y],
+                [from.right() + bend, from_y],
+                [to.left - bend, to_y],
+                [to.left, to_y],
+            ])
+        } else if below >= CLEARANCE {
+            Self::upright([from_x, from.bottom()], [to_x, to.top])
+        } else if above >= CLEARANCE {
+            Self::upright([from_x + UPWARD_LANE, from.top], [to_x + UPWARD_LANE, to.bottom()])
+        } else {
+            let sag = from.bottom().max(to.bottom()) + 50 + (from_x - to_x).abs() / 10;
+            Self([[from_x, from.bottom()], [from_x, sag], [to_x, sag], [to_x, to.bottom()]])
+        }
+    }
+
+    fn upright(start: [i32; 2], end: [i32; 2]) -> Self {
+        let bend = (end[1] - start[1]) / 2;
+        Self([start, [start[0], start[1] + bend], [end[0], end[1] - bend], end])
+    }
+
+    pub fn reversed(self) -> Self {
+        let [start, first, second, end] = self.0;
+        Self([end, second, first, start])
+    }
+
+    /// The same curve, moved aside for traffic in the other direction.
+    pub fn answer_lane(self) -> Self {
+        let level = self.0[0][1] == self.0[1][1];
+        Self(self.0.map(|[x, y]| if level { [x, y + ANSWER_LANE] } else { [x + ANSWER_LANE, y] }))
+    }
+
+    /// `progress` runs from 0 to 1.
+    pub fn at(self, progress: f64) -> Point {
+        let rest = 1.0 - progress;
+        let weights = [
+            rest * rest * rest,
+            3.0 * rest * rest * progress,
+            3.0 * rest * progress * progress,
+            progress * progress * progress,
+        ];
+        let mut point = [0.0; 2];
+        for ([x, y], weight) in self.0.into_iter().zip(weights) {
+            point = [point[0] + f64::from(x) * weight, point[1] + f64::from(y) * weight];
+        }
+        point
+    }
+
+    /// Where its label goes.
+    pub fn middle(self) -> Rect {
+        let [x, y] = self.at(0.5);
+        Rect { left: x as i32, top: y as i32, width: 0, height: 0 }.grown(14)
+    }
+
+    /// As SVG path data.
+    pub fn path(self) -> String {
+        let [[a, b], [c, d], [e, f], [g, h]] = self.0;
+        format!("M{a} {b}C{c} {d} {e} {f} {g} {h}")
+    }
+
+    /// A chevron at its end, as SVG path data.
+    pub fn arrowhead(self) -> String {
+        let [_, _, before, [x, y]] = self.0;
+        let (along_x, along_y) = ((x - before[0]).signum(), (y - before[1]).signum());
+        let wing = |side: i32| [x - 7 * along_x + side * along_y, y - 7 * along_y + side * along_x];
+        let ([a, b], [c, d]) = (wing(4), wing(-4));
+        format!("M{a} {b}L{} {} {c} {d}", x - along_x, y - along_y)
+    }
+}

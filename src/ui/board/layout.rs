@@ -1,0 +1,261 @@
+//! Where each card and wire is drawn. It is pure, and worked out once for each edit.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::geometry::{Curve, Rect};
+use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Scenario};
+
+/// How the scenario's positions become places on a screen.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Flow {
+    #[default]
+    AsDrawn,
+    /// Narrower cards, closer together, so that a small frame need not shrink their text.
+    Narrow,
+    /// Top to bottom in the order that messages travel, for a phone. It ignores the positions.
+    Column,
+    /// The same, with a lone publisher beside its exchange to save height.
+    ShortColumn,
+}
+
+const NARROW_PERCENT: i32 = 82;
+const HALF_ROW_WIDTH: i32 = 180;
+/// What one more held delivery adds to a consumer's card.
+const DELIVERY_HEIGHT: i32 = 66;
+
+impl Flow {
+    pub fn is_column(self) -> bool {
+        matches!(self, Self::Column | Self::ShortColumn)
+    }
+
+    /// A distance across the screen, as one in the scenario.
+    pub fn widen(self, x: i32) -> i32 {
+        if self == Self::Narrow { x * 100 / NARROW_PERCENT } else { x }
+    }
+}
+
+pub struct Node {
+    pub id: NodeId,
+    /// Its place in the scenario's list of its kind.
+    pub index: usize,
+    pub rect: Rect,
+    /// How tall it may grow before it covers the card below.
+    pub room: i32,
+    pub wires_in: Vec<usize>,
+    pub wires_out: Vec<usize>,
+}
+
+/// Every edge from one card to another shares one wire.
+pub struct Wire {
+    pub from: usize,
+    pub to: usize,
+    pub curve: Curve,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    /// With a position for every card.
+    pub scenario: Scenario,
+    pub flow: Flow,
+    pub nodes: Vec<Node>,
+    pub wires: Vec<Wire>,
+    numbers: BTreeMap<NodeId, usize>,
+}
+
+impl Layout {
+    pub fn new(scenario: &Scenario, flow: Flow) -> Rc<Self> {
+        let mut layout = Self { scenario: scenario.clone(), flow, ..Self::default() };
+        layout.scenario.place_missing();
+        for (id, position) in layout.scenario.cards() {
+            layout.add_node(id, position.unwrap_or_default());
+        }
+        for edge in layout.scenario.edges() {
+            layout.add_edge(edge);
+        }
+        if flow.is_column() {
+            layout.stack();
+        }
+        for number in 0..layout.wires.len() {
+            let Wire { from, to, .. } = layout.wires[number];
+            layout.wires[number].curve = layout.curve(layout.nodes[from].rect, layout.nodes[to].rect);
+        }
+        layout.make_room();
+        Rc::new(layout)
+    }
+
+    fn add_node(&mut self, id: NodeId, [left, top]: [i32; 2]) {
+        let [width, height] = id.card_size();
+        let mut rect = Rect { left, top, width, height };
+        if self.flow != Flow::AsDrawn {
+            rect.left = left * NARROW_PERCENT / 100;
+            rect.width = (width * NARROW_PERCENT / 100).max(108);
+        }
+        let index = self.nodes.last().filter(|last| last.id.kind == id.kind).map_or(0, |last| last.index + 1);
+        self.numbers.insert(id.clone(), self.nodes.len());
+        self.nodes.push(Node { id, index, rect, room: height, wires_in: Vec::new(), wires_out: Vec::new() });
+    }
+
+    fn add_edge(&mut self, edge: Edge) {
+        let (Some(from), Some(to)) = (self.number(&edge.from), self.number(&edge.to)) else { return };
+        if let Some(wire) = self.wire_between(from, to) {
+            return self.wires[wire].edges.push(edge);
+        }
+        self.nodes[from].wires_out.push(self.wires.len());
+        self.nodes[to].wires_in.push(self.wires.len());
+        self.wires.push(Wire { from, to, curve: Curve([[0; 2]; 4]), edges: vec![edge] });
+    }
+
+    /// A consumer that can hold several deliveries grows downwards, into whatever space is free.
+    fn make_room(&mut self) {
+        const MOST_MEASURED: usize = 600;
+        for number in 0..self.nodes.len() {
+            let Node { id: NodeId { kind, .. }, index, rect, .. } = self.nodes[number];
+            self.nodes[number].room = rect.height;
+            if kind != NodeKind::Consumer || self.nodes.len() > MOST_MEASURED {
+                continue;
+            }
+            let consumer = &self.scenario.consumers[index];
+            let holds_several =
+                consumer.ack == AckMode::ByHand && (consumer.prefetch != 1 || consumer.queues.len() > 1);
+            let most = rect.height + if holds_several { DELIVERY_HEIGHT } else { 0 };
+            let below = self.nodes.iter().filter(|it| it.rect.top > rect.top && it.rect.shares_columns(rect));
+            let free = below.map(|it| it.rect.top - rect.top - 8).min().unwrap_or(most);
+            self.nodes[number].room = free.clamp(rect.height, most);
+        }
+    }
+
+    /// Arranges the cards in rows of one or two, each row a step further from the publishers.
+    fn stack(&mut self) {
+        let mut rows = self.rows();
+        if let [first, second, ..] = &mut rows[..]
+            && self.flow == Flow::ShortColumn
+            && first.len() + second.len() == 2
+            && self.nodes[second[0]].id.kind == NodeKind::Exchange
+        {
+            first.append(second);
+        }
+        let mut top = 0;
+        for row in rows.iter().flat_map(|row| row.chunks(2)) {
+            let kinds: Vec<_> = row.iter().map(|&number| self.nodes[number].id.kind).collect();
+            let mut height = 0;
+            for (place, &number) in row.iter().enumerate() {
+                let rect = &mut self.nodes[number].rect;
+                if row.len() == 2 {
+                    rect.width = rect.width.min(HALF_ROW_WIDTH);
+                    // Its buttons take two lines.
+                    rect.height += if kinds[place] == NodeKind::Consumer { 22 } else { 0 };
+                }
+                let centre = if row.len() == 2 { [-94, 94][place] } else { 0 };
+                rect.left = centre - rect.width / 2;
+                height = height.max(rect.height);
+            }
+            for &number in row {
+                let rect = &mut self.nodes[number].rect;
+                rect.top = top + (height - rect.height) / 2;
+            }
+            let labelled = row
+                .iter()
+                .flat_map(|&number| &self.nodes[number].wires_out)
+                .any(|&wire| super::wires::label(&self.wires[wire].edges[0], &self.scenario).is_some());
+            top += height + if labelled { 54 } else { 34 };
+        }
+    }
+
+    /// The cards by their distance from the nearest card that nothing feeds.
+    fn rows(&self) -> Vec<Vec<usize>> {
+        let mut rows: Vec<Vec<usize>> = Vec::new();
+        let mut placed = vec![false; self.nodes.len()];
+        while let Some(first) = placed.iter().position(|placed| !placed) {
+            let kind = self.nodes[first].id.kind;
+            let starts = |&number: &usize| {
+                !placed[number]
+                    && self.nodes[number].id.kind == kind
+                    && (number == first || self.nodes[number].wires_in.is_empty())
+            };
+            let mut row: Vec<usize> = (0..self.nodes.len()).filter(starts).collect();
+            row.iter().for_each(|&number| placed[number] = true);
+            while !row.is_empty() {
+                let mut next = Vec::new();
+                for &wire in row.iter().flat_map(|&number| &self.nodes[number].wires_out) {
+                    if !std::mem::replace(&mut placed[self.wires[wire].to], true) {
+                        next.push(self.wires[wire].to);
+                    }
+                }
+                rows.push(std::mem::replace(&mut row, next));
+            }
+        }
+        rows
+    }
+
+    pub fn number(&self, node: &NodeId) -> Option<usize> {
+        self.numbers.get(node).copied()
+    }
+
+    pub fn wire_between(&self, from: usize, to: usize) -> Option<usize> {
+        self.nodes[to].wires_in.iter().copied().find(|&wire| self.wires[wire].from == from)
+    }
+
+    pub fn curve(&self, from: Rect, to: Rect) -> Curve {
+        Curve::between(from, to, self.flow.is_column())
+    }
+
+    /// The way from one card to the next: along a wire, back along one, or else across the board.
+    pub fn hop(&self, from: usize, to: usize) -> Curve {
+        match (self.wire_between(from, to), self.wire_between(to, from)) {
+            (Some(wire), _) => self.wires[wire].curve,
+            (_, Some(wire)) => self.wires[wire].curve.reversed(),
+            _ => self.curve(self.nodes[from].rect, self.nodes[to].rect),
+        }
+    }
+
+    /// The hops from one card to another, through a few exchanges if need be.
+    pub fn trail(&self, from: usize, to: usize) -> Vec<Curve> {
+        const MOST_EXCHANGES: usize = 3;
+        self.search_back(from, to, MOST_EXCHANGES).unwrap_or_else(|| vec![self.hop(from, to)])
+    }
+
+    fn search_back(&self, from: usize, to: usize, exchanges: usize) -> Option<Vec<Curve>> {
+        if let Some(wire) = self.wire_between(from, to) {
+            return Some(vec![self.wires[wire].curve]);
+        }
+        let wires = self.nodes[to].wires_in.iter().map(|&wire| &self.wires[wire]);
+        let through =
+            wires.filter(|wire| exchanges > 0 && self.nodes[wire.from].id.kind == NodeKind::Exchange);
+        through.take(8).find_map(|wire| {
+            let mut trail = self.search_back(from, wire.from, exchanges - 1)?;
+            trail.push(wire.curve);
+            Some(trail)
+        })
+    }
+
+    /// For each card, whether it is this one, feeds it or is fed by it, however indirectly.
+    pub fn related(&self, number: usize) -> Vec<bool> {
+        let mut related = vec![false; self.nodes.len()];
+        for downstream in [false, true] {
+            let (mut seen, mut open) = (vec![false; self.nodes.len()], vec![number]);
+            while let Some(number) = open.pop() {
+                if !std::mem::replace(&mut seen[number], true) {
+                    related[number] = true;
+                    let node = &self.nodes[number];
+                    for &wire in if downstream { &node.wires_out } else { &node.wires_in } {
+                        open.push(if downstream { self.wires[wire].to } else { self.wires[wire].from });
+                    }
+                }
+            }
+        }
+        related
+    }
+
+    /// Around the chosen cards at their tallest, and the middles of the wires between them.
+    pub fn bounds(&self, chosen: &dyn Fn(usize) -> bool) -> Option<Rect> {
+        let cards = self.nodes.iter().enumerate().filter(|(number, _)| chosen(*number));
+        let middles = self
+            .wires
+            .iter()
+            .filter(|wire| chosen(wire.from) && chosen(wire.to))
+            .map(|wire| wire.curve.middle());
+        cards.map(|(_, node)| Rect { height: node.room, ..node.rect }).chain(middles).reduce(Rect::union)
+    }
+}

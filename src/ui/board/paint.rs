@@ -1,0 +1,217 @@
+//! Paints sprites, and the wires that follow a pointer, on the canvas.
+
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+use super::geometry::{Curve, Point, Rect};
+use super::view::{Detail, View};
+use crate::sim::JobNo;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ink {
+    Message,
+    Ok,
+    Warn,
+    Bad,
+    Paper,
+    Accent,
+}
+
+/// A canvas cannot use `light-dark()`, so the stylesheet parks each ink in a property that resolves it.
+const INK_PROPERTIES: [&str; 6] = [
+    "color",
+    "border-top-color",
+    "border-right-color",
+    "border-bottom-color",
+    "border-left-color",
+    "outline-color",
+];
+
+#[derive(Clone, Copy)]
+pub enum Look {
+    /// A whole message, with a sign before its number.
+    Chip(Ink, &'static str),
+    /// A word about a message.
+    Pill(Ink, &'static str),
+    Dropped(&'static str),
+    Dot(Ink),
+}
+
+impl Look {
+    fn ink(self) -> Ink {
+        match self {
+            Self::Chip(ink, _) | Self::Pill(ink, _) | Self::Dot(ink) => ink,
+            Self::Dropped(_) => Ink::Bad,
+        }
+    }
+
+    pub fn dot(self) -> Self {
+        Self::Dot(self.ink())
+    }
+
+    pub fn is_dot(self) -> bool {
+        matches!(self, Self::Dot(_))
+    }
+}
+
+pub struct Sprite {
+    pub at: Point,
+    pub job: Option<JobNo>,
+    pub look: Look,
+    /// From 0 to 1, as it comes out of a card or fades.
+    pub presence: f64,
+}
+
+impl Sprite {
+    pub fn covers(&self, [x, y]: Point) -> bool {
+        let reach = if self.look.is_dot() { [9.0, 9.0] } else { [24.0, 16.0] };
+        (x - self.at[0]).abs() < reach[0] && (y - self.at[1]).abs() < reach[1]
+    }
+
+    /// Messages sent in the same instant stack up, so that each can be read and picked.
+    pub fn make_way(&mut self, earlier: &[Sprite]) {
+        for other in earlier.iter().filter(|_| !self.look.is_dot()) {
+            if other.at == self.at && other.job != self.job {
+                self.at[1] -= 26.0;
+            }
+        }
+    }
+}
+
+struct Brush {
+    context: CanvasRenderingContext2d,
+    inks: Vec<String>,
+}
+
+pub fn paint(view: &View, sprites: &[Sprite], selected: Option<JobNo>) -> Option<()> {
+    let canvas = view.canvas.cast::<HtmlCanvasElement>()?;
+    let blank = sprites.is_empty() && view.dragged.is_none() && view.loose_end.is_none();
+    if canvas.hidden() != blank {
+        canvas.set_hidden(blank);
+    }
+    if blank {
+        return None;
+    }
+    let window = gloo::utils::window();
+    let density = window.device_pixel_ratio();
+    let [width, height] = view.size.map(|length| (length * density) as u32);
+    if [canvas.width(), canvas.height()] != [width, height] {
+        canvas.set_width(width);
+        canvas.set_height(height);
+    }
+    let style = window.get_computed_style(&canvas).ok()??;
+    let inks = INK_PROPERTIES
+        .iter()
+        .map(|property| style.get_property_value(property).unwrap_or_default())
+        .collect();
+    let brush = Brush { context: canvas.get_context("2d").ok()??.unchecked_into(), inks };
+    let (context, camera) = (&brush.context, view.camera);
+    _ = context.reset_transform();
+    context.clear_rect(0.0, 0.0, width.into(), height.into());
+    let scale = camera.scale * density;
+    _ = context.set_transform(
+        scale,
+        0.0,
+        0.0,
+        scale,
+        camera.offset[0].trunc() * density,
+        camera.offset[1].trunc() * density,
+    );
+    context.set_global_alpha(1.0);
+    brush.loose_wires(view);
+
+    let ([left, top], [right, bottom]) =
+        (camera.to_board([-40.0; 2]), camera.to_board(view.size.map(|length| length + 40.0)));
+    let visible =
+        || sprites.iter().filter(|it| (left..right).contains(&it.at[0]) && (top..bottom).contains(&it.at[1]));
+    let is_dot = |sprite: &&Sprite| sprite.look.is_dot() || view.detail != Detail::Full;
+    for ink in [Ink::Message, Ink::Ok, Ink::Warn, Ink::Bad] {
+        context.set_fill_style_str(&brush.inks[ink as usize]);
+        visible()
+            .filter(is_dot)
+            .filter(|it| it.look.ink() == ink)
+            .for_each(|it| brush.dot(it.at, camera.scale));
+    }
+    context.set_text_baseline("middle");
+    context.set_text_align("center");
+    for sprite in visible().filter(|sprite| !is_dot(sprite)) {
+        brush.labelled(sprite, selected.is_some() && sprite.job == selected);
+    }
+    Some(())
+}
+
+impl Brush {
+    fn loose_wires(&self, view: &View) {
+        let layout = &view.layout;
+        if let Some((card, by)) = view.dragged {
+            let rect =
+                |number: usize| layout.nodes[number].rect.moved(if number == card { by } else { [0, 0] });
+            for &wire in layout.nodes[card].wires_in.iter().chain(&layout.nodes[card].wires_out) {
+                self.wire(layout.curve(rect(layout.wires[wire].from), rect(layout.wires[wire].to)));
+            }
+        }
+        if let Some((node, [x, y])) =
+            view.loose_end.and_then(|(card, at)| Some((layout.nodes.get(card)?, at)))
+        {
+            self.wire(layout.curve(node.rect, Rect { left: x as i32, top: y as i32, width: 0, height: 0 }));
+        }
+    }
+
+    fn wire(&self, curve: Curve) {
+        let (context, [start, first, second, end]) =
+            (&self.context, curve.0.map(|point| point.map(f64::from)));
+        context.set_stroke_style_str(&self.inks[Ink::Accent as usize]);
+        context.set_line_width(2.0);
+        context.begin_path();
+        context.move_to(start[0], start[1]);
+        context.bezier_curve_to(first[0], first[1], second[0], second[1], end[0], end[1]);
+        context.stroke();
+    }
+
+    /// From afar a square is as good as a circle, and much cheaper.
+    fn dot(&self, [x, y]: Point, scale: f64) {
+        if scale < 0.5 {
+            let radius = 2.0 / scale;
+            return self.context.fill_rect(x - radius, y - radius, 2.0 * radius, 2.0 * radius);
+        }
+        self.context.begin_path();
+        _ = self.context.arc(x, y, 4.0, 0.0, std::f64::consts::TAU);
+        self.context.fill();
+    }
+
+    fn labelled(&self, sprite: &Sprite, selected: bool) {
+        let (context, [x, y]) = (&self.context, sprite.at);
+        let number = sprite.job.map(|job| job.0.to_string()).unwrap_or_default();
+        let (text, solid) = match sprite.look {
+            Look::Chip(_, sign) => ([sign, &number].concat(), true),
+            Look::Pill(_, word) => ([word, &number].concat(), false),
+            Look::Dropped(reason) => (format!("✕ {number} {reason}"), false),
+            Look::Dot(_) => return,
+        };
+        context.set_font(if solid {
+            "700 12px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"
+        } else {
+            "600 11.5px Inter,system-ui,sans-serif"
+        });
+        let width = (text.chars().count() as f64 * if solid { 7.3 } else { 6.2 } + 14.0).max(30.0);
+        let x = if matches!(sprite.look, Look::Dropped(_)) { x + width / 2.0 - 15.0 } else { x };
+        let (ink, paper) = (&self.inks[sprite.look.ink() as usize], &self.inks[Ink::Paper as usize]);
+        let (height, corner) = if solid { (24.0, 6.0) } else { (20.0, 10.0) };
+        context.set_global_alpha(sprite.presence);
+        context.begin_path();
+        _ = context.round_rect_with_f64(x - width / 2.0, y - height / 2.0, width, height, corner);
+        context.set_stroke_style_str(if selected {
+            &self.inks[Ink::Accent as usize]
+        } else if solid {
+            paper
+        } else {
+            ink
+        });
+        context.set_line_width(if selected { 6.0 } else { 2.5 });
+        context.stroke();
+        context.set_fill_style_str(if solid { ink } else { paper });
+        context.fill();
+        context.set_fill_style_str(if solid { paper } else { ink });
+        _ = context.fill_text(&text, x, y + 0.5);
+    }
+}
