@@ -1,18 +1,26 @@
-//! Saved playgrounds and files.
+//! Keeping work: the user's saved playgrounds, files in and out, the source view and pictures.
 
+pub mod autosave;
+mod incoming;
+mod library;
+mod library_dialog;
+mod menu;
+mod picture;
+mod source;
+mod status;
 pub mod storage;
 mod transfer;
 
-use yew::prelude::*;
-
+pub use incoming::picker;
+pub use library_dialog::{LIBRARY, LibraryDialog};
+pub use menu::FileMenu;
+pub use picture::{escaped, extent};
+pub use source::{SOURCE, SourceDialog};
+pub use status::SaveStatus;
 pub use transfer::*;
 
-#[component]
-pub fn FileMenu() -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn SaveStatus() -> Html {
-    Html::default()
+pub fn start() {
+    menu::restore_theme();
+    incoming::start();
+    autosave::start();
 }

@@ -27,3 +27,16 @@ pub fn keys() -> Vec<String> {
     let Some(storage) = storage() else { return Vec::new() };
     (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok().flatten()).collect()
 }
+
+fn tab_storage() -> Option<Storage> {
+    gloo::utils::window().session_storage().ok().flatten()
+}
+
+/// What this tab alone remembers, across reloads.
+pub fn get_in_tab(key: &str) -> Option<String> {
+    tab_storage()?.get_item(key).ok().flatten()
+}
+
+pub fn set_in_tab(key: &str, value: &str) {
+    tab_storage().inspect(|storage| _ = storage.set_item(key, value));
+}

@@ -1,0 +1,140 @@
+//! The address bar: it says what to open, and never goes on naming something that is no longer open.
+
+use std::cell::RefCell;
+
+use wasm_bindgen::JsValue;
+use yew::Html;
+
+use super::{Done, Opened, listen, open_fresh, open_link, report, watch};
+use crate::scenario::Scenario;
+use crate::ui::files::autosave;
+use crate::ui::store::{self, Dialog, LessonSource, Notice, Tone};
+use crate::ui::widgets::{button, dialog, div, el};
+
+/// Opens nothing: a host page will say what to load.
+const AWAIT_HOST: &str = "#embed";
+/// The scene of a first visit, whatever has been saved since.
+const EXAMPLE: &str = "#example";
+
+/// What is open. A lesson stays the same thing while its steps open one board after another.
+#[derive(PartialEq)]
+enum Showing {
+    Board(u32),
+    Lesson(LessonSource),
+}
+
+thread_local! {
+    /// What the address stands for; `None` while that is still loading.
+    static NAMED: RefCell<Option<Showing>> = const { RefCell::new(None) };
+    static BROKEN: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+fn showing() -> Showing {
+    store::read(|state| state.lesson.clone().map_or(Showing::Board(state.opened), Showing::Lesson))
+}
+
+fn fragment() -> String {
+    gloo::utils::window().location().hash().unwrap_or_default()
+}
+
+/// Where this copy of Warren lives, with no query or fragment.
+pub fn page_address() -> String {
+    let whole = gloo::utils::window().location().href().unwrap_or_default();
+    whole.split(['?', '#']).next().unwrap_or_default().into()
+}
+
+pub fn fragment_of_lesson(id: &str) -> String {
+    ["#lesson=", id].concat()
+}
+
+/// Opens what the address names, now and whenever it changes.
+pub fn follow(then: Box<dyn FnOnce()>) {
+    listen(&gloo::utils::window(), "hashchange", |_| open(Box::new(|| ())));
+    watch(keep_true);
+    if !autosave::resume_tab() {
+        return open(then);
+    }
+    NAMED.set(Some(showing()));
+    if !fragment().is_empty() {
+        Notice::new(Tone::Plain, "This is your edited copy of the link.".into())
+            .button("Open the original", || open(Box::new(|| ())))
+            .show();
+    }
+    then();
+}
+
+fn open(then: Box<dyn FnOnce()>) {
+    NAMED.set(None);
+    store::close_dialog();
+    let done: Done = Box::new(|opened: Opened| {
+        opened.unwrap_or_else(BrokenLink::show);
+        NAMED.set(Some(showing()));
+        then();
+    });
+    let link = fragment();
+    // WordPress appends `#?secret=…` to whatever it frames.
+    match link.split("#?").next().unwrap_or_default() {
+        AWAIT_HOST => {}
+        "" if autosave::resume_latest() => {}
+        "" | EXAMPLE => open_fresh(store::first_visit()),
+        _ => return open_link(&link, done),
+    }
+    done(Ok(()));
+}
+
+/// Otherwise a reload would bring back the old link. Edits open nothing, so they never get this far.
+fn keep_true() {
+    let now = showing();
+    if store::read(|state| state.options.framed)
+        || NAMED.with_borrow(|named| named.as_ref().is_none_or(|it| *it == now))
+    {
+        return;
+    }
+    let wanted = match &now {
+        Showing::Lesson(LessonSource::BuiltIn(id)) => fragment_of_lesson(id),
+        _ => String::new(),
+    };
+    NAMED.set(Some(now));
+    let window = gloo::utils::window();
+    if let (true, Ok(history), Ok(query)) =
+        (wanted != fragment(), window.history(), window.location().search())
+    {
+        _ = history.replace_state_with_url(
+            &JsValue::NULL,
+            "",
+            Some(&[page_address(), query, wanted].concat()),
+        );
+        autosave::remember_in_tab();
+    }
+}
+
+/// Says why a link did not open, over a blank board so that no other scene is taken for it.
+pub struct BrokenLink;
+
+impl BrokenLink {
+    pub const DIALOG: &str = "broken-link";
+
+    fn show(cause: String) {
+        open_fresh(Scenario::default());
+        // A dialog takes the focus, which would scroll a host page.
+        if store::read(|state| state.options.framed) {
+            return report(&cause);
+        }
+        BROKEN.set(cause);
+        store::show_dialog(Dialog::Named(Self::DIALOG));
+    }
+
+    pub fn view() -> Html {
+        let go_on = || {
+            store::close_dialog();
+            if !autosave::resume_latest() {
+                open_fresh(store::first_visit());
+            }
+        };
+        let body = div("stack")
+            .child(BROKEN.with_borrow(|cause| el("p", "cause").attr("role", "alert").text(cause)))
+            .child(el("p", "dim").text("Your own playgrounds are untouched."))
+            .child(div("row").child(button("Go to the playground", go_on).class("main")));
+        dialog("This link cannot be opened", "", body)
+    }
+}

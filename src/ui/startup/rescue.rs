@@ -1,0 +1,20 @@
+//! After a panic the wasm can draw nothing, so www/loaders/failure.js takes over the page.
+
+use wasm_bindgen::prelude::*;
+
+use crate::ui::store;
+
+#[wasm_bindgen(js_namespace = warrenLoader)]
+extern "C" {
+    fn crashed(message: &str);
+}
+
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
+}
+
+/// The user's board as the text of a file. It touches nothing that a panic may have left borrowed.
+#[wasm_bindgen]
+pub fn rescue() -> Option<String> {
+    store::rescue_document().map(|scenario| scenario.write())
+}
