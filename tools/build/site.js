@@ -8,6 +8,7 @@ import { transformSync } from "esbuild";
 
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
 import { bundle, run, STAGE, write } from "./steps.js";
+import { generateTypes, TYPES, writeTypes } from "./types.js";
 
 const dist = process.env.TRUNK_STAGING_DIR ?? "dist";
 const release = process.env.TRUNK_PROFILE === "release";
@@ -78,8 +79,12 @@ function writePages(wasm) {
 
 if (!process.env.WARREN_KEEP_SDK) compileSdk(release);
 if (existsSync(SDK_WASM)) writeSdk(dist);
+// They take a native build, which a quick build does without.
+if (release) await generateTypes();
+if (existsSync(TYPES)) writeTypes(dist);
 for (const folder of ["lessons", "course"].filter((name) => existsSync(join("www", name)))) {
   cpSync(join("www", folder), join(dist, folder), { recursive: true });
 }
 if (existsSync(SDK_WASM) && existsSync("tools/lesson-prose.js")) run("node", "tools/lesson-prose.js", dist);
+write(join(dist, "embed.js"), bundle("www/embed/element.js", { minify: true }));
 writePages(placePageWasm());

@@ -1,0 +1,73 @@
+// Warren's JavaScript API. Every export loads the wasm on first use. Bad input throws an Error that names the field.
+import type {
+  Action, Bounds, Cure, Demonstration, ExportOptions, Finding, Import, Ledger, Lesson, Report, Review, Run, Scenario,
+} from "#formats";
+
+export type * from "#formats";
+
+/** An AMQP method with the specification's field names, or an operation such as `clock.advance`. */
+export interface Operation {
+  op: string;
+  conn?: string;
+  ch?: number;
+  [field: string]: unknown;
+}
+
+export interface Frame {
+  frame: string;
+  conn: string;
+  ch: number;
+  [field: string]: unknown;
+}
+
+export interface Broker {
+  /** Every frame that the broker sends in answer. A protocol mistake is answered, not thrown. */
+  apply(operation: Operation): Frame[];
+}
+
+export interface Simulation {
+  /** Plays on for this much simulated time. */
+  run(ms: number): void;
+  /** Goes to a moment, backwards or forwards. */
+  seek(ms: number): void;
+  now(): number;
+  ledger(): Ledger;
+  /** Presses a card's button, or causes a fault. */
+  act(action: Action): void;
+  /** Starts again and plays a run to its end. Throws where it stops matching. */
+  replay(run: Run): void;
+  /** What has been done so far, for `replay`. */
+  recording(): Run;
+  /** The same for equal runs, on any machine. */
+  digest(): string;
+}
+
+/** Hears how many states have been searched. */
+export type Progress = (states: number) => void;
+
+export function createBroker(): Promise<Broker>;
+export function createSimulation(scenario: Scenario): Promise<Simulation>;
+
+/** A fragment, starting with `#`, to append to the playground's address. */
+export function encodeLink(scenario: Scenario): Promise<string>;
+/** Takes a fragment or a whole URL. */
+export function decodeLink(link: string): Promise<Scenario>;
+
+/** Searches for a run that loses a job, does one twice or never ends. */
+export function check(scenario: Scenario, bounds?: Bounds, progress?: Progress): Promise<Report>;
+/** The smallest changes of settings that remove a finding, each verified by searching again. */
+export function cures(scenario: Scenario, finding: Finding, bounds?: Bounds, progress?: Progress): Promise<Cure[]>;
+
+export function importDefinitions(text: string, options?: { vhost?: string; trailing_commas?: boolean }): Promise<Import>;
+/** The text of a `definitions.json`. */
+export function exportDefinitions(scenario: Scenario, options?: ExportOptions): Promise<string>;
+/** What is risky in a topology. */
+export function review(scenario: Scenario): Promise<Review>;
+/** A board and a run that show one of a review's findings. */
+export function demonstrate(scenario: Scenario, index: number): Promise<Demonstration>;
+
+/** Runnable programs, by file name. */
+export function exportCode(scenario: Scenario, client: "pika" | "php-amqplib" | "amqplib"): Promise<Record<string, string>>;
+
+/** What a lesson claims that its simulation does not bear out. Empty if it tells the truth. */
+export function proveLesson(lesson: Lesson): Promise<string[]>;
