@@ -2,6 +2,8 @@
 
 use schemars::generate::SchemaSettings;
 use serde_json::json;
+use warren::broker::Frame;
+use warren::broker::wire::Request;
 use warren::check::{Bounds, Cure, Finding, Report};
 use warren::convert::definitions::{ExportOptions, Import};
 use warren::convert::review::{Demonstration, Review};
@@ -9,28 +11,22 @@ use warren::lesson::Lesson;
 use warren::scenario::Scenario;
 use warren::sim::{Action, Ledger, Run};
 
-type SdkTypes = (
-    Lesson,
-    Action,
-    Run,
-    Ledger,
-    Bounds,
-    Report,
-    Finding,
-    Cure,
-    Import,
-    ExportOptions,
-    Review,
-    Demonstration,
-);
+type Inputs = (Request, Scenario, Lesson, Action, Run, Bounds, Finding, ExportOptions);
+type Outputs = (Frame, Ledger, Report, Cure, Import, Review, Demonstration);
 
 fn main() {
     // The draft that editors and the type generator know best.
-    let generator = || SchemaSettings::draft07().into_generator();
+    let reading = || SchemaSettings::draft07().into_generator();
+    let writing = SchemaSettings::draft07().for_serialize().into_generator();
     let schemas = json!({
-        "scenario": generator().into_root_schema_for::<Scenario>(),
-        "lesson": generator().into_root_schema_for::<Lesson>(),
-        "sdk": generator().into_root_schema_for::<SdkTypes>(),
+        "files": {
+            "scenario": reading().into_root_schema_for::<Scenario>(),
+            "lesson": reading().into_root_schema_for::<Lesson>(),
+        },
+        "types": {
+            "inputs": reading().into_root_schema_for::<Inputs>(),
+            "outputs": writing.into_root_schema_for::<Outputs>(),
+        },
     });
     println!("{schemas}");
 }

@@ -9,20 +9,20 @@ import { run, STAGE, write } from "./steps.js";
 export const TYPES = `${STAGE}/types`;
 
 export async function generateTypes() {
-  const { sdk, ...files } = JSON.parse(run("cargo", "run", "--locked", "--features=schema", "--bin=schema"));
+  const { files, types } = JSON.parse(run("cargo", "run", "--locked", "--features=schema", "--bin=schema"));
   for (const [name, schema] of Object.entries(files)) {
     write(`${TYPES}/schema/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
   }
-  const types = await compile({ ...sdk, title: "Formats" }, "Formats", {
-    additionalProperties: false,
-    bannerComment: "// Generated from Warren's Rust types.",
-  });
-  write(`${TYPES}/formats.d.ts`, types);
+  for (const [name, schema] of Object.entries(types)) {
+    // A body is any JSON value, which the generator would take for any object.
+    schema.definitions.Body.tsType = "unknown";
+    const options = { additionalProperties: false, bannerComment: "// Generated from Warren's Rust types." };
+    write(`${TYPES}/sdk/${name}.d.ts`, await compile({ ...schema, title: name }, name, options));
+  }
 }
 
 /** @param {string} dist */
 export function writeTypes(dist) {
-  cpSync(`${TYPES}/schema`, join(dist, "schema"), { recursive: true });
-  cpSync(`${TYPES}/formats.d.ts`, join(dist, "sdk/formats.d.ts"));
-  write(join(dist, "sdk/warren.d.ts"), readFileSync("www/sdk/api.d.ts", "utf8").replaceAll("#formats", "./formats.js"));
+  cpSync(TYPES, dist, { recursive: true });
+  write(join(dist, "sdk/warren.d.ts"), readFileSync("www/sdk/api.d.ts", "utf8").replace(/"#(\w+)"/g, '"./$1.js"'));
 }

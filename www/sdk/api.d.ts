@@ -1,24 +1,12 @@
 // Warren's JavaScript API. Every export loads the wasm on first use. Bad input throws an Error that names the field.
-import type {
-  Action, Bounds, Cure, Demonstration, ExportOptions, Finding, Import, Ledger, Lesson, Report, Review, Run, Scenario,
-} from "#formats";
+import type { Action, Bounds, ExportOptions, Finding, Lesson, Request, Run, Scenario } from "#inputs";
+import type { Cure, Demonstration, Frame, Import, Ledger, Report, Review } from "#outputs";
 
-export type * from "#formats";
+export type * from "#inputs";
+export type { Cure, Demonstration, Frame, Import, Ledger, Report, Review };
 
 /** An AMQP method with the specification's field names, or an operation such as `clock.advance`. */
-export interface Operation {
-  op: string;
-  conn?: string;
-  ch?: number;
-  [field: string]: unknown;
-}
-
-export interface Frame {
-  frame: string;
-  conn: string;
-  ch: number;
-  [field: string]: unknown;
-}
+export type Operation = Request;
 
 export interface Broker {
   /** Every frame that the broker sends in answer. A protocol mistake is answered, not thrown. */

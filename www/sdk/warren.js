@@ -1,6 +1,8 @@
 // Warren's JavaScript API, for Node and browsers. Each export loads the wasm on first use.
 import init, * as wasm from "#sdk";
 
+import { wrapBroker } from "./broker.js";
+
 /** @import * as Api from "./api.js" */
 
 /** @type {Promise<unknown> | undefined} */
@@ -38,7 +40,7 @@ function text(name, value) {
 /** @type {typeof Api.createBroker} */
 export async function createBroker() {
   await load();
-  return new wasm.Broker();
+  return wrapBroker(wasm);
 }
 
 /** @type {typeof Api.createSimulation} */
