@@ -44,14 +44,17 @@ pub fn check_version(text: &str, field: &str, newest: u32) -> Result<(), Problem
     let mut version = None;
     walk(text, &mut |spot| {
         if spot.depth == 1 && !spot.is_key && spot.path == field {
-            version = Some(spot.token.parse::<u64>().unwrap_or(0));
+            version = Some(excerpt(spot.token));
         }
         version.is_some()
     });
     let cause = match version {
-        Some(version) => match version_fault(version, newest) {
-            Some(cause) => cause,
-            None => return Ok(()),
+        Some(found) => match found.parse() {
+            Ok(version) => match version_fault(version, newest) {
+                Some(cause) => cause,
+                None => return Ok(()),
+            },
+            Err(_) => format!("expected the version of the format, written as {newest}, but found {found}"),
         },
         None => {
             read_json::<serde_json::Value>(text)?;
@@ -140,6 +143,7 @@ fn reword_syntax(message: &str, text: &str, offset: usize) -> String {
         _ if text.trim().is_empty() => return "this is empty; expected JSON".into(),
         _ if message.starts_with("EOF") => "the text ends too early; it may have been cut short",
         _ if message == "trailing comma" => "trailing comma; JSON allows none after the last item",
+        Some('`') => "remove the ``` lines around it",
         Some('/' | '#') => "JSON has no comments",
         Some('\'' | '“' | '”' | '‘' | '’') => "JSON needs straight double quotes",
         Some('\u{a0}') => "this is a no-break space; JSON needs a plain one",

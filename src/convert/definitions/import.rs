@@ -294,7 +294,8 @@ impl Importer {
         self.subject = format!("policy {name}");
         let priority = match &entry.priority {
             Value::Null => Some(0),
-            priority => priority.as_i64().or_else(|| priority.as_str()?.parse().ok()),
+            Value::String(digits) => digits.parse().ok(),
+ number => self.field_value("priority", number).as_int(),
         };
         let mut policy = Policy {
             name,
