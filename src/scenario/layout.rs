@@ -2,7 +2,8 @@
 
 use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
-use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
+use super::nodes::on_board;
+use super::{BUILT_IN_EXCHANGES, EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
 use crate::broker::{FieldValue, Name};
 
 /// More cards than this without a position are laid out as a block of their own.
@@ -30,7 +31,7 @@ impl Scenario {
         let bottoms = cards.iter().filter_map(|(node, position)| Some((*position)?[1] + node.card_size()[1]));
         let top = bottoms.max().map_or(0, |bottom| bottom + ISLAND_GAP);
         for (slot, [x, y]) in self.positions_mut().zip(arrange(&graph)) {
-            slot.get_or_insert([x, top + y]);
+            slot.get_or_insert(on_board([x, top + y]));
         }
     }
 
@@ -47,9 +48,9 @@ impl Scenario {
                 used.push(name.clone());
             }
         }
-        for name in used {
-            let card = Exchange::built_in(&name).filter(|_| self.exchange(&name).is_none());
-            self.exchanges.extend(card);
+        for (name, _) in BUILT_IN_EXCHANGES {
+            let wanted = used.iter().find(|it| ***it == *name).filter(|_| self.exchange(name).is_none());
+            self.exchanges.extend(wanted.and_then(Exchange::built_in));
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Consumer, Exchange, Publisher, Queue, Scenario};
+use super::{Consumer, Exchange, Publisher, Queue, Scenario, limits};
 use crate::broker::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -70,6 +70,10 @@ impl fmt::Display for NodeId {
 /// The left and top of a card, in board pixels.
 pub type Position = [i32; 2];
 
+pub(super) fn on_board(position: Position) -> Position {
+    position.map(|along| along.clamp(-limits::COORDINATE, limits::COORDINATE))
+}
+
 macro_rules! find_by_name {
     ($list:ident, $item:ty, $find:ident, $find_mut:ident) => {
         pub fn $find(&self, name: &str) -> Option<&$item> {
@@ -113,7 +117,7 @@ impl Scenario {
 
     pub fn set_position(&mut self, node: &NodeId, position: Position) {
         if let Some((_, slot)) = self.card_mut(node) {
-            *slot = Some(position);
+            *slot = Some(on_board(position));
         }
     }
 

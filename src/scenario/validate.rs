@@ -111,6 +111,8 @@ impl Scenario {
         let subscriptions = self.consumers.iter().map(|consumer| consumer.queues.len()).sum();
         at_most("consumers", subscriptions, limits::SUBSCRIPTIONS, "subscriptions")?;
         at_most("policies", self.policies.len(), limits::POLICIES, "policies")?;
+        let matches = self.policies.len() * (self.exchanges.len() + self.queues.len());
+        at_most("policies", matches, limits::POLICY_MATCHES, "pairs of a policy and a queue or exchange")?;
         at_most("faults", self.faults.len(), limits::FAULTS, "faults")?;
         at_most("notes", self.notes.len(), limits::NOTES, "notes")?;
         at_most("title", self.title.len(), limits::TITLE_BYTES, "bytes")?;

@@ -295,7 +295,7 @@ impl Importer {
         let priority = match &entry.priority {
             Value::Null => Some(0),
             Value::String(digits) => digits.parse().ok(),
- number => self.field_value("priority", number).as_int(),
+            number => self.field_value("priority", number).as_int(),
         };
         let mut policy = Policy {
             name,
