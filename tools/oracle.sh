@@ -9,6 +9,8 @@ state=$(mktemp -d "$scratch/warren-oracle.XXXXXX")
 
 export ERL_EPMD_ADDRESS=127.0.0.1 ERL_EPMD_PORT=$((WARREN_AMQP_PORT + 30000))
 export RABBITMQ_DIST_PORT=$((WARREN_AMQP_PORT + 20000)) RABBITMQ_NODENAME=oracle@localhost
+# Otherwise idle schedulers spin.
+export RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS="+sbwt none +sbwtdcpu none +sbwtdio none"
 export RABBITMQ_CONFIG_FILE=$state/rabbitmq.conf RABBITMQ_ENABLED_PLUGINS_FILE=$state/plugins
 export RABBITMQ_MNESIA_BASE=$state/data RABBITMQ_LOG_BASE=$state/log RABBITMQ_PID_FILE=$state/pid
 echo '[rabbitmq_management].' >"$RABBITMQ_ENABLED_PLUGINS_FILE"
