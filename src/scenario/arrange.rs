@@ -115,8 +115,6 @@ impl Board {
                 columns[column].push(node);
             }
         }
-        let mut lefts = vec![0];
-        room.iter().for_each(|[width, gap]| lefts.push(lefts[lefts.len() - 1] + width + gap));
         for sweep in 0..SWEEPS {
             for step in 0..=last {
                 let column = if sweep % 2 == 0 { step } else { last - step };
@@ -124,12 +122,16 @@ impl Board {
             }
         }
         let top = island.iter().map(|&node| self.positions[node][1]).min().unwrap_or(0);
-        let mut height = 0;
+        let height =
+            island.iter().map(|&node| self.positions[node][1] + self.sizes[node][1] - top).max().unwrap_or(0);
+        // A tall island spreads out, or its wires would run almost upright, too close to tell apart.
+        let spread = height / 8.max(last as i32);
+        let mut lefts = vec![0];
+        room.iter().for_each(|[width, gap]| lefts.push(lefts[lefts.len() - 1] + width + spread.max(*gap)));
         for &node in island {
-            let (column, [width, own_height]) = (self.layers.column[node], self.sizes[node]);
+            let (column, width) = (self.layers.column[node], self.sizes[node][0]);
             self.positions[node] =
                 [lefts[column] + (room[column][0] - width) / 2, self.positions[node][1] - top];
-            height = height.max(self.positions[node][1] + own_height);
         }
         [lefts[last] + room[last][0], height]
     }

@@ -71,7 +71,12 @@ test("the review names exactly what RabbitMQ refuses", async () => {
     [false, true].map((operator) => ({ policies: [{ name: "p", "apply-to": "queues", definition: { [key]: value }, operator }] })),
   );
   const types = ["x-delayed-message", "x-consistent-hash", "x-local-random", "x-random"];
+  const disagreements = [];
   for (const fields of [
+    { queues: [{ name: "q", arguments: { owner: null } }] },
+    { exchanges: [{ name: "x", arguments: { owners: [{ first: null }] } }] },
+    { queues: [{ name: "q" }], bindings: [{ source: "amq.match", destination: "q", arguments: { present: null } }] },
+    { queues: [{ name: "q", arguments: { weight: 0.5, tags: ["a", { b: true }] } }] },
     ...policies,
     ...types.map((type) => ({ exchanges: [{ name: "x", type }] })),
     { policies: [{ name: "p", pattern: "(", definition: { "max-length": 1 }, simulated: false }] },
@@ -81,6 +86,7 @@ test("the review names exactly what RabbitMQ refuses", async () => {
   ]) {
     const scenario = { warren: 1, ...fields };
     const [{ refused }, { refusal }] = [await review(scenario), await roundTrip(scenario, false)];
-    assert.equal(refused.length > 0, refusal !== undefined, `${JSON.stringify(fields)}: ${refusal ?? refused}`);
+    if (refused.length > 0 !== (refusal !== undefined)) disagreements.push(`${JSON.stringify(fields)}: ${refusal ?? refused}`);
   }
+  assert.deepEqual(disagreements, []);
 });

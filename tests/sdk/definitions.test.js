@@ -30,7 +30,7 @@ test("a finding's demonstration runs", async () => {
 
 test("bad input throws an error that names the place", async () => {
   await assert.rejects(importDefinitions('{\n"queues": [}'), /line 2, column 12/);
-  await assert.rejects(importDefinitions({ queues: [] }), /text: expected text/);
+  await assert.rejects(importDefinitions({ queues: [] }), /text: expected a string/);
   await assert.rejects(importDefinitions("{}", { vhots: "/" }), /did you mean "vhost"/);
   await assert.rejects(exportDefinitions({ warren: 1, queues: [{}] }), /queues\[0\]\.name/);
 });

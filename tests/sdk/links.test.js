@@ -25,7 +25,7 @@ test("bad input throws an error that names the field or the cause", async () => 
     message: 'consumers[0].ack: unknown value "after_work"; did you mean "after-work"?',
   });
   await assert.rejects(encodeLink({ warren: 2 }), /newer version/);
-  await assert.rejects(encodeLink(undefined), /scenario/);
+  await assert.rejects(encodeLink(undefined), /warren: this field is required/);
   await assert.rejects(decodeLink((await encodeLink(welcome)).slice(0, -20)), /cut short/);
   await assert.rejects(decodeLink("#lesson=acks"), /not a Warren link/);
   await assert.rejects(decodeLink(5), /text|link/);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::notes::listed;
-use crate::broker::{Name, simulates_policy_key};
+use crate::broker::{FieldValue, Name, Table, simulates_policy_key};
 use crate::scenario::{
     Exchange, NodeId, NodeKind, Policy, Queue, Rehearsal, Scenario, built_in_type, indented,
 };
@@ -25,7 +25,7 @@ const OTHER_POLICY_KEYS: [&str; 11] = [
     "stream-max-segment-size-bytes",
     "target-group-size",
 ];
-const OPERATOR_POLICY_KEYS: [&str; 10] = [
+const OPERATOR_POLICY_KEYS: [&str; 12] = [
     "delivery-limit",
     "expires",
     "max-in-memory-bytes",
@@ -34,6 +34,8 @@ const OPERATOR_POLICY_KEYS: [&str; 10] = [
     "max-length-bytes",
     "message-ttl",
     "overflow",
+    "queue-leader-locator",
+    "queue-master-locator",
     "queue-version",
     "target-group-size",
 ];
@@ -94,6 +96,19 @@ pub fn export(scenario: &Scenario, options: &ExportOptions) -> Export {
     }
 }
 
+const NO_NULLS: &str = "a definitions file may not have null in arguments";
+
+fn has_null(arguments: &Table) -> bool {
+    fn holds_null(value: &FieldValue) -> bool {
+        match value {
+            FieldValue::Array(items) => items.iter().any(holds_null),
+            FieldValue::Table(table) => has_null(table),
+            plain => *plain == FieldValue::Void,
+        }
+    }
+    arguments.values().any(holds_null)
+}
+
 /// Why a stock broker would not have a node after the import.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Absence {
@@ -118,8 +133,8 @@ impl Exporter<'_> {
         !self.stock
     }
 
-    fn admit(&mut self, node: NodeId, refusal: Option<String>) -> bool {
-        let Some(refusal) = refusal else { return true };
+    fn admit(&mut self, node: NodeId, arguments: &Table, refusal: Option<String>) -> bool {
+        let Some(refusal) = refusal.or(has_null(arguments).then(|| NO_NULLS.into())) else { return true };
         self.absent.insert(node.clone(), Absence::Refused);
         self.refuse(format!("The {node}: {refusal}."))
     }
@@ -139,7 +154,7 @@ impl Exporter<'_> {
             _ if kind.starts_with("x-") => Some(format!("its type, {kind}, needs a plugin")),
             _ => self.rehearsal.declare(exchange.declaration()).err(),
         };
-        self.admit(node, refusal).then(|| {
+        self.admit(node, arguments, refusal).then(|| {
             json!({"name": name, "vhost": self.vhost, "type": kind, "durable": durable,
                 "auto_delete": auto_delete, "internal": internal, "arguments": arguments})
         })
@@ -166,7 +181,7 @@ impl Exporter<'_> {
             "stream" => None,
             _ => self.rehearsal.declare(queue.declaration()).err(),
         };
-        self.admit(node, refusal).then(|| {
+        self.admit(node, arguments, refusal).then(|| {
             json!({"name": name, "vhost": self.vhost, "durable": durable, "auto_delete": auto_delete,
                 "arguments": arguments})
         })
@@ -178,6 +193,12 @@ impl Exporter<'_> {
         for binding in &scenario.bindings {
             let ends = binding.ends();
             if self.absent.get(&ends[1]) == Some(&Absence::Exclusive) {
+                continue;
+            }
+            let [source, destination] = &ends;
+            if has_null(&binding.arguments)
+                && !self.refuse(format!("A binding from the {source} to the {destination}: {NO_NULLS}."))
+            {
                 continue;
             }
             if let Some(end) = ends.into_iter().find(|end| self.absent.contains_key(end)) {

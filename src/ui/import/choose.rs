@@ -8,6 +8,8 @@ use yew::prelude::*;
 
 use super::{Answer, ask, counted, items, scenario_in, text};
 use crate::broker::Name;
+use crate::ui::files::autosave;
+use crate::ui::startup::open_fresh;
 use crate::ui::store::{self, Dialog, Notice, Tone};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span};
 
@@ -126,11 +128,10 @@ fn open(import: &Value) -> Result<(), String> {
             count => format!(", with {}", counted(count, "note")),
         };
     store::close_dialog();
-    store::update(|state| state.lesson = None);
-    if store::open(scenario) {
-        let text =
-            format!("Imported {queues} and {exchanges}{notes}. Users, passwords and URIs were left out.");
-        Notice::new(Tone::Ok, text).button("Review", || store::show_dialog(Dialog::Review)).show();
-    }
+    open_fresh(scenario);
+    autosave::keep();
+    Notice::new(Tone::Ok, format!("Imported {queues} and {exchanges}{notes}."))
+        .button("Review", || store::show_dialog(Dialog::Review))
+        .show();
     Ok(())
 }

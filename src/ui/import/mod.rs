@@ -1,6 +1,7 @@
 //! A real broker's definitions, in and out. The worker does the work; these dialogs show its answers.
 
 mod choose;
+mod demonstration;
 mod review;
 
 use serde_json::Value;

@@ -1,16 +1,16 @@
 //! What is probably wrong with the board, what is not simulated, and the way out to a real broker.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::{Answer, ask, counted, items, scenario_in, text};
+use super::demonstration::demonstrate;
+use super::{Answer, ask, counted, items, text};
 use crate::scenario::{NodeId, NodeKind};
-use crate::sim::Playground;
+use crate::ui::board::commands::go_to;
 use crate::ui::files::{download, file_stem};
-use crate::ui::store::{self, Dialog, Notice, Selection, Tone};
+use crate::ui::store;
 use crate::ui::widgets::{El, Field, button, dialog, div, el, tabs};
 use crate::ui::worker;
 
@@ -144,6 +144,7 @@ fn findings(all: &[Value]) -> El {
              bindings, expiry cycles, delivery limits and hidden policies.",
         );
     }
+    let may_leave = store::read(|state| state.options.can_edit() && state.lesson.is_none());
     div("").child(rows("findings", all, &|index, finding| {
         let kind =
             if text(&finding["node"]["kind"]) == "queue" { NodeKind::Queue } else { NodeKind::Exchange };
@@ -151,7 +152,7 @@ fn findings(all: &[Value]) -> El {
         let name = node.to_string();
         let select = move || {
             store::close_dialog();
-            store::inspect(Selection::Node(node.clone()));
+            go_to(&node);
         };
         let show = move || {
             ask("demonstrate_finding", request(&format!(",\"index\":{index}")), Box::new(demonstrate))
@@ -159,29 +160,6 @@ fn findings(all: &[Value]) -> El {
         el("li", "")
             .child(button(&name, select).class("link"))
             .child(el("p", "").text(text(&finding["text"])))
-            .child(button("Show me", show).attr("aria-description", &name))
+            .maybe(may_leave.then(|| button("Show me", show).attr("aria-description", &name)))
     }))
-}
-
-/// Plays the demonstration on a board of its own, and keeps the user's, with its run, to come back to.
-fn demonstrate(answer: Answer) {
-    let staged = answer.and_then(|answer| {
-        let playground = Playground::new(scenario_in(&answer)?).map_err(|problem| problem.to_string())?;
-        Ok((playground, text(&answer["caption"]).to_owned()))
-    });
-    let (playground, caption) = match staged {
-        Ok(staged) => staged,
-        Err(error) => return store::fail(error),
-    };
-    let blank = store::State::default().playground;
-    let own = store::update(|state| std::mem::replace(&mut state.playground, blank));
-    store::close_dialog();
-    store::open_playground(playground);
-    store::set_playing(true);
-    let own = Cell::new(Some(own));
-    let back = move || {
-        own.take().into_iter().for_each(store::open_playground);
-        store::show_dialog(Dialog::Review);
-    };
-    Notice::new(Tone::Warn, caption).button("Back to my board", back).sticky().show();
 }
