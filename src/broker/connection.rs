@@ -70,16 +70,12 @@ impl Broker {
         match self.handle(channel, method) {
             Ok(()) => {}
             Err(Refusal::NotSimulated(malformed)) => return Err(malformed),
-            Err(Refusal::Protocol(code, explanation)) if code.closes_connection() => {
-                self.close_connection(
-                    connection,
-                    Some(Reply::ConnectionClose(code.close(&explanation, ids))),
-                );
-            }
-            Err(Refusal::Protocol(code, explanation)) => {
-                let farewell = Reply::ChannelClose(code.close(&explanation, ids));
-                self.close_channel(channel, farewell, RequeueCause::ChannelError);
-            }
+            Err(Refusal::Protocol(code, explanation)) => match code.close(&explanation, ids) {
+                close if close.ends_connection() => {
+                    self.close_connection(connection, Some(Reply::ConnectionClose(close)))
+                }
+                close => self.close_channel(channel, Reply::ChannelClose(close), RequeueCause::ChannelError),
+            },
         }
         Ok(())
     }

@@ -52,6 +52,7 @@ fn sum(digests: impl Iterator<Item = u64>) -> u64 {
 struct Fingerprinter<'a> {
     broker: &'a Broker,
     conn_key: &'a dyn Fn(&str) -> u64,
+    counts_returns: bool,
 }
 
 impl Fingerprinter<'_> {
@@ -61,12 +62,12 @@ impl Fingerprinter<'_> {
     }
 
     fn entry(&self, queue: &Queue, entry: &Entry) -> u64 {
-        let counted = queue.declared.quorum && queue.settings.delivery_limit.is_some();
+        let counted = self.counts_returns && queue.declared.quorum && queue.settings.delivery_limit.is_some();
         let returns = if counted { entry.returns } else { 0 };
         let expires = entry.expires_at != Millis::NEVER;
         let mut mixer = Mixer(entry.message.label.0);
         mixer.write_u64(u64::from(returns) << 16 | u64::from(entry.band()) << 8 | u64::from(expires));
-        if let Some(trail) = &entry.trail {
+        if let Some(trail) = entry.trail.as_ref().filter(|trail| !trail.deaths.is_empty()) {
             (&trail.first_queue, &trail.reached, &entry.message.routing_key).hash(&mut mixer);
             trail.deaths.iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
         }
@@ -168,7 +169,17 @@ impl Broker {
     /// [`CopyId`](super::CopyId), and connections (with their channels and consumers) by `conn_key` alone, so
     /// that a search can treat interchangeable clients as one. It is meant for a broker that holds little.
     pub fn query_fingerprint<H: Hasher>(&self, hasher: &mut H, conn_key: &impl Fn(&str) -> u64) {
-        let parts = Fingerprinter { broker: self, conn_key };
+        self.query_fingerprint_with(hasher, conn_key, true);
+    }
+
+    /// Without `counts_returns` it leaves out how often quorum queues have had each message back.
+    pub fn query_fingerprint_with<H: Hasher>(
+        &self,
+        hasher: &mut H,
+        conn_key: &impl Fn(&str) -> u64,
+        counts_returns: bool,
+    ) {
+        let parts = Fingerprinter { broker: self, conn_key, counts_returns };
         hasher.write_u64(self.exchanges.digest.wrapping_add(self.policies.digest()));
         hasher.write_u64(sum(self
             .connections

@@ -75,7 +75,7 @@ impl Broker {
     }
 
     pub fn query_has_exchange(&self, exchange: &str) -> bool {
-        exchange.is_empty() || self.exchanges.named(exchange).is_some()
+        self.exchanges.named(exchange).is_some()
     }
 
     pub fn query_has_connection(&self, conn: &str) -> bool {
@@ -123,7 +123,7 @@ impl Broker {
             copy: queue.copy_id(entry),
             message: entry.message.clone(),
             redelivered: queue.is_redelivery(entry),
-            delivery_count: queue.declared.quorum.then_some(entry.returns.into()),
+            delivery_count: queue.delivery_count(entry).map(u64::from),
             expires_at: entry.expires_at.finite(),
             held_by: entry.channel.map(|channel| self.context.channels[channel].conn.clone()),
         }

@@ -21,16 +21,15 @@ impl Code {
         Refusal::Protocol(self, explanation.into())
     }
 
-    pub fn closes_connection(self) -> bool {
-        !(400..500).contains(&self.number_and_name().0)
-    }
-
     pub fn close(self, explanation: &str, (class_id, method_id): (u16, u16)) -> Close {
         let (reply_code, name) = self.number_and_name();
         let mut text = format!("{name} - {explanation}");
+        if text.chars().count() > MAX_NAME_BYTES {
+            text = text.chars().take(MAX_NAME_BYTES - 3).chain("...".chars()).collect();
+        }
+        // RabbitMQ cuts by characters, and fails to send what is still too many bytes (`long-error-texts`).
         if text.len() > MAX_NAME_BYTES {
-            text.truncate(text.floor_char_boundary(MAX_NAME_BYTES - 3));
-            text.push_str("...");
+            return Close { reply_code: 541, reply_text: "INTERNAL_ERROR".into(), class_id: 0, method_id: 0 };
         }
         Close { reply_code, reply_text: text.into(), class_id, method_id }
     }
@@ -46,6 +45,12 @@ impl Code {
             Self::NotAllowed => (530, "NOT_ALLOWED"),
             Self::NotImplemented => (540, "NOT_IMPLEMENTED"),
         }
+    }
+}
+
+impl Close {
+    pub(super) fn ends_connection(&self) -> bool {
+        !(400..500).contains(&self.reply_code)
     }
 }
 
@@ -139,12 +144,13 @@ impl Resource<'_> {
     }
 }
 
-/// Text as Erlang prints a string.
+/// Text as Erlang prints a string: each byte as a Latin-1 character.
 pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "\"{}\"", self.0.replace('\\', "\\\\").replace('"', "\\\""))
+        let bytes: String = self.0.bytes().map(char::from).collect();
+        write!(formatter, "\"{}\"", bytes.replace('\\', "\\\\").replace('"', "\\\""))
     }
 }
 

@@ -69,13 +69,15 @@ impl Broker {
         let mut add = |deadline: Millis, timer: &dyn Fn() -> Timer| {
             timers.extend(deadline.finite().map(|deadline| (timer(), deadline)));
         };
-        for (_, queue) in self.queues.iter() {
+        for (_, queue) in
+            self.queues.iter().filter(|(id, _)| self.context.deadlines.get(2 * id.index()) != Millis::NEVER)
+        {
             add(queue.message_deadline(), &|| Timer::MessageTtl { queue: queue.name.clone() });
             add(queue.expiry_deadline(), &|| Timer::QueueExpiry { queue: queue.name.clone() });
         }
-        for (_, channel) in self.context.channels.iter() {
+        for (id, channel) in self.context.channels.iter() {
             let timer = || Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
-            add(self.channel_deadline(channel), &timer);
+            add(self.context.deadlines.get(2 * id.index() + 1), &timer);
         }
         timers
     }

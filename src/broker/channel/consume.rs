@@ -1,10 +1,10 @@
 //! `basic.consume`, `basic.cancel` and `basic.get`.
 
-use super::direct_reply::REPLY_TO;
+use super::direct_reply::{REPLY_TO, addressee};
 use super::{ChannelId, Subscription};
 use crate::broker::context::Context;
 use crate::broker::queue::{Consumer, QueueId, check_consumer_arguments};
-use crate::broker::refusal::{Code, Outcome, Resource};
+use crate::broker::refusal::{Code, Outcome, Resource, precondition_failed};
 use crate::broker::{Broker, Consume, FieldValue, Name, Removal, Reply};
 
 impl Context {
@@ -29,9 +29,17 @@ impl Broker {
         if &*name == REPLY_TO {
             return self.consume_replies(id, consumer_tag, no_ack);
         }
+        let resource = Resource::Queue(&name);
+        if let Some(creator) = addressee(&name) {
+            let refusal = if creator == id {
+                "multiple consumers are unsupported for"
+            } else {
+                "only creator channel may consume from"
+            };
+            return Err(precondition_failed(format!("{refusal} {resource}")));
+        }
         let queue = &self.queues[self.accessible_queue(id, &name)?];
         check_consumer_arguments(&queue.declared, &arguments)?;
-        let resource = Resource::Queue(&name);
         if queue.declared.quorum && channel.limiter.limit > 0 {
             return Err(Code::NotImplemented.because(format!("{resource} does not support global qos")));
         }
@@ -73,6 +81,12 @@ impl Broker {
 
     pub(super) fn get(&mut self, id: ChannelId, name: Name, no_ack: bool) -> Outcome {
         let name = self.context.channels[id].queue_meant(name)?;
+        if addressee(&name).is_some() {
+            let resource = Resource::Queue(&name);
+            return Err(
+                Code::NotImplemented.because(format!("basic.get not supported by volatile {resource}"))
+            );
+        }
         let queue = self.accessible_queue(id, &name)?;
         let queue = &mut self.queues[queue];
         if queue.declared.quorum && queue.declared.single_active {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ChannelId;
-use super::direct_reply::REPLY_TO;
+use super::direct_reply::{REPLY_TO, addressee};
 use crate::broker::policy::Subject;
 use crate::broker::queue::{Declared, Queue, QueueId};
 use crate::broker::refusal::{Code, Outcome, Refusal, Resource, precondition_failed};
@@ -87,6 +87,9 @@ impl Broker {
 
     pub(super) fn purge(&mut self, channel: ChannelId, name: Name) -> Outcome<Reply> {
         let name = self.context.channels[channel].queue_meant(name)?;
+        if addressee(&name).is_some() {
+            return Ok(Reply::QueuePurgeOk { message_count: 0 });
+        }
         let id = self.accessible_queue(channel, &name)?;
         Ok(Reply::QueuePurgeOk { message_count: self.queues[id].purge(&mut self.context) })
     }

@@ -101,11 +101,24 @@ fn check_expiration(message: &mut Rc<Message>) -> Outcome {
     } else {
         check_duration(&number)
     };
-    checked.map_err(|cause| precondition_failed(format!("invalid expiration '{text}': {cause}")))?;
+    checked.map_err(|cause| {
+        precondition_failed(pretty_print(&format!("invalid expiration '{text}': "), &cause))
+    })?;
     if number != text {
         Rc::make_mut(message).properties.expiration = Some(number.into());
     }
     Ok(())
+}
+
+/// Erlang breaks a pair that would reach column 79 (`long-expiration-wraps`).
+fn pretty_print(opening: &str, term: &str) -> String {
+    let column = opening.chars().count();
+    match term.split_once(',') {
+        Some((tag, value)) if column + term.chars().count() >= 79 => {
+            format!("{opening}{tag},\n{}{value}", " ".repeat(column + 1))
+        }
+        _ => [opening, term].concat(),
+    }
 }
 
 fn check_copy_headers(message: &Message) -> Outcome {

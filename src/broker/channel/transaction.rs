@@ -95,13 +95,16 @@ impl Broker {
             self.context.channels[id].transaction.as_deref_mut().ok_or_else(not_transactional)?;
         let Transaction { mut publishes, settlements, .. } = std::mem::take(transaction);
         // The channel sends all of it before it hears from any queue.
+        let mut lost_a_queue = false;
         for Uncommitted { entry, mandatory, routed, last_serial } in &mut publishes {
             *mandatory &= routed.is_empty();
+            let routes = routed.len();
             routed.queues.retain(|queue| self.queues.get(*queue).is_some_and(|q| q.serial <= *last_serial));
+            lost_a_queue |= routed.len() < routes;
             self.begin_publish(id, entry, *mandatory, routed);
         }
         if let Some(transaction) = &mut self.context.channels[id].transaction {
-            transaction.committing = true;
+            (transaction.committing, transaction.failed) = (true, lost_a_queue);
         }
         self.context.complete_commit(id);
         for publish in publishes {

@@ -22,6 +22,10 @@ impl Deadlines {
         node - owners
     }
 
+    pub fn get(&self, owner: usize) -> Millis {
+        self.nodes.get(self.nodes.len() / 2 + owner).copied().unwrap_or(Millis::NEVER)
+    }
+
     pub fn set(&mut self, owner: usize, mut deadline: Millis) {
         if owner >= self.nodes.len() / 2 {
             if deadline == Millis::NEVER {

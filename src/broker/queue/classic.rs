@@ -7,6 +7,7 @@ use super::entry::place;
 use super::settings::Overflow;
 use super::{Consumer, Entry, Queue, Settings};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
+use crate::broker::collections::Ordered;
 use crate::broker::context::Context;
 use crate::broker::{DeathReason, Millis, Removal, RequeueCause};
 
@@ -28,9 +29,15 @@ impl Queue {
         self.announce(&mut entry, context);
         if self.declared.durable && entry.message.is_persistent() {
             self.await_store(entry.clone(), context);
+            self.deliver_or_keep(entry, context);
         } else {
-            context.answer(entry.channel, entry.serial(), true);
+            let (publisher, serial) = (entry.channel, entry.serial());
+            self.deliver_or_keep(entry, context);
+            context.answer(publisher, serial, true);
         }
+    }
+
+    fn deliver_or_keep(&mut self, entry: Entry, context: &mut Context) {
         if let Some(consumer) = self.next_consumer(context) {
             return self.deliver(entry, consumer, context);
         }
@@ -118,7 +125,7 @@ impl Queue {
             }
             Verdict::Discard => {
                 // Highest priority first, then in order of delivery.
-                let mut rejected = crate::broker::collections::Ordered::default();
+                let mut rejected = Ordered::default();
                 for unacked in group {
                     if let Some(entry) = self.held.remove(unacked.serial) {
                         rejected.insert(place(entry.band(), unacked.serial), entry);

@@ -28,6 +28,9 @@ pub struct Trail {
     pub hidden_keys: Vec<Name>,
     /// Latest first. Kept apart from `x-death`, which a publisher can forge.
     pub deaths: Vec<Death>,
+    /// Rejections and lost channels in quorum queues. The next quorum queue counts them as deliveries
+    /// (`dead-letter-arrives-redelivered`).
+    pub failures: u32,
     /// The queues that have taken an at-least-once dead letter so far.
     pub reached: Vec<Name>,
 }

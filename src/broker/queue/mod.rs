@@ -99,7 +99,13 @@ impl Queue {
     }
 
     pub fn is_redelivery(&self, entry: &Entry) -> bool {
-        entry.returns > 0 || entry.serial() <= self.crashed_at_serial
+        self.delivery_count(entry).unwrap_or(entry.returns) > 0 || entry.serial() <= self.crashed_at_serial
+    }
+
+    /// What a quorum queue puts in `x-delivery-count`.
+    pub fn delivery_count(&self, entry: &Entry) -> Option<u32> {
+        let inherited = || entry.trail.as_ref().map_or(0, |trail| trail.failures);
+        self.declared.quorum.then(|| if entry.returns > 0 { entry.returns } else { inherited() })
     }
 
     /// As `queue.declare-ok` tells it. A quorum queue leaves out its standbys (`quorum-consumers-2`).
@@ -145,18 +151,17 @@ impl Queue {
 
     pub fn get(&mut self, channel: ChannelId, no_ack: bool, context: &mut Context) {
         self.last_used = context.now;
-        let entry = if self.is_stalled() { None } else { self.ready.pop() };
-        let reply = entry.map_or(Reply::BasicGetEmpty, |entry| {
-            let delivery = self.hand_over(entry, channel, None, no_ack, context);
+        if let Some(entry) = if self.is_stalled() { None } else { self.ready.pop() } {
             // A quorum queue counts before it looks at its next head, unless it settles the get itself.
             if self.declared.quorum && !no_ack {
                 self.quorum.gets += 1;
             } else {
                 self.drop_expired(context);
             }
-            Reply::BasicGetOk { message_count: self.ready.len(), delivery }
-        });
-        context.send(channel, reply);
+            self.hand_over(entry, channel, None, no_ack, context);
+        } else {
+            context.send(channel, Reply::BasicGetEmpty);
+        }
         if self.declared.quorum { self.dispatch(context) } else { context.time_queue(self) }
     }
 
@@ -246,11 +251,10 @@ impl Queue {
         let Some(&Consumer { serial, channel, ref tag, no_ack, .. }) = self.consumers.get(consumer) else {
             return;
         };
-        let consumer_tag = tag.clone();
-        let delivery = self.hand_over(entry, channel, Some((serial, consumer_tag.clone())), no_ack, context);
-        context.send(channel, Reply::BasicDeliver { consumer_tag, delivery });
+        self.hand_over(entry, channel, Some((serial, tag.clone())), no_ack, context);
     }
 
+    /// To a consumer, by its serial and tag, or else as the answer to a get.
     fn hand_over(
         &mut self,
         mut entry: Entry,
@@ -258,14 +262,14 @@ impl Queue {
         consumer: Option<(u64, Name)>,
         no_ack: bool,
         context: &mut Context,
-    ) -> Delivery {
+    ) {
         let redelivered = self.is_redelivery(&entry);
         self.totals.redelivered += u64::from(redelivered);
         let mut message = entry.message.clone();
-        if self.declared.quorum && redelivered {
+        if let Some(count @ 1..) = self.delivery_count(&entry) {
             Rc::make_mut(&mut message)
                 .headers_mut()
-                .insert("x-delivery-count".into(), i64::from(entry.returns).into());
+                .insert("x-delivery-count".into(), i64::from(count).into());
         }
         let channel = &mut context.channels[id];
         channel.last_delivery_tag += 1;
@@ -278,17 +282,20 @@ impl Queue {
             delivery_tag,
             redelivered,
         });
+        let delivery = Delivery { delivery_tag, redelivered, message, queue, copy };
+        let reply = match &consumer {
+            Some((_, tag)) => Reply::BasicDeliver { consumer_tag: tag.clone(), delivery },
+            None => Reply::BasicGetOk { message_count: self.ready.len(), delivery },
+        };
+        context.send(id, reply);
         if no_ack {
-            self.remove(&entry, Removal::AutoAcked, context);
-        } else {
-            let serial = context.serial();
-            entry.channel = Some(id);
-            self.held.insert(serial, entry);
-            let unacked =
-                Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
-            context.await_ack(id, unacked, self.settings.consumer_timeout_ms);
+            return self.remove(&entry, Removal::AutoAcked, context);
         }
-        Delivery { delivery_tag, redelivered, message, queue, copy }
+        let serial = context.serial();
+        entry.channel = Some(id);
+        self.held.insert(serial, entry);
+        let unacked = Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
+        context.await_ack(id, unacked, self.settings.consumer_timeout_ms);
     }
 
     fn put_back(&mut self, mut entry: Entry, cause: RequeueCause, at_back: bool, context: &mut Context) {

@@ -138,7 +138,7 @@ impl Queue {
 
     /// A consumer leaves the line as soon as its credit is spent (`quorum-5`).
     fn check_out(&mut self, context: &mut Context) {
-        let mut auto_acks: Vec<(u64, u32)> = Vec::new();
+        let mut batches: Vec<(u64, Vec<Entry>)> = Vec::new();
         loop {
             self.drop_expired(context);
             let Some(serial) = self.consumers.first_in_line() else { break };
@@ -147,22 +147,20 @@ impl Queue {
             };
             consumer.credit -= 1;
             consumer.held += 1;
-            if consumer.no_ack {
-                match auto_acks.binary_search_by_key(&serial, |(consumer, _)| *consumer) {
-                    Ok(at) => auto_acks[at].1 += 1,
-                    Err(at) => auto_acks.insert(at, (serial, 1)),
-                }
-            }
             let standing = if consumer.credit > 0 { Standing::InLine } else { Standing::Aside };
             self.consumers.place(serial, standing);
-            self.deliver(entry, serial, context);
+            match batches.binary_search_by_key(&serial, |(consumer, _)| *consumer) {
+                Ok(at) => batches[at].1.push(entry),
+                Err(at) => batches.insert(at, (serial, vec![entry])),
+            }
         }
-        let queue = self.id;
-        context.work.extend(auto_acks.into_iter().map(|(consumer, count)| Work::AutoAck {
-            queue,
-            consumer,
-            count,
-        }));
+        // Each consumer's share travels as one, oldest consumer first (`quorum-batches-by-consumer`).
+        for (consumer, batch) in batches {
+            if self.consumers.get(consumer).is_some_and(|consumer| consumer.no_ack) {
+                context.work.push_back(Work::AutoAck { queue: self.id, consumer, count: batch.len() as u32 });
+            }
+            batch.into_iter().for_each(|entry| self.deliver(entry, consumer, context));
+        }
     }
 
     fn enforce_limit(&mut self, context: &mut Context) {
@@ -214,7 +212,10 @@ impl Queue {
             let Some(mut entry) = self.take_held(unacked, context.now) else { continue };
             match verdict {
                 Verdict::Ack => self.remove(&entry, Removal::Acked, context),
-                Verdict::Discard => self.kill(entry, DeathReason::Rejected, context),
+                Verdict::Discard => {
+                    entry.trail_mut().failures += 1;
+                    self.kill(entry, DeathReason::Rejected, context);
+                }
                 // Each is a command of its own, with dispatch in between (`quorum-unlimited-multiple`).
                 Verdict::Requeue(cause) if self.settings.delivery_limit.is_none() => {
                     entry.place = place(NORMAL, context.serial());
@@ -240,7 +241,8 @@ impl Queue {
             (a, b) => a.is_none().cmp(&b.is_none()),
         });
         for unacked in unacked {
-            if let Some(entry) = self.take_held(unacked, context.now) {
+            if let Some(mut entry) = self.take_held(unacked, context.now) {
+                entry.trail_mut().failures += 1;
                 self.give_back(entry, cause, context);
             }
         }

@@ -13,7 +13,7 @@ const OLDEST_TURN: u8 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ready {
-    pub(super) entries: Ordered<Entry>,
+    entries: Ordered<Entry>,
     bytes: u64,
     /// `None` in a classic queue.
     pub turn: Option<u8>,
@@ -67,7 +67,7 @@ impl Ready {
     }
 
     pub fn take_all(&mut self) -> Ordered<Entry> {
-        self.bytes = 0;
+        (self.bytes, self.turn) = (0, self.turn.map(|_| 0));
         std::mem::take(&mut self.entries)
     }
 

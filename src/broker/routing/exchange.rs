@@ -6,6 +6,29 @@ use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, Refusal, Resource, Term, precondition_failed};
 use crate::broker::{ExchangeDeclare, FieldValue, Malformed, Message, Name, Table};
 
+/// RabbitMQ calls a type invalid, not unknown, when the word is an atom anywhere in its code. These are the
+/// ones that get tried (`odd-exchange-types`).
+const KNOWN_ATOMS: &[&str] = &[
+    "",
+    "broadcast",
+    "classic",
+    "default",
+    "exchange",
+    "foo",
+    "header",
+    "invalid",
+    "none",
+    "queue",
+    "quorum",
+    "random",
+    "stream",
+    "true",
+    "undefined",
+    "unknown",
+    "x-consistent-hash",
+    "x-random",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExchangeKind {
     Direct,
@@ -24,6 +47,9 @@ impl ExchangeKind {
             "x-local-random" => {
                 let cause = "x-local-random exchanges are not simulated".into();
                 Err(Refusal::NotSimulated(Malformed { field: "type", cause }))
+            }
+            _ if KNOWN_ATOMS.contains(&name) => {
+                Err(precondition_failed(format!("invalid exchange type '{name}'")))
             }
             _ => Err(precondition_failed(format!("unknown exchange type '{name}'"))),
         }

@@ -30,6 +30,8 @@ impl Default for Exchanges {
     fn default() -> Self {
         let mut exchanges = Self { exchanges: Named::default(), inbound: Vec::new(), digest: 0 };
         for (name, type_name, kind) in [
+            // Publishes to it go by queue name. As an alternate exchange it is one with no bindings.
+            ("", "direct", ExchangeKind::Direct),
             ("amq.direct", "direct", ExchangeKind::Direct),
             ("amq.fanout", "fanout", ExchangeKind::Fanout),
             ("amq.topic", "topic", ExchangeKind::Topic),

@@ -1,0 +1,9 @@
+//! The broker beyond what a recording can show: invariants, deferred storage, reads and hostile input.
+
+mod arbitrary;
+mod extremes;
+mod lab;
+mod properties;
+mod queries;
+mod storage;
+mod wire;
