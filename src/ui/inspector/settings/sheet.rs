@@ -105,7 +105,7 @@ impl Sheet {
             .map_or(&row.value, |refused| &refused.entered);
         let mut field = field(row, shown, enter.clone()).help(row.help).disabled(self.disabled);
         if !row.name.eq_ignore_ascii_case(&row.label) {
-            field = field.class("");
+            field = field.code(&row.name);
         }
         if let Some(refused) = &refused {
             field = field.error(&refused.refusal.reason);
