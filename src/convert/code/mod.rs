@@ -1,1 +1,50 @@
-//! Client code that follows a scenario.
+//! Client code that follows a scenario's settings, for pika, php-amqplib and amqplib.
+//!
+//! A scenario's text reaches generated code only through [`syntax`], as literals. Comments, file names and
+//! shell commands are made of fixed words, numbers and file stems.
+
+mod consumer;
+mod declarations;
+mod highlight;
+mod project;
+mod publisher;
+mod syntax;
+mod topology;
+
+use serde::Deserialize;
+
+pub use highlight::highlight;
+pub use project::{File, Project};
+
+/// The library that the code is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    Pika,
+    PhpAmqplib,
+    Amqplib,
+}
+
+impl Client {
+    pub const ALL: [Self; 3] = [Self::Pika, Self::PhpAmqplib, Self::Amqplib];
+
+    pub fn name(self) -> &'static str {
+        self.pick("pika", "php-amqplib", "amqplib")
+    }
+
+    pub fn language(self) -> &'static str {
+        self.pick("Python", "PHP", "Node")
+    }
+
+    pub fn interpreter(self) -> &'static str {
+        self.pick("python3", "php", "node")
+    }
+
+    fn pick<T>(self, python: T, php: T, node: T) -> T {
+        match self {
+            Self::Pika => python,
+            Self::PhpAmqplib => php,
+            Self::Amqplib => node,
+        }
+    }
+}

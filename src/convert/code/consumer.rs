@@ -1,0 +1,169 @@
+//! A consumer's program.
+
+use std::ops::Deref;
+
+use askama::Template;
+
+use super::Client;
+use super::declarations::Declarations;
+use super::syntax::seconds;
+use crate::broker::{FieldValue, Table};
+use crate::scenario::{AckMode, Consumer, OnFailure};
+
+/// Half of the 60 s heartbeat timeout. Work this long must not keep the client from its socket.
+const LONG_WORK_MS: u64 = 30_000;
+
+#[derive(Template)]
+#[template(
+    source = r#"{% match client %}
+        {%- when Client::Pika %}{% include "pika/consumer.j2" %}
+        {%- when Client::PhpAmqplib %}{% include "php-amqplib/consumer.j2" %}
+        {%- when Client::Amqplib %}{% include "amqplib/consumer.j2" %}
+        {%- endmatch %}"#,
+    ext = "txt"
+)]
+struct Program<'a> {
+    client: Client,
+    header: String,
+    declarations: String,
+    has_tables: bool,
+    c: Plan<'a>,
+}
+
+/// `most_dots` is the most that any body in the scenario has.
+pub fn program(
+    client: Client,
+    consumer: &Consumer,
+    most_dots: u64,
+    declarations: Declarations,
+    mut notes: Vec<String>,
+) -> String {
+    if consumer.queues.is_empty() {
+        notes.push("It has no queue to consume from yet.".to_owned());
+    }
+    if let Some(delay_ms) = consumer.restart_after_ms {
+        notes.push(format!("run.sh restarts it {} s after a crash.", seconds(delay_ms)));
+    }
+    let summary = match consumer.ack {
+        AckMode::ByHand | AckMode::AfterWork => "Acks each message after its work.",
+        AckMode::Auto => "Consumes without acks: the broker forgets each message as it sends it.",
+        AckMode::BeforeWork => "Acks each message before its work.",
+        AckMode::Never => "Works on each message and never acks it.",
+    };
+    let Declarations { code: declarations, has_tables } = declarations;
+    let header = client.header(summary, &notes);
+    Program { client, header, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
+        .to_string()
+}
+
+/// Attempts are counted there too, because they add up over consumers and restarts.
+pub fn uses_database(consumer: &Consumer) -> bool {
+    consumer.idempotent || consumer.fail_first_attempts > 0
+}
+
+struct ForwardLiterals {
+    exchange: String,
+    routing_key: String,
+    body: Option<String>,
+}
+
+/// A consumer's settings, with its texts as literals of one language.
+struct Plan<'a> {
+    settings: &'a Consumer,
+    poison: Option<String>,
+    forward_literals: Option<ForwardLiterals>,
+    reply_literal: Option<String>,
+    subscriptions: Vec<String>,
+    long_work: bool,
+}
+
+impl Deref for Plan<'_> {
+    type Target = Consumer;
+
+    fn deref(&self) -> &Consumer {
+        self.settings
+    }
+}
+
+impl<'a> Plan<'a> {
+    fn new(client: Client, settings: &'a Consumer, most_dots: u64) -> Self {
+        let longest_ms = settings.work_max_ms.unwrap_or(0).max(settings.work_ms);
+        let mut plan = Self {
+            settings,
+            poison: settings.fail_matching.as_deref().filter(|it| !it.is_empty()).map(|it| client.string(it)),
+            forward_literals: settings.forward.as_ref().map(|forward| ForwardLiterals {
+                exchange: client.string(&forward.exchange),
+                routing_key: client.string(&forward.routing_key),
+                body: forward.body.as_ref().map(|body| client.string(&body.0)),
+            }),
+            reply_literal: settings.reply.as_ref().map(|body| client.string(&body.0)),
+            subscriptions: Vec::new(),
+            long_work: longest_ms + settings.work_per_dot_ms * most_dots >= LONG_WORK_MS,
+        };
+        plan.subscriptions = settings.queues.iter().map(|queue| plan.subscription(client, queue)).collect();
+        plan
+    }
+
+    fn subscription(&self, client: Client, queue: &str) -> String {
+        let queue = client.string(queue);
+        // The database keeps each queue's messages apart, so the handler must be told its queue.
+        let handler = match (client, self.uses_database()) {
+            (Client::Pika, true) => format!("partial(on_message, {queue})"),
+            (Client::Pika, false) => "on_message".to_owned(),
+            (Client::PhpAmqplib, true) => {
+                format!("callback: fn ($message) => onMessage($db, {queue}, $message)")
+            }
+            (Client::PhpAmqplib, false) => "callback: onMessage(...)".to_owned(),
+            (Client::Amqplib, true) => format!("enqueue({queue})"),
+            (Client::Amqplib, false) => "enqueue".to_owned(),
+        };
+        let flag = |name: &str, on: bool| on.then(|| client.named(name, &client.boolean(true)));
+        let priority = Table::from([("x-priority".into(), FieldValue::Int(self.priority.into()))]);
+        let options = [
+            flag(client.pick("auto_ack", "no_ack", "no_ack"), self.ack == AckMode::Auto),
+            flag("exclusive", self.exclusive),
+            (self.priority != 0).then(|| client.named("arguments", &client.table(&priority))),
+        ];
+        let method = client.pick("basic_consume", "basic_consume", "consume");
+        client.call(method, &[queue, handler], &options.into_iter().flatten().collect::<Vec<_>>())
+    }
+
+    fn work_range_end_ms(&self) -> Option<u64> {
+        self.work_max_ms.filter(|&max_ms| max_ms > self.work_ms)
+    }
+
+    fn draws(&self) -> bool {
+        self.fail_percent > 0 || self.work_range_end_ms().is_some()
+    }
+
+    fn publishes(&self) -> bool {
+        self.forward.is_some() || self.reply.is_some()
+    }
+
+    fn acks_after_work(&self) -> bool {
+        matches!(self.ack, AckMode::ByHand | AckMode::AfterWork)
+    }
+
+    /// What it does when work fails. `None`: the message is already settled, so there is nothing to do.
+    fn response(&self) -> Option<OnFailure> {
+        let settled = matches!(self.ack, AckMode::Auto | AckMode::BeforeWork);
+        (!settled || self.on_failure == OnFailure::Crash).then_some(self.on_failure)
+    }
+
+    fn uses_database(&self) -> bool {
+        uses_database(self.settings)
+    }
+
+    fn schema(&self) -> String {
+        let tables = [
+            (self.idempotent, "processed (\n  queue TEXT, message_id TEXT, UNIQUE (queue, message_id)\n)"),
+            (self.idempotent, "results (queue TEXT, message_id TEXT, result BLOB)"),
+            (
+                self.fail_first_attempts > 0,
+                "attempts (\n  queue TEXT, message_id TEXT, n INTEGER, UNIQUE (queue, message_id)\n)",
+            ),
+        ];
+        let needed = tables.iter().filter(|(needed, _)| *needed);
+        needed.map(|(_, table)| format!("CREATE TABLE IF NOT EXISTS {table};")).collect::<Vec<_>>().join("\n")
+    }
+}

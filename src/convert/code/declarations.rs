@@ -1,0 +1,87 @@
+//! The calls that declare exchanges, queues and bindings.
+
+use super::Client;
+use super::syntax::indented;
+use super::topology::Share;
+use crate::broker::Table;
+use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
+
+/// The body of a program's `declare` function.
+pub struct Declarations {
+    pub code: String,
+    pub has_tables: bool,
+}
+
+impl Declarations {
+    pub fn new(client: Client, scenario: &Scenario, share: &Share) -> Self {
+        let mut writer = Writer { client, statements: Vec::new(), has_tables: false };
+        share.exchanges.iter().for_each(|&place| writer.exchange(&scenario.exchanges[place]));
+        share.queues.iter().for_each(|&place| writer.queue(&scenario.queues[place]));
+        share.bindings.iter().for_each(|&place| writer.binding(&scenario.bindings[place]));
+        let statements: Vec<_> = writer.statements.iter().map(|it| indented(it, client.indent())).collect();
+        Self { code: statements.join("\n"), has_tables: writer.has_tables }
+    }
+}
+
+struct Writer {
+    client: Client,
+    statements: Vec<String>,
+    has_tables: bool,
+}
+
+impl Writer {
+    fn exchange(&mut self, exchange: &Exchange) {
+        let client = self.client;
+        if !exchange.is_simulated() {
+            self.statements.push(client.comment("This type needs its plugin."));
+        }
+        let mut options = self.lifetime(exchange.durable, exchange.auto_delete);
+        options.extend(exchange.internal.then(|| client.named("internal", &client.boolean(true))));
+        options.extend(self.arguments(&exchange.arguments));
+        let method = client.pick("exchange_declare", "exchange_declare", "assertExchange");
+        let names = [client.string(&exchange.name), client.string(&exchange.kind)];
+        self.statements.push(client.call(method, &names, &options));
+    }
+
+    fn queue(&mut self, queue: &Queue) {
+        let client = self.client;
+        let mut options = self.lifetime(queue.durable, queue.auto_delete);
+        options.extend(queue.exclusive.then(|| client.named("exclusive", &client.boolean(true))));
+        options.extend(self.arguments(&queue.arguments));
+        let method = client.pick("queue_declare", "queue_declare", "assertQueue");
+        self.statements.push(client.call(method, &[client.string(&queue.name)], &options));
+    }
+
+    fn binding(&mut self, binding: &Binding) {
+        let client = self.client;
+        let method = match binding.destination_type {
+            DestinationType::Queue => client.pick("queue_bind", "queue_bind", "bindQueue"),
+            DestinationType::Exchange => client.pick("exchange_bind", "exchange_bind", "bindExchange"),
+        };
+        // An empty key is given too: left out, pika would use the queue's name.
+        let mut arguments = [&binding.destination, &binding.source, &binding.routing_key]
+            .map(|it| client.string(it))
+            .to_vec();
+        if client == Client::Amqplib && !binding.arguments.is_empty() {
+            arguments.push(client.table(&binding.arguments));
+        } else {
+            arguments.extend(self.arguments(&binding.arguments));
+        }
+        self.statements.push(client.call(method, &arguments, &[]));
+    }
+
+    fn lifetime(&self, durable: bool, auto_delete: bool) -> Vec<String> {
+        let client = self.client;
+        let mut options = vec![client.named("durable", &client.boolean(durable))];
+        // php-amqplib alone turns it on unless told otherwise.
+        if auto_delete || client == Client::PhpAmqplib {
+            options.push(client.named("auto_delete", &client.boolean(auto_delete)));
+        }
+        options
+    }
+
+    fn arguments(&mut self, arguments: &Table) -> Option<String> {
+        self.has_tables |= !arguments.is_empty();
+        (!arguments.is_empty()).then(|| self.client.named("arguments", &self.client.table(arguments)))
+    }
+}

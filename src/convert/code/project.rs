@@ -1,0 +1,236 @@
+//! A whole scenario as files: a program for each client, the topology, and what it takes to run them.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+
+use askama::Template;
+use serde_json::json;
+use zip::write::SimpleFileOptions;
+
+use super::declarations::Declarations;
+use super::syntax::{markdown_code, seconds};
+use super::topology::{Share, Topology};
+use super::{Client, consumer, publisher};
+use crate::broker::Name;
+use crate::convert::definitions::{ExportOptions, export};
+use crate::scenario::{Consumer, NodeId, NodeKind, Publisher, Scenario};
+
+const LONGEST_SLUG: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+}
+
+impl File {
+    fn new(name: impl Into<String>, text: String) -> Self {
+        Self { name: name.into(), text: text + "\n" }
+    }
+}
+
+/// Writes a valid scenario's files on demand.
+pub struct Project<'a> {
+    client: Client,
+    scenario: &'a Scenario,
+    topology: Topology<'a>,
+    has_topology: bool,
+    stems: BTreeMap<&'a Name, String>,
+    most_dots: u64,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(scenario: &'a Scenario, client: Client) -> Self {
+        let topology = Topology::new(scenario);
+        let Share { exchanges, queues, bindings, .. } = topology.whole();
+        let published = scenario.publishers.iter().map(|publisher| &publisher.body);
+        let passed_on = scenario.consumers.iter().flat_map(|consumer| {
+            consumer.reply.iter().chain(consumer.forward.iter().flat_map(|forward| &forward.body))
+        });
+        let dots = published.chain(passed_on).map(|body| body.0.matches('.').count() as u64);
+        Self {
+            client,
+            scenario,
+            topology,
+            has_topology: exchanges.len() + queues.len() + bindings.len() > 0,
+            stems: stems(scenario, client.pick("_", "-", "-")),
+            most_dots: dots.max().unwrap_or(0),
+        }
+    }
+
+    pub fn files(&self) -> Vec<File> {
+        let mut files = vec![
+            File::new("README.md", Readme { project: self }.to_string()),
+            File::new("run.sh", RunScript { project: self }.to_string()),
+            self.manifest(),
+        ];
+        files.extend(self.broker_files());
+        files.extend(self.scenario.publishers.iter().map(|publisher| self.publisher(publisher)));
+        files.extend(self.scenario.consumers.iter().map(|consumer| self.consumer(consumer)));
+        files
+    }
+
+    /// `None` unless the node is one of the scenario's publishers or consumers.
+    pub fn program(&self, node: &NodeId) -> Option<File> {
+        match node.kind {
+            NodeKind::Publisher => self.scenario.publisher(&node.name).map(|it| self.publisher(it)),
+            NodeKind::Consumer => self.scenario.consumer(&node.name).map(|it| self.consumer(it)),
+            NodeKind::Exchange | NodeKind::Queue => None,
+        }
+    }
+
+    /// The topology program and the policies, where there are any.
+    pub fn broker_files(&self) -> Vec<File> {
+        let topology = self.has_topology.then(|| {
+            let Declarations { code, has_tables } =
+                Declarations::new(self.client, self.scenario, &self.topology.whole());
+            let program = TopologyProgram { client: self.client, declarations: code, has_tables };
+            File::new(self.file_name("topology"), program.to_string())
+        });
+        topology.into_iter().chain(self.has_policies().then(|| self.policies())).collect()
+    }
+
+    pub fn zip(&self) -> zip::result::ZipResult<Vec<u8>> {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for file in self.files() {
+            let mode = if file.name == "run.sh" { 0o755 } else { 0o644 };
+            archive.start_file(file.name, SimpleFileOptions::default().unix_permissions(mode))?;
+            archive.write_all(file.text.as_bytes())?;
+        }
+        Ok(archive.finish()?.into_inner())
+    }
+
+    fn publisher(&self, publisher: &Publisher) -> File {
+        let (declarations, notes) = self.opening(&publisher.name, &self.topology.of_publisher(publisher));
+        let text =
+            publisher::program(self.client, publisher, &self.stems[&publisher.name], declarations, notes);
+        File::new(self.program_name(&publisher.name), text)
+    }
+
+    fn consumer(&self, consumer: &Consumer) -> File {
+        let (declarations, notes) = self.opening(&consumer.name, &self.topology.of_consumer(consumer));
+        let text = consumer::program(self.client, consumer, self.most_dots, declarations, notes);
+        File::new(self.program_name(&consumer.name), text)
+    }
+
+    /// What a program declares, and the notes at its top.
+    fn opening(&self, name: &Name, share: &Share) -> (Declarations, Vec<String>) {
+        let mut notes = vec![format!("Run: {}", self.command(name))];
+        if share.partial {
+            notes.push(format!(
+                "Run {} first: it declares the rest of the topology.",
+                self.file_name("topology")
+            ));
+        }
+        if self.has_policies() {
+            notes.push("AMQP cannot set policies: import policies.json with rabbitmqctl.".to_owned());
+        }
+        (Declarations::new(self.client, self.scenario, share), notes)
+    }
+
+    fn file_name(&self, stem: &str) -> String {
+        format!("{stem}.{}", self.client.pick("py", "php", "js"))
+    }
+
+    fn program_name(&self, name: &Name) -> String {
+        self.file_name(&self.stems[name])
+    }
+
+    fn command(&self, name: &Name) -> String {
+        format!("{} {}", self.client.interpreter(), self.program_name(name))
+    }
+
+    fn has_policies(&self) -> bool {
+        !self.scenario.policies.is_empty()
+    }
+
+    fn has_undeclared(&self) -> bool {
+        self.scenario.exchanges.iter().any(|it| it.missing)
+            || self.scenario.queues.iter().any(|it| it.missing)
+    }
+
+    fn has_outage(&self) -> bool {
+        self.scenario.consumers.iter().any(|consumer| consumer.fail_during.is_some())
+    }
+
+    fn has_supervisor(&self) -> bool {
+        self.scenario.consumers.iter().any(|consumer| consumer.restart_after_ms.is_some())
+    }
+
+    fn uses_sqlite(&self) -> bool {
+        self.scenario.publishers.iter().any(|publisher| publisher.outbox)
+            || self.scenario.consumers.iter().any(consumer::uses_database)
+    }
+
+    fn policies(&self) -> File {
+        let policies = Scenario { policies: self.scenario.policies.clone(), ..Scenario::default() };
+        File::new("policies.json", export(&policies, &ExportOptions::default()).text.trim_end().to_owned())
+    }
+
+    fn manifest(&self) -> File {
+        let (name, mut manifest, section, sqlite) = match self.client {
+            Client::Pika => return File::new("requirements.txt", "pika>=1.5,<2".to_owned()),
+            Client::PhpAmqplib => (
+                "composer.json",
+                json!({"require": {"php": ">=8.1", "php-amqplib/php-amqplib": "^3.5"}}),
+                "require",
+                ("ext-pdo_sqlite", "*"),
+            ),
+            Client::Amqplib => (
+                "package.json",
+                json!({"private": true, "type": "module", "dependencies": {"amqplib": "^2.4.4"}}),
+                "dependencies",
+                ("better-sqlite3", "^12"),
+            ),
+        };
+        if self.uses_sqlite() {
+            manifest[section][sqlite.0] = json!(sqlite.1);
+        }
+        File::new(name, format!("{manifest:#}"))
+    }
+}
+
+/// A file stem for each client: lower-case letters and digits, distinct, and never the name of a module.
+fn stems<'a>(scenario: &'a Scenario, separator: &str) -> BTreeMap<&'a Name, String> {
+    let publishers = scenario.publishers.iter().map(|publisher| ("publisher", &publisher.name));
+    let consumers = scenario.consumers.iter().map(|consumer| ("consumer", &consumer.name));
+    let mut uses: BTreeMap<String, u32> = BTreeMap::new();
+    let stem = |(kind, name): (&str, &'a Name)| {
+        let slug: String = name.chars().take(LONGEST_SLUG).map(|it| it.to_ascii_lowercase()).collect();
+        let words = slug.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = [kind].into_iter().chain(words).collect::<Vec<_>>().join(separator);
+        // No slug has two separators in a row, so a numbered stem is free.
+        match uses.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => (name, stem),
+            count => (name, format!("{stem}{separator}{separator}{count}")),
+        }
+    };
+    publishers.chain(consumers).map(stem).collect()
+}
+
+#[derive(Template)]
+#[template(
+    source = r#"{% match client %}
+        {%- when Client::Pika %}{% include "pika/topology.j2" %}
+        {%- when Client::PhpAmqplib %}{% include "php-amqplib/topology.j2" %}
+        {%- when Client::Amqplib %}{% include "amqplib/topology.j2" %}
+        {%- endmatch %}"#,
+    ext = "txt"
+)]
+struct TopologyProgram {
+    client: Client,
+    declarations: String,
+    has_tables: bool,
+}
+
+#[derive(Template)]
+#[template(path = "readme.j2", escape = "none")]
+struct Readme<'a> {
+    project: &'a Project<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "run.j2", escape = "none")]
+struct RunScript<'a> {
+    project: &'a Project<'a>,
+}

@@ -1,0 +1,154 @@
+//! Which part of the topology each program declares.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::broker::Name;
+use crate::scenario::{Consumer, EdgeKind, NodeId, NodeKind, Publisher, Scenario, first_stop};
+use crate::sim::Template;
+
+/// With more nodes and wires than this around it, a program leaves them to the topology program.
+const MOST_IN_A_PROGRAM: usize = 40;
+
+/// Places in the scenario's lists.
+#[derive(Default)]
+pub struct Share {
+    pub exchanges: BTreeSet<usize>,
+    pub queues: BTreeSet<usize>,
+    pub bindings: BTreeSet<usize>,
+    /// Messages pass through more than it holds.
+    pub partial: bool,
+}
+
+/// The node at the other end of a wire, and the binding that the wire is, if it is one.
+type Step = (NodeId, Option<usize>);
+
+pub struct Topology<'a> {
+    scenario: &'a Scenario,
+    places: BTreeMap<NodeId, usize>,
+    onward: BTreeMap<NodeId, Vec<Step>>,
+    bound_from: BTreeMap<NodeId, Vec<Step>>,
+    first_consumers: BTreeMap<&'a Name, &'a Name>,
+}
+
+impl<'a> Topology<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let exchanges = scenario.exchanges.iter().map(|it| NodeKind::Exchange.named(&it.name)).zip(0..);
+        let queues = scenario.queues.iter().map(|it| NodeKind::Queue.named(&it.name)).zip(0..);
+        let mut topology = Self {
+            scenario,
+            places: exchanges.chain(queues).collect(),
+            onward: BTreeMap::new(),
+            bound_from: BTreeMap::new(),
+            first_consumers: BTreeMap::new(),
+        };
+        for edge in scenario.routes() {
+            let binding = match edge.kind {
+                EdgeKind::Binding(index) => Some(index),
+                EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } => None,
+                _ => continue,
+            };
+            if binding.is_some() {
+                topology.bound_from.entry(edge.to.clone()).or_default().push((edge.from.clone(), binding));
+            }
+            topology.onward.entry(edge.from).or_default().push((edge.to, binding));
+        }
+        for consumer in &scenario.consumers {
+            for queue in &consumer.queues {
+                topology.first_consumers.entry(queue).or_insert(&consumer.name);
+            }
+        }
+        topology
+    }
+
+    /// All that belongs to no connection.
+    pub fn whole(&self) -> Share {
+        self.share(self.places.keys(), 0..self.scenario.bindings.len(), None)
+    }
+
+    pub fn of_publisher(&self, publisher: &Publisher) -> Share {
+        let key = Template::parse(&publisher.routing_key);
+        let mut starts: Vec<_> = (0..key.variants().min(MOST_IN_A_PROGRAM as u32))
+            .map(|mut variant| {
+                let key = key.render(1, &mut |options| {
+                    let chosen = variant % options;
+                    variant /= options;
+                    chosen
+                });
+                first_stop(&publisher.exchange, &key)
+            })
+            .collect();
+        starts.extend(publisher.properties.reply_to.iter().map(|queue| NodeKind::Queue.named(queue)));
+        self.around(&starts, &[], None)
+            .unwrap_or_else(|| Share { partial: true, ..self.share(&starts, [], None) })
+    }
+
+    pub fn of_consumer(&self, consumer: &Consumer) -> Share {
+        let name = Some(&consumer.name);
+        let queues: Vec<_> = consumer.queues.iter().map(|queue| NodeKind::Queue.named(queue)).collect();
+        let mut starts = queues.clone();
+        starts.extend(consumer.forward.iter().map(|it| first_stop(&it.exchange, &it.routing_key)));
+        self.around(&starts, &queues, name).unwrap_or_else(|| {
+            // A queue that goes with its consumer needs its bindings again on each connection.
+            let fleeting = queues.iter().filter(|queue| {
+                let settings = self.places.get(queue).map(|&place| &self.scenario.queues[place]);
+                settings.is_some_and(|it| it.exclusive || it.auto_delete) && self.owner(&queue.name) == name
+            });
+            let steps: Vec<_> = fleeting.flat_map(|queue| steps_at(&self.bound_from, queue)).collect();
+            let nodes = starts.iter().chain(steps.iter().map(|step| &step.0));
+            Share { partial: true, ..self.share(nodes, steps.iter().filter_map(|step| step.1), name) }
+        })
+    }
+
+    /// Everything downstream of `starts` and the bindings into `queues`, unless that is too much.
+    fn around(&self, starts: &[NodeId], queues: &[NodeId], consumer: Option<&Name>) -> Option<Share> {
+        let mut nodes = BTreeSet::new();
+        let mut steps: Vec<&Step> = Vec::new();
+        let mut unvisited: Vec<_> = starts.iter().collect();
+        let fits = |count: usize| (count <= MOST_IN_A_PROGRAM).then_some(());
+        while let Some(node) = unvisited.pop() {
+            if nodes.insert(node) {
+                let onward = steps_at(&self.onward, node);
+                let inward = if queues.contains(node) { steps_at(&self.bound_from, node) } else { &[] };
+                fits(nodes.len() + steps.len() + onward.len() + inward.len())?;
+                steps.extend(onward.iter().chain(inward));
+                unvisited.extend(onward.iter().map(|step| &step.0));
+            }
+        }
+        nodes.extend(steps.iter().map(|step| &step.0));
+        Some(self.share(nodes, steps.iter().filter_map(|step| step.1), consumer))
+    }
+
+    fn owner(&self, queue: &Name) -> Option<&Name> {
+        self.first_consumers.get(queue).copied()
+    }
+
+    /// Leaves out what is missing or another's, and the `amq.` names that only the broker may declare.
+    fn share<'n>(
+        &self,
+        nodes: impl IntoIterator<Item = &'n NodeId>,
+        bindings: impl IntoIterator<Item = usize>,
+        consumer: Option<&Name>,
+    ) -> Share {
+        let within_reach = |node: &NodeId| match (node.kind, self.places.get(node)) {
+            (NodeKind::Queue, Some(&place)) => {
+                let queue = &self.scenario.queues[place];
+                let ours = !queue.exclusive || (consumer.is_some() && self.owner(&queue.name) == consumer);
+                ours && !queue.missing && !queue.name.starts_with("amq.")
+            }
+            (_, Some(&place)) => !self.scenario.exchanges[place].missing,
+            (_, None) => node.kind == NodeKind::Exchange,
+        };
+        let mut share = Share::default();
+        for node in nodes.into_iter().filter(|node| within_reach(node) && !node.name.starts_with("amq.")) {
+            let list = if node.kind == NodeKind::Queue { &mut share.queues } else { &mut share.exchanges };
+            list.extend(self.places.get(node));
+        }
+        let bindable = |place: &usize| self.scenario.bindings[*place].ends().iter().all(within_reach);
+        share.bindings = bindings.into_iter().filter(bindable).collect();
+        share
+    }
+}
+
+fn steps_at<'s>(steps: &'s BTreeMap<NodeId, Vec<Step>>, node: &NodeId) -> &'s [Step] {
+    steps.get(node).map_or(&[], Vec::as_slice)
+}

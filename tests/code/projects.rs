@@ -1,0 +1,156 @@
+//! What a project holds, and what each program in it declares.
+
+use std::collections::BTreeSet;
+use std::io::{Cursor, Read};
+
+use serde_json::{Value, json};
+use warren::convert::code::{Client, Project, highlight};
+use warren::scenario::{NodeKind, Scenario};
+
+use crate::{fixture, scenario};
+
+#[test]
+fn projects_match_their_snapshots() {
+    for name in ["plain", "safe"] {
+        let mut scenario = fixture(name);
+        scenario.consumers.truncate(1);
+        for client in Client::ALL {
+            let files = Project::new(&scenario, client).files();
+            let text: String =
+                files.iter().map(|file| format!("==> {} <==\n{}\n", file.name, file.text)).collect();
+            insta::assert_snapshot!(format!("{name}-{}", client.name()), text);
+        }
+    }
+}
+
+fn programs(kind: NodeKind, settings: &Value, client: Client) -> String {
+    let mut document =
+        json!({"warren": 1, "exchanges": [{"name": "x"}], "queues": [{"name": "q"}, {"name": "r"}]});
+    document[format!("{}s", kind.word())] = json!([settings]);
+    let scenario = scenario(&document);
+    Project::new(&scenario, client).program(&kind.named(&"a".into())).unwrap().text
+}
+
+/// Each change, made on top of those before it, gives a program not seen before.
+fn assert_each_change_shows(kind: NodeKind, changes: Value) {
+    for client in Client::ALL {
+        let mut settings = json!({"name": "a"});
+        let mut seen = BTreeSet::from([programs(kind, &settings, client)]);
+        for change in changes.as_array().unwrap() {
+            settings.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
+            assert!(seen.insert(programs(kind, &settings, client)), "{change} is ignored by {client:?}");
+        }
+    }
+}
+
+#[test]
+fn every_publisher_setting_shows_in_its_program() {
+    let changes = json!([
+        {"exchange": "x"}, {"routing_key": "k"}, {"body": "b"}, {"count": 9}, {"every_ms": 7}, {"burst": 2},
+        {"start_ms": 3}, {"mandatory": true}, {"retry": true}, {"max_attempts": 2}, {"outbox": true},
+        {"confirms": "each"}, {"confirms": "batch"}, {"batch_size": 3}, {"confirms": "async"}, {"window": 4},
+        {"properties": {"priority": 1}}, {"properties": {"message_id": "m"}},
+    ]);
+    assert_each_change_shows(NodeKind::Publisher, changes);
+}
+
+#[test]
+fn every_consumer_setting_shows_in_its_program() {
+    let changes = json!([
+        {"queues": ["q"]}, {"queues": ["q", "r"]}, {"prefetch": 2}, {"priority": -1}, {"exclusive": true},
+        {"work_ms": 7}, {"work_max_ms": 9}, {"work_per_dot_ms": 5}, {"fail_percent": 5},
+        {"fail_first_attempts": 2}, {"fail_during": {"from_ms": 1, "until_ms": 2}}, {"fail_matching": "bad"},
+        {"on_failure": "reject"}, {"on_failure": "forget"}, {"on_failure": "crash"}, {"restart_after_ms": 50},
+        {"idempotent": true}, {"forward": {"exchange": "x"}}, {"reply": "ok"},
+        {"ack": "auto"}, {"ack": "before-work"}, {"ack": "never"},
+    ]);
+    assert_each_change_shows(NodeKind::Consumer, changes);
+}
+
+/// The names in each of a pika program's declarations.
+fn declared(scenario: &Scenario, kind: NodeKind, name: &str) -> Vec<String> {
+    let text = Project::new(scenario, Client::Pika).program(&kind.named(&name.into())).unwrap().text;
+    let calls =
+        text.split("    channel.").filter(|call| call.starts_with("queue_") || call.starts_with("exchange_"));
+    let describe = |call: &str| {
+        let names = call.split('"').skip(1).step_by(2);
+        names
+            .take(if call.split('(').next().unwrap().ends_with("bind") { 2 } else { 1 })
+            .collect::<Vec<_>>()
+            .join(" < ")
+    };
+    calls.map(describe).collect()
+}
+
+#[test]
+fn a_program_declares_where_its_messages_can_go() {
+    let failures = fixture("failures");
+    let expected = ["jobs", "dead", "limited", "parked", "limited < jobs", "parked < dead"];
+    assert_eq!(
+        declared(&failures, NodeKind::Consumer, "poisoned"),
+        expected,
+        "a policy's dead-letter exchange"
+    );
+    assert_eq!(declared(&fixture("pipeline"), NodeKind::Publisher, "by-queue"), ["requests", "answers"]);
+}
+
+#[test]
+fn only_its_first_consumer_declares_an_exclusive_queue() {
+    let pipeline = fixture("pipeline");
+    assert!(declared(&pipeline, NodeKind::Consumer, "favourite").contains(&"live < next".to_owned()));
+    assert!(!declared(&pipeline, NodeKind::Consumer, "server").join(" ").contains("live"));
+    assert!(!Project::new(&pipeline, Client::Pika).broker_files()[0].text.contains("live"));
+}
+
+#[test]
+fn a_large_topology_is_written_once() {
+    let each = |make: fn(String) -> Value| (0..200).map(|index| make(format!("q{index}"))).collect::<Value>();
+    let large = scenario(&json!({
+        "warren": 1,
+        "exchanges": [{"name": "x", "type": "fanout"}],
+        "queues": each(|name| json!({"name": name})),
+        "bindings": each(|name| json!({"source": "x", "destination": name})),
+        "publishers": [{"name": "a", "exchange": "x"}],
+    }));
+    assert_eq!(declared(&large, NodeKind::Publisher, "a"), ["x"]);
+    let files = Project::new(&large, Client::Pika).files();
+    assert!(files.last().unwrap().text.contains("Run topology.py first"));
+    assert_eq!(files.iter().map(|file| file.text.matches("queue_bind").count()).sum::<usize>(), 200);
+}
+
+#[test]
+fn names_that_look_alike_get_files_of_their_own() {
+    let consumers = ["a b", "A-B", "a-b-2", "../a/b", "名", "前"].map(|name| json!({"name": name}));
+    let alike = scenario(&json!({"warren": 1, "consumers": consumers}));
+    let names: Vec<_> =
+        Project::new(&alike, Client::Amqplib).files().into_iter().map(|file| file.name).collect();
+    let stems = ["-a-b", "-a-b--2", "-a-b-2", "-a-b--3", "", "--2"];
+    assert_eq!(names[3..], stems.map(|stem| format!("consumer{stem}.js")));
+}
+
+#[test]
+fn the_zip_holds_every_file() {
+    let failures = fixture("failures");
+    let project = Project::new(&failures, Client::PhpAmqplib);
+    let mut archive = zip::ZipArchive::new(Cursor::new(project.zip().unwrap())).unwrap();
+    assert_eq!(archive.len(), project.files().len());
+    for file in project.files() {
+        let mut text = String::new();
+        archive.by_name(&file.name).unwrap().read_to_string(&mut text).unwrap();
+        assert_eq!(text, file.text);
+    }
+}
+
+#[test]
+fn colours_tell_strings_from_comments() {
+    let runs = highlight("a.py", "if 'it\\'s # 1':  # isn't\n");
+    let expected = [
+        ("keyword", "if"),
+        ("", " "),
+        ("string", "'it\\'s # 1'"),
+        ("", ":  "),
+        ("comment", "# isn't"),
+        ("", "\n"),
+    ];
+    assert_eq!(runs, expected);
+}
