@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::{draft, scorm, session};
 use crate::scenario::read_json;
 use crate::ui::files::{site_file, storage};
+use crate::ui::startup::open_lesson;
 use crate::ui::store::{self, Dialog, Tone};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
 
@@ -95,8 +96,4 @@ fn for_authors(lessons: &[Value]) -> El {
         .maybe(draft::saved().map(|text| button("Continue your draft", move || draft::open(&text))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
-}
-
-fn open_lesson(id: &str) {
-    _ = gloo::utils::window().location().set_hash(&format!("lesson={id}"));
 }

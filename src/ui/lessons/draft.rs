@@ -185,7 +185,7 @@ impl Draft {
         self.conditions.clear();
         let board =
             read_json::<Lesson>(&self.text()).and_then(|lesson| Rehearsal::at_start_of(&lesson, self.index));
-        report(board.map(|rehearsal| session::show_board(rehearsal.board)).map_err(Problem::unplaced));
+        report(board.map(|rehearsal| store::open_playground(rehearsal.board)).map_err(Problem::unplaced));
         session::offer(Mode::Edit, None, false);
     }
 

@@ -82,7 +82,7 @@ fn heading(session: &Session) -> El {
     let steps = session.lesson.steps.len();
     let place = match session.step() {
         Some(_) => format!("Step {} of {steps}", session.index + 1),
-        None => "Finished".into(),
+        None => format!("{steps} of {steps}"),
     };
     let bar = |index| el("i", "").class_if(index <= session.index, "reached");
     let menu = Menu::new("Lesson menu", || session::read(menu_items).unwrap_or_default());
@@ -250,7 +250,7 @@ fn step_actions(session: &Session, step: &Step) -> Vec<El> {
 
 fn summary_parts(session: &Session) -> Vec<El> {
     let lesson = &session.lesson;
-    let score = format!("Lesson complete. Score: {}%", session.progress.score(lesson));
+    let score = format!("Finished. Score: {}%", session.progress.score(lesson));
     let mut parts = vec![marked("summary", true, &score).child(prose::view(session, &lesson.summary))];
     let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| lesson.code.contains_key(*client)).collect();
     if let Some(client) = clients.get(session.client) {

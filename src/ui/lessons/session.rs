@@ -9,7 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 use crate::broker::Name;
 use crate::lesson::{Condition, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
 use crate::scenario::{Problem, read_json};
-use crate::sim::{Playground, Verb};
+use crate::sim::Verb;
 use crate::ui::files::storage;
 use crate::ui::store::{self, LessonSource, Mode, State};
 use crate::ui::{embed, worker};
@@ -179,16 +179,6 @@ pub fn offer(mode: Mode, verbs: Option<Vec<Verb>>, locked: bool) {
     });
 }
 
-/// The view is fitted again only if the cards are different.
-pub fn show_board(board: Playground) {
-    if store::read(|state| state.scenario().cards() == board.scenario().cards()) {
-        store::with_playground(|shown| *shown = board);
-        store::select(store::Selection::None);
-    } else {
-        store::open_playground(board);
-    }
-}
-
 pub fn report(outcome: Result<(), Problem>) {
     if let Err(problem) = outcome {
         store::fail(problem.to_string());
@@ -232,7 +222,7 @@ impl Session {
     pub fn go_to(&mut self, index: usize) {
         if index < self.lesson.steps.len() {
             match Rehearsal::at_start_of(&self.lesson, index) {
-                Ok(rehearsal) => show_board(rehearsal.board),
+                Ok(rehearsal) => store::open_playground(rehearsal.board),
                 Err(problem) => return report(Err(problem)),
             }
         }
@@ -318,10 +308,13 @@ impl Session {
                 if step.restart && step.redesigns() { 0 } else { rehearsal.board.timeline().step_count() };
             rehearsal.solve(step)?;
             rehearsal.board.timeline_mut().seek_step(start);
-            show_board(rehearsal.board);
+            store::open_playground(rehearsal.board);
             Ok(())
         }));
-        if step.is_fix() { self.test_fix() } else { store::set_playing(true) }
+        store::set_playing(!step.is_fix());
+        if step.is_fix() {
+            self.test_fix();
+        }
     }
 
     pub fn test_fix(&mut self) {
