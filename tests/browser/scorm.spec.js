@@ -1,0 +1,105 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { expect, expectAccessible, test } from "./harness/index.js";
+import { answer, button, complete, goOn, panelOf, readLesson } from "./harness/learner.js";
+
+const scormAgain = readFileSync(new URL("../../node_modules/scorm-again/dist/scorm12.min.js", import.meta.url));
+
+/** Saves the zip that `press` exports, unpacks it on the other site, and gives its launch page. */
+async function upload(page, host, press) {
+  const download = page.waitForEvent("download", { timeout: 90_000 });
+  await press();
+  const folder = join(host.folder, "package");
+  execFileSync("python3", ["-m", "zipfile", "--extract", await (await download).path(), folder]);
+  const manifest = readFileSync(join(folder, "imsmanifest.xml"), "utf8");
+  const launch = await page.evaluate(
+    (xml) => new DOMParser().parseFromString(xml, "text/xml").querySelector("resource").getAttribute("href"),
+    manifest,
+  );
+  return `package/${launch}`;
+}
+
+/** An LMS that starts from `cmi`, and notes every call and the error code after it. */
+async function launch(page, host, href, cmi = {}) {
+  host.put("scorm12.js", scormAgain);
+  const html = `<!doctype html><html lang="en"><title>LMS</title><script src="scorm12.js"></script>
+    <script>
+      window.API = new Scorm12API({ logLevel: 5 });
+      API.loadFromJSON(${JSON.stringify({ cmi })}, "");
+      window.calls = [];
+      for (const name of ["LMSInitialize", "LMSGetValue", "LMSSetValue", "LMSCommit", "LMSFinish"]) {
+        const call = API[name].bind(API);
+        API[name] = (...args) => {
+          const result = call(...args);
+          calls.push({ name, args, error: String(API.lastErrorCode) });
+          return result;
+        };
+      }
+    </script>
+    <iframe title="Content" src="${href}" width="900" height="640"></iframe>`;
+  await page.goto(host.put("lms.html", html));
+  const sco = page.frameLocator("iframe");
+  return { sco, app: sco.frameLocator("iframe") };
+}
+
+const stored = (page) =>
+  page.evaluate(() => {
+    const { core, suspend_data } = JSON.parse(JSON.stringify(window.API.cmi));
+    const { lesson_status, lesson_location, score } = core;
+    return { core: { lesson_status, lesson_location, score: { raw: score.raw } }, suspend_data };
+  });
+
+async function exit(page, sco) {
+  await button(sco, "Save and exit").click();
+  const calls = await page.evaluate(() => window.calls);
+  expect(calls.filter(({ error }) => error !== "0")).toEqual([]);
+  expect([calls[0].name, calls.at(-1).name]).toEqual(["LMSInitialize", "LMSFinish"]);
+  return calls;
+}
+
+test("an exported lesson reports its score and completion, and resumes from the LMS", async ({ page, host }) => {
+  await page.goto("./#lesson=publisher-confirms");
+  await button(page, "Lesson menu").click();
+  const href = await upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  const lesson = readLesson("publisher-confirms");
+
+  let { sco, app } = await launch(page, host, href);
+  await complete(app, lesson, 0, 1);
+  await answer(panelOf(app), lesson.steps[1], false);
+  await goOn(app);
+  await expect.poll(() => stored(page)).toMatchObject({ core: { lesson_status: "incomplete", score: { raw: "33" } } });
+  const calls = await exit(page, sco);
+  expect(calls.filter(({ name }) => name === "LMSCommit")).toHaveLength(3);
+
+  const suspended = await stored(page);
+  await page.evaluate(() => localStorage.clear());
+  ({ sco, app } = await launch(page, host, href, suspended));
+  await complete(app, lesson, 2);
+  await expect.poll(() => stored(page)).toMatchObject({ core: { lesson_status: "completed", score: { raw: "66" } } });
+  await exit(page, sco);
+});
+
+test("the exported course keeps a standing for each lesson within suspend_data's limit", async ({ page, host }) => {
+  await page.goto("./");
+  await button(page, "Lessons").click();
+  const href = await upload(page, host, () => button(page, "Export the course for SCORM").click());
+
+  // Another attempt left every lesson finished but `ack`, the sixth, where it had done one step.
+  const standings = Array.from({ length: 28 }, (_, index) => (index === 5 ? "1,33,0" : "11,100,1"));
+  const cmi = { core: { lesson_location: "5", lesson_status: "incomplete" }, suspend_data: standings.join(";") };
+  const { sco, app } = await launch(page, host, href, cmi);
+  await expect(sco.getByRole("status").first()).toHaveText("27 of 28 finished. Score: 98%");
+  await complete(app, readLesson("ack"), 1);
+  await expect.poll(() => stored(page)).toMatchObject({ core: { lesson_status: "completed", score: { raw: "100" } } });
+  await expectAccessible(page);
+  await button(sco, "Next lesson").click();
+  await expect(panelOf(app)).toContainText("A crash brings the message back");
+  await exit(page, sco);
+
+  const { core, suspend_data } = await stored(page);
+  expect(core.lesson_location).toBe("6");
+  expect(suspend_data.split(";")).toEqual(standings.with(5, "111,100,1"));
+  expect(suspend_data.length).toBeLessThanOrEqual(4096);
+});
