@@ -10,7 +10,7 @@ const MAX_STEPS: usize = 50;
 /// For each list in a step: answers, hints, conditions, settings and their values.
 const MAX_CHOICES: usize = 20;
 const MAX_MOVES: usize = 1000;
-/// Each one rebuilds the board, so they are dearer than other moves.
+/// Each `set` or `edit` move, and each value of a setting, rebuilds the board.
 const MAX_REDESIGNS: usize = 100;
 
 fn require(holds: bool, path: &str, cause: &str) -> Result<(), Problem> {
@@ -53,6 +53,8 @@ impl Step {
         at_most(self.texts().iter().map(|text| text.len()).sum(), MAX_TEXT_BYTES, "", "bytes of text")?;
         at_most(self.hints.len(), MAX_CHOICES, "hints", "hints")?;
         at_most(self.settings.len(), MAX_CHOICES, "settings", "settings")?;
+        let values = self.settings.iter().map(|setting| setting.values.len()).sum();
+        at_most(values, MAX_REDESIGNS, "settings", "values in all")?;
         if let Some(scenario) = &self.scenario {
             scenario.validate().map_err(|problem| problem.within("scenario"))?;
         }

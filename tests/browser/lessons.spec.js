@@ -5,30 +5,46 @@ import { answer, button, complete, goOn, panelOf, readLesson, solve } from "./ha
 
 const index = JSON.parse(readFileSync(new URL("../../www/lessons/index.json", import.meta.url), "utf8"));
 
-/** A plain frame on another site, which keeps each `result` in `window.results`. */
-async function embed({ page, host, site }, fragment, [width, height] = [800, 500]) {
-  const html = `<!doctype html><html lang="en"><title>Course</title><body style="margin:0">
-    <script>
-      window.results = [];
-      addEventListener("message", ({ data }) => data.event === "result" && results.push(data.detail));
-    </script>
-    <iframe title="Lesson" src="${site.url}${fragment}" width="${width}" height="${height}" style="border:0"></iframe>`;
-  await page.goto(host.put("index.html", html));
-  return page.frameLocator("iframe");
+const axe = readFileSync(new URL("../../node_modules/axe-core/axe.min.js", import.meta.url), "utf8");
+
+/** Quicker than `expectAccessible`, which loads axe afresh for each look. */
+async function expectAccessibleFrame(page, app) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    const found = await app.evaluate(async () => {
+      const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+      const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"] });
+      return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    });
+    expect(found, colorScheme).toEqual([]);
+  }
 }
 
-const lastResult = (page) => page.evaluate(() => window.results.at(-1));
+// One frame plays a whole chapter, so that the wasm is compiled once for it.
+for (const chapter of new Set(index.map((entry) => entry.chapter))) {
+  test(`${chapter}: each lesson is completed through the visible controls of an 800×500 embed`, async ({ page, host, site }) => {
+    test.slow();
+    const html = `<!doctype html><body style="margin:0">
+      <script>addEventListener("message", ({ data }) => data.event === "result" && (window.result = data.detail))</script>
+      <iframe name="app" src="${site.url}#embed" width="800" height="500" style="border:0"></iframe>`;
+    await page.goto(host.put("index.html", html));
+    const app = page.frame("app");
+    await app.evaluate(axe);
 
-for (const { id, title } of index) {
-  test(`${id} is completed through the visible controls of an 800×500 embed`, async ({ page, host, site }) => {
-    const app = await embed({ page, host, site }, `#lesson=${id}`);
-    await expect(panelOf(app).getByRole("heading", { name: title })).toBeVisible();
-    await expect(button(app, "Play")).toBeVisible();
-    const lesson = readLesson(id);
-    await complete(app, lesson);
-    await expect(panelOf(app)).toContainText("Score: 100%");
-    await expect.poll(() => lastResult(page)).toMatchObject({ lesson: id, complete: true, score: 100 });
-    await expectAccessible(page);
+    for (const { id, title } of index.filter((entry) => entry.chapter === chapter)) {
+      await test.step(id, async () => {
+        const lesson = readLesson(id);
+        await app.evaluate((fragment) => (location.hash = fragment), `lesson=${id}`);
+        await expect(panelOf(app).getByRole("heading", { name: title })).toBeVisible();
+        await expect(button(app, "Play")).toBeVisible();
+        await complete(app, lesson, 0, -1);
+        await solve(app, lesson.steps.at(-1));
+        await expectAccessibleFrame(page, app);
+        await goOn(app);
+        await expect(panelOf(app)).toContainText("Score: 100%");
+        await expect.poll(() => page.evaluate(() => window.result)).toMatchObject({ lesson: id, complete: true, score: 100 });
+      });
+    }
   });
 }
 
@@ -64,6 +80,7 @@ test("a wrong fix fails with a run to watch, and Show me costs the point", async
   await expect(panel).toContainText("Score: 50%");
   await panel.getByRole("tab", { name: "php-amqplib" }).click();
   await expect(panel.getByRole("tabpanel")).toContainText("$channel->basic_consume");
+  await expectAccessible(page);
 });
 
 test("a learner who goes astray can start the step again, or be shown", async ({ page }) => {
@@ -100,8 +117,12 @@ test("progress is saved, resumes on the same board and shows in the list", async
   await expect(list.getByRole("button", { name: /Delivered is not done/ })).toContainText("100%");
 });
 
-test("closing a lesson leaves its board free to edit", async ({ page }) => {
+test("a lesson's menu shows its code, and closing it leaves its board free to edit", async ({ page }) => {
   await page.goto("./#lesson=ack");
+  await button(page, "Lesson menu").click();
+  await page.getByRole("menuitem", { name: "Show the client code" }).click();
+  await expect(page.getByRole("dialog", { name: "Client code" })).toContainText("channel.basic_ack(method.delivery_tag)");
+  await page.keyboard.press("Escape");
   await button(page, "Lesson menu").click();
   await page.getByRole("menuitem", { name: "Close the lesson" }).click();
   await expect(panelOf(page)).toHaveCount(0);

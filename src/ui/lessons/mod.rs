@@ -40,7 +40,7 @@ pub fn close() {
 #[component]
 pub fn LessonPanel() -> Html {
     use_effect(player::follow);
-    store::use_view(|_| session::version());
+    store::use_view(|_| (session::version(), player::shows_code()));
     store::use_changes(std::rc::Rc::new(session::watch_board));
     session::read(player::view).or_else(|| draft::read(author::view)).unwrap_or_default()
 }

@@ -12,13 +12,19 @@ use super::{catalogue, draft, prose, scorm};
 use crate::lesson::{CLIENTS, Question, Step};
 use crate::ui::store::{self, Dialog, LessonSource};
 use crate::ui::widgets::{
-    El, Field, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, item, span, tabs,
+    El, Field, Icon, Menu, MenuItem, bare_button, button, dialog, div, el, focus, icon, item, span, tabs,
 };
 
 thread_local! {
     /// A button in the panel was pressed, and may be about to leave the page with the focus on it.
     static PRESSED: Cell<bool> = const { Cell::new(false) };
     static FOLLOWED: Cell<(usize, Phase, usize, bool)> = const { Cell::new((0, Phase::Asking, 0, false)) };
+}
+
+const CODE_DIALOG: Dialog = Dialog::Named("lesson code");
+
+pub fn shows_code() -> bool {
+    store::read(|state| state.dialog == Some(CODE_DIALOG))
 }
 
 fn perform(command: &dyn Fn(&mut Session)) {
@@ -66,6 +72,7 @@ pub fn view(session: &Session) -> Html {
         .child(heading(session))
         .child(body.attr("aria-live", "polite").children(parts))
         .child(div("lesson-actions row wrap").children(actions))
+        .maybe(code(session).filter(|_| shows_code()).map(|code| dialog("Client code", "wide", code)))
         .maybe(session.storage_key.is_none().then(|| {
             let back = button("Back to editing", draft::resume).class("push");
             div("lesson-actions row").child(span("dim", "Preview")).child(back)
@@ -101,9 +108,13 @@ fn menu_items(session: &Session) -> Vec<MenuItem> {
         items.push(entry("Previous step", |session| session.go_to(session.index - 1)));
         items.push(entry("Start over", Session::start_over));
     }
+    if !session.lesson.code.is_empty() {
+        items.push(item("Show the client code", || store::show_dialog(CODE_DIALOG)));
+    }
     if store::read(|state| !state.options.framed) && session.storage_key.is_some() {
         let (title, text) = (session.lesson.title.clone(), session.text.clone());
         items.push(item("All lessons", || store::show_dialog(Dialog::Lessons)).divided());
+        items.push(item("Share or embed", || store::show_dialog(Dialog::Share)));
         let original = text.clone();
         items.push(item("Edit a copy", move || draft::open(&original)).hint("Make this lesson your own."));
         items.push(item("Export for SCORM", move || scorm::export_lesson(&title, &text)));
@@ -187,7 +198,8 @@ fn settings(session: &Session, step: &Step) -> Vec<Field> {
             on_change,
         ));
     }
-    fields
+    // A finished step's verdict is about the choices as they were.
+    fields.into_iter().map(|field| field.disabled(session.attempt.phase == Phase::Done)).collect()
 }
 
 fn marked(key: &str, good: bool, title: &str) -> El {
@@ -251,15 +263,21 @@ fn step_actions(session: &Session, step: &Step) -> Vec<El> {
 fn summary_parts(session: &Session) -> Vec<El> {
     let lesson = &session.lesson;
     let score = format!("Finished. Score: {}%", session.progress.score(lesson));
-    let mut parts = vec![marked("summary", true, &score).child(prose::view(session, &lesson.summary))];
-    let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| lesson.code.contains_key(*client)).collect();
-    if let Some(client) = clients.get(session.client) {
-        let on_pick = Rc::new(|client| session::update(&|session| session.client = client));
-        let code = el("pre", "").attr("role", "tabpanel").attr("tabindex", "0").label(client);
-        let switch = tabs("Client library", &clients, session.client, on_pick);
-        parts.push(part("code").class("code").child(switch).child(code.text(&lesson.code[*client])));
-    }
-    parts
+    let summary = marked("summary", true, &score).child(prose::view(session, &lesson.summary));
+    [summary]
+        .into_iter()
+        .chain(code(session).map(|code| part("code").class("closing-code").child(code)))
+        .collect()
+}
+
+fn code(session: &Session) -> Option<El> {
+    let code = &session.lesson.code;
+    let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| code.contains_key(*client)).collect();
+    let client = clients.get(session.client)?;
+    let on_pick = Rc::new(|client| session::update(&|session| session.client = client));
+    let listing =
+        el("pre", "").attr("role", "tabpanel").attr("tabindex", "0").label(client).text(&code[*client]);
+    Some(div("lesson-code").child(tabs("Client library", &clients, session.client, on_pick)).child(listing))
 }
 
 fn summary_actions(session: &Session) -> Vec<El> {

@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::broker::Name;
 use crate::lesson::{Condition, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
-use crate::scenario::{Problem, read_json};
+use crate::scenario::{Problem, Scenario, read_json};
 use crate::sim::Verb;
 use crate::ui::files::storage;
 use crate::ui::store::{self, LessonSource, Mode, State};
@@ -56,8 +56,8 @@ pub struct Attempt {
     pub chosen: Vec<Option<usize>>,
     pub check: Option<worker::Call>,
     pub verdict: Option<Verdict>,
-    /// The store's revision when `chosen` was found.
-    seen_revision: Option<u32>,
+    /// The design for which `chosen` was found.
+    design: Option<Rc<Scenario>>,
 }
 
 pub struct Session {
@@ -189,10 +189,12 @@ pub fn report(outcome: Result<(), Problem>) {
 pub fn watch_board() {
     SESSION.with_borrow_mut(|session| {
         let Some(session) = session.as_mut().filter(|session| session.step().is_some()) else { return };
-        let (pace, revision) = store::read(|state| (pace_of(state), state.revision));
-        if session.attempt.pace != pace || session.attempt.seen_revision != Some(revision) {
-            session.attempt.pace = pace;
-            session.find_chosen(revision);
+        let (pace, design) = store::read(|state| (pace_of(state), state.playground.document()));
+        if std::mem::replace(&mut session.attempt.pace, pace) != pace {
+            redraw();
+        }
+        if !session.attempt.design.as_ref().is_some_and(|known| Rc::ptr_eq(known, &design)) {
+            session.find_chosen(design);
             redraw();
         }
         let goal = session.step().and_then(|step| step.goal.as_ref()).filter(|goal| goal.check.is_none());
@@ -291,12 +293,10 @@ impl Session {
         (self.attempt.check, self.attempt.verdict) = (None, None);
     }
 
-    fn find_chosen(&mut self, revision: u32) {
-        if self.attempt.seen_revision.replace(revision) != Some(revision) {
-            let design = store::read(|state| state.playground.document());
-            let settings = self.step().map_or(&[][..], |step| &step.settings);
-            self.attempt.chosen = settings.iter().map(|setting| setting.chosen(&design)).collect();
-        }
+    fn find_chosen(&mut self, design: Rc<Scenario>) {
+        let settings = self.step().map_or(&[][..], |step| &step.settings);
+        self.attempt.chosen = settings.iter().map(|setting| setting.chosen(&design)).collect();
+        self.attempt.design = Some(design);
     }
 
     /// Plays the solution on the board, from the start of the step.
