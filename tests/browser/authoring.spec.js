@@ -5,9 +5,9 @@ import { button, complete, panelOf, solve } from "./harness/learner.js";
 
 const board = {
   title: "Welcome emails",
-  publishers: [{ name: "shop", routing_key: "emails" }],
-  queues: [{ name: "emails" }],
-  consumers: [{ name: "worker", queues: ["emails"], ack: "auto" }],
+  publishers: [{ name: "shop", routing_key: "emails", position: [0, 0] }],
+  queues: [{ name: "emails", position: [300, 20] }],
+  consumers: [{ name: "worker", queues: ["emails"], ack: "auto", position: [270, 220] }],
 };
 
 const editorOf = (page) => page.getByRole("region", { name: "Lesson editor" });
@@ -64,7 +64,7 @@ async function writeFix(page, editor) {
   await expect(editor).toContainText("Moves recorded: 1");
 }
 
-test("a board becomes a lesson that is checked, previewed, saved and shared", async ({ page, context }) => {
+test("a board becomes a lesson that is checked, previewed, saved and shared", async ({ page }) => {
   const editor = await startWriting(page);
   await writePrediction(page, editor);
   await button(editor, "Check").click();
@@ -84,10 +84,11 @@ test("a board becomes a lesson that is checked, previewed, saved and shared", as
   await button(page, "Back to editing").click();
 
   await exportBy(page, "Share or embed");
-  const learner = await context.newPage();
-  await learner.goto(await page.getByRole("textbox", { name: "Link", exact: true }).inputValue());
-  await complete(learner, lesson);
-  await expect(panelOf(learner)).toContainText("Score: 100%");
+  const link = await page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+  await page.goto("about:blank");
+  await page.goto(link);
+  await complete(page, lesson);
+  await expect(panelOf(page)).toContainText("Score: 100%");
 });
 
 test("a draft survives a reload, and says what it lacks", async ({ page }) => {
