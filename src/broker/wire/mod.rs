@@ -9,7 +9,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Broker, Frame, Malformed, Outbox, Reply};
+use super::{Broker, Frame, Malformed, Operation, Outbox, Reply};
 
 /// A broker that answers each operation with its frames.
 #[derive(Debug, Default)]
@@ -20,15 +20,20 @@ pub struct Session {
 
 impl Session {
     pub fn apply(&mut self, request: Request) -> Result<&[Frame], Malformed> {
-        self.outbox.frames.clear();
-        self.outbox.events.clear();
         let (operation, nowait) = request.into_operation();
-        self.broker.apply(operation, &mut self.outbox)?;
+        self.perform(operation)?;
         let frames = &mut self.outbox.frames;
         if nowait && let Some(at) = frames.iter().position(|frame| can_be_waived(&frame.reply)) {
             frames.remove(at);
         }
         Ok(frames)
+    }
+
+    pub fn perform(&mut self, operation: Operation) -> Result<&[Frame], Malformed> {
+        self.outbox.frames.clear();
+        self.outbox.events.clear();
+        self.broker.apply(operation, &mut self.outbox)?;
+        Ok(&self.outbox.frames)
     }
 }
 
