@@ -7,7 +7,7 @@ use super::collections::{Id, Ordered};
 use super::limits::check_fits;
 use super::queue::QueueId;
 use super::refusal::{Code, Refusal};
-use super::{Broker, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause};
+use super::{Broker, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause, sort_by};
 
 const CHANNEL_MAX: usize = 2047;
 
@@ -138,7 +138,10 @@ impl Broker {
             let live = unacked.values().filter(|unacked| unacked.queue_in(&self.queues).is_some());
             lost.extend(live.map(|unacked| (unacked.queue, Some(unacked.clone()))));
         }
-        lost.sort_by_key(|(queue, _)| queue.index());
+        let key = |(queue, unacked): &(QueueId, Option<Unacked>)| {
+            (queue.index(), unacked.as_ref().map(|unacked| unacked.serial))
+        };
+        sort_by(&mut lost, &|a, b| key(a).cmp(&key(b)));
         for share in lost.chunk_by(|a, b| a.0 == b.0) {
             let id = share[0].0;
             let mut unacked: Vec<Unacked> = share.iter().filter_map(|(_, unacked)| unacked.clone()).collect();

@@ -337,12 +337,17 @@ def restart_mix(w: Walk) -> None:
     if w.chance(0.6):
         w.do("admin", "basic.consume", queue="side", consumer_tag="side")
     w.publish("side", delivery_mode=2)
-    w.work(22, lambda: publish_work(w))
+    persistent = w.chance(0.5)
+    w.work(
+        22,
+        lambda: w.publish("work", delivery_mode=2 if persistent else w.pick(1, 2), **w.some(0.5, PRIORITIES)),
+    )
     for worker in [worker for worker in WORKERS if w.is_open(worker)][1:]:
         w.play({"op": "connection.drop", "conn": worker})
     w.play({"op": "broker.restart"})
     w.do("probe", "exchange.declare", exchange="x", passive=True)
-    w.work(10, lambda: publish_work(w))
+    # Once transient messages are lost, `redelivered` depends on which of them had been paged to disk.
+    w.work(10 if persistent else 0, lambda: publish_work(w))
     w.queues.append("side")
     w.drain()
 

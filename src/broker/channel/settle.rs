@@ -2,7 +2,7 @@
 
 use super::{ChannelId, Unacked};
 use crate::broker::refusal::{Code, Outcome, precondition_failed};
-use crate::broker::{Broker, Reply, RequeueCause};
+use crate::broker::{Broker, Reply, RequeueCause, sort_by};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
@@ -74,19 +74,12 @@ impl Broker {
         }
         let queues = &self.queues;
         let queue_name = |unacked: &Unacked| queues.get(unacked.queue).map(|queue| &*queue.name);
-        Unacked::sort(settled, &|a, b| (queue_name(a), tag(a)).cmp(&(queue_name(b), tag(b))));
+        sort_by(settled, &|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
         for group in settled.chunk_by(|a, b| a.queue == b.queue && tag(a).is_some() && tag(a) == tag(b)) {
             if let Some(queue) = self.queues.get_mut(group[0].queue) {
                 queue.settle(id, group, verdict, &mut self.context);
             }
         }
         self.release_limit(id, settled.iter().filter(|unacked| unacked.consumer.is_some()).count() as i64);
-    }
-}
-
-impl Unacked {
-    /// Ties go by age. Taking the order as `dyn` keeps the page's wasm to one copy of the sort.
-    pub fn sort(unacked: &mut [Self], order: &dyn Fn(&Self, &Self) -> std::cmp::Ordering) {
-        unacked.sort_unstable_by(|a, b| order(a, b).then(a.serial.cmp(&b.serial)));
     }
 }

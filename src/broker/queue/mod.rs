@@ -55,8 +55,6 @@ pub struct Queue {
     head_check: Millis,
     /// After a crash, a classic queue cannot know which messages up to this serial it had delivered.
     crashed_at_serial: u64,
-    /// The places of messages that a clean restart took before they were ever delivered.
-    gaps: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,7 +89,6 @@ impl Queue {
             last_used: context.now,
             head_check: Millis::NEVER,
             crashed_at_serial: 0,
-            gaps: Vec::new(),
         };
         context.time_queue(&queue);
         queue
@@ -102,8 +99,7 @@ impl Queue {
     }
 
     pub fn is_redelivery(&self, entry: &Entry) -> bool {
-        let returned = self.delivery_count(entry).unwrap_or(entry.returns) > 0;
-        (returned && !self.is_behind_a_gap(entry)) || entry.serial() <= self.crashed_at_serial
+        self.delivery_count(entry).unwrap_or(entry.returns) > 0 || entry.serial() <= self.crashed_at_serial
     }
 
     /// What a quorum queue puts in `x-delivery-count`.

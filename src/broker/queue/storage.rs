@@ -1,6 +1,5 @@
 //! What is on disk and what is not yet: stores, replicas, and what a restart keeps.
 
-use super::entry::place;
 use super::quorum::REPLICAS;
 use super::{Entry, Queue};
 use crate::broker::context::{Context, Work};
@@ -107,28 +106,15 @@ impl Queue {
         }
         for entry in self.ready.take_all().values() {
             match loss(entry) {
-                Some(cause) => {
-                    if entry.returns == 0 && !self.is_behind_a_gap(entry) {
-                        self.gaps.push(entry.place);
-                    }
-                    self.remove(entry, cause, context);
-                }
+                Some(cause) => self.remove(entry, cause, context),
                 None => self.ready.push(entry.clone()),
             }
         }
     }
 
-    /// A classic queue knows what it has delivered by a mark, one for each priority, that moves on only when
-    /// the very next message leaves. Once that message is lost, nothing behind it is ever flagged
-    /// `redelivered` (`restart-gap-hides-redelivery`).
-    pub(super) fn is_behind_a_gap(&self, entry: &Entry) -> bool {
-        self.gaps.iter().any(|gap| (place(entry.band(), 0)..entry.place).contains(gap))
-    }
-
     pub fn start_again(&mut self, crashed: bool, context: &mut Context) {
         if crashed && !self.declared.quorum {
             self.crashed_at_serial = context.last_serial;
-            self.gaps.clear();
         }
         self.quorum.started_at = context.now;
         self.head_check = Millis::NEVER;

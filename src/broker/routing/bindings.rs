@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ExchangeId;
+use crate::broker::collections::sort_distinct;
 use crate::broker::queue::QueueId;
 use crate::broker::{Name, Table};
 
@@ -149,8 +150,7 @@ impl Bindings {
                 }
             }
             frontier.drain(..reached);
-            frontier.sort_unstable();
-            frontier.dedup();
+            sort_distinct(frontier);
         }
         frontier.drain(..).flat_map(|node| &self.nodes[node].bindings).for_each(found);
     }
