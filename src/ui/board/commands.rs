@@ -143,7 +143,8 @@ pub fn set_key(edge: &Edge, key: &str) {
 pub fn move_card(node: &NodeId, by: [i32; 2], merge_key: Option<&str>) {
     let (mut scenario, flow) = (store::draft(), view::layout().flow);
     if let Some([x, y]) = scenario.position(node).filter(|_| !flow.is_column()) {
-        scenario.set_position(node, [x + flow.widen(by[0]), y + by[1]]);
+        let [across, down] = flow.widen(by);
+        scenario.set_position(node, [x + across, y + down]);
         view::with(|view| view.fitted = false);
         store::apply(crate::sim::Edit { merge_key: merge_key.map(Into::into), ..scenario.into() });
     }

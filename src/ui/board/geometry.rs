@@ -76,7 +76,7 @@ impl Curve {
             let ([left, right], top) = ([from_x - 24, from_x + 24], from.top);
             Self([[right, top], [right + 30, top - 56], [left, top - 56], [left, top]])
         } else if ahead >= CLEARANCE && !(downward && below >= CLEARANCE) {
-            let bend = ahead / 2;
+            let bend = ahead / 2 + (ahead / 2).min((to_y - from_y).abs() / 5);
             Self([
                 [from.right(), from_y],
                 [from.right() + bend, from_y],
@@ -94,7 +94,8 @@ impl Curve {
     }
 
     fn upright(start: [i32; 2], end: [i32; 2]) -> Self {
-        let bend = (end[1] - start[1]) / 2;
+        let half = (end[1] - start[1]) / 2;
+        let bend = half + half.signum() * half.abs().min((end[0] - start[0]).abs() / 6);
         Self([start, [start[0], start[1] + bend], [end[0], end[1] - bend], end])
     }
 

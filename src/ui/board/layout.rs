@@ -11,7 +11,7 @@ use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Scenario};
 pub enum Flow {
     #[default]
     AsDrawn,
-    /// Narrower cards, closer together, so that a small frame need not shrink their text.
+    /// Smaller cards, closer together, so that a small frame need not shrink their text.
     Narrow,
     /// Top to bottom in the order that messages travel, for a phone. It ignores the positions.
     Column,
@@ -19,7 +19,8 @@ pub enum Flow {
     ShortColumn,
 }
 
-const NARROW_PERCENT: i32 = 82;
+/// Of widths and of heights.
+const NARROW_PERCENT: [i32; 2] = [82, 86];
 const HALF_ROW_WIDTH: i32 = 180;
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
@@ -29,9 +30,9 @@ impl Flow {
         matches!(self, Self::Column | Self::ShortColumn)
     }
 
-    /// A distance across the screen, as one in the scenario.
-    pub fn widen(self, x: i32) -> i32 {
-        if self == Self::Narrow { x * 100 / NARROW_PERCENT } else { x }
+    /// A distance on the board, as one in the scenario.
+    pub fn widen(self, by: [i32; 2]) -> [i32; 2] {
+        if self == Self::Narrow { [0, 1].map(|axis| by[axis] * 100 / NARROW_PERCENT[axis]) } else { by }
     }
 }
 
@@ -89,8 +90,11 @@ impl Layout {
         let [width, height] = id.card_size();
         let mut rect = Rect { left, top, width, height };
         if self.flow != Flow::AsDrawn {
-            rect.left = left * NARROW_PERCENT / 100;
-            rect.width = (width * NARROW_PERCENT / 100).max(108);
+            let [across, down] = NARROW_PERCENT;
+            rect.width = (width * across / 100).max(102);
+            rect.height = [152, 50, 136, 146][id.kind as usize];
+            rect.left = (left + width / 2) * across / 100 - rect.width / 2;
+            rect.top = (top + height / 2) * down / 100 - rect.height / 2;
         }
         let index = self.nodes.last().filter(|last| last.id.kind == id.kind).map_or(0, |last| last.index + 1);
         self.numbers.insert(id.clone(), self.nodes.len());
@@ -145,7 +149,7 @@ impl Layout {
                 if row.len() == 2 {
                     rect.width = rect.width.min(HALF_ROW_WIDTH);
                     // Its buttons take two lines.
-                    rect.height += if kinds[place] == NodeKind::Consumer { 22 } else { 0 };
+                    rect.height += if kinds[place] == NodeKind::Consumer { 30 } else { 0 };
                 }
                 let centre = if row.len() == 2 { [-94, 94][place] } else { 0 };
                 rect.left = centre - rect.width / 2;

@@ -33,10 +33,10 @@ pub fn restart_button(card: &Card, client: &ClientView) -> Option<El> {
 pub fn explanation(client: &ClientView, story: &str, now: Millis) -> El {
     let line = |class, text: &str| el("p", class).text(text);
     let error = client.error.as_ref().filter(|_| client.health != Health::Crashed);
-    div("why")
+    div("slot why")
         .maybe(
             error.map(|close| el("code", "bad").text(&format!("{} {}", close.reply_code, close.reply_text))),
         )
-        .child(line("dim", error.map_or(story, |close| explain_error(&close.reply_text))))
+        .child(line("", error.map_or(story, |close| explain_error(&close.reply_text))))
         .maybe(client.back_at.map(|at| line("dim", &format!("Returns in {}.", duration(at.since(now))))))
 }

@@ -16,12 +16,12 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
     let (health, by_hand) = (view.client.health, consumer.ack == AckMode::ByHand);
     let mode =
         ["by hand", "auto-ack", "acks before work", "acks after work", "never acks"][consumer.ack as usize];
-    let ailment = client::ailment(&view.client).map(|ailment| tag(Tone::Bad, ailment));
+    let ailment = client::ailment(&view.client);
     let button = match health {
         Health::Running => card.button("Crash", card.action(Verb::Crash)).map(|button| button.class("bad")),
         _ => client::restart_button(card, &view.client),
     };
-    let kind = if ailment.is_some() { "consumer".into() } else { format!("consumer · {mode}") };
+    let kind = [if card.is_narrow() { "" } else { "consumer · " }, ailment.unwrap_or(mode)].concat();
     let holding = matches!(health, Health::Running | Health::Hung | Health::CutOff);
     let inside = match &view.held[..] {
         _ if !holding || (health != Health::Running && view.held.is_empty()) => {
@@ -38,7 +38,6 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
     };
     div("body")
         .child(card.head(&kind).maybe(button).child(card.menu()))
-        .maybe(ailment.map(|ailment| ailment.class("badge")))
         .child(inside)
         .maybe(holding.then(|| foot(card, consumer, view)))
 }
@@ -139,11 +138,9 @@ fn at_work(card: &Card, view: &ConsumerView, now: Millis) -> El {
 
 fn foot(card: &Card, consumer: &Consumer, view: &ConsumerView) -> El {
     let (held, done) = (grouped(view.held_count), grouped(view.worked_total));
-    let status = match consumer.prefetch {
-        prefetch if prefetch > 0 && consumer.ack != AckMode::Auto => {
-            format!("{held} of prefetch {prefetch} · {done} done")
-        }
-        _ => format!("{held} held · {done} done"),
+    let holding = match consumer.prefetch {
+        prefetch if prefetch > 0 && consumer.ack != AckMode::Auto => format!("{held} of prefetch {prefetch}"),
+        _ => format!("{held} held"),
     };
     let name = consumer.name.clone();
     let can_err = view.client.health == Health::Running
@@ -151,6 +148,8 @@ fn foot(card: &Card, consumer: &Consumer, view: &ConsumerView) -> El {
         && (view.has_settled || view.held_count > 0);
     let offered = [Verb::AckTwice, Verb::AckOnAnotherChannel].iter().any(|&verb| card.options.allows(verb))
         && !card.options.locked;
+    let crowded = can_err && offered && card.is_narrow();
+    let status = if crowded { holding } else { format!("{holding} · {done} done") };
     div("foot row")
         .child(span("dim clip", &status).attr("title", &status))
         .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew::virtual_dom::VChild;
 
-use super::board::layout::{Layout, Node};
+use super::board::layout::{Flow, Layout, Node};
 use super::board::view::{Detail, Pending};
 use super::board::{commands, wires};
 use super::inspector::reveal;
@@ -178,6 +178,10 @@ impl Card {
 
     fn scenario(&self) -> &crate::scenario::Scenario {
         &self.layout.0.scenario
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.layout.0.flow != Flow::AsDrawn
     }
 
     fn editable(&self) -> bool {

@@ -15,7 +15,7 @@ use crate::ui::widgets::{El, Field, Icon, MenuItem, div, el, icon, span};
 pub fn body(card: &Card, view: &PublisherView, now: Millis) -> El {
     let publisher = &card.scenario().publishers[card.node().index];
     let ailment = client::ailment(&view.client);
-    let kind = ailment.map_or("publisher".into(), |ailment| format!("publisher · {ailment}"));
+    let kind = ailment.unwrap_or("publisher");
     let stopped = matches!(view.client.health, Health::Crashed | Health::Closed);
     let button = match stopped {
         true => client::restart_button(card, &view.client),
@@ -24,7 +24,7 @@ pub fn body(card: &Card, view: &PublisherView, now: Millis) -> El {
     let story =
         if publisher.outbox { "It forgot all but its outbox." } else { "It forgot what it had not sent." };
     div("body")
-        .child(card.head(&kind).child(card.menu()))
+        .child(card.head(kind).child(card.menu()))
         .maybe((!stopped).then(|| key(card, publisher)))
         .maybe(button)
         .child(if stopped { client::explanation(&view.client, story, now) } else { recent(card, view) })
@@ -58,7 +58,7 @@ fn key(card: &Card, publisher: &Publisher) -> Html {
 }
 
 fn recent(card: &Card, view: &PublisherView) -> El {
-    let rows = view.recent.iter().take(2).map(|&(job, state)| {
+    let rows = view.recent.iter().take(if card.is_narrow() { 1 } else { 2 }).map(|&(job, state)| {
         let (class, words) = match state {
             SendState::Unsent => ("dim", "not sent yet"),
             SendState::Sent => ("dim", "sent"),
