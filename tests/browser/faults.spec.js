@@ -58,7 +58,7 @@ test("a quorum queue stalls with one replica, and resumes", async ({ page }) => 
   await expectLedger(page, "1 confirmed");
 });
 
-for (const fault of ["Restart broker", "Crash broker"]) {
+for (const fault of ["Restart broker", "Kill broker"]) {
   test(`${fault} loses a transient message`, async ({ page }) => {
     await openScenario(page, line({ publisher: { count: 1, properties: {} }, consumer: null }));
     await expectLedger(page, "1 confirmed");

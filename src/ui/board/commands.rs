@@ -1,14 +1,15 @@
 //! Changes to the board that a gesture, a menu and a key all lead to.
 
 use super::view::{self, Pending};
-use crate::scenario::{Edge, NodeId, NodeKind};
+use crate::broker::FieldValue;
+use crate::scenario::{Edge, NodeId, NodeKind, Scenario};
 use crate::ui::store::{self, Notice, Selection, Tone};
 
 pub fn set_pending(pending: Pending) {
     view::with(|view| {
         view.wants_focus = match pending {
             Pending::Rename(_) | Pending::Edge(_) => Some(".editing :is(input, button)".into()),
-            Pending::Connect(_) => Some(".target".into()),
+            Pending::Connect(..) => Some(".target".into()),
             Pending::Move(_) | Pending::None => None,
         };
         (view.pending, view.loose_end) = (pending, None);
@@ -20,7 +21,7 @@ pub fn set_pending(pending: Pending) {
 pub fn cancel() {
     let card = match view::with(|view| view.pending.clone()) {
         Pending::None => return,
-        Pending::Connect(node) | Pending::Move(node) | Pending::Rename(node) => node,
+        Pending::Connect(node, _) | Pending::Move(node) | Pending::Rename(node) => node,
         Pending::Edge(edge) => edge.from,
     };
     set_pending(Pending::None);
@@ -112,13 +113,21 @@ pub fn rename(node: &NodeId, name: &str) {
 }
 
 pub fn connect(from: &NodeId, to: &NodeId) {
+    let alternate = view::with(|view| matches!(view.pending, Pending::Connect(_, true)));
     set_pending(Pending::None);
     let mut scenario = store::draft();
-    match scenario.connect(from, to) {
+    match if alternate { set_alternate(&mut scenario, from, to) } else { scenario.connect(from, to) } {
         Ok(()) => _ = store::edit(scenario),
         Err(reason) => store::fail(reason),
     }
     focus_card(to);
+}
+
+fn set_alternate(scenario: &mut Scenario, from: &NodeId, to: &NodeId) -> Result<(), String> {
+    let exchange = scenario.exchange_mut(&from.name).filter(|_| to.kind == NodeKind::Exchange);
+    let exchange = exchange.ok_or("Unroutable messages can only go to another exchange.")?;
+    exchange.arguments.insert("alternate-exchange".into(), FieldValue::Text(to.name.clone()));
+    Ok(())
 }
 
 pub fn disconnect(edge: &Edge) {
@@ -153,8 +162,8 @@ pub fn move_card(node: &NodeId, by: [i32; 2], merge_key: Option<&str>) {
 pub fn tidy() {
     let mut scenario = store::draft();
     scenario.lay_out();
-    store::edit(scenario);
     fit();
+    store::edit(scenario);
 }
 
 pub fn fit() {

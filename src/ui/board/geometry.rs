@@ -88,9 +88,34 @@ impl Curve {
         } else if above >= CLEARANCE {
             Self::upright([from_x + UPWARD_LANE, from.top], [to_x + UPWARD_LANE, to.bottom()])
         } else {
-            let sag = from.bottom().max(to.bottom()) + 50 + (from_x - to_x).abs() / 10;
-            Self([[from_x, from.bottom()], [from_x, sag], [to_x, sag], [to_x, to.bottom()]])
+            Self::detour(from, to, 50 + (from_x - to_x).abs() / 10, false)
         }
+    }
+
+    /// A wire that swings out below both cards, or above them if `swing` is negative; with `sideways`, to the right
+    /// or the left.
+    pub fn detour(from: Rect, to: Rect, swing: i32, sideways: bool) -> Self {
+        let axis = usize::from(!sideways);
+        let side =
+            |rect: Rect| if swing > 0 { [rect.right(), rect.bottom()] } else { [rect.left, rect.top] }[axis];
+        let far = swing + if swing > 0 { side(from).max(side(to)) } else { side(from).min(side(to)) };
+        Self([(from, side(from)), (from, far), (to, far), (to, side(to))].map(|(rect, out)| {
+            let mut point = rect.centre();
+            point[axis] = out;
+            point
+        }))
+    }
+
+    /// Whether it passes under a card, give or take a corner.
+    pub fn crosses(self, card: Rect) -> bool {
+        let corners = self.0.map(|[left, top]| Rect { left, top, width: 0, height: 0 });
+        corners.into_iter().reduce(Rect::union).is_some_and(|hull| hull.grown(1).touches(card))
+            && (1..24).any(|step| self.around(f64::from(step) / 24.0, 4).touches(card))
+    }
+
+    fn around(self, progress: f64, by: i32) -> Rect {
+        let [x, y] = self.at(progress);
+        Rect { left: x as i32, top: y as i32, width: 0, height: 0 }.grown(by)
     }
 
     fn upright(start: [i32; 2], end: [i32; 2]) -> Self {
@@ -128,8 +153,7 @@ impl Curve {
 
     /// Where its label goes.
     pub fn middle(self) -> Rect {
-        let [x, y] = self.at(0.5);
-        Rect { left: x as i32, top: y as i32, width: 0, height: 0 }.grown(14)
+        self.around(0.5, 14)
     }
 
     /// As SVG path data.

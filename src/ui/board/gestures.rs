@@ -171,7 +171,7 @@ fn shift_card(card: usize, by: &str) {
 
 /// Between the two clicks that make a wire, its loose end follows the pointer.
 fn trail_pointer(event: &PointerEvent) {
-    if let Pending::Connect(from) = view::with(|view| view.pending.clone()) {
+    if let Pending::Connect(from, _) = view::with(|view| view.pending.clone()) {
         let at = on_screen(event);
         view::with(|view| {
             view.loose_end = view.layout.number(&from).map(|from| (from, view.camera.to_board(at)))

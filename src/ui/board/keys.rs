@@ -116,7 +116,7 @@ fn card_key(key: &str, event: &KeyboardEvent, options: &Options) -> bool {
     match (key, arrow(key)) {
         ("enter", _) if closest(event, "button").is_none() => reveal(Selection::Node(card)),
         _ if !options.can_edit() || options.locked => return false,
-        ("c", _) => commands::set_pending(Pending::Connect(card)),
+        ("c", _) => commands::set_pending(Pending::Connect(card, false)),
         ("f2", _) => commands::set_pending(Pending::Rename(card)),
         ("d", _) => commands::duplicate(&card),
         ("delete" | "backspace", _) => commands::delete(&card),

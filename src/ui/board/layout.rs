@@ -80,7 +80,7 @@ impl Layout {
         }
         for number in 0..layout.wires.len() {
             let Wire { from, to, .. } = layout.wires[number];
-            layout.wires[number].curve = layout.curve(layout.nodes[from].rect, layout.nodes[to].rect);
+            layout.wires[number].curve = layout.clear_curve(from, to);
         }
         layout.make_room();
         Rc::new(layout)
@@ -109,6 +109,25 @@ impl Layout {
         self.nodes[from].wires_out.push(self.wires.len());
         self.nodes[to].wires_in.push(self.wires.len());
         self.wires.push(Wire { from, to, curve: Curve([[0; 2]; 4]), edges: vec![edge] });
+    }
+
+    /// The usual curve or, if that would pass under other cards, the smallest detour that does not.
+    fn clear_curve(&self, from: usize, to: usize) -> Curve {
+        const MOST_CHECKED_PAIRS: usize = 100_000;
+        let (start, end) = (self.nodes[from].rect, self.nodes[to].rect);
+        let usual = self.curve(start, end);
+        let others = || self.nodes.iter().enumerate().filter(|(number, _)| ![from, to].contains(number));
+        let clear = |curve: &Curve| !others().any(|(_, node)| curve.crosses(node.rect));
+        if self.nodes.len() * self.wires.len() > MOST_CHECKED_PAIRS || clear(&usual) {
+            return usual;
+        }
+        let sideways = self.flow.is_column() || start.shares_columns(end);
+        let swings = [60, -60, 110, -110, 170, -170, 250, -250];
+        swings
+            .into_iter()
+            .map(|swing| Curve::detour(start, end, swing, sideways))
+            .find(clear)
+            .unwrap_or(usual)
     }
 
     /// A consumer that can hold several deliveries grows downwards, into whatever space is free.

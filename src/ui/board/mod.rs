@@ -105,11 +105,15 @@ fn board(state: &State, view: &View, down: &[bool]) -> El {
         .class_if(view.layout.nodes.len() > MANY_CARDS, "many")
         .class_if(matches!(view.pending, Pending::Move(_)), "placing")
         .class_if(state.world().broker_back_at().is_some(), "broker-down")
-        .maybe(options.panels.toolbar.then(|| toolbar::toolbar(state, view)))
+        .maybe((view.layout.nodes.len() > MANY_CARDS).then(toolbar::skip_cards))
         .child(world(state, view, down).flag("hidden", state.table_view))
         .child(el("canvas", "").node_ref(&view.canvas).state("aria-hidden", true))
-        .maybe((view.layout.nodes.is_empty() && options.can_edit()).then(toolbar::blank_board))
-        .child(toolbar::prompt(state, view));
+        .maybe(
+            (view.layout.nodes.is_empty() && state.opened > 0 && options.can_edit())
+                .then(toolbar::blank_board),
+        )
+        .child(toolbar::prompt(state, view))
+        .maybe((options.panels.toolbar && state.opened > 0).then(|| toolbar::toolbar(state, view)));
     gestures::listen(board)
 }
 
@@ -131,7 +135,7 @@ fn world(state: &State, view: &View, down: &[bool]) -> El {
     let labelled = wires
         .iter()
         .filter(|&&number| view.detail == Detail::Full && near(layout.wires[number].curve.middle()));
-    let connecting = matches!(view.pending, Pending::Connect(_));
+    let connecting = matches!(view.pending, Pending::Connect(..));
     let cards =
         layout.nodes.iter().enumerate().filter(|(number, node)| wanted(*number) && near(node.rect)).map(
             |(number, node)| Card {

@@ -7,8 +7,8 @@ use super::view::{self, Pending, View};
 use crate::scenario::{NodeId, NodeKind};
 use crate::ui::store::{self, Dialog, State};
 use crate::ui::widgets::{
-    El, Field, Icon, Menu, MenuItem, On, bare_button, button, closest, dialog, div, el, icon, icon_button,
-    item, span,
+    El, Field, Icon, Menu, MenuItem, On, bare_button, button, closest, dialog, div, el, focus, icon,
+    icon_button, item, span,
 };
 
 pub const FIND: Dialog = Dialog::Named("find");
@@ -94,7 +94,7 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
 pub fn prompt(state: &State, view: &View) -> El {
     let line = |text: &str| div("prompt overlay row").child(span("", text));
     let prompt = match (&view.pending, &view.focused) {
-        (Pending::Connect(from), _) => Some(
+        (Pending::Connect(from, _), _) => Some(
             line(&format!("Choose the card that {} connects to.", from.name))
                 .child(button("Cancel", commands::cancel)),
         ),
@@ -112,6 +112,12 @@ pub fn prompt(state: &State, view: &View) -> El {
         _ => None,
     };
     div("prompts").attr("role", "status").maybe(prompt)
+}
+
+/// Spares the keyboard a walk through every card of a big board.
+pub fn skip_cards() -> El {
+    let skip = || _ = gloo::utils::document().query_selector(".toolbar button").ok().flatten().inspect(focus);
+    button("Skip the cards", skip).class("skip-cards overlay")
 }
 
 pub fn blank_board() -> El {

@@ -16,6 +16,8 @@ use crate::ui::store::{self, State};
 /// With more cards than this, those far off screen are left out and the rest simplify sooner.
 pub const MANY_CARDS: usize = 40;
 const PHONE_WIDTH: f64 = 500.0;
+/// At this scale a button is still 24 px high.
+const READABLE_SCALE: f64 = 0.86;
 const SCALES: (f64, f64) = (0.02, 2.5);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -33,7 +35,8 @@ pub enum Detail {
 pub enum Pending {
     #[default]
     None,
-    Connect(NodeId),
+    /// With `true`, the wire leads to an alternate exchange.
+    Connect(NodeId, bool),
     Move(NodeId),
     Rename(NodeId),
     Edge(Edge),
@@ -126,7 +129,7 @@ impl View {
             (self.pending, self.focused, self.fitted) = (Pending::None, None, true);
         }
         let flow = self.layout.flow;
-        self.lay_out(options.compact);
+        self.lay_out(options.compact, same_screen && !self.fitted);
         self.focused.take_if(|node| self.layout.number(node).is_none());
         (self.dragged, self.loose_end) = (None, None);
         self.version += 1;
@@ -135,20 +138,22 @@ impl View {
         }
     }
 
-    fn lay_out(&mut self, compact: bool) {
-        let [width, height] = self.size;
-        let phone =
-            width < PHONE_WIDTH && height > width * 0.9 && self.source.cards().len() <= MANY_CARDS / 2;
-        let flow = if phone {
-            Flow::Column
-        } else if compact {
-            Flow::Narrow
-        } else {
-            Flow::AsDrawn
+    /// The roomiest flow that lets the whole board be read. Under a camera that someone has moved, it stays the same.
+    fn lay_out(&mut self, compact: bool, keep_flow: bool) {
+        let ([width, height], cards) = (self.size, self.source.cards().len());
+        let phone = width < PHONE_WIDTH && height > width * 0.9 && cards <= MANY_CARDS / 2;
+        let flows: &[Flow] = match (keep_flow, phone, cards > MANY_CARDS, compact) {
+            (true, ..) => &[self.layout.flow],
+            (_, true, ..) => &[Flow::Column, Flow::ShortColumn],
+            (.., true, _) => &[Flow::AsDrawn],
+            (.., true) => &[Flow::Narrow],
+            _ => &[Flow::AsDrawn, Flow::Narrow],
         };
-        self.layout = Layout::new(&self.source, flow);
-        if phone && self.layout.bounds(&|_| true).is_some_and(|bounds| self.scale_for(bounds) < 0.86) {
-            self.layout = Layout::new(&self.source, Flow::ShortColumn);
+        for &flow in flows {
+            self.layout = Layout::new(&self.source, flow);
+            if self.layout.bounds(&|_| true).is_none_or(|bounds| self.scale_for(bounds) >= READABLE_SCALE) {
+                break;
+            }
         }
     }
 

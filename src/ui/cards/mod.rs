@@ -108,7 +108,7 @@ fn CardView(card: &Card) -> Html {
         Live::Nothing if id.kind == NodeKind::Exchange => exchange(card),
         Live::Nothing => queue::absent(card),
     };
-    let source = if let Pending::Connect(source) = &card.pending { Some(source.clone()) } else { None };
+    let source = if let Pending::Connect(source, _) = &card.pending { Some(source.clone()) } else { None };
     let (left, top, width, height) = (rect.left, rect.top, rect.width, rect.height);
     div("card")
         .class(id.kind.word())
@@ -141,7 +141,7 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
                 .on_click(move || commands::connect(&source, &node)),
         ),
         None if card.editable() && card.detail == Detail::Full => {
-            let start = move || commands::set_pending(Pending::Connect(node.clone()));
+            let start = move || commands::set_pending(Pending::Connect(node.clone(), false));
             Some(
                 bare_button("port")
                     .label("Connect")
@@ -269,8 +269,13 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
     if !options.can_edit() {
         return items;
     }
-    items
-        .push(command("Connect to…", |node| commands::set_pending(Pending::Connect(node.clone()))).divided());
+    items.push(
+        command("Connect to…", |node| commands::set_pending(Pending::Connect(node.clone(), false))).divided(),
+    );
+    if node.kind == NodeKind::Exchange {
+        let start = |node: &NodeId| commands::set_pending(Pending::Connect(node.clone(), true));
+        items.push(command("Send unroutable messages to…", start).hint("Its alternate exchange."));
+    }
     if matches!(node.kind, NodeKind::Exchange | NodeKind::Queue) {
         items.push(command("Attach a publisher", |node| commands::add(NodeKind::Publisher, Some(node))));
         items.push(command("Attach a consumer", |node| commands::add(NodeKind::Consumer, Some(node))));

@@ -100,7 +100,7 @@ fn features(settings: &[Setting]) -> String {
     let feature = |setting: &Setting| {
         let value = field_text(&setting.value);
         Some(match &*setting.key {
-            "message-ttl" => format!("TTL {}", duration(value.parse::<i64>().ok()? as u64)),
+            "message-ttl" => format!("TTL {}", duration(setting.value.as_int()? as u64).replace(".0 ", " ")),
             "max-length" => format!("max {value}"),
             "max-length-bytes" => format!("max {value} B"),
             "delivery-limit" => format!("limit {value}"),

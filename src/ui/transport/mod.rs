@@ -164,7 +164,7 @@ fn broker_faults(state: &State) -> Option<El> {
         let items = move || {
             vec![
                 item("Restart broker", fault(Verb::BrokerRestart)),
-                item("Crash broker", fault(Verb::BrokerCrash)),
+                item("Kill broker", fault(Verb::BrokerCrash)),
                 item("Chaos", toggle_chaos).checked(chaos).hint("Faults at random."),
             ]
         };
@@ -179,8 +179,8 @@ fn broker_faults(state: &State) -> Option<El> {
                 button("Restart broker", fault(Verb::BrokerRestart)).attr("title", "A clean stop and start")
             }))
             .maybe(crashes.then(|| {
-                button("Crash broker", fault(Verb::BrokerCrash))
-                    .attr("title", "A power cut: only what was stored survives")
+                button("Kill broker", fault(Verb::BrokerCrash))
+                    .attr("title", "A crash: only what was stored survives")
             })),
     )
 }
