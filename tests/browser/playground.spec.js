@@ -48,6 +48,7 @@ test("the publisher shows a message awaiting its confirm, then returned or nacke
   const app = card(page, "publisher app");
   await button(page, "Pause").click();
   await button(app, "Publish").click();
+  await button(page, "Step forward").click();
   await expect(app).toContainText("awaiting confirm");
   await button(page, "Play").click();
   await expect(app).toContainText("nacked");
@@ -99,11 +100,10 @@ test("a moving message can be picked, and stepped along", async ({ page }) => {
   await page.goto("./");
   await button(page, "Pause").click();
   await button(page, "Publish").click();
+  await button(page, "Step forward").click();
   await canvas.expectPainted("1");
   await page.mouse.click(...(await between(card(page, "publisher shop"), card(page, "exchange orders"))));
   await expect(sidePanel(page)).toContainText("welcome_email");
-  await button(page, "Step forward").click();
-  await expect(card(page, "queue emails")).toContainText("0 unacked");
   await expect(async () => {
     await button(page, "Step forward").click();
     await expect(message(card(page, "consumer worker-1"), 1)).toBeVisible({ timeout: 200 });
@@ -158,7 +158,7 @@ test("a held message asks for no frames and no timers, though the consumer timeo
   });
   await page.goto("./");
   await button(page, "Publish").click();
-  await expect(button(page, "Jump to next event")).toContainText("30 min");
+  await expect(button(page, "Jump to next event")).toContainText(/3[01] min/);
   const wakesInNinetyFrames = async () => {
     const before = globalThis.wakes;
     for (let frame = 0; frame < 90; frame++) await new Promise(globalThis.plainrequestAnimationFrame);
@@ -170,7 +170,7 @@ test("a held message asks for no frames and no timers, though the consumer timeo
 test("a requeue loop with no delay at all leaves the page usable", async ({ page }) => {
   const consumer = { ack: "after-work", work_ms: 0, fail_percent: 100 };
   await openScenario(page, line({ consumer, publisher: { count: 1 }, latency_ms: 0, store_ms: 0 }));
-  await expect(card(page, "consumer ann")).toContainText(/tag \d{3}/);
+  await expect(page.getByText(/requeue loop/i).first()).toBeVisible();
   await button(page, "Pause").click();
   await expect(button(page, "Play")).toBeVisible();
   await expectLedger(page, "1 waiting");

@@ -28,7 +28,7 @@ async function wander({ seed, count }) {
   }
 
   function tap(element) {
-    const { x, y } = element?.getBoundingClientRect() ?? {};
+    const { x, y } = element?.getBoundingClientRect() ?? { x: 0, y: 0 };
     const at = { bubbles: true, isPrimary: true, pointerId: 1, clientX: x + 5, clientY: y + 5 };
     for (const type of ["pointerdown", "pointerup"]) send(element, new PointerEvent(type, at));
   }
@@ -37,7 +37,7 @@ async function wander({ seed, count }) {
     [8, () => click(".card .body button:not(.more)")],
     [3, () => click(".card button.main")],
     [2, () => click(".card .more, .port, .labels button")],
-    [1, () => click(all(".card").length < 14 ? ".toolbar .add" : ".toolbar button:not(.add)")],
+    [2, () => click(all(".card").length < 14 ? ".toolbar .add" : ".toolbar button:not(.add)")],
     [1, () => click(".toolbar button:not(.add)")],
     [3, () => click("footer button")],
     [2, () => tap(any(all(".card")))],

@@ -26,7 +26,6 @@ test("cards connect by dragging or by two clicks, and a key is edited on its wir
   await connect(page, "exchange events", "queue jobs");
   await connect(page, "queue jobs", "consumer ann");
   await connect(page, "queue jobs", "queue parked");
-  await button(page, "Recreate").click();
   await page.getByRole("button", { name: /^binding/ }).click();
   await page.keyboard.type("a.*");
   await page.keyboard.press("Enter");
@@ -46,10 +45,20 @@ test("an exchange can be wired as another's alternate", async ({ page }) => {
   await openScenario(page, line({ exchanges, publisher: { exchange: "main" }, bindings: [{ source: "spare", destination: "jobs" }] }));
   await pick(card(page, "exchange main"), "More", "Send unroutable messages to…");
   await button(page, "Connect to exchange spare").click();
-  await button(page, "Recreate").click();
   await expect(button(page, "wire unroutable")).toBeVisible();
   await button(page, "Publish").click();
   await expect(button(page, "Ack")).toBeVisible();
+});
+
+test("a wire that RabbitMQ would refuse on a queue with messages offers to recreate it", async ({ page }) => {
+  await openScenario(page, { ...line({ publisher: { count: 1 }, consumer: null }), queues: [{ name: "jobs" }, { name: "parked" }] });
+  await expect(card(page, "queue jobs")).toContainText("1 ready");
+  await connect(page, "queue jobs", "queue parked");
+  await expect(page.getByText(/inequivalent arg 'x-dead-letter.*Its message will be dropped/)).toBeVisible();
+  await expect(card(page, "queue jobs")).toContainText("1 ready");
+  await button(page, "Recreate").click();
+  await expect(button(page, "wire dead letters")).toBeVisible();
+  await expect(card(page, "queue jobs")).toContainText("0 ready");
 });
 
 test("an impossible connection says why", async ({ page }) => {

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::ui::files::{FileMenu, SaveStatus};
-use crate::ui::store::{self, Dialog, Mode};
+use crate::ui::store::{self, Dialog};
 use crate::ui::widgets::{Menu, button, div, el, item, mount, span};
 
 const TOOLS: [(&str, fn()); 3] = [
@@ -14,7 +14,9 @@ const TOOLS: [(&str, fn()); 3] = [
 
 #[component]
 pub fn Header() -> Html {
-    let (title, mode) = &*store::use_view(|state| (state.scenario().title.clone(), state.options.mode));
+    let (title, has_tools) = &*store::use_view(|state| {
+        (state.scenario().title.clone(), state.options.can_edit() || !state.options.framed)
+    });
     let folded = Menu::new("Tools", || TOOLS.iter().map(|&(name, open)| item(name, open)).collect());
     let tools = div("tools row")
         .child(div("unfolded row").children(TOOLS.map(|(name, open)| button(name, open))))
@@ -25,6 +27,6 @@ pub fn Header() -> Html {
         .child(el("h1", "").text("Warren"))
         .child(span("title clip", title))
         .child(mount::<SaveStatus>())
-        .child(tools.flag("hidden", *mode != Mode::Edit))
+        .child(tools.flag("hidden", !has_tools))
         .into()
 }

@@ -9,8 +9,7 @@ use yew::prelude::*;
 use super::store::{self, Dialog, Options, Theme};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
-    board, checker, code, embed, import, inspector, ledger, lessons, narration, share, startup, table,
-    transport,
+    board, checker, code, import, inspector, ledger, lessons, narration, share, startup, table, transport,
 };
 
 /// Below either of these, the side panel becomes a drawer.
@@ -66,7 +65,6 @@ pub fn App() -> Html {
         .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))
         .child(footer)
         .maybe(dialog.as_ref().map(open_dialog))
-        .child(mount::<embed::Bridge>())
         .child(mount::<startup::Startup>())
         .into()
 }

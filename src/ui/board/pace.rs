@@ -19,7 +19,8 @@ const MOST_LIGHT_FLIGHTS: u64 = 24;
 const PATIENCE_STEPS: u64 = 90;
 /// A publisher with more jobs than this, at five a second or more, is heavy from the start.
 const MOST_LIGHT_JOBS: u64 = 20;
-const STEPS_BETWEEN_CLOCK_READS: u64 = 128;
+/// A prime, so that a short loop is not always caught at the same point.
+const STEPS_BETWEEN_CLOCK_READS: u64 = 127;
 
 #[derive(Default)]
 pub struct Pace {

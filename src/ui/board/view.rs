@@ -140,18 +140,23 @@ impl View {
 
     /// The roomiest flow that lets the whole board be read. Under a camera that someone has moved, it stays the same.
     fn lay_out(&mut self, compact: bool, keep_flow: bool) {
-        let ([width, height], cards) = (self.size, self.source.cards().len());
-        let phone = width < PHONE_WIDTH && height > width * 0.9 && cards <= MANY_CARDS / 2;
+        let cards = self.source.cards().len();
+        let phone = self.size[0] < PHONE_WIDTH && cards <= MANY_CARDS / 2;
         let flows: &[Flow] = match (keep_flow, phone, cards > MANY_CARDS, compact) {
             (true, ..) => &[self.layout.flow],
-            (_, true, ..) => &[Flow::Column, Flow::ShortColumn],
+            (_, true, ..) => &[Flow::Column, Flow::ShortColumn, Flow::Narrow],
             (.., true, _) => &[Flow::AsDrawn],
             (.., true) => &[Flow::Narrow],
             _ => &[Flow::AsDrawn, Flow::Narrow],
         };
+        let mut best = 0.0;
         for &flow in flows {
-            self.layout = Layout::new(&self.source, flow);
-            if self.layout.bounds(&|_| true).is_none_or(|bounds| self.scale_for(bounds) >= READABLE_SCALE) {
+            let layout = Layout::new(&self.source, flow);
+            let scale = layout.bounds(&|_| true).map_or(1.0, |bounds| self.scale_for(bounds));
+            if scale > best {
+                (self.layout, best) = (layout, scale);
+            }
+            if best >= READABLE_SCALE {
                 break;
             }
         }

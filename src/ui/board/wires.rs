@@ -117,17 +117,26 @@ impl<'a> Wiring<'a> {
     }
 
     pub fn labels(&self, number: usize) -> El {
-        let Wire { curve, edges, .. } = &self.layout.wires[number];
+        let Wire { curve, edges, from, to } = &self.layout.wires[number];
         let [x, y] = curve.middle().centre();
-        let [[left, _], .., [right, _]] = curve.0;
-        let level = curve.0[0][1] == curve.0[1][1] && edges[0].kind != EdgeKind::DefaultPublish;
-        let width = if level { (right - left - 14).max(72) } else { 170 };
+        let [[left, top], .., [right, bottom]] = curve.0;
+        let level = top == curve.0[1][1] && left < curve.0[1][0] && curve.0[2][0] < right;
+        let width = if level { (right - left - 10).max(72) } else { 170 };
+        let shape = match level {
+            true if right - left < 58 => "level tight",
+            true => "level",
+            false if self.layout.wire_between(*to, *from).is_none() => "",
+            // Two wires side by side turn their labels away from each other.
+            false if top < bottom => "leans-left",
+            false => "leans-right",
+        };
         // Of many keys on one wire, those that match or are being edited come first.
         let wanted = |edge: &&Edge| self.verdict(number, edge) == Some(true) || self.is_edited(edge);
         let shown = edges.iter().filter(|edge| edges.len() > MOST_LABELS && wanted(edge));
         let shown = shown.chain(edges.iter().filter(|edge| edges.len() <= MOST_LABELS || !wanted(edge)));
         let more = edges.len().saturating_sub(MOST_LABELS);
         div("labels")
+            .class(shape)
             .key(&number.to_string())
             .attr("data-wire", &number.to_string())
             .attr("style", &format!("left:{x}px;top:{y}px;--room:{width}px"))

@@ -162,7 +162,11 @@ fn brief(card: &Card, live: &Live) -> El {
         Live::Nothing => None,
     };
     let line = client::trouble(live).map(String::from).or(count.map(|(count, word)| grouped(count) + word));
-    div("body").child(el("b", "").text(&card.node().id.name)).maybe(line.map(|line| span("dim", &line)))
+    let Node { id, rect, .. } = card.node();
+    let one_line_px = (rect.width - 26) * 16 / 10 / id.name.chars().count().max(1) as i32;
+    div("body")
+        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&id.name))
+        .maybe(line.map(|line| span("dim", &line)))
 }
 
 fn exchange(card: &Card) -> El {

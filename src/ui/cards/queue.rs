@@ -115,7 +115,8 @@ fn replicas(card: &Card, up: u8) -> El {
     let (name, label) = (card.node().id.name.clone(), format!("{up} of {REPLICAS} replicas up"));
     let tone = ["bad", "bad", "warn", "ok"][usize::from(up.min(REPLICAS))];
     let holder = div("replicas").class(tone).attr("title", &label);
-    if !card.options.allows(Verb::ReplicaDown) || card.options.locked {
+    let offered = |verb, useful| useful && card.options.allows(verb) && !card.options.locked;
+    if !offered(Verb::ReplicaDown, up > 0) && !offered(Verb::ReplicaUp, up < REPLICAS) {
         return holder.attr("role", "img").label(&label).text(&dots);
     }
     let items = move || {

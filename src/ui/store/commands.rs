@@ -125,7 +125,7 @@ pub fn step() {
 }
 
 pub fn select(selection: Selection) {
-    update(|state| state.selection = selection);
+    update(|state| (state.selection, state.selections) = (selection, state.selections + 1));
 }
 
 /// Selects, and pulls out the side panel where it is a drawer.

@@ -76,6 +76,8 @@ pub struct State {
     /// 100 is 1×.
     pub speed_percent: u32,
     pub selection: Selection,
+    /// Goes up whenever something is selected, even if it already was.
+    pub selections: u32,
     /// A message being typed: the bindings it would match light up.
     pub probe: Option<Rc<Message>>,
     pub dialog: Option<Dialog>,
@@ -99,6 +101,7 @@ impl Default for State {
             playing: false,
             speed_percent: 100,
             selection: Selection::None,
+            selections: 0,
             probe: None,
             dialog: None,
             notices: Vec::new(),

@@ -48,7 +48,7 @@ fn transport(state: &State) -> El {
     let wait = timeline.next_due().map(|due| due.since(timeline.now()));
     // These stay focusable when there is nothing to do, so that the keyboard keeps its place.
     let control = |name, picture, text: &str, useful: bool, on_press: fn()| {
-        let button = bare_button("").label(name).attr("title", name).state("aria-disabled", !useful);
+        let button = bare_button("").label(name).attr("title", name).state("aria-disabled", !useful || state.options.locked);
         button
             .on_click(move || useful.then(on_press).unwrap_or_default())
             .child(icon(picture))

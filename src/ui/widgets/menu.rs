@@ -143,9 +143,9 @@ impl Component for MenuView {
         };
         if popup.matches(":popover-open") == Ok(false) {
             _ = popup.show_popover();
-            place(&popup, &button);
             popup.first_element_child().inspect(focus);
         }
+        place(&popup, &button);
     }
 }
 
