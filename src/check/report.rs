@@ -26,7 +26,7 @@ impl Default for Bounds {
 }
 
 impl Bounds {
-    pub(super) fn validate(&self) -> Result<(), Problem> {
+    pub fn validate(&self) -> Result<(), Problem> {
         let limits = [
             ("jobs", self.jobs, 1, 20),
             ("max_faults", self.max_faults, 0, 10),

@@ -15,7 +15,7 @@ use super::stepper::{Outcome, Stepper, can_succeed};
 use super::witness::witness;
 use super::{Bounds, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, Count, Fingerprinter, Happening, World};
+use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -58,7 +58,7 @@ impl Search {
             stepper: Stepper {
                 faults,
                 max_faults: bounds.max_faults,
-                reduces,
+                independence: reduces.then(|| Independence::new(&start, bounds.max_faults)),
                 effects: Default::default(),
                 scratch: Vec::new(),
             },

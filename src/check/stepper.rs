@@ -1,7 +1,7 @@
 //! Moves a world from one state of the search to the next.
 
 use crate::scenario::{FaultKind, Scenario};
-use crate::sim::{Actor, Choice, Effects, Happening, JobState, World, is_poison};
+use crate::sim::{Actor, Choice, Effects, Happening, Independence, JobState, World, is_poison};
 
 /// The actors that some steps changed. Slots past the width share a bit, which only costs time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +31,8 @@ pub struct Outcome {
 pub struct Stepper {
     pub faults: Vec<FaultKind>,
     pub max_faults: u32,
-    pub reduces: bool,
+    /// Without it, every order is tried.
+    pub independence: Option<Independence>,
     pub effects: Effects,
     pub scratch: Vec<Choice>,
 }
@@ -46,11 +47,8 @@ impl Stepper {
     pub fn choices(&self, world: &World, faults_made: u32, choices: &mut Vec<Choice>) -> bool {
         choices.clear();
         world.enabled(choices);
-        if !self.reduces {
-            return false;
-        }
         let threats = if faults_made < self.max_faults { &self.faults[..] } else { &[] };
-        world.keep_independent(choices, threats)
+        self.independence.as_ref().is_some_and(|facts| facts.keep_first(world, choices, threats))
     }
 
     /// The faults worth trying in a state reached by steps that `touched` these actors. A fault on any other
@@ -60,7 +58,7 @@ impl Stepper {
         self.faults.iter().for_each(|kind| world.enabled_faults(*kind, choices));
         choices.retain(|choice| {
             let fresh =
-                !self.reduces || choice.actor == Actor::World || touched.0 & Touched::bit(choice.actor) != 0;
+                self.independence.is_none() || choice.actor == Actor::World || touched.0 & Touched::bit(choice.actor) != 0;
             let fails_work = choice.happening == Happening::Fault(FaultKind::WorkFails);
             let may_fail = || asked.contains(&FaultKind::WorkFails) || world.fails_now_and_then(choice.actor);
             fresh && (!fails_work || (world.is_about_to_work(choice.actor) && may_fail()))

@@ -114,16 +114,7 @@ impl World {
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.ask(policy.operation(), effects);
         }
-        for name in
-            queues(&new).into_keys().filter(|name| !self.slots.queues.contains_key(*name)).collect::<Vec<_>>()
-        {
-            Rc::make_mut(&mut self.slots).queues.insert(name.clone(), self.disks.len());
-            self.disks.push(Rc::new(Disk {
-                queue: name.clone(),
-                stores: Default::default(),
-                replicas_down: Vec::new(),
-            }));
-        }
+        queues(&new).into_values().for_each(|queue| self.set_disk(queue, effects));
         self.needs_declaring = true;
         self.declare_shared(effects);
         new.publishers.iter().for_each(|publisher| self.set_publisher(publisher, effects));
@@ -209,6 +200,17 @@ impl World {
         match owner.and_then(|slot| self.conn_of(*slot)) {
             Some(conn) => self.send_method(&conn, method, effects),
             None => _ = self.administer(method, effects),
+        }
+    }
+
+    fn set_disk(&mut self, queue: &Queue, effects: &mut Effects) {
+        let is_replicated = queue.kind() == "quorum";
+        match self.slots.queues.get(&queue.name) {
+            Some(&slot) => self.disk_mut(slot, effects).is_replicated = is_replicated,
+            None => {
+                Rc::make_mut(&mut self.slots).queues.insert(queue.name.clone(), self.disks.len());
+                self.disks.push(Rc::new(Disk { queue: queue.name.clone(), is_replicated, ..Disk::default() }));
+            }
         }
     }
 

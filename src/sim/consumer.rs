@@ -45,6 +45,12 @@ pub enum Stage {
     Settle(Settlement),
 }
 
+impl Stage {
+    pub fn gives_back(self) -> bool {
+        matches!(self, Self::Settle(how) if how != Settlement::Ack)
+    }
+}
+
 /// What an automatic consumer is doing with the front of its inbox.
 #[derive(Clone, Copy, Debug)]
 pub struct Task {

@@ -87,12 +87,11 @@ impl World {
             Actor::World => self.broker_back.map(|_| "is already down"),
             Actor::Queue(slot) => {
                 let disk = &self.disks[slot];
-                let replicas = (kind == FaultKind::ReplicaDown)
-                    .then(|| self.broker.query_queue(&disk.queue)?.replicas_up);
-                match replicas.flatten() {
-                    None => Some("has no replicas: only a quorum queue does"),
-                    Some(..=1) => Some("has only one replica left"),
-                    Some(_) => self.broker_back.map(|_| "is down with the broker"),
+                match disk.replicas_down.len() {
+                    _ if kind != FaultKind::ReplicaDown => Some("has no such fault"),
+                    _ if !disk.is_replicated => Some("has no replicas: only a quorum queue does"),
+                    2.. => Some("has only one replica left"),
+                    _ => self.broker_back.map(|_| "is down with the broker"),
                 }
             }
             Actor::Client(slot) => {

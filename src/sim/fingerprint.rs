@@ -112,13 +112,14 @@ impl Fingerprinter {
 }
 
 fn write_job(job: &Job, with_content: bool, out: &mut Bytes) {
-    (job.no, job.refusals, job.given_up, job.legs.len()).hash(out);
+    (job.no, job.refusals, job.given_up).hash(out);
     if with_content {
         let message = &job.message;
         (&job.id, &message.exchange, &message.routing_key, &message.body, &message.properties.message_id)
             .hash(out);
     }
-    for leg in &job.legs {
+    // Nothing more can happen to the others.
+    for leg in job.legs.iter().filter(|leg| leg.copies > 0 || job.upstream > 0) {
         (&leg.queue, leg.work_runs > 0, leg.attempts, leg.recorded, leg.discarded).hash(out);
     }
 }

@@ -40,7 +40,7 @@ pub struct Job {
 #[derive(Clone, Debug)]
 pub struct Leg {
     pub queue: Option<Name>,
-    copies: u32,
+    pub copies: u32,
     pub attempts: u32,
     pub work_runs: u32,
     pub requeues: u32,

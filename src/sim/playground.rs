@@ -167,10 +167,10 @@ impl Playground {
         if replaces {
             // Asked of the world as it is now, where the earlier edit may have recreated the node already.
             self.timeline.fork().edit(Rc::new(edit.scenario.clone()), edit.recreate)?;
-            let now = self.timeline.now();
+            let edited_at = self.timeline.player.last_step_at;
             self.timeline.step_back();
+            self.timeline.wait_until(edited_at);
             self.timeline.forget_future();
-            self.timeline.wait_until(now);
             self.document = Rc::new(dressed(self.timeline.world().scenario(), &self.document));
             edit.recreate = true;
         }

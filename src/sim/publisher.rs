@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use super::fifo::Fifo;
 use super::line::Line;
-use super::template::Template;
 use super::turn::{Clock, Due, Turn};
 use super::{Casualty, EventKind, Happening, Health, JobNo, SendState};
 use crate::broker::{Message, Millis, Name};
-use crate::scenario::{Confirms, Publisher};
+use crate::scenario::{Confirms, Publisher, Template};
 
 const RECENT_JOBS: usize = 4;
 

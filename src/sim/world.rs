@@ -16,9 +16,10 @@ use crate::broker::{Broker, Millis, Name, Operation, Storage, Timer};
 use crate::scenario::Scenario;
 
 /// What is pending for a queue outside the broker's rules: its disk and its replicas.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Disk {
     pub queue: Name,
+    pub is_replicated: bool,
     pub stores: Fifo<Due>,
     /// One for each stopped replica: when it returns by itself.
     pub replicas_down: Vec<Option<Due>>,
