@@ -6,7 +6,7 @@ use warren::check::{Bounds, Finding, Report, check, check_unreduced};
 use warren::scenario::FaultKind;
 use warren::sim::{EventKind, Failure, Timeline};
 
-use crate::designs::{random_design, random_faults, seeded, with_faults};
+use crate::designs::{plain_design, random_design, random_faults, seeded, with_faults};
 
 fn findings(report: &Report) -> [bool; 4] {
     Finding::ALL.map(|finding| report.run(finding).is_some())
@@ -17,7 +17,7 @@ proptest! {
 
     #[test]
     fn the_reduced_search_agrees_with_the_unreduced(
-        scenario in random_design(2),
+        scenario in prop_oneof![random_design(2), plain_design()],
         faults in subsequence(FaultKind::ALL.to_vec(), 0..=2),
         (jobs, max_faults) in prop::sample::select(vec![(1, 2), (2, 1)]),
     ) {
@@ -31,7 +31,7 @@ proptest! {
 
     #[test]
     fn whatever_random_faults_find_the_search_finds(
-        scenario in random_design(2),
+        scenario in prop_oneof![random_design(2), plain_design()],
         schedules in prop::collection::vec(random_faults(1), 30),
     ) {
         let bounds = Bounds { max_faults: 1, max_states: 15_000, ..Bounds::default() };

@@ -4,7 +4,7 @@ use serde_json::json;
 use warren::broker::Millis;
 use warren::sim::{Action, Count, Edit, JobState, Ledger, Run, Verb, World};
 
-use crate::designs::{design, random_design, random_faults, seeded, with_faults};
+use crate::designs::{design, plain_design, random_design, random_faults, seeded, with_faults};
 use crate::lab::Lab;
 
 /// Compares the running counts with a count of the jobs themselves.
@@ -47,7 +47,7 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in random_design(6), faults in random_faults(4)) {
+    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in prop_oneof![random_design(6), plain_design()], faults in random_faults(4)) {
         let mut lab = Lab::of(with_faults(scenario, &faults));
         for _ in 0..400 {
             assert_adds_up(lab.world());
