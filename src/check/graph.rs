@@ -14,6 +14,8 @@ pub struct State {
     pub via: Via,
     pub faults_made: u8,
     pub touched: Touched,
+    /// False if the state's only step commutes with them.
+    pub broker_faults_matter: bool,
     /// Nothing more can happen without a fault, or the search has not looked yet.
     pub may_be_final: bool,
 }

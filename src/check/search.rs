@@ -15,7 +15,7 @@ use super::stepper::{Outcome, Stepper, can_succeed};
 use super::witness::witness;
 use super::{Bounds, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, World};
+use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, Rivals, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -54,15 +54,17 @@ impl Search {
             bounds.faults.contains(kind) || (*kind == FaultKind::WorkFails && start.has_passing_failures())
         };
         let faults = FaultKind::ALL.into_iter().filter(may_happen).collect();
+        let independence = reduces.then(|| Independence::new(&start, bounds.max_faults));
+        let fingerprinter = Fingerprinter::new(&start, independence.as_ref());
         Ok(Self {
             stepper: Stepper {
                 faults,
                 max_faults: bounds.max_faults,
-                independence: reduces.then(|| Independence::new(&start, bounds.max_faults)),
+                independence,
                 effects: Default::default(),
                 scratch: Vec::new(),
             },
-            fingerprinter: Fingerprinter::new(&start, reduces),
+            fingerprinter,
             widest_layer: MOST_CARDS_IN_A_LAYER / (scenario.nodes().len() + 2),
             scenario,
             bounds: bounds.clone(),
@@ -140,7 +142,7 @@ impl Search {
             for (id, world) in &earlier {
                 let state = &self.graph.states[*id as usize];
                 if u32::from(state.faults_made) + 1 == faults {
-                    self.stepper.faults(world, state.touched, &self.bounds.faults, &mut choices);
+                    self.stepper.faults(world, state, &self.bounds.faults, &mut choices);
                     for choice in &choices {
                         self.visit(world.clone(), Some((*id, *choice)), faults, depth + 1, &mut next)?;
                     }
@@ -175,7 +177,8 @@ impl Search {
         choices: &mut Vec<Choice>,
         next: &mut Layer,
     ) -> Result<(), Stop> {
-        self.stepper.choices(&world, faults, choices);
+        let rivals = self.stepper.choices(&world, faults, choices);
+        self.graph.states[id as usize].broker_faults_matter = rivals == Rivals::Any;
         let mut steps = Vec::with_capacity(choices.len());
         for choice in choices.iter() {
             let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
@@ -205,7 +208,13 @@ impl Search {
         let outcome =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
         self.note(outcome, via, faults);
-        let state = State { via, faults_made: faults as u8, touched: outcome.touched, may_be_final: true };
+        let state = State {
+            via,
+            faults_made: faults as u8,
+            touched: outcome.touched,
+            broker_faults_matter: true,
+            may_be_final: true,
+        };
         let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world), state);
         if is_new {
             self.by_depth.resize_with(self.by_depth.len().max(depth + 1), Vec::new);

@@ -1,7 +1,8 @@
 //! Moves a world from one state of the search to the next.
 
+use super::graph::State;
 use crate::scenario::{FaultKind, Scenario};
-use crate::sim::{Actor, Choice, Effects, Happening, Independence, JobState, World, is_poison};
+use crate::sim::{Actor, Choice, Effects, Happening, Independence, JobState, Rivals, World, is_poison};
 
 /// The actors that some steps changed. Slots past the width share a bit, which only costs time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,23 +43,24 @@ pub fn can_succeed(scenario: &Scenario, message: &crate::broker::Message) -> boo
 }
 
 impl Stepper {
-    /// The choices worth trying after `faults_made` faults, other than another fault. Says whether they are
-    /// independent of all else, faults included.
-    pub fn choices(&self, world: &World, faults_made: u32, choices: &mut Vec<Choice>) -> bool {
+    /// The choices worth trying after `faults_made` faults, other than another fault.
+    pub fn choices(&self, world: &World, faults_made: u32, choices: &mut Vec<Choice>) -> Rivals {
         choices.clear();
         world.enabled(choices);
         let threats = if faults_made < self.max_faults { &self.faults[..] } else { &[] };
-        self.independence.as_ref().is_some_and(|facts| facts.keep_first(world, choices, threats))
+        self.independence.as_ref().map_or(Rivals::Any, |facts| facts.keep_first(world, choices, threats))
     }
 
-    /// The faults worth trying in a state reached by steps that `touched` these actors. A fault on any other
-    /// actor commutes with those steps, and so has been tried before them.
-    pub fn faults(&self, world: &World, touched: Touched, asked: &[FaultKind], choices: &mut Vec<Choice>) {
+    /// The faults worth trying in a state. A fault on an actor that the steps into it did not touch
+    /// commutes with those steps, and so has been tried before them.
+    pub fn faults(&self, world: &World, state: &State, asked: &[FaultKind], choices: &mut Vec<Choice>) {
         choices.clear();
         self.faults.iter().for_each(|kind| world.enabled_faults(*kind, choices));
         choices.retain(|choice| {
-            let fresh =
-                self.independence.is_none() || choice.actor == Actor::World || touched.0 & Touched::bit(choice.actor) != 0;
+            let fresh = match choice.actor {
+                Actor::World => state.broker_faults_matter,
+                actor => self.independence.is_none() || state.touched.0 & Touched::bit(actor) != 0,
+            };
             let fails_work = choice.happening == Happening::Fault(FaultKind::WorkFails);
             let may_fail = || asked.contains(&FaultKind::WorkFails) || world.fails_now_and_then(choice.actor);
             fresh && (!fails_work || (world.is_about_to_work(choice.actor) && may_fail()))
@@ -77,7 +79,8 @@ impl Stepper {
         let duplicated = world.ledger().duplicated;
         let mut choices = std::mem::take(&mut self.scratch);
         let mut forced = |stepper: &Self, world: &World| {
-            (stepper.choices(world, faults_made, &mut choices) && choices.len() == 1).then(|| choices[0])
+            (stepper.choices(world, faults_made, &mut choices) == Rivals::None && choices.len() == 1)
+                .then(|| choices[0])
         };
         let mut next = first.or_else(|| forced(self, world));
         while let Some(choice) = next {

@@ -32,7 +32,7 @@ pub fn witness(
         stepper.advance(&mut world, Some(*choice), faults_made, record);
     }
 
-    let mut fingerprinter = Fingerprinter::new(&world, false);
+    let mut fingerprinter = Fingerprinter::new(&world, None);
     let (mut visits, mut choices) = (FxHashMap::default(), Vec::new());
     for _ in 0..MOST_STEPS_TO_REST {
         let here = fingerprinter.of(&world);

@@ -209,7 +209,11 @@ impl World {
             Some(&slot) => self.disk_mut(slot, effects).is_replicated = is_replicated,
             None => {
                 Rc::make_mut(&mut self.slots).queues.insert(queue.name.clone(), self.disks.len());
-                self.disks.push(Rc::new(Disk { queue: queue.name.clone(), is_replicated, ..Disk::default() }));
+                self.disks.push(Rc::new(Disk {
+                    queue: queue.name.clone(),
+                    is_replicated,
+                    ..Disk::default()
+                }));
             }
         }
     }

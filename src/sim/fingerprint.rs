@@ -12,7 +12,7 @@ use super::consumer::Held;
 use super::fifo::Fifo;
 use super::jobs::Job;
 use super::line::{Down, Line, Up, slot_of};
-use super::{Slot, World};
+use super::{Independence, Slot, World};
 use crate::scenario::{Confirms, Consumer};
 
 /// Gathers bytes to hash in one go, which for a few hundred is much faster than streaming.
@@ -49,13 +49,15 @@ pub struct Fingerprinter {
     ranks: Vec<u64>,
     /// Whether two jobs with one number can differ in content or origin.
     jobs_vary: bool,
+    counts_returns: bool,
     bytes: Bytes,
 }
 
 impl Fingerprinter {
-    pub fn new(world: &World, uses_symmetry: bool) -> Self {
+    /// Without `facts` it tells consumers apart and counts every return.
+    pub fn new(world: &World, facts: Option<&Independence>) -> Self {
         let scenario = &world.scenario;
-        let symmetric = uses_symmetry && !scenario.queues.iter().any(|queue| queue.exclusive);
+        let symmetric = facts.is_some() && !scenario.queues.iter().any(|queue| queue.exclusive);
         let nameless = |slot: Slot| {
             let consumer = world.clients[slot].as_consumer().filter(|_| symmetric)?;
             Some(Consumer { name: "".into(), ..(*consumer.settings).clone() })
@@ -75,6 +77,7 @@ impl Fingerprinter {
                     .consumers
                     .iter()
                     .any(|consumer| consumer.forward.is_some() || consumer.reply.is_some()),
+            counts_returns: facts.is_none_or(|facts| !facts.returns_are_few),
             bytes: Bytes::default(),
         }
     }
@@ -102,11 +105,12 @@ impl Fingerprinter {
         if !world.jobs.recorded_ids.is_empty() {
             world.jobs.recorded_ids.iter().for_each(|key| key.hash(out));
         }
-        world.broker.query_fingerprint(out, &|conn| {
+        let conn_key = |conn: &str| {
             let Some(slot) = slot_of(conn) else { return u64::MAX };
             let dead = world.clients[slot].line.dead.iter().position(|dead| *dead.conn == *conn);
             self.ranks[slot] << 8 | dead.map_or(0, |index| index as u64 + 1)
-        });
+        };
+        world.broker.query_fingerprint_with(out, &conn_key, self.counts_returns);
         out.finish()
     }
 }

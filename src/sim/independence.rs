@@ -9,11 +9,19 @@ use super::line::{Down, Up};
 use super::{Actor, Choice, Happening, Health, Settlement, Slot, World};
 use crate::broker::{FieldValue, Setting};
 use crate::scenario::FaultKind::{self, *};
-use crate::scenario::{AckMode, Consumer, OnFailure, Queue};
+use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Queue};
 
 const DEFAULT_DELIVERY_LIMIT: i64 = 20;
 /// Work this short cannot meet the default consumer timeout.
 const SHORT_WORK_MS: u64 = 60_000;
+
+/// What else must be tried in place of the choices that were kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rivals {
+    None,
+    ClientFaults,
+    Any,
+}
 
 /// What a design's settings allow to be known before searching it.
 #[derive(Debug)]
@@ -34,9 +42,11 @@ pub struct Independence {
 
 /// Unless a fault strikes, it finishes every delivery in good time and is never refused.
 fn is_steady(consumer: &Consumer) -> bool {
-    let fails = consumer.fail_percent >= 100 || consumer.fail_first_attempts > 0 || consumer.fail_matching.is_some();
+    let fails =
+        consumer.fail_percent >= 100 || consumer.fail_first_attempts > 0 || consumer.fail_matching.is_some();
     let publishes = consumer.forward.is_some() || consumer.reply.is_some();
-    let slow = consumer.work_per_dot_ms > 0 || consumer.work_ms.max(consumer.work_max_ms.unwrap_or(0)) > SHORT_WORK_MS;
+    let slow = consumer.work_per_dot_ms > 0
+        || consumer.work_ms.max(consumer.work_max_ms.unwrap_or(0)) > SHORT_WORK_MS;
     !(fails || publishes || slow || consumer.exclusive || consumer.ack == AckMode::Never)
 }
 
@@ -44,7 +54,8 @@ impl Independence {
     pub fn new(world: &World, max_faults: u32) -> Self {
         let scenario = &world.scenario;
         let consumers = &scenario.consumers;
-        let settings: Vec<_> = world.disks.iter().map(|disk| world.broker.query_queue_settings(&disk.queue)).collect();
+        let settings: Vec<_> =
+            world.disks.iter().map(|disk| world.broker.query_queue_settings(&disk.queue)).collect();
         let is_set = |prefix: &str| settings.iter().flatten().any(|setting| setting.key.starts_with(prefix));
         let lasts = |queue: &Queue| queue.durable && !queue.auto_delete && !queue.exclusive;
         let topology_lasts = scenario.queues.iter().all(lasts) && !is_set("expires");
@@ -52,14 +63,18 @@ impl Independence {
         let lowest_limit = limits.filter_map(|limit| limit.value.as_int()).filter(|limit| *limit >= 0).min();
         let returns_are_few = consumers.iter().all(is_steady)
             && !is_set("consumer-timeout")
-            && i64::from(max_faults) <= lowest_limit.unwrap_or(DEFAULT_DELIVERY_LIMIT).min(DEFAULT_DELIVERY_LIMIT);
+            && i64::from(max_faults)
+                <= lowest_limit.unwrap_or(DEFAULT_DELIVERY_LIMIT).min(DEFAULT_DELIVERY_LIMIT);
 
         let is_harmless = |setting: &Setting| {
-            let harmless = ["queue-type", "delivery-limit", "dead-letter-exchange", "dead-letter-routing-key"];
+            let harmless =
+                ["queue-type", "delivery-limit", "dead-letter-exchange", "dead-letter-routing-key"];
             harmless.contains(&&*setting.key) || setting.value == FieldValue::Bool(false)
         };
-        let messages_expire = scenario.publishers.iter().any(|publisher| publisher.properties.expiration.is_some());
-        let has_priorities = scenario.publishers.iter().any(|publisher| publisher.properties.priority.is_some());
+        let messages_expire =
+            scenario.publishers.iter().any(|publisher| publisher.properties.expiration.is_some());
+        let has_priorities =
+            scenario.publishers.iter().any(|publisher| publisher.properties.priority.is_some());
         let pipes = world.disks.iter().zip(&settings).map(|(disk, settings)| {
             let plain = topology_lasts && returns_are_few && !messages_expire && !has_priorities;
             let mut takers = consumers.iter().filter(|consumer| consumer.queues.contains(&disk.queue));
@@ -69,9 +84,11 @@ impl Independence {
 
         let sets_ids = scenario.publishers.iter().any(|publisher| publisher.properties.message_id.is_some());
         let skips_alike = consumers.iter().all(|it| !it.idempotent)
-            || (!sets_ids && consumers.iter().all(|it| it.idempotent && it.forward.is_none() && it.reply.is_none()));
+            || (!sets_ids
+                && consumers.iter().all(|it| it.idempotent && it.forward.is_none() && it.reply.is_none()));
         Self {
-            work_commutes: consumers.len() == 1 || (skips_alike && consumers.iter().all(|it| it.fail_first_attempts == 0)),
+            work_commutes: consumers.len() == 1
+                || (skips_alike && consumers.iter().all(|it| it.fail_first_attempts == 0)),
             topology_lasts,
             never_nacks: !is_set("max-length"),
             returns_are_few,
@@ -79,18 +96,25 @@ impl Independence {
         }
     }
 
-    /// Keeps only choices that may go first, if there are any, and says whether there were. `threats` are
-    /// the faults that may still strike.
-    pub fn keep_first(&self, world: &World, choices: &mut Vec<Choice>, threats: &[FaultKind]) -> bool {
+    /// Keeps only choices that may go first, if there are any. `threats` are the faults that may still strike.
+    pub fn keep_first(&self, world: &World, choices: &mut Vec<Choice>, threats: &[FaultKind]) -> Rivals {
         let moment = Moment { facts: self, world, enabled: choices, threats };
-        let Some(first) = choices.iter().copied().find(|choice| moment.may_go_first(*choice)) else { return false };
+        let first = |may_go: &dyn Fn(Choice) -> bool| choices.iter().copied().find(|choice| may_go(*choice));
+        let (first, rivals) = if let Some(first) = first(&|choice| moment.may_go_first(choice)) {
+            (first, Rivals::None)
+        } else if let Some(first) = first(&|choice| moment.has_only_own_faults_to_fear(choice)) {
+            (first, Rivals::ClientFaults)
+        } else {
+            return Rivals::Any;
+        };
         // The variants of a commit, and a send or a resend, are real alternatives.
         let sends = |happening| matches!(happening, Happening::Send | Happening::Resend);
         choices.retain(|choice| {
             choice.actor == first.actor
-                && (choice.happening == first.happening || (sends(first.happening) && sends(choice.happening)))
+                && (choice.happening == first.happening
+                    || (sends(first.happening) && sends(choice.happening)))
         });
-        true
+        rivals
     }
 }
 
@@ -131,28 +155,51 @@ impl Moment<'_> {
             }
             // Only a publisher with an outbox has anything to gain by restarting while the broker is down.
             (Actor::World, Happening::BrokerUp) => !self.world.clients.iter().any(|client| {
-                client.line.health == Health::Crashed && client.as_publisher().is_some_and(|it| it.settings().outbox)
+                client.line.health == Health::Crashed
+                    && client.as_publisher().is_some_and(|it| it.settings().outbox)
             }),
             _ => false,
         }
+    }
+
+    /// A consumer finishes the work in hand whatever happens to the broker, and an ack just sent dies with it.
+    fn has_only_own_faults_to_fear(&self, choice: Choice) -> bool {
+        let Actor::Client(slot) = choice.actor else { return false };
+        let client = &self.world.clients[slot];
+        let Some(consumer) = client.as_consumer() else { return false };
+        let commutes = match choice.happening {
+            Happening::Work => {
+                self.facts.work_commutes && !consumer.failing.next && client.line.up.is_empty()
+            }
+            Happening::Settle => consumer.inbox.len() == 1 && consumer.settings.ack == AckMode::AfterWork,
+            _ => false,
+        };
+        commutes && self.facts.returns_are_few && stays_connected(client) && consumer.kept.is_empty()
     }
 
     fn publisher_may_go(&self, slot: Slot, happening: Happening) -> bool {
         let client = &self.world.clients[slot];
         let line = &client.line;
         let stays = || self.broker_stays() && self.safe_from(&[PublisherCrash, PublisherDisconnect]);
-        let is_plain = || client.as_publisher().is_some_and(|it| it.settings().properties.reply_to.is_none());
+        let Some(publisher) = client.as_publisher() else { return false };
+        let settings = publisher.settings();
         match happening {
-            Happening::Commit => self.safe_from(&[PublisherCrash]),
-            // With nothing on its way to the publisher, nothing can come to compete with its sends.
+            Happening::Commit => settings.outbox || self.safe_from(&[PublisherCrash]),
+            // With nothing on its way to the publisher, nothing can come to compete with its sends. One that
+            // resends is where it was if the connection is lost.
             Happening::Send | Happening::Resend => {
-                let awaits = client.as_publisher().is_some_and(|publisher| !publisher.unconfirmed.is_empty());
-                line.up.is_empty() && line.down.is_empty() && !awaits && stays() && !self.offers(Happening::Commit, slot)
+                let is_quiet = line.up.is_empty() && line.down.is_empty() && publisher.unconfirmed.is_empty();
+                let resends = settings.confirms != Confirms::Off && (settings.retry || settings.outbox);
+                is_quiet && (resends || stays()) && !self.offers(Happening::Commit, slot)
             }
-            Happening::Receive => stays() && line.down.front().is_some_and(|it| !matches!(it.frame, Down::Close { .. })),
+            Happening::Receive => {
+                stays() && line.down.front().is_some_and(|it| !matches!(it.frame, Down::Close { .. }))
+            }
             // Its old connection holds nothing, and its new one sends nothing yet.
-            Happening::Notice => is_plain(),
-            Happening::Recover => self.reconnects() && self.facts.topology_lasts && !self.offers(Happening::Commit, slot),
+            Happening::Notice => settings.properties.reply_to.is_none(),
+            Happening::Recover => {
+                self.reconnects() && self.facts.topology_lasts && !self.offers(Happening::Commit, slot)
+            }
             _ => false,
         }
     }
@@ -165,20 +212,28 @@ impl Moment<'_> {
         let acks = consumer.settings.ack != AckMode::Auto;
         match happening {
             Happening::Receive => {
-                let delivers = line.down.front().is_some_and(|packet| matches!(packet.frame, Down::Deliver { .. }));
+                let delivers =
+                    line.down.front().is_some_and(|packet| matches!(packet.frame, Down::Deliver { .. }));
                 delivers && self.broker_stays() && self.safe_from(&[ConsumerDisconnect])
             }
             Happening::Settle => self.is_calm(slot),
             Happening::Work => {
                 let may_crash = consumer.settings.on_failure == OnFailure::Crash && !line.up.is_empty();
                 let is_alone = self.facts.work_commutes && !may_crash;
-                is_alone && self.safe_from(&[ConsumerCrash, ConsumerDisconnect, WorkFails]) && self.is_calm(slot)
+                is_alone
+                    && self.safe_from(&[ConsumerCrash, ConsumerDisconnect, WorkFails])
+                    && self.is_calm(slot)
             }
             Happening::Arrive => is_pipe() && self.pipe_flows(slot),
             Happening::Notice => is_pipe() && acks && matches!(&line.dead[..], [only] if !only.silent),
             Happening::Recover => {
-                let is_down = matches!(line.health, Health::Crashed | Health::Reconnecting) && line.dead.is_empty();
-                is_pipe() && is_down && self.reconnects() && !consumer.failing.next && (acks || self.threats.is_empty())
+                let is_down =
+                    matches!(line.health, Health::Crashed | Health::Reconnecting) && line.dead.is_empty();
+                is_pipe()
+                    && is_down
+                    && self.reconnects()
+                    && !consumer.failing.next
+                    && (acks || self.threats.is_empty())
             }
             _ => false,
         }
@@ -206,7 +261,11 @@ impl Moment<'_> {
             && self.is_calm(slot)
             && client.line.dead.is_empty()
             && client.as_consumer().is_some_and(only_acks)
-            && client.line.up.iter().all(|packet| matches!(&packet.frame, Up::Settle(it) if it.how == Settlement::Ack))
+            && client
+                .line
+                .up
+                .iter()
+                .all(|packet| matches!(&packet.frame, Up::Settle(it) if it.how == Settlement::Ack))
     }
 }
 

@@ -37,14 +37,14 @@ mod view;
 mod work;
 mod world;
 
-pub use crate::scenario::Template;
+pub use crate::scenario::{Piece, Template};
 pub use action::*;
 pub use choice::*;
 pub use event::*;
 pub use fingerprint::Fingerprinter;
 pub use flights::*;
 pub use history::{Mark, MarkKind};
-pub use independence::Independence;
+pub use independence::{Independence, Rivals};
 pub use ledger::*;
 pub use line::HEARTBEAT_TIMEOUT_MS;
 pub use playground::*;

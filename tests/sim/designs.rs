@@ -121,21 +121,28 @@ pub fn random_design(jobs: u64) -> impl Strategy<Value = Scenario> {
 
 /// Two queues with a consumer each and no surprises, where a search takes the most short cuts.
 pub fn plain_design() -> impl Strategy<Value = Scenario> {
-    let worker = || mix(json!([
-        [{"ack": "auto"}, {"ack": "before-work"}, {"ack": "after-work"}, {"ack": "after-work"}],
-        [{"prefetch": 0}, {"prefetch": 1}],
-        [{}, {"on_failure": "reject"}, {"on_failure": "crash"}, {"on_failure": "forget"}],
-    ]));
-    let queue = one_of(json!([{}, {"x-queue-type": "quorum"}, {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "audit"}]));
-    (publisher(), queue, worker(), worker(), any::<bool>()).prop_map(|(shop, arguments, ann, bob, idempotent)| {
-        let taking = |worker, queue| merged(worker, Some(json!({"queues": [queue], "idempotent": idempotent})));
-        design(json!({
-            "shop": merged(shop, Some(json!({"count": 2}))),
-            "queues": [{"name": "emails", "arguments": arguments}, {"name": "audit"}],
-            "ann": taking(ann, "emails"),
-            "bob": taking(bob, "audit"),
-        }))
-    })
+    let worker = || {
+        mix(json!([
+            [{"ack": "auto"}, {"ack": "before-work"}, {"ack": "after-work"}, {"ack": "after-work"}],
+            [{"prefetch": 0}, {"prefetch": 1}],
+            [{}, {"on_failure": "reject"}, {"on_failure": "crash"}, {"on_failure": "forget"}],
+        ]))
+    };
+    let queue = one_of(
+        json!([{}, {"x-queue-type": "quorum"}, {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "audit"}]),
+    );
+    (publisher(), queue, worker(), worker(), any::<bool>()).prop_map(
+        |(shop, arguments, ann, bob, idempotent)| {
+            let taking =
+                |worker, queue| merged(worker, Some(json!({"queues": [queue], "idempotent": idempotent})));
+            design(json!({
+                "shop": merged(shop, Some(json!({"count": 2}))),
+                "queues": [{"name": "emails", "arguments": arguments}, {"name": "audit"}],
+                "ann": taking(ann, "emails"),
+                "bob": taking(bob, "audit"),
+            }))
+        },
+    )
 }
 
 /// Faults of any kind within the first second, each of which passes.
