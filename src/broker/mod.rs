@@ -103,17 +103,17 @@ impl Broker {
             Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
             Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),
             Operation::PolicySet { name, pattern, apply_to, priority, definition } => {
-                self.policies.ordinary.set(name, &pattern, &apply_to, priority, definition)?;
-                self.apply_policies();
+                self.policies.ordinary.set(name.clone(), &pattern, &apply_to, priority, definition)?;
+                self.apply_policies(&name);
             }
             Operation::OperatorPolicySet { name, pattern, apply_to, priority, definition } => {
-                self.policies.operator.set(name, &pattern, &apply_to, priority, definition)?;
-                self.apply_policies();
+                self.policies.operator.set(name.clone(), &pattern, &apply_to, priority, definition)?;
+                self.apply_policies(&name);
             }
             Operation::PolicyClear { name } => {
                 self.policies.ordinary.clear(&name);
                 self.policies.operator.clear(&name);
-                self.apply_policies();
+                self.apply_policies(&name);
             }
         }
         Ok(())

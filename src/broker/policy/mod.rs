@@ -105,22 +105,36 @@ impl Policies {
         InForce { ordinary: first(&self.ordinary), operator }
     }
 
+    /// What replaces `current`, if anything does, now that the policy `changed` has been set or cleared.
+    pub fn successor(
+        &self,
+        name: &str,
+        subject: Subject,
+        current: &InForce,
+        changed: &str,
+    ) -> Option<InForce> {
+        let is_changed = |policy: &&Rc<Policy>| *policy.name == *changed;
+        let concerned = current.ordinary.iter().chain(&current.operator).any(|policy| is_changed(&policy))
+            || self.all().filter(is_changed).any(|policy| policy.applies(name, subject));
+        concerned.then(|| self.in_force(name, subject)).filter(|next| next != current)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Rc<Policy>> {
+        self.ordinary.0.iter().chain(self.operator.0.iter())
+    }
+
     pub fn digest(&self) -> u64 {
-        self.ordinary
-            .0
-            .iter()
-            .chain(self.operator.0.iter())
-            .fold(0, |sum, policy| sum.wrapping_add(policy.digest))
+        self.all().fold(0, |sum, policy| sum.wrapping_add(policy.digest))
     }
 }
 
 impl Broker {
-    pub(super) fn apply_policies(&mut self) {
-        self.exchanges.apply_policies(&self.policies);
+    pub(super) fn apply_policies(&mut self, changed: &str) {
+        self.exchanges.apply_policies(&self.policies, changed);
         for id in self.queues.ids() {
             let queue = &self.queues[id];
-            let policy = self.policies.in_force(&queue.name, queue.declared.subject());
-            if policy != queue.settings.policy {
+            let (subject, current) = (queue.declared.subject(), &queue.settings.policy);
+            if let Some(policy) = self.policies.successor(&queue.name, subject, current, changed) {
                 self.queues[id].set_policy(policy, &mut self.context);
             }
         }

@@ -16,8 +16,12 @@ impl Set {
     pub const ALL: Self = Self([u128::MAX; 2]);
 
     pub fn of(member: &dyn Fn(u8) -> bool) -> Self {
+        Self::up_to(u8::MAX, member)
+    }
+
+    fn up_to(last: u8, member: &dyn Fn(u8) -> bool) -> Self {
         let mut set = Self::default();
-        (0..=u8::MAX)
+        (0..=last)
             .filter(|bit| member(*bit))
             .for_each(|bit| set.0[usize::from(bit / 128)] |= 1 << (bit % 128));
         set
@@ -80,10 +84,10 @@ pub fn is_word(byte: u8) -> bool {
 
 /// The positions at which a match can end or, not `forward`, begin.
 fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
-    let allowed: Vec<Set> = steps.iter().map(|step| positions_allowing(step, name)).collect();
+    let mut allowed = vec![None; steps.len()];
     let (first, last) = if forward { (0, steps.len()) } else { (steps.len(), 0) };
     let mut reached = vec![Set::default(); steps.len() + 1];
-    reached[first] = Set::of(&|at| usize::from(at) <= name.len());
+    reached[first] = Set::up_to(name.len() as u8, &|_| true);
     let mut growing = true;
     while std::mem::take(&mut growing) {
         for turn in 0..steps.len() {
@@ -94,11 +98,15 @@ fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
                 _ => &[1],
             };
             for to in offsets.iter().map(|offset| from.wrapping_add_signed(*offset)) {
-                let (state, more) = match (forward, matches!(steps[from], Step::Byte(_))) {
-                    (true, true) => (to, reached[from].and(allowed[from]).up()),
-                    (true, false) => (to, reached[from].and(allowed[from])),
-                    (false, true) => (from, reached[to].down().and(allowed[from])),
-                    (false, false) => (from, reached[to].and(allowed[from])),
+                let (source, state) = if forward { (reached[from], to) } else { (reached[to], from) };
+                if source == Set::default() {
+                    continue;
+                }
+                let allowed = *allowed[from].get_or_insert_with(|| positions_allowing(&steps[from], name));
+                let more = match steps[from] {
+                    Step::Byte(_) if forward => source.and(allowed).up(),
+                    Step::Byte(_) => source.down().and(allowed),
+                    _ => source.and(allowed),
                 };
                 growing |= reached[state].or(more) != reached[state];
                 reached[state] = reached[state].or(more);
@@ -111,12 +119,13 @@ fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
 fn positions_allowing(step: &Step, name: &[u8]) -> Set {
     let byte = |at: u8| name.get(usize::from(at)).copied();
     let word = |at: Option<u8>| at.and_then(byte).is_some_and(is_word);
+    let positions = |member: &dyn Fn(u8) -> bool| Set::up_to(name.len() as u8, member);
     match step {
-        Step::Byte(bytes) => Set::of(&|at| byte(at).is_some_and(|byte| bytes.has(byte))),
-        Step::Start => Set::of(&|at| at == 0),
-        Step::End => Set::of(&|at| usize::from(at) == name.len()),
+        Step::Byte(bytes) => positions(&|at| byte(at).is_some_and(|byte| bytes.has(byte))),
+        Step::Start => positions(&|at| at == 0),
+        Step::End => positions(&|at| usize::from(at) == name.len()),
         Step::WordBoundary { negated } => {
-            Set::of(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated)
+            positions(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated)
         }
         Step::Look { behind, negated: false, steps } => run(steps, name, *behind),
         Step::Look { behind, negated: true, steps } => run(steps, name, *behind).not(),

@@ -4,6 +4,8 @@ mod classic;
 mod consumers;
 mod declared;
 mod entry;
+mod expiry;
+mod passage;
 mod quorum;
 mod ready;
 mod settings;
@@ -23,11 +25,11 @@ pub use settings::{DEFAULT_CONSUMER_TIMEOUT_MS, Settings, UNLIMITED};
 
 use super::channel::{ChannelId, Unacked, Verdict};
 use super::collections::{Id, Ordered};
-use super::context::{Context, Work};
-use super::dead_letter::{Letter, Outbound};
+use super::context::Context;
+use super::dead_letter::Outbound;
 use super::fingerprint::digest;
 use super::policy::InForce;
-use super::{CopyId, DeadLetter, DeathReason, Delivery, Event, Millis, Name, Removal, Reply, RequeueCause};
+use super::{CopyId, Millis, Name, Removal, Reply, RequeueCause};
 
 pub type QueueId = Id<Queue>;
 
@@ -231,155 +233,5 @@ impl Queue {
         let mut holders: Vec<_> = held.values().filter_map(|entry| entry.channel).collect();
         holders.dedup();
         holders
-    }
-
-    fn announce(&mut self, entry: &mut Entry, context: &mut Context) {
-        let own_ttl_ms = entry.message.properties.expiration.as_ref().and_then(|ms| ms.parse().ok());
-        entry.expires_at =
-            context.now.after(self.settings.message_ttl_ms.min(own_ttl_ms.unwrap_or(UNLIMITED)));
-        self.totals.enqueued += 1;
-        let (copy, queue) = (self.copy_id(entry), self.name.clone());
-        context.emit(Event::Enqueued { copy, queue, dead_letter_from: entry.died_in() });
-    }
-
-    fn refuse(&self, entry: &Entry, context: &mut Context) {
-        context.emit(Event::Refused { copy: self.copy_id(entry), queue: self.name.clone() });
-        context.answer(entry.channel, entry.serial(), false);
-    }
-
-    fn deliver(&mut self, entry: Entry, consumer: u64, context: &mut Context) {
-        let Some(&Consumer { serial, channel, ref tag, no_ack, .. }) = self.consumers.get(consumer) else {
-            return;
-        };
-        self.hand_over(entry, channel, Some((serial, tag.clone())), no_ack, context);
-    }
-
-    /// To a consumer, by its serial and tag, or else as the answer to a get.
-    fn hand_over(
-        &mut self,
-        mut entry: Entry,
-        id: ChannelId,
-        consumer: Option<(u64, Name)>,
-        no_ack: bool,
-        context: &mut Context,
-    ) {
-        let redelivered = self.is_redelivery(&entry);
-        self.totals.redelivered += u64::from(redelivered);
-        let mut message = entry.message.clone();
-        if let Some(count @ 1..) = self.delivery_count(&entry) {
-            Rc::make_mut(&mut message)
-                .headers_mut()
-                .insert("x-delivery-count".into(), i64::from(count).into());
-        }
-        let channel = &mut context.channels[id];
-        channel.last_delivery_tag += 1;
-        let (conn, delivery_tag) = (channel.conn.clone(), channel.last_delivery_tag);
-        let (copy, queue) = (self.copy_id(&entry), self.name.clone());
-        context.emit(Event::Delivered {
-            copy: copy.clone(),
-            queue: queue.clone(),
-            conn,
-            delivery_tag,
-            redelivered,
-        });
-        let delivery = Delivery { delivery_tag, redelivered, message, queue, copy };
-        let reply = match &consumer {
-            Some((_, tag)) => Reply::BasicDeliver { consumer_tag: tag.clone(), delivery },
-            None => Reply::BasicGetOk { message_count: self.ready.len(), delivery },
-        };
-        context.send(id, reply);
-        if no_ack {
-            return self.remove(&entry, Removal::AutoAcked, context);
-        }
-        let serial = context.serial();
-        entry.channel = Some(id);
-        self.held.insert(serial, entry);
-        let unacked = Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
-        context.await_ack(id, unacked, self.settings.consumer_timeout_ms);
-    }
-
-    fn put_back(&mut self, mut entry: Entry, cause: RequeueCause, at_back: bool, context: &mut Context) {
-        let holder = entry.channel.expect("a held message has a holder");
-        let (copy, queue, conn) =
-            (self.copy_id(&entry), self.name.clone(), context.channels[holder].conn.clone());
-        context.emit(Event::Requeued { copy, queue, conn, cause, at_back });
-        entry.returns = entry.returns.saturating_add(1);
-        self.ready.push(entry);
-    }
-
-    fn remove(&mut self, entry: &Entry, cause: Removal, context: &mut Context) {
-        self.totals.acked += u64::from(matches!(cause, Removal::Acked | Removal::AutoAcked));
-        context.emit(Event::Removed { copy: self.copy_id(entry), queue: self.name.clone(), cause });
-        self.spare_store(entry, context);
-    }
-
-    fn kill(&mut self, entry: Entry, reason: DeathReason, context: &mut Context) {
-        if self.settings.dead_letter_exchange.is_none() {
-            self.remove(&entry, Removal::Died { reason, dead_letter: DeadLetter::NotConfigured }, context);
-        } else if self.settings.at_least_once {
-            self.hold_dead_letter(entry, reason, context);
-        } else {
-            self.spare_store(&entry, context);
-            self.send_dead_letter(entry, reason, true, context);
-        }
-    }
-
-    fn send_dead_letter(&self, entry: Entry, reason: DeathReason, was_enqueued: bool, context: &mut Context) {
-        let (queue, settings) = (self.name.clone(), self.settings.clone());
-        context.work.push_back(Work::DeadLetter(Letter { entry, reason, queue, settings, was_enqueued }));
-    }
-
-    /// Only the head expires: overdue messages behind it wait, and count.
-    fn drop_expired(&mut self, context: &mut Context) {
-        while self
-            .ready
-            .head()
-            .is_some_and(|head| head.expires_at <= context.now && head.serial() != self.quorum.newcomer)
-        {
-            self.kill_head(DeathReason::Expired, context);
-        }
-        self.head_check =
-            self.ready.head().map_or(Millis::NEVER, |head| head.expires_at.min(self.head_check));
-    }
-
-    fn kill_head(&mut self, reason: DeathReason, context: &mut Context) {
-        if let Some(entry) = self.ready.pop() {
-            self.kill(entry, reason, context);
-        }
-    }
-
-    pub fn message_deadline(&self) -> Millis {
-        match self.ready.head() {
-            Some(_) if self.declared.max_priority > 0 => self.head_check,
-            Some(head) if !self.is_stalled() => head.expires_at,
-            _ => Millis::NEVER,
-        }
-    }
-
-    /// `early` expires a head that is not due yet.
-    pub fn expire_messages(&mut self, early: bool, context: &mut Context) {
-        if early && self.ready.head().is_some_and(|head| head.expires_at != Millis::NEVER) {
-            self.kill_head(DeathReason::Expired, context);
-        }
-        self.head_check = Millis::NEVER;
-        self.drop_expired(context);
-        self.dispatch(context);
-    }
-
-    pub fn expiry_deadline(&self) -> Millis {
-        let in_use = !self.consumers.all.is_empty() || self.quorum.gets > 0;
-        if self.settings.expires_ms == UNLIMITED || in_use || self.is_stalled() {
-            return Millis::NEVER;
-        }
-        let due = self.last_used.after(self.settings.expires_ms);
-        if self.declared.quorum { self.quorum.next_tick(due) } else { due }
-    }
-
-    /// A declare, passive too, counts as use of a classic queue but not of a quorum queue.
-    pub fn renew_lease(&mut self, context: &mut Context) {
-        if !self.declared.quorum {
-            self.last_used = context.now;
-            context.time_queue(self);
-        }
     }
 }

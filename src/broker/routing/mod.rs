@@ -105,10 +105,10 @@ impl Exchanges {
         }
     }
 
-    pub fn apply_policies(self: &mut Rc<Self>, policies: &Policies) {
+    pub fn apply_policies(self: &mut Rc<Self>, policies: &Policies, changed: &str) {
         for id in self.ids() {
-            let policy = policies.in_force(&self[id].declared.exchange, Subject::Exchange);
-            if policy != self[id].policy {
+            let (name, current) = (&self[id].declared.exchange, &self[id].policy);
+            if let Some(policy) = policies.successor(name, Subject::Exchange, current, changed) {
                 Rc::make_mut(self).exchanges[id].set_policy(policy);
             }
         }
