@@ -8,6 +8,7 @@ use crate::scenario::Link;
 use crate::sim::Edit;
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Sentence, say};
+use crate::ui::startup::page_address;
 use crate::ui::store::{self, Selection, State, Tone};
 use crate::ui::widgets::{El, Field, button, copy_button, div, el, span, tag};
 
@@ -151,9 +152,7 @@ fn share(index: usize) {
     });
     match link.encode() {
         Ok(fragment) => {
-            let address = gloo::utils::window().location().href().unwrap_or_default();
-            let page = address.split(['?', '#']).next().unwrap_or_default();
-            with_search(|search| search.found[index].link = Some([page, &fragment].concat()));
+            with_search(|search| search.found[index].link = Some(page_address() + &fragment));
             redraw();
         }
         Err(error) => store::fail(error.to_string()),

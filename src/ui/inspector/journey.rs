@@ -6,9 +6,8 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::routing::routing;
-use crate::broker;
 use crate::sim::{Event, EventKind, JobNo};
-use crate::ui::narration::{counted, describe};
+use crate::ui::narration::{counted, describe, without_implied};
 use crate::ui::store::{self, State};
 use crate::ui::widgets::{El, bare_button, duration, el, span};
 
@@ -55,7 +54,7 @@ impl Journey {
     }
 
     pub fn html(&self, state: &State) -> El {
-        let steps: Vec<_> = self.events.iter().filter(|event| is_step(&event.kind)).collect();
+        let steps = without_implied(self.events.iter().collect());
         let skipped = steps.len().saturating_sub(2 * STEPS_AT_EACH_END);
         let (first, rest) = steps.split_at(steps.len().min(STEPS_AT_EACH_END));
         let step = |event: &&Event| self.step(state, event);
@@ -92,13 +91,6 @@ impl Journey {
         routes.push((event.step, html.clone()));
         Some(html)
     }
-}
-
-fn is_step(kind: &EventKind) -> bool {
-    !matches!(
-        kind,
-        EventKind::Committed { outbox: false, .. } | EventKind::Broker(broker::Event::StoreWanted { .. })
-    )
 }
 
 fn jump_to(step: u64) {

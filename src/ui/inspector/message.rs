@@ -103,11 +103,15 @@ fn fate_tag(fate: &Fate, past: &[Event]) -> El {
 fn body(text: &str) -> El {
     match text.char_indices().nth(MOST_BODY_CHARACTERS) {
         _ if text.is_empty() => el("p", "slot dim").text("Empty"),
-        None => el("pre", "slot").text(text),
-        Some((cut, _)) => el("pre", "slot")
-            .text(&text[..cut])
+        None => breakable(text),
+        Some((cut, _)) => breakable(&text[..cut])
             .child(span("dim", &format!("… {} bytes in all", grouped(text.len() as u64)))),
     }
+}
+
+/// The exact text, which may wrap after a comma as compact JSON has no spaces to wrap at.
+fn breakable(text: &str) -> El {
+    el("pre", "body").children(text.split_inclusive(',').map(|piece| span("", piece).child(el("wbr", ""))))
 }
 
 fn properties(message: &Message) -> El {

@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use yew::prelude::*;
 
 pub use errors::explain_error;
-pub use retell::retell;
+pub use retell::{retell, without_implied};
 pub use sentence::{Sentence, counted, field_json, field_text, grouped, say};
 pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};
 

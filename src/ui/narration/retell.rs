@@ -15,7 +15,7 @@ pub fn retell(timeline: &Timeline, finding: Finding) -> Vec<Line> {
     let concerns_it = |event: &&Event| (event.job.is_none() || event.job == job) && is_telling(&event.kind);
     let mut lines = Vec::new();
     let mut named = false;
-    for event in timeline.events().iter().filter(concerns_it) {
+    for event in without_implied(timeline.events().iter().filter(concerns_it).collect()) {
         let it = if named { "it".into() } else { subject(event) };
         // After a sentence about something else, "it" would be unclear.
         named = event.job.is_some();
@@ -30,6 +30,31 @@ pub fn retell(timeline: &Timeline, finding: Finding) -> Vec<Line> {
         lines.push(Line { tone: Tone::Bad, tag: "livelock", sentence });
     }
     lines
+}
+
+/// Leaves out the steps of one job's story that the steps next to them imply.
+pub fn without_implied(events: Vec<&Event>) -> Vec<&Event> {
+    use broker::Event::*;
+    let is_implied = |index: usize, event: &Event| {
+        let mut next = events[index + 1..].iter().take(4).map(|event| &event.kind);
+        match &event.kind {
+            EventKind::Broker(StoreWanted { .. }) => true,
+            EventKind::Committed { outbox: false, .. } => matches!(next.next(), Some(EventKind::Sent { .. })),
+            EventKind::Broker(Enqueued { dead_letter_from: None, .. }) => {
+                next.any(|kind| matches!(kind, EventKind::Broker(Delivered { .. })))
+            }
+            EventKind::Broker(Delivered { conn, .. }) => {
+                next.any(|kind| matches!(kind, EventKind::Received { client, .. } if client == conn))
+            }
+            _ => false,
+        }
+    };
+    events
+        .iter()
+        .enumerate()
+        .filter(|(index, event)| !is_implied(*index, event))
+        .map(|(_, event)| *event)
+        .collect()
 }
 
 fn culprit(timeline: &Timeline, finding: Finding) -> Option<JobNo> {
@@ -64,10 +89,8 @@ fn is_telling(kind: &EventKind) -> bool {
     use broker::Event::*;
     !matches!(
         kind,
-        EventKind::Committed { outbox: false, .. }
-            | EventKind::Arrived { .. }
-            | EventKind::Broker(StoreWanted { .. } | Stored { .. } | Removed { cause: Removal::Acked, .. })
-            | EventKind::Received { .. }
+        EventKind::Arrived { .. }
+            | EventKind::Broker(Stored { .. } | Removed { cause: Removal::Acked, .. })
             | EventKind::Vanished { what: Casualty::Held { worked: true }, .. }
             | EventKind::Noticed { by_heartbeat: false, .. }
             | EventKind::Resumed { .. }

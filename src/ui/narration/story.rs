@@ -83,11 +83,11 @@ impl<'a> Story<'a> {
                 let code = close.reply_code.to_string();
                 return say("{name} got error {}. {}", &[client, &code, explain_error(&close.reply_text)]);
             }
-            EventKind::Received { queue, .. } if self.before(is_auto_ack).is_some() => {
-                return sentence.and(" With auto-ack, {name} has already forgotten it.", &[queue]);
+            EventKind::Received { .. } if self.before(is_auto_ack).is_some() => {
+                " With auto-ack, the queue has already forgotten it."
             }
             EventKind::Received { queue, .. } if !queue.starts_with("amq.rabbitmq.") => {
-                return sentence.and(" {name} keeps its own copy until it is acked.", &[queue]);
+                " The queue keeps its own copy until it is acked."
             }
             EventKind::Worked { times: 2.., .. } => " An idempotent consumer would have skipped it.",
             EventKind::Worked { .. } if self.before(is_forgotten).is_none() => {

@@ -59,7 +59,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
     use Tone::*;
     match kind {
         EventKind::Committed { outbox: true, .. } => (Plain, "saved"),
-        EventKind::Committed { .. } => (Detail, "created"),
+        EventKind::Committed { .. } => (Detail, "committed"),
         EventKind::Sent { attempt: ..=1, .. } => (Plain, "published"),
         EventKind::Sent { .. } => (Warn, "resent"),
         EventKind::Arrived { .. } => (Detail, "arrived"),
@@ -116,7 +116,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
     let by = |template, client: &str| say(template, &[client_name(client), it]);
     match kind {
         Committed { client, outbox: true, .. } => by("{name} saved {} in its outbox.", client),
-        Committed { client, .. } => by("{name} created {}.", client),
+        Committed { client, .. } => by("{name} committed {}, ready to send.", client),
         Sent { client, attempt: ..=1 } => by("{name} published {}.", client),
         Sent { client, attempt } => {
             by("{name} sent {} again", client).and(" (attempt {}).", &[&attempt.to_string()])
@@ -136,10 +136,11 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         GaveUp { client, attempts } => {
             by("{name} gave up on {}", client).and(" after {}.", &[&counted((*attempts).into(), "attempt")])
         }
-        Received { client, delivery_tag, .. } => {
-            by("{name} received {}", client).and(" as tag {}.", &[&delivery_tag.to_string()])
-        }
+        Received { client, queue, redelivered, .. } => by("{name} received {}", client)
+            .and(" from {name}", &[queue])
+            .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[]),
         Worked { client, times: ..=1 } => by("{name} did the work for {}.", client),
+        Worked { client, times: 2 } => by("{name} did the work for {} a second time.", client),
         Worked { client, times } => by("{name} did the work for {} again", client)
             .and(": that makes {} times.", &[&times.to_string()]),
         Skipped { client } => by("{name} skipped {}: it has seen that message_id before.", client),
@@ -308,7 +309,7 @@ fn casualty(what: Casualty) -> &'static str {
         Casualty::AnswerOnWire => "{name} never heard the broker’s answer for {}.",
         Casualty::Held { worked: true } => "{name} went down holding {}, with the work already done.",
         Casualty::Held { worked: false } => "{name} went down holding {}, before doing the work.",
-        Casualty::Unconfirmed => "{name} no longer has its own copy of {}.",
+        Casualty::Unconfirmed => "{name} let go of {} without a confirm.",
     }
 }
 

@@ -143,7 +143,7 @@ impl Listing {
             SHOWN.set(SHOWN.get() + PAGE);
             redraw();
         };
-        let add = |kind: NodeKind| button(&format!("Add {}", kind.word()), move || add(kind)).class("push");
+        let add = |kind: NodeKind| button(&format!("New {}", kind.word()), move || add(kind)).class("push");
         el("section", "")
             .child(
                 div("row")

@@ -85,17 +85,17 @@ pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
 }
 
 fn queues(form: &mut Form, consumer: &mut Consumer, names: &Names) {
-    consumer.queues.retain(|queue| {
-        form.scope = queue.to_string();
-        !form.removed("drop_queue", queue)
-    });
-    form.scope.clear();
     let added = form.row("add_queue", Control::Choice, String::new());
     let others = names.queues.iter().filter(|queue| !consumer.queues.contains(queue));
     let mut choices = vec![(String::new(), "Choose a queue…".into())];
     choices.extend(others.map(|queue| (queue.to_string(), queue.to_string())));
     form.among(choices);
     consumer.queues.extend(added.map(Into::into));
+    consumer.queues.retain(|queue| {
+        form.scope = queue.to_string();
+        !form.removed("drop_queue", queue)
+    });
+    form.scope.clear();
 }
 
 fn failures(form: &mut Form, consumer: &mut Consumer) {

@@ -151,7 +151,7 @@ pub fn exchange(form: &mut Form, exchange: &mut Exchange, names: &Names) -> Opti
     form.field("exchange.type", &mut exchange.kind);
     let bind_to = form.row("add_binding", Control::Choice, String::new());
     form.among(names.destinations());
-    form.last().choices.insert(0, (String::new(), "Choose a queue or exchange…".into()));
+    form.last().choices.insert(0, (String::new(), "Choose…".into()));
     ALTERNATE_EXCHANGE.visit(form, "", &mut exchange.arguments, names);
     form.section(
         "lifetime",
