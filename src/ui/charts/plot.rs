@@ -6,8 +6,8 @@ use crate::ui::widgets::{El, div, duration, el};
 
 const WIDTH: u64 = 280;
 const HEIGHT: u64 = 80;
-/// Rates are averaged over this many stretches, so that single messages do not show as spikes.
-const STRETCHES: usize = 40;
+/// Rates are averaged over one of this many stretches of the run, so that single messages do not show as spikes.
+const STRETCHES: usize = 20;
 
 type Reading = fn(&Sample) -> u64;
 

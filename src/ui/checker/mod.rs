@@ -79,6 +79,9 @@ fn status(search: &Search) -> El {
         }
         (Some(reason), None) => reason.clone(),
         (Some(reason), Some(report)) => [&extent(&search.bounds, report), " ", reason].concat(),
+        (None, Some(report)) if search.is_running() => {
+            extent(&search.bounds, report) + " Now looking for cures…"
+        }
         (None, Some(report)) => extent(&search.bounds, report),
         (None, None) => "Searching…".into(),
     };

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::is_moving;
 use super::routing::routing;
 use crate::sim::{Event, EventKind, JobNo};
-use crate::ui::narration::{counted, describe, without_implied};
+use crate::ui::narration::{describe, instant, without_implied};
 use crate::ui::store::{self, State};
-use crate::ui::widgets::{El, bare_button, duration, el, span};
+use crate::ui::widgets::{El, bare_button, el, span};
 
 /// A message in a loop has thousands of steps: this many are shown from each end.
 const STEPS_AT_EACH_END: usize = 20;
@@ -34,7 +35,7 @@ impl Journey {
     /// After a jump back from the journey itself, it still has the steps that lie ahead.
     pub fn of(state: &State, job: JobNo) -> Rc<Self> {
         let timeline = state.timeline();
-        let holds = |kept: &Self| kept.job == job && (state.playing || !kept.has_gap);
+        let holds = |kept: &Self| kept.job == job && (is_moving(state) || !kept.has_gap);
         let kept = KEPT.take().filter(|(revision, kept)| *revision == state.revision && holds(kept));
         let mut journey = kept.and_then(|(_, kept)| Rc::into_inner(kept)).unwrap_or_else(|| Self {
             job,
@@ -47,6 +48,9 @@ impl Journey {
         let unread = log.partition_point(|event| event.step <= journey.read_to_step);
         journey.has_gap |= unread == 0 && !log.is_empty();
         journey.events.extend(log.range(unread..).filter(|event| event.job == Some(job)).cloned());
+        if journey.events.len() > 4 * STEPS_AT_EACH_END {
+            journey.events.drain(2 * STEPS_AT_EACH_END..journey.events.len() - 2 * STEPS_AT_EACH_END);
+        }
         journey.read_to_step = journey.read_to_step.max(timeline.step_count());
         let journey = Rc::new(journey);
         KEPT.set(Some((state.revision, journey.clone())));
@@ -60,10 +64,7 @@ impl Journey {
         let step = |event: &&Event| self.step(state, event);
         el("ol", "journey")
             .children(first.iter().map(step))
-            .maybe(
-                (skipped > 0)
-                    .then(|| el("li", "dim").text(&format!("… {} …", counted(skipped as u64, "more step")))),
-            )
+            .maybe((skipped > 0).then(|| el("li", "dim").text("… and more steps, until:")))
             .children(rest[skipped..].iter().map(step))
     }
 
@@ -74,7 +75,7 @@ impl Journey {
             .attr("title", "Go to this moment")
             .flag("disabled", !state.options.panels.timeline)
             .child(span("", "").child(line.sentence.html()))
-            .child(el("time", "").text(&duration(event.at.0)))
+            .child(el("time", "").text(&instant(event.at)))
             .on_click(move || jump_to(step));
         el("li", line.tone.class()).class_if(step > now, "ahead").child(jump).maybe(self.route(state, event))
     }

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::redraw;
+use super::redraw::{is_moving, redraw};
 use crate::sim::Event;
-use crate::ui::narration::{Line, Tone, classify, describe, subject};
+use crate::ui::narration::{Line, Tone, classify, describe, instant, subject};
 use crate::ui::store::{self, State};
-use crate::ui::widgets::{El, Field, button, chip, div, duration, el, span};
+use crate::ui::widgets::{El, Field, button, chip, div, el, span};
 
 const MOST_SHOWN: usize = 60;
 /// While playing, a text filter reads only this many events back, so that it costs no frames.
@@ -34,7 +34,7 @@ pub fn log(state: &State) -> El {
     };
     let wanted = text.trim().to_ascii_lowercase();
     let events = state.timeline().events();
-    let reach = if state.playing && !wanted.is_empty() { REACH_WHILE_PLAYING } else { usize::MAX };
+    let reach = if is_moving(state) && !wanted.is_empty() { REACH_WHILE_PLAYING } else { usize::MAX };
     let lines = events.iter().rev().filter(|event| classify(&event.kind).0 >= least).take(reach);
     let lines = lines.map(|event| (event, describe(event, &subject(event))));
     let found = lines.filter(|(_, line)| mentions(line, &wanted)).take(MOST_SHOWN);
@@ -67,7 +67,7 @@ fn mentions(line: &Line, wanted: &str) -> bool {
 
 fn item(state: &State, event: &Event, line: &Line) -> El {
     let step = event.step;
-    let time = duration(event.at.0);
+    let time = instant(event.at);
     let jump = button(&time, move || store::seek_step(step)).class("link").label(&format!("Go to {time}"));
     let when = if state.options.panels.timeline { jump } else { span("dim", &time) };
     el("li", "")

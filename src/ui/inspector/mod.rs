@@ -16,9 +16,10 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-pub use redraw::{redraw, use_redraws};
+pub use redraw::{is_moving, redraw, use_redraws};
 
 use super::charts;
+use super::ledger::count_words;
 use super::store::{self, Selection, State};
 use super::widgets::{button, closest, div, tabs};
 
@@ -52,11 +53,12 @@ pub fn SidePanel() -> Html {
         let listener = commit_on_press();
         || drop(listener)
     });
-    let body = store::read(|state| match (tab, &selection) {
-        (1, _) => log::log(state).key("events"),
-        (2, _) => charts::charts(state).key("charts"),
-        (_, Selection::Message(job)) => message::message(state, *job).key("message"),
-        (_, Selection::Count(count)) => message::count(state, *count).key("count"),
+    // Another subject gets a new panel, scrolled to its top.
+    let (subject, body) = store::read(|state| match (tab, &selection) {
+        (1, _) => ("events".into(), log::log(state)),
+        (2, _) => ("charts".into(), charts::charts(state)),
+        (_, Selection::Message(job)) => (job.0.to_string().into(), message::message(state, *job)),
+        (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
         _ => selected::settings(state),
     });
     let back = || button("‹ Scenario settings", || store::select(Selection::None)).class("link");
@@ -64,9 +66,10 @@ pub fn SidePanel() -> Html {
         .attr("role", "tabpanel")
         .label(TABS[tab])
         .attr("tabindex", "0")
-        .children([body])
+        .key(&subject)
+        .child(body)
         .maybe((tab == 0 && selection != Selection::None).then(back));
-    div("stack").child(tabs("Side panel", &TABS, tab, Rc::new(pick_tab))).child(panel).into()
+    div("side-panel").child(tabs("Side panel", &TABS, tab, Rc::new(pick_tab))).children([panel]).into()
 }
 
 fn follow_selection(state: &State) -> Selection {

@@ -17,6 +17,11 @@ pub fn redraw() {
     store::changed();
 }
 
+/// While this holds, slow work would cost frames.
+pub fn is_moving(state: &State) -> bool {
+    state.playing && state.timeline().next_due().is_some()
+}
+
 #[derive(PartialEq)]
 struct Urgent {
     counters: (u32, u32),

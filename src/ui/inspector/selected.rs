@@ -22,7 +22,8 @@ thread_local! {
     static TRIAL: RefCell<[String; 2]> = const { RefCell::new([String::new(), String::new()]) };
 }
 
-pub fn settings(state: &State) -> El {
+/// With a key that stays the same through a rename.
+pub fn settings(state: &State) -> (Rc<str>, El) {
     let scenario = state.scenario();
     let subject = match &state.selection {
         Selection::Node(node) if scenario.contains(node) => &state.selection,
@@ -48,12 +49,8 @@ pub fn settings(state: &State) -> El {
     let head = div("row panel-head")
         .child(el("h2", "kind").text(title))
         .maybe((!disabled).then(|| sheet.rows(buttons)));
-    div("settings")
-        .key(&sheet.id)
-        .child(head)
-        .child(common)
-        .child(facts)
-        .child(div("folds").child(sheet.rows(folded)))
+    let folds = div("folds").child(sheet.rows(folded));
+    (sheet.id, div("settings").child(head).child(common).child(facts).child(folds))
 }
 
 fn welcome(scenario: &Scenario) -> El {

@@ -17,12 +17,11 @@ pub fn symptoms(state: &State) -> El {
     let card = |Diagnosis { name, evidence, cure, node }| {
         let label = format!("Open {node}");
         let open = button(&label, move || reveal(Selection::Node(node.clone()))).class("link");
+        let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).html());
         el("details", "symptom")
             .flag("open", !state.options.compact)
             .child(el("summary", "warn").child(icon(Icon::WARNING)).text(name))
-            .child(el("p", "").child(evidence.html()))
-            .child(el("p", "dim").text("The usual cure: ").text(cure))
-            .maybe(state.options.panels.inspector.then_some(open))
+            .child(advice.maybe(state.options.panels.inspector.then_some(open)))
     };
     div("symptoms").children(found.into_iter().take(MOST_SHOWN).map(card))
 }

@@ -12,10 +12,10 @@ use yew::prelude::*;
 
 pub use errors::explain_error;
 pub use retell::{retell, without_implied};
-pub use sentence::{Sentence, counted, field_json, field_text, grouped, say};
+pub use sentence::{Sentence, counted, field_json, field_text, grouped, instant, say};
 pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};
 
-use super::inspector::use_redraws;
+use super::inspector::{is_moving, use_redraws};
 use super::ledger;
 use super::store::{self, State};
 use super::widgets::{div, el};
@@ -56,8 +56,7 @@ impl Narrator {
             (self.stamp, self.line) = ((revision, step), line);
         }
         let now = js_sys::Date::now();
-        let has_stopped = !state.playing || state.timeline().next_due().is_none();
-        if self.is_summarising() && (has_stopped || now - self.summarised_at > SUMMARY_EVERY_MS) {
+        if self.is_summarising() && (!is_moving(state) || now - self.summarised_at > SUMMARY_EVERY_MS) {
             (self.summary, self.summarised_at) = (ledger::summary(&state.world().ledger()), now);
         }
     }

@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::broker::FieldValue;
-use crate::ui::widgets::{el, list};
+use crate::broker::{FieldValue, Millis};
+use crate::ui::widgets::{duration, el, list};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -70,6 +70,14 @@ pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// The time of an event, to the millisecond for as long as that is easy to read.
+pub fn instant(at: Millis) -> String {
+    match at.0 {
+        ms @ 1000..120_000 => format!("{}.{:03} s", ms / 1000, ms % 1000),
+        ms => duration(ms),
     }
 }
 

@@ -189,10 +189,7 @@ impl<'a> Story<'a> {
             Unroutable { returned: true, .. } => {
                 (Tone::Warn, sentence.and(" just after returning it: it reached no queue.", &[]))
             }
-            _ => (
-                Tone::Bad,
-                sentence.and(", though it matched no queue and is lost. Only mandatory would say so.", &[]),
-            ),
+            _ => (Tone::Bad, sentence.and(", though it reached no queue.", &[])),
         };
         let holder = self.before(|kind| {
             matches!(
@@ -231,11 +228,14 @@ impl<'a> Story<'a> {
             }
             _ => describe(cause, &self.it).sentence,
         };
-        Some(Line {
-            tone: Tone::Bad,
-            tag: "lost",
-            sentence: sentence.and(" It is lost, and nobody was told.", &[]),
-        })
+        let sentence =
+            match self.before(|kind| matches!(kind, EventKind::Confirmed { .. })).map(|event| &event.kind) {
+                Some(EventKind::Confirmed { client }) => {
+                    sentence.and(" It is lost, though {name} got a confirm.", &[client])
+                }
+                _ => sentence.and(" It is lost, and nobody was told.", &[]),
+            };
+        Some(Line { tone: Tone::Bad, tag: "lost", sentence })
     }
 }
 

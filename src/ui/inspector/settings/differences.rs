@@ -14,7 +14,7 @@ pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sent
             let was = old.iter().find(|other| other.key == row.key).map_or("", |other| &other.value);
             if was != row.value {
                 let values = [name, &row.label, or_unset(was), or_unset(&row.value)];
-                lines.push(say("{name}: {} was {code}, is {code}.", &values));
+                lines.push(say("{name}: {} changed from {code} to {code}.", &values));
             }
         }
     };
