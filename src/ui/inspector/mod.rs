@@ -20,6 +20,7 @@ pub use redraw::{is_moving, redraw, use_redraws};
 
 use super::charts;
 use super::ledger::count_words;
+pub use super::store::inspect as reveal;
 use super::store::{self, Selection, State};
 use super::widgets::{button, closest, div, tabs};
 
@@ -28,14 +29,9 @@ const PACE_MS: u32 = 250;
 
 thread_local! {
     static TAB: Cell<usize> = const { Cell::new(0) };
+    static SELECTIONS: Cell<u32> = const { Cell::new(0) };
     /// The document and the selection last drawn.
     static SHOWN: RefCell<(u32, Selection)> = const { RefCell::new((0, Selection::None)) };
-}
-
-/// Selects something and brings the Inspect tab forward, even if it was selected already.
-pub fn reveal(selection: Selection) {
-    pick_tab(0);
-    store::inspect(selection);
 }
 
 fn pick_tab(tab: usize) {
@@ -72,13 +68,15 @@ pub fn SidePanel() -> Html {
     div("side-panel").child(tabs("Side panel", &TABS, tab, Rc::new(pick_tab))).children([panel]).into()
 }
 
+/// Selecting something brings the Inspect tab forward, even if it was selected already.
 fn follow_selection(state: &State) -> Selection {
+    let is_picked = SELECTIONS.replace(state.selections) != state.selections;
+    if is_picked && state.selection != Selection::None {
+        TAB.set(0);
+    }
     let now = (state.opened, state.selection.clone());
     if SHOWN.replace(now.clone()) != now {
         settings::forget_refusals();
-        if now.1 != Selection::None {
-            TAB.set(0);
-        }
     }
     now.1
 }

@@ -24,7 +24,7 @@ pub fn is_moving(state: &State) -> bool {
 
 #[derive(PartialEq)]
 struct Urgent {
-    counters: (u32, u32),
+    counters: [u32; 3],
     scenario: *const Scenario,
     playing: bool,
     selection: Selection,
@@ -34,7 +34,7 @@ struct Urgent {
 impl Urgent {
     fn of(state: &State) -> Self {
         Self {
-            counters: (state.revision, LOCAL_CHANGES.get()),
+            counters: [state.revision, state.selections, LOCAL_CHANGES.get()],
             scenario: Rc::as_ptr(&state.scenario()),
             playing: state.playing,
             selection: state.selection.clone(),

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 pub use symptoms::symptoms;
 
-use super::inspector::{reveal, use_redraws};
+use super::inspector::use_redraws;
 use super::narration::grouped;
 use super::store::{self, Selection, State};
 use super::widgets::{El, bare_button, div, el};
@@ -51,7 +51,7 @@ pub fn LedgerBar() -> Html {
 fn entry(state: &State, count: Count, word: &'static str) -> El {
     let number = state.world().ledger().get(count);
     let entry = if state.options.panels.inspector {
-        bare_button("quiet").on_click(move || reveal(Selection::Count(count)))
+        bare_button("quiet").on_click(move || store::inspect(Selection::Count(count)))
     } else {
         el("span", "")
     };

@@ -2,9 +2,8 @@
 
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::Symptom;
-use crate::ui::inspector::reveal;
 use crate::ui::narration::{Sentence, counted, say};
-use crate::ui::store::{Selection, State};
+use crate::ui::store::{self, Selection, State};
 use crate::ui::widgets::{El, Icon, button, div, el, icon};
 
 /// More would hide the board.
@@ -16,7 +15,7 @@ pub fn symptoms(state: &State) -> El {
     found.dedup_by_key(|diagnosis| diagnosis.name);
     let card = |Diagnosis { name, evidence, cure, node }| {
         let label = format!("Open {node}");
-        let open = button(&label, move || reveal(Selection::Node(node.clone()))).class("link");
+        let open = button(&label, move || store::inspect(Selection::Node(node.clone()))).class("link");
         let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).html());
         el("details", "symptom")
             .flag("open", !state.options.compact)

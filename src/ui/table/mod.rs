@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use yew::prelude::*;
 
 use super::inspector::settings::{Names, Row, sheet_for};
-use super::inspector::{redraw, reveal, use_redraws};
+use super::inspector::{redraw, use_redraws};
 use super::store::{self, Selection, State};
 use super::widgets::{El, Field, button, div, el};
 use crate::scenario::{Binding, NodeKind, Scenario};
@@ -177,8 +177,8 @@ impl Listing {
             .map(|(heading, ids)| el("td", "").attr("data-heading", heading).child(settings(ids)))
             .collect();
         let selection = subject.clone();
-        let open =
-            button("Settings", move || reveal(selection.clone())).label(&format!("Settings of {name}"));
+        let open = button("Settings", move || store::inspect(selection.clone()))
+            .label(&format!("Settings of {name}"));
         let actions =
             div("row").maybe(state.options.panels.inspector.then_some(open)).child(settings(&["delete"]));
         el("tr", "")
