@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Finding;
+use super::sightings::Sighting;
 use super::stepper::Touched;
+use crate::scenario::FaultKind;
 use crate::sim::Choice;
 
 pub type StateId = u32;
@@ -13,11 +16,24 @@ pub type Via = Option<(StateId, Choice)>;
 pub struct State {
     pub via: Via,
     pub faults_made: u8,
+    pub last_fault: Option<FaultKind>,
     pub touched: Touched,
     /// False if the state's only step commutes with them.
     pub broker_faults_matter: bool,
     /// Nothing more can happen without a fault, or the search has not looked yet.
     pub may_be_final: bool,
+}
+
+impl State {
+    pub fn sighting(&self, finding: Finding) -> Sighting {
+        Sighting {
+            finding,
+            via: self.via,
+            faults_made: self.faults_made,
+            last_fault: self.last_fault,
+            confirmed: false,
+        }
+    }
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ mod cure;
 mod graph;
 mod report;
 mod search;
+mod sightings;
 mod stepper;
 mod witness;
 

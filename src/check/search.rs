@@ -11,11 +11,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, State, StateId, Via};
-use super::stepper::{Outcome, Stepper, can_succeed};
+use super::sightings::{Sighting, Sightings};
+use super::stepper::{Stepper, can_succeed};
 use super::witness::witness;
 use super::{Bounds, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, Rivals, World};
+use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, Rivals, Run, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -35,10 +36,7 @@ pub struct Search {
     graph: Graph,
     /// The states at each depth.
     by_depth: Vec<Vec<StateId>>,
-    found: [Option<Via>; Finding::ALL.len()],
-    /// A loss that the publisher was told would not happen says more than a shorter one, so it replaces one
-    /// that takes as many faults. This is that number, until it has.
-    loss_replaceable_at: Option<u32>,
+    sightings: Sightings,
     stop_at: Option<Finding>,
     widest_layer: usize,
 }
@@ -71,8 +69,7 @@ impl Search {
             start,
             graph: Graph::default(),
             by_depth: Vec::new(),
-            found: Default::default(),
-            loss_replaceable_at: None,
+            sightings: Sightings::default(),
             stop_at: None,
         })
     }
@@ -83,19 +80,15 @@ impl Search {
         let mut faults_reached = 0;
         while faults_reached <= self.bounds.max_faults {
             let searched = self.search_with(faults_reached, progress);
-            if self.found[Finding::Livelock as usize].is_none() {
-                self.found[Finding::Livelock as usize] =
-                    self.graph.first_trap().map(|id| self.graph.states[id as usize].via);
+            if let Some(id) = self.graph.first_trap() {
+                self.sightings.note(self.graph.states[id as usize].sighting(Finding::Livelock));
             }
             if searched.and(self.go_on()).is_err() {
                 break;
             }
             faults_reached += 1;
         }
-        let [loss, duplicate, livelock, unfinished] = Finding::ALL.map(|finding| {
-            let path = self.graph.path(self.found[finding as usize]?);
-            Some(witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
-        });
+        let [loss, duplicate, livelock, unfinished] = Finding::ALL.map(|finding| self.best_run(finding));
         let complete = faults_reached > self.bounds.max_faults && !self.start.has_unlisted_variants();
         Report {
             loss,
@@ -108,8 +101,19 @@ impl Search {
         }
     }
 
+    /// A loss that the publisher was told would not happen says more than a shorter one.
+    fn best_run(&mut self, finding: Finding) -> Option<Run> {
+        let runs = self.sightings.of(finding).map(|sighting| {
+            let path = self.graph.path(sighting.via);
+            (sighting, witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
+        });
+        let rank =
+            |(sighting, run): &(&Sighting, Run)| (!sighting.confirmed, run.moves.len(), sighting.last_fault);
+        runs.min_by_key(rank).map(|(_, run)| run)
+    }
+
     fn go_on(&self) -> Result<(), Stop> {
-        let has_enough = self.stop_at.is_some_and(|finding| self.found[finding as usize].is_some());
+        let has_enough = self.stop_at.is_some_and(|finding| self.sightings.has(finding));
         if has_enough || self.graph.states.len() >= self.bounds.max_states as usize {
             Err(Stop)
         } else {
@@ -187,10 +191,10 @@ impl Search {
                 steps.push(to);
             }
         }
-        if steps.is_empty() && self.found[Finding::Unfinished as usize].is_none() {
+        if steps.is_empty() && !self.sightings.has(Finding::Unfinished) {
             let waiting = world.jobs(Count::Waiting, usize::MAX);
             if waiting.iter().any(|job| can_succeed(&self.scenario, &job.message)) {
-                self.found[Finding::Unfinished as usize] = Some(self.graph.states[id as usize].via);
+                self.sightings.note(self.graph.states[id as usize].sighting(Finding::Unfinished));
             }
         }
         steps.into_iter().for_each(|to| self.graph.add_step(id, to));
@@ -207,14 +211,27 @@ impl Search {
     ) -> Result<StateId, Stop> {
         let outcome =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
-        self.note(outcome, via, faults);
+        let last_fault = via.and_then(|(parent, choice)| match choice.happening {
+            Happening::Fault(kind) => Some(kind),
+            _ => self.graph.states[parent as usize].last_fault,
+        });
         let state = State {
             via,
             faults_made: faults as u8,
+            last_fault,
             touched: outcome.touched,
             broker_faults_matter: true,
             may_be_final: true,
         };
+        let seen = [
+            (Finding::Loss, outcome.lost),
+            (Finding::Duplicate, outcome.duplicated),
+            (Finding::Unfinished, outcome.unfinished),
+        ];
+        for (finding, _) in seen.into_iter().filter(|(_, shown)| *shown) {
+            let confirmed = finding == Finding::Loss && outcome.lost_though_confirmed;
+            self.sightings.note(Sighting { confirmed, ..state.sighting(finding) });
+        }
         let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world), state);
         if is_new {
             self.by_depth.resize_with(self.by_depth.len().max(depth + 1), Vec::new);
@@ -222,22 +239,5 @@ impl Search {
             layer.push((id, world));
         }
         if layer.len() > self.widest_layer { Err(Stop) } else { self.go_on().and(Ok(id)) }
-    }
-
-    fn note(&mut self, outcome: Outcome, via: Via, faults: u32) {
-        let loss = &mut self.found[Finding::Loss as usize];
-        if outcome.lost
-            && (loss.is_none() || (outcome.lost_though_confirmed && self.loss_replaceable_at == Some(faults)))
-        {
-            *loss = Some(via);
-            self.loss_replaceable_at = (!outcome.lost_though_confirmed).then_some(faults);
-        }
-        for (finding, shown) in
-            [(Finding::Duplicate, outcome.duplicated), (Finding::Unfinished, outcome.unfinished)]
-        {
-            if shown {
-                self.found[finding as usize].get_or_insert(via);
-            }
-        }
     }
 }

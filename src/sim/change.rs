@@ -1,8 +1,8 @@
 //! Changes a running world into another scenario, keeping its messages where they are.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::by_name::ByName;
 use super::client::{Client, Role};
 use super::connect::owner_of;
 use super::consumer::ConsumerState;
@@ -16,12 +16,12 @@ use super::{EditError, EventKind, Slot, World};
 use crate::broker::{Method, Name, Operation};
 use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
 
-fn exchanges(scenario: &Scenario) -> BTreeMap<&Name, &Exchange> {
-    scenario.exchanges.iter().filter(|it| it.is_simulated()).map(|it| (&it.name, it)).collect()
+fn exchanges(scenario: &Scenario) -> ByName<'_, Exchange> {
+    ByName::new(&scenario.exchanges, |it| it.is_simulated().then_some(&it.name))
 }
 
-fn queues(scenario: &Scenario) -> BTreeMap<&Name, &Queue> {
-    scenario.queues.iter().filter(|it| it.is_simulated()).map(|it| (&it.name, it)).collect()
+fn queues(scenario: &Scenario) -> ByName<'_, Queue> {
+    ByName::new(&scenario.queues, |it| it.is_simulated().then_some(&it.name))
 }
 
 /// Whether two settings call for the same `basic.consume`.
@@ -61,12 +61,12 @@ impl World {
             }
         };
         let (old_exchanges, old_queues) = (exchanges(old), queues(old));
-        for (name, exchange) in exchanges(new) {
+        for exchange @ Exchange { name, .. } in exchanges(new).iter() {
             if old_exchanges.get(name).is_some_and(|was| was.declaration() != exchange.declaration()) {
                 try_out(NodeKind::Exchange, name, None, exchange.declaration());
             }
         }
-        for (name, queue) in queues(new) {
+        for queue @ Queue { name, .. } in queues(new).iter() {
             let Some(was) = old_queues.get(name) else { continue };
             let (old_owner, owner) = (owner_of(old, was), owner_of(new, queue));
             if was.declaration() != queue.declaration() || old_owner != owner {
@@ -114,7 +114,7 @@ impl World {
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.ask(policy.operation(), effects);
         }
-        queues(&new).into_values().for_each(|queue| self.set_disk(queue, effects));
+        queues(&new).iter().for_each(|queue| self.set_disk(queue, effects));
         self.needs_declaring = true;
         self.declare_shared(effects);
         new.publishers.iter().for_each(|publisher| self.set_publisher(publisher, effects));
@@ -131,11 +131,11 @@ impl World {
 
     /// A removed client is one that crashed, with no outbox and no way back.
     fn remove_clients(&mut self, new: &Scenario, effects: &mut Effects) {
-        let publishers = new.publishers.iter().map(|it| (&it.name, NodeKind::Publisher));
-        let kinds: BTreeMap<_, _> =
-            publishers.chain(new.consumers.iter().map(|it| (&it.name, NodeKind::Consumer))).collect();
+        let publishers = ByName::new(&new.publishers, |it| Some(&it.name));
+        let consumers = ByName::new(&new.consumers, |it| Some(&it.name));
         for (name, &slot) in &self.slots.clone().clients {
-            if kinds.get(name) == Some(&self.clients[slot].node().kind) {
+            let is_publisher = self.clients[slot].as_publisher().is_some();
+            if (is_publisher && publishers.has(name)) || (!is_publisher && consumers.has(name)) {
                 continue;
             }
             let (client, mut turn) = self.turn(slot, effects);
@@ -166,33 +166,30 @@ impl World {
         for (index, binding) in old.bindings.iter().enumerate() {
             let (before, after) = new.bindings.split_at(index.saturating_sub(1).min(new.bindings.len()));
             if !after.contains(binding) && !before.contains(binding) {
-                self.remove_as_declarer(
-                    old_queues.get(&binding.destination).copied(),
-                    binding.removal(),
-                    effects,
-                );
+                self.remove_as_declarer(old_queues.get(&binding.destination), binding.removal(), effects);
             }
         }
-        let mut changed = Vec::new();
-        for (name, queue) in &old_queues {
-            if is_recreated(NodeKind::Queue, name) || !new_queues.contains_key(name) {
+        for queue @ Queue { name, .. } in old_queues.iter() {
+            if is_recreated(NodeKind::Queue, name) || !new_queues.has(name) {
                 let method =
                     Method::QueueDelete { queue: queue.name.clone(), if_unused: false, if_empty: false };
                 self.remove_as_declarer(Some(queue), method, effects);
-                if !new_queues.contains_key(name) {
-                    Rc::make_mut(&mut self.slots).queues.remove(*name);
+                if !new_queues.has(name) {
+                    Rc::make_mut(&mut self.slots).queues.remove(name);
                 }
             }
         }
-        changed
-            .extend(new_queues.into_keys().filter(|name| self.broker.query_queue(name).is_none()).cloned());
-        for name in exchanges(old).into_keys() {
-            if is_recreated(NodeKind::Exchange, name) || !new_exchanges.contains_key(name) {
+        for Exchange { name, .. } in exchanges(old).iter() {
+            if is_recreated(NodeKind::Exchange, name) || !new_exchanges.has(name) {
                 _ = self
                     .administer(Method::ExchangeDelete { exchange: name.clone(), if_unused: false }, effects);
             }
         }
-        changed
+        new_queues
+            .iter()
+            .map(|it| it.name.clone())
+            .filter(|name| self.broker.query_queue(name).is_none())
+            .collect()
     }
 
     fn remove_as_declarer(&mut self, queue: Option<&Queue>, method: Method, effects: &mut Effects) {

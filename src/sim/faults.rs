@@ -8,7 +8,7 @@ use super::fifo::Fifo;
 use super::line::HEARTBEAT_TIMEOUT_MS;
 use super::turn::{Due, Effects};
 use super::{Actor, EventKind, Happening, Health, Slot, World};
-use crate::broker::{Millis, Operation};
+use crate::broker::{Millis, Operation, sort_by};
 use crate::scenario::{Chaos, Fault, FaultKind, NodeKind, Scenario};
 
 /// How long the broker stays down unless told, and how long anything stays down in a search.
@@ -37,11 +37,15 @@ impl Schedule {
     /// Takes up the faults that have not had their turn by `now`.
     pub fn change(&mut self, old: &Scenario, new: &Scenario, now: Millis, started: bool) {
         let still_due = |fault: &Fault| fault.at_ms == now.0 && self.faults.iter().any(|due| due == fault);
-        let mut faults: Vec<_> =
-            new.faults.iter().filter(|it| !started || it.at_ms > now.0 || still_due(it)).collect();
-        faults.sort_by_key(|fault| fault.at_ms);
+        let mut faults: Vec<_> = new
+            .faults
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !started || it.at_ms > now.0 || still_due(it))
+            .collect();
+        sort_by(&mut faults, &|(i, a), (j, b)| (a.at_ms, i).cmp(&(b.at_ms, j)));
         self.faults = Fifo::default();
-        faults.into_iter().for_each(|fault| self.faults.push(fault.clone()));
+        faults.into_iter().for_each(|(_, fault)| self.faults.push(fault.clone()));
         if old.seed != new.seed {
             self.dice = Dice::new(new.seed, CHAOS_STREAM);
         }

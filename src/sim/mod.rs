@@ -5,6 +5,7 @@
 mod action;
 mod agenda;
 mod buttons;
+mod by_name;
 mod change;
 mod choice;
 mod client;

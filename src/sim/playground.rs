@@ -1,12 +1,12 @@
 //! A timeline with a board that can be edited, and undo.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::by_name::ByName;
 use super::{Action, Deed, Divergence, Move, Run, Timeline, World};
 use crate::broker::Name;
-use crate::scenario::{NodeId, Problem, Scenario};
+use crate::scenario::{NodeId, Position, Problem, Scenario};
 
 const MOST_UNDOS: usize = 100;
 
@@ -63,13 +63,40 @@ pub struct Playground {
 /// The scenario with another's title and positions, which no run depends on.
 fn dressed(scenario: &Scenario, looks: &Scenario) -> Scenario {
     let mut dressed = Scenario { title: looks.title.clone(), notes: looks.notes.clone(), ..scenario.clone() };
-    let positions: BTreeMap<_, _> = looks.cards().into_iter().collect();
-    for (node, old) in scenario.cards() {
-        if let Some(position) = positions.get(&node).copied().flatten().filter(|new| old != Some(*new)) {
-            dressed.set_position(&node, position);
+    copy_positions(
+        &mut dressed.exchanges,
+        &looks.exchanges,
+        |it| (&it.name, it.position),
+        |it| &mut it.position,
+    );
+    copy_positions(&mut dressed.queues, &looks.queues, |it| (&it.name, it.position), |it| &mut it.position);
+    copy_positions(
+        &mut dressed.publishers,
+        &looks.publishers,
+        |it| (&it.name, it.position),
+        |it| &mut it.position,
+    );
+    copy_positions(
+        &mut dressed.consumers,
+        &looks.consumers,
+        |it| (&it.name, it.position),
+        |it| &mut it.position,
+    );
+    dressed
+}
+
+fn copy_positions<T>(
+    to: &mut [T],
+    from: &[T],
+    card: fn(&T) -> (&Name, Option<Position>),
+    slot: fn(&mut T) -> &mut Option<Position>,
+) {
+    let from = ByName::new(from, |it| Some(card(it).0));
+    for node in to {
+        if let Some(model) = from.get(card(node).0) {
+            *slot(node) = card(model).1;
         }
     }
-    dressed
 }
 
 impl Playground {

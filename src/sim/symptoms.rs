@@ -45,16 +45,14 @@ impl World {
         {
             symptoms.push(Symptom::RequeueLoop { queue, job, deliveries });
         }
-        let clients = || self.slots.clients.values().map(|slot| &self.clients[*slot]);
         let mut idle_on = BTreeMap::new();
-        for client in
-            clients().filter(|client| client.line.health == Health::Running && client.line.down.is_empty())
-        {
-            if let Some(consumer) = client.as_consumer().filter(|consumer| consumer.held().next().is_none()) {
-                idle_on.extend(consumer.settings.queues.iter().map(|queue| (queue, &client.line.name)));
+        for (slot, client) in self.clients.iter().enumerate() {
+            let is_free = client.line.health == Health::Running && client.line.down.is_empty();
+            if let Some(consumer) = client.as_consumer().filter(|it| is_free && it.held().next().is_none()) {
+                consumer.settings.queues.iter().for_each(|queue| _ = idle_on.insert(queue.clone(), slot));
             }
         }
-        for client in clients() {
+        for client in self.slots.clients.values().map(|slot| &self.clients[*slot]) {
             let name = client.line.name.clone();
             if client.line.unroutable > 0 {
                 let confirmed =
@@ -69,12 +67,12 @@ impl World {
             let (kept, waiting, prefetch) =
                 (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
             let queue = consumer.inbox.front().map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
-            if let Some((&queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
+            if let Some((queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
                 symptoms.push(Symptom::Hoarding {
                     consumer: name,
                     queue: queue.clone(),
                     held: waiting as u64,
-                    idle: idle.clone(),
+                    idle: self.clients[idle].line.name.clone(),
                 });
             } else if kept >= PILE_OF_FORGOTTEN
                 || (1..=kept).contains(&prefetch)

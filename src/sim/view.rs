@@ -6,7 +6,7 @@ use super::consumer::Stage;
 use super::jobs::Job;
 use super::line::Line;
 use super::{Action, Count, JobNo, JobState, Verb, World};
-use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
+use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage, sort_by};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Health {
@@ -236,7 +236,7 @@ impl World {
         let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
         let live = self.jobs.live.values().rev().filter(counted).take(wanted);
         let mut jobs: Vec<_> = live.chain(self.jobs.finished().filter(counted)).collect();
-        jobs.sort_unstable_by_key(|job| std::cmp::Reverse(job.no));
+        sort_by(&mut jobs, &|a, b| b.no.cmp(&a.no));
         jobs.dedup_by_key(|job| job.no);
         jobs.into_iter().take(limit).map(|job| (&**job).into()).collect()
     }

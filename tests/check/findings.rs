@@ -127,6 +127,19 @@ fn a_finding_takes_as_few_faults_as_it_can() {
 }
 
 #[test]
+fn of_all_faults_a_crash_gives_the_shortest_duplicate() {
+    let run = report(&json!({"shop": {"count": 1, "confirms": "each"}}), &FaultKind::ALL).duplicate.unwrap();
+    let steps = run
+        .moves
+        .iter()
+        .filter_map(|made| if let Deed::Step(step) = &made.deed { Some(step.what) } else { None });
+    assert_eq!(
+        steps.filter(|what| matches!(what, Happening::Fault(_))).collect::<Vec<_>>(),
+        [Happening::Fault(ConsumerCrash)]
+    );
+}
+
+#[test]
 fn at_its_limit_the_search_stops_and_says_how_far_it_got() {
     let report =
         check(&design(json!({})), &Bounds { max_states: 300, ..Bounds::default() }, &mut |_| {}).unwrap();
