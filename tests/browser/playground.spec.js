@@ -167,6 +167,22 @@ test("a held message asks for no frames and no timers, though the consumer timeo
   await expect.poll(() => page.evaluate(wakesInNinetyFrames)).toBe(0);
 });
 
+test("a tab that comes back after an hour in the background goes on from where it was", async ({ page }) => {
+  await page.addInitScript(() => {
+    const original = globalThis.requestAnimationFrame.bind(globalThis);
+    globalThis.awayMs = 0;
+    globalThis.requestAnimationFrame = (callback) => original((now) => callback(now + globalThis.awayMs));
+  });
+  await openScenario(page, line({ publisher: { count: 1_000_000 }, consumer: { ack: "auto" } }));
+  const published = async () => Number((await card(page, "ledger").textContent()).match(/(\d+) published/)[1]);
+  await expect.poll(published).toBeGreaterThan(0);
+  await page.evaluate(() => (globalThis.awayMs = 3_600_000));
+  const before = await published();
+  await expect.poll(published).toBeGreaterThan(before + 5);
+  await button(page, "Pause").click();
+  await expect(page.getByRole("slider", { name: "Timeline" })).toHaveAttribute("aria-valuetext", /^[\d.]+ m?s$/);
+});
+
 test("a requeue loop with no delay at all leaves the page usable", async ({ page }) => {
   const consumer = { ack: "after-work", work_ms: 0, fail_percent: 100 };
   await openScenario(page, line({ consumer, publisher: { count: 1 }, latency_ms: 0, store_ms: 0 }));

@@ -9,6 +9,7 @@ const loose = {
 };
 
 async function connect(page, from, to) {
+  await card(page, from).hover();
   await press(page, from, "Connect");
   await button(page, `Connect to ${to}`).click();
 }
@@ -22,6 +23,7 @@ test("four gestures take a blank board to a delivered message", async ({ page })
 
 test("cards connect by dragging or by two clicks, and a key is edited on its wire", async ({ page }) => {
   await openScenario(page, loose);
+  await card(page, "publisher app").hover();
   await drag(page, await centre(button(card(page, "publisher app"), "Connect")), await centre(card(page, "exchange events")));
   await connect(page, "exchange events", "queue jobs");
   await connect(page, "queue jobs", "consumer ann");

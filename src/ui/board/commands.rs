@@ -3,7 +3,7 @@
 use super::view::{self, Pending};
 use crate::broker::FieldValue;
 use crate::scenario::{Edge, NodeId, NodeKind, Scenario};
-use crate::ui::store::{self, Notice, Selection, Tone};
+use crate::ui::store::{self, Selection};
 
 pub fn set_pending(pending: Pending) {
     view::with(|view| {
@@ -96,7 +96,7 @@ pub fn delete(node: &NodeId) {
     if store::edit(scenario) {
         store::select(Selection::None);
         view::with(|view| view.wants_focus = Some(".world".into()));
-        Notice::new(Tone::Plain, format!("Deleted the {node}.")).button("Bring back", store::undo).show();
+        store::say(format!("Deleted the {node}. Undo brings it back."));
     }
 }
 

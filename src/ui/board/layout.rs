@@ -15,13 +15,12 @@ pub enum Flow {
     Narrow,
     /// Top to bottom in the order that messages travel, for a phone. It ignores the positions.
     Column,
-    /// The same, with a lone publisher beside its exchange to save height.
+    /// The same, with a lone publisher beside the card it sends to to save height.
     ShortColumn,
 }
 
 /// Of widths and of heights.
 const NARROW_PERCENT: [i32; 2] = [82, 86];
-const HALF_ROW_WIDTH: i32 = 180;
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
 
@@ -147,69 +146,6 @@ impl Layout {
             let free = below.map(|it| it.rect.top - rect.top - 8).min().unwrap_or(most);
             self.nodes[number].room = free.clamp(rect.height, most);
         }
-    }
-
-    /// Arranges the cards in rows of one or two, each row a step further from the publishers.
-    fn stack(&mut self) {
-        let mut rows = self.rows();
-        if let [first, second, ..] = &mut rows[..]
-            && self.flow == Flow::ShortColumn
-            && first.len() + second.len() == 2
-            && self.nodes[second[0]].id.kind == NodeKind::Exchange
-        {
-            first.append(second);
-        }
-        let mut top = 0;
-        for row in rows.iter().flat_map(|row| row.chunks(2)) {
-            let kinds: Vec<_> = row.iter().map(|&number| self.nodes[number].id.kind).collect();
-            let mut height = 0;
-            for (place, &number) in row.iter().enumerate() {
-                let rect = &mut self.nodes[number].rect;
-                if row.len() == 2 {
-                    rect.width = rect.width.min(HALF_ROW_WIDTH);
-                    // Its buttons take two lines.
-                    rect.height += if kinds[place] == NodeKind::Consumer { 30 } else { 0 };
-                }
-                let centre = if row.len() == 2 { [-94, 94][place] } else { 0 };
-                rect.left = centre - rect.width / 2;
-                height = height.max(rect.height);
-            }
-            for &number in row {
-                let rect = &mut self.nodes[number].rect;
-                rect.top = top + (height - rect.height) / 2;
-            }
-            let labelled = row
-                .iter()
-                .flat_map(|&number| &self.nodes[number].wires_out)
-                .any(|&wire| super::wires::label(&self.wires[wire].edges[0], &self.scenario).is_some());
-            top += height + if labelled { 54 } else { 34 };
-        }
-    }
-
-    /// The cards by their distance from the nearest card that nothing feeds.
-    fn rows(&self) -> Vec<Vec<usize>> {
-        let mut rows: Vec<Vec<usize>> = Vec::new();
-        let mut placed = vec![false; self.nodes.len()];
-        while let Some(first) = placed.iter().position(|placed| !placed) {
-            let kind = self.nodes[first].id.kind;
-            let starts = |&number: &usize| {
-                !placed[number]
-                    && self.nodes[number].id.kind == kind
-                    && (number == first || self.nodes[number].wires_in.is_empty())
-            };
-            let mut row: Vec<usize> = (0..self.nodes.len()).filter(starts).collect();
-            row.iter().for_each(|&number| placed[number] = true);
-            while !row.is_empty() {
-                let mut next = Vec::new();
-                for &wire in row.iter().flat_map(|&number| &self.nodes[number].wires_out) {
-                    if !std::mem::replace(&mut placed[self.wires[wire].to], true) {
-                        next.push(self.wires[wire].to);
-                    }
-                }
-                rows.push(std::mem::replace(&mut row, next));
-            }
-        }
-        rows
     }
 
     pub fn number(&self, node: &NodeId) -> Option<usize> {

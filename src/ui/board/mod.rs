@@ -1,6 +1,7 @@
 //! The board. Cards and wires are DOM inside one transformed element; moving messages are painted on a canvas
 //! above them by the frame [`driver`], without Yew.
 
+mod column;
 pub mod commands;
 mod driver;
 pub mod geometry;

@@ -122,6 +122,11 @@ impl<'a> Wiring<'a> {
         let [[left, top], .., [right, bottom]] = curve.0;
         let level = top == curve.0[1][1] && left < curve.0[1][0] && curve.0[2][0] < right;
         let width = if level { (right - left - 10).max(72) } else { 170 };
+        // In a column, wires that fan out are too close together at their middles.
+        let fans_out = self.layout.flow.is_column()
+            && left == curve.0[1][0]
+            && self.layout.nodes[*from].wires_out.len() > 1;
+        let x = if fans_out { right } else { x };
         let shape = match level {
             true if right - left < 58 => "level tight",
             true => "level",

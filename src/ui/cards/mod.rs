@@ -144,6 +144,7 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
             let start = move || commands::set_pending(Pending::Connect(node.clone(), false));
             Some(
                 bare_button("port")
+                    .class_if(!card.node().wires_out.is_empty(), "beside")
                     .label("Connect")
                     .attr("title", "Drag to another card, or click here and then there")
                     .on_click(start)

@@ -48,7 +48,10 @@ fn transport(state: &State) -> El {
     let wait = timeline.next_due().map(|due| due.since(timeline.now()));
     // These stay focusable when there is nothing to do, so that the keyboard keeps its place.
     let control = |name, picture, text: &str, useful: bool, on_press: fn()| {
-        let button = bare_button("").label(name).attr("title", name).state("aria-disabled", !useful || state.options.locked);
+        let button = bare_button("")
+            .label(name)
+            .attr("title", name)
+            .state("aria-disabled", !useful || state.options.locked);
         button
             .on_click(move || useful.then(on_press).unwrap_or_default())
             .child(icon(picture))
@@ -76,7 +79,8 @@ fn transport(state: &State) -> El {
         .child(control("Step forward", Icon::STEP, "Step", wait.is_some(), store::step).class("forward"))
         .child(
             control("Jump to next event", Icon::JUMP, "", wait.is_some(), jump)
-                .child(span("dim skip", &skip.unwrap_or_default()).state("aria-hidden", true)),
+                .child(span("skip", skip.as_deref().unwrap_or("Jump")).state("aria-hidden", true))
+                .class("jump"),
         )
         .child(Menu::new(&format!("Speed {speed}"), speeds).text(&speed))
         .maybe(rewinds.then(|| scrubber(timeline)))

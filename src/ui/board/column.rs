@@ -1,0 +1,84 @@
+//! The layout for a phone: rows of one or two cards, each row a step further from the publishers.
+
+use super::layout::{Flow, Layout};
+use super::wires::label;
+use crate::scenario::NodeKind;
+
+const HALF_ROW_WIDTH: i32 = 180;
+/// A consumer that shares a row needs a second line for its buttons.
+const BUTTON_LINE: i32 = 30;
+const PLAIN_GAP: i32 = 34;
+const LABELLED_GAP: i32 = 54;
+
+impl Layout {
+    pub(super) fn stack(&mut self) {
+        let mut rows = self.rows();
+        if let [first, second, ..] = &mut rows[..]
+            && self.flow == Flow::ShortColumn
+            && first.len() + second.len() == 2
+            && self.nodes[first[0]].id.kind == NodeKind::Publisher
+        {
+            first.append(second);
+        }
+        let mut top = 0;
+        for row in rows.iter().flat_map(|row| row.chunks(2)) {
+            top += self.place_row(row, top);
+            let wires =
+                row.iter().flat_map(|&number| &self.nodes[number].wires_out).map(|&wire| &self.wires[wire]);
+            let labelled = wires
+                .filter(|wire| !row.contains(&wire.to))
+                .any(|wire| label(&wire.edges[0], &self.scenario).is_some());
+            top += if labelled { LABELLED_GAP } else { PLAIN_GAP };
+        }
+    }
+
+    /// Centres a row on the column, and returns its height.
+    fn place_row(&mut self, row: &[usize], top: i32) -> i32 {
+        let centres = match *row {
+            [left, right] if self.wire_between(left, right).is_some() => [-104, 104],
+            [_, _] => [-94, 94],
+            _ => [0, 0],
+        };
+        let mut height = 0;
+        for (&number, centre) in row.iter().zip(centres) {
+            let node = &mut self.nodes[number];
+            if row.len() == 2 {
+                node.rect.width = node.rect.width.min(HALF_ROW_WIDTH);
+                node.rect.height += if node.id.kind == NodeKind::Consumer { BUTTON_LINE } else { 0 };
+            }
+            node.rect.left = centre - node.rect.width / 2;
+            height = height.max(node.rect.height);
+        }
+        for &number in row {
+            let rect = &mut self.nodes[number].rect;
+            rect.top = top + (height - rect.height) / 2;
+        }
+        height
+    }
+
+    /// The cards by their distance from the nearest card that nothing feeds.
+    fn rows(&self) -> Vec<Vec<usize>> {
+        let mut rows: Vec<Vec<usize>> = Vec::new();
+        let mut placed = vec![false; self.nodes.len()];
+        while let Some(first) = placed.iter().position(|placed| !placed) {
+            let kind = self.nodes[first].id.kind;
+            let starts = |&number: &usize| {
+                !placed[number]
+                    && self.nodes[number].id.kind == kind
+                    && (number == first || self.nodes[number].wires_in.is_empty())
+            };
+            let mut row: Vec<usize> = (0..self.nodes.len()).filter(starts).collect();
+            row.iter().for_each(|&number| placed[number] = true);
+            while !row.is_empty() {
+                let mut next = Vec::new();
+                for &wire in row.iter().flat_map(|&number| &self.nodes[number].wires_out) {
+                    if !std::mem::replace(&mut placed[self.wires[wire].to], true) {
+                        next.push(self.wires[wire].to);
+                    }
+                }
+                rows.push(std::mem::replace(&mut row, next));
+            }
+        }
+        rows
+    }
+}
