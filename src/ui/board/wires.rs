@@ -126,7 +126,7 @@ impl<'a> Wiring<'a> {
         let fans_out = self.layout.flow.is_column()
             && left == curve.0[1][0]
             && self.layout.nodes[*from].wires_out.len() > 1;
-        let x = if fans_out { right } else { x };
+        let [x, y] = if fans_out && top < bottom { [right, bottom - 26] } else { [x, y] };
         let shape = match level {
             true if right - left < 58 => "level tight",
             true => "level",

@@ -13,7 +13,7 @@ pub fn ailment(client: &ClientView) -> Option<&'static str> {
         Health::Hung => "hung",
         Health::CutOff => "cut off",
         Health::Reconnecting => "reconnecting",
-        Health::Closed => "channel closed",
+        Health::Closed => "closed",
     })
 }
 
