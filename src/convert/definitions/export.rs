@@ -25,7 +25,7 @@ const OTHER_POLICY_KEYS: [&str; 11] = [
     "stream-max-segment-size-bytes",
     "target-group-size",
 ];
-const OPERATOR_POLICY_KEYS: [&str; 12] = [
+const OPERATOR_POLICY_KEYS: [&str; 11] = [
     "delivery-limit",
     "expires",
     "max-in-memory-bytes",
@@ -34,7 +34,6 @@ const OPERATOR_POLICY_KEYS: [&str; 12] = [
     "max-length-bytes",
     "message-ttl",
     "overflow",
-    "queue-leader-locator",
     "queue-master-locator",
     "queue-version",
     "target-group-size",
