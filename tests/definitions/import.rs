@@ -81,6 +81,16 @@ fn policies_and_operator_policies_apply_as_in_the_broker() {
 }
 
 #[test]
+fn an_operator_policy_in_an_odd_shape_does_not_refuse_the_file() {
+    let policy = |name: &str, definition| json!({"component": "operator_policy", "name": name, "value": {"pattern": "", "definition": definition}});
+    let import = imported(
+        json!({"queues": [{"name": "q"}], "parameters": [policy("pairs", json!([["max-length", 5]])), policy("odd", json!(5))]}),
+    );
+    assert_eq!(import.scenario.policies[0].definition["max-length"], FieldValue::Int(5));
+    assert_sentences(&import.notes, &["operator policy odd is left out"]);
+}
+
+#[test]
 fn no_user_hash_or_uri_comes_through() {
     let named = json!({"queues": [{"name": "federation: x -> AMQPS://u:secret@host/v"}, {"name": "https://example.org/orders"}],
         "parameters": [{"component": "shovel", "name": "to amqp://secret", "value": {"src-queue": "http://u:secret@h"}}]});

@@ -66,9 +66,20 @@ const POLICY_SETTINGS = {
   "stream-filter-size-bytes": 32, "stream-max-segment-size-bytes": 1000, "target-group-size": 3,
 };
 
+const QUEUE_ARGUMENTS = {
+  "x-cancel-on-ha-failover": true, "x-consumer-timeout": 60000, "x-dead-letter-routing-key": "k",
+  "x-dead-letter-strategy": "at-least-once", "x-delivery-limit": 3, "x-expires": 0, "x-ha-policy": "all", "x-max-age": "1D",
+  "x-max-in-memory-length": 0, "x-max-length": "5", "x-max-priority": 10, "x-message-deduplication": true,
+  "x-overflow": "reject-publish-dlx", "x-queue-leader-locator": "least-leaders", "x-queue-master-locator": "min-masters",
+  "x-queue-mode": "lazy", "x-queue-version": 1, "x-quorum-initial-group-size": 3, "x-single-active-consumer": true,
+};
+
 test("the review names exactly what RabbitMQ refuses", async () => {
   const policies = Object.entries(POLICY_SETTINGS).flatMap(([key, value]) =>
     [false, true].map((operator) => ({ policies: [{ name: "p", "apply-to": "queues", definition: { [key]: value }, operator }] })),
+  );
+  const queues = Object.entries(QUEUE_ARGUMENTS).flatMap(([key, value]) =>
+    ["classic", "quorum"].map((type) => ({ queues: [{ name: "q", arguments: { "x-queue-type": type, [key]: value }, simulated: false }] })),
   );
   const types = ["x-delayed-message", "x-consistent-hash", "x-local-random", "x-random"];
   const disagreements = [];
@@ -78,10 +89,10 @@ test("the review names exactly what RabbitMQ refuses", async () => {
     { queues: [{ name: "q" }], bindings: [{ source: "amq.match", destination: "q", arguments: { present: null } }] },
     { queues: [{ name: "q", arguments: { weight: 0.5, tags: ["a", { b: true }] } }] },
     ...policies,
+    ...queues,
     ...types.map((type) => ({ exchanges: [{ name: "x", type }] })),
     { policies: [{ name: "p", pattern: "(", definition: { "max-length": 1 }, simulated: false }] },
     { policies: [{ name: "p", definition: { "message-ttl": "1" }, simulated: false }] },
-    { queues: [{ name: "q", arguments: { "x-queue-type": "quorum", "x-queue-mode": "lazy" }, simulated: false }] },
     { queues: [{ name: "q", missing: true }], bindings: [{ source: "amq.topic", destination: "q" }] },
   ]) {
     const scenario = { warren: 1, ...fields };

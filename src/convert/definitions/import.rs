@@ -126,7 +126,10 @@ impl Importer {
                     "queues" => self.queue(entry, default_type),
                     "bindings" => self.binding(entry),
                     "policies" => self.policy(entry, false),
-                    _ => self.parameter(entry),
+                    _ => {
+                        self.parameter(entry);
+                        Ok(())
+                    }
                 };
                 read.map_err(|problem| problem.within(&format!("{list}[{index}]")))?;
                 // Refuses an oversized host before the time goes into reading the rest of it.
@@ -317,7 +320,7 @@ impl Importer {
     }
 
     /// Of a parameter's value, only an operator policy and the names at the ends of a shovel are read.
-    fn parameter(&mut self, entry: &Entry) -> Read {
+    fn parameter(&mut self, entry: &Entry) {
         let name = excerpt(&without_uris(entry.name.as_deref().unwrap_or("")));
         let value = &entry.value;
         let end = |side: &str| {
@@ -337,7 +340,9 @@ impl Importer {
                     definition: value["definition"].clone(),
                     ..Entry::default()
                 };
-                return self.policy(&policy, true).map_err(|problem| problem.within("value"));
+                if let Err(problem) = self.policy(&policy, true) {
+                    self.note(format!("The operator policy {name} is left out: {problem}."));
+                }
             }
             "shovel" => self.note(format!(
                 "The shovel {name}, from {} to {}, is not simulated or exported. Its URIs were left out.",
@@ -349,18 +354,21 @@ impl Importer {
                 excerpt(component)
             )),
         }
-        Ok(())
     }
 
     fn table(&mut self, field: &str, value: &Value) -> Result<Table, Problem> {
-        // Erlang has one notation for an empty table and an empty list.
-        if value.is_null() || value.as_array().is_some_and(Vec::is_empty) {
-            return Ok(Table::new());
-        }
-        match self.field_value(field, value) {
-            FieldValue::Table(table) => Ok(table),
-            _ => Err(Problem::new(field, "expected an object")),
-        }
+        let pair = |item: FieldValue| match item {
+            FieldValue::Array(pair) if pair.len() == 2 => Some((pair[0].as_text()?.clone(), pair[1].clone())),
+            _ => None,
+        };
+        let table = match self.field_value(field, value) {
+            FieldValue::Void => Some(Table::new()),
+            FieldValue::Table(table) => Some(table),
+            // To Erlang a table is a list of pairs, and some brokers wrote it as one, most often as `[]`.
+            FieldValue::Array(items) => items.into_iter().map(pair).collect(),
+            _ => None,
+        };
+        table.ok_or_else(|| Problem::new(field, "expected an object"))
     }
 
     fn field_value(&mut self, key: &str, value: &Value) -> FieldValue {
