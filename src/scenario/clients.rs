@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::defaults::{is, is_default};
 use super::json::too_deep;
-use super::{Position, limits};
+use super::{Position, limits, read_json};
 use crate::broker::{Name, Properties};
 
 /// A message body. In a file, a string is the body itself and any other value is its JSON text.
@@ -17,8 +17,8 @@ impl Serialize for Body {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // A deeply nested body stays a string, or the document could not be read again.
         let shallow = too_deep(&self.0, limits::TABLE_NESTING).is_none();
-        match serde_json::from_str::<Value>(&self.0) {
-            Ok(value) if shallow && !value.is_string() && *value.to_string() == *self.0 => {
+        match shallow.then(|| read_json::<Value>(&self.0)) {
+            Some(Ok(value)) if !value.is_string() && *value.to_string() == *self.0 => {
                 value.serialize(serializer)
             }
             _ => serializer.serialize_str(&self.0),

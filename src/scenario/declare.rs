@@ -1,8 +1,8 @@
 //! A scenario's topology, declared on a broker of its own.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::{NodeId, NodeKind, Problem, Scenario};
+use super::{NodeId, NodeKind, Policy, Problem, Scenario};
 use crate::broker::{Broker, Method, Name, Operation, Outbox, Reply, Storage};
 
 /// The exchanges that every virtual host has besides the default one, with their types.
@@ -69,12 +69,16 @@ impl Rehearsal {
 impl Scenario {
     /// A broker that holds the simulated part of the topology, or the first thing RabbitMQ would refuse.
     pub fn declared(&self) -> Result<Broker, Problem> {
+        self.declare_under(&self.policies)
+    }
+
+    pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
         let mut rehearsal = Rehearsal::default();
-        let mut absent: BTreeSet<NodeId> = BTreeSet::new();
+        let mut absent: BTreeMap<NodeId, usize> = BTreeMap::new();
         let refused = |list: &str, index: usize, text: String| {
             Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))
         };
-        for (index, policy) in self.policies.iter().enumerate() {
+        for (index, policy) in policies.iter().enumerate() {
             rehearsal.apply(policy.operation()).map_err(|text| refused("policies", index, text))?;
         }
         for (index, exchange) in self.exchanges.iter().enumerate() {
@@ -83,18 +87,18 @@ impl Scenario {
                     .declare(exchange.declaration())
                     .map_err(|text| refused("exchanges", index, text))?;
             } else {
-                absent.insert(NodeKind::Exchange.named(&exchange.name));
+                absent.insert(NodeKind::Exchange.named(&exchange.name), index);
             }
         }
         for (index, queue) in self.queues.iter().enumerate() {
             if queue.is_simulated() {
                 rehearsal.declare(queue.declaration()).map_err(|text| refused("queues", index, text))?;
             } else {
-                absent.insert(NodeKind::Queue.named(&queue.name));
+                absent.insert(NodeKind::Queue.named(&queue.name), index);
             }
         }
         for (index, binding) in self.bindings.iter().enumerate() {
-            if !binding.ends().iter().any(|end| absent.contains(end)) {
+            if !binding.ends().iter().any(|end| absent.contains_key(end)) {
                 rehearsal.declare(binding.declaration()).map_err(|text| refused("bindings", index, text))?;
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{NodeId, NodeKind, Scenario};
+use super::{NodeId, NodeKind, Policy, Scenario};
 use crate::broker::{FieldValue, Name, Setting, Table};
 
 /// The `reply_to` that asks for direct replies.
@@ -95,7 +95,12 @@ impl Scenario {
                 add(node, to, EdgeKind::Forward, &forward.routing_key);
             }
         }
-        let broker = if self.policies.is_empty() { None } else { self.declared().ok() };
+        let reroutes = |policy: &Policy| {
+            policy.definition.keys().any(|key| {
+                key.starts_with("dead-letter-") || &**key == ALTERNATE_EXCHANGE || &**key == "message-ttl"
+            })
+        };
+        let broker = self.policies.iter().any(reroutes).then(|| self.declared().ok()).flatten();
         for exchange in &self.exchanges {
             let settings =
                 broker.as_ref().map_or(Vec::new(), |it| it.query_exchange_settings(&exchange.name));

@@ -1,15 +1,27 @@
-//! Places in JSON text. `serde_json` does the parsing; this finds which field stands where.
+//! Places in JSON text. `serde_json` checks the syntax; this finds which field stands where.
 
 use std::fmt::Write;
 
-/// A string, a word such as `12` or `true`, or one mark of punctuation, with its offset.
-fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let bytes = text.as_bytes();
-    let is_mark = |byte: u8| b"{}[],:".contains(&byte);
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = end + bytes.get(end..)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
-        end = start + 1;
+/// Each string, word such as `12` or `true`, and mark of punctuation, with its offset.
+pub(super) struct Tokens<'a> {
+    text: &'a str,
+    end: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, end: 0 }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = (usize, &'a str);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let bytes = self.text.as_bytes();
+        let is_mark = |byte: u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b',' | b':');
+        let start = self.end + bytes.get(self.end..)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
+        let mut end = start + 1;
         if bytes[start] == b'"' {
             while let Some(&byte) = bytes.get(end) {
                 end += if byte == b'\\' { 2 } else { 1 };
@@ -22,8 +34,9 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
                 end += 1;
             }
         }
-        Some((start, &text[start..end.min(text.len())]))
-    })
+        self.end = end.min(bytes.len());
+        Some((start, &self.text[start..self.end]))
+    }
 }
 
 /// One token of a document, with the field that it belongs to.
@@ -43,7 +56,7 @@ pub(super) fn walk(text: &str, visit: &mut dyn FnMut(&Spot) -> bool) {
     let mut open: Vec<(usize, Option<usize>)> = Vec::new();
     let mut path = String::new();
     let mut starts_item = false;
-    for (offset, token) in tokens(text) {
+    for (offset, token) in Tokens::new(text) {
         let mut is_key = false;
         match (token, open.last_mut()) {
             (":", _) => continue,
@@ -78,7 +91,7 @@ pub(super) fn walk(text: &str, visit: &mut dyn FnMut(&Spot) -> bool) {
 /// The names of a document's own fields, as far as its text can be followed.
 pub fn top_level_fields(text: &str) -> Vec<&str> {
     let (mut fields, mut depth, mut previous) = (Vec::new(), 0_usize, "");
-    for (_, token) in tokens(text) {
+    for (_, token) in Tokens::new(text) {
         match token {
             "{" | "[" => depth += 1,
             "}" | "]" => depth = depth.saturating_sub(1),
@@ -93,7 +106,7 @@ pub fn top_level_fields(text: &str) -> Vec<&str> {
 /// The text with a space for each comma that stands before a closing bracket.
 pub fn without_trailing_commas(text: &str) -> String {
     let (mut repaired, mut comma) = (text.to_owned(), None);
-    for (offset, token) in tokens(text) {
+    for (offset, token) in Tokens::new(text) {
         if let (Some(comma), "}" | "]") = (comma, token) {
             repaired.replace_range(comma..=comma, " ");
         }
@@ -105,7 +118,7 @@ pub fn without_trailing_commas(text: &str) -> String {
 /// The offset of the first bracket nested deeper than `limit`.
 pub(super) fn too_deep(text: &str, limit: usize) -> Option<usize> {
     let mut depth = 0_usize;
-    let (offset, _) = tokens(text).find(|(_, token)| {
+    let (offset, _) = Tokens::new(text).find(|(_, token)| {
         match *token {
             "{" | "[" => depth += 1,
             "}" | "]" => depth = depth.saturating_sub(1),
@@ -125,7 +138,7 @@ pub(super) fn place_of(text: &str, offset: usize) -> (usize, usize) {
 
 /// Valid JSON, spread over lines for a person to read. Lists of plain values stay on one line.
 pub fn indented(json: &str) -> String {
-    let tokens: Vec<&str> = tokens(json).map(|(_, token)| token).collect();
+    let tokens: Vec<&str> = Tokens::new(json).map(|(_, token)| token).collect();
     let mut text = String::new();
     let (mut depth, mut inline) = (0, false);
     let new_line = |text: &mut String, depth: usize| {

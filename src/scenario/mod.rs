@@ -2,6 +2,7 @@
 
 mod arrange;
 mod clients;
+mod cursor;
 mod declare;
 mod defaults;
 mod document;

@@ -1,8 +1,8 @@
 //! Reads any JSON document, and words what is wrong with it for the person who typed it.
 
-use serde::de::DeserializeOwned;
-use serde_json::error::Category;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::cursor::Cursor;
 use super::json::{place_of, too_deep, walk};
 use super::{Problem, limits};
 
@@ -12,8 +12,14 @@ pub fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 }
 
 pub fn read_json_up_to<T: DeserializeOwned>(text: &str, max_bytes: usize) -> Result<T, Problem> {
+    let text = well_formed(text, max_bytes)?;
+    let mut cursor = Cursor::new(text);
+    T::deserialize(&mut cursor).map_err(|complaint| problem_at(text, cursor.offset, &complaint.0))
+}
+
+fn well_formed(text: &str, max_bytes: usize) -> Result<&str, Problem> {
     let text = admit(text, max_bytes)?;
-    serde_json::from_str(text).map_err(|error| explain(text, &error))
+    serde_json::from_str::<IgnoredAny>(text).map(|_| text).map_err(|error| syntax_problem(text, &error))
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -49,7 +55,7 @@ pub fn check_version(text: &str, field: &str, newest: u32) -> Result<(), Problem
         version.is_some()
     });
     let cause = match version {
-        Some(found) => match found.parse() {
+        Some(found) => match found.trim_end_matches(".0").parse() {
             Ok(version) => match version_fault(version, newest) {
                 Some(cause) => cause,
                 None => return Ok(()),
@@ -57,7 +63,7 @@ pub fn check_version(text: &str, field: &str, newest: u32) -> Result<(), Problem
             Err(_) => format!("expected the version of the format, written as {newest}, but found {found}"),
         },
         None => {
-            read_json::<serde_json::Value>(text)?;
+            well_formed(text, limits::DOCUMENT_BYTES)?;
             format!("this field is required: begin the document with {{\"{field}\": {newest}")
         }
     };
@@ -103,95 +109,54 @@ pub fn excerpt(text: &str) -> String {
     format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
 }
 
-fn explain(text: &str, error: &serde_json::Error) -> Problem {
+pub(super) fn unknown_word(noun: &str, word: &str, known: &[&str]) -> String {
+    let advice = match nearest(word, &mut known.iter().copied()) {
+        Some(meant) => format!("did you mean \"{meant}\"?"),
+        None => format!("expected one of {}", known.join(", ")),
+    };
+    format!("unknown {noun} \"{}\"; {advice}", excerpt(word))
+}
+
+fn problem_at(text: &str, offset: usize, cause: &str) -> Problem {
+    let mut path = String::new();
+    walk(text, &mut |spot| {
+        if spot.offset == offset {
+            path = excerpt(spot.path);
+        }
+        spot.offset >= offset
+    });
+    Problem { path, place: Some(place_of(text, offset)), cause: cause.into() }
+}
+
+fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let mut offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
-    let is_data = error.classify() == Category::Data;
-    // A list or object in the wrong place is reported before its bracket is read.
-    let ahead = message.starts_with("invalid type: map") || message.starts_with("invalid type: sequence");
-    let (mut path, mut start) = (String::new(), 0);
-    walk(text, &mut |spot| {
-        let past = spot.offset > offset + usize::from(ahead);
-        if !past {
-            start = spot.offset;
-        }
-        past
-    });
-    walk(text, &mut |spot| {
-        if spot.offset == start {
-            path = excerpt(spot.path);
-        }
-        spot.offset >= start
-    });
-    let cause = if is_data {
-        offset = start;
-        reword_data(message)
-    } else {
-        if message == "trailing comma" {
-            offset = text[..offset].rfind(',').unwrap_or(offset);
-        }
-        reword_syntax(message, text, offset)
-    };
-    Problem { path, place: Some(place_of(text, offset)), cause }
-}
-
-fn reword_syntax(message: &str, text: &str, offset: usize) -> String {
+    let before = text[..offset].trim_ascii_end();
     let hint = match text[offset..].chars().next() {
-        _ if text.trim().is_empty() => return "this is empty; expected JSON".into(),
-        _ if message.starts_with("EOF") => "the text ends too early; it may have been cut short",
-        _ if message == "trailing comma" => "trailing comma; JSON allows none after the last item",
+        _ if text.trim_ascii().is_empty() => "it is empty",
+        _ if error.is_eof() => "the text ends too early; it may have been cut short",
+        _ if message.starts_with("control character") => {
+            "a line break or tab inside quotes must be written \\n or \\t"
+        }
+        Some('}' | ']') if before.ends_with(',') => {
+            offset = before.len() - 1;
+            "trailing comma; JSON allows none after the last item"
+        }
         Some('`') => "remove the ``` lines around it",
         Some('/' | '#') => "JSON has no comments",
         Some('\'' | '“' | '”' | '‘' | '’') => "JSON needs straight double quotes",
         Some('\u{a0}') => "this is a no-break space; JSON needs a plain one",
         Some('\0' | '\u{fffd}') => "this is not UTF-8 text; save it again as UTF-8",
-        _ if message.starts_with("control character") => {
-            "a line break or tab inside quotes must be written \\n or \\t"
-        }
         _ => message,
     };
-    format!("not valid JSON: {hint}")
-}
-
-fn reword_data(message: &str) -> String {
-    for (prefix, noun) in [("unknown field `", "field"), ("unknown variant `", "value")] {
-        if let Some((word, known)) =
-            message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected "))
-        {
-            let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
-            let unknown = format!("unknown {noun} \"{}\"", excerpt(word));
-            return match nearest(word, &mut known.iter().copied()) {
-                Some(meant) => format!("{unknown}; did you mean \"{meant}\"?"),
-                None => format!("{unknown}; expected one of {}", known.join(", ")),
-            };
-        }
+    Problem {
+        path: String::new(),
+        place: Some(place_of(text, offset)),
+        cause: format!("not valid JSON: {hint}"),
     }
-    let Some((found, wanted)) =
-        message.split_once(": ").and_then(|(_, rest)| rest.rsplit_once(", expected "))
-    else {
-        return excerpt(message).replace('`', "\"");
-    };
-    let wanted = match wanted {
-        "u8" => "a whole number from 0 to 255",
-        "u16" => "a whole number from 0 to 65535",
-        "u32" => "a whole number from 0 to 4294967295",
-        "u64" | "usize" => "a whole number, 0 or more",
-        "i32" | "i64" => "a whole number",
-        "a string" => "text in double quotes",
-        "a boolean" => "true or false",
-        "a sequence" => "a list",
-        _ if wanted == "a map" || wanted.starts_with("struct ") => "an object",
-        _ => wanted,
-    };
-    let found = match found {
-        "map" => "an object",
-        "sequence" => "a list",
-        _ => found.split('`').nth(1).filter(|_| !found.starts_with("string")).unwrap_or(found),
-    };
-    format!("expected {wanted}, but found {}", excerpt(found))
 }
 
 impl Problem {

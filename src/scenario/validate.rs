@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::version_fault;
+use super::reader::{unknown_word, version_fault};
 use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
     built_in_type, excerpt, first_expansion, limits, suggestion,
@@ -71,7 +71,7 @@ impl Scenario {
             let exchange = &self.exchanges[index];
             let known = ["direct", "fanout", "topic", "headers"];
             if exchange.is_simulated() && !known.contains(&&*exchange.kind) {
-                return Err(unknown("type", "exchange type", &exchange.kind, &known));
+                return Err(Problem::new("type", unknown_word("exchange type", &exchange.kind, &known)));
             }
             short("type", &exchange.kind)?;
             table("arguments", &exchange.arguments)
@@ -97,7 +97,8 @@ impl Scenario {
             between("chaos.count", chaos.count.unwrap_or(0), 0, limits::COUNT)?;
             at_most("chaos.kinds", chaos.kinds.len(), limits::FAULTS, "kinds")?;
         }
-        self.declared().map(drop)
+        // Policies refuse no declaration, and matching them is the costly part.
+        self.declare_under(&[]).map(drop)
     }
 
     /// The part of [`Scenario::validate`] that only counts.
@@ -134,18 +135,15 @@ fn check_policies(policies: &[Policy]) -> Checked {
         )?;
         let known = ["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
         if policy.simulated && !known.contains(&&*policy.apply_to) {
-            return Err(unknown("apply-to", "value", &policy.apply_to, &known));
+            return Err(Problem::new("apply-to", unknown_word("value", &policy.apply_to, &known)));
         }
-        table("definition", &policy.definition)
+        table("definition", &policy.definition)?;
+        policy
+            .simulated
+            .then(|| policy.refusal())
+            .flatten()
+            .map_or(Ok(()), |cause| Err(Problem::new("", cause)))
     })
-}
-
-fn unknown(field: &str, noun: &str, word: &str, known: &[&str]) -> Problem {
-    let advice = match suggestion(word, known.iter().copied()) {
-        Some(meant) => format!("did you mean \"{meant}\"?"),
-        None => format!("expected one of {}", known.join(", ")),
-    };
-    Problem::new(field, format!("unknown {noun} \"{}\"; {advice}", excerpt(word)))
 }
 
 /// The nodes that references may name, each with its index in its list.

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use warren::scenario::{Scenario, limits};
+use warren::scenario::{Scenario, limits, read_json};
 
 use crate::{EVERY_FIELD, WELCOME, scenario};
 
@@ -84,7 +84,7 @@ fn mistakes_are_named_with_their_field_line_and_column() {
         (
             "[\"emails\"]",
             "\"emails\"",
-            r#"consumers[0].queues: expected a list, but found string "emails" (line 10, column 48)"#,
+            r#"consumers[0].queues: expected a list, but found "emails" (line 10, column 48)"#,
         ),
         (
             "\"policies\": []",
@@ -104,18 +104,53 @@ fn mistakes_are_named_with_their_field_line_and_column() {
         (
             "false}]",
             "false,}]",
-            "consumers[0]: not valid JSON: trailing comma; JSON allows none after the last item (line 11, column 61)",
+            "not valid JSON: trailing comma; JSON allows none after the last item (line 11, column 61)",
         ),
-        ("\"policies\"", "// none\n", "bindings: not valid JSON: JSON has no comments (line 6, column 3)"),
-        ("Welcome emails\",", "Köln\" x", "title: not valid JSON: expected `,` or `}` (line 2, column 32)"),
+        ("\"policies\"", "// none\n", "not valid JSON: JSON has no comments (line 6, column 3)"),
+        ("Welcome emails\",", "Köln\" x", "not valid JSON: expected `,` or `}` (line 2, column 32)"),
     ] {
-        let found = error(&WELCOME.replace(from, to));
-        // Where the syntax is broken, the path is only the nearest field.
-        let is_syntax = expected.contains("not valid JSON");
-        let from_cause =
-            |text: &str| text[if is_syntax { text.find("not valid").unwrap() } else { 0 }..].to_owned();
-        assert_eq!(from_cause(&found), from_cause(expected));
+        assert_eq!(error(&WELCOME.replace(from, to)), expected);
     }
+}
+
+#[test]
+fn values_of_the_wrong_shape_are_named() {
+    for (fields, expected) in [
+        (r#""seed": 1, "seed": 2"#, "seed: this field is given twice"),
+        (r#""seed": 1.5"#, "seed: expected a whole number, 0 or more, but found 1.5"),
+        (r#""title": "\ud800""#, "title: a \\u escape here is half of a character"),
+        (r#""queues": [["q"]]"#, "queues[0]: expected an object, but found a list"),
+        (
+            r#""queues": [{"durable": "yes"}]"#,
+            r#"queues[0].durable: expected true or false, but found "yes""#,
+        ),
+        (r#""queues": [{"position": [1, 2, 3]}]"#, "queues[0].position[2]: this is one item too many"),
+        (
+            r#""consumers": [{"prefetch": 65536}]"#,
+            "consumers[0].prefetch: expected a whole number from 0 to 65535, but found 65536",
+        ),
+        (
+            r#""consumers": [{"ack": {"auto": 1}}]"#,
+            "consumers[0].ack.auto: expected this word alone, not an object",
+        ),
+        (
+            r#""consumers": [{"ack": true}]"#,
+            "consumers[0].ack: expected text in double quotes, but found true",
+        ),
+    ] {
+        let problem = Scenario::read(&format!(r#"{{"warren": 1, {fields}}}"#)).unwrap_err();
+        assert_eq!(problem.unplaced().to_string(), expected);
+    }
+}
+
+#[test]
+fn the_reader_agrees_with_serde_json() {
+    let awkward = r#" [{"a\"\\": "\u00e9\ud83d\udc07\n,:]", "": {}}, [], null, true, -7, 1.0, 2.5e-3, 18446744073709551615] "#;
+    for text in [awkward, EVERY_FIELD] {
+        assert_eq!(read_json::<Value>(text).unwrap(), text.parse::<Value>().unwrap());
+    }
+    assert_eq!(Scenario::read(EVERY_FIELD).unwrap(), serde_json::from_str(EVERY_FIELD).unwrap());
+    assert_eq!(Scenario::read(&WELCOME.replace(": 1,", ": 1.0,")), Scenario::read(WELCOME));
 }
 
 #[test]
@@ -124,7 +159,7 @@ fn a_newer_version_says_so_before_its_unknown_fields() {
     assert!(error(r#"{"queues": []}"#).starts_with("warren: this field is required"));
     assert!(error(r#"{"warren": "1"}"#).starts_with("warren: expected the version"));
     assert!(error("[1]").starts_with("warren: this field is required"));
-    assert!(error(" ").starts_with("this is empty"));
+    assert!(error(" ").starts_with("not valid JSON: it is empty"));
     assert!(error(&WELCOME[..200]).contains("cut short"));
 }
 

@@ -83,7 +83,10 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
 /// RabbitMQ passes over a whole policy for a queue whose type lacks one of its keys. Those queues are the
 /// ones that it would apply to if it had only a key that every type has.
 fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
-    scenario.policies.first()?;
+    let is_particular = |key: &Name| {
+        !simulates_policy_key(key) || matches!(&**key, "delivery-limit" | "dead-letter-strategy")
+    };
+    scenario.policies.iter().find(|policy| policy.definition.keys().any(is_particular))?;
     let (policies, queues) = (scenario.policies.clone(), scenario.queues.clone());
     let mut part = Scenario { policies, queues, ..Scenario::default() };
     let real = part.declared().ok()?;

@@ -101,12 +101,7 @@ impl Survey<'_> {
     /// It reaches no queue, and neither headers nor an unsimulated part could change that.
     fn surely_unrouted(&self, letter: &Letter) -> bool {
         let route = self.route(letter);
-        let is_unclear = |name: &Name| {
-            let exchange = NodeKind::Exchange.named(name);
-            self.exchange_type(name) == "headers"
-                || self.is_opaque(&exchange)
-                || self.leaving(&exchange).iter().any(|edge| self.is_opaque(&edge.to))
-        };
+        let is_unclear = |exchange: &Name| self.unclear.contains(exchange);
         route.queues.is_empty()
             && !is_unclear(&letter.exchange)
             && !route.hops.iter().any(|hop| is_unclear(&hop.destination))

@@ -92,6 +92,8 @@ struct Survey<'a> {
     entering: BTreeMap<NodeId, Vec<&'a Binding>>,
     /// The exchanges from which some message can get to a queue, or to something that is not simulated.
     leading_somewhere: BTreeSet<Name>,
+    /// The exchanges where a key alone does not tell whether a message is routed.
+    unclear: BTreeSet<Name>,
 }
 
 impl<'a> Survey<'a> {
@@ -104,6 +106,7 @@ impl<'a> Survey<'a> {
             leaving: BTreeMap::new(),
             entering: BTreeMap::new(),
             leading_somewhere: BTreeSet::new(),
+            unclear: BTreeSet::new(),
         };
         for edge in scenario.routes() {
             if matches!(
@@ -118,6 +121,7 @@ impl<'a> Survey<'a> {
             survey.entering.entry(destination).or_default().push(binding);
         }
         survey.leading_somewhere = survey.find_leading_somewhere();
+        survey.unclear = survey.find_unclear();
         Ok(survey)
     }
 

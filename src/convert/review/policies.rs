@@ -15,6 +15,9 @@ impl Survey<'_> {
     pub(super) fn policy_findings(&self) -> Vec<Found> {
         let ordinary = self.scenario.policies.iter().filter(|it| !it.operator);
         let by_name: BTreeMap<&Name, &Policy> = ordinary.map(|it| (&it.name, it)).collect();
+        if by_name.len() < 2 {
+            return Vec::new();
+        }
         // For each hidden policy and kind of node: the first policy that hides it, and where it does.
         let mut hidden: BTreeMap<(&Name, NodeKind), (&Policy, Vec<NodeId>)> = BTreeMap::new();
         let mut in_force = BTreeSet::new();

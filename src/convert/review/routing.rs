@@ -24,6 +24,14 @@ impl Survey<'_> {
         leading
     }
 
+    pub(super) fn find_unclear(&self) -> BTreeSet<Name> {
+        let edges = self.leaving.values().flatten().filter(|edge| edge.from.kind == NodeKind::Exchange);
+        let unclear =
+            edges.filter(|edge| self.exchange_type(&edge.from.name) == "headers" || self.is_opaque(&edge.to));
+        let opaque = self.scenario.exchanges.iter().filter(|it| !it.missing && !it.is_simulated());
+        unclear.map(|edge| &edge.from.name).chain(opaque.map(|it| &it.name)).cloned().collect()
+    }
+
     /// No message that enters the exchange can reach a queue.
     pub(super) fn is_dead_end(&self, exchange: &NodeId) -> bool {
         !self.leading_somewhere.contains(&exchange.name) && !self.is_opaque(exchange)
