@@ -159,6 +159,7 @@ impl Graph {
     }
 
     /// Draws one reply from each replying consumer, for the first publisher upstream that asks for one.
+    #[inline(never)]
     fn add_replies(&mut self, scenario: &Scenario) {
         let next = self.neighbours(&|wire| Some((wire.from, wire.to)));
         let first_consumer = self.nodes.len() - scenario.consumers.len();

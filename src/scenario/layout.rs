@@ -4,7 +4,7 @@ use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
 use super::nodes::on_board;
 use super::{BUILT_IN_EXCHANGES, EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
-use crate::broker::{FieldValue, Name};
+use crate::broker::{FieldValue, Name, sort_by};
 
 /// More cards than this without a position are laid out as a block of their own.
 const FEW: usize = 24;
@@ -21,9 +21,14 @@ impl Scenario {
         self.add_built_in_cards();
         let cards = self.cards();
         let unplaced = cards.iter().filter(|(_, position)| position.is_none()).count();
-        if unplaced == 0 {
-            return;
+        if unplaced > 0 {
+            self.place(cards, unplaced);
         }
+    }
+
+    /// Kept apart so that a page which opens a placed board need not load it.
+    #[inline(never)]
+    fn place(&mut self, cards: Vec<(NodeId, Option<Position>)>, unplaced: usize) {
         let graph = Graph::new(self);
         if unplaced < cards.len() && unplaced <= FEW {
             return self.place_each(&graph, cards.into_iter().map(|(_, position)| position).collect());
@@ -90,7 +95,7 @@ impl Scenario {
                 in_the_way.push((top.into(), other_height as usize));
             }
         }
-        in_the_way.sort_unstable();
+        sort_by(&mut in_the_way, &Ord::cmp);
         for (top, other_height) in in_the_way {
             if top < i64::from(y + height + ROW_GAP) {
                 y = y.max(top as i32 + other_height as i32 + ROW_GAP);

@@ -75,7 +75,7 @@ impl Link {
         }
         let packed = deflate(content.as_bytes());
         let data = URL_SAFE_NO_PAD.encode(&packed);
-        Ok(format!("#w{VERSION}.{}.{data}.{:08x}", data.len(), crc32fast::hash(&packed)))
+        Ok(format!("#w{VERSION}.{}.{data}.{:08x}", data.len(), checksum(&packed)))
     }
 
     /// Reads a fragment, with or without its `#`, or a URL or other text that holds one.
@@ -103,7 +103,7 @@ impl Link {
             return Err(if goes_on { LinkError::Damaged } else { LinkError::Cut });
         }
         let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| LinkError::Damaged)?;
-        if data.len() != length || u32::from_str_radix(check, 16) != Ok(crc32fast::hash(&packed)) {
+        if data.len() != length || u32::from_str_radix(check, 16) != Ok(checksum(&packed)) {
             return Err(LinkError::Damaged);
         }
         let content = inflate(&packed)?;
@@ -116,6 +116,12 @@ impl Link {
             _ => Err(LinkError::Damaged),
         }
     }
+}
+
+/// CRC-32, bit by bit: a library's table would add 16 kB that does not compress to the first visit.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xEDB8_8320);
+    !bytes.iter().fold(u32::MAX, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
 }
 
 /// A decimal number and what follows its dot.
@@ -142,6 +148,7 @@ fn unescaped(text: &str) -> String {
     String::from_utf8_lossy(&plain).into_owned()
 }
 
+#[inline(never)]
 fn deflate(content: &[u8]) -> Vec<u8> {
     let mut compressor = Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(9, -15, 0)));
     // The flush ends the vocabulary's blocks on a byte, so they can be left out while the window keeps it.
@@ -154,6 +161,7 @@ fn deflate(content: &[u8]) -> Vec<u8> {
     packed
 }
 
+#[inline(never)]
 fn inflate(packed: &[u8]) -> Result<String, LinkError> {
     // A stored block in front puts the vocabulary back in the window.
     let length = VOCABULARY.len() as u16;

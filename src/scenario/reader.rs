@@ -87,6 +87,7 @@ pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>)
     nearest(word, &mut candidates.into_iter())
 }
 
+#[inline(never)]
 fn nearest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |text: &str| -> String {
         text.chars().filter(|it| !"-_ ".contains(*it)).take(64).map(|it| it.to_ascii_lowercase()).collect()
@@ -117,6 +118,7 @@ pub(super) fn unknown_word(noun: &str, word: &str, known: &[&str]) -> String {
     format!("unknown {noun} \"{}\"; {advice}", excerpt(word))
 }
 
+#[inline(never)]
 fn problem_at(text: &str, offset: usize, cause: &str) -> Problem {
     let mut path = String::new();
     walk(text, &mut |spot| {
@@ -128,6 +130,7 @@ fn problem_at(text: &str, offset: usize, cause: &str) -> Problem {
     Problem { path, place: Some(place_of(text, offset)), cause: cause.into() }
 }
 
+#[inline(never)]
 fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
@@ -161,6 +164,7 @@ fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
 
 impl Problem {
     /// Adds the line and column of its field in the text, or of the nearest field around it that is there.
+    #[inline(never)]
     pub fn located(mut self, text: &str) -> Self {
         let text = without_bom(text);
         let mut best = (0, 0);
