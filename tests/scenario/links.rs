@@ -1,4 +1,6 @@
-use warren::scenario::{Link, LinkError, NodeKind, Scenario, limits};
+use warren::lesson::Lesson;
+use warren::scenario::{Link, LinkError, NodeKind, Scenario, limits, read_json};
+use warren::sim::Run;
 
 use crate::{EVERY_FIELD, WELCOME};
 
@@ -16,6 +18,24 @@ fn frozen_links_still_open() {
         let Ok(Link::Scenario { scenario, run: None }) = Link::decode(link) else { panic!("{link}") };
         assert_eq!(Scenario::read(&scenario).unwrap(), Scenario::read(file).unwrap());
     }
+}
+
+#[test]
+fn a_frozen_moment_and_a_frozen_lesson_still_open() {
+    let Ok(Link::Scenario { scenario, run: Some(run) }) = Link::decode(include_str!("fixtures/moment.link"))
+    else {
+        panic!("the link has a run")
+    };
+    let run: Run = read_json(&run).unwrap();
+    assert_eq!(
+        (&*Scenario::read(&scenario).unwrap().title, run.moves.len(), run.until_ms),
+        ("Welcome emails", 2, 1500)
+    );
+
+    let Ok(Link::Lesson(lesson)) = Link::decode(include_str!("fixtures/lesson.link")) else {
+        panic!("the link has a lesson")
+    };
+    assert!(!Lesson::read(&lesson).unwrap().steps.is_empty());
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 mod export;
 mod file;
+mod hosts;
 mod import;
 mod notes;
 mod secrets;
 
 pub use export::{Export, ExportOptions, export};
 pub use file::{DEFINITIONS_BYTES, looks_like_definitions};
-pub use import::{Import, VirtualHost, import};
+pub use hosts::VirtualHost;
+pub use import::{Import, import};
 pub use notes::{listed, notes};
