@@ -9,7 +9,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::lesson::Lesson;
-use crate::scenario::{Problem, read_json};
+use crate::scenario::{Problem, checksum, read_json};
 
 /// So many lessons of the most steps still fit the 4,096 characters of `cmi.suspend_data`.
 pub const MAX_LESSONS: usize = 60;
@@ -84,7 +84,7 @@ impl Package {
             ("warren.html", &self.app),
         ];
         let manifest = Manifest {
-            checksum: crc32fast::hash(course.as_bytes()),
+            checksum: checksum(course.as_bytes()),
             // XML cannot hold these at all, even escaped.
             title: self
                 .title

@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::broker::Name;
 use crate::lesson::{Condition, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
-use crate::scenario::{Problem, Scenario, read_json};
+use crate::scenario::{Problem, Scenario, checksum, read_json};
 use crate::sim::Verb;
 use crate::ui::files::storage;
 use crate::ui::store::{self, LessonSource, Mode, State};
@@ -113,7 +113,7 @@ pub fn score_key(progress_key: &str) -> String {
 pub fn begin(lesson: Lesson, text: &str, source: LessonSource, purpose: Purpose) -> Result<(), Problem> {
     let key = match &source {
         LessonSource::BuiltIn(id) => progress_key(id),
-        LessonSource::Text(_) => progress_key(&format!("{}:{}", lesson.id, crc32fast::hash(text.as_bytes()))),
+        LessonSource::Text(_) => progress_key(&format!("{}:{}", lesson.id, checksum(text.as_bytes()))),
     };
     let (prose, marks, storage_key) = match purpose {
         Purpose::Learn { prose, resume } => {
