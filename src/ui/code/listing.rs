@@ -61,7 +61,13 @@ fn draw(name: &str, text: &str, runs: &[Value], old_text: Option<&str>) -> Html 
             let plain = plain_lines.next().unwrap_or_default();
             let is_new = old_lines.as_ref().is_some_and(|old| !old.contains(&plain));
             changed += usize::from(is_new);
-            lines.push(el(if is_new { "mark" } else { "span" }, "line").children(std::mem::take(&mut line)));
+            let opening =
+                lines.len() < 4 || ["import ", "from ", "use "].iter().any(|it| plain.starts_with(it));
+            lines.push(
+                el(if is_new { "mark" } else { "span" }, "line")
+                    .class_if(opening, "opening")
+                    .children(std::mem::take(&mut line)),
+            );
             if lines.len() == MOST_LINES {
                 break;
             }
@@ -81,9 +87,9 @@ fn draw(name: &str, text: &str, runs: &[Value], old_text: Option<&str>) -> Html 
     div("code-file").key(name).child(head).child(code).into()
 }
 
-/// Scrolls to a changed line, preferring code to the summary that opens the file.
+/// Scrolls to the first changed line past the summary and the imports.
 pub fn reveal_change(panel: &Element) {
-    if let Ok(Some(line)) = panel.query_selector("mark:nth-child(n + 5)") {
+    if let Ok(Some(line)) = panel.query_selector("mark:not(.opening)") {
         let options = ScrollIntoViewOptions::new();
         options.set_block(ScrollLogicalPosition::Nearest);
         line.scroll_into_view_with_scroll_into_view_options(&options);

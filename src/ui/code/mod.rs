@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use super::store::{self, Selection};
 use super::widgets::{El, Field, Icon, On, button, div, el, focus, icon_button, span, tabs};
-use super::{files, worker};
+use super::{files, inspector, worker};
 use crate::convert::code::Client;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use listing::Listing;
@@ -58,7 +58,10 @@ pub fn CodeDialog() -> Html {
         opened.cast().iter().for_each(focus);
         move || {
             // Closing from inside would otherwise drop the focus to the top of the page.
-            if gloo::utils::document().active_element().is_none_or(|it| it.tag_name() == "BODY") {
+            if gloo::utils::document()
+                .active_element()
+                .is_none_or(|it| it.matches("body, .code-panel, .code-panel *") == Ok(true))
+            {
                 opener.iter().for_each(focus);
             }
         }
@@ -88,7 +91,11 @@ impl Panel {
         let scenario = scenario.clone();
         let head = div("row wrap")
             .child(el("h2", "").text("Code"))
-            .child(chooser(clients, subject))
+            .child(chooser(clients, subject.as_ref()))
+            .maybe(
+                subject
+                    .map(|node| button("Settings", move || inspector::reveal(Selection::Node(node.clone())))),
+            )
             .child(button("Download project", move || download(&scenario, client)))
             .child(icon_button(Icon::CLOSE, "Close code", close).class("quiet"));
         el("section", "code-panel")
@@ -143,7 +150,7 @@ fn request(scenario: &Scenario, client: Client, node: Option<&NodeId>) -> String
 }
 
 /// Choosing a client selects it, so that its settings show beside its code.
-fn chooser(clients: Vec<NodeId>, subject: Option<NodeId>) -> Field {
+fn chooser(clients: Vec<NodeId>, subject: Option<&NodeId>) -> Field {
     let names: Vec<_> = clients.iter().map(NodeId::to_string).collect();
     let options: Vec<_> =
         names.iter().map(String::as_str).chain([TOPOLOGY]).map(|name| (name, name)).collect();
