@@ -119,6 +119,19 @@ fn a_large_topology_is_written_once() {
 }
 
 #[test]
+fn long_arguments_are_not_repeated_for_every_consumer() {
+    let long = "a".repeat(5000);
+    let consumers = ["a", "b", "c", "d"].map(|name| json!({"name": name, "queues": ["q"]}));
+    let queues = json!([{"name": "q", "arguments": {"note": long}}]);
+    let shared = scenario(&json!({"warren": 1, "queues": queues, "consumers": consumers}));
+    let files = Project::new(&shared, Client::Pika).files();
+    let holders: Vec<_> =
+        files.iter().filter(|file| file.text.contains(&long)).map(|file| &file.name).collect();
+    assert_eq!(holders, ["topology.py", "consumer_a.py"]);
+    assert!(files.last().unwrap().text.contains("Run topology.py first"));
+}
+
+#[test]
 fn names_that_look_alike_get_files_of_their_own() {
     let consumers = ["a b", "A-B", "a-b-2", "../a/b", "名", "前"].map(|name| json!({"name": name}));
     let alike = scenario(&json!({"warren": 1, "consumers": consumers}));

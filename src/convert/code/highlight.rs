@@ -1,8 +1,12 @@
 //! Colours for generated code.
 
+/// Drawing more would stall the page.
+pub const MOST_LINES: usize = 1000;
+
 /// Splits a file into runs, each with its CSS class: `comment`, `string`, `keyword`, `number` or none.
-/// Joined, the runs are the text.
+/// Joined, the runs are the text's first [`MOST_LINES`] lines.
 pub fn highlight<'a>(file_name: &str, text: &'a str) -> Vec<(&'static str, &'a str)> {
+    let text = &text[..text.split_inclusive('\n').take(MOST_LINES).map(str::len).sum()];
     let line_comment = if file_name.ends_with(".py") { "#" } else { "//" };
     let mut runs: Vec<(&'static str, &'a str)> = Vec::new();
     let (mut plain_from, mut at) = (0, 0);

@@ -13,7 +13,7 @@ mod topology;
 
 use serde::Deserialize;
 
-pub use highlight::highlight;
+pub use highlight::{MOST_LINES, highlight};
 pub use project::{File, Project};
 
 /// The library that the code is written for.

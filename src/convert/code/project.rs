@@ -42,7 +42,7 @@ pub struct Project<'a> {
 impl<'a> Project<'a> {
     pub fn new(scenario: &'a Scenario, client: Client) -> Self {
         let topology = Topology::new(scenario);
-        let Share { exchanges, queues, bindings, .. } = topology.whole();
+        let has_topology = topology.whole().len() > 0;
         let published = scenario.publishers.iter().map(|publisher| &publisher.body);
         let passed_on = scenario.consumers.iter().flat_map(|consumer| {
             consumer.reply.iter().chain(consumer.forward.iter().flat_map(|forward| &forward.body))
@@ -52,7 +52,7 @@ impl<'a> Project<'a> {
             client,
             scenario,
             topology,
-            has_topology: exchanges.len() + queues.len() + bindings.len() > 0,
+            has_topology,
             stems: stems(scenario, client.pick("_", "-", "-")),
             most_dots: dots.max().unwrap_or(0),
         }

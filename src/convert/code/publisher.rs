@@ -8,8 +8,7 @@ use super::Client;
 use super::declarations::Declarations;
 use super::syntax::seconds;
 use crate::broker::Name;
-use crate::scenario::{Confirms, DIRECT_REPLY_TO, Publisher};
-use crate::sim::{Piece, Template};
+use crate::scenario::{Confirms, DIRECT_REPLY_TO, Piece, Publisher, Template};
 
 /// How long a publisher without confirms allows for the round trips of returns.
 const RETURN_GRACE_MS: u64 = 1000;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::Client;
 use crate::broker::{FieldValue, Name, Table};
-use crate::sim::{Piece, Template};
+use crate::scenario::{Piece, Template};
 
 /// Leaves room for the indentation that a template adds.
 const LINE_BYTES: usize = 80;

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::broker::Name;
-use crate::scenario::{Consumer, EdgeKind, NodeId, NodeKind, Publisher, Scenario, first_stop};
-use crate::sim::Template;
+use crate::broker::{Name, Table};
+use crate::scenario::{Consumer, EdgeKind, NodeId, NodeKind, Publisher, Scenario, Template, first_stop};
 
 /// With more nodes and wires than this around it, a program leaves them to the topology program.
 const MOST_IN_A_PROGRAM: usize = 40;
+/// Arguments longer than this, as JSON, are not repeated in every program either.
+const MOST_ARGUMENT_BYTES: usize = 2000;
 
 /// Places in the scenario's lists.
 #[derive(Default)]
@@ -19,6 +20,12 @@ pub struct Share {
     pub partial: bool,
 }
 
+impl Share {
+    pub fn len(&self) -> usize {
+        self.exchanges.len() + self.queues.len() + self.bindings.len()
+    }
+}
+
 /// The node at the other end of a wire, and the binding that the wire is, if it is one.
 type Step = (NodeId, Option<usize>);
 
@@ -28,6 +35,7 @@ pub struct Topology<'a> {
     onward: BTreeMap<NodeId, Vec<Step>>,
     bound_from: BTreeMap<NodeId, Vec<Step>>,
     first_consumers: BTreeMap<&'a Name, &'a Name>,
+    bulky: Share,
 }
 
 impl<'a> Topology<'a> {
@@ -40,6 +48,12 @@ impl<'a> Topology<'a> {
             onward: BTreeMap::new(),
             bound_from: BTreeMap::new(),
             first_consumers: BTreeMap::new(),
+            bulky: Share {
+                exchanges: bulky(scenario.exchanges.iter().map(|it| &it.arguments)),
+                queues: bulky(scenario.queues.iter().map(|it| &it.arguments)),
+                bindings: bulky(scenario.bindings.iter().map(|it| &it.arguments)),
+                partial: false,
+            },
         };
         for edge in scenario.routes() {
             let binding = match edge.kind {
@@ -78,8 +92,8 @@ impl<'a> Topology<'a> {
             })
             .collect();
         starts.extend(publisher.properties.reply_to.iter().map(|queue| NodeKind::Queue.named(queue)));
-        self.around(&starts, &[], None)
-            .unwrap_or_else(|| Share { partial: true, ..self.share(&starts, [], None) })
+        let named = || Share { partial: true, ..self.share(&starts, [], None) };
+        self.without_bulk(self.around(&starts, &[], None).unwrap_or_else(named), None)
     }
 
     pub fn of_consumer(&self, consumer: &Consumer) -> Share {
@@ -87,7 +101,7 @@ impl<'a> Topology<'a> {
         let queues: Vec<_> = consumer.queues.iter().map(|queue| NodeKind::Queue.named(queue)).collect();
         let mut starts = queues.clone();
         starts.extend(consumer.forward.iter().map(|it| first_stop(&it.exchange, &it.routing_key)));
-        self.around(&starts, &queues, name).unwrap_or_else(|| {
+        let share = self.around(&starts, &queues, name).unwrap_or_else(|| {
             // A queue that goes with its consumer needs its bindings again on each connection.
             let fleeting = queues.iter().filter(|queue| {
                 let settings = self.places.get(queue).map(|&place| &self.scenario.queues[place]);
@@ -96,7 +110,22 @@ impl<'a> Topology<'a> {
             let steps: Vec<_> = fleeting.flat_map(|queue| steps_at(&self.bound_from, queue)).collect();
             let nodes = starts.iter().chain(steps.iter().map(|step| &step.0));
             Share { partial: true, ..self.share(nodes, steps.iter().filter_map(|step| step.1), name) }
-        })
+        });
+        self.without_bulk(share, name)
+    }
+
+    /// A queue's first consumer keeps that queue and its bindings, which may be gone when it connects.
+    fn without_bulk(&self, mut share: Share, consumer: Option<&Name>) -> Share {
+        let Scenario { queues, bindings, .. } = self.scenario;
+        let owns = |queue: &Name| consumer.is_some() && self.owner(queue) == consumer;
+        let before = share.len();
+        share.exchanges.retain(|place| !self.bulky.exchanges.contains(place));
+        share.queues.retain(|place| !self.bulky.queues.contains(place) || owns(&queues[*place].name));
+        share
+            .bindings
+            .retain(|place| !self.bulky.bindings.contains(place) || owns(&bindings[*place].destination));
+        share.partial |= share.len() < before;
+        share
     }
 
     /// Everything downstream of `starts` and the bindings into `queues`, unless that is too much.
@@ -147,6 +176,11 @@ impl<'a> Topology<'a> {
         share.bindings = bindings.into_iter().filter(bindable).collect();
         share
     }
+}
+
+fn bulky<'t>(arguments: impl Iterator<Item = &'t Table>) -> BTreeSet<usize> {
+    let is_bulky = |table| serde_json::to_string(table).is_ok_and(|json| json.len() > MOST_ARGUMENT_BYTES);
+    arguments.enumerate().filter_map(|(place, table)| is_bulky(table).then_some(place)).collect()
 }
 
 fn steps_at<'s>(steps: &'s BTreeMap<NodeId, Vec<Step>>, node: &NodeId) -> &'s [Step] {

@@ -6,10 +6,8 @@ use serde_json::Value;
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::Html;
 
+use crate::convert::code::MOST_LINES;
 use crate::ui::widgets::{copy_button, div, el, span};
-
-/// Drawing more would stall the page. Copy and the download have them all.
-const MOST_LINES: usize = 1000;
 
 #[derive(Clone)]
 pub struct Listing {
@@ -68,9 +66,6 @@ fn draw(name: &str, text: &str, runs: &[Value], old_text: Option<&str>) -> Html 
                     .class_if(opening, "opening")
                     .children(std::mem::take(&mut line)),
             );
-            if lines.len() == MOST_LINES {
-                break;
-            }
         }
     }
     let status = match changed {

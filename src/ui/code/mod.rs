@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use super::store::{self, Selection};
 use super::widgets::{El, Field, Icon, On, button, div, el, focus, icon_button, span, tabs};
-use super::{files, inspector, worker};
+use super::{files, worker};
 use crate::convert::code::Client;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use listing::Listing;
@@ -93,8 +93,7 @@ impl Panel {
             .child(el("h2", "").text("Code"))
             .child(chooser(clients, subject.as_ref()))
             .maybe(
-                subject
-                    .map(|node| button("Settings", move || inspector::reveal(Selection::Node(node.clone())))),
+                subject.map(|node| button("Settings", move || store::inspect(Selection::Node(node.clone())))),
             )
             .child(button("Download project", move || download(&scenario, client)))
             .child(icon_button(Icon::CLOSE, "Close code", close).class("quiet"));
