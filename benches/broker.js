@@ -20,7 +20,7 @@ const direct = { type: "direct", bindings: ["job"], key: "job" };
 const topics = Array.from({ length: 1000 }, (_, n) => (n % 2 ? `region${n}.*.paid` : `region${n}.order.#`));
 
 /** @type {Load[]} */
-const LOADS = [
+export const LOADS = [
   { what: "direct, prefetch 100", target: 2, ...direct, messages: 100_000, burst: PREFETCH },
   { what: "with a 100,000 backlog", target: 10, ...direct, messages: 100_000, burst: 100_000 },
   {
@@ -73,7 +73,7 @@ async function warrenRate(sdk, { type, bindings, key, messages, burst }) {
  * @param {Load} load
  * @returns {Promise<number>} messages a second
  */
-async function peerRate({ type, bindings, key, messages, burst }) {
+export async function peerRate({ type, bindings, key, messages, burst }) {
   const connection = await peer.connect("amqp://bench");
   const channel = await connection.createChannel();
   await channel.assertExchange("x", type);

@@ -168,10 +168,7 @@ impl Broker {
     /// number, total, `redelivered` flag or `x-death` count. Messages are told apart by
     /// [`CopyId`](super::CopyId), and connections (with their channels and consumers) by `conn_key` alone, so
     /// that a search can treat interchangeable clients as one. It is meant for a broker that holds little.
-    pub fn query_fingerprint<H: Hasher>(&self, hasher: &mut H, conn_key: &impl Fn(&str) -> u64) {
-        self.query_fingerprint_with(hasher, conn_key, true);
-    }
-
+    ///
     /// Without `counts_returns` it leaves out how often quorum queues have had each message back.
     pub fn query_fingerprint_with<H: Hasher>(
         &self,

@@ -47,7 +47,10 @@ fn a_malformed_operation_names_its_field_and_changes_nothing() {
         ),
         (on_channel("queue.declare", json!({"queue": "q".repeat(256)})), "queue: it has 256 bytes"),
         (
-            on_channel("queue.declare", json!({"queue": "s", "arguments": {"x-queue-type": "stream"}})),
+            on_channel(
+                "queue.declare",
+                json!({"queue": "s", "durable": true, "arguments": {"x-queue-type": "stream"}}),
+            ),
             "arguments.x-queue-type: streams",
         ),
     ] {

@@ -107,28 +107,30 @@ def policies(w: Walk) -> None:
     w.drain()
 
 
-def subscribe(w: Walk, client: str, tags: list[str], **fields: Any) -> None:
-    """Tags are few, so that a cancelled one comes back into use."""
-    tag = w.pick("a", "b", "c10", "c9")
-    if tag in tags:
-        tags.remove(tag)
-        w.do(client, "basic.cancel", consumer_tag=tag)
-    elif (
-        w.do(client, "basic.consume", queue="work", consumer_tag=tag, **fields)[0]["frame"] != "channel.close"
-    ):
-        tags.append(tag)
+def subscribe(w: Walk, client: str, tags: dict[str, str], reuse: bool, **fields: Any) -> None:
+    """Starts or cancels one of a channel's four consumers. With `reuse`, a new one takes the old one's tag."""
+    slot = w.pick("a", "b", "c10", "c9")
+    if slot in tags:
+        w.do(client, "basic.cancel", consumer_tag=tags.pop(slot))
+        return
+    tag = slot if reuse else w.name(slot)
+    if w.do(client, "basic.consume", queue="work", consumer_tag=tag, **fields)[0]["frame"] != "channel.close":
+        tags[slot] = tag
 
 
 def channels(w: Walk) -> None:
     """Several consumers to a channel and channels to a connection, with recover, global qos and exclusivity."""
     kind = w.pick("classic", "classic", "quorum")
-    work_and_dead(w, TO_DEAD, kind)
+    single = w.chance(0.25)
+    work_and_dead(w, TO_DEAD | {"x-single-active-consumer": single}, kind)
+    # RabbitMQ loses a quorum standby that reuses a tag, which Warren does not imitate.
+    reuse = kind == "classic" or not single
     clients = ["w1", "w1/2", "w2"]
-    tags: dict[str, list[str]] = {}
+    tags: dict[str, dict[str, str]] = {}
     for _ in range(55):
         client, roll = w.pick(*clients), w.random.random()
         if not w.is_open(client):
-            tags[client] = []
+            tags[client] = {}
             w.do(client, "basic.qos", prefetch_count=w.pick(1, 2, 3))
         elif roll < 0.3:
             publish_work(w)
@@ -136,7 +138,7 @@ def channels(w: Walk) -> None:
             w.settle_one(client)
         elif roll < 0.76:
             priority = w.some(0.25, {"x-priority": [-1, 1]})
-            subscribe(w, client, tags[client], exclusive=w.chance(0.08), arguments=priority)
+            subscribe(w, client, tags[client], reuse, exclusive=w.chance(0.08), arguments=priority)
         elif roll < 0.86:
             w.do(
                 client,

@@ -15,7 +15,7 @@ pub struct Limiter {
 }
 
 impl Limiter {
-    pub fn is_reached(&self) -> bool {
+    fn is_reached(&self) -> bool {
         self.limit > 0 && self.volume >= i64::from(self.limit)
     }
 
@@ -26,6 +26,17 @@ impl Limiter {
         }
         self.volume += i64::from(self.limit > 0 && !no_ack);
         true
+    }
+
+    /// Gives the queues that may go on. RabbitMQ wakes them in random order; taking turns is as fair.
+    pub fn release(&mut self, settled: usize) -> Vec<QueueId> {
+        if self.limit > 0 && self.volume != 0 {
+            self.volume -= settled as i64;
+        }
+        match self.suspended.split_first() {
+            Some((first, others)) if !self.is_reached() => [others, &[*first]].concat(),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -40,21 +51,13 @@ impl Broker {
             channel.limiter.volume = channel.unacked.len() as i64;
         }
         channel.limiter.limit = if global { prefetch_count } else { 0 };
-        self.release_limit(id, 0);
+        let woken = channel.limiter.release(0);
+        self.resume_queues(id, woken);
     }
 
-    pub(super) fn release_limit(&mut self, id: ChannelId, settled: i64) {
-        let limiter = &mut self.context.channels[id].limiter;
-        if limiter.limit > 0 && limiter.volume != 0 {
-            limiter.volume -= settled;
-        }
-        if limiter.is_reached() || limiter.suspended.is_empty() {
-            return;
-        }
-        // RabbitMQ wakes them in random order; taking turns is as fair.
-        let mut queues = std::mem::take(&mut limiter.suspended);
-        queues.rotate_left(1);
-        for queue in queues {
+    pub(super) fn resume_queues(&mut self, id: ChannelId, woken: Vec<QueueId>) {
+        for queue in woken {
+            self.context.channels[id].limiter.suspended.retain(|other| *other != queue);
             self.queues[queue].resume(id, &mut self.context);
         }
     }

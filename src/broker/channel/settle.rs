@@ -72,6 +72,9 @@ impl Broker {
         fn tag(unacked: &Unacked) -> Option<&str> {
             unacked.consumer.as_ref().map(|(_, tag)| &**tag)
         }
+        // The limit has room before a queue hears of the settlement (`global-prefetch-requeue`).
+        let consumed = settled.iter().filter(|unacked| unacked.consumer.is_some()).count();
+        let woken = self.context.channels[id].limiter.release(consumed);
         let queues = &self.queues;
         let queue_name = |unacked: &Unacked| queues.get(unacked.queue).map(|queue| &*queue.name);
         sort_by(settled, &|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
@@ -80,6 +83,6 @@ impl Broker {
                 queue.settle(id, group, verdict, &mut self.context);
             }
         }
-        self.release_limit(id, settled.iter().filter(|unacked| unacked.consumer.is_some()).count() as i64);
+        self.resume_queues(id, woken);
     }
 }

@@ -68,7 +68,8 @@ enum Rule {
     Supported(&'static [&'static str], &'static str),
 }
 
-const QUEUE_TYPE: Rule = Rule::Supported(&["classic", "quorum", "stream"], "queue type");
+/// `undefined` means classic.
+const QUEUE_TYPE: Rule = Rule::Supported(&["classic", "quorum", "stream", "undefined"], "queue type");
 
 /// In the order they are checked. `x-delivery-limit` and `x-consumer-timeout` have no check.
 const RULES: &[(&str, Rule)] = &[
@@ -182,12 +183,13 @@ impl Declared {
     }
 
     pub fn check_server_named(&self) -> Outcome {
-        if self.quorum {
-            return Err(precondition_failed(
-                "Cannot declare a server-named queue for type rabbit_quorum_queue",
-            ));
-        }
-        Ok(())
+        let Some(kind) = self.replicated_type() else { return Ok(()) };
+        Err(precondition_failed(format!("Cannot declare a server-named queue for type rabbit_{kind}_queue")))
+    }
+
+    fn replicated_type(&self) -> Option<&str> {
+        let kind = self.arguments.get("x-queue-type")?.as_text()?;
+        matches!(&**kind, "quorum" | "stream").then_some(kind)
     }
 
     pub fn check_equivalent(&self, new: &Self) -> Outcome {
@@ -203,7 +205,8 @@ impl Declared {
         let resource = Resource::Queue(&self.name);
         resource.check_names_exchange(&self.arguments, "x-dead-letter-exchange")?;
         self.check_value(&self.arguments, "x-queue-type", QUEUE_TYPE)?;
-        if self.arguments.get("x-queue-type") == Some(&"stream".into()) {
+        if self.replicated_type() == Some("stream") {
+            self.check_replicable()?;
             let cause = "streams are not simulated".into();
             return Err(Refusal::NotSimulated(Malformed { field: "arguments.x-queue-type", cause }));
         }
@@ -215,12 +218,17 @@ impl Declared {
         self.check_keys(&self.arguments, &|key| {
             !known.contains(&key) && of_any_type.iter().any(|keys| keys.contains(&key))
         })?;
+        if self.quorum { self.check_replicable() } else { Ok(()) }
+    }
+
+    fn check_replicable(&self) -> Outcome {
+        let resource = Resource::Queue(&self.name);
         let refused = [
             (self.auto_delete, "auto-delete"),
             (self.owner.is_some(), "exclusive-owner"),
             (!self.durable, "non-durable"),
         ];
-        match refused.iter().find(|(asked, _)| self.quorum && *asked) {
+        match refused.iter().find(|(asked, _)| *asked) {
             Some((_, property)) => {
                 Err(precondition_failed(format!("invalid property '{property}' for {resource}")))
             }
