@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::to_js;
@@ -29,12 +30,26 @@ impl Simulation {
 
     pub fn run(&mut self, ms: &JsValue) -> Result<(), JsError> {
         self.0.advance(self.0.now().after(milliseconds(ms)?), u64::MAX);
-        Ok(())
+        self.refuse_if_overfull()
     }
 
     pub fn seek(&mut self, ms: &JsValue) -> Result<(), JsError> {
         self.0.seek(Millis(milliseconds(ms)?));
-        Ok(())
+        self.refuse_if_overfull()
+    }
+
+    fn refuse_if_overfull(&self) -> Result<(), JsError> {
+        if !self.0.world().is_overfull() {
+            return Ok(());
+        }
+        let (at_ms, waiting) = (self.0.now().0, self.0.world().ledger().waiting);
+        Err(Problem::new(
+            "ms",
+            format!(
+                "the run stopped at {at_ms} ms: its {waiting} waiting jobs have reached the memory limit"
+            ),
+        )
+        .into())
     }
 
     pub fn now(&self) -> f64 {
@@ -46,7 +61,11 @@ impl Simulation {
     }
 
     pub fn act(&mut self, action: Option<String>) -> Result<(), JsError> {
-        let action = read_json(action.as_deref().unwrap_or("null")).map_err(Problem::unplaced)?;
+        let mut action: Value = read_json(action.as_deref().unwrap_or("null")).map_err(Problem::unplaced)?;
+        if let Some(number) = action.get_mut("job").filter(|job| job.is_number()) {
+            *number = number.to_string().into();
+        }
+        let action = read_json(&action.to_string()).map_err(Problem::unplaced)?;
         Ok(self.0.act(action)?)
     }
 

@@ -12,6 +12,8 @@ use crate::scenario::FaultKind;
 /// When there are this many snapshots or marks, every other one goes.
 const MOST_SNAPSHOTS: usize = 96;
 const MOST_MARKS: usize = 1000;
+/// Snapshots are thinned too when they alone keep this much alive.
+const MOST_PINNED_BYTES: u64 = 150_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkKind {
@@ -88,11 +90,22 @@ impl History {
         }
         if step == self.interval * self.snapshots.len() as u64 {
             self.snapshots.push(Rc::new(player.clone()));
-            if self.snapshots.len() == MOST_SNAPSHOTS {
+            if self.snapshots.len() == MOST_SNAPSHOTS
+                || (self.snapshots.len() > 4 && self.pinned_bytes() > MOST_PINNED_BYTES)
+            {
                 self.snapshots = self.snapshots.iter().step_by(2).cloned().collect();
                 self.interval *= 2;
             }
         }
+    }
+
+    /// An estimate of what each snapshot holds that the next one has let go.
+    fn pinned_bytes(&self) -> u64 {
+        let pinned = self.snapshots.windows(2).map(|pair| {
+            let (earlier, later) = (&pair[0].world.jobs, &pair[1].world.jobs);
+            (earlier.bytes_held() + earlier.bytes_of_finished()).min(later.bytes_freed - earlier.bytes_freed)
+        });
+        pinned.sum()
     }
 
     fn mark(&mut self, mark: Mark) {

@@ -17,6 +17,10 @@ const KEPT_FINISHED: usize = 500;
 const KEPT_COUNTS: [Count; 5] =
     [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated];
 
+/// About what a job and each copy of it take in memory, apart from the body.
+const JOB_BYTES: u64 = 400;
+const COPY_BYTES: u64 = 100;
+
 #[derive(Clone, Debug)]
 pub struct Job {
     pub no: JobNo,
@@ -27,6 +31,7 @@ pub struct Job {
     pub upstream: u32,
     /// Copies in all legs together.
     routed: u32,
+    bytes: u32,
     pub sends: u32,
     pub refusals: u32,
     pub deliveries: u32,
@@ -119,6 +124,9 @@ pub struct Jobs {
     finished: Rc<[Fifo<Rc<Job>>; KEPT_COUNTS.len()]>,
     /// A search has no use for finished jobs.
     pub forgets_finished: bool,
+    /// Estimates of the memory that all jobs so far have taken, and have given back.
+    pub bytes_taken: u64,
+    pub bytes_freed: u64,
 }
 
 impl Jobs {
@@ -132,12 +140,16 @@ impl Jobs {
         self.ledger.published += 1;
         self.ledger.waiting += 1;
         self.ledger.total += 1;
+        // A body with no counter or choice in it is shared with the scenario.
+        let own_body = if Rc::strong_count(&message.body) == 1 { message.body.len() as u64 } else { 0 };
+        self.bytes_taken += JOB_BYTES + own_body;
         let job = Job {
             no,
             id,
             message,
             upstream: 1,
             routed: 0,
+            bytes: (JOB_BYTES + own_body) as u32,
             sends: 0,
             refusals: 0,
             deliveries: 0,
@@ -146,6 +158,16 @@ impl Jobs {
             legs: vec![Leg::new(None)],
         };
         self.live.insert(no, Rc::new(job));
+    }
+
+    pub fn bytes_held(&self) -> u64 {
+        self.bytes_taken - self.bytes_freed
+    }
+
+    /// What the finished jobs that are kept would take, if they were of average size.
+    pub fn bytes_of_finished(&self) -> u64 {
+        let kept = self.finished.iter().map(|list| list.len() as u64).sum::<u64>();
+        kept * (self.bytes_taken / self.ledger.published.max(1))
     }
 
     pub fn get(&self, no: JobNo) -> &Job {
@@ -182,6 +204,8 @@ impl Jobs {
             index
         });
         job.routed = job.routed.strict_add_signed(copies);
+        self.bytes_taken += COPY_BYTES * u64::from(copies > 0);
+        self.bytes_freed += COPY_BYTES * u64::from(copies < 0);
         let leg = &mut job.legs[index];
         leg.copies = leg.copies.strict_add_signed(copies);
         if leg.copies == 0 {
@@ -232,7 +256,11 @@ impl Jobs {
     }
 
     fn retire(&mut self, no: JobNo) {
-        let Some(job) = self.live.remove(&no).filter(|_| !self.forgets_finished) else { return };
+        let Some(job) = self.live.remove(&no) else { return };
+        self.bytes_freed += u64::from(job.bytes);
+        if self.forgets_finished {
+            return;
+        }
         for (count, list) in KEPT_COUNTS.into_iter().zip(Rc::make_mut(&mut self.finished)) {
             if job.is_counted_in(count) {
                 list.push(job.clone());

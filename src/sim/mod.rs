@@ -38,7 +38,6 @@ mod view;
 mod work;
 mod world;
 
-pub use crate::scenario::{Piece, Template};
 pub use action::*;
 pub use choice::*;
 pub use event::*;

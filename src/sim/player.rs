@@ -39,7 +39,8 @@ impl Player {
 
     /// When the next unprompted step is due, if nobody acts first.
     pub fn next_unprompted(&self) -> Option<Millis> {
-        self.agenda.first().map(|(due, _)| due.at.max(self.world.now()))
+        let (due, _) = self.agenda.first().filter(|_| !self.world.is_overfull())?;
+        Some(due.at.max(self.world.now()))
     }
 
     /// When the next step happens, and the recorded move if it is one.

@@ -8,10 +8,19 @@ use crate::scenario::Scenario;
 
 /// A replay that takes this many steps more than twice the recorded number has gone astray.
 const SLACK_STEPS: u64 = 10_000;
+const MOST_MS: u64 = 100 * 365 * 24 * 60 * 60 * 1000;
+/// Each move looks at every node.
+const MOST_MOVES_TIMES_NODES: usize = 10_000_000;
 
 impl Run {
     /// Refuses what would take too long, before playing any of it.
-    fn vet(&self) -> Result<(), String> {
+    fn vet(&self, scenario: &Scenario) -> Result<(), String> {
+        if self.moves.iter().map(|made| made.at_ms).chain([self.until_ms]).any(|at_ms| at_ms > MOST_MS) {
+            return Err("the run is longer than the limit of 100 years".into());
+        }
+        if self.moves.len() > MOST_MOVES_TIMES_NODES / scenario.nodes().len().max(1) {
+            return Err("the run has too many moves for a board of this size".into());
+        }
         if self.steps.unwrap_or(0).max(self.moves.len() as u64) > MAX_REPLAY_STEPS {
             return Err(format!("the run is longer than the limit of {MAX_REPLAY_STEPS} steps"));
         }
@@ -46,7 +55,7 @@ impl Timeline {
     pub fn replay(&mut self, run: &Run) -> Result<(), Divergence> {
         let most_steps =
             run.steps.map_or(MAX_REPLAY_STEPS, |steps| steps.saturating_mul(2).saturating_add(SLACK_STEPS));
-        match run.vet() {
+        match run.vet(self.base()) {
             Ok(()) => self.replay_on(self.base().clone(), run, most_steps),
             Err(cause) => {
                 self.start_over(World::new(self.base().clone(), None));

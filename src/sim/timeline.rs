@@ -123,7 +123,7 @@ impl Timeline {
     /// Plays towards `until` for at most `max_steps`, and says whether it got there.
     pub fn advance(&mut self, until: Millis, max_steps: u64) -> bool {
         let arrived = (0..max_steps).any(|_| !self.step_by(until));
-        if arrived {
+        if arrived && !self.world().is_overfull() {
             self.wait_until(until);
         }
         arrived

@@ -15,6 +15,9 @@ use super::{Actor, Choice, EventKind, Happening, JobNo, Ledger, Slot};
 use crate::broker::{Broker, Millis, Name, Operation, Storage, Timer};
 use crate::scenario::Scenario;
 
+/// Room for about two million queued messages.
+pub const MAX_HELD_BYTES: u64 = 1_000_000_000;
+
 /// What is pending for a queue outside the broker's rules: its disk and its replicas.
 #[derive(Clone, Debug, Default)]
 pub struct Disk {
@@ -95,6 +98,11 @@ impl World {
     /// For `query_route`, `query_queue_settings` and other reads.
     pub fn broker(&self) -> &Broker {
         &self.broker
+    }
+
+    /// The jobs in hand take more than [`MAX_HELD_BYTES`]. Playing then stops until some are taken away.
+    pub fn is_overfull(&self) -> bool {
+        self.jobs.bytes_held() > MAX_HELD_BYTES
     }
 
     /// While the broker is down, when it comes back.

@@ -130,6 +130,15 @@ fn time_passes_in_loops_that_have_no_delay() {
 }
 
 #[test]
+fn a_run_stops_when_its_jobs_fill_the_memory_limit_and_goes_on_after_a_purge() {
+    let shop = json!({"count": 1_000_000, "every_ms": 1, "body": "x".repeat(60_000) + "{{n}}"});
+    let mut lab = Lab::new(json!({"shop": shop, "consumers": []}));
+    let stopped_at = lab.run(100_000).world().now();
+    assert!(lab.world().is_overfull() && (16_000..17_000).contains(&stopped_at.0));
+    assert_eq!(lab.press("purge", "emails").world().now(), stopped_at.after(50));
+}
+
+#[test]
 fn the_classic_symptoms_are_named_and_a_healthy_run_has_none() {
     let symptoms = |changes| Lab::new(changes).run(2000).world().symptoms();
     assert_eq!(symptoms(json!({"shop": {"count": 20}, "bob": {}})), []);
