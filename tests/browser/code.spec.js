@@ -20,7 +20,6 @@ async function openCode(page, board = scenario) {
 const listing = (panel, name) => panel.getByRole("group", { name, exact: true });
 
 test("the code follows the selection and each edit, and marks what changed", async ({ page }) => {
-  await page.setViewportSize({ width: 1920, height: 1080 });
   const panel = await openCode(page);
   await expect(listing(panel, "publisher_shop.py")).toContainText("<img src=x onerror=alert(1)>");
 
