@@ -10,7 +10,6 @@ use super::geometry::Point;
 use super::view::{self, Pending};
 use super::{commands, driver};
 use crate::scenario::NodeId;
-use crate::ui::inspector::reveal;
 use crate::ui::store::{self, Selection};
 use crate::ui::widgets::{El, On, closest};
 
@@ -104,7 +103,7 @@ fn press(event: PointerEvent) {
         (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
         (Some(_), _) | (_, None) if control.is_some() => return,
         (_, Some(job)) => {
-            reveal(Selection::Message(job));
+            store::inspect(Selection::Message(job));
             capture(&event);
             Grip::Message
         }
@@ -254,7 +253,7 @@ fn open_card(event: MouseEvent) {
     } else if closest(&event, ".name").is_some() && store::read(|state| state.options.can_edit()) {
         commands::set_pending(Pending::Rename(card));
     } else {
-        reveal(Selection::Node(card));
+        store::inspect(Selection::Node(card));
     }
 }
 

@@ -8,7 +8,6 @@ use super::toolbar::{FIND, ZOOM_STEP};
 use super::view::{self, Pending};
 use super::{commands, gestures};
 use crate::scenario::{NodeId, NodeKind};
-use crate::ui::inspector::reveal;
 use crate::ui::store::{self, Dialog, Options, Selection};
 use crate::ui::transport;
 use crate::ui::widgets::{Field, closest, dialog, div, el};
@@ -114,7 +113,7 @@ fn card_key(key: &str, event: &KeyboardEvent, options: &Options) -> bool {
         closest(event, ".card").as_ref().and_then(gestures::card_around).and_then(gestures::node);
     let Some(card) = card else { return false };
     match (key, arrow(key)) {
-        ("enter", _) if closest(event, "button").is_none() => reveal(Selection::Node(card)),
+        ("enter", _) if closest(event, "button").is_none() => store::inspect(Selection::Node(card)),
         _ if !options.can_edit() || options.locked => return false,
         ("c", _) => commands::set_pending(Pending::Connect(card, false)),
         ("f2", _) => commands::set_pending(Pending::Rename(card)),

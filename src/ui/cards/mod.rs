@@ -13,7 +13,6 @@ use yew::virtual_dom::VChild;
 use super::board::layout::{Flow, Layout, Node};
 use super::board::view::{Detail, Pending};
 use super::board::{commands, wires};
-use super::inspector::reveal;
 use super::narration::grouped;
 use super::store::{self, Options, Selection, State, Tone};
 use super::widgets::{
@@ -22,6 +21,8 @@ use super::widgets::{
 use crate::broker::Millis;
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::{Action, ConsumerView, Health, JobNo, PublisherView, QueueView, Verb, World};
+
+const MOST_BRIEF_CHARS: usize = 32;
 
 /// Compared by address: a layout never changes.
 #[derive(Clone)]
@@ -164,9 +165,13 @@ fn brief(card: &Card, live: &Live) -> El {
     };
     let line = client::trouble(live).map(String::from).or(count.map(|(count, word)| grouped(count) + word));
     let Node { id, rect, .. } = card.node();
+    let mut name: String = id.name.chars().take(MOST_BRIEF_CHARS).collect();
+    if name.len() < id.name.len() {
+        name.push('…');
+    }
     let one_line_px = (rect.width - 26) * 16 / 10 / id.name.chars().count().max(1) as i32;
     div("body")
-        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&id.name))
+        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&name))
         .maybe(line.map(|line| span("dim", &line)))
 }
 
@@ -268,7 +273,7 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         item(label, move || run(&node))
     };
     if options.panels.inspector {
-        items.push(command("Settings", |node| reveal(Selection::Node(node.clone()))).divided());
+        items.push(command("Settings", |node| store::inspect(Selection::Node(node.clone()))).divided());
     }
     items.push(command("Show upstream and downstream", |node| commands::focus_on(Some(node.clone()))));
     if !options.can_edit() {
