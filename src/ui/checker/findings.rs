@@ -110,8 +110,7 @@ fn cure_words(cure: &Cure) -> Sentence {
     sentence.and(".", &[])
 }
 
-fn apply(mut edit: Edit, words: &Sentence) {
-    edit.scenario.place_missing();
+fn apply(edit: Edit, words: &Sentence) {
     if store::apply(edit) {
         APPLIED.set(Some((store::read(|state| state.revision), words.clone())));
     }

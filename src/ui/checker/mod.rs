@@ -52,6 +52,7 @@ fn question(mut bounds: Bounds) -> El {
     let apply = |key: &str, text: &str, _| {
         let (mut form, mut bounds) = (Form::applying(key, text), BOUNDS.with_borrow(Clone::clone));
         visit(&mut form, &mut bounds);
+        form.check(bounds.validate().map_err(|problem| format!("This {}.", problem.cause)));
         form.error.map(|reason| Err(reason.into())).unwrap_or_else(|| {
             BOUNDS.set(bounds);
             Ok(())

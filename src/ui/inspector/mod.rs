@@ -22,7 +22,7 @@ use super::charts;
 use super::ledger::count_words;
 pub use super::store::inspect as reveal;
 use super::store::{self, Selection, State};
-use super::widgets::{button, closest, div, tabs};
+use super::widgets::{button, closest, div, focus, tabs};
 
 const TABS: [&str; 3] = ["Inspect", "Events", "Charts"];
 const PACE_MS: u32 = 250;
@@ -49,6 +49,7 @@ pub fn SidePanel() -> Html {
         let listener = commit_on_press();
         || drop(listener)
     });
+    use_effect(keep_focus());
     // Another subject gets a new panel, scrolled to its top.
     let (subject, body) = store::read(|state| match (tab, &selection) {
         (1, _) => ("events".into(), log::log(state)),
@@ -79,6 +80,19 @@ fn follow_selection(state: &State) -> Selection {
         settings::forget_refusals();
     }
     now.1
+}
+
+/// If drawing takes away the control that has the focus, the panel gets it, so that the keyboard stays nearby.
+fn keep_focus() -> impl FnOnce() {
+    let document = gloo::utils::document();
+    let focused = document.query_selector(".tab-panel :focus").ok().flatten();
+    move || {
+        if focused.is_some_and(|control| !control.is_connected())
+            && let Ok(Some(panel)) = document.query_selector(".tab-panel")
+        {
+            focus(&panel);
+        }
+    }
 }
 
 /// A field hands over its text when it loses the focus. A press on the board, or on a button in Safari or on a

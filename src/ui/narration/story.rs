@@ -8,7 +8,7 @@ use super::wording::{
     Line, Tone, classify, client_name, describe, drop_reason, fault_clause, requeue_cause, subject,
 };
 use crate::broker::{self, Removal};
-use crate::scenario::FaultKind;
+use crate::scenario::{DIRECT_REPLY_TO, FaultKind};
 use crate::sim::{Casualty, Event, EventKind};
 
 /// How many events back a choice or a cause is looked for, so that heavy traffic costs no more than light.
@@ -70,6 +70,8 @@ impl<'a> Story<'a> {
             EventKind::Broker(Enqueued { .. }) => self.routed(),
             EventKind::Broker(Removed { cause: Removal::Acked, queue, .. }) => self.acked(queue),
             EventKind::Confirmed { client } => self.confirmed(client),
+            EventKind::GaveUp { .. } => self.gave_up(&alone),
+            EventKind::Worked { .. } => self.before(is_direct_reply).map(|reply| describe(reply, &self.it)),
             EventKind::Lost { .. } => self.lost(),
             _ => None,
         };
@@ -83,18 +85,20 @@ impl<'a> Story<'a> {
                 let code = close.reply_code.to_string();
                 return say("{name} got error {}. {}", &[client, &code, explain_error(&close.reply_text)]);
             }
+            EventKind::Received { queue, .. } if queue.starts_with(DIRECT_REPLY_TO) => "",
             EventKind::Received { .. } if self.before(is_auto_ack).is_some() => {
                 " With auto-ack, the queue has already forgotten it."
             }
-            EventKind::Received { queue, .. } if !queue.starts_with("amq.rabbitmq.") => {
-                " The queue keeps its own copy until it is acked."
-            }
-            EventKind::Worked { times: 2.., .. } => " An idempotent consumer would have skipped it.",
+            EventKind::Received { .. } => " The queue keeps its own copy until it is acked.",
+            EventKind::Worked { times: 2.., .. } => " Only an idempotent consumer skips a repeat.",
             EventKind::Worked { .. } if self.before(is_forgotten).is_none() => {
                 " The broker will not know until the ack arrives."
             }
             EventKind::Returned { .. } => " It was mandatory, and reached no queue.",
-            EventKind::Sent { attempt: 2.., .. } => " It was never confirmed, so it may now arrive twice.",
+            EventKind::Sent { attempt: 2.., .. } if self.before(is_refusal).is_none() => {
+                " It was never confirmed, so it may now arrive twice."
+            }
+            EventKind::Settling { .. } => " The queue acts on it only when it arrives.",
             EventKind::Fault { kind, .. } => match kind {
                 FaultKind::ConsumerHang => " What it holds stays unacked until the consumer timeout.",
                 FaultKind::ConsumerDisconnect => {
@@ -206,6 +210,11 @@ impl<'a> Story<'a> {
         Some(Line { tone, tag: "confirmed", sentence })
     }
 
+    fn gave_up(&self, alone: &Line) -> Option<Line> {
+        let refusal = describe(self.before(is_refusal)?, &self.it).sentence;
+        Some(Line { sentence: refusal.and(" It will not be sent again.", &[]), ..*alone })
+    }
+
     fn lost(&self) -> Option<Line> {
         let cause =
             self.before(|kind| drop_reason(kind).is_some() || matches!(kind, EventKind::Vanished { .. }))?;
@@ -218,6 +227,9 @@ impl<'a> Story<'a> {
                         if self.before(is_auto_ack).is_some() =>
                     {
                         " before the work for {} was done, and auto-ack had already removed it from the queue."
+                    }
+                    Casualty::Held { .. } if self.before(is_forgotten).is_some() => {
+                        " after acking {} but before doing its work."
                     }
                     Casualty::Held { .. } | Casualty::DeliveryOnWire => {
                         " before the work for {} was done, and the queue no longer had a copy."
@@ -241,6 +253,14 @@ impl<'a> Story<'a> {
 
 fn is_arrival(kind: &EventKind) -> bool {
     matches!(kind, EventKind::Arrived { .. })
+}
+
+fn is_refusal(kind: &EventKind) -> bool {
+    matches!(kind, EventKind::Nacked { .. } | EventKind::Returned { .. })
+}
+
+fn is_direct_reply(kind: &EventKind) -> bool {
+    matches!(kind, EventKind::Received { queue, .. } if queue.starts_with(DIRECT_REPLY_TO))
 }
 
 fn is_removal(kind: &EventKind) -> bool {

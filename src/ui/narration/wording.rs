@@ -2,7 +2,7 @@
 
 use super::sentence::{Sentence, counted, say};
 use crate::broker::{self, DeadLetter, DeathReason, Removal, RequeueCause};
-use crate::scenario::FaultKind;
+use crate::scenario::{DIRECT_REPLY_TO, FaultKind};
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
 use crate::ui::widgets::{El, span};
 
@@ -136,6 +136,9 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         GaveUp { client, attempts } => {
             by("{name} gave up on {}", client).and(" after {}.", &[&counted((*attempts).into(), "attempt")])
         }
+        Received { client, queue, .. } if queue.starts_with(DIRECT_REPLY_TO) => {
+            by("{name} received {} as a direct reply.", client)
+        }
         Received { client, queue, redelivered, .. } => by("{name} received {}", client)
             .and(" from {name}", &[queue])
             .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[]),
@@ -173,10 +176,15 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
     use broker::Event::*;
     match event {
         Unroutable { exchange, returned, .. } => match &**exchange {
-            "" => say("No queue is named by the key of {}", &[if it == "it" { "this message" } else { it }]),
+            "" => say("The default exchange found no queue for {}", &[it]),
             _ => say("{name} found no queue for {}", &[exchange, it]),
         }
         .and(if *returned { ", so the broker returned it." } else { ", so the broker dropped it." }, &[]),
+        Enqueued { queue, .. } | Delivered { queue, .. } | Removed { queue, .. }
+            if queue.starts_with(DIRECT_REPLY_TO) =>
+        {
+            say("The broker passed {} straight to the requester: a direct reply is never queued.", &[it])
+        }
         Refused { queue, .. } => say("{name} is full, so it refused {}.", &[queue, it]),
         Enqueued { queue, dead_letter_from: None, .. } => say("{} was routed to {name}.", &[it, queue]),
         Enqueued { queue, dead_letter_from: Some(from), .. } => {
@@ -257,7 +265,7 @@ fn removal(cause: Removal, queue: &str, it: &str) -> Sentence {
         Removal::Died { reason, dead_letter } => return death(reason, dead_letter, queue, it),
         Removal::Purged => "{name} was purged, and {} went too.",
         Removal::QueueDeleted { .. } => "{name} was deleted, and {} went too.",
-        Removal::NotPersistent => "{name} came back, but {} did not: it was not persistent.",
+        Removal::NotPersistent => "{name} could not keep {} through the restart: it was not persistent.",
         Removal::QueueNotDurable => "{name} is not durable, so {} went down with the broker.",
         Removal::NotYetStored => "{name} had not yet stored {} when the broker crashed.",
     };
@@ -283,7 +291,7 @@ fn death(reason: DeathReason, dead_letter: DeadLetter, queue: &str, it: &str) ->
 
 fn failure(cause: Failure) -> &'static str {
     match cause {
-        Failure::Share => ", as a share of its work does.",
+        Failure::Share => ", one of its random failures.",
         Failure::EarlyAttempt => ", as its first attempts do.",
         Failure::Outage => " during the outage.",
         Failure::Poison => ", a poison message.",
