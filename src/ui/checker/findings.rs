@@ -1,6 +1,7 @@
 //! What the search found: each run in words, with ways to watch it, share it and cure it.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use super::search::{Found, Search, with_search, word};
 use crate::check::{Cure, Finding, Safeguard};
@@ -9,13 +10,16 @@ use crate::sim::Edit;
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Sentence, say};
 use crate::ui::startup::page_address;
-use crate::ui::store::{self, Selection, State, Tone};
+use crate::ui::store::{self, Selection, State, Subscription, Tone};
 use crate::ui::widgets::{El, Field, button, copy_button, div, el, span, tag};
 
 /// The last cure, with the revision it made: until the board changes again, undo takes back just that.
 type Applied = Option<(u32, Sentence)>;
 
-thread_local!(static APPLIED: RefCell<Applied> = const { RefCell::new(None) });
+thread_local! {
+    static APPLIED: RefCell<Applied> = const { RefCell::new(None) };
+    static WATCHING: RefCell<Option<Subscription>> = const { RefCell::new(None) };
+}
 
 const QUESTIONS: [(Finding, &str, &str); 4] = [
     (Finding::Loss, "Loss", "A job is gone, and nobody is told."),
@@ -128,7 +132,7 @@ pub fn applied(state: &State) -> Option<El> {
 }
 
 fn watch(index: usize) {
-    let run = with_search(|search| search.found[index].run.clone());
+    let (run, climax) = with_search(|search| (search.found[index].run.clone(), search.found[index].climax));
     let replayed = store::with_playground(|playground| {
         let replayed = playground.replay(&run);
         playground.timeline_mut().seek_step(0);
@@ -142,6 +146,17 @@ fn watch(index: usize) {
         (state.playing, state.speed_percent) = (true, 100);
         (state.table_view, state.drawer_open) = (false, false);
     });
+    WATCHING.set(climax.map(pause_at));
+}
+
+/// Holds the board on the moment that matters, unless someone takes over before then.
+fn pause_at(step: u64) -> Subscription {
+    let revision = store::read(|state| state.revision);
+    store::subscribe(Rc::new(move || {
+        if store::read(|state| state.revision == revision && state.timeline().step_count() >= step) {
+            store::seek_step(step);
+        }
+    }))
 }
 
 fn share(index: usize) {

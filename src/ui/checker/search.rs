@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::check::{Bounds, Cure, Finding, Report};
 use crate::scenario::{Scenario, read_json};
-use crate::sim::{Run, Timeline};
+use crate::sim::{Mark, MarkKind, Run, Timeline};
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Line, retell};
 use crate::ui::worker::{self, Call};
@@ -14,6 +14,8 @@ pub struct Found {
     pub finding: Finding,
     pub run: Run,
     pub story: Vec<Line>,
+    /// The step at which the job is lost or done again.
+    pub climax: Option<u64>,
     /// `None` until they have been looked for.
     pub cures: Option<Vec<Cure>>,
     /// Once someone has asked for it.
@@ -92,8 +94,7 @@ impl Search {
             let is_implied =
                 finding == Finding::Unfinished && (report.loss.is_some() || report.livelock.is_some());
             if let Some(run) = report.run(finding).filter(|_| !is_implied) {
-                let story = self.story(run, finding)?;
-                found.push(Found { finding, run: run.clone(), story, cures: None, link: None });
+                found.push(self.replayed(run, finding)?);
             }
         }
         (self.report, self.found) = (Some(report), found);
@@ -101,12 +102,26 @@ impl Search {
     }
 
     /// A run is shown only if it plays here as it did in the search.
-    fn story(&self, run: &Run, finding: Finding) -> Result<Vec<Line>, String> {
+    fn replayed(&self, run: &Run, finding: Finding) -> Result<Found, String> {
         let mut timeline = Timeline::new(self.scenario.clone()).map_err(|problem| problem.to_string())?;
         timeline
             .replay(run)
             .map_err(|divergence| format!("A run was found, but did not replay: {}", divergence.cause))?;
-        Ok(retell(&timeline, finding))
+        let shows_it = |mark: &&Mark| {
+            matches!(
+                (finding, mark.kind),
+                (Finding::Loss, MarkKind::Loss) | (Finding::Duplicate, MarkKind::Duplicate)
+            )
+        };
+        let climax = timeline.marks().iter().find(shows_it).map(|mark| mark.step);
+        Ok(Found {
+            finding,
+            run: run.clone(),
+            story: retell(&timeline, finding),
+            climax,
+            cures: None,
+            link: None,
+        })
     }
 }
 

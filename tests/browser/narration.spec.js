@@ -1,0 +1,125 @@
+import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
+import { card, ledger, line, narration, press, side, tab } from "./panels.js";
+
+async function crashAfterWork(page) {
+  await page.goto("./");
+  await press(card(page, "publisher shop"), "Publish");
+  await press(card(page, "consumer worker-1"), "Work");
+  await expect(narration(page)).toContainText("worker-1 did the work for message 1");
+  await press(card(page, "consumer worker-1"), "Crash");
+  await expect(card(page, "consumer worker-2")).toContainText("redelivered");
+}
+
+test("the narration ties a second delivery to its cause, and warns of the duplicate", async ({ page }) => {
+  await crashAfterWork(page);
+  await expect(narration(page)).toContainText(
+    "worker-1 never acked message 1, so emails gave it to worker-2. Its work is already done",
+  );
+  await expect(narration(page)).toHaveAttribute("aria-live", "polite");
+  await press(card(page, "consumer worker-2"), "Ack");
+  await expect(ledger(page)).toContainText("1 duplicated");
+  await expect(narration(page)).toContainText("worker-2 acked message 1, so emails forgot it.");
+  await expect(page.getByText("redelivered")).toHaveCount(0);
+});
+
+test("a count opens its messages, a message its journey, and a step that moment", async ({ page }) => {
+  await crashAfterWork(page);
+  await press(ledger(page), "1 published");
+  await press(side(page), "message 1");
+  await expect(side(page).getByRole("tabpanel")).toBeFocused();
+  await expect(side(page)).toContainText('"user_id":42');
+  await expect(side(page).locator("dl")).toContainText("x-delivery-count1");
+  await expect(side(page)).toContainText("emails: matched order.#.");
+  await expectAccessible(page);
+
+  await side(page).getByRole("button", { name: "worker-1 received it" }).click();
+  await expect(card(page, "consumer worker-1").getByRole("button", { name: "Work", exact: true })).toBeVisible();
+  await expect(ledger(page)).toContainText("0 done");
+  await side(page).getByRole("button", { name: "worker-2 received it" }).click();
+  await expect(card(page, "consumer worker-2")).toContainText("redelivered");
+});
+
+test("an unroutable message says which bindings missed and why, and the symptom names its cure", async ({ page }) => {
+  await page.setViewportSize({ width: 1800, height: 900 });
+  await openScenario(page, line({
+    exchanges: [{ name: "orders", type: "topic" }],
+    bindings: ["invoice.#", "order.*"].map((key) => ({ source: "orders", destination: "jobs", routing_key: key })),
+    publisher: { exchange: "orders", routing_key: "order.placed.in", confirms: "each", count: 1 },
+  }));
+  await expect(narration(page)).toContainText("the broker dropped it. It is lost, though shop got a confirm.");
+  await expect(page.locator(".symptom")).toContainText(/Unroutable, yet confirmed.*mandatory/);
+  await press(ledger(page), "1 lost");
+  await expectAccessible(page);
+  await press(side(page), "message 1");
+  await expect(side(page).locator(".hops li")).toHaveText([
+    "jobs: no match, as invoice.# wants invoice where the key has order.",
+    "jobs: no match, as order.* has 2 words and the key has 3.",
+  ]);
+});
+
+test("a dead letter shows its x-death while it waits", async ({ page }) => {
+  const scenario = line({
+    queue: { arguments: { "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked" } },
+    publisher: { count: 1 },
+  });
+  await openScenario(page, { ...scenario, queues: [...scenario.queues, { name: "parked" }] });
+  await press(card(page, "consumer worker"), "Reject");
+  await expect(narration(page)).toContainText("rejected without requeue, so jobs dead-lettered it. It is now in parked.");
+  await press(card(page, "queue parked"), "message 1");
+  await expect(side(page).locator("dl")).toContainText(/x-death.*queue: jobs\s+reason: rejected/s);
+});
+
+test("the event log filters by text and by kind, and jumps", async ({ page }) => {
+  await crashAfterWork(page);
+  await tab(page, "Events");
+  const events = side(page).getByRole("list", { name: "Events" }).getByRole("listitem");
+  await expect(events.last()).toContainText("shop published message 1.");
+  await expectAccessible(page);
+  await side(page).getByLabel("Show").selectOption("Problems");
+  await side(page).getByLabel("Filter events").fill("CRASHED");
+  await expect(events).toHaveText([/worker-1 crashed\./]);
+  await events.getByRole("button").click();
+  await expect(narration(page)).toContainText("worker-1 crashed.");
+});
+
+test("under heavy traffic a screen reader hears a summary instead of each sentence", async ({ page }) => {
+  await openScenario(page, line({
+    publisher: { count: 2000, every_ms: 1 },
+    consumer: { ack: "after-work", work_ms: 0 },
+  }));
+  await expect(narration(page)).toHaveAttribute("aria-live", "off");
+  await expect(page.locator(".narration > [aria-live=polite]")).toHaveText("So far: 2,000 published, 2,000 done.");
+});
+
+test("a pinned result is run again with a changed setting and compared", async ({ page }) => {
+  await openScenario(page, line({
+    publisher: { count: 200, every_ms: 1 },
+    consumer: { ack: "auto", work_ms: 2 },
+    faults: [{ at_ms: 150, kind: "consumer-crash", target: "worker", recover_after_ms: 10 }],
+  }));
+  await expect(ledger(page)).toContainText(/200 published.* 0 waiting/);
+  await tab(page, "Charts");
+  await expect(side(page).getByRole("img", { name: /^Per second\. publishes/ })).toBeVisible();
+  await press(side(page), "Pin this result");
+
+  await card(page, "consumer worker").getByText("worker", { exact: true }).click();
+  await side(page).getByLabel("Acknowledgement").selectOption("after-work");
+  await tab(page, "Charts");
+  await expect(side(page)).toContainText("worker: Acknowledgement changed from auto to after-work.");
+  await press(side(page), "Run again");
+  const cells = (name) => side(page).getByRole("row", { name }).getByRole("cell");
+  await expect(cells("lost")).toHaveText([/^[1-9]/, "0"]);
+  await expect(cells("published")).toHaveText(["200", "200"]);
+  await expect(side(page).getByRole("img")).toHaveCount(4);
+  await expectAccessible(page);
+});
+
+test("the whole ledger stays on a phone's screen", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto("./");
+  for (const name of ["0 published", "0 lost"]) {
+    await expect(ledger(page).getByRole("button", { name })).toBeInViewport({ ratio: 1 });
+  }
+  await press(ledger(page), "0 lost");
+  await expect(side(page)).toContainText("Gone, and nobody was told.");
+});
