@@ -27,7 +27,7 @@ test("a count opens its messages, a message its journey, and a step that moment"
   await press(ledger(page), "1 published");
   await press(side(page), "message 1");
   await expect(side(page).getByRole("tabpanel")).toBeFocused();
-  await expect(side(page)).toContainText('"user_id":42');
+  await expect(side(page)).toContainText('"user_id": 42');
   await expect(side(page).locator("dl")).toContainText("x-delivery-count1");
   await expect(side(page)).toContainText("emails: matched order.#.");
   await expectAccessible(page);

@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::journey::Journey;
 use crate::broker::{self, FieldValue, Message, Table};
+use crate::scenario::indented;
 use crate::sim::{Count, Event, EventKind, Fate, JobNo, JobState, JobView};
 use crate::ui::ledger::count_words;
 use crate::ui::narration::{field_json, field_text, grouped};
@@ -101,17 +104,15 @@ fn fate_tag(fate: &Fate, past: &[Event]) -> El {
 }
 
 fn body(text: &str) -> El {
+    let block = el("pre", "body");
     match text.char_indices().nth(MOST_BODY_CHARACTERS) {
-        _ if text.is_empty() => el("p", "slot dim").text("Empty"),
-        None => breakable(text),
-        Some((cut, _)) => breakable(&text[..cut])
+        _ if text.is_empty() => block.child(span("dim", "Empty")),
+        None if serde_json::from_str::<Value>(text).is_ok() => block.text(indented(text).trim_end()),
+        None => block.text(text),
+        Some((cut, _)) => block
+            .text(&text[..cut])
             .child(span("dim", &format!("… {} bytes in all", grouped(text.len() as u64)))),
     }
-}
-
-/// The exact text, which may wrap after a comma as compact JSON has no spaces to wrap at.
-fn breakable(text: &str) -> El {
-    el("pre", "body").children(text.split_inclusive(',').map(|piece| span("", piece).child(el("wbr", ""))))
 }
 
 fn properties(message: &Message) -> El {

@@ -38,8 +38,8 @@ fn diagnose(symptom: &Symptom) -> Diagnosis {
         Symptom::RequeueLoop { queue, job, deliveries } => Diagnosis {
             name: "Hot requeue loop",
             evidence: say(
-                "{name} has delivered message {} {}, and it keeps coming back.",
-                &[queue, &job.0.to_string(), &counted((*deliveries).into(), "time")],
+                "Message {} keeps coming back: {name} has delivered it {}.",
+                &[&job.0.to_string(), queue, &counted((*deliveries).into(), "time")],
             ),
             cure: "reject it without requeue, or use a quorum queue’s delivery limit, \
                    and keep it with a dead-letter exchange.",

@@ -291,7 +291,7 @@ fn death(reason: DeathReason, dead_letter: DeadLetter, queue: &str, it: &str) ->
 
 fn failure(cause: Failure) -> &'static str {
     match cause {
-        Failure::Share => ", one of its random failures.",
+        Failure::Share => ", as its failure rate decided.",
         Failure::EarlyAttempt => ", as its first attempts do.",
         Failure::Outage => " during the outage.",
         Failure::Poison => ", a poison message.",

@@ -108,7 +108,11 @@ impl Sheet {
             field = field.code(&row.name);
         }
         if let Some(refused) = &refused {
-            field = field.error(&refused.refusal.reason);
+            field = field.error(&refused.refusal.reason).help(if refused.refusal.can_recreate {
+                ""
+            } else {
+                row.help
+            });
         }
         let is_body = row.control == Control::Body;
         if let Some(on_draft) = if is_body { Some(body::on_draft(row)) } else { on_draft } {
