@@ -20,6 +20,8 @@ pub const FAULTS: usize = 10_000;
 pub const NAME_BYTES: usize = 255;
 pub const TITLE_BYTES: usize = 1000;
 pub const BODY_BYTES: usize = 1_000_000;
+/// A body with `{{n}}` or `{{a|b}}` in it, of which each job has its own copy.
+pub const TEMPLATE_BYTES: usize = 64_000;
 /// Jobs of one publisher, and faults of a chaos setting.
 pub const COUNT: u64 = 1_000_000_000;
 /// Jobs in one burst, batch or window, and attempts at one job.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::reader::{unknown_word, version_fault};
 use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
-    built_in_type, excerpt, first_expansion, limits, suggestion,
+    Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
 use crate::broker::{FieldValue, Name, Table};
 
@@ -208,6 +208,10 @@ impl<'a> Names<'a> {
     fn check_publisher(&self, publisher: &Publisher) -> Checked {
         self.check_address(&publisher.exchange, &publisher.routing_key)?;
         body("body", Some(&publisher.body))?;
+        let size = publisher.body.0.len();
+        if size > limits::TEMPLATE_BYTES && Template::parse(&publisher.body.0).0.len() > 1 {
+            at_most("body", size, limits::TEMPLATE_BYTES, "bytes with a {{placeholder}} among them")?;
+        }
         let properties = &publisher.properties;
         for (field, text) in [
             ("content_type", &properties.content_type),

@@ -237,6 +237,11 @@ fn limits_are_above_real_use_and_named_when_passed() {
     assert!(refusal(json!({"queues": queues(limits::NODES + 1)})).contains("past the limit of 10000"));
     assert!(error(&"[".repeat(1_000_000)).contains("limit of 64 levels"));
     assert!(error(&" ".repeat(limits::DOCUMENT_BYTES + 1)).contains("limit of 16 MB"));
+    let large = "x".repeat(limits::TEMPLATE_BYTES + 1);
+    scenario(json!({"publishers": [{"name": "p", "body": large}]}));
+    assert!(
+        refusal(json!({"publishers": [{"name": "p", "body": large + "{{n}}"}]})).contains("limit of 64000")
+    );
     let body = "x".repeat(limits::BODY_BYTES + 1);
     assert!(refusal(json!({"publishers": [{"name": "p", "body": body}]})).starts_with("publishers[0].body"));
 }
