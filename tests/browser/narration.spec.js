@@ -123,3 +123,14 @@ test("the whole ledger stays on a phone's screen", async ({ page }) => {
   await press(ledger(page), "0 lost");
   await expect(side(page)).toContainText("Gone, and nobody was told.");
 });
+
+for (const type of ["classic", "quorum"]) {
+  test(`work from a long auto-acked backlog of a ${type} queue promises no ack`, async ({ page }) => {
+    await openScenario(page, line({
+      queue: { arguments: { "x-queue-type": type } },
+      publisher: { count: 500, burst: 500 },
+      consumer: { ack: "auto", work_ms: 1 },
+    }));
+    await expect(narration(page)).toHaveText("done worker did the work for message 500.");
+  });
+}

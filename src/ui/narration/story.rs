@@ -57,6 +57,13 @@ impl<'a> Story<'a> {
         self.earlier(&|event| event.job == self.event.job && fits(&event.kind))
     }
 
+    /// False too when its delivery lies too far back to tell.
+    fn awaits_ack(&self) -> bool {
+        let is_delivery =
+            |kind: &EventKind| matches!(kind, EventKind::Broker(broker::Event::Delivered { .. }));
+        self.before(is_delivery).is_some() && self.before(is_forgotten).is_none()
+    }
+
     fn line(&self) -> Line {
         use broker::Event::*;
         let alone = describe(self.event, &self.it);
@@ -89,9 +96,11 @@ impl<'a> Story<'a> {
             EventKind::Received { .. } if self.before(is_auto_ack).is_some() => {
                 " With auto-ack, the queue has already forgotten it."
             }
-            EventKind::Received { .. } => " The queue keeps its own copy until it is acked.",
+            EventKind::Received { .. } if self.awaits_ack() => {
+                " The queue keeps its own copy until it is acked."
+            }
             EventKind::Worked { times: 2.., .. } => " Only an idempotent consumer skips a repeat.",
-            EventKind::Worked { .. } if self.before(is_forgotten).is_none() => {
+            EventKind::Worked { .. } if self.awaits_ack() => {
                 " The broker will not know until the ack arrives."
             }
             EventKind::Returned { .. } => " It was mandatory, and reached no queue.",
