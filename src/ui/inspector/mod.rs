@@ -20,7 +20,6 @@ pub use redraw::{is_moving, redraw, use_redraws};
 
 use super::charts;
 use super::ledger::count_words;
-pub use super::store::inspect as reveal;
 use super::store::{self, Selection, State};
 use super::widgets::{button, closest, div, focus, tabs};
 
