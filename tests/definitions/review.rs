@@ -48,6 +48,18 @@ fn each_demonstration_shows_its_message_going() {
 }
 
 #[test]
+fn a_cycle_that_also_feeds_another_queue_says_so_and_still_shows_the_drop() {
+    let scenario = imported(json!({
+        "queues": [{"name": "loop", "arguments": {"x-message-ttl": 50, "x-dead-letter-exchange": "amq.fanout"}}, {"name": "audit"}],
+        "bindings": [{"source": "amq.fanout", "destination": "loop"}, {"source": "amq.fanout", "destination": "audit"}],
+    }))
+    .scenario;
+    assert!(review(&scenario).unwrap().findings[0].text.ends_with("Other queues still get their copies."));
+    let ledger = played(&scenario, 0);
+    assert_eq!((ledger.total, ledger.lost + ledger.discarded), (1, 1));
+}
+
+#[test]
 fn a_hidden_policy_is_shown_at_work_on_a_twin() {
     let ledger = played(&board(FLAWED), 7);
     assert_eq!((ledger.published, ledger.waiting, ledger.discarded), (8, 6, 2));

@@ -139,9 +139,11 @@ impl Survey<'_> {
             if route.queues.contains(&start.name) {
                 let queues = || passed.iter().filter(|it| it.kind == NodeKind::Queue).map(|it| &it.name);
                 in_cycles.extend(queues().cloned());
+                let others =
+                    if route.queues.len() > 1 { " Other queues still get their copies." } else { "" };
                 let text = format!(
                     "Messages that expire in {} are dead-lettered back to {}. RabbitMQ drops a message that goes \
-                     round a cycle with no rejection in it.",
+                     round a cycle with no rejection in it.{others}",
                     listed(queues().map(|name| &**name)),
                     start.name
                 );

@@ -41,7 +41,9 @@ impl Survey<'_> {
             Recipe::Reject(letter) | Recipe::Expire { letter, .. } => letter.exchange.clone(),
             _ => Name::default(),
         };
-        let mut stage = Stage { scenario: self.excerpt(named, &entry) };
+        // A queue beside the cycle would keep a copy, and the drop would not show in the ledger.
+        let context = if matches!(recipe, Recipe::Expire { .. }) { 0 } else { CONTEXT };
+        let mut stage = Stage { scenario: self.excerpt(named, context, &entry) };
         let caption = match recipe {
             Recipe::Unroutable => {
                 let hops = self.route(&unmatched(node)).hops;
@@ -60,8 +62,8 @@ impl Survey<'_> {
     }
 
     /// The named nodes, a few of those they lead to, and the exchange that the message is published to.
-    fn excerpt(&self, mut shown: Vec<NodeId>, entry: &Name) -> Scenario {
-        let most = shown.len() + CONTEXT;
+    fn excerpt(&self, mut shown: Vec<NodeId>, context: usize, entry: &Name) -> Scenario {
+        let most = shown.len() + context;
         let mut followed = 0;
         while let Some(node) = shown.get(followed) {
             for edge in self.leaving(node) {
