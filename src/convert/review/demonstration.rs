@@ -236,11 +236,7 @@ impl Stage {
         }
         self.scenario.policies.retain(|it| it.operator || it.name != hidden);
         self.scenario.policies.push(policy);
-        let scaled = if lowered { " Its limits are scaled down in this copy." } else { "" };
-        format!(
-            "The same messages go to the {node} and to a twin, {}, where the policy {hidden} does apply.{scaled} \
-             Select each to compare their settings.",
-            twin.name
-        )
+        let scaled = if lowered { ", with its limits scaled down" } else { "" };
+        format!("The {node} has a twin here, {}, where the policy {hidden} does apply{scaled}.", twin.name)
     }
 }
