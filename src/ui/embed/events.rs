@@ -7,12 +7,14 @@ use serde::Serialize;
 use super::{VERSION, host};
 use crate::scenario::Scenario;
 use crate::sim::Ledger;
-use crate::ui::files::extent;
+use crate::ui::board::geometry::Rect;
+use crate::ui::board::layout::{Flow, Layout};
 use crate::ui::store;
 
 /// The header, the narration and the transport of the compact layout.
 const CHROME_HEIGHT: i32 = 210;
-/// At or below this width a lesson stands above the board, as in base.css.
+const LESSON_HEIGHT: i32 = 620;
+/// At or below this width the cards stand in a column.
 const STACKED_WIDTH: i32 = 640;
 const HEIGHTS: (i32, i32) = (460, 720);
 
@@ -89,10 +91,14 @@ pub fn emit_size() {
 /// It does not depend on the frame's height, so a host that obeys cannot start a loop. A lesson's is the same at
 /// every step.
 fn wanted_height(board: &Scenario, in_lesson: bool, width: i32) -> i32 {
-    if in_lesson {
-        return if width <= STACKED_WIDTH { HEIGHTS.1 } else { 620 };
+    if width <= STACKED_WIDTH {
+        return HEIGHTS.1;
     }
-    let [left, top, right, bottom] = extent(board);
-    let scale = (f64::from(width) / f64::from(right - left + 1)).min(1.0);
-    (CHROME_HEIGHT + (f64::from(bottom - top) * scale) as i32).clamp(HEIGHTS.0, HEIGHTS.1)
+    if in_lesson {
+        return LESSON_HEIGHT;
+    }
+    let cards = Layout::new(board, Flow::AsDrawn).nodes.iter().map(|node| node.rect).reduce(Rect::union);
+    let cards = cards.unwrap_or_default();
+    let scale = (f64::from(width) / f64::from(cards.width + 1)).min(1.0);
+    (CHROME_HEIGHT + (f64::from(cards.height) * scale) as i32).clamp(HEIGHTS.0, HEIGHTS.1)
 }

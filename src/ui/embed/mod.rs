@@ -10,7 +10,6 @@ use std::cell::Cell;
 
 use wasm_bindgen::prelude::*;
 use web_sys::{IntersectionObserver, IntersectionObserverEntry, MessageEvent, Window};
-use yew::prelude::*;
 
 pub use events::{emit_error, emit_ready, emit_result};
 pub use options::{apply_address_options, theme_named};
@@ -19,11 +18,6 @@ use super::startup::{listen, watch};
 use super::store;
 
 const VERSION: u64 = 1;
-
-#[component]
-pub fn Bridge() -> Html {
-    Html::default()
-}
 
 fn host() -> Option<Window> {
     let window = gloo::utils::window();

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::{autosave, library, storage};
 use crate::scenario::{Scenario, read_json};
 use crate::ui::store::{self, Notice, Tone};
-use crate::ui::widgets::{El, Field, button, dialog, div, el, focus, span, tag};
+use crate::ui::widgets::{El, Field, On, button, dialog, div, el, focus, span, tag};
 
 pub const LIBRARY: &str = "library";
 
@@ -67,14 +67,7 @@ fn row(key: &str, index: usize, renaming: &UseStateHandle<Option<usize>>) -> El 
     let scenario = read(key);
     let title = title_of(scenario.as_ref());
     let name: Html = if **renaming == Some(index) {
-        let (key, renaming) = (key.to_owned(), renaming.clone());
-        let finished = renaming.clone();
-        let commit = move |title: String| {
-            rename(&key, title);
-            finished.set(None);
-        };
-        let leave = move |draft: Option<String>| _ = draft.is_none().then(|| renaming.set(None));
-        Field::text("New name", title, commit).class("unlabelled").on_draft(leave).into()
+        name_field(key.to_owned(), title, renaming.clone()).into()
     } else {
         el("b", "clip").text(title).into()
     };
@@ -97,6 +90,20 @@ fn row(key: &str, index: usize, renaming: &UseStateHandle<Option<usize>>) -> El 
         .label(title)
         .child(div("").child(div("row").child(name).maybe(current)).child(span("help", &about)))
         .child(buttons)
+}
+
+fn name_field(key: String, title: &str, renaming: UseStateHandle<Option<usize>>) -> El {
+    let left = renaming.clone();
+    let field = Field::text("New name", title, move |title| rename(&key, title))
+        .class("unlabelled")
+        .on_draft(move |draft| _ = draft.is_none().then(|| left.set(None)));
+    // Otherwise Enter would press the button that gets the focus, and Escape would close the dialog.
+    div("").child(field).on(On::onkeydown, move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | "Escape") {
+            event.prevent_default();
+            renaming.set(None);
+        }
+    })
 }
 
 fn open(key: &str) {

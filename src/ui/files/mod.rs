@@ -14,7 +14,7 @@ mod transfer;
 pub use incoming::picker;
 pub use library_dialog::{LIBRARY, LibraryDialog};
 pub use menu::FileMenu;
-pub use picture::{escaped, extent};
+pub use picture::escaped;
 pub use source::{SOURCE, SourceDialog};
 pub use status::SaveStatus;
 pub use transfer::*;

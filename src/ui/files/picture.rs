@@ -4,8 +4,11 @@ use std::fmt::Write;
 
 use super::transfer::download_as_png;
 use super::{download, file_stem};
-use crate::scenario::{Edge, EdgeKind, NodeId, NodeKind, Position, Scenario};
+use crate::scenario::{EdgeKind, NodeId, NodeKind, Position, Scenario};
 use crate::sim::{Health, JobNo, World};
+use crate::ui::board::geometry::{Curve, Rect};
+use crate::ui::board::layout::{Flow, Layout};
+use crate::ui::board::wires;
 use crate::ui::store::{self, Theme};
 use crate::ui::worker::promised_text;
 
@@ -42,9 +45,6 @@ const DARK: Palette = Palette {
     ground: "#15171c",
 };
 
-/// Left, top, width and height.
-type Frame = [i32; 4];
-
 /// Text as it may stand in XML or HTML, inside an attribute too.
 pub fn escaped(text: &str) -> String {
     let mut safe = String::new();
@@ -58,19 +58,10 @@ pub fn escaped(text: &str) -> String {
     safe
 }
 
-/// The left, top, right and bottom of the room that the cards take.
-pub fn extent(board: &Scenario) -> [i32; 4] {
-    let rooms = board.cards().into_iter().map(|(node, position)| {
-        let ([left, top], [width, height]) = (position.unwrap_or_default(), node.card_size());
-        [left, top, left + width, top + height]
-    });
-    rooms.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]).unwrap_or_default()
-}
-
-fn frame_of(node: &NodeId, position: Option<Position>) -> Frame {
-    let ([left, top], [width, room]) = (position.unwrap_or_default(), node.card_size());
-    let height = room.min(CARD_HEIGHT);
-    [left, top + (room - height) / 2, width, height]
+/// A card is lower here than on the board, having no buttons.
+fn frame_of(room: Rect) -> Rect {
+    let height = room.height.min(CARD_HEIGHT);
+    Rect { top: room.top + (room.height - height) / 2, height, ..room }
 }
 
 fn shortened(text: &str, letters: i32) -> String {
@@ -88,7 +79,8 @@ struct Picture<'a> {
 }
 
 impl Picture<'_> {
-    fn rect(&mut self, [x, y, width, height]: Frame, radius: i32, fill: &str, stroke: &str, dashed: bool) {
+    fn rect(&mut self, rect: Rect, radius: i32, fill: &str, stroke: &str, dashed: bool) {
+        let Rect { left: x, top: y, width, height } = rect;
         let dashes = if dashed { "5 3" } else { "none" };
         _ = writeln!(
             self.svg,
@@ -104,51 +96,31 @@ impl Picture<'_> {
         );
     }
 
-    /// Returns the middle of the wire.
-    fn wire(&mut self, edge: &Edge) -> Position {
-        let [from, to] = [&edge.from, &edge.to].map(|node| frame_of(node, self.board.position(node)));
-        let (ahead, below) = (to[0] - from[0] - from[2], to[1] - from[1] - from[3]);
-        let [start, leave, arrive, end] = if ahead > 0 {
-            let (start, end) = ([from[0] + from[2], from[1] + from[3] / 2], [to[0], to[1] + to[3] / 2]);
-            [start, [start[0] + ahead / 2, start[1]], [end[0] - ahead / 2, end[1]], end]
-        } else if below > 0 {
-            let (start, end) = ([from[0] + from[2] / 2, from[1] + from[3]], [to[0] + to[2] / 2, to[1]]);
-            [start, [start[0], start[1] + below / 2], [end[0], end[1] - below / 2], end]
-        } else {
-            // It leads back, so it goes round underneath.
-            let (start, end) =
-                ([from[0] + from[2] / 2 + 12, from[1] + from[3]], [to[0] + to[2] / 2 - 12, to[1] + to[3]]);
-            let depth = start[1].max(end[1]) + 2 * MARGIN + 20;
-            [start, [start[0], depth], [end[0], depth], end]
-        };
-        let is_detour =
-            matches!(edge.kind, EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } | EdgeKind::Reply);
-        let points: Vec<_> = [start, leave, arrive, end].iter().map(|[x, y]| format!("{x} {y}")).collect();
-        _ = writeln!(
-            self.svg,
-            r#"<path d="M{}C{}" fill="none" stroke="{}" stroke-width="1.6" stroke-dasharray="{}" marker-end="url(#arrow)"/>"#,
-            points[0],
-            points[1..].join(" "),
-            self.palette.line,
-            if is_detour { "4 5" } else { "none" },
-        );
-        [0, 1].map(|axis| (start[axis] + 3 * leave[axis] + 3 * arrive[axis] + end[axis]) / 8)
+    fn wire(&mut self, curve: Curve, kind: &EdgeKind) {
+        let is_aside =
+            matches!(kind, EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } | EdgeKind::Reply);
+        let line = self.palette.line;
+        for (path, dashes) in
+            [(curve.path(), if is_aside { "4 5" } else { "none" }), (curve.arrowhead(), "none")]
+        {
+            _ = writeln!(
+                self.svg,
+                r#"<path d="{path}" fill="none" stroke="{line}" stroke-width="1.6" stroke-dasharray="{dashes}"/>"#
+            );
+        }
     }
 
     fn wire_label(&mut self, [x, y]: Position, label: &str) {
         let label = shortened(label, 28);
         let width = 7 * label.chars().count() as i32 + 12;
-        self.rect([x - width / 2, y - 10, width, 20], 10, self.palette.card, self.palette.line, false);
-        self.text(
-            [x, y + 4],
-            self.palette.ink,
-            r#"text-anchor="middle" font-size="11" font-family="monospace""#,
-            &label,
-        );
+        let pill = Rect { left: x - width / 2, top: y - 10, width, height: 20 };
+        self.rect(pill, 10, self.palette.card, self.palette.line, false);
+        let centred = r#"text-anchor="middle" font-size="11" font-family="monospace""#;
+        self.text([x, y + 4], self.palette.ink, centred, &label);
     }
 
-    fn card(&mut self, node: &NodeId, position: Option<Position>) {
-        let frame @ [x, y, width, height] = frame_of(node, position);
+    fn card(&mut self, node: &NodeId, frame: Rect) {
+        let Rect { left: x, top: y, width, height } = frame;
         let Palette { card, line, ink, dim, message, .. } = *self.palette;
         let Contents { kind, status, chips, is_down } = contents(node, self.board, self.world);
         let round = node.kind == NodeKind::Exchange;
@@ -161,7 +133,13 @@ impl Picture<'_> {
         self.text([left, y + 68], ink, anchor, &shortened(&status, (width - 24) / 7));
         for (place, (job, held)) in (1..=room).zip(chips) {
             let left = x + width - 6 - place * CHIP_PITCH;
-            self.rect([left, y + 52, 30, 24], 6, if held { card } else { message }, message, held);
+            self.rect(
+                Rect { left, top: y + 52, width: 30, height: 24 },
+                6,
+                if held { card } else { message },
+                message,
+                held,
+            );
             let centred = r#"text-anchor="middle" font-weight="bold""#;
             self.text([left + 15, y + 68], if held { message } else { card }, centred, &job.0.to_string());
         }
@@ -216,38 +194,28 @@ fn contents(node: &NodeId, board: &Scenario, world: &World) -> Contents {
 /// The picture, its width and its height.
 fn draw(board: &Scenario, world: &World, palette: &Palette) -> (String, i32, i32) {
     let mut picture = Picture { svg: String::new(), palette, board, world };
-    let edges = board.edges();
-    let [left, top, right, mut bottom] = extent(board);
-    // Wires between the same two cards share one label.
-    let mut labels: Vec<(Position, String)> = Vec::new();
-    for edge in &edges {
-        let middle = picture.wire(edge);
-        bottom = bottom.max(middle[1]);
-        let label = match edge.kind {
-            EdgeKind::DeadLetter { .. } => "dead letters",
-            EdgeKind::Alternate { .. } => "alternate",
-            EdgeKind::DefaultPublish => "default exchange",
-            EdgeKind::Binding(_) | EdgeKind::Forward if !edge.key.is_empty() => &edge.key,
-            _ => continue,
-        };
-        match labels.iter_mut().find(|(place, _)| *place == middle) {
-            Some((_, shared)) => *shared += &[", ", label].concat(),
-            None => labels.push((middle, label.into())),
-        }
+    let layout = Layout::new(board, Flow::AsDrawn);
+    let frame = |number: usize| frame_of(layout.nodes[number].rect);
+    let mut bounds = (0..layout.nodes.len()).map(frame).reduce(Rect::union).unwrap_or_default();
+    let mut labels = Vec::new();
+    for wire in &layout.wires {
+        let curve = Curve::between(frame(wire.from), frame(wire.to), false);
+        picture.wire(curve, &wire.edges[0].kind);
+        bounds = bounds.union(curve.middle());
+        let words: Vec<_> = wire.edges.iter().filter_map(|edge| wires::label(edge, board)).collect();
+        labels.push((curve.middle().centre(), words.join(", ")));
     }
-    for (node, position) in board.cards() {
-        picture.card(&node, position);
+    for (number, node) in layout.nodes.iter().enumerate() {
+        picture.card(&node.id, frame(number));
     }
-    for (middle, label) in labels {
-        picture.wire_label(middle, &label);
+    for (middle, label) in labels.iter().filter(|(_, label)| !label.is_empty()) {
+        picture.wire_label(*middle, label);
     }
-    let (x, y, width, height) =
-        (left - MARGIN, top - MARGIN, right - left + 2 * MARGIN, bottom - top + 2 * MARGIN);
-    let (shapes, title, Palette { line, ground, .. }) = (picture.svg, escaped(&board.title), palette);
+    let Rect { left: x, top: y, width, height } = bounds.grown(MARGIN);
+    let (shapes, title, ground) = (picture.svg, escaped(&board.title), palette.ground);
     let svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" width="{width}" height="{height}" font-family="Inter, Helvetica, Arial, sans-serif" font-size="12">
 <title>{title}</title>
-<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto"><path d="M0 0L8 4L0 8z" fill="{line}"/></marker>
 <rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{ground}"/>
 {shapes}</svg>
 "#

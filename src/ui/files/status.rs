@@ -3,17 +3,16 @@
 use yew::prelude::*;
 
 use super::autosave::{self, Status};
-use crate::ui::share::{current_fragment, fragment_to_carry_on};
-use crate::ui::startup::page_address;
+use crate::ui::share::fragment_to_carry_on;
+use crate::ui::startup::{addressed_link, page_address};
 use crate::ui::store;
 use crate::ui::widgets::{El, Icon, On, closest, el, icon, span};
 
 #[component]
 pub fn SaveStatus() -> Html {
-    let (framed, status) =
-        *store::use_view(|state| (state.options.framed.then_some(state.opened), autosave::status()));
+    let (framed, status) = *store::use_view(|state| (state.options.framed, autosave::status()));
     match status {
-        _ if framed.is_some() => open_in_full(),
+        _ if framed => open_in_full(),
         Status::Untouched => span("save-status", ""),
         Status::Saving => span("save-status dim", "saving…"),
         Status::Saved => span("save-status dim", "saved"),
@@ -30,11 +29,12 @@ fn open_in_full() -> El {
         }
     };
     el("a", "button open-in-full")
-        .attr("href", &(page_address() + &current_fragment(false).unwrap_or_default()))
+        .attr("href", &(page_address() + &addressed_link()))
         .attr("target", "_blank")
         .attr("rel", "noopener")
         .label("Open in full")
         .on(On::onpointerdown, aim)
+        .on(On::oncontextmenu, aim)
         .on(On::onclick, aim)
         .child(span("", "Open in full"))
         .child(icon(Icon::OUTWARD))

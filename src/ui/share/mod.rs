@@ -21,7 +21,7 @@ const SAFE_LENGTH: usize = 2000;
 const PREVIEW_LENGTH: usize = 20_000;
 
 /// The open lesson, or the board, with the run so far if `at_this_moment`.
-pub fn current_fragment(at_this_moment: bool) -> Result<String, String> {
+fn current_fragment(at_this_moment: bool) -> Result<String, String> {
     let link = store::read(|state| match &state.lesson {
         _ if at_this_moment => moment_link(state),
         Some(LessonSource::BuiltIn(id)) => Some(Ok(fragment_of_lesson(id))),

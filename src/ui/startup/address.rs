@@ -37,6 +37,11 @@ fn fragment() -> String {
     gloo::utils::window().location().hash().unwrap_or_default()
 }
 
+/// The address's fragment, if it names something to open.
+pub fn addressed_link() -> String {
+    Some(fragment()).filter(|link| link != AWAIT_HOST).unwrap_or_default()
+}
+
 /// Where this copy of Warren lives, with no query or fragment.
 pub fn page_address() -> String {
     let whole = gloo::utils::window().location().href().unwrap_or_default();

@@ -7,7 +7,7 @@ mod rescue;
 use web_sys::EventTarget;
 use yew::prelude::*;
 
-pub use address::{BrokenLink, fragment_of_lesson, page_address};
+pub use address::{BrokenLink, addressed_link, fragment_of_lesson, page_address};
 pub use open::*;
 
 use super::store::{self, Dialog};
