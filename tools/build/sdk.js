@@ -2,19 +2,18 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 
-import { bundle, run, STAGE, write } from "./steps.js";
+import { bundle, compiled, run, STAGE, TARGET, WASM_FEATURES, write } from "./steps.js";
 
-const TARGET = "wasm32-unknown-unknown";
 export const SDK_WASM = `${STAGE}/sdk/sdk_bg.wasm`;
 
 /** @param {boolean} release */
 export function compileSdk(release) {
+  // Those are the page's, and would slow the SDK down.
+  delete process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS;
   run("cargo", "build", "--locked", `--target=${TARGET}`, "--features=sdk", "--bin=sdk", ...(release ? ["--release"] : []));
-  const { target_directory: targets } = JSON.parse(run("cargo", "metadata", "--no-deps", "--format-version=1"));
-  const compiled = join(targets, TARGET, release ? "release" : "debug", "sdk.wasm");
-  run("wasm-bindgen", "--target=web", `--out-dir=${STAGE}/sdk`, compiled);
+  run("wasm-bindgen", "--target=web", `--out-dir=${STAGE}/sdk`, compiled(release ? "release" : "debug", "sdk.wasm"));
   if (release) {
-    run("wasm-opt", "-O2", "--enable-bulk-memory", "--enable-nontrapping-float-to-int", SDK_WASM, "-o", SDK_WASM);
+    run("wasm-opt", "-O2", ...WASM_FEATURES, SDK_WASM, "-o", SDK_WASM);
   }
 }
 

@@ -7,6 +7,7 @@ import { gzipSync } from "node:zlib";
 import { transformSync } from "esbuild";
 
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
+import { splitPage } from "./split.js";
 import { bundle, run, STAGE, write } from "./steps.js";
 import { generateTypes, TYPES, writeTypes } from "./types.js";
 
@@ -16,16 +17,18 @@ const release = process.env.TRUNK_PROFILE === "release";
 /** @param {string | Uint8Array} content */
 const sha256 = (content) => createHash("sha256").update(content).digest();
 
-/** Moves wasm-bindgen's output out of the site, and puts the wasm back under a name that changes with it. */
-function placePageWasm() {
-  for (const name of readdirSync(dist).filter((name) => /^(page|snippets)/.test(name))) {
-    cpSync(join(dist, name), join(STAGE, "page", name), { recursive: true });
-    rmSync(join(dist, name), { recursive: true });
+/** Moves wasm-bindgen's output out of the site, and puts the wasm back under names that change with it. */
+async function placePageWasm() {
+  for (const name of readdirSync(dist).filter((name) => name.startsWith("page"))) {
+    cpSync(join(dist, name), join(STAGE, "page", name));
+    rmSync(join(dist, name));
   }
-  const wasm = readFileSync(join(STAGE, "page/page_bg.wasm"));
-  const name = `page-${sha256(wasm).toString("hex").slice(0, 12)}.wasm`;
-  write(join(dist, name), wasm);
-  return name;
+  const parts = release ? await splitPage() : [readFileSync(join(STAGE, "page/page_bg.wasm"))];
+  return parts.map((wasm, index) => {
+    const name = `${["core", "rest"][index]}-${sha256(wasm).toString("hex").slice(0, 12)}.wasm`;
+    write(join(dist, name), wasm);
+    return name;
+  });
 }
 
 /** Every stylesheet, base.css first so that the others can override it. */
@@ -62,16 +65,17 @@ function inlineFile(path) {
   return `<script type="application/gzip" data-path="${path}">${packed}</script>`;
 }
 
-/** @param {string} wasm */
-function writePages(wasm) {
-  const script = bundle("www/loaders/page.js", { minify: release, define: { PAGE_WASM: JSON.stringify(wasm) } });
+/** @param {string[]} parts */
+function writePages([core, rest = ""]) {
+  const define = { CORE_WASM: JSON.stringify(core), REST_WASM: JSON.stringify(rest) };
+  const script = bundle("www/loaders/page.js", { minify: release, define });
   const css = styles();
   const page = readFileSync(join(dist, "index.html"), "utf8")
     .replace("<!-- policy -->", `<meta http-equiv="Content-Security-Policy" content="${policy(script, css)}">`)
     .replace("<!-- styles -->", () => `<style>${css}</style>`)
     .replace("<!-- loader -->", () => `<script>${script}</script>`);
   const files = readdirSync(dist, { recursive: true, encoding: "utf8" }).filter(
-    (path) => path === wasm || /^(sdk\/(worker\.js|warren\.wasm)|lessons\/.*\.json)$/.test(path),
+    (path) => /\.wasm$|^sdk\/worker\.js$|^lessons\/.*\.json$/.test(path),
   );
   write(join(dist, "index.html"), page.replace("<!-- files -->", ""));
   write(join(dist, "warren.html"), page.replace("<!-- files -->", files.map(inlineFile).join("\n")));
@@ -82,9 +86,9 @@ if (existsSync(SDK_WASM)) writeSdk(dist);
 // They take a native build, which a quick build does without.
 if (release) await generateTypes();
 if (existsSync(TYPES)) writeTypes(dist);
-for (const folder of ["lessons", "course"].filter((name) => existsSync(join("www", name)))) {
+for (const folder of ["lessons", "course"]) {
   cpSync(join("www", folder), join(dist, folder), { recursive: true });
 }
-if (existsSync(SDK_WASM) && existsSync("tools/lesson-prose.js")) run("node", "tools/lesson-prose.js", dist);
+if (existsSync(SDK_WASM)) run("node", "tools/lesson-prose.js", dist);
 write(join(dist, "embed.js"), bundle("www/embed/element.js", { minify: true }));
-writePages(placePageWasm());
+writePages(await placePageWasm());

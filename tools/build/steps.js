@@ -1,7 +1,7 @@
 // What the parts of the build share.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 
 import { buildSync } from "esbuild";
 
@@ -45,3 +45,18 @@ export function bundle(entry, { define, ...options }) {
   });
   return outputFiles[0].text;
 }
+
+export const TARGET = "wasm32-unknown-unknown";
+
+/**
+ * Where Cargo put something that it built for wasm.
+ * @param {string[]} path
+ */
+export function compiled(...path) {
+  return join(JSON.parse(run("cargo", "metadata", "--no-deps", "--format-version=1")).target_directory, TARGET, ...path);
+}
+
+/** What Rust's wasm target uses, for Binaryen's tools. */
+export const WASM_FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"].map(
+  (feature) => `--enable-${feature}`,
+);

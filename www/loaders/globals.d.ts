@@ -1,2 +1,3 @@
-/** The name of the page's wasm file, which the build fills in. */
-declare const PAGE_WASM: string;
+/** The names of the page's wasm files, which the build fills in. A quick build is all core, and has no rest. */
+declare const CORE_WASM: string;
+declare const REST_WASM: string;

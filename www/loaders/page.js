@@ -1,10 +1,10 @@
 // Starts the page's wasm, and lends it what must precede or outlive it.
-/* global PAGE_WASM */
 import init, { rescue } from "#page";
 
 import { ask, call } from "./calls.js";
 import { showFailure } from "./failure.js";
-import { compile, download, downloadAsPng, isOneFile, readChosen, readText } from "./files.js";
+import { download, downloadAsPng, isOneFile, readChosen, readText } from "./files.js";
+import { instantiated, loadParts, modules, standIns } from "./parts.js";
 
 let hasCrashed = false;
 
@@ -15,29 +15,15 @@ function crashed(detail) {
   let work;
   try {
     work = rescue();
-  } finally {
-    showFailure("Warren has crashed", detail, work);
+  } catch {
+    // Rescuing is in the rest of the wasm. If that never arrived, nothing has been edited.
   }
-}
-
-/**
- * The wasm of another Warren frame on the same host page, so that ten embeds download and compile it once.
- * @returns {Promise<WebAssembly.Module> | undefined}
- */
-function borrowFromSibling() {
-  for (let index = 0; index < parent.length; index++) {
-    const sibling = parent[index];
-    // Reading from another origin throws, and asking for its prototype does not.
-    const loader = Object.getPrototypeOf(sibling) && Reflect.get(sibling, "warrenLoader");
-    if (loader?.name !== PAGE_WASM) continue;
-    const gone = new Promise((_, reject) => sibling.addEventListener("pagehide", reject));
-    return Promise.race([loader.module, gone]).catch(() => compile(PAGE_WASM));
-  }
+  showFailure("Warren has crashed", detail, work);
 }
 
 async function start() {
-  const module = borrowFromSibling() ?? compile(PAGE_WASM);
-  const warrenLoader = { name: PAGE_WASM, module, ask, call, crashed, download, downloadAsPng, readChosen, readText };
+  const files = { download, downloadAsPng, readChosen, readText };
+  const warrenLoader = { instantiated, modules, standIns, ask, call, crashed, ...files };
   Object.assign(window, { warrenLoader });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
@@ -46,7 +32,7 @@ async function start() {
   };
   addEventListener("error", (event) => watchForTraps(event.error));
   addEventListener("unhandledrejection", (event) => watchForTraps(event.reason));
-  await init({ module_or_path: module });
+  await init({ module_or_path: loadParts() });
   document.getElementById("boot")?.remove();
 }
 
