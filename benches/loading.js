@@ -11,7 +11,7 @@ const OTHER_SITE = `${STAGE}/bench`;
 const RUNS = 7;
 
 function buildBarePage() {
-  run("wasm-bindgen", "--target=web", `--out-dir=${OTHER_SITE}`, compiled("page/examples/bare.wasm"));
+  run("wasm-bindgen", "--target=web", `--out-dir=${OTHER_SITE}`, compiled("page/bare.wasm"));
   run("wasm-opt", ...WASM_FEATURES, "-Oz", `${OTHER_SITE}/bare_bg.wasm`, "-o", `${OTHER_SITE}/bare_bg.wasm`);
   const glue = bundle(`${OTHER_SITE}/bare.js`, { minify: true, globalName: "glue" });
   write(`${OTHER_SITE}/bare.html`, `<!doctype html><body><script>${glue};glue.default({module_or_path:"bare_bg.wasm"})</script>`);

@@ -88,7 +88,10 @@ function furnish(window, { width, height, framed, frameMs }) {
 export async function rehearse(glue, wasm, visit) {
   const { window } = new JSDOM('<div id="app"></div>', { url: "http://localhost/", runScripts: "outside-only" });
   const play = furnish(window, visit);
-  const exports = window.eval(`${glue}; (module) => glue.initSync({ module })`)(wasm);
+  const start = /** @type {(module: WebAssembly.Module) => Record<string, any>} */ (
+    window.eval(`${glue}; (module) => glue.initSync({ module })`)
+  );
+  const exports = start(wasm);
   for (const [group, label] of JOURNEY) {
     const find = () =>
       Array.from(window.document.querySelectorAll(`[aria-label="${group}"] button`)).find(
@@ -108,7 +111,8 @@ export async function rehearse(glue, wasm, visit) {
   }
   await play(PATIENCE_MS);
 
-  const memory = /** @type {WebAssembly.Memory} */ (Object.values(exports).find((it) => it instanceof WebAssembly.Memory));
+  const memory = Object.values(exports).find((it) => it instanceof WebAssembly.Memory);
+  if (!memory) throw new Error("The page's wasm exports no memory.");
   const spare = memory.grow(4) * 2 ** 16;
   const length = exports.__write_profile(spare, 4 * 2 ** 16);
   return new Uint8Array(memory.buffer, spare, length);
