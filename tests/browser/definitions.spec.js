@@ -1,14 +1,13 @@
 import { readFileSync } from "node:fs";
 
 import { expect, expectAccessible, sdk, test } from "./harness/index.js";
+import { card, downloaded, fileMenu } from "./harness/steps.js";
 
 const fixture = (name) => readFileSync(`tests/definitions/fixtures/${name}.json`, "utf8");
 const button = (within, name) => within.getByRole("button", { name, exact: true });
-const card = (page, name) => page.getByRole("group", { name, exact: true });
 
 async function pick(page, content) {
-  await button(page, "File").click();
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("menuitem", { name: "Open a file" }).click()]);
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), fileMenu(page, "Open a file")]);
   await chooser.setFiles({ name: "definitions.json", mimeType: "application/json", buffer: Buffer.from(content) });
 }
 
@@ -102,8 +101,8 @@ test("export names what a stock broker would refuse, and offers a copy without i
   await expectAccessible(page);
   await page.getByRole("textbox", { name: "Virtual host" }).fill("staging");
   const exchanges = async (name) => {
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-    return JSON.parse(readFileSync(await download.path(), "utf8")).exchanges.map((it) => `${it.vhost}/${it.name}`);
+    const { bytes } = await downloaded(page, () => button(page, name).click());
+    return JSON.parse(bytes).exchanges.map((it) => `${it.vhost}/${it.name}`);
   };
   expect(await exchanges("Download definitions")).toEqual(["staging/orders", "staging/later", "staging/shards", "staging/a --> b"]);
   expect(await exchanges("Download a copy without these")).toEqual(["staging/orders", "staging/a --> b"]);
