@@ -6,7 +6,7 @@ export default defineConfig({
   testDir: "tests/browser",
   testMatch: "*.spec.js",
   fullyParallel: true,
-  workers: process.env.CI && !process.env.WARREN_PORT ? 2 : 1,
+  workers: process.env.WARREN_PORT ? 1 : 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   // Generous, because a slow machine is no failure.

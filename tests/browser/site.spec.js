@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 
@@ -84,4 +84,14 @@ test("after a panic the page says so and the work can be saved", async ({ page, 
   await expectAccessible(page);
   await press(page, "Reload");
   await expect(card(page, "queue precious")).toBeVisible();
+});
+
+test("the SDK works in a browser", async ({ page, host }) => {
+  cpSync(join(dist, "sdk"), join(host.folder, "sdk"), { recursive: true });
+  await page.goto(host.put("index.html", "<!doctype html>"));
+  const frames = await page.evaluate(async () => {
+    const { createBroker } = await import("./sdk/warren.js");
+    return (await createBroker()).apply({ op: "connection.open", conn: "app" });
+  });
+  expect(frames).toEqual([{ frame: "connection.open-ok", conn: "app", ch: 0 }]);
 });
