@@ -34,6 +34,8 @@ pub struct Context {
     pub last_serial: u64,
     /// Copies made by branching dead-letter chains in this operation.
     pub cascade: usize,
+    /// Only for a moment, while the broker starts.
+    pub quorum_queues_stopped: bool,
     // These three are empty between operations, so that cloning them costs nothing.
     pub work: VecDeque<Work>,
     pub outbox: Outbox,

@@ -75,6 +75,9 @@ impl Broker {
             entry.trail_mut().extra_keys.clear();
         }
         let mut routed = self.route(origin, &entry);
+        if self.context.quorum_queues_stopped {
+            routed.queues.retain(|queue| !self.queues[*queue].declared.quorum);
+        }
         if routed.is_empty() {
             return (entry, routed, DeadLetter::NoRoute);
         }

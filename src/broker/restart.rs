@@ -70,9 +70,18 @@ impl Broker {
     }
 
     fn start_again(&mut self, crashed: bool, last_frames: usize) {
+        self.finish_work();
         self.context.outbox.frames.truncate(last_frames);
-        for id in self.queues.ids() {
-            self.queues[id].start_again(crashed, &mut self.context);
+        // Classic queues start first, and what they dead-letter to a quorum queue meanwhile is lost
+        // (`restart-trims-towards-quorum`).
+        for quorum in [false, true] {
+            self.context.quorum_queues_stopped = !quorum;
+            for id in self.queues.ids() {
+                if self.queues[id].declared.quorum == quorum {
+                    self.queues[id].start_again(crashed, &mut self.context);
+                }
+            }
+            self.finish_work();
         }
     }
 }

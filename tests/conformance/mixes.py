@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from walk import WORKERS, Walk
+from walk import BIND_OR_UNBIND, WORKERS, Walk
 from wire import Json
 
 Options = dict[str, list[Any]]
@@ -290,12 +290,7 @@ def lifetimes(w: Walk) -> None:
                 auto_delete=w.chance(0.85),
             )
         elif roll < 0.42:
-            w.do(
-                client,
-                w.pick("queue.bind", "queue.bind", "queue.unbind"),
-                queue=queue,
-                exchange=w.pick(*exchanges),
-            )
+            w.do(client, w.pick(*BIND_OR_UNBIND), queue=queue, exchange=w.pick(*exchanges))
         elif roll < 0.5:
             verb = w.pick("exchange.bind", "exchange.bind", "exchange.unbind")
             w.do("admin", verb, source=w.pick(*exchanges), destination=w.pick(*exchanges))

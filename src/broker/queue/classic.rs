@@ -209,6 +209,13 @@ impl Queue {
         self.ready.len() < before
     }
 
+    /// Every queue starts in `drop-head` mode, and only then reads its own (`restart-trims-towards-classic`).
+    pub(super) fn start_classic(&mut self, context: &mut Context) {
+        let own = Settings::clone(&self.settings);
+        Rc::make_mut(&mut self.settings).overflow = Overflow::DropHead;
+        self.reconfigure_classic(own, context);
+    }
+
     /// New limits are enforced by the old overflow mode first.
     pub(super) fn reconfigure_classic(&mut self, settings: Settings, context: &mut Context) {
         self.settings = Rc::new(Settings { overflow: self.settings.overflow, ..settings.clone() });

@@ -116,6 +116,9 @@ impl Queue {
         if crashed && !self.declared.quorum {
             self.crashed_at_serial = context.last_serial;
         }
+        if !self.declared.quorum {
+            self.start_classic(context);
+        }
         self.quorum.started_at = context.now;
         self.head_check = Millis::NEVER;
         self.outbound.tried = 0;
