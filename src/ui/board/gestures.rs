@@ -91,10 +91,11 @@ fn press(event: PointerEvent) {
     if event.button() > 1 || closest(&event, ".popup, .overlay, .editing").is_some() {
         return;
     }
-    // Not every browser moves the focus for a press, and a field hands over its text only as it loses it.
-    if let (Ok(Some(field)), None) =
-        (gloo::utils::document().query_selector(".board input:focus"), closest(&event, "input"))
-    {
+    // Not every browser moves the focus for a press, and fields and menus finish only as they lose it.
+    if let (Ok(Some(field)), None) = (
+        gloo::utils::document().query_selector(".board input:focus, .popup :focus"),
+        closest(&event, "input, .menu"),
+    ) {
         _ = field.unchecked_ref::<HtmlElement>().blur();
     }
     let card = closest(&event, ".card").and_then(|card| card_around(&card));

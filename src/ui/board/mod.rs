@@ -40,6 +40,7 @@ pub fn Board() -> Html {
             state.playground.can_redo(),
             state.table_view,
             state.drawer_open,
+            state.world().is_overfull(),
             state.world().broker_back_at().is_some(),
         ];
         (

@@ -22,7 +22,7 @@ const KINDS: [(NodeKind, &str); 4] = [
 ];
 
 pub fn toolbar(state: &State, view: &View) -> El {
-    let (options, roomy) = (&state.options, view.size[0] > 900.0);
+    let (options, roomy) = (&state.options, view.size[0] > 810.0);
     let editable = options.can_edit() && !options.locked;
     let add = |(kind, name): (NodeKind, &str)| {
         let button = bare_button("add").label(&format!("Add {}", kind.word()));
@@ -106,6 +106,9 @@ pub fn prompt(state: &State, view: &View) -> El {
             line(&format!("Showing what leads to and from {}.", card.name))
                 .child(button("Show all", || commands::focus_on(None))),
         ),
+        _ if state.world().is_overfull() => {
+            Some(line("The run has stopped at its memory limit. Purge a queue, or reset.").class("bad"))
+        }
         _ if state.world().broker_back_at().is_some() => {
             Some(line("The broker is down. Every connection is gone.").class("bad"))
         }

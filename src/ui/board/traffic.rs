@@ -108,8 +108,8 @@ impl Traffic {
             self.latest = vec![[f64::MIN; 4]; layout.nodes.len()];
             self.echoes.clear();
         }
-        let hop_ms = if moment.heavy { layout.scenario.latency_ms as f64 } else { HOP_MS } / moment.speed;
-        let too_quick = moment.running && moment.heavy && hop_ms < SHORTEST_VISIBLE_HOP_MS;
+        let hop_ms = layout.scenario.latency_ms as f64 / moment.speed;
+        let too_quick = moment.running && (moment.heavy || hop_ms == 0.0) && hop_ms < SHORTEST_VISIBLE_HOP_MS;
         self.echo_events(state.timeline(), moment, too_quick && !self.reduced_motion);
         self.echoes.retain(|echo| moment.now < echo.start + echo.duration);
         self.sprites.clear();
@@ -265,7 +265,7 @@ impl Traffic {
             _ => self.layout.trail(from, to),
         };
         let duration = HOP_MS * trail.len() as f64 / if moment.heavy { 1.0 } else { moment.speed };
-        if !moment.heavy {
+        if !moment.heavy && matches!(lane, Lane::DeadLetter) {
             self.hold_until = moment.now + duration;
         }
         let look = if moment.heavy && gap < HOP_MS { look.dot() } else { look };

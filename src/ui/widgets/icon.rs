@@ -22,9 +22,7 @@ impl Icon {
     pub const RESET: Self = Self("M13 4L7 8l6 4zM3.5 4v8");
     pub const UNDO: Self = Self("M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 010 7H7");
     pub const REDO: Self = Self("M10 3l3 3-3 3M13 6H6.5a3.5 3.5 0 000 7H9");
-    pub const AGAIN: Self = Self("M13 8a5 5 0 11-1.7-3.75M12 1.5v3H9");
     pub const SEARCH: Self = Self("M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9M10.5 10.5l3 3");
-    pub const FIT: Self = Self("M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10");
     pub const PANEL: Self = Self("M2 3h12v10H2zM10 3v10");
     pub const TRASH: Self = Self("M3 4.5h10M6 4.5v-2h4v2M4.5 4.5l.5 9h6l.5-9");
     pub const WARNING: Self = Self("M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1");
