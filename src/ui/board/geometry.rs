@@ -124,6 +124,12 @@ impl Curve {
         Self([start, [start[0], start[1] + bend], [end[0], end[1] - bend], end])
     }
 
+    /// Whether it runs forward from the side of one card to the side of the other.
+    pub fn is_level(self) -> bool {
+        let [start, first, second, end] = self.0;
+        start[1] == first[1] && start[0] < first[0] && second[0] < end[0]
+    }
+
     pub fn reversed(self) -> Self {
         let [start, first, second, end] = self.0;
         Self([end, second, first, start])
@@ -151,7 +157,6 @@ impl Curve {
         point
     }
 
-    /// Where its label goes.
     pub fn middle(self) -> Rect {
         self.around(0.5, 14)
     }

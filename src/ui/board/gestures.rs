@@ -269,7 +269,10 @@ fn follow_focus(event: FocusEvent) {
     view::with(|view| {
         let layout = view.layout.clone();
         let card = card_around(&target).and_then(|card| layout.nodes.get(card)).map(|card| card.rect);
-        let label = label.and_then(|wire| layout.wires.get(wire as usize)).map(|wire| wire.curve.middle());
+        let label = label
+            .map(|wire| wire as usize)
+            .filter(|&wire| wire < layout.wires.len())
+            .map(|wire| layout.label_spot(wire));
         card.or(label).into_iter().for_each(|rect| view.reveal(rect));
     });
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::geometry::{Curve, Rect};
-use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Scenario};
+use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Scenario};
 
 /// How the scenario's positions become places on a screen.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Flow {
 }
 
 /// Of widths and of heights.
-const NARROW_PERCENT: [i32; 2] = [82, 86];
+const NARROW_PERCENT: [i32; 2] = [82, 89];
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
 
@@ -90,7 +90,7 @@ impl Layout {
         let mut rect = Rect { left, top, width, height };
         if self.flow != Flow::AsDrawn {
             let [across, down] = NARROW_PERCENT;
-            rect.width = (width * across / 100).max(102);
+            rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
             rect.height = [152, 50, 136, 146][id.kind as usize];
             rect.left = (left + width / 2) * across / 100 - rect.width / 2;
             rect.top = (top + height / 2) * down / 100 - rect.height / 2;
@@ -152,8 +152,37 @@ impl Layout {
         self.numbers.get(node).copied()
     }
 
+    /// Why the broker does not have this exchange or queue.
+    pub fn absence(&self, number: usize) -> Option<&'static str> {
+        let (scenario, Node { id, index, .. }) = (&self.scenario, &self.nodes[number]);
+        let (missing, simulated) = match id.kind {
+            NodeKind::Exchange => {
+                (scenario.exchanges[*index].missing, scenario.exchanges[*index].is_simulated())
+            }
+            NodeKind::Queue => (scenario.queues[*index].missing, scenario.queues[*index].is_simulated()),
+            _ => return None,
+        };
+        (!simulated).then_some(if missing { "missing" } else { "not simulated" })
+    }
+
     pub fn wire_between(&self, from: usize, to: usize) -> Option<usize> {
         self.nodes[to].wires_in.iter().copied().find(|&wire| self.wires[wire].from == from)
+    }
+
+    /// Wires that fan out or in run together at their middles, so a label goes by the card that its wire has to itself.
+    pub fn label_spot(&self, wire: usize) -> Rect {
+        let Wire { from, to, curve, edges } = &self.wires[wire];
+        let worded = !matches!(edges[0].kind, EdgeKind::Publish | EdgeKind::Consume);
+        let ([start, first, _, end], [x, y]) = (curve.0, curve.middle().centre());
+        let downward = self.flow.is_column() && start[0] == first[0] && start[1] < end[1];
+        curve.middle().moved(
+            match (worded, self.nodes[*from].wires_out.len(), self.nodes[*to].wires_in.len()) {
+                (true, 2.., 1) if curve.is_level() => [0, end[1] - y],
+                (true, 1, 2..) if curve.is_level() => [0, start[1] - y],
+                (true, 2.., _) if downward => [end[0] - x, end[1] - 26 - y],
+                _ => [0, 0],
+            },
+        )
     }
 
     pub fn curve(&self, from: Rect, to: Rect) -> Curve {

@@ -10,6 +10,7 @@ pub mod keys;
 pub mod layout;
 mod pace;
 mod paint;
+pub mod signs;
 mod toolbar;
 mod traffic;
 pub mod view;
@@ -134,9 +135,8 @@ fn world(state: &State, view: &View, down: &[bool]) -> El {
     let wiring = wires::Wiring::new(layout, state, &view.pending);
     let cut = |wire: &layout::Wire| down.get(wire.from) == Some(&true) || down.get(wire.to) == Some(&true);
     let lines = wires.iter().map(|&number| wiring.line(number, cut(&layout.wires[number])));
-    let labelled = wires
-        .iter()
-        .filter(|&&number| view.detail == Detail::Full && near(layout.wires[number].curve.middle()));
+    let labelled =
+        wires.iter().filter(|&&number| view.detail == Detail::Full && near(layout.label_spot(number)));
     let connecting = matches!(view.pending, Pending::Connect(..));
     let cards =
         layout.nodes.iter().enumerate().filter(|(number, node)| wanted(*number) && near(node.rect)).map(

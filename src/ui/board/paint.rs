@@ -1,9 +1,10 @@
-//! Paints sprites, and the wires that follow a pointer, on the canvas.
+//! Paints on the canvas: sprites, the wires that follow a pointer, and the names of distant cards.
 
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use super::geometry::{Curve, Point, Rect};
+use super::signs::{Sign, signs};
 use super::view::{Detail, View};
 use crate::sim::JobNo;
 
@@ -15,16 +16,18 @@ pub enum Ink {
     Bad,
     Paper,
     Accent,
+    Text,
 }
 
 /// A canvas cannot use `light-dark()`, so the stylesheet parks each ink in a property that resolves it.
-const INK_PROPERTIES: [&str; 6] = [
+const INK_PROPERTIES: [&str; 7] = [
     "color",
     "border-top-color",
     "border-right-color",
     "border-bottom-color",
     "border-left-color",
     "outline-color",
+    "caret-color",
 ];
 
 #[derive(Clone, Copy)]
@@ -85,7 +88,10 @@ struct Brush {
 
 pub fn paint(view: &View, sprites: &[Sprite], selected: Option<JobNo>) -> Option<()> {
     let canvas = view.canvas.cast::<HtmlCanvasElement>()?;
-    let blank = sprites.is_empty() && view.dragged.is_none() && view.loose_end.is_none();
+    let blank = view.detail != Detail::Distant
+        && sprites.is_empty()
+        && view.dragged.is_none()
+        && view.loose_end.is_none();
     if canvas.hidden() != blank {
         canvas.set_hidden(blank);
     }
@@ -137,6 +143,10 @@ pub fn paint(view: &View, sprites: &[Sprite], selected: Option<JobNo>) -> Option
     for sprite in visible().filter(|sprite| !is_dot(sprite)) {
         brush.labelled(sprite, selected.is_some() && sprite.job == selected);
     }
+    if view.detail == Detail::Distant {
+        _ = context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);
+        brush.signs(&signs(view));
+    }
     Some(())
 }
 
@@ -154,6 +164,22 @@ impl Brush {
             view.loose_end.and_then(|(card, at)| Some((layout.nodes.get(card)?, at)))
         {
             self.wire(layout.curve(node.rect, Rect { left: x as i32, top: y as i32, width: 0, height: 0 }));
+        }
+    }
+
+    fn signs(&self, signs: &[Sign]) {
+        let context = &self.context;
+        context.set_font("500 10.5px Inter,system-ui,sans-serif");
+        context.set_fill_style_str(&self.inks[Ink::Paper as usize]);
+        for Sign { rect, .. } in signs {
+            context.fill_rect(rect.left.into(), rect.top.into(), rect.width.into(), rect.height.into());
+        }
+        for ink in [Ink::Message, Ink::Warn, Ink::Text] {
+            context.set_fill_style_str(&self.inks[ink as usize]);
+            for sign in signs.iter().filter(|sign| sign.ink == ink) {
+                let [x, y] = sign.rect.centre().map(f64::from);
+                _ = context.fill_text(&sign.text, x, y + 1.0);
+            }
         }
     }
 

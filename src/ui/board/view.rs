@@ -26,7 +26,7 @@ pub enum Detail {
     Full,
     /// A name and one count.
     Brief,
-    /// A name, too small for anything that changes.
+    /// An outline. The names are painted over it, as many as fit.
     Distant,
 }
 

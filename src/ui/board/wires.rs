@@ -118,15 +118,10 @@ impl<'a> Wiring<'a> {
 
     pub fn labels(&self, number: usize) -> El {
         let Wire { curve, edges, from, to } = &self.layout.wires[number];
-        let [x, y] = curve.middle().centre();
+        let [x, y] = self.layout.label_spot(number).centre();
         let [[left, top], .., [right, bottom]] = curve.0;
-        let level = top == curve.0[1][1] && left < curve.0[1][0] && curve.0[2][0] < right;
+        let level = curve.is_level();
         let width = if level { (right - left - 10).max(72) } else { 170 };
-        // In a column, wires that fan out are too close together at their middles.
-        let fans_out = self.layout.flow.is_column()
-            && left == curve.0[1][0]
-            && self.layout.nodes[*from].wires_out.len() > 1;
-        let [x, y] = if fans_out && top < bottom { [right, bottom - 26] } else { [x, y] };
         let shape = match level {
             true if right - left < 58 => "level tight",
             true => "level",

@@ -11,6 +11,7 @@ use yew::prelude::*;
 use yew::virtual_dom::VChild;
 
 use super::board::layout::{Flow, Layout, Node};
+use super::board::signs::shortened;
 use super::board::view::{Detail, Pending};
 use super::board::{commands, wires};
 use super::narration::grouped;
@@ -21,8 +22,6 @@ use super::widgets::{
 use crate::broker::Millis;
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::{Action, ConsumerView, Health, JobNo, PublisherView, QueueView, Verb, World};
-
-const MOST_BRIEF_CHARS: usize = 32;
 
 /// Compared by address: a layout never changes.
 #[derive(Clone)]
@@ -102,7 +101,8 @@ fn CardView(card: &Card) -> Html {
     let (live, now) = &*store::use_view(move |state| watch(state, &watched, detail));
     let (trouble, absent) = (client::trouble(live), card.absence());
     let body = match live {
-        _ if detail != Detail::Full => brief(card, live),
+        _ if detail == Detail::Distant => div("").attr("title", &id.name),
+        _ if detail == Detail::Brief => brief(card, live),
         Live::Publisher(view) => publisher::body(card, view, *now),
         Live::Consumer(view) => consumer::body(card, view, *now),
         Live::Queue(view) => queue::body(card, view, *now),
@@ -165,13 +165,9 @@ fn brief(card: &Card, live: &Live) -> El {
     };
     let line = client::trouble(live).map(String::from).or(count.map(|(count, word)| grouped(count) + word));
     let Node { id, rect, .. } = card.node();
-    let mut name: String = id.name.chars().take(MOST_BRIEF_CHARS).collect();
-    if name.len() < id.name.len() {
-        name.push('…');
-    }
     let one_line_px = (rect.width - 26) * 16 / 10 / id.name.chars().count().max(1) as i32;
     div("body")
-        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&name))
+        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&shortened(&id.name)))
         .maybe(line.map(|line| span("dim", &line)))
 }
 
@@ -198,17 +194,8 @@ impl Card {
         self.options.can_edit() && !self.options.locked
     }
 
-    /// Why the broker does not have this exchange or queue.
     fn absence(&self) -> Option<&'static str> {
-        let (scenario, Node { id, index, .. }) = (self.scenario(), self.node());
-        let (missing, simulated) = match id.kind {
-            NodeKind::Exchange => {
-                (scenario.exchanges[*index].missing, scenario.exchanges[*index].is_simulated())
-            }
-            NodeKind::Queue => (scenario.queues[*index].missing, scenario.queues[*index].is_simulated()),
-            _ => return None,
-        };
-        (!simulated).then_some(if missing { "missing" } else { "not simulated" })
+        self.layout.0.absence(self.number)
     }
 
     /// The name, and what kind of thing it is.

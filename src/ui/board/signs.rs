@@ -1,0 +1,84 @@
+//! Names for a board seen from afar. As on a map, they keep their size, and give way where they would collide.
+
+use super::geometry::Rect;
+use super::paint::Ink;
+use super::view::View;
+use crate::scenario::NodeKind;
+
+const HEIGHT: i32 = 13;
+const CHARACTER_WIDTH: i32 = 6;
+const MOST_CHARACTERS: usize = 34;
+/// The screen is divided into cells of this size to find collisions.
+const CELL: i32 = 3;
+
+pub struct Sign {
+    /// On screen.
+    pub rect: Rect,
+    pub text: String,
+    pub ink: Ink,
+}
+
+pub fn signs(view: &View) -> Vec<Sign> {
+    let (layout, scale, shown) = (&view.layout, view.camera.scale, view.in_focus());
+    let [across, down] = view.camera.offset.map(|offset| offset as i32);
+    let screen = Rect { left: -across, top: -down, width: view.size[0] as i32, height: view.size[1] as i32 };
+    let mut taken = Cells::over(screen.grown(CHARACTER_WIDTH * MOST_CHARACTERS as i32));
+    let mut signs = Vec::new();
+    for kind in [NodeKind::Queue, NodeKind::Exchange, NodeKind::Consumer, NodeKind::Publisher] {
+        for (number, node) in layout.nodes.iter().enumerate().filter(|(_, node)| node.id.kind == kind) {
+            let [x, y] = node.rect.centre().map(|at| (f64::from(at) * scale) as i32);
+            let width = 6 + CHARACTER_WIDTH * node.id.name.chars().take(MOST_CHARACTERS).count() as i32;
+            let rect = Rect { left: x - width / 2, top: y - HEIGHT / 2, width, height: HEIGHT };
+            let wanted = shown.as_ref().is_none_or(|shown| shown[number])
+                && view.dragged.is_none_or(|(card, _)| card != number);
+            if wanted && rect.touches(screen) && taken.claim(rect) {
+                let ink = match kind {
+                    _ if layout.absence(number).is_some() => Ink::Warn,
+                    NodeKind::Queue => Ink::Message,
+                    _ => Ink::Text,
+                };
+                signs.push(Sign { rect: rect.moved([across, down]), text: shortened(&node.id.name), ink });
+            }
+        }
+    }
+    signs
+}
+
+pub fn shortened(name: &str) -> String {
+    match name.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => [&name[..end], "…"].concat(),
+        None => name.into(),
+    }
+}
+
+/// The cells are fixed to the board, so that panning does not change which names show.
+struct Cells {
+    corner: [i32; 2],
+    columns: usize,
+    taken: Vec<bool>,
+}
+
+impl Cells {
+    fn over(area: Rect) -> Self {
+        let [columns, rows] = [area.width, area.height].map(|length| (length / CELL + 4) as usize);
+        Self {
+            corner: [area.left, area.top].map(|at| (at.div_euclid(CELL) - 1) * CELL),
+            columns,
+            taken: vec![false; columns * rows],
+        }
+    }
+
+    fn claim(&mut self, rect: Rect) -> bool {
+        let cell = |at: i32, axis: usize| ((at - self.corner[axis]).max(0) / CELL) as usize;
+        let (left, right) = (cell(rect.left, 0), cell(rect.right(), 0));
+        let lines = (cell(rect.top, 1)..cell(rect.bottom(), 1))
+            .map(|row| row * self.columns + left..row * self.columns + right);
+        let lines: Vec<_> = lines.collect();
+        let free =
+            lines.iter().all(|line| self.taken.get(line.clone()).is_some_and(|cells| !cells.contains(&true)));
+        for line in lines.into_iter().filter(|_| free) {
+            self.taken[line].fill(true);
+        }
+        free
+    }
+}
