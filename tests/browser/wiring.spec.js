@@ -1,4 +1,4 @@
-import { button, card, centre, drag, estate, line, message, pick, press } from "./board.js";
+import { button, card, centre, drag, estate, line, message, pick, press, watchCanvas } from "./board.js";
 import { expect, openScenario, test } from "./harness/index.js";
 
 const loose = {
@@ -113,10 +113,15 @@ test("a card moves by dragging, by two clicks and by arrow keys; Tidy, pan, zoom
 });
 
 test("a big board simplifies, is searched, leaves out what is far away, and focuses on one flow", async ({ page }) => {
+  const canvas = await watchCanvas(page);
   await openScenario(page, estate(20));
+  await canvas.expectPainted("s17.audit");
   const cards = page.getByRole("group", { name: /^(publisher|exchange|queue|consumer) / });
   await expect(cards).toHaveCount(100);
   await expect(button(page, "Publish")).toHaveCount(0);
+
+  await card(page, "queue s3.work").dblclick();
+  await expect(button(card(page, "queue s3.work"), "Purge")).toBeVisible();
 
   await button(page, "Find a card").click();
   await page.keyboard.type("S17.aud");

@@ -6,6 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use gloo::events::EventListener;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
 
@@ -14,7 +15,7 @@ use super::pace::{self, Pace};
 use super::traffic::{Moment, Traffic};
 use super::{paint, view};
 use crate::sim::JobNo;
-use crate::ui::store::{self, Selection, State, Subscription, TOP_SPEED, Theme};
+use crate::ui::store::{self, State, Subscription, TOP_SPEED, Theme};
 
 const STEP_BUDGET_MS: f64 = 5.0;
 const TOP_SPEED_BUDGET_MS: f64 = 11.0;
@@ -44,30 +45,28 @@ thread_local! {
 }
 
 /// The changes in the store that call for a frame.
-type Cue = (u32, bool, u32, Option<JobNo>, Theme);
+type Cue = (u32, bool, u32, Theme);
 
 fn cue(state: &State) -> Cue {
-    (state.revision, is_running(state), state.speed_percent, selected_job(state), state.options.theme)
+    (state.revision, is_running(state), state.speed_percent, state.options.theme)
 }
 
 fn is_running(state: &State) -> bool {
     state.playing && !state.options.suspended
 }
 
-fn selected_job(state: &State) -> Option<JobNo> {
-    if let Selection::Message(job) = state.selection { Some(job) } else { None }
-}
-
-/// Runs until the subscription is dropped.
-pub fn start() -> Subscription {
+/// Runs until what it returns is dropped.
+pub fn start() -> (Subscription, Option<EventListener>) {
     let last = Cell::new(None);
     request_frame();
-    store::subscribe(Rc::new(move || {
+    let changes = store::subscribe(Rc::new(move || {
         let cue = Some(store::read(cue));
         if last.replace(cue) != cue {
             request_frame();
         }
-    }))
+    }));
+    let dark = gloo::utils::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+    (changes, dark.map(|dark| EventListener::new(&dark, "change", |_| request_frame())))
 }
 
 pub fn request_frame() {
@@ -105,7 +104,7 @@ impl Driver {
         view::with(|view| {
             view.follow(state);
             self.traffic.update(state, &view.layout, &moment);
-            paint::paint(view, &self.traffic.sprites, selected_job(state));
+            paint::paint(view, &self.traffic.sprites, &state.selection);
         });
 
         let wait = pace::wait_ms(state.timeline()).filter(|_| running).map(|wait| wait as f64 / speed);

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::geometry::Point;
 use super::view::{self, Pending};
-use super::{commands, driver};
+use super::{commands, driver, signs};
 use crate::scenario::NodeId;
 use crate::ui::store::{self, Selection};
 use crate::ui::widgets::{El, On, closest};
@@ -64,6 +64,11 @@ pub fn card_around(element: &Element) -> Option<usize> {
     element.closest(".card").ok()??.get_attribute("data-card")?.parse::<i64>().ok()?.try_into().ok()
 }
 
+fn card_under(event: &MouseEvent) -> Option<usize> {
+    let at = on_screen(event);
+    view::with(|view| signs::card_at(view, at)).or_else(|| card_around(&closest(event, ".card")?))
+}
+
 pub fn node(number: usize) -> Option<NodeId> {
     view::layout().nodes.get(number).map(|node| node.id.clone())
 }
@@ -98,7 +103,7 @@ fn press(event: PointerEvent) {
     ) {
         _ = field.unchecked_ref::<HtmlElement>().blur();
     }
-    let card = closest(&event, ".card").and_then(|card| card_around(&card));
+    let card = card_under(&event);
     let control = closest(&event, "button, input");
     let grip = match (card, driver::message_at(view::with(|view| view.camera.to_board(at)))) {
         (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
@@ -220,6 +225,9 @@ fn release(event: PointerEvent) {
             }
             commands::cancel();
         }
+        (Grip::Card(card), false, Pending::Connect(from, _)) if node(card).is_some_and(|to| to != from) => {
+            node(card).inspect(|to| commands::connect(&from, to));
+        }
         (Grip::Board | Grip::Card(_), false, _) => {
             commands::set_pending(Pending::None);
             let card = if let Grip::Card(card) = press.grip { node(card) } else { None };
@@ -247,8 +255,8 @@ fn wheel(event: WheelEvent) {
 }
 
 fn open_card(event: MouseEvent) {
-    let card = closest(&event, ".card").filter(|_| closest(&event, "button, input").is_none());
-    let Some(card) = card.as_ref().and_then(card_around).and_then(node) else { return };
+    let card = card_under(&event).filter(|_| closest(&event, "button, input").is_none());
+    let Some(card) = card.and_then(node) else { return };
     if view::with(|view| view.detail) != view::Detail::Full {
         commands::go_to(&card);
     } else if closest(&event, ".name").is_some() && store::read(|state| state.options.can_edit()) {

@@ -7,6 +7,7 @@ use super::geometry::{Curve, Point, Rect};
 use super::signs::{Sign, signs};
 use super::view::{Detail, View};
 use crate::sim::JobNo;
+use crate::ui::store::Selection;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ink {
@@ -17,10 +18,11 @@ pub enum Ink {
     Paper,
     Accent,
     Text,
+    Dim,
 }
 
 /// A canvas cannot use `light-dark()`, so the stylesheet parks each ink in a property that resolves it.
-const INK_PROPERTIES: [&str; 7] = [
+const INK_PROPERTIES: [&str; 8] = [
     "color",
     "border-top-color",
     "border-right-color",
@@ -28,6 +30,7 @@ const INK_PROPERTIES: [&str; 7] = [
     "border-left-color",
     "outline-color",
     "caret-color",
+    "column-rule-color",
 ];
 
 #[derive(Clone, Copy)]
@@ -86,7 +89,7 @@ struct Brush {
     inks: Vec<String>,
 }
 
-pub fn paint(view: &View, sprites: &[Sprite], selected: Option<JobNo>) -> Option<()> {
+pub fn paint(view: &View, sprites: &[Sprite], selection: &Selection) -> Option<()> {
     let canvas = view.canvas.cast::<HtmlCanvasElement>()?;
     let blank = view.detail != Detail::Distant
         && sprites.is_empty()
@@ -141,11 +144,12 @@ pub fn paint(view: &View, sprites: &[Sprite], selected: Option<JobNo>) -> Option
     context.set_text_baseline("middle");
     context.set_text_align("center");
     for sprite in visible().filter(|sprite| !is_dot(sprite)) {
-        brush.labelled(sprite, selected.is_some() && sprite.job == selected);
+        brush.labelled(sprite, sprite.job.map(Selection::Message).as_ref() == Some(selection));
     }
     if view.detail == Detail::Distant {
         _ = context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);
-        brush.signs(&signs(view));
+        let selected = if let Selection::Node(node) = selection { view.layout.number(node) } else { None };
+        brush.signs(&signs(view), selected);
     }
     Some(())
 }
@@ -167,16 +171,22 @@ impl Brush {
         }
     }
 
-    fn signs(&self, signs: &[Sign]) {
+    fn signs(&self, signs: &[Sign], selected: Option<usize>) {
         let context = &self.context;
-        context.set_font("500 10.5px Inter,system-ui,sans-serif");
-        context.set_fill_style_str(&self.inks[Ink::Paper as usize]);
-        for Sign { rect, .. } in signs {
-            context.fill_rect(rect.left.into(), rect.top.into(), rect.width.into(), rect.height.into());
-        }
-        for ink in [Ink::Message, Ink::Warn, Ink::Text] {
+        context.set_font("10.5px Inter,system-ui,sans-serif");
+        let fill = |rect: Rect| {
+            context.fill_rect(rect.left.into(), rect.top.into(), rect.width.into(), rect.height.into())
+        };
+        context.set_fill_style_str(&self.inks[Ink::Accent as usize]);
+        signs.iter().filter(|sign| Some(sign.card) == selected).for_each(|sign| fill(sign.rect.grown(3)));
+        for ink in [Ink::Dim, Ink::Message, Ink::Warn] {
+            let signs = || signs.iter().filter(|sign| sign.ink == ink);
             context.set_fill_style_str(&self.inks[ink as usize]);
-            for sign in signs.iter().filter(|sign| sign.ink == ink) {
+            signs().for_each(|sign| fill(sign.rect));
+            context.set_fill_style_str(&self.inks[Ink::Paper as usize]);
+            signs().for_each(|sign| fill(sign.rect.grown(-1)));
+            context.set_fill_style_str(&self.inks[Ink::Text as usize]);
+            for sign in signs() {
                 let [x, y] = sign.rect.centre().map(f64::from);
                 _ = context.fill_text(&sign.text, x, y + 1.0);
             }

@@ -1,17 +1,19 @@
 //! Names for a board seen from afar. As on a map, they keep their size, and give way where they would collide.
 
-use super::geometry::Rect;
+use super::geometry::{Point, Rect};
 use super::paint::Ink;
-use super::view::View;
+use super::view::{Detail, View};
 use crate::scenario::NodeKind;
 
 const HEIGHT: i32 = 13;
 const CHARACTER_WIDTH: i32 = 6;
 const MOST_CHARACTERS: usize = 34;
+const REACH: i32 = CHARACTER_WIDTH * MOST_CHARACTERS as i32;
 /// The screen is divided into cells of this size to find collisions.
 const CELL: i32 = 3;
 
 pub struct Sign {
+    pub card: usize,
     /// On screen.
     pub rect: Rect,
     pub text: String,
@@ -22,26 +24,45 @@ pub fn signs(view: &View) -> Vec<Sign> {
     let (layout, scale, shown) = (&view.layout, view.camera.scale, view.in_focus());
     let [across, down] = view.camera.offset.map(|offset| offset as i32);
     let screen = Rect { left: -across, top: -down, width: view.size[0] as i32, height: view.size[1] as i32 };
-    let mut taken = Cells::over(screen.grown(CHARACTER_WIDTH * MOST_CHARACTERS as i32));
+    let mut taken = Cells::over(screen.grown(2 * REACH));
     let mut signs = Vec::new();
     for kind in [NodeKind::Queue, NodeKind::Exchange, NodeKind::Consumer, NodeKind::Publisher] {
         for (number, node) in layout.nodes.iter().enumerate().filter(|(_, node)| node.id.kind == kind) {
-            let [x, y] = node.rect.centre().map(|at| (f64::from(at) * scale) as i32);
-            let width = 6 + CHARACTER_WIDTH * node.id.name.chars().take(MOST_CHARACTERS).count() as i32;
-            let rect = Rect { left: x - width / 2, top: y - HEIGHT / 2, width, height: HEIGHT };
-            let wanted = shown.as_ref().is_none_or(|shown| shown[number])
-                && view.dragged.is_none_or(|(card, _)| card != number);
-            if wanted && rect.touches(screen) && taken.claim(rect) {
-                let ink = match kind {
-                    _ if layout.absence(number).is_some() => Ink::Warn,
-                    NodeKind::Queue => Ink::Message,
-                    _ => Ink::Text,
-                };
-                signs.push(Sign { rect: rect.moved([across, down]), text: shortened(&node.id.name), ink });
+            let scaled = |length: i32| (f64::from(length) * scale) as i32;
+            let [x, y] = node.rect.centre().map(scaled);
+            let hidden = shown.as_ref().is_some_and(|shown| !shown[number])
+                || view.dragged.is_some_and(|(card, _)| card == number);
+            if hidden || !screen.grown(REACH / 2).contains(Rect { left: x, top: y, width: 0, height: 0 }) {
+                continue;
+            }
+            let (mark, ink) = match kind {
+                _ if layout.absence(number).is_some() => ("⚠ ", Ink::Warn),
+                NodeKind::Queue => ("", Ink::Message),
+                _ => ("", Ink::Dim),
+            };
+            let text = [mark, &shortened(&node.id.name)].concat();
+            let (card_width, height) =
+                (scaled(node.rect.width) + 2, (scaled(node.rect.height) + 2).max(HEIGHT));
+            let width = card_width.max(6 + CHARACTER_WIDTH * text.chars().count() as i32);
+            let centred = Rect { left: x - width / 2, top: y - height / 2, width, height };
+            let slack = (width - card_width) / 2;
+            if let Some(rect) = [0, -slack, slack]
+                .map(|shift| centred.moved([shift, 0]))
+                .into_iter()
+                .find(|&rect| taken.claim(rect))
+            {
+                signs.push(Sign { card: number, rect: rect.moved([across, down]), text, ink });
             }
         }
     }
     signs
+}
+
+/// A sign is wider than its card, and takes presses for it.
+pub fn card_at(view: &View, [x, y]: Point) -> Option<usize> {
+    let point = Rect { left: x as i32, top: y as i32, width: 0, height: 0 };
+    let signs = (view.detail == Detail::Distant).then(|| signs(view))?;
+    signs.into_iter().find(|sign| sign.rect.contains(point)).map(|sign| sign.card)
 }
 
 pub fn shortened(name: &str) -> String {

@@ -101,8 +101,7 @@ fn CardView(card: &Card) -> Html {
     let (live, now) = &*store::use_view(move |state| watch(state, &watched, detail));
     let (trouble, absent) = (client::trouble(live), card.absence());
     let body = match live {
-        _ if detail == Detail::Distant => div("").attr("title", &id.name),
-        _ if detail == Detail::Brief => brief(card, live),
+        _ if detail != Detail::Full => brief(card, live),
         Live::Publisher(view) => publisher::body(card, view, *now),
         Live::Consumer(view) => consumer::body(card, view, *now),
         Live::Queue(view) => queue::body(card, view, *now),

@@ -42,8 +42,8 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
 /// A queue that the broker does not have just now.
 pub fn absent(card: &Card) -> El {
     let why = match card.absence() {
-        Some("missing") => "Something refers to it, but it is not declared.",
-        Some(_) => "It is kept for export, and takes no messages here.",
+        Some("missing") => "It is referred to, but not declared.",
+        Some(_) => "It is only kept for export.",
         None => "The broker does not have it now. A client declares it when it connects.",
     };
     div("body").child(card.head(&kind(card)).child(card.menu())).child(div("slot dim").text(why))
