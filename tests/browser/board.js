@@ -1,7 +1,8 @@
 // Ways of finding things on the board, by the names that a screen reader gives them.
 import { expect } from "./harness/index.js";
+import { card } from "./harness/steps.js";
 
-export const card = (page, name) => page.getByRole("group", { name, exact: true });
+export { card };
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const message = (scope, number) => button(scope, `message ${number}`);
 export const press = (page, cardName, name) => button(card(page, cardName), name).first().click();

@@ -111,13 +111,14 @@ impl View {
         let (scenario, options) = (state.scenario(), &state.options);
         let opened = std::mem::replace(&mut self.opened, state.opened) != state.opened;
         let (toolbar, narration) = (f64::from(options.panels.toolbar), f64::from(options.panels.narration));
+        let notice = if state.notices.iter().any(|notice| notice.sticky) { 64.0 } else { 0.0 };
         let margins = match options.compact {
             true => [
                 6.0,
-                8.0 + 32.0 * toolbar,
+                8.0 + 32.0 * toolbar + notice,
                 4.0 + narration * if self.size[0] < PHONE_WIDTH { 66.0 } else { 46.0 },
             ],
-            false => [15.0, 16.0 + 40.0 * toolbar, 16.0 + 56.0 * narration],
+            false => [15.0, 16.0 + 40.0 * toolbar + notice, 16.0 + 56.0 * narration],
         };
         let same_screen = self.laid_out_for == (self.size, options.compact) && self.margins == margins;
         let same_board = std::mem::replace(&mut self.source, scenario.clone()) == scenario;

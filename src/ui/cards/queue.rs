@@ -80,7 +80,9 @@ fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
         let text = match left {
             0..100 => format!("{}.{}s", left / 10, left % 10),
             100..1200 => format!("{}s", left / 10),
-            _ => format!("{}m", left / 600),
+            1200..60_000 => format!("{}m", left / 600),
+            60_000..3_600_000 => format!("{}h", left / 36_000),
+            _ => format!("{}d", left / 864_000),
         };
         notes.push((text, "Time to live"));
     }
