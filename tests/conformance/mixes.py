@@ -29,7 +29,11 @@ DURATIONS = [PHASE_MS // 2, PHASE_MS * 3 // 2]
 
 def any_queue(w: Walk, name: str, arguments: Json, kind: str | None = None) -> None:
     kind = kind or w.pick("classic", "quorum")
-    w.queue(name, {"x-queue-type": kind} | w.some(0.4, OF_TYPE[kind]) | arguments)
+    arguments = {"x-queue-type": kind} | w.some(0.4, OF_TYPE[kind]) | arguments
+    # With both, RabbitMQ can make a consumer of a closed channel active, which Warren does not imitate.
+    if arguments.get("x-single-active-consumer") and arguments.get("x-delivery-limit", -1) >= 0:
+        del arguments["x-delivery-limit"]
+    w.queue(name, arguments)
 
 
 def work_and_dead(w: Walk, arguments: Json, kind: str | None = None) -> None:

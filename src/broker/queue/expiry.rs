@@ -14,8 +14,9 @@ impl Queue {
         {
             self.kill_head(DeathReason::Expired, context);
         }
-        self.head_check =
-            self.ready.head().map_or(Millis::NEVER, |head| head.expires_at.min(self.head_check));
+        // The check stays set while the queue is empty (`priority-timer-outlives-its-message`).
+        let pending = if self.head_check > context.now { self.head_check } else { Millis::NEVER };
+        self.head_check = self.ready.head().map_or(pending, |head| head.expires_at.min(pending));
     }
 
     pub(super) fn kill_head(&mut self, reason: DeathReason, context: &mut Context) {
