@@ -17,3 +17,6 @@ pub mod ui;
 
 #[cfg(feature = "sdk")]
 pub mod sdk;
+
+#[cfg(all(feature = "browser", target_arch = "wasm32"))]
+mod heap;

@@ -27,7 +27,7 @@ pub mod wire;
 use std::rc::Rc;
 
 use collections::Named;
-pub use collections::sort_by;
+pub use collections::{Ordered, sort_by};
 use connection::Connection;
 use context::{Context, Work};
 pub use event::*;

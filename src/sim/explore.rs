@@ -121,7 +121,7 @@ impl World {
     }
 
     fn name(&self, choice: Choice) -> Step {
-        let job = self.job_of(choice).and_then(|job| Some(self.jobs.live.get(&job)?.id.clone()));
+        let job = self.job_of(choice).and_then(|job| Some(self.jobs.live.get(job.0)?.id.clone()));
         Step { what: choice.happening, target: self.name_of(choice.actor), job, pick: choice.pick }
     }
 

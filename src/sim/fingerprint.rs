@@ -116,7 +116,7 @@ impl Fingerprinter {
 }
 
 fn write_job(job: &Job, with_content: bool, out: &mut Bytes) {
-    (job.no, job.refusals, job.given_up).hash(out);
+    (job.no(), job.refusals, job.given_up).hash(out);
     if with_content {
         let message = &job.message;
         (&job.id, &message.exchange, &message.routing_key, &message.body, &message.properties.message_id)

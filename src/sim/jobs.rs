@@ -5,12 +5,13 @@
 
 use std::rc::Rc;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::OrdSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::fifo::Fifo;
 use super::turn::{Effects, Undone};
 use super::{Count, EventKind, JobNo, JobState, Ledger};
-use crate::broker::{CopyId, Message, Name};
+use crate::broker::{CopyId, Message, Name, Ordered};
 
 /// How many finished jobs are kept for each count.
 const KEPT_FINISHED: usize = 500;
@@ -18,12 +19,11 @@ const KEPT_COUNTS: [Count; 5] =
     [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated];
 
 /// About what a job and each copy of it take in memory, apart from the body.
-const JOB_BYTES: u64 = 400;
+const JOB_BYTES: u64 = 350;
 const COPY_BYTES: u64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Job {
-    pub no: JobNo,
     /// Such as `shop-2`.
     pub id: Name,
     pub message: Rc<Message>,
@@ -31,14 +31,15 @@ pub struct Job {
     pub upstream: u32,
     /// Copies in all legs together.
     routed: u32,
-    bytes: u32,
     pub sends: u32,
     pub refusals: u32,
     pub deliveries: u32,
     pub confirmed: bool,
     pub given_up: bool,
+    /// A body with no counter or choice in it is shared with the scenario instead.
+    owns_body: bool,
     /// Sorted by queue. Until the job is routed, one leg with no queue.
-    pub legs: Vec<Leg>,
+    pub legs: SmallVec<[Leg; 1]>,
 }
 
 /// The job as far as one queue is concerned.
@@ -73,6 +74,14 @@ impl Leg {
 }
 
 impl Job {
+    pub fn no(&self) -> JobNo {
+        self.message.label.into()
+    }
+
+    fn bytes(&self) -> u64 {
+        JOB_BYTES + if self.owns_body { self.message.body.len() as u64 } else { 0 }
+    }
+
     fn state_of(&self, leg: &Leg) -> JobState {
         if leg.work_runs > 0 {
             JobState::Done
@@ -118,7 +127,7 @@ impl Job {
 pub struct Jobs {
     pub ledger: Ledger,
     /// Jobs of which a copy exists. The rest are only counted, so that memory levels off.
-    pub live: OrdMap<JobNo, Rc<Job>>,
+    pub live: Ordered<Job>,
     /// The idempotence store, by queue, for ids that a scenario sets itself.
     pub recorded_ids: OrdSet<(Name, Name)>,
     finished: Rc<[Fifo<Rc<Job>>; KEPT_COUNTS.len()]>,
@@ -140,24 +149,21 @@ impl Jobs {
         self.ledger.published += 1;
         self.ledger.waiting += 1;
         self.ledger.total += 1;
-        // A body with no counter or choice in it is shared with the scenario.
-        let own_body = if Rc::strong_count(&message.body) == 1 { message.body.len() as u64 } else { 0 };
-        self.bytes_taken += JOB_BYTES + own_body;
         let job = Job {
-            no,
+            owns_body: Rc::strong_count(&message.body) == 1,
             id,
             message,
             upstream: 1,
             routed: 0,
-            bytes: (JOB_BYTES + own_body) as u32,
             sends: 0,
             refusals: 0,
             deliveries: 0,
             confirmed: false,
             given_up: false,
-            legs: vec![Leg::new(None)],
+            legs: smallvec![Leg::new(None)],
         };
-        self.live.insert(no, Rc::new(job));
+        self.bytes_taken += job.bytes();
+        self.live.insert(no.0, job);
     }
 
     pub fn bytes_held(&self) -> u64 {
@@ -171,11 +177,11 @@ impl Jobs {
     }
 
     pub fn get(&self, no: JobNo) -> &Job {
-        self.live.get(&no).expect("a job with a copy is live")
+        self.live.get(no.0).expect("a job with a copy is live")
     }
 
     pub fn get_mut(&mut self, no: JobNo) -> &mut Job {
-        Rc::make_mut(self.live.get_mut(&no).expect("a job with a copy is live"))
+        self.live.get_mut(no.0).expect("a job with a copy is live")
     }
 
     /// One upstream copy is gone.
@@ -190,8 +196,8 @@ impl Jobs {
 
     /// Changes the leg that a copy belongs to, and its number of copies by `copies`.
     pub fn change_leg(&mut self, copy: &CopyId, copies: i32, effects: &mut Effects) -> &mut Leg {
-        let no = copy.label.into();
-        let job = Rc::make_mut(self.live.get_mut(&no).expect("a job with a copy is live"));
+        let no = JobNo::from(copy.label);
+        let job = self.live.get_mut(no.0).expect("a job with a copy is live");
         let queue = &copy.first_queue;
         let index = job.find_leg(queue).unwrap_or_else(|index| {
             if job.legs[0].queue.is_none() {
@@ -228,7 +234,7 @@ impl Jobs {
     pub fn recount(&mut self, effects: &mut Effects) {
         let mut marked = std::mem::take(&mut effects.recount);
         for (no, queue) in &marked {
-            let Some(job) = self.live.get_mut(no).map(Rc::make_mut) else { continue };
+            let Some(job) = self.live.get_mut(no.0) else { continue };
             let only = queue.as_ref().and_then(|queue| job.find_leg(queue).ok());
             for index in only.map_or(0..job.legs.len(), |index| index..index + 1) {
                 let state = job.state_of(&job.legs[index]);
@@ -256,11 +262,12 @@ impl Jobs {
     }
 
     fn retire(&mut self, no: JobNo) {
-        let Some(job) = self.live.remove(&no) else { return };
-        self.bytes_freed += u64::from(job.bytes);
+        let Some(job) = self.live.remove(no.0) else { return };
+        self.bytes_freed += job.bytes();
         if self.forgets_finished {
             return;
         }
+        let job = Rc::new(job);
         for (count, list) in KEPT_COUNTS.into_iter().zip(Rc::make_mut(&mut self.finished)) {
             if job.is_counted_in(count) {
                 list.push(job.clone());
@@ -272,7 +279,7 @@ impl Jobs {
     }
 
     /// A job may come more than once.
-    pub fn finished(&self) -> impl Iterator<Item = &Rc<Job>> {
-        self.finished.iter().flat_map(Fifo::iter)
+    pub fn finished(&self) -> impl Iterator<Item = &Job> {
+        self.finished.iter().flat_map(Fifo::iter).map(Rc::as_ref)
     }
 }

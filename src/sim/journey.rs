@@ -28,7 +28,7 @@ impl Timeline {
         {
             journey.extend(effects.events.drain(..).filter(is_its));
             replayed += u64::from(!journey.is_empty());
-            if !journey.is_empty() && !player.world.jobs.live.contains_key(&job) {
+            if !journey.is_empty() && player.world.jobs.live.get(job.0).is_none() {
                 break;
             }
         }

@@ -1,6 +1,7 @@
 //! A client's end of things that both publishers and consumers have: its health, its connection and the
 //! frames on it. Each direction is first in, first out, and dies with the connection.
 
+use std::fmt::Write;
 use std::rc::Rc;
 
 use super::dice::Dice;
@@ -136,7 +137,9 @@ impl Line {
     pub fn commit(&mut self, mut message: Message, outbox: bool, turn: &mut Turn) -> JobNo {
         self.commits += 1;
         let job = turn.jobs.next_no();
-        let id: Name = format!("{}-{}", self.name, self.commits).into();
+        let mut id = String::with_capacity(self.name.len() + 8);
+        _ = write!(id, "{}-{}", self.name, self.commits);
+        let id = Name::from(id);
         message.label = Label(job.0);
         message.properties.message_id.get_or_insert_with(|| id.clone());
         let message = Rc::new(message);

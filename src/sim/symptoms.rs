@@ -41,7 +41,7 @@ impl World {
     pub fn symptoms(&self) -> Vec<Symptom> {
         let mut symptoms = Vec::new();
         if let Some((job, queue, deliveries)) =
-            self.looping.clone().filter(|(job, ..)| self.jobs.live.contains_key(job))
+            self.looping.clone().filter(|(job, ..)| self.jobs.live.get(job.0).is_some())
         {
             symptoms.push(Symptom::RequeueLoop { queue, job, deliveries });
         }

@@ -152,7 +152,7 @@ impl From<&Job> for JobView {
             work_runs: leg.work_runs,
         });
         Self {
-            job: job.no,
+            job: job.no(),
             job_id: job.id.clone(),
             message: job.message.clone(),
             confirmed: job.confirmed,
@@ -232,18 +232,18 @@ impl World {
 
     /// The latest jobs behind a count, newest first. The last 500 finished jobs of each kind are kept.
     pub fn jobs(&self, count: Count, limit: usize) -> Vec<JobView> {
-        let counted = |job: &&Rc<Job>| job.is_counted_in(count);
+        let counted = |job: &&Job| job.is_counted_in(count);
         let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
         let live = self.jobs.live.values().rev().filter(counted).take(wanted);
         let mut jobs: Vec<_> = live.chain(self.jobs.finished().filter(counted)).collect();
-        sort_by(&mut jobs, &|a, b| b.no.cmp(&a.no));
-        jobs.dedup_by_key(|job| job.no);
-        jobs.into_iter().take(limit).map(|job| (&**job).into()).collect()
+        sort_by(&mut jobs, &|a, b| b.no().cmp(&a.no()));
+        jobs.dedup_by_key(|job| job.no());
+        jobs.into_iter().take(limit).map(JobView::from).collect()
     }
 
     /// `None` for a job that is not yet committed, or finished long ago.
     pub fn job(&self, no: JobNo) -> Option<JobView> {
-        let job = self.jobs.live.get(&no).or_else(|| self.jobs.finished().find(|job| job.no == no))?;
-        Some((&**job).into())
+        let job = self.jobs.live.get(no.0).or_else(|| self.jobs.finished().find(|job| job.no() == no))?;
+        Some(job.into())
     }
 }

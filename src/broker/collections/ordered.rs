@@ -62,11 +62,11 @@ impl<T: Clone> Ordered<T> {
         (self.shared.iter().take(chunk).map(|chunk| chunk.len()).sum::<usize>() + at) as u64
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &(u64, T)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(u64, T)> {
         (0..=self.shared.len()).flat_map(|chunk| self.chunk(chunk))
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &T> {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.iter().map(|(_, value)| value)
     }
 
@@ -100,10 +100,14 @@ impl<T: Clone> Ordered<T> {
     }
 
     fn remove_at(&mut self, index: usize, at: usize) -> Option<T> {
+        let is_shared = index < self.shared.len();
         let chunk = self.chunk_mut(index);
         let (_, value) = if at == 0 { chunk.pop_front() } else { chunk.remove(at) }?;
         if chunk.is_empty() {
             self.shared.remove(index);
+        } else if is_shared && chunk.len() < chunk.capacity() / 8 {
+            // A few that stay behind must not keep room for all.
+            chunk.shrink_to_fit();
         }
         self.len -= 1;
         Some(value)
@@ -128,7 +132,14 @@ impl<T: Clone> Ordered<T> {
             return (0, 0);
         }
         let chunk = self.shared.partition_point(|chunk| chunk.back().is_some_and(|(last, _)| *last < key));
-        (chunk, self.chunk(chunk).partition_point(|(other, _)| *other < key))
+        let items = self.chunk(chunk);
+        // Keys mostly run without gaps.
+        let guess =
+            items.back().and_then(|(last, _)| (items.len() as u64 - 1).checked_sub(last.checked_sub(key)?));
+        match guess.map(|at| at as usize) {
+            Some(at) if items[at].0 == key => (chunk, at),
+            _ => (chunk, items.partition_point(|(other, _)| *other < key)),
+        }
     }
 }
 
