@@ -120,6 +120,7 @@ pub fn open_text(text: &str, done: Done) {
     } else if is_lesson(text) {
         done(open_lesson_text(text, None));
     } else if looks_like_definitions(text) {
+        lessons::close();
         store::show_dialog(Dialog::Import(text.into()));
         done(Ok(()));
     } else {
