@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 
 import { dist, expect, expectAccessible, test } from "./harness/index.js";
-import { card, downloaded, editSource, press } from "./harness/steps.js";
+import { card, downloaded, editSource, ledger, press } from "./harness/steps.js";
 
 test("something is painted before the wasm arrives", async ({ page }) => {
   const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
@@ -28,10 +28,12 @@ for (const [width, height] of [[1366, 768], [390, 844]]) {
   });
 }
 
-test("the rest of the wasm is fetched as the pointer nears the header", async ({ page }) => {
-  await page.goto("./");
-  await Promise.all([page.waitForResponse(/rest-\w+\.wasm$/), page.getByRole("button", { name: "Share" }).hover()]);
-});
+for (const name of ["Share", "Get", "Reset"]) {
+  test(`the rest of the wasm is fetched as the pointer reaches ${name}`, async ({ page }) => {
+    await page.goto("./");
+    await Promise.all([page.waitForResponse(/rest-\w+\.wasm$/), page.getByRole("button", { name }).hover()]);
+  });
+}
 
 test("what is needed before the rest has arrived fetches it on the spot", async ({ page }) => {
   await page.route(/rest-\w+\.wasm$/, () => {});
@@ -40,12 +42,27 @@ test("what is needed before the rest has arrived fetches it on the spot", async 
   await expect(card(page, "queue mine")).toBeVisible();
 });
 
-test("if the rest cannot be fetched, the page says so", async ({ page, problems }) => {
+test("if the rest cannot be fetched, the page asks to try again and loses nothing", async ({ page, problems }) => {
+  problems.allow(/ERR_FAILED/);
+  let online = false;
+  await page.route(/rest-/, (route) => (online ? route.continue() : route.abort()));
+  page.on("dialog", (question) => ((online = true), question.accept()));
+  await page.goto("./");
+  await press(card(page, "publisher shop"), "Publish");
+  await editSource(page, (scenario) => scenario.queues.push({ name: "mine" }));
+  await expect(card(page, "queue mine")).toBeVisible();
+  await expect(ledger(page)).toContainText("1 published");
+});
+
+test("if the user gives up on the rest, the page says what happened", async ({ page, problems }) => {
   problems.allow(/ERR_FAILED|could not be loaded/);
   await page.route(/rest-/, (route) => route.abort());
   await page.goto("./");
   await press(page, "Share");
-  await expect(page.getByText("check the connection")).toBeVisible();
+  await expect(page.getByRole("alert")).toHaveText("Warren could not finish loading");
+  await page.unroute(/rest-/);
+  await press(page, "Reload");
+  await expect(card(page, "queue emails")).toBeVisible();
 });
 
 test("a wasm that does not arrive is explained", async ({ page, problems }) => {

@@ -27,10 +27,12 @@ const JOURNEY = [
   ["consumer worker-2", "Ack"],
   ["consumer worker-1", "Restart"],
   ...Array(6).fill(["publisher shop", "Publish"]),
-  ["consumer worker-1", "Ack"],
+  ...["Work", "Ack", "Nack", "Reject"].map((label) => ["consumer worker-1", label]),
   ["transport", "Pause"],
   ["transport", "Play"],
 ];
+
+export const REHEARSED_BUTTONS = [...new Set(JOURNEY.map(([, label]) => label))];
 
 const POINTING = ["pointerover", "pointermove", "pointerdown", "mousedown", "focusin", "pointerup", "click", "focusout", "pointerout"];
 

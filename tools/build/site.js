@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 
 import { transformSync } from "esbuild";
 
+import { REHEARSED_BUTTONS } from "./rehearse.js";
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
 import { splitPage } from "./split.js";
 import { bundle, run, STAGE, write } from "./steps.js";
@@ -67,7 +68,8 @@ function inlineFile(path) {
 
 /** @param {string[]} parts */
 function writePages([core, rest = ""]) {
-  const define = { CORE_WASM: JSON.stringify(core), REST_WASM: JSON.stringify(rest) };
+  const constants = Object.entries({ CORE_WASM: core, REST_WASM: rest, REHEARSED_BUTTONS });
+  const define = Object.fromEntries(constants.map(([name, value]) => [name, JSON.stringify(value)]));
   const script = bundle("www/loaders/page.js", { minify: release, define });
   const css = styles();
   const page = readFileSync(join(dist, "index.html"), "utf8")

@@ -4,21 +4,21 @@ import init, { rescue } from "#page";
 import { ask, call } from "./calls.js";
 import { showFailure } from "./failure.js";
 import { download, downloadAsPng, isOneFile, readChosen, readText } from "./files.js";
-import { instantiated, loadParts, modules, standIns } from "./parts.js";
+import { instantiated, isLinked, loadParts, MissingPart, modules, standIns } from "./parts.js";
 
 let hasCrashed = false;
 
 /** @param {string} detail */
-function crashed(detail) {
+function crashed(detail, heading = "Warren has crashed") {
   if (hasCrashed) return;
   hasCrashed = true;
   let work;
   try {
-    work = rescue();
-  } catch {
-    // Rescuing is in the rest of the wasm. If that never arrived, nothing has been edited.
+    // Editing needs the rest of the wasm, so without it there is nothing to rescue.
+    if (isLinked) work = rescue();
+  } finally {
+    showFailure(heading, detail, work);
   }
-  showFailure("Warren has crashed", detail, work);
 }
 
 async function start() {
@@ -28,6 +28,7 @@ async function start() {
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {
+    if (error instanceof MissingPart) crashed(error.message, "Warren could not finish loading");
     if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) crashed(error.message);
   };
   addEventListener("error", (event) => watchForTraps(event.error));

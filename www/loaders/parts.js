@@ -1,16 +1,16 @@
 // The page's wasm comes in two parts. The core plays the example; the rest has editing, dialogs, lessons and the
 // rarer broker rules. Until the rest is linked in, each of its functions is a stand-in that fetches it on the spot.
-/* global CORE_WASM, REST_WASM */
+/* global CORE_WASM, REST_WASM, REHEARSED_BUTTONS */
 import { compile, isOneFile } from "./files.js";
 
-/** Where a pointer or the focus shows that more than the example's buttons will be wanted. */
-const FURTHER = "header, aside, .toolbar";
+/** Under the pointer, these show that more than the core may be wanted. */
+const CONTROLS = "header, aside, button, input, select, a";
 
 /** @type {WebAssembly.Exports} */
 let core;
 /** @type {WebAssembly.Module | undefined} */
 let restAtStart;
-let isLinked = !REST_WASM;
+export let isLinked = !REST_WASM;
 
 /**
  * Compiled parts by file name. Warrens on one host page share them, so that ten embeds download each part once.
@@ -42,7 +42,12 @@ function link(rest) {
   isLinked = true;
 }
 
-/** Wasm cannot wait for a promise, so this blocks. */
+export class MissingPart extends Error {}
+
+/**
+ * Wasm cannot wait for a promise, so this blocks, and so does its question.
+ * @returns {WebAssembly.Module}
+ */
 function fetchRestNow() {
   const request = new XMLHttpRequest();
   // Under another URL, or it would queue behind a download that this very call keeps from finishing.
@@ -52,7 +57,10 @@ function fetchRestNow() {
     request.send();
     return new WebAssembly.Module(Uint8Array.from(request.responseText, (byte) => byte.charCodeAt(0)));
   } catch {
-    throw new WebAssembly.RuntimeError(`${REST_WASM} could not be loaded: check the connection`);
+    if (confirm("Warren needs to download the rest of itself. Check the connection, then press OK to try again.")) {
+      return fetchRestNow();
+    }
+    throw new MissingPart(`${REST_WASM} could not be loaded: check the connection, then reload. Saved playgrounds are untouched.`);
   }
 }
 
@@ -76,10 +84,12 @@ function hasBeenHereBefore() {
 function fetchRestWhenNeared() {
   // If it fails, a stand-in tries again.
   const fetchRest = () => void load(REST_WASM).then(link, () => {});
-  /** @param {Event} event @param {string} selector */
-  const isWithin = ({ target }, selector) => target instanceof Element && target.closest(selector);
-  addEventListener("pointerover", (event) => isWithin(event, FURTHER) && fetchRest(), true);
-  addEventListener("pointerdown", (event) => isWithin(event, "button") || fetchRest(), true);
+  /** @param {Event} event */
+  const onPointer = ({ type, target }) => {
+    const control = target instanceof Element ? target.closest(CONTROLS) : null;
+    if (control ? !REHEARSED_BUTTONS.includes(control.ariaLabel ?? control.textContent) : type === "pointerdown") fetchRest();
+  };
+  for (const type of ["pointerover", "pointerdown"]) addEventListener(type, onPointer, true);
   for (const type of ["keydown", "dragenter", "hashchange"]) addEventListener(type, fetchRest, true);
 }
 
