@@ -126,8 +126,14 @@ impl Scenario {
                 return Err(format!("The policy {policy} sets this route. Change the policy to remove it."));
             }
             EdgeKind::Publish | EdgeKind::DefaultPublish => {
+                // It is left on the default exchange, where a key that names a queue would be a wire again.
+                let names_queue =
+                    self.publisher(name).is_some_and(|it| self.queue(&it.routing_key).is_some());
                 if let Some(publisher) = self.publisher_mut(name) {
-                    (publisher.exchange, publisher.routing_key) = Default::default();
+                    publisher.exchange = Name::default();
+                    if names_queue {
+                        publisher.routing_key = Name::default();
+                    }
                 }
             }
             &EdgeKind::Binding(index) => {

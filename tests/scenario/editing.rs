@@ -164,3 +164,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn deleting_an_exchange_keeps_its_publishers_keys_unless_they_name_a_queue() {
+    let text = r#"{"warren": 1, "exchanges": [{"name": "x"}], "queues": [{"name": "q"}], "publishers": [
+        {"name": "a", "exchange": "x", "routing_key": "order.placed"}, {"name": "b", "exchange": "x", "routing_key": "q"}]}"#;
+    let mut scenario = Scenario::read(text).unwrap();
+    scenario.delete(&NodeKind::Exchange.named(&"x".into()));
+    let addresses: Vec<_> = scenario.publishers.iter().map(|it| (&*it.exchange, &*it.routing_key)).collect();
+    assert_eq!((addresses, scenario.edges().len()), (vec![("", "order.placed"), ("", "")], 0));
+}
