@@ -120,6 +120,12 @@ test("a big board simplifies, is searched, leaves out what is far away, and focu
   await expect(cards).toHaveCount(100);
   await expect(button(page, "Publish")).toHaveCount(0);
 
+  await page.mouse.move(...(await centre(card(page, "publisher s8-api"))));
+  for (let notch = 0; notch < 6; notch++) await page.mouse.wheel(0, -200);
+  await expect(button(card(page, "publisher s8-api"), "Publish")).toBeVisible();
+  await button(page, "Fit").click();
+  await expect(cards).toHaveCount(100);
+
   await card(page, "queue s3.work").dblclick();
   await expect(button(card(page, "queue s3.work"), "Purge")).toBeVisible();
 
