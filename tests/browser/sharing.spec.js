@@ -24,6 +24,17 @@ test("a link opens the same board in another browser", async ({ page, browser })
   await other.close();
 });
 
+test("the preview plays if the embed will", async ({ page }) => {
+  await page.goto("./");
+  await press(page, "Share");
+  const transport = page.frameLocator("[title=Preview]").locator("[aria-label=transport]");
+  await expect(transport).toContainText("Pause");
+  await page.getByLabel("Start playing").uncheck();
+  await expect(transport).toContainText("Play");
+  await page.getByLabel("Open at this very moment").check();
+  await expect(page.getByLabel("Start playing")).toBeDisabled();
+});
+
 test("a link can open at this very moment", async ({ page, context }) => {
   await page.goto("./");
   await press(card(page, "publisher shop"), "Publish");

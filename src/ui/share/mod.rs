@@ -133,12 +133,14 @@ impl ShareDialog {
         let (embedding, link) = (&self.embedding, context.link().clone());
         let modes = [("edit", "Edit"), ("interact", "Press buttons"), ("watch", "Only watch")];
         let themes = [("auto", "As the page"), ("light", "Light"), ("dark", "Dark")];
+        let opens_paused = self.at_this_moment || store::read(|state| state.lesson.is_some());
+        let autoplay = Field::checkbox("Start playing", embedding.autoplay && !opens_paused, move |on| {
+            link.send_message(Choice::Autoplay(on));
+        });
         let settings = div("share-settings")
             .child(Field::select("Readers can", &embedding.mode, &modes, chooses(Choice::Mode)))
             .child(Field::select("Theme", &embedding.theme, &themes, chooses(Choice::Theme)))
-            .child(Field::checkbox("Start playing", embedding.autoplay, move |on| {
-                link.send_message(Choice::Autoplay(on));
-            }));
+            .child(autoplay.disabled(opens_paused));
         let (kind, link) = (&KINDS[self.kind], context.link().clone());
         let snippet = (kind.write)(embedding, fragment);
         let panel = div("stack")
@@ -166,7 +168,7 @@ impl ShareDialog {
 
     fn preview(&self, fragment: &str) -> Option<El> {
         let wanted = fragment.len() < PREVIEW_LENGTH && !store::read(|state| state.options.framed);
-        let address = wanted.then(|| self.embedding.preview_address(fragment))?;
+        let address = wanted.then(|| self.embedding.url(fragment))?;
         // A new frame for each address, because navigating one would add to the browser's history.
         let frame =
             el("iframe", "").attr("src", &address).attr("title", "Preview").flag("inert", true).key(&address);

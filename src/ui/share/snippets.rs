@@ -38,8 +38,8 @@ impl Embedding {
     }
 
     /// The options that are not at their defaults.
-    fn options(&self, autoplay: bool) -> impl Iterator<Item = (&str, &str)> {
-        let autoplay = if autoplay { "true" } else { "false" };
+    fn options(&self) -> impl Iterator<Item = (&str, &str)> {
+        let autoplay = if self.autoplay { "true" } else { "false" };
         let options =
             [("mode", &*self.mode, "edit"), ("theme", &self.theme, "auto"), ("autoplay", autoplay, "true")];
         options
@@ -48,21 +48,16 @@ impl Embedding {
             .map(|(name, value, _)| (name, value))
     }
 
-    fn url(&self, autoplay: bool, fragment: &str) -> String {
+    pub fn url(&self, fragment: &str) -> String {
         let mut url = self.address.clone();
-        for (index, (name, value)) in self.options(autoplay).enumerate() {
+        for (index, (name, value)) in self.options().enumerate() {
             url += &[if index == 0 { "?" } else { "&" }, name, "=", value].concat();
         }
         url + fragment
     }
 
-    /// It stands still, so that a busy board is not simulated for a thumbnail.
-    pub fn preview_address(&self, fragment: &str) -> String {
-        self.url(false, fragment)
-    }
-
     fn frame(&self, fragment: &str) -> String {
-        let (url, title) = (escaped(&self.url(self.autoplay, fragment)), escaped(&self.title));
+        let (url, title) = (escaped(&self.url(fragment)), escaped(&self.title));
         format!(
             r#"<iframe src="{url}" title="{title}" width="100%" height="500" style="border:0" loading="lazy" allow="clipboard-write"></iframe>"#
         )
@@ -74,7 +69,7 @@ impl Embedding {
             Some(id) => format!(r#"lesson="{}""#, escaped(id)),
             None => format!(r#"link="{fragment}""#),
         };
-        for (name, value) in self.options(self.autoplay) {
+        for (name, value) in self.options() {
             attributes += &format!(r#" {name}="{value}""#);
         }
         format!(
@@ -90,6 +85,6 @@ impl Embedding {
             }
             title.push(if letter.is_control() { ' ' } else { letter });
         }
-        format!("[{title}](<{}>)", self.url(self.autoplay, fragment))
+        format!("[{title}](<{}>)", self.url(fragment))
     }
 }
