@@ -48,6 +48,26 @@ fn each_demonstration_shows_its_message_going() {
 }
 
 #[test]
+fn bindings_with_an_undeclared_end_come_first_and_are_shown() {
+    let scenario = imported(json!({
+        "exchanges": [{"name": "idle", "type": "direct"}],
+        "queues": [{"name": "kept"}],
+        "bindings": [
+            {"source": "amq.topic", "destination": "gone", "routing_key": "a.*"},
+            {"source": "amq.topic", "destination": "gone", "routing_key": "b.*"},
+            {"source": "amq.topic", "destination": "kept", "routing_key": "#"},
+            {"source": "absent", "destination": "kept"},
+        ],
+    }))
+    .scenario;
+    let expected =
+        [(Flaw::BindingDangling, "absent"), (Flaw::BindingDangling, "gone"), (Flaw::NoBindings, "idle")];
+    assert_eq!(flaws(&scenario), expected.map(|(flaw, name)| (flaw, name.to_owned())));
+    assert!(review(&scenario).unwrap().findings[1].text.contains("2 bindings name it"));
+    assert_eq!((played(&scenario, 0).refused, played(&scenario, 1).lost), (1, 1));
+}
+
+#[test]
 fn a_cycle_that_also_feeds_another_queue_says_so_and_still_shows_the_drop() {
     let scenario = imported(json!({
         "queues": [{"name": "loop", "arguments": {"x-message-ttl": 50, "x-dead-letter-exchange": "amq.fanout"}}, {"name": "audit"}],

@@ -17,6 +17,8 @@ const SHORT_LIMIT: i64 = 3;
 pub(super) enum Recipe {
     /// Publishes something that no binding matches.
     Unroutable,
+    /// Publishes something meant for a node that does not exist.
+    Undeclared(Letter),
     Reject(Letter),
     Requeue {
         limit: i64,
@@ -38,7 +40,9 @@ impl Survey<'_> {
             _ => {}
         }
         let entry = match &recipe {
-            Recipe::Reject(letter) | Recipe::Expire { letter, .. } => letter.exchange.clone(),
+            Recipe::Undeclared(letter) | Recipe::Reject(letter) | Recipe::Expire { letter, .. } => {
+                letter.exchange.clone()
+            }
             _ => Name::default(),
         };
         // A queue beside the cycle would keep a copy, and the drop would not show in the ledger.
@@ -50,6 +54,7 @@ impl Survey<'_> {
                 let misses = hops.first().is_none_or(|hop| hop.via == Via::AlternateExchange);
                 stage.unroutable(node, misses)
             }
+            Recipe::Undeclared(letter) => stage.undeclared(node, letter),
             Recipe::Reject(letter) => stage.reject(node, letter, self.fate(&node.name)),
             Recipe::Requeue { limit } => stage.requeue(node, limit),
             Recipe::Expire { letter, cycle } => stage.expire(letter, &cycle),
@@ -169,6 +174,15 @@ impl Stage {
         format!(
             "A message reaches no queue from the {exchange}. It is confirmed all the same, and lost.{removed}"
         )
+    }
+
+    fn undeclared(&mut self, node: &NodeId, letter: Letter) -> String {
+        self.publish(letter, 1);
+        let outcome = match node.kind {
+            NodeKind::Queue => "With no other queue in this copy, it is confirmed all the same, and lost.",
+            _ => "The broker closes the publisher's channel with a 404.",
+        };
+        format!("A message is meant for the {node}, which does not exist. {outcome}")
     }
 
     fn reject(&mut self, queue: &NodeId, letter: Letter, fate: &str) -> String {

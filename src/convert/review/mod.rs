@@ -1,5 +1,6 @@
 //! What is probably wrong with a topology, and a small scenario that shows each fault happening.
 
+mod dangling;
 mod dead_letters;
 mod demonstration;
 mod policies;
@@ -20,6 +21,7 @@ use crate::scenario::{
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
+    BindingDangling,
     DeadLetterMissing,
     DeadLetterUnrouted,
     ExpiryCycle,
@@ -51,7 +53,7 @@ pub struct Demonstration {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Review {
-    /// Those about dead letters come first.
+    /// Dangling bindings come first, then those about dead letters.
     pub findings: Vec<ReviewFinding>,
     /// What is not simulated, or does not exist.
     pub notes: Vec<Name>,
@@ -127,6 +129,7 @@ impl<'a> Survey<'a> {
 
     fn findings(&self) -> Vec<Found> {
         let mut findings = self.dead_letter_findings();
+        findings.extend(self.dangling_findings());
         findings.extend(self.routing_findings());
         findings.extend(self.policy_findings());
         findings.sort_by_key(|(finding, _)| finding.flaw);

@@ -140,8 +140,8 @@ fn sentences(heading: &str, all: &[Value]) -> El {
 fn findings(all: &[Value]) -> El {
     if all.is_empty() {
         return el("p", "").text(
-            "Nothing looks wrong. The review checks dead-letter and alternate exchanges, exchanges with no \
-             bindings, expiry cycles, delivery limits and hidden policies.",
+            "Nothing looks wrong. The review checks bindings to undeclared ends, dead-letter and alternate \
+             exchanges, exchanges with no bindings, expiry cycles, delivery limits and hidden policies.",
         );
     }
     let may_leave = store::read(|state| state.options.can_edit() && state.lesson.is_none());
