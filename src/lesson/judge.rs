@@ -14,6 +14,8 @@ pub struct Verdict {
     pub reason: String,
     /// A run of the design that shows the failure.
     pub run: Option<Run>,
+    /// What goes wrong in that run.
+    pub finding: Option<Finding>,
 }
 
 const FINDINGS: [(Finding, &str); 4] = [
@@ -23,8 +25,9 @@ const FINDINGS: [(Finding, &str); 4] = [
     (Finding::Duplicate, "The checker found a run in which a job is done twice."),
 ];
 
-fn fail(reason: impl Into<String>, run: Option<&Run>) -> Result<Verdict, Problem> {
-    Ok(Verdict { passed: false, reason: reason.into(), run: run.cloned() })
+fn fail(reason: impl Into<String>, found: Option<(&Run, Finding)>) -> Result<Verdict, Problem> {
+    let (run, finding) = found.unzip();
+    Ok(Verdict { passed: false, reason: reason.into(), run: run.cloned(), finding })
 }
 
 /// Judges the learner's design for one step.
@@ -41,7 +44,7 @@ pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict
     let report = check(design, bounds, &mut |_| {})?;
     for (finding, reason) in FINDINGS {
         if let Some(run) = report.run(finding).filter(|_| goal.once || finding != Finding::Duplicate) {
-            return fail(reason, Some(run));
+            return fail(reason, Some((run, finding)));
         }
     }
     if !report.complete {
@@ -56,7 +59,7 @@ pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict
         counted(bounds.jobs, "job"),
         if bounds.faults.is_empty() { "no faults".into() } else { counted(bounds.max_faults, "fault") },
     );
-    Ok(Verdict { passed: true, reason, run: None })
+    Ok(Verdict { passed: true, reason, run: None, finding: None })
 }
 
 fn counted(count: u32, noun: &str) -> String {

@@ -46,6 +46,16 @@ test("a cure is applied in one click, checked again, and undone", async ({ page 
   await expect(answer(dialog, "Duplicate")).toContainText("a second time");
 });
 
+test("a cure applied after watching its run leaves the board playing", async ({ page }) => {
+  const dialog = await askAboutCrashes(page, line({ consumer: { ack: "auto" } }));
+  await press(dialog, "Watch it happen");
+  await expect(narration(page)).toContainText("It is lost");
+  await press(page, "Can it lose a message?");
+  await answer(dialog, "Loss").getByRole("button", { name: /^Apply/ }).first().click();
+  await press(dialog, "Close");
+  await expect(page.getByRole("button", { name: "Pause", exact: true })).toBeVisible();
+});
+
 test("a livelock is found with no fault at all", async ({ page }) => {
   const dialog = await ask(page, line({ consumer: { ack: "after-work", fail_percent: 100 } }));
   await expect(answer(dialog, "Livelock")).toContainText(/worker failed on .*for ever/);

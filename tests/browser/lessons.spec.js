@@ -71,6 +71,8 @@ test("a wrong fix fails with a run to watch, and Show me costs the point", async
   await expect(panel).toContainText("The checker found a run that loses a job.");
   await button(panel, "Watch it").click();
   await expect(page.getByRole("group", { name: "ledger" })).toContainText("1 lost");
+  await expect(page.locator(".told")).toContainText("It is lost");
+  await expect(button(page, "Play")).toBeVisible();
   await button(panel, "Hint").click();
   await expectAccessible(page);
   await button(panel, "Show me").click();
@@ -78,6 +80,7 @@ test("a wrong fix fails with a run to watch, and Show me costs the point", async
   await expect(panel.getByLabel("worker acks").locator(":checked")).toHaveText("after the work");
   await goOn(page);
   await expect(panel).toContainText("Score: 50%");
+  await expect(panel).toContainText("Predictions are not scored.");
   await panel.getByRole("tab", { name: "php-amqplib" }).click();
   await expect(panel.getByRole("tabpanel")).toContainText("$channel->basic_consume");
   await expectAccessible(page);
@@ -115,6 +118,14 @@ test("progress is saved, resumes on the same board and shows in the list", async
   await button(page, "Lessons").click();
   await expect(list).toContainText("You have finished 1 of 28.");
   await expect(list.getByRole("button", { name: /Delivered is not done/ })).toContainText("100%");
+});
+
+test("the last lesson leads back to the list", async ({ page }) => {
+  const { id } = index.at(-1);
+  await page.goto(`./#lesson=${id}`);
+  await complete(page, readLesson(id), 0);
+  await button(panelOf(page), "All lessons").click();
+  await expect(page.getByRole("dialog", { name: "Lessons" })).toBeVisible();
 });
 
 test("a lesson's menu shows its code, and closing it leaves its board free to edit", async ({ page }) => {

@@ -1,7 +1,6 @@
 //! What the search found: each run in words, with ways to watch it, share it and cure it.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use super::search::{Found, Search, with_search, word};
 use crate::check::{Cure, Finding, Safeguard};
@@ -10,16 +9,13 @@ use crate::sim::Edit;
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Sentence, say};
 use crate::ui::startup::page_address;
-use crate::ui::store::{self, Selection, State, Subscription, Tone};
+use crate::ui::store::{self, State, Tone};
 use crate::ui::widgets::{El, Field, button, copy_button, div, el, span, tag};
 
 /// The last cure, with the revision it made: until the board changes again, undo takes back just that.
 type Applied = Option<(u32, Sentence)>;
 
-thread_local! {
-    static APPLIED: RefCell<Applied> = const { RefCell::new(None) };
-    static WATCHING: RefCell<Option<Subscription>> = const { RefCell::new(None) };
-}
+thread_local!(static APPLIED: RefCell<Applied> = const { RefCell::new(None) });
 
 const QUESTIONS: [(Finding, &str, &str); 4] = [
     (Finding::Loss, "Loss", "A job is gone, and nobody is told."),
@@ -116,6 +112,8 @@ fn cure_words(cure: &Cure) -> Sentence {
 
 fn apply(edit: Edit, words: &Sentence) {
     if store::apply(edit) {
+        // Watching a run leaves the board paused, where the cure could not be tried out.
+        store::set_playing(true);
         APPLIED.set(Some((store::read(|state| state.revision), words.clone())));
     }
 }
@@ -132,31 +130,8 @@ pub fn applied(state: &State) -> Option<El> {
 }
 
 fn watch(index: usize) {
-    let (run, climax) = with_search(|search| (search.found[index].run.clone(), search.found[index].climax));
-    let replayed = store::with_playground(|playground| {
-        let replayed = playground.replay(&run);
-        playground.timeline_mut().seek_step(0);
-        replayed
-    });
-    if let Err(divergence) = replayed {
-        return store::fail(format!("The run did not replay: {}", divergence.cause));
-    }
-    store::update(|state| {
-        (state.dialog, state.selection) = (None, Selection::None);
-        (state.playing, state.speed_percent) = (true, 100);
-        (state.table_view, state.drawer_open) = (false, false);
-    });
-    WATCHING.set(climax.map(pause_at));
-}
-
-/// Holds the board on the moment that matters, unless someone takes over before then.
-fn pause_at(step: u64) -> Subscription {
-    let revision = store::read(|state| state.revision);
-    store::subscribe(Rc::new(move || {
-        if store::read(|state| state.revision == revision && state.timeline().step_count() >= step) {
-            store::seek_step(step);
-        }
-    }))
+    let (run, finding) = with_search(|search| (search.found[index].run.clone(), search.found[index].finding));
+    super::watch(&run, finding);
 }
 
 fn share(index: usize) {

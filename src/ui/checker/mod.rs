@@ -2,11 +2,14 @@
 
 mod findings;
 mod search;
+mod watch;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use yew::prelude::*;
+
+pub use watch::watch;
 
 use super::inspector::settings::{Control, Form, Sheet, fault_kinds};
 use super::inspector::{redraw, use_redraws};

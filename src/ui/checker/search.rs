@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::check::{Bounds, Cure, Finding, Report};
 use crate::scenario::{Scenario, read_json};
-use crate::sim::{Mark, MarkKind, Run, Timeline};
+use crate::sim::{Run, Timeline};
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Line, retell};
 use crate::ui::worker::{self, Call};
@@ -14,8 +14,6 @@ pub struct Found {
     pub finding: Finding,
     pub run: Run,
     pub story: Vec<Line>,
-    /// The step at which the job is lost or done again.
-    pub climax: Option<u64>,
     /// `None` until they have been looked for.
     pub cures: Option<Vec<Cure>>,
     /// Once someone has asked for it.
@@ -107,21 +105,7 @@ impl Search {
         timeline
             .replay(run)
             .map_err(|divergence| format!("A run was found, but did not replay: {}", divergence.cause))?;
-        let shows_it = |mark: &&Mark| {
-            matches!(
-                (finding, mark.kind),
-                (Finding::Loss, MarkKind::Loss) | (Finding::Duplicate, MarkKind::Duplicate)
-            )
-        };
-        let climax = timeline.marks().iter().find(shows_it).map(|mark| mark.step);
-        Ok(Found {
-            finding,
-            run: run.clone(),
-            story: retell(&timeline, finding),
-            climax,
-            cures: None,
-            link: None,
-        })
+        Ok(Found { finding, run: run.clone(), story: retell(&timeline, finding), cures: None, link: None })
     }
 }
 

@@ -8,7 +8,7 @@ use super::{draft, scorm, session};
 use crate::scenario::read_json;
 use crate::ui::files::{site_file, storage};
 use crate::ui::startup::open_lesson;
-use crate::ui::store::{self, Dialog, Tone};
+use crate::ui::store::{self, Tone};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
 
 /// Each entry has an `id`, a `title` and a `chapter`. A failure is shown, and gives none.
@@ -26,14 +26,14 @@ fn field<'a>(entry: &'a Value, name: &str) -> &'a str {
     entry[name].as_str().unwrap_or_default()
 }
 
-/// Opens the next lesson of the course or, after the last, the list.
-pub fn open_after(id: String) {
-    spawn_local(async move {
-        match entries().await.iter().skip_while(|entry| field(entry, "id") != id).nth(1) {
-            Some(next) => open_lesson(field(next, "id")),
-            None => store::show_dialog(Dialog::Lessons),
-        }
-    });
+/// The id of the next lesson of the course. The last has none.
+pub async fn lesson_after(id: &str) -> Option<String> {
+    entries()
+        .await
+        .iter()
+        .skip_while(|entry| field(entry, "id") != id)
+        .nth(1)
+        .map(|next| field(next, "id").into())
 }
 
 #[component]

@@ -8,8 +8,9 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::session::{self, Pace, Phase, Session};
-use super::{catalogue, draft, prose, scorm};
+use super::{draft, prose, scorm};
 use crate::lesson::{CLIENTS, Question, Step};
+use crate::ui::startup::open_lesson;
 use crate::ui::store::{self, Dialog, LessonSource};
 use crate::ui::widgets::{
     El, Field, Icon, Menu, MenuItem, bare_button, button, dialog, div, el, focus, icon, item, span, tabs,
@@ -263,7 +264,10 @@ fn step_actions(session: &Session, step: &Step) -> Vec<El> {
 fn summary_parts(session: &Session) -> Vec<El> {
     let lesson = &session.lesson;
     let score = format!("Finished. Score: {}%", session.progress.score(lesson));
-    let summary = marked("summary", true, &score).child(prose::view(session, &lesson.summary));
+    let has_prediction = lesson.steps.iter().any(|step| step.goal.is_some() && step.question.is_some());
+    let note =
+        has_prediction.then(|| el("p", "help").text("Tasks and quizzes count. Predictions are not scored."));
+    let summary = marked("summary", true, &score).maybe(note).child(prose::view(session, &lesson.summary));
     [summary]
         .into_iter()
         .chain(code(session).map(|code| part("code").class("closing-code").child(code)))
@@ -283,10 +287,11 @@ fn code(session: &Session) -> Option<El> {
 fn summary_actions(session: &Session) -> Vec<El> {
     let mut actions = vec![command("Start over", Session::start_over).key("over")];
     if store::read(|state| !state.options.framed && matches!(state.lesson, Some(LessonSource::BuiltIn(_)))) {
-        let id = session.lesson.id.clone();
-        actions.push(
-            button("Next lesson", move || catalogue::open_after(id.clone())).class("main push").key("on"),
-        );
+        let onward = match session.next_lesson.clone() {
+            Some(id) => button("Next lesson", move || open_lesson(&id)),
+            None => button("All lessons", || store::show_dialog(Dialog::Lessons)),
+        };
+        actions.push(onward.class("main push").key("on"));
     }
     actions
 }

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
+use super::catalogue;
 use crate::broker::Name;
 use crate::lesson::{Condition, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
 use crate::scenario::{Problem, Scenario, checksum, read_json};
 use crate::sim::Verb;
 use crate::ui::files::storage;
 use crate::ui::store::{self, LessonSource, Mode, State};
-use crate::ui::{embed, worker};
+use crate::ui::{checker, embed, worker};
 
 /// A longer gap than this is not worth sitting through.
 const LONG_WAIT_MS: u64 = 10_000;
@@ -72,6 +73,8 @@ pub struct Session {
     pub client: usize,
     /// Where progress is saved. A preview has no such place.
     pub storage_key: Option<String>,
+    /// The id of the lesson that follows in the course.
+    pub next_lesson: Option<String>,
 }
 
 thread_local! {
@@ -136,7 +139,11 @@ pub fn begin(lesson: Lesson, text: &str, source: LessonSource, purpose: Purpose)
         attempt: Attempt::default(),
         client: 0,
         storage_key,
+        next_lesson: None,
     };
+    if matches!(source, LessonSource::BuiltIn(_)) && store::read(|state| !state.options.framed) {
+        spawn_local(fetch_next_lesson(session.lesson.clone()));
+    }
     if session.prose.is_none() {
         spawn_local(fetch_prose(session.text.clone()));
     }
@@ -154,6 +161,15 @@ async fn fetch_prose(text: Name) {
     update(&|session| {
         if session.text == text {
             session.prose = Some(prose.clone().unwrap_or_default());
+        }
+    });
+}
+
+async fn fetch_next_lesson(lesson: Rc<Lesson>) {
+    let next = catalogue::lesson_after(&lesson.id).await;
+    update(&|session| {
+        if Rc::ptr_eq(&session.lesson, &lesson) {
+            session.next_lesson = next.clone();
         }
     });
 }
@@ -351,15 +367,9 @@ impl Session {
 
     /// Plays the run that the checker found.
     pub fn watch_failure(&mut self) {
-        let Some(run) = self.attempt.verdict.as_ref().and_then(|verdict| verdict.run.as_ref()) else {
-            return run_from_the_start();
-        };
-        match store::with_playground(|board| board.replay(run)) {
-            Ok(()) => {
-                store::seek_step(0);
-                store::set_playing(true);
-            }
-            Err(divergence) => store::fail(divergence.cause),
+        match &self.attempt.verdict {
+            Some(Verdict { run: Some(run), finding: Some(finding), .. }) => checker::watch(run, *finding),
+            _ => run_from_the_start(),
         }
     }
 
