@@ -1,5 +1,5 @@
 import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
-import { card, ledger, line, narration, press, side, tab } from "./panels.js";
+import { card, ledger, line, narration, press, select, side, tab } from "./panels.js";
 
 async function crashAfterWork(page) {
   await page.goto("./");
@@ -67,6 +67,41 @@ test("a dead letter shows its x-death while it waits", async ({ page }) => {
   await expect(narration(page)).toContainText("rejected without requeue, so jobs dead-lettered it. It is now in parked.");
   await press(card(page, "queue parked"), "message 1");
   await expect(side(page).locator("dl")).toContainText(/x-death.*queue: jobs\s+reason: rejected/s);
+});
+
+test("a missing exchange is never reached, and its error outlasts the reconnect", async ({ page }) => {
+  await openScenario(page, line({
+    exchanges: [{ name: "orders", missing: true }],
+    publisher: { exchange: "orders", confirms: "each", count: 1 },
+  }));
+  await expect(narration(page)).toContainText(/shop got error 404\..*shop has since reconnected\./);
+  await press(ledger(page), "1 published");
+  await press(side(page), "message 1");
+  await expect(side(page)).toContainText("It reached the broker, addressed to orders");
+  await expect(side(page)).not.toContainText("no bindings");
+});
+
+test("a journey names the silent cut that swallowed an ack", async ({ page }) => {
+  await openScenario(page, line({
+    publisher: { count: 1 },
+    consumer: { ack: "after-work", work_ms: 50 },
+    faults: [{ at_ms: 30, kind: "consumer-disconnect", target: "worker", recover_after_ms: 100 }],
+  }));
+  await expect(ledger(page)).toContainText("1 done");
+  await press(ledger(page), "1 published");
+  await press(side(page), "message 1");
+  await expect(side(page)).toContainText(/network was cut silently\..*died on the wire\..*heartbeat timeout/);
+});
+
+test("Get and Recreate say what became of the messages", async ({ page }) => {
+  await openScenario(page, line({ publisher: { count: 2, every_ms: 1 }, consumers: [] }));
+  await expect(card(page, "queue jobs")).toContainText("2 ready");
+  await press(card(page, "queue jobs"), "Get");
+  await expect(narration(page)).toContainText("basic.get took message 1 from the queue with auto-ack");
+  await select(page, "queue jobs");
+  await side(page).getByRole("checkbox", { name: /^Durable/ }).click();
+  await press(page, "Recreate");
+  await expect(narration(page)).toContainText("jobs was deleted and declared again. Its messages were dropped.");
 });
 
 test("the event log filters by text and by kind, and jumps", async ({ page }) => {

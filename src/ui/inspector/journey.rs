@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::is_moving;
 use super::routing::routing;
 use crate::sim::{Event, EventKind, JobNo};
-use crate::ui::narration::{describe, instant, without_implied};
+use crate::ui::narration::{describe_with_fault, instant, without_implied};
 use crate::ui::store::{self, State};
 use crate::ui::widgets::{El, bare_button, el, span};
 
@@ -69,7 +69,7 @@ impl Journey {
     }
 
     fn step(&self, state: &State, event: &Event) -> El {
-        let line = describe(event, "it");
+        let line = describe_with_fault(state.timeline().events(), event, "it");
         let (step, now) = (event.step, state.timeline().step_count());
         let jump = bare_button("step")
             .attr("title", "Go to this moment")
@@ -86,6 +86,8 @@ impl Journey {
         if let Some((_, known)) = routes.iter().find(|(step, _)| *step == event.step) {
             return Some(known.clone());
         }
+        // A publish that the broker refuses, as it does one to a missing exchange, is never routed.
+        self.events.iter().find(|it| it.step == event.step && matches!(it.kind, EventKind::Broker(_)))?;
         let route = state.timeline().route_at(event);
         let html =
             route.map_or_else(Html::default, |route| routing(&route, message, &state.scenario()).into());

@@ -119,7 +119,10 @@ fn properties(message: &Message) -> El {
     let properties = &message.properties;
     let mut pairs = Vec::new();
     let mut add = |name: &str, value: Option<&str>| {
-        pairs.extend(value.into_iter().flat_map(|value| [el("dt", "").text(name), el("dd", "").text(value)]));
+        let class = if name == "x-death" { "whole-row" } else { "" };
+        pairs.extend(
+            value.into_iter().flat_map(|value| [el("dt", class).text(name), el("dd", class).text(value)]),
+        );
     };
     add("exchange", Some(if message.exchange.is_empty() { "(default)" } else { &message.exchange }));
     add("routing_key", Some(&message.routing_key));

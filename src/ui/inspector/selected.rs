@@ -93,6 +93,10 @@ fn probe(message: Option<Message>) {
 }
 
 fn outcome(state: &State, message: &Message) -> El {
+    if !message.exchange.is_empty() && !state.world().broker().query_has_exchange(&message.exchange) {
+        let verdict = say("The broker has no exchange {name}.", &[&message.exchange]);
+        return div("slot outcome").child(el("p", "warn").child(verdict.html()));
+    }
     let route = state.world().broker().query_route(message, true);
     let start = say("{code} reaches ", &[&message.routing_key]);
     let verdict = match &route.queues[..] {

@@ -1,5 +1,6 @@
 //! Puts events into words, and says under the board what just happened and why.
 
+mod blame;
 mod errors;
 mod retell;
 mod sentence;
@@ -10,6 +11,7 @@ use std::cell::RefCell;
 
 use yew::prelude::*;
 
+pub use blame::describe_with_fault;
 pub use errors::explain_error;
 pub use retell::{retell, without_implied};
 pub use sentence::{Sentence, counted, field_json, field_text, grouped, instant, say};
@@ -48,8 +50,7 @@ impl Narrator {
         let (revision, step) = state.stamp();
         if (revision, step) != self.stamp {
             let played_on = revision == self.stamp.0 && step > self.stamp.1;
-            let line =
-                story::headline(state.timeline().events(), if played_on { self.stamp.1 } else { step });
+            let line = story::headline(state.timeline(), if played_on { self.stamp.1 } else { step });
             self.is_heavy = played_on && step - self.stamp.1 > HEAVY_STEPS;
             let told = if self.is_heavy { MOST_SPOKEN } else { u32::from(line != self.line) };
             self.unprompted = if played_on { self.unprompted.saturating_add(told) } else { 0 };

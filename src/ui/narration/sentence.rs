@@ -46,6 +46,12 @@ impl Sentence {
         self
     }
 
+    /// Continues with words that are already put together.
+    pub fn then(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
     pub fn text(&self) -> String {
         self.0.iter().map(|(_, text)| text.as_str()).collect()
     }

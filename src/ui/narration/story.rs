@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::blame::{UNNOTICED, describe_with_fault};
 use super::errors::explain_error;
 use super::sentence::{Sentence, say};
 use super::wording::{
@@ -9,18 +10,19 @@ use super::wording::{
 };
 use crate::broker::{self, Removal};
 use crate::scenario::{DIRECT_REPLY_TO, FaultKind};
-use crate::sim::{Casualty, Event, EventKind};
+use crate::sim::{Casualty, Event, EventKind, Timeline, World};
 
 /// How many events back a choice or a cause is looked for, so that heavy traffic costs no more than light.
 const REACH: usize = 400;
 
 /// The most telling event after step `since`, or else the last that is worth a sentence.
-pub fn headline(events: &VecDeque<Event>, since: u64) -> Option<Line> {
+pub fn headline(timeline: &Timeline, since: u64) -> Option<Line> {
+    let events = timeline.events();
     let worth_telling = || events.iter().enumerate().rev().take(REACH).filter(|(_, event)| weight(event) > 0);
     let last_step = worth_telling().next()?.1.step;
     let fresh = worth_telling().take_while(|(_, event)| event.step > since || event.step == last_step);
     let (index, event) = fresh.min_by_key(|(_, event)| u8::MAX - weight(event))?;
-    Some(Story { events, index, event, it: subject(event) }.line())
+    Some(Story { world: timeline.world(), events, index, event, it: subject(event) }.line())
 }
 
 fn weight(event: &Event) -> u8 {
@@ -40,6 +42,7 @@ fn weight(event: &Event) -> u8 {
 }
 
 struct Story<'a> {
+    world: &'a World,
     events: &'a VecDeque<Event>,
     index: usize,
     event: &'a Event,
@@ -66,7 +69,7 @@ impl<'a> Story<'a> {
 
     fn line(&self) -> Line {
         use broker::Event::*;
-        let alone = describe(self.event, &self.it);
+        let alone = describe_with_fault(self.events, self.event, &self.it);
         let linked = match &self.event.kind {
             EventKind::Broker(Delivered { conn: client, queue, redelivered: true, .. })
             | EventKind::Received { client, queue, redelivered: true, .. } => {
@@ -76,6 +79,11 @@ impl<'a> Story<'a> {
             EventKind::Broker(Enqueued { queue, dead_letter_from: Some(_), .. }) => self.dead_letter(queue),
             EventKind::Broker(Enqueued { .. }) => self.routed(),
             EventKind::Broker(Removed { cause: Removal::Acked, queue, .. }) => self.acked(queue),
+            EventKind::Broker(
+                QueueDeleted { queue, automatic: false }
+                | Removed { queue, cause: Removal::QueueDeleted { automatic: false }, .. },
+            ) => self.recreated(queue),
+            EventKind::Resumed { client } => self.reconnected(client),
             EventKind::Confirmed { client } => self.confirmed(client),
             EventKind::GaveUp { .. } => self.gave_up(&alone),
             EventKind::Worked { .. } => self.before(is_direct_reply).map(|reply| describe(reply, &self.it)),
@@ -88,10 +96,7 @@ impl<'a> Story<'a> {
     /// Adds what follows from an event that has no earlier cause to name.
     fn with_moral(&self, sentence: Sentence) -> Sentence {
         let moral = match &self.event.kind {
-            EventKind::ChannelClosed { client, close } => {
-                let code = close.reply_code.to_string();
-                return say("{name} got error {}. {}", &[client, &code, explain_error(&close.reply_text)]);
-            }
+            EventKind::ChannelClosed { client, close } => return error(client, close),
             EventKind::Received { queue, .. } if queue.starts_with(DIRECT_REPLY_TO) => "",
             EventKind::Received { .. } if self.before(is_auto_ack).is_some() => {
                 " With auto-ack, the queue has already forgotten it."
@@ -110,9 +115,7 @@ impl<'a> Story<'a> {
             EventKind::Settling { .. } => " The queue acts on it only when it arrives.",
             EventKind::Fault { kind, .. } => match kind {
                 FaultKind::ConsumerHang => " What it holds stays unacked until the consumer timeout.",
-                FaultKind::ConsumerDisconnect => {
-                    " The broker will notice only at the 60 s heartbeat timeout."
-                }
+                FaultKind::ConsumerDisconnect => UNNOTICED,
                 FaultKind::PublisherCrash => " It remembers only what is in an outbox.",
                 FaultKind::BrokerRestart => {
                     " Only quorum queues, and persistent messages in durable ones, survive."
@@ -219,6 +222,34 @@ impl<'a> Story<'a> {
         Some(Line { tone, tag: "confirmed", sentence })
     }
 
+    fn recreated(&self, queue: &str) -> Option<Line> {
+        self.world.broker().query_queue(queue)?;
+        let mut of_its_step = self.events.iter().rev().take_while(|event| event.step >= self.event.step);
+        let dropped = of_its_step.any(|event| match &event.kind {
+            EventKind::Broker(broker::Event::Removed {
+                queue: from,
+                cause: Removal::QueueDeleted { .. },
+                ..
+            }) => **from == *queue,
+            _ => false,
+        });
+        let sentence = say("{name} was deleted and declared again.", &[queue])
+            .and(if dropped { " Its messages were dropped." } else { " It had no messages to drop." }, &[]);
+        Some(Line { tone: Tone::Warn, tag: "recreated", sentence })
+    }
+
+    /// A reconnect follows a channel error too soon for the error to be read, so the error stays.
+    fn reconnected(&self, name: &str) -> Option<Line> {
+        let cause = self.earlier(&|event| match &event.kind {
+            EventKind::ChannelClosed { client, .. } | EventKind::Resumed { client } => **client == *name,
+            EventKind::Fault { target, .. } => target.is_empty() || **target == *name,
+            kind => matches!(kind, EventKind::Edited),
+        })?;
+        let EventKind::ChannelClosed { close, .. } = &cause.kind else { return None };
+        let (tone, tag) = classify(&cause.kind);
+        Some(Line { tone, tag, sentence: error(name, close).and(" {name} has since reconnected.", &[name]) })
+    }
+
     fn gave_up(&self, alone: &Line) -> Option<Line> {
         let refusal = describe(self.before(is_refusal)?, &self.it).sentence;
         Some(Line { sentence: refusal.and(" It will not be sent again.", &[]), ..*alone })
@@ -258,6 +289,10 @@ impl<'a> Story<'a> {
             };
         Some(Line { tone: Tone::Bad, tag: "lost", sentence })
     }
+}
+
+fn error(client: &str, close: &broker::Close) -> Sentence {
+    say("{name} got error {}. {}", &[client, &close.reply_code.to_string(), explain_error(&close.reply_text)])
 }
 
 fn is_arrival(kind: &EventKind) -> bool {

@@ -124,9 +124,11 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         Arrived { message, .. } if message.exchange.is_empty() => {
             say("{} reached the default exchange with key {code}.", &[it, &message.routing_key])
         }
-        Arrived { message, .. } => {
-            say("{} reached {name} with key {code}.", &[it, &message.exchange, &message.routing_key])
-        }
+        // The exchange that it names may not exist.
+        Arrived { message, .. } => say(
+            "{} reached the broker, addressed to {name} with key {code}.",
+            &[it, &message.exchange, &message.routing_key],
+        ),
         Broker(event) => broker_sentence(event, it),
         Confirmed { client } => by("{name} got the broker’s confirm for {}.", client),
         Nacked { client } => by("{name} got a nack for {}: the broker did not take it.", client),
@@ -142,6 +144,10 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         Received { client, queue, redelivered, .. } => by("{name} received {}", client)
             .and(" from {name}", &[queue])
             .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[]),
+        Worked { client, times } if client.is_empty() => {
+            by("{name} took {} from the queue with auto-ack, so the broker has forgotten it.", client)
+                .and(" The ledger counts it as done{}.", &[if *times > 1 { " again" } else { "" }])
+        }
         Worked { client, times: ..=1 } => by("{name} did the work for {}.", client),
         Worked { client, times: 2 } => by("{name} did the work for {} a second time.", client),
         Worked { client, times } => by("{name} did the work for {} again", client)
