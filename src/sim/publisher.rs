@@ -224,7 +224,7 @@ impl PublisherState {
         if self.unconfirmed.remove(|waiting| waiting.job == job).is_some() {
             turn.jobs.release(job, turn.effects);
         }
-        self.refused(client, job, SendState::Nacked, turn);
+        self.refused(client, job, SendState::ChannelClosed, turn);
     }
 
     fn refused(&mut self, client: &Name, job: JobNo, shown: SendState, turn: &mut Turn) {

@@ -41,6 +41,8 @@ pub enum SendState {
     Confirmed,
     Nacked,
     Returned,
+    /// The broker closed the channel over it, as for an exchange that does not exist.
+    ChannelClosed,
     /// Waiting out a backoff.
     WillRetry,
     /// The connection or the process died before an answer came.

@@ -57,6 +57,14 @@ test("the publisher shows a message awaiting its confirm, then returned or nacke
   await expect(app).toContainText("returned");
 });
 
+test("a publish to an exchange that does not exist closes the channel, and is not called nacked", async ({ page }) => {
+  await openScenario(page, line({ exchanges: [{ name: "gone", missing: true }], publisher: { exchange: "gone" } }));
+  const app = card(page, "publisher app");
+  await button(app, "Publish").click();
+  await expect(app).toContainText("channel closed");
+  await expectLedger(page, "1 refused");
+});
+
 test("Work keeps the message, Nack requeues it, Reject drops it", async ({ page }) => {
   await openScenario(page, line({ publisher: { count: 2, burst: 2 }, consumer: { prefetch: 1 } }));
   const ann = card(page, "consumer ann");
@@ -119,6 +127,7 @@ test("a queue shows priorities and countdowns, head first; Get takes the head an
   await expect(jobs).toContainText(/2 ready\s*2\s*[45]m\s*p7\s*1\s*[45]m\s*p1/);
   await button(jobs, "Get").click();
   await expect(message(jobs, 2)).toHaveCount(0);
+  await expect(sidePanel(page)).toContainText("Message 2");
   await button(jobs, "Purge").click();
   await expectLedger(page, "1 done", "1 discarded");
 });

@@ -56,7 +56,7 @@ test("a wire that RabbitMQ would refuse on a queue with messages offers to recre
   await openScenario(page, { ...line({ publisher: { count: 1 }, consumer: null }), queues: [{ name: "jobs" }, { name: "parked" }] });
   await expect(card(page, "queue jobs")).toContainText("1 ready");
   await connect(page, "queue jobs", "queue parked");
-  await expect(page.getByText(/inequivalent arg 'x-dead-letter.*Its message will be dropped/)).toBeVisible();
+  await expect(page.getByText(/Its message will be dropped.*inequivalent arg 'x-dead-letter/)).toBeVisible();
   await expect(card(page, "queue jobs")).toContainText("1 ready");
   await button(page, "Recreate").click();
   await expect(button(page, "wire dead letters")).toBeVisible();

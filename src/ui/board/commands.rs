@@ -48,11 +48,14 @@ pub fn go_to(node: &NodeId) {
     store::select(Selection::Node(node.clone()));
     store::update(|state| state.table_view = false);
     catch_up();
+    if view::with(|view| {
+        view.in_focus().zip(view.layout.number(node)).is_some_and(|(shown, number)| !shown[number])
+    }) {
+        focus_on(None);
+        catch_up();
+    }
     view::with(|view| {
         let Some(number) = view.layout.number(node) else { return };
-        if view.in_focus().is_some_and(|shown| !shown[number]) {
-            view.focused = None;
-        }
         if view.camera.scale < 0.6 {
             view.centre_on(view.layout.nodes[number].rect, 0.9);
         }
@@ -83,7 +86,7 @@ pub fn duplicate(node: &NodeId) {
 
 /// A small board stays whole on screen as it grows; on a big one the camera goes to the new card.
 fn welcome(node: &NodeId) {
-    if view::layout().nodes.len() > view::MANY_CARDS {
+    if view::with(|view| view.focused.is_some() || view.layout.nodes.len() > view::MANY_CARDS) {
         return go_to(node);
     }
     store::select(Selection::Node(node.clone()));
@@ -151,7 +154,7 @@ pub fn set_key(edge: &Edge, key: &str) {
 /// `by` is in the layout's pixels. Moves with the same `merge_key` are undone as one.
 pub fn move_card(node: &NodeId, by: [i32; 2], merge_key: Option<&str>) {
     let (mut scenario, flow) = (store::draft(), view::layout().flow);
-    if let Some([x, y]) = scenario.position(node).filter(|_| !flow.is_column()) {
+    if let Some([x, y]) = scenario.position(node).filter(|_| view::with(|view| view.shows_positions())) {
         let [across, down] = flow.widen(by);
         scenario.set_position(node, [x + across, y + down]);
         view::with(|view| view.fitted = false);
@@ -174,11 +177,6 @@ pub fn zoom(factor: f64) {
     view::with(|view| view.zoom(factor, view.size.map(|length| length / 2.0)));
 }
 
-/// Shows only what feeds this card and what it feeds, or with `None` the whole board.
 pub fn focus_on(node: Option<NodeId>) {
-    view::with(|view| {
-        view.focused = node;
-        view.fit();
-        view.render_again();
-    });
+    view::with(|view| view.focus_on(node));
 }

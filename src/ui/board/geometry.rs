@@ -83,9 +83,9 @@ impl Curve {
                 [to.left - bend, to_y],
                 [to.left, to_y],
             ])
-        } else if below >= CLEARANCE {
+        } else if below >= CLEARANCE || (below > 0 && from.shares_columns(to)) {
             Self::upright([from_x, from.bottom()], [to_x, to.top])
-        } else if above >= CLEARANCE {
+        } else if above >= CLEARANCE || (above > 0 && from.shares_columns(to)) {
             Self::upright([from_x + UPWARD_LANE, from.top], [to_x + UPWARD_LANE, to.bottom()])
         } else {
             Self::detour(from, to, 50 + (from_x - to_x).abs() / 10, false)

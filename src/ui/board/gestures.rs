@@ -147,7 +147,8 @@ fn drag(event: PointerEvent) {
     }
     if !std::mem::replace(&mut press.moved, true) {
         capture(&event);
-        let movable = store::read(|state| state.options.can_edit()) && !view::layout().flow.is_column();
+        let movable =
+            store::read(|state| state.options.can_edit()) && view::with(|view| view.shows_positions());
         if matches!(press.grip, Grip::Card(_)) && !movable {
             press.grip = Grip::Board;
         }
@@ -239,7 +240,7 @@ fn release(event: PointerEvent) {
 
 /// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
 fn wheel(event: WheelEvent) {
-    let scrolls = closest(&event, ".popup, .deliveries, .overlay")
+    let scrolls = closest(&event, ".popup, .deliveries, .why, .overlay")
         .is_some_and(|it| it.scroll_height() > it.client_height());
     if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
         return;

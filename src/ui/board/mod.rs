@@ -4,6 +4,7 @@
 mod column;
 pub mod commands;
 mod driver;
+mod focus;
 pub mod geometry;
 mod gestures;
 pub mod keys;
@@ -26,7 +27,7 @@ pub use toolbar::{FIND, FindDialog};
 use self::view::{Detail, MANY_CARDS, Pending, View};
 use super::cards::{self, Card};
 use super::store::{self, Selection, State};
-use super::widgets::{El, div, el, focus};
+use super::widgets::{self, El, div, el};
 use crate::scenario::NodeKind;
 
 #[component]
@@ -66,7 +67,7 @@ pub fn Board() -> Html {
         if let Some(Ok(Some(element))) =
             wanted.map(|selector| gloo::utils::document().query_selector(&selector))
         {
-            focus(&element);
+            widgets::focus(&element);
             element.dyn_ref::<web_sys::HtmlInputElement>().inspect(|input| input.select());
         }
     });

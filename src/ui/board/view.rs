@@ -8,6 +8,7 @@ use std::rc::Rc;
 use web_sys::HtmlElement;
 use yew::NodeRef;
 
+use super::focus::gathered;
 use super::geometry::{Point, Rect};
 use super::layout::{Flow, Layout};
 use crate::scenario::{Edge, NodeId, Scenario};
@@ -141,8 +142,13 @@ impl View {
 
     /// The roomiest flow that lets the whole board be read. Under a camera that someone has moved, it stays the same.
     fn lay_out(&mut self, compact: bool, keep_flow: bool) {
-        let cards = self.source.cards().len();
-        let phone = self.size[0] < PHONE_WIDTH && cards <= MANY_CARDS / 2;
+        let source = self
+            .focused
+            .as_ref()
+            .and_then(|node| gathered(&self.source, node))
+            .map_or(self.source.clone(), Rc::new);
+        let cards = source.cards().len();
+        let phone = self.focused.is_none() && self.size[0] < PHONE_WIDTH && cards <= MANY_CARDS / 2;
         let flows: &[Flow] = match (keep_flow, phone, cards > MANY_CARDS, compact) {
             (true, ..) => &[self.layout.flow],
             (_, true, ..) => &[Flow::Column, Flow::ShortColumn, Flow::Narrow],
@@ -152,8 +158,11 @@ impl View {
         };
         let mut best = 0.0;
         for &flow in flows {
-            let layout = Layout::new(&self.source, flow);
-            let scale = layout.bounds(&|_| true).map_or(1.0, |bounds| self.scale_for(bounds));
+            let layout = Layout::new(&source, flow);
+            let shown = self.focused.as_ref().and_then(|node| Some(layout.related(layout.number(node)?)));
+            let scale = layout
+                .bounds(&|number| shown.as_ref().is_none_or(|shown| shown[number]))
+                .map_or(1.0, |bounds| self.scale_for(bounds));
             if scale > best {
                 (self.layout, best) = (layout, scale);
             }
@@ -161,6 +170,17 @@ impl View {
                 break;
             }
         }
+    }
+
+    /// Shows only this card, what feeds it and what it feeds, or with `None` the whole board.
+    pub fn focus_on(&mut self, node: Option<NodeId>) {
+        (self.focused, self.fitted, self.laid_out_for) = (node, true, Default::default());
+        self.render_again();
+    }
+
+    /// Whether cards stand where the scenario puts them, and so can be moved.
+    pub fn shows_positions(&self) -> bool {
+        self.focused.is_none() && !self.layout.flow.is_column()
     }
 
     /// For each card, whether it is shown while one is focused on.

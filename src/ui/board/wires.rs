@@ -125,7 +125,10 @@ impl<'a> Wiring<'a> {
         let shape = match level {
             true if right - left < 58 => "level tight",
             true => "level",
-            false if self.layout.wire_between(*to, *from).is_none() => "",
+            // A label would hide all of a short wire.
+            false if self.layout.wire_between(*to, *from).is_none() => {
+                if left == right && (bottom - top).abs() < 50 { "leans-right" } else { "" }
+            }
             // Two wires side by side turn their labels away from each other.
             false if top < bottom => "leans-left",
             false => "leans-right",

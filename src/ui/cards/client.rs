@@ -34,6 +34,7 @@ pub fn explanation(client: &ClientView, story: &str, now: Millis) -> El {
     let line = |class, text: &str| el("p", class).text(text);
     let error = client.error.as_ref().filter(|_| client.health != Health::Crashed);
     div("slot why")
+        .attr("tabindex", if error.is_some() { "0" } else { "-1" })
         .maybe(
             error.map(|close| el("code", "bad").text(&format!("{} {}", close.reply_code, close.reply_text))),
         )

@@ -9,6 +9,9 @@ use crate::ui::store::{self, Tone};
 use crate::ui::widgets::{El, Icon, Menu, MenuItem, On, closest, div, el, focus, item, span, tag};
 
 pub const MOST_DELIVERIES: usize = 12;
+/// Of a card around its list of deliveries, and of each delivery in a list of several.
+const FRAME_HEIGHT: i32 = 72;
+const ROW_HEIGHT: i32 = 58;
 const MOST_BUFFERED_CHIPS: usize = 4;
 
 pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
@@ -149,7 +152,13 @@ fn foot(card: &Card, consumer: &Consumer, view: &ConsumerView) -> El {
     let offered = [Verb::AckTwice, Verb::AckOnAnotherChannel].iter().any(|&verb| card.options.allows(verb))
         && !card.options.locked;
     let crowded = can_err && offered && card.is_narrow();
-    let status = if crowded { holding } else { format!("{holding} · {done} done") };
+    let rows = ((card.node().room - FRAME_HEIGHT) / ROW_HEIGHT).max(1) as u64;
+    let status = match view.held_count.saturating_sub(rows) {
+        below @ 1.. if consumer.ack == AckMode::ByHand && crowded => format!("{held} held · ↓ {below} more"),
+        below @ 1.. if consumer.ack == AckMode::ByHand => format!("{holding} · ↓ {below} more"),
+        _ if crowded => holding,
+        _ => format!("{holding} · {done} done"),
+    };
     div("foot row")
         .child(span("dim clip", &status).attr("title", &status))
         .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))

@@ -277,7 +277,7 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         items.push(command("Attach a consumer", |node| commands::add(NodeKind::Consumer, Some(node))));
     }
     items.push(command("Rename", |node| commands::set_pending(Pending::Rename(node.clone()))));
-    if !super::board::view::layout().flow.is_column() {
+    if super::board::view::with(|view| view.shows_positions()) {
         items.push(command("Move", |node| commands::set_pending(Pending::Move(node.clone()))));
     }
     items.extend([command("Duplicate", commands::duplicate), command("Delete", commands::delete)]);

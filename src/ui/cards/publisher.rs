@@ -65,6 +65,7 @@ fn recent(card: &Card, view: &PublisherView) -> El {
             SendState::AwaitingConfirm => ("dim", "awaiting confirm"),
             SendState::Confirmed => ("ok", "✓ confirmed"),
             SendState::Nacked => ("bad", "✕ nacked"),
+            SendState::ChannelClosed => ("bad", "✕ channel closed"),
             SendState::Returned => ("warn", "↩ returned"),
             SendState::WillRetry => ("warn", "↻ will retry"),
             SendState::Unknown => ("bad", "? no answer"),

@@ -4,7 +4,7 @@ use super::{Card, offer};
 use crate::broker::{Millis, Name, Setting};
 use crate::sim::{Action, QueueView, QueuedView, Verb};
 use crate::ui::narration::{field_text, grouped};
-use crate::ui::store;
+use crate::ui::store::{self, Selection};
 use crate::ui::widgets::{El, Menu, MenuItem, div, duration, span};
 
 pub const MOST_CHIPS: usize = 3;
@@ -26,9 +26,15 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     let button = |label, verb, meaning| {
         card.button(label, card.action(verb)).map(|it| it.class("quiet").attr("title", meaning))
     };
+    // Reading a message is the point of Get, so the one it takes is opened.
+    let head = view.ready.first().map(|message| Selection::Message(message.job));
+    let open_head = move || head.iter().for_each(|head| store::inspect(head.clone()));
     let foot = div("foot row")
         .child(span("clip", &features).class(if stalled { "bad" } else { "dim" }).attr("title", &features))
-        .maybe(button("Get", Verb::Get, "basic.get: take the next message"))
+        .maybe(
+            button("Get", Verb::Get, "basic.get: take the next message")
+                .map(|get| div("row").on_click(open_head).child(get)),
+        )
         .maybe(button("Purge", Verb::Purge, "Drop every ready message"));
     div("body")
         .child(
@@ -66,9 +72,11 @@ fn shelf(card: &Card, count: u64, word: &str, messages: &[QueuedView], now: Mill
                 .child(div("notes").children(notes)),
         );
     }
+    let rest = count.saturating_sub(chips.len() as u64);
     div("slot shelf")
         .child(span("count", &(grouped(count) + word)).class_if(count == 0, "dim"))
         .child(div("chips").children(chips))
+        .maybe((rest > 0).then(|| span("rest", &if rest < 10 { format!("+{rest}") } else { "…".into() })))
 }
 
 /// A few characters beside a message, each with its meaning.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Dialog, Notice, Selection, State, Tone, read, update};
 use crate::broker::Name;
 use crate::scenario::{NodeId, Problem, Scenario};
-use crate::sim::{Action, Edit, EditError, Playground};
+use crate::sim::{Action, Edit, EditError, Playground, Verb};
 
 /// The scene of a first visit.
 pub fn first_visit() -> Scenario {
@@ -39,7 +39,14 @@ pub fn with_playground<T>(change: impl FnOnce(&mut Playground) -> T) -> T {
 }
 
 pub fn act(action: Action) -> bool {
-    update(|state| state.playing |= state.options.play_on_act);
+    let stays_paused = update(|state| {
+        drop_passing_notices(state);
+        state.playing |= state.options.play_on_act;
+        !state.playing
+    });
+    if stays_paused && action.action == Verb::Publish {
+        say("Time stands still. Play, or step forward, to send it.".into());
+    }
     with_playground(|playground| playground.act(action)).map_err(|problem| fail(problem.cause)).is_ok()
 }
 
@@ -75,8 +82,9 @@ pub fn try_apply(mut edit: Edit) -> Result<bool, Problem> {
                 1 => " Its message will be dropped.".into(),
                 _ => format!(" Its {messages} messages will be dropped."),
             };
-            let text =
-                format!("RabbitMQ refuses: {reply_text}. Delete {} and declare it again?{cost}", node.name);
+            let text = format!(
+                "RabbitMQ cannot change this in place. Delete the {node} and declare it again?{cost} It says: {reply_text}"
+            );
             let recreate = move || _ = apply(Edit { recreate: true, ..edit.clone() });
             Notice::new(Tone::Warn, text).button("Recreate", recreate).show();
         }
@@ -135,6 +143,7 @@ pub fn inspect(selection: Selection) {
 }
 
 pub fn show_dialog(dialog: Dialog) {
+    update(drop_passing_notices);
     update(|state| state.dialog = Some(dialog));
 }
 
