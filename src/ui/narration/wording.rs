@@ -321,8 +321,8 @@ fn casualty(what: Casualty) -> &'static str {
         Casualty::DeliveryOnWire => "{name}’s connection died before {} arrived.",
         Casualty::SettlementOnWire => "{name}’s answer for {} died on the wire.",
         Casualty::AnswerOnWire => "{name} never heard the broker’s answer for {}.",
-        Casualty::Held { worked: true } => "{name} went down holding {}, with the work already done.",
-        Casualty::Held { worked: false } => "{name} went down holding {}, before doing the work.",
+        Casualty::Held { worked: true } => "{name} was holding {}, with the work already done.",
+        Casualty::Held { worked: false } => "{name} was holding {}, and had not done the work.",
         Casualty::Unconfirmed => "{name} let go of {} without a confirm.",
     }
 }
