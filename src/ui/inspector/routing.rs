@@ -1,7 +1,7 @@
 //! Says why each binding did or did not take a message. The broker decides; this only finds the words.
 
 use crate::broker::{Hop, Message, Route, Table, Via};
-use crate::scenario::Scenario;
+use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
 use crate::ui::narration::{Sentence, counted, field_json, field_text, say};
 use crate::ui::widgets::{El, el};
 
@@ -23,6 +23,14 @@ pub fn routing(route: &Route, message: &Message, scenario: &Scenario) -> El {
         let matches = hops(true).count().saturating_sub(MOST_HOPS);
         lines.push((matches > 0, say("{}, of which {} matched.", &[&more, &matches.to_string()])));
     }
+    let left_out =
+        scenario.bindings.iter().filter(|it| it.source == message.exchange && !reaches_broker(it, scenario));
+    lines.extend(left_out.take(MOST_HOPS).map(|binding| {
+        (
+            false,
+            say("{name}: missing or not simulated, so its binding was not tried.", &[&binding.destination]),
+        )
+    }));
     if lines.is_empty() && !message.exchange.is_empty() {
         lines.push((false, say("{name} has no bindings.", &[&message.exchange])));
     }
@@ -30,6 +38,15 @@ pub fn routing(route: &Route, message: &Message, scenario: &Scenario) -> El {
         el("li", if *matched { "hit" } else { "miss" }).child(sentence.html())
     };
     el("ul", "hops").children(lines.iter().map(line))
+}
+
+fn reaches_broker(binding: &Binding, scenario: &Scenario) -> bool {
+    match binding.destination_type {
+        DestinationType::Queue => scenario.queue(&binding.destination).is_none_or(Queue::is_simulated),
+        DestinationType::Exchange => {
+            scenario.exchange(&binding.destination).is_none_or(Exchange::is_simulated)
+        }
+    }
 }
 
 fn reason(start: Sentence, hop: &Hop, exchange_kind: &str, message: &Message) -> Sentence {
