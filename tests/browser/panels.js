@@ -1,11 +1,10 @@
 // What the journeys through the panels share.
 import { expect } from "./harness/index.js";
+import { card } from "./harness/steps.js";
 
-export const card = (page, name) => page.getByRole("group", { name, exact: true });
-export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+export { card, ledger, press } from "./harness/steps.js";
 export const side = (page) => page.getByRole("complementary", { name: "Details" });
 export const narration = (page) => page.locator(".told");
-export const ledger = (page) => card(page, "ledger");
 export const tab = (page, name) => side(page).getByRole("tab", { name }).click();
 export const unfold = (scope, name) => scope.locator("summary").filter({ hasText: name }).first().click();
 
