@@ -26,6 +26,7 @@ pub mod wire;
 
 use std::rc::Rc;
 
+pub use channel::DIRECT_REPLY_TO;
 use collections::Named;
 pub use collections::{Ordered, sort_by};
 use connection::Connection;
@@ -37,6 +38,7 @@ pub use operation::*;
 use policy::Policies;
 pub use policy::{check_pattern, check_policy, simulates_argument, simulates_policy_key};
 pub use query::*;
+pub use queue::DEFAULT_DELIVERY_LIMIT;
 use queue::Queue;
 use routing::Exchanges;
 pub use value::*;

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{NodeId, NodeKind, Policy, Scenario};
-use crate::broker::{FieldValue, Name, Setting, Table};
-
-/// The `reply_to` that asks for direct replies.
-pub const DIRECT_REPLY_TO: &str = "amq.rabbitmq.reply-to";
+use crate::broker::{DIRECT_REPLY_TO, FieldValue, Name, Setting, Table};
 
 pub(super) const DEAD_LETTER_EXCHANGE: &str = "x-dead-letter-exchange";
 pub(super) const DEAD_LETTER_KEY: &str = "x-dead-letter-routing-key";

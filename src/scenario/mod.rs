@@ -25,6 +25,7 @@ mod wiring;
 
 pub use clients::*;
 pub use declare::*;
+pub(crate) use defaults::is_default;
 pub use document::*;
 pub use edges::*;
 pub use faults::*;

@@ -35,7 +35,7 @@ pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 
 /// Reads and validates the scenario in a request, as a file would be.
 pub fn read_scenario(value: &Value) -> Result<Scenario, Problem> {
-    Scenario::read(&value.to_string()).map_err(|problem| Problem { place: None, ..problem })
+    Scenario::read(&value.to_string()).map_err(Problem::unplaced)
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String, JsError> {

@@ -7,10 +7,8 @@ use super::fifo::Fifo;
 use super::line::{Connection, Down};
 use super::turn::Effects;
 use super::{EventKind, Health, Slot, World};
-use crate::broker::{Consume, FieldValue, Method, Name, Operation, Table};
+use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operation, Table};
 use crate::scenario::{AckMode, Binding, Confirms, Consumer, DestinationType, Queue, Scenario};
-
-const DIRECT_REPLY_TO: &str = "amq.rabbitmq.reply-to";
 
 /// The consumer whose connection declares an exclusive queue.
 pub(super) fn owner_of<'a>(scenario: &'a Scenario, queue: &Queue) -> Option<&'a Name> {

@@ -7,11 +7,10 @@ use super::client::Client;
 use super::consumer::ConsumerState;
 use super::line::{Down, Up};
 use super::{Actor, Choice, Happening, Health, Settlement, Slot, World};
-use crate::broker::{FieldValue, Setting};
+use crate::broker::{DEFAULT_DELIVERY_LIMIT, FieldValue, Setting};
 use crate::scenario::FaultKind::{self, *};
 use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Queue};
 
-const DEFAULT_DELIVERY_LIMIT: i64 = 20;
 /// Work this short cannot meet the default consumer timeout.
 const SHORT_WORK_MS: u64 = 60_000;
 
@@ -63,8 +62,8 @@ impl Independence {
         let lowest_limit = limits.filter_map(|limit| limit.value.as_int()).filter(|limit| *limit >= 0).min();
         let returns_are_few = consumers.iter().all(is_steady)
             && !is_set("consumer-timeout")
-            && i64::from(max_faults)
-                <= lowest_limit.unwrap_or(DEFAULT_DELIVERY_LIMIT).min(DEFAULT_DELIVERY_LIMIT);
+            && max_faults <= DEFAULT_DELIVERY_LIMIT
+            && lowest_limit.is_none_or(|limit| i64::from(max_faults) <= limit);
 
         let is_harmless = |setting: &Setting| {
             let harmless =

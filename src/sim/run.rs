@@ -6,16 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Happening, Verb};
 use crate::broker::{Millis, Name};
-use crate::scenario::{NodeId, NodeKind, Scenario};
+use crate::scenario::{NodeId, NodeKind, Scenario, is_default};
 
 /// The longest run that is replayed, in steps. About eight steps make a job.
 pub const MAX_REPLAY_STEPS: u64 = 1_000_000;
 /// The most edits in a run that is replayed.
 pub const MAX_REPLAY_EDITS: usize = 1000;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 /// Everything that was done to a scenario, and when. The rest follows from the scenario's seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! `basic.consume`, `basic.cancel` and `basic.get`.
 
-use super::direct_reply::{REPLY_TO, addressee};
+use super::direct_reply::{DIRECT_REPLY_TO, addressee};
 use super::{ChannelId, Subscription};
 use crate::broker::context::Context;
 use crate::broker::queue::{Consumer, QueueId, check_consumer_arguments};
@@ -26,7 +26,7 @@ impl Broker {
         if channel.subscriptions.iter().any(|subscription| subscription.consumer_tag == consumer_tag) {
             return Err(Code::NotAllowed.because(format!("attempt to reuse consumer tag '{consumer_tag}'")));
         }
-        if &*name == REPLY_TO {
+        if &*name == DIRECT_REPLY_TO {
             return self.consume_replies(id, consumer_tag, no_ack);
         }
         let resource = Resource::Queue(&name);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ChannelId;
-use super::direct_reply::{REPLY_TO, addressee};
+use super::direct_reply::{DIRECT_REPLY_TO, addressee};
 use crate::broker::policy::Subject;
 use crate::broker::queue::{Declared, Queue, QueueId};
 use crate::broker::refusal::{Code, Outcome, Refusal, Resource, precondition_failed};
@@ -41,8 +41,8 @@ impl Broker {
 
     pub(super) fn declare_queue(&mut self, channel: ChannelId, mut declare: QueueDeclare) -> Outcome<Reply> {
         declare.queue = without_line_breaks(declare.queue);
-        let (queue, message_count, consumer_count) = if declare.queue.starts_with(REPLY_TO) {
-            if &*declare.queue != REPLY_TO && self.reply_consumer(&declare.queue).is_none() {
+        let (queue, message_count, consumer_count) = if declare.queue.starts_with(DIRECT_REPLY_TO) {
+            if &*declare.queue != DIRECT_REPLY_TO && self.reply_consumer(&declare.queue).is_none() {
                 return Err(Resource::Queue(&declare.queue).not_found());
             }
             (declare.queue, 0, 1)

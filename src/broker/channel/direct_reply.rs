@@ -7,7 +7,8 @@ use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, precondition_failed};
 use crate::broker::{Broker, Delivery, Event, Message, Name, Removal, Reply};
 
-pub const REPLY_TO: &str = "amq.rabbitmq.reply-to";
+/// The `reply_to` that asks for direct replies.
+pub const DIRECT_REPLY_TO: &str = "amq.rabbitmq.reply-to";
 
 #[derive(Clone, Debug)]
 pub struct ReplyConsumer {
@@ -17,7 +18,7 @@ pub struct ReplyConsumer {
 
 /// The channel that an address was made for. It counts as a route even after that channel has gone.
 pub fn addressee(address: &str) -> Option<ChannelId> {
-    let (channel, _) = address.strip_prefix(REPLY_TO)?.strip_prefix(".ch")?.split_once('.')?;
+    let (channel, _) = address.strip_prefix(DIRECT_REPLY_TO)?.strip_prefix(".ch")?.split_once('.')?;
     Some(ChannelId::at(channel.parse::<u32>().ok()? as usize))
 }
 
@@ -30,14 +31,14 @@ impl Broker {
             return Err(precondition_failed("reply consumer already set"));
         }
         let tag = self.context.consumer_tag(consumer_tag);
-        let address = format!("{REPLY_TO}.ch{}.{}", id.index(), self.context.serial()).into();
+        let address = format!("{DIRECT_REPLY_TO}.ch{}.{}", id.index(), self.context.serial()).into();
         self.context.channels[id].reply_consumer = Some(ReplyConsumer { tag: tag.clone(), address });
         self.context.send(id, Reply::BasicConsumeOk { consumer_tag: tag });
         Ok(())
     }
 
     pub(super) fn fill_in_reply_address(&self, id: ChannelId, message: &mut Rc<Message>) -> Outcome {
-        if message.properties.reply_to.as_deref() == Some(REPLY_TO) {
+        if message.properties.reply_to.as_deref() == Some(DIRECT_REPLY_TO) {
             let consumer = self.context.channels[id].reply_consumer.as_ref();
             let consumer =
                 consumer.ok_or_else(|| precondition_failed("fast reply consumer does not exist"))?;

@@ -10,7 +10,7 @@ mod publish;
 mod settle;
 mod transaction;
 
-pub use direct_reply::addressee;
+pub use direct_reply::{DIRECT_REPLY_TO, addressee};
 use limiter::Limiter;
 pub use settle::Verdict;
 use transaction::Transaction;

@@ -21,7 +21,7 @@ pub use declared::{
 pub use entry::{Death, Entry, Trail};
 use quorum::QuorumState;
 use ready::Ready;
-pub use settings::{DEFAULT_CONSUMER_TIMEOUT_MS, Settings, UNLIMITED};
+pub use settings::{DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, Settings, UNLIMITED};
 
 use super::channel::{ChannelId, Unacked, Verdict};
 use super::collections::{Id, Ordered};

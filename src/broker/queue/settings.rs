@@ -4,7 +4,7 @@ use super::Declared;
 use crate::broker::policy::{InForce, settings_in_force};
 use crate::broker::{FieldValue, Name};
 
-const DEFAULT_DELIVERY_LIMIT: u64 = 20;
+pub const DEFAULT_DELIVERY_LIMIT: u32 = 20;
 pub const DEFAULT_CONSUMER_TIMEOUT_MS: u64 = 30 * 60 * 1000;
 
 /// Stands for a limit or duration that is not set.
@@ -62,7 +62,8 @@ impl Settings {
                 && dead_letter_exchange.is_some(),
             dead_letter_exchange,
             dead_letter_key: text("dead-letter-routing-key"),
-            delivery_limit: (!unlimited_deliveries).then(|| number("delivery-limit", DEFAULT_DELIVERY_LIMIT)),
+            delivery_limit: (!unlimited_deliveries)
+                .then(|| number("delivery-limit", DEFAULT_DELIVERY_LIMIT.into())),
             policy,
         }
     }

@@ -7,8 +7,8 @@ use askama::Template as Askama;
 use super::Client;
 use super::declarations::Declarations;
 use super::syntax::seconds;
-use crate::broker::Name;
-use crate::scenario::{Confirms, DIRECT_REPLY_TO, Piece, Publisher, Template};
+use crate::broker::{DIRECT_REPLY_TO, Name};
+use crate::scenario::{Confirms, Piece, Publisher, Template};
 
 /// How long a publisher without confirms allows for the round trips of returns.
 const RETURN_GRACE_MS: u64 = 1000;

@@ -3,11 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::{Flaw, Found, Letter, Recipe, Survey, found};
-use crate::broker::{FieldValue, Name};
+use crate::broker::{DEFAULT_DELIVERY_LIMIT, FieldValue, Name};
 use crate::convert::definitions::listed;
 use crate::scenario::{NodeId, NodeKind, Queue, first_stop};
 
-const DEFAULT_DELIVERY_LIMIT: i64 = 20;
 /// How many of a queue's bindings are tried as ways in.
 const WAYS_IN: usize = 16;
 /// How many expiries are followed from one queue in search of a cycle.
@@ -110,7 +109,7 @@ impl Survey<'_> {
     fn delivery_limit_drops(&self, queue: &Queue, node: &NodeId) -> Option<Found> {
         let (limit, origin) = match self.setting(&queue.name, "delivery-limit") {
             Some(FieldValue::Int(limit)) => (limit, ""),
-            _ => (DEFAULT_DELIVERY_LIMIT, " (the default)"),
+            _ => (DEFAULT_DELIVERY_LIMIT.into(), " (the default)"),
         };
         let text = format!(
             "This quorum queue has a delivery limit of {limit}{origin} and no dead-letter exchange. A message that \

@@ -8,8 +8,8 @@ use super::sentence::{Sentence, say};
 use super::wording::{
     Line, Tone, classify, client_name, describe, drop_reason, fault_clause, requeue_cause, subject,
 };
-use crate::broker::{self, Removal};
-use crate::scenario::{DIRECT_REPLY_TO, FaultKind};
+use crate::broker::{self, DIRECT_REPLY_TO, Removal};
+use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Timeline, World};
 
 /// How many events back a choice or a cause is looked for, so that heavy traffic costs no more than light.

@@ -1,8 +1,8 @@
 //! One sentence for each event, read on its own.
 
 use super::sentence::{Sentence, counted, say};
-use crate::broker::{self, DeadLetter, DeathReason, Removal, RequeueCause};
-use crate::scenario::{DIRECT_REPLY_TO, FaultKind};
+use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause};
+use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
 use crate::ui::widgets::{El, span};
 

@@ -8,8 +8,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use warren::broker::DIRECT_REPLY_TO;
 use warren::convert::code::Client;
-use warren::scenario::{DIRECT_REPLY_TO, NodeKind, Scenario};
+use warren::scenario::{NodeKind, Scenario};
 
 use crate::hostile::{TEXTS, hostile, option};
 use crate::{fixture, scenario};
