@@ -12,6 +12,8 @@ pub mod lesson;
 
 pub mod convert;
 
+pub mod calls;
+
 #[cfg(feature = "page")]
 pub mod ui;
 

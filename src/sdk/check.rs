@@ -1,4 +1,4 @@
-//! `check` and `cures`, for programs and for the page's worker.
+//! `check` and `cures`, for programs.
 
 use js_sys::Function;
 use serde::Deserialize;

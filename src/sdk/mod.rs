@@ -1,4 +1,4 @@
-//! What JavaScript can call. `www/sdk/warren.js` wraps these exports, and the page's worker runs them.
+//! What JavaScript can call. `www/sdk/warren.js` wraps these exports, and the page's worker runs [`answer_call`].
 //!
 //! Documents cross as JSON text and small results as plain objects. A [`Problem`] becomes an `Error`
 //! that names the field, by `?`.
@@ -11,16 +11,25 @@ mod lessons;
 mod links;
 mod simulation;
 
+use js_sys::Function;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
+use crate::calls;
 use crate::scenario::{Problem, Scenario};
 
 /// Without this a broken invariant would reach the caller as "unreachable".
 pub fn throw_on_panic() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("Warren has a bug: {panic}"))));
+}
+
+/// What the page's worker runs: the JSON of a [`calls::Call`] in, and the JSON of its answer out.
+#[wasm_bindgen]
+pub fn answer_call(call: &str, progress: &Function) -> Result<String, JsError> {
+    calls::answer(call, &mut |report| _ = progress.call1(&JsValue::NULL, &report.into()))
+        .map_err(|error| JsError::new(&error.to_string()))
 }
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::calls::{Check, Cures, Request};
 use crate::check::{Bounds, Cure, Finding, Report};
-use crate::scenario::{Scenario, read_json};
+use crate::scenario::Scenario;
 use crate::sim::{Run, Timeline};
 use crate::ui::inspector::redraw;
 use crate::ui::narration::{Line, retell};
@@ -49,23 +50,19 @@ impl Search {
         if self.call.is_some() || self.halted.is_some() || self.scenario.publishers.is_empty() {
             return;
         }
-        let (name, finding) = match (&self.report, self.found.iter().find(|found| found.cures.is_none())) {
-            (None, _) => ("check", String::new()),
-            (Some(_), Some(found)) => ("cures", format!(r#","finding":"{}""#, word(found.finding))),
-            (Some(_), None) => return,
-        };
-        let bounds = serde_json::to_string(&self.bounds).unwrap_or_default();
-        let request = format!(r#"{{"scenario":{},"bounds":{bounds}{finding}}}"#, self.scenario.to_json());
-        let on_progress = |states: f64| {
-            with_search(|search| search.progress = states as u64);
-            redraw();
-        };
-        let on_done = |answer| {
-            with_search(|search| search.halted = search.take_answer(answer).err());
-            redraw();
-        };
+        let (scenario, bounds) = (self.scenario.clone(), self.bounds.clone());
         self.progress = 0;
-        self.call = Some(worker::call(name, &request, on_progress.into(), on_done.into()));
+        self.call = match (&self.report, self.found.iter().position(|found| found.cures.is_none())) {
+            (None, _) => Some(start(Check { scenario, bounds }, Self::take_report)),
+            (Some(_), Some(index)) => {
+                let request = Cures { scenario, bounds, finding: self.found[index].finding };
+                Some(start(request, move |search, cures| {
+                    search.found[index].cures = Some(cures);
+                    Ok(())
+                }))
+            }
+            (Some(_), None) => None,
+        };
     }
 
     pub fn is_running(&self) -> bool {
@@ -78,14 +75,7 @@ impl Search {
         self.halted = reason.map(Into::into);
     }
 
-    fn take_answer(&mut self, answer: Result<String, String>) -> Result<(), String> {
-        self.call = None;
-        let answer = answer.map_err(|error| format!("The search failed: {error}"))?;
-        if let Some(found) = self.found.iter_mut().find(|found| found.cures.is_none()) {
-            found.cures = Some(read_json(&answer).map_err(|problem| problem.to_string())?);
-            return Ok(());
-        }
-        let report: Report = read_json(&answer).map_err(|problem| problem.to_string())?;
+    fn take_report(&mut self, report: Report) -> Result<(), String> {
         let mut found = Vec::new();
         for finding in Finding::ALL {
             // A lost or circling job is unfinished too, and would only be told twice.
@@ -107,6 +97,24 @@ impl Search {
             .map_err(|divergence| format!("A run was found, but did not replay: {}", divergence.cause))?;
         Ok(Found { finding, run: run.clone(), story: retell(&timeline, finding), cures: None, link: None })
     }
+}
+
+fn start<R: Request<Progress = u64>>(
+    request: R,
+    take: impl Fn(&mut Search, R::Answer) -> Result<(), String> + 'static,
+) -> Call {
+    let on_progress = |states| {
+        with_search(|search| search.progress = states);
+        redraw();
+    };
+    worker::start(request, on_progress, move |answer| {
+        with_search(|search| {
+            search.call = None;
+            let answer = answer.map_err(|error| format!("The search failed: {error}"));
+            search.halted = answer.and_then(|answer| take(search, answer)).err();
+        });
+        redraw();
+    })
 }
 
 pub fn word(finding: Finding) -> &'static str {

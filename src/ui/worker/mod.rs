@@ -1,11 +1,14 @@
 //! Heavy or rare work, done by the SDK's wasm in a worker that is loaded on first use.
-//!
-//! A name is that of an export `fn(request_json: &str[, progress: &Function]) -> Result<String, JsError>`.
 
 use js_sys::{Function, Promise};
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use yew::Callback;
+
+use crate::calls::{self, Request};
+
+const EXPORT: &str = "answer_call";
 
 // www/loaders/calls.js
 #[wasm_bindgen(js_namespace = warrenLoader)]
@@ -27,6 +30,32 @@ impl Drop for Call {
     fn drop(&mut self) {
         _ = self.cancel.call0(&JsValue::UNDEFINED);
     }
+}
+
+/// Starts work that reports its progress and can be cancelled.
+pub fn start<R: Request>(
+    request: R,
+    on_progress: impl Fn(R::Progress) + 'static,
+    on_done: impl Fn(Result<R::Answer, String>) + 'static,
+) -> Call {
+    let report = Closure::new(move |kind: JsValue, value: JsValue| {
+        let text = value.as_string().unwrap_or_default();
+        match kind.as_string().as_deref() {
+            Some("progress") => read(&text).map_or_else(|error| on_done(Err(error)), &on_progress),
+            Some("answer") => on_done(read(&text)),
+            _ => on_done(Err(text)),
+        }
+    });
+    Call { cancel: start_call(EXPORT, &calls::to_json(&request.into()), report.as_ref()), _report: report }
+}
+
+/// For work too short to need progress or cancelling.
+pub async fn run<R: Request>(request: R) -> Result<R::Answer, String> {
+    read(&promised_text(start_asking(EXPORT, &calls::to_json(&request.into()))).await?)
+}
+
+fn read<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    serde_json::from_str(json).map_err(|error| format!("the worker's answer could not be read: {error}"))
 }
 
 pub fn call(
