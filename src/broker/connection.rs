@@ -7,7 +7,7 @@ use super::collections::{Id, Ordered};
 use super::limits::check_fits;
 use super::queue::QueueId;
 use super::refusal::{Code, Refusal};
-use super::{Broker, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause, sort_by};
+use super::{Broker, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause};
 
 const CHANNEL_MAX: usize = 2047;
 
@@ -141,7 +141,7 @@ impl Broker {
         let key = |(queue, unacked): &(QueueId, Option<Unacked>)| {
             (queue.index(), unacked.as_ref().map(|unacked| unacked.serial))
         };
-        sort_by(&mut lost, &|a, b| key(a).cmp(&key(b)));
+        lost.sort_by_key(key);
         for share in lost.chunk_by(|a, b| a.0 == b.0) {
             let id = share[0].0;
             let mut unacked: Vec<Unacked> = share.iter().filter_map(|(_, unacked)| unacked.clone()).collect();

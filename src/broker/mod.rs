@@ -28,7 +28,7 @@ use std::rc::Rc;
 
 pub use channel::DIRECT_REPLY_TO;
 use collections::Named;
-pub use collections::{Ordered, sort_by};
+pub use collections::Ordered;
 use connection::Connection;
 use context::{Context, Work};
 pub use event::*;

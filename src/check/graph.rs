@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Finding;
-use super::sightings::Sighting;
+use super::candidates::Candidate;
 use super::stepper::Touched;
 use crate::scenario::FaultKind;
 use crate::sim::Choice;
@@ -25,8 +25,8 @@ pub struct State {
 }
 
 impl State {
-    pub fn sighting(&self, finding: Finding) -> Sighting {
-        Sighting {
+    pub fn candidate(&self, finding: Finding) -> Candidate {
+        Candidate {
             finding,
             via: self.via,
             faults_made: self.faults_made,

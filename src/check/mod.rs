@@ -2,11 +2,11 @@
 //!
 //! There is no second model: the search takes the same [`World::step`](crate::sim::World::step) as playing.
 
+mod candidates;
 mod cure;
 mod graph;
 mod report;
 mod search;
-mod sightings;
 mod stepper;
 mod witness;
 

@@ -10,13 +10,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::candidates::{Candidate, Candidates};
 use super::graph::{Graph, State, StateId, Via};
-use super::sightings::{Sighting, Sightings};
 use super::stepper::{Stepper, can_succeed};
 use super::witness::witness;
 use super::{Bounds, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, Count, Fingerprinter, Happening, Independence, Rivals, Run, World};
+use crate::sim::{Choice, Count, Fingerprinter, Independence, Rivals, Run, StepKind, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -36,7 +36,7 @@ pub struct Search {
     graph: Graph,
     /// The states at each depth.
     by_depth: Vec<Vec<StateId>>,
-    sightings: Sightings,
+    candidates: Candidates,
     stop_at: Option<Finding>,
     widest_layer: usize,
 }
@@ -69,7 +69,7 @@ impl Search {
             start,
             graph: Graph::default(),
             by_depth: Vec::new(),
-            sightings: Sightings::default(),
+            candidates: Candidates::default(),
             stop_at: None,
         })
     }
@@ -81,7 +81,7 @@ impl Search {
         while faults_reached <= self.bounds.max_faults {
             let searched = self.search_with(faults_reached, progress);
             if let Some(id) = self.graph.first_trap() {
-                self.sightings.note(self.graph.states[id as usize].sighting(Finding::Livelock));
+                self.candidates.note(self.graph.states[id as usize].candidate(Finding::Livelock));
             }
             if searched.and(self.go_on()).is_err() {
                 break;
@@ -103,17 +103,18 @@ impl Search {
 
     /// A loss that the publisher was told would not happen says more than a shorter one.
     fn best_run(&mut self, finding: Finding) -> Option<Run> {
-        let runs = self.sightings.of(finding).map(|sighting| {
-            let path = self.graph.path(sighting.via);
-            (sighting, witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
+        let runs = self.candidates.of(finding).map(|candidate| {
+            let path = self.graph.path(candidate.via);
+            (candidate, witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
         });
-        let rank =
-            |(sighting, run): &(&Sighting, Run)| (!sighting.confirmed, run.moves.len(), sighting.last_fault);
+        let rank = |(candidate, run): &(&Candidate, Run)| {
+            (!candidate.confirmed, run.moves.len(), candidate.last_fault)
+        };
         runs.min_by_key(rank).map(|(_, run)| run)
     }
 
     fn go_on(&self) -> Result<(), Stop> {
-        let has_enough = self.stop_at.is_some_and(|finding| self.sightings.has(finding));
+        let has_enough = self.stop_at.is_some_and(|finding| self.candidates.has(finding));
         if has_enough || self.graph.states.len() >= self.bounds.max_states as usize {
             Err(Stop)
         } else {
@@ -187,14 +188,14 @@ impl Search {
         for choice in choices.iter() {
             let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
             // A client that is refused again and again holds up no job.
-            if to != id || choice.happening != Happening::Recover {
+            if to != id || choice.happening != StepKind::Recover {
                 steps.push(to);
             }
         }
-        if steps.is_empty() && !self.sightings.has(Finding::Unfinished) {
+        if steps.is_empty() && !self.candidates.has(Finding::Unfinished) {
             let waiting = world.jobs(Count::Waiting, usize::MAX);
             if waiting.iter().any(|job| can_succeed(&self.scenario, &job.message)) {
-                self.sightings.note(self.graph.states[id as usize].sighting(Finding::Unfinished));
+                self.candidates.note(self.graph.states[id as usize].candidate(Finding::Unfinished));
             }
         }
         steps.into_iter().for_each(|to| self.graph.add_step(id, to));
@@ -212,7 +213,7 @@ impl Search {
         let outcome =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
         let last_fault = via.and_then(|(parent, choice)| match choice.happening {
-            Happening::Fault(kind) => Some(kind),
+            StepKind::Fault(kind) => Some(kind),
             _ => self.graph.states[parent as usize].last_fault,
         });
         let state = State {
@@ -230,7 +231,7 @@ impl Search {
         ];
         for (finding, _) in seen.into_iter().filter(|(_, shown)| *shown) {
             let confirmed = finding == Finding::Loss && outcome.lost_though_confirmed;
-            self.sightings.note(Sighting { confirmed, ..state.sighting(finding) });
+            self.candidates.note(Candidate { confirmed, ..state.candidate(finding) });
         }
         let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world), state);
         if is_new {

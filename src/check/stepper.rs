@@ -2,7 +2,7 @@
 
 use super::graph::State;
 use crate::scenario::{FaultKind, Scenario};
-use crate::sim::{Actor, Choice, Effects, Happening, Independence, JobState, Rivals, World, is_poison};
+use crate::sim::{Actor, Choice, Effects, Independence, JobState, Rivals, StepKind, World, is_poison};
 
 /// The actors that some steps changed. Slots past the width share a bit, which only costs time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,7 +61,7 @@ impl Stepper {
                 Actor::World => state.broker_faults_matter,
                 actor => self.independence.is_none() || state.touched.0 & Touched::bit(actor) != 0,
             };
-            let fails_work = choice.happening == Happening::Fault(FaultKind::WorkFails);
+            let fails_work = choice.happening == StepKind::Fault(FaultKind::WorkFails);
             let may_fail = || asked.contains(&FaultKind::WorkFails) || world.fails_now_and_then(choice.actor);
             fresh && (!fails_work || (world.is_about_to_work(choice.actor) && may_fail()))
         });
@@ -95,7 +95,7 @@ impl Stepper {
             next = forced(self, world);
         }
         self.scratch = choices;
-        if first.is_none_or(|choice| matches!(choice.happening, Happening::Fault(_))) {
+        if first.is_none_or(|choice| matches!(choice.happening, StepKind::Fault(_))) {
             outcome.touched = Touched::ALL;
         }
         outcome.duplicated = world.ledger().duplicated > duplicated;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Finding;
 use super::stepper::Stepper;
 use crate::scenario::Scenario;
-use crate::sim::{Choice, Effects, Fingerprinter, Happening, Run, Timeline, World};
+use crate::sim::{Choice, Effects, Fingerprinter, Run, StepKind, Timeline, World};
 
 /// A run that never rests is cut off when it comes to one state this many times.
 const LAPS_SHOWN: u32 = 3;
@@ -28,7 +28,7 @@ pub fn witness(
     let mut faults_made = 0;
     stepper.advance(&mut world, None, faults_made, record);
     for choice in path {
-        faults_made += u32::from(matches!(choice.happening, Happening::Fault(_)));
+        faults_made += u32::from(matches!(choice.happening, StepKind::Fault(_)));
         stepper.advance(&mut world, Some(*choice), faults_made, record);
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::setting::path_part;
 use super::{Lesson, Rehearsal, readings, with_value};
 use crate::scenario::{Problem, Scenario, read_json};
-use crate::sim::{Deed, Run};
+use crate::sim::{MoveKind, Run};
 
 /// What a learner is offered when the author changed one of these fields. Each list begins with the default.
 const CHOICES: [(&str, &[&str]); 4] = [
@@ -61,10 +61,10 @@ pub fn record(text: &str, index: usize, first: &Scenario, run: &Run) -> Result<R
     };
     for made in &run.moves[earlier.moves.len()..] {
         wait_until(made.at_ms, &mut solution);
-        match &made.deed {
-            Deed::Act(action) => solution.push(json!({ "do": action })),
-            Deed::Edit(edited) => redesign(step, &mut design, edited, &mut solution),
-            Deed::Step(_) => return Err(Problem::new("", "a run of the checker cannot be a solution")),
+        match &made.kind {
+            MoveKind::Act(action) => solution.push(json!({ "do": action })),
+            MoveKind::Edit(edited) => redesign(step, &mut design, edited, &mut solution),
+            MoveKind::Step(_) => return Err(Problem::new("", "a run of the checker cannot be a solution")),
         }
     }
     wait_until(run.until_ms, &mut solution);

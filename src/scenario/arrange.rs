@@ -3,7 +3,6 @@
 use super::edges::{Graph, reach};
 use super::layers::Layers;
 use super::{EdgeKind, NodeId, Position};
-use crate::broker::sort_by;
 
 pub const ROW_GAP: i32 = 28;
 /// Room for the label on a wire that hangs down.
@@ -163,7 +162,7 @@ impl Board {
             .enumerate()
             .map(|(place, &head)| (self.wanted_top(head, sweep) + i64::from(self.sizes[head][1] / 2), place))
             .collect();
-        sort_by(&mut wishes, &Ord::cmp);
+        wishes.sort_unstable();
         *heads = wishes.iter().map(|&(_, place)| heads[place]).collect();
         let mut runs: Vec<(i64, i64)> = Vec::new();
         let mut offsets = Vec::new();

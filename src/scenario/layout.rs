@@ -4,7 +4,7 @@ use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
 use super::nodes::on_board;
 use super::{BUILT_IN_EXCHANGES, EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
-use crate::broker::{FieldValue, Name, sort_by};
+use crate::broker::{FieldValue, Name};
 
 /// More cards than this without a position are laid out as a block of their own.
 const FEW: usize = 24;
@@ -95,7 +95,7 @@ impl Scenario {
                 in_the_way.push((top.into(), other_height as usize));
             }
         }
-        sort_by(&mut in_the_way, &Ord::cmp);
+        in_the_way.sort_unstable();
         for (top, other_height) in in_the_way {
             if top < i64::from(y + height + ROW_GAP) {
                 y = y.max(top as i32 + other_height as i32 + ROW_GAP);

@@ -1,27 +1,38 @@
 //! Changes a running world into another scenario, keeping its messages where they are.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::by_name::ByName;
-use super::client::{Client, Role};
-use super::connect::owner_of;
-use super::consumer::ConsumerState;
-use super::dice::Dice;
+use super::clients::client::{Client, Role};
+use super::clients::consumer::ConsumerState;
+use super::clients::publisher::PublisherState;
 use super::faults::DEFAULT_RECOVERY_MS;
-use super::line::{Down, Line};
-use super::publisher::PublisherState;
+use super::net::line::{Down, Line};
+use super::net::owner_of;
+use super::rng::Rng;
 use super::turn::Effects;
 use super::world::Disk;
-use super::{EditError, EventKind, Slot, World};
+use super::{EventKind, Slot, World};
 use crate::broker::{Method, Name, Operation};
-use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
+use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Problem, Publisher, Queue, Scenario};
 
-fn exchanges(scenario: &Scenario) -> ByName<'_, Exchange> {
-    ByName::new(&scenario.exchanges, |it| it.is_simulated().then_some(&it.name))
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EditError {
+    Invalid(Problem),
+    /// RabbitMQ refuses with `reply_text`. Recreating the node would drop this many `messages`.
+    NeedsRecreate {
+        node: NodeId,
+        reply_text: Name,
+        messages: u64,
+    },
 }
 
-fn queues(scenario: &Scenario) -> ByName<'_, Queue> {
-    ByName::new(&scenario.queues, |it| it.is_simulated().then_some(&it.name))
+fn exchanges(scenario: &Scenario) -> BTreeMap<&Name, &Exchange> {
+    scenario.exchanges.iter().filter(|it| it.is_simulated()).map(|it| (&it.name, it)).collect()
+}
+
+fn queues(scenario: &Scenario) -> BTreeMap<&Name, &Queue> {
+    scenario.queues.iter().filter(|it| it.is_simulated()).map(|it| (&it.name, it)).collect()
 }
 
 /// Whether two settings call for the same `basic.consume`.
@@ -61,12 +72,12 @@ impl World {
             }
         };
         let (old_exchanges, old_queues) = (exchanges(old), queues(old));
-        for exchange @ Exchange { name, .. } in exchanges(new).iter() {
+        for (name, exchange) in exchanges(new) {
             if old_exchanges.get(name).is_some_and(|was| was.declaration() != exchange.declaration()) {
                 try_out(NodeKind::Exchange, name, None, exchange.declaration());
             }
         }
-        for queue @ Queue { name, .. } in queues(new).iter() {
+        for (name, queue) in queues(new) {
             let Some(was) = old_queues.get(name) else { continue };
             let (old_owner, owner) = (owner_of(old, was), owner_of(new, queue));
             if was.declaration() != queue.declaration() || old_owner != owner {
@@ -114,14 +125,14 @@ impl World {
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.ask(policy.operation(), effects);
         }
-        queues(&new).iter().for_each(|queue| self.set_disk(queue, effects));
+        queues(&new).values().for_each(|queue| self.set_disk(queue, effects));
         self.needs_declaring = true;
         self.declare_shared(effects);
         new.publishers.iter().for_each(|publisher| self.set_publisher(publisher, effects));
         new.consumers.iter().for_each(|consumer| self.set_consumer(consumer, &changed_queues, effects));
         if old.seed != new.seed {
             for slot in 0..self.clients.len() {
-                self.turn(slot, effects).0.line.dice = Dice::new(new.seed, slot as u64);
+                self.turn(slot, effects).0.line.rng = Rng::new(new.seed, slot as u64);
             }
         }
         if self.job_bound.is_none() {
@@ -131,11 +142,11 @@ impl World {
 
     /// A removed client is one that crashed, with no outbox and no way back.
     fn remove_clients(&mut self, new: &Scenario, effects: &mut Effects) {
-        let publishers = ByName::new(&new.publishers, |it| Some(&it.name));
-        let consumers = ByName::new(&new.consumers, |it| Some(&it.name));
+        let publishers: BTreeSet<_> = new.publishers.iter().map(|it| &it.name).collect();
+        let consumers: BTreeSet<_> = new.consumers.iter().map(|it| &it.name).collect();
         for (name, &slot) in &self.slots.clone().clients {
             let is_publisher = self.clients[slot].as_publisher().is_some();
-            if (is_publisher && publishers.has(name)) || (!is_publisher && consumers.has(name)) {
+            if (is_publisher && publishers.contains(name)) || (!is_publisher && consumers.contains(name)) {
                 continue;
             }
             let (client, mut turn) = self.turn(slot, effects);
@@ -166,30 +177,30 @@ impl World {
         for (index, binding) in old.bindings.iter().enumerate() {
             let (before, after) = new.bindings.split_at(index.saturating_sub(1).min(new.bindings.len()));
             if !after.contains(binding) && !before.contains(binding) {
-                self.remove_as_declarer(old_queues.get(&binding.destination), binding.removal(), effects);
+                self.remove_as_declarer(
+                    old_queues.get(&binding.destination).copied(),
+                    binding.removal(),
+                    effects,
+                );
             }
         }
-        for queue @ Queue { name, .. } in old_queues.iter() {
-            if is_recreated(NodeKind::Queue, name) || !new_queues.has(name) {
+        for (name, queue) in old_queues {
+            if is_recreated(NodeKind::Queue, name) || !new_queues.contains_key(name) {
                 let method =
                     Method::QueueDelete { queue: queue.name.clone(), if_unused: false, if_empty: false };
                 self.remove_as_declarer(Some(queue), method, effects);
-                if !new_queues.has(name) {
+                if !new_queues.contains_key(name) {
                     Rc::make_mut(&mut self.slots).queues.remove(name);
                 }
             }
         }
-        for Exchange { name, .. } in exchanges(old).iter() {
-            if is_recreated(NodeKind::Exchange, name) || !new_exchanges.has(name) {
+        for name in exchanges(old).into_keys() {
+            if is_recreated(NodeKind::Exchange, name) || !new_exchanges.contains_key(name) {
                 _ = self
                     .administer(Method::ExchangeDelete { exchange: name.clone(), if_unused: false }, effects);
             }
         }
-        new_queues
-            .iter()
-            .map(|it| it.name.clone())
-            .filter(|name| self.broker.query_queue(name).is_none())
-            .collect()
+        new_queues.into_keys().filter(|name| self.broker.query_queue(name).is_none()).cloned().collect()
     }
 
     fn remove_as_declarer(&mut self, queue: Option<&Queue>, method: Method, effects: &mut Effects) {
@@ -217,7 +228,7 @@ impl World {
 
     fn add_client(&mut self, name: &Name, role: Role, effects: &mut Effects) {
         let slot = self.clients.len();
-        let line = Line::new(name.clone(), Dice::new(self.scenario.seed, slot as u64));
+        let line = Line::new(name.clone(), Rng::new(self.scenario.seed, slot as u64));
         self.clients.push(Rc::new(Client { line, role }));
         Rc::make_mut(&mut self.slots).clients.insert(name.clone(), slot);
         // Its first connection is no news.

@@ -17,9 +17,9 @@ pub enum Actor {
 
 /// Recorded runs store these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Happening"))]
 #[serde(rename_all = "kebab-case")]
-pub enum Happening {
+pub enum StepKind {
     /// A publisher begins a job.
     Commit,
     Send,
@@ -51,19 +51,19 @@ pub enum Happening {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
-    pub happening: Happening,
+    pub happening: StepKind,
     pub actor: Actor,
     /// Which of several: variants of a message, dead connections or stopped replicas.
     pub pick: u32,
 }
 
 impl Choice {
-    pub fn new(happening: Happening, actor: Actor) -> Self {
+    pub fn new(happening: StepKind, actor: Actor) -> Self {
         Self { happening, actor, pick: 0 }
     }
 }
 
-impl Happening {
+impl StepKind {
     /// For digests: tells apart the things that one actor can do in one millisecond.
     pub(super) fn code(self) -> u8 {
         let rivals =

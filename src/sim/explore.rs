@@ -1,8 +1,11 @@
 //! The world as a search sees it: choices with no regard to time, and names for them.
 
-use super::consumer::Stage;
-use super::line::{Down, Up};
-use super::{Actor, Choice, Deed, Effects, Happening, Health, JobNo, Move, Run, Slot, Step, World, work};
+use super::clients::consumer::Stage;
+use super::clients::work;
+use super::net::line::{Down, Up};
+use super::{
+    Actor, Choice, Effects, Health, JobNo, Move, MoveKind, RecordedStep, Run, Slot, StepKind, World,
+};
 use crate::broker::{Millis, Timer};
 use crate::scenario::FaultKind;
 
@@ -14,8 +17,8 @@ impl World {
     pub fn enabled(&self, choices: &mut Vec<Choice>) {
         for actor in self.actors() {
             self.offer(actor, &mut |_, choice| match (choice.happening, actor) {
-                (Happening::Deadline, _) => choices.extend(self.timers().map(|(choice, _)| choice)),
-                (Happening::Commit, Actor::Client(slot)) => {
+                (StepKind::Deadline, _) => choices.extend(self.timers().map(|(choice, _)| choice)),
+                (StepKind::Commit, Actor::Client(slot)) => {
                     choices.extend(
                         (0..self.variants(slot).min(MOST_VARIANTS)).map(|pick| Choice { pick, ..choice }),
                     );
@@ -28,7 +31,7 @@ impl World {
     /// The faults of one kind that can strike now.
     pub fn enabled_faults(&self, kind: FaultKind, choices: &mut Vec<Choice>) {
         let struck = self.actors().filter(|actor| self.immunity(kind, *actor).is_none());
-        choices.extend(struck.map(|actor| Choice::new(Happening::Fault(kind), actor)));
+        choices.extend(struck.map(|actor| Choice::new(StepKind::Fault(kind), actor)));
     }
 
     fn variants(&self, slot: Slot) -> u32 {
@@ -47,13 +50,13 @@ impl World {
                 Some(Choice::new(happening, Actor::Queue(*self.slots.queues.get(&queue)?)))
             };
             let choice = match timer {
-                Timer::MessageTtl { queue } => of_queue(Happening::MessageExpires, queue)?,
-                Timer::QueueExpiry { queue } => of_queue(Happening::QueueExpires, queue)?,
+                Timer::MessageTtl { queue } => of_queue(StepKind::MessageExpires, queue)?,
+                Timer::QueueExpiry { queue } => of_queue(StepKind::QueueExpires, queue)?,
                 Timer::ConsumerTimeout { conn, .. } => {
-                    let slot = super::line::slot_of(&conn)
+                    let slot = super::net::line::slot_of(&conn)
                         .filter(|slot| self.conn_of(*slot).as_ref() == Some(&conn))?;
                     let stalls = self.stalls(slot, at.since(self.broker.query_now()));
-                    stalls.then_some(Choice::new(Happening::ConsumerTimeout, Actor::Client(slot)))?
+                    stalls.then_some(Choice::new(StepKind::ConsumerTimeout, Actor::Client(slot)))?
                 }
             };
             Some((choice, at))
@@ -104,14 +107,14 @@ impl World {
         let Actor::Client(slot) = choice.actor else { return None };
         let client = &self.clients[slot];
         match choice.happening {
-            Happening::Send => Some(client.as_publisher()?.unsent.front()?.0),
-            Happening::Resend => Some(client.as_publisher()?.retries.front()?.0),
-            Happening::Work | Happening::Settle => Some(client.as_consumer()?.inbox.front()?.job()),
-            Happening::Arrive => match &client.line.up.front()?.frame {
+            StepKind::Send => Some(client.as_publisher()?.unsent.front()?.0),
+            StepKind::Resend => Some(client.as_publisher()?.retries.front()?.0),
+            StepKind::Work | StepKind::Settle => Some(client.as_consumer()?.inbox.front()?.job()),
+            StepKind::Arrive => match &client.line.up.front()?.frame {
                 Up::Publish { message, .. } => Some(message.label.into()),
                 Up::Settle(settle) => Some(settle.job),
             },
-            Happening::Receive => match &client.line.down.front()?.frame {
+            StepKind::Receive => match &client.line.down.front()?.frame {
                 Down::Deliver { delivery, .. } => Some(delivery.copy.label.into()),
                 Down::Confirm { job, .. } | Down::Return { job, .. } => Some(*job),
                 Down::Close { .. } => None,
@@ -120,15 +123,15 @@ impl World {
         }
     }
 
-    fn name(&self, choice: Choice) -> Step {
+    fn name(&self, choice: Choice) -> RecordedStep {
         let job = self.job_of(choice).and_then(|job| Some(self.jobs.live.get(job.0)?.id.clone()));
-        Step { what: choice.happening, target: self.name_of(choice.actor), job, pick: choice.pick }
+        RecordedStep { what: choice.happening, target: self.name_of(choice.actor), job, pick: choice.pick }
     }
 
-    pub(super) fn choice_named(&self, step: &Step) -> Result<Choice, String> {
+    pub(super) fn choice_named(&self, step: &RecordedStep) -> Result<Choice, String> {
         let mut choices = Vec::new();
         match step.what {
-            Happening::Fault(kind) => self.enabled_faults(kind, &mut choices),
+            StepKind::Fault(kind) => self.enabled_faults(kind, &mut choices),
             _ => self.enabled(&mut choices),
         }
         let target = if step.target.is_empty() { "the broker" } else { &step.target };
@@ -141,12 +144,12 @@ impl World {
     /// so that what it catches on the wire is seen there.
     fn natural_time(&self, choice: Choice) -> Millis {
         let mut time = match choice.happening {
-            Happening::Fault(_) => self.now().after(self.scenario.latency_ms / 2),
+            StepKind::Fault(_) => self.now().after(self.scenario.latency_ms / 2),
             _ => self.timers().find(|(timer, _)| *timer == choice).map_or(self.now(), |(_, at)| at),
         };
         self.offer(choice.actor, &mut |due, offered| {
             if offered == choice
-                || (offered.happening == Happening::Commit && choice.happening == Happening::Commit)
+                || (offered.happening == StepKind::Commit && choice.happening == StepKind::Commit)
             {
                 time = due.at;
             }
@@ -165,7 +168,7 @@ impl World {
         run.moves.push(Move {
             at_ms: self.now().0,
             after: None,
-            deed: Deed::Step(self.name(choice)),
+            kind: MoveKind::Step(self.name(choice)),
             ledger: None,
         });
         self.step(choice, effects);

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::client::Role;
-use super::dice::Dice;
+use super::clients::client::Role;
 use super::fifo::Fifo;
-use super::line::HEARTBEAT_TIMEOUT_MS;
+use super::net::line::HEARTBEAT_TIMEOUT_MS;
+use super::rng::Rng;
 use super::turn::{Due, Effects};
-use super::{Actor, EventKind, Happening, Health, Slot, World};
-use crate::broker::{Millis, Operation, sort_by};
+use super::{Actor, EventKind, Health, Slot, StepKind, World};
+use crate::broker::{Millis, Operation};
 use crate::scenario::{Chaos, Fault, FaultKind, NodeKind, Scenario};
 
 /// How long the broker stays down unless told, and how long anything stays down in a search.
@@ -19,35 +19,26 @@ const CHAOS_STREAM: u64 = u32::MAX as u64;
 pub struct Schedule {
     /// Soonest first.
     faults: Fifo<Fault>,
-    dice: Dice,
+    rng: Rng,
     next_chaos: Option<Millis>,
     chaos_struck: u64,
 }
 
 impl Schedule {
     pub fn new(seed: u64) -> Self {
-        Self {
-            faults: Fifo::default(),
-            dice: Dice::new(seed, CHAOS_STREAM),
-            next_chaos: None,
-            chaos_struck: 0,
-        }
+        Self { faults: Fifo::default(), rng: Rng::new(seed, CHAOS_STREAM), next_chaos: None, chaos_struck: 0 }
     }
 
     /// Takes up the faults that have not had their turn by `now`.
     pub fn change(&mut self, old: &Scenario, new: &Scenario, now: Millis, started: bool) {
         let still_due = |fault: &Fault| fault.at_ms == now.0 && self.faults.iter().any(|due| due == fault);
-        let mut faults: Vec<_> = new
-            .faults
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| !started || it.at_ms > now.0 || still_due(it))
-            .collect();
-        sort_by(&mut faults, &|(i, a), (j, b)| (a.at_ms, i).cmp(&(b.at_ms, j)));
+        let mut faults: Vec<_> =
+            new.faults.iter().filter(|it| !started || it.at_ms > now.0 || still_due(it)).collect();
+        faults.sort_by_key(|fault| fault.at_ms);
         self.faults = Fifo::default();
-        faults.into_iter().for_each(|(_, fault)| self.faults.push(fault.clone()));
+        faults.into_iter().for_each(|fault| self.faults.push(fault.clone()));
         if old.seed != new.seed {
-            self.dice = Dice::new(new.seed, CHAOS_STREAM);
+            self.rng = Rng::new(new.seed, CHAOS_STREAM);
         }
         if old.chaos != new.chaos {
             self.chaos_struck = 0;
@@ -57,16 +48,16 @@ impl Schedule {
 
     fn plan_chaos(&mut self, chaos: Option<&Chaos>, now: Millis) {
         let chaos = chaos.filter(|chaos| chaos.count.is_none_or(|count| self.chaos_struck < count));
-        self.next_chaos = chaos.map(|chaos| now.after(1 + self.dice.below((2 * chaos.every_ms).max(2) - 1)));
+        self.next_chaos = chaos.map(|chaos| now.after(1 + self.rng.below((2 * chaos.every_ms).max(2) - 1)));
     }
 
     /// A fault comes after everything else in its millisecond.
-    pub fn offer(&self, offer: &mut impl FnMut(Due, Happening)) {
+    pub fn offer(&self, offer: &mut impl FnMut(Due, StepKind)) {
         if let Some(fault) = self.faults.front() {
-            offer(Due { at: Millis(fault.at_ms), sequence: u64::MAX }, Happening::ScheduledFault);
+            offer(Due { at: Millis(fault.at_ms), sequence: u64::MAX }, StepKind::ScheduledFault);
         }
         if let Some(at) = self.next_chaos {
-            offer(Due { at, sequence: u64::MAX }, Happening::Chaos);
+            offer(Due { at, sequence: u64::MAX }, StepKind::Chaos);
         }
     }
 }
@@ -214,8 +205,8 @@ impl World {
         schedule.chaos_struck += 1;
         schedule.plan_chaos(Some(chaos), self.clock.now);
         if !options.is_empty() {
-            let (kind, targets) = &options[schedule.dice.below(options.len() as u64) as usize];
-            let actor = targets[schedule.dice.below(targets.len() as u64) as usize];
+            let (kind, targets) = &options[schedule.rng.below(options.len() as u64) as usize];
+            let actor = targets[schedule.rng.below(targets.len() as u64) as usize];
             self.strike(
                 *kind,
                 actor,

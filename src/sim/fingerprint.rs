@@ -7,11 +7,11 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::client::{Client, Role};
-use super::consumer::Held;
+use super::clients::client::{Client, Role};
+use super::clients::consumer::Held;
 use super::fifo::Fifo;
-use super::jobs::Job;
-use super::line::{Down, Line, Up, slot_of};
+use super::ledger::jobs::Job;
+use super::net::line::{Down, Line, Up, slot_of};
 use super::{Independence, Slot, World};
 use crate::scenario::{Confirms, Consumer};
 

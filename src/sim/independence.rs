@@ -3,10 +3,10 @@
 //! Such a step commutes with whatever else can happen before it, or else is undone by it, as a delivery
 //! just received is by a crash. Every cycle has a step that is not one of them.
 
-use super::client::Client;
-use super::consumer::ConsumerState;
-use super::line::{Down, Up};
-use super::{Actor, Choice, Happening, Health, Settlement, Slot, World};
+use super::clients::client::Client;
+use super::clients::consumer::ConsumerState;
+use super::net::line::{Down, Up};
+use super::{Actor, Choice, Health, Settlement, Slot, StepKind, World};
 use crate::broker::{DEFAULT_DELIVERY_LIMIT, FieldValue, Setting};
 use crate::scenario::FaultKind::{self, *};
 use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Queue};
@@ -107,7 +107,7 @@ impl Independence {
             return Rivals::Any;
         };
         // The variants of a commit, and a send or a resend, are real alternatives.
-        let sends = |happening| matches!(happening, Happening::Send | Happening::Resend);
+        let sends = |happening| matches!(happening, StepKind::Send | StepKind::Resend);
         choices.retain(|choice| {
             choice.actor == first.actor
                 && (choice.happening == first.happening
@@ -133,7 +133,7 @@ impl Moment<'_> {
         self.safe_from(&[BrokerRestart, BrokerCrash])
     }
 
-    fn offers(&self, happening: Happening, slot: Slot) -> bool {
+    fn offers(&self, happening: StepKind, slot: Slot) -> bool {
         self.enabled.contains(&Choice::new(happening, Actor::Client(slot)))
     }
 
@@ -143,17 +143,17 @@ impl Moment<'_> {
                 self.publisher_may_go(slot, happening)
             }
             (Actor::Client(slot), happening) => self.consumer_may_go(slot, happening),
-            (Actor::Queue(slot), Happening::Store) if self.world.disks[slot].is_replicated => {
+            (Actor::Queue(slot), StepKind::Store) if self.world.disks[slot].is_replicated => {
                 self.facts.pipes[slot].is_some_and(|consumer| self.pipe_flows(consumer))
             }
             // A classic store only sends a confirm, which may as well wait on the wire.
-            (Actor::Queue(_), Happening::Store) => self.facts.never_nacks && self.safe_from(&[BrokerCrash]),
+            (Actor::Queue(_), StepKind::Store) => self.facts.never_nacks && self.safe_from(&[BrokerCrash]),
             // Two replicas do all that three do.
-            (Actor::Queue(slot), Happening::ReplicaUp) => {
+            (Actor::Queue(slot), StepKind::ReplicaUp) => {
                 self.world.disks[slot].replicas_down.len() == 1 && self.safe_from(&[ReplicaDown])
             }
             // Only a publisher with an outbox has anything to gain by restarting while the broker is down.
-            (Actor::World, Happening::BrokerUp) => !self.world.clients.iter().any(|client| {
+            (Actor::World, StepKind::BrokerUp) => !self.world.clients.iter().any(|client| {
                 client.line.health == Health::Crashed
                     && client.as_publisher().is_some_and(|it| it.settings().outbox)
             }),
@@ -167,65 +167,63 @@ impl Moment<'_> {
         let client = &self.world.clients[slot];
         let Some(consumer) = client.as_consumer() else { return false };
         let commutes = match choice.happening {
-            Happening::Work => {
-                self.facts.work_commutes && !consumer.failing.next && client.line.up.is_empty()
-            }
-            Happening::Settle => consumer.inbox.len() == 1 && consumer.settings.ack == AckMode::AfterWork,
+            StepKind::Work => self.facts.work_commutes && !consumer.failing.next && client.line.up.is_empty(),
+            StepKind::Settle => consumer.inbox.len() == 1 && consumer.settings.ack == AckMode::AfterWork,
             _ => false,
         };
         commutes && self.facts.returns_are_few && stays_connected(client) && consumer.kept.is_empty()
     }
 
-    fn publisher_may_go(&self, slot: Slot, happening: Happening) -> bool {
+    fn publisher_may_go(&self, slot: Slot, happening: StepKind) -> bool {
         let client = &self.world.clients[slot];
         let line = &client.line;
         let stays = || self.broker_stays() && self.safe_from(&[PublisherCrash, PublisherDisconnect]);
         let Some(publisher) = client.as_publisher() else { return false };
         let settings = publisher.settings();
         match happening {
-            Happening::Commit => settings.outbox || self.safe_from(&[PublisherCrash]),
+            StepKind::Commit => settings.outbox || self.safe_from(&[PublisherCrash]),
             // With nothing on its way to the publisher, nothing can come to compete with its sends. One that
             // resends is where it was if the connection is lost.
-            Happening::Send | Happening::Resend => {
+            StepKind::Send | StepKind::Resend => {
                 let is_quiet = line.up.is_empty() && line.down.is_empty() && publisher.unconfirmed.is_empty();
                 let resends = settings.confirms != Confirms::Off && (settings.retry || settings.outbox);
-                is_quiet && (resends || stays()) && !self.offers(Happening::Commit, slot)
+                is_quiet && (resends || stays()) && !self.offers(StepKind::Commit, slot)
             }
-            Happening::Receive => {
+            StepKind::Receive => {
                 stays() && line.down.front().is_some_and(|it| !matches!(it.frame, Down::Close { .. }))
             }
             // Its old connection holds nothing, and its new one sends nothing yet.
-            Happening::Notice => settings.properties.reply_to.is_none(),
-            Happening::Recover => {
-                self.reconnects() && self.facts.topology_lasts && !self.offers(Happening::Commit, slot)
+            StepKind::Notice => settings.properties.reply_to.is_none(),
+            StepKind::Recover => {
+                self.reconnects() && self.facts.topology_lasts && !self.offers(StepKind::Commit, slot)
             }
             _ => false,
         }
     }
 
-    fn consumer_may_go(&self, slot: Slot, happening: Happening) -> bool {
+    fn consumer_may_go(&self, slot: Slot, happening: StepKind) -> bool {
         let client = &self.world.clients[slot];
         let (line, Some(consumer)) = (&client.line, client.as_consumer()) else { return false };
         let is_pipe = || self.facts.pipes.contains(&Some(slot));
         // Whatever is sent to a consumer that acks comes back if it dies, in the same order.
         let acks = consumer.settings.ack != AckMode::Auto;
         match happening {
-            Happening::Receive => {
+            StepKind::Receive => {
                 let delivers =
                     line.down.front().is_some_and(|packet| matches!(packet.frame, Down::Deliver { .. }));
                 delivers && self.broker_stays() && self.safe_from(&[ConsumerDisconnect])
             }
-            Happening::Settle => self.is_calm(slot),
-            Happening::Work => {
+            StepKind::Settle => self.is_calm(slot),
+            StepKind::Work => {
                 let may_crash = consumer.settings.on_failure == OnFailure::Crash && !line.up.is_empty();
                 let is_alone = self.facts.work_commutes && !may_crash;
                 is_alone
                     && self.safe_from(&[ConsumerCrash, ConsumerDisconnect, WorkFails])
                     && self.is_calm(slot)
             }
-            Happening::Arrive => is_pipe() && self.pipe_flows(slot),
-            Happening::Notice => is_pipe() && acks && matches!(&line.dead[..], [only] if !only.silent),
-            Happening::Recover => {
+            StepKind::Arrive => is_pipe() && self.pipe_flows(slot),
+            StepKind::Notice => is_pipe() && acks && matches!(&line.dead[..], [only] if !only.silent),
+            StepKind::Recover => {
                 let is_down =
                     matches!(line.health, Health::Crashed | Health::Reconnecting) && line.dead.is_empty();
                 is_pipe()
@@ -247,7 +245,7 @@ impl Moment<'_> {
         self.broker_stays()
             && self.safe_from(&[ConsumerHang])
             && stays_connected(&self.world.clients[slot])
-            && !self.offers(Happening::ConsumerTimeout, slot)
+            && !self.offers(StepKind::ConsumerTimeout, slot)
     }
 
     /// Whether nothing will ever go back into this consumer's queue.

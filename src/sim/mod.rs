@@ -2,57 +2,40 @@
 //!
 //! A [`World`] is one moment. A [`Timeline`] plays and rewinds worlds. A [`Playground`] adds editing and undo.
 
+mod act;
 mod action;
-mod agenda;
-mod buttons;
-mod by_name;
 mod change;
 mod choice;
-mod client;
-mod connect;
-mod consumer;
-mod dice;
+mod clients;
 mod event;
 mod explore;
 mod faults;
 mod fifo;
 mod fingerprint;
-mod flights;
-mod history;
 mod independence;
-mod jobs;
-mod journey;
 mod ledger;
-mod line;
-mod player;
-mod playground;
-mod publisher;
-mod replay;
+mod net;
+mod rng;
 mod run;
-mod series;
-mod server;
-mod symptoms;
 mod timeline;
 mod turn;
 mod view;
-mod work;
 mod world;
 
-pub use action::*;
-pub use choice::*;
-pub use event::*;
+pub use action::{Action, Verb};
+pub use change::EditError;
+pub use choice::{Actor, Choice, Slot, StepKind};
+pub use clients::work::is_poison;
+pub use event::{Casualty, Event, EventKind, Failure, Settlement};
 pub use fingerprint::Fingerprinter;
-pub use flights::*;
-pub use history::{Mark, MarkKind};
 pub use independence::{Independence, Rivals};
-pub use ledger::*;
-pub use line::HEARTBEAT_TIMEOUT_MS;
-pub use playground::*;
-pub use run::*;
-pub use series::Sample;
-pub use symptoms::*;
-pub use timeline::Timeline;
+pub use ledger::{Count, JobNo, JobState, Ledger};
+pub use net::line::HEARTBEAT_TIMEOUT_MS;
+pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run};
+pub use timeline::{Edit, Mark, MarkKind, Playground, Sample, Timeline};
 pub use turn::{Effects, Undone};
-pub use view::*;
-pub use work::is_poison;
+pub use view::{
+    Cargo, ClientView, ConsumerView, Fate, Flight, Health, HeldView, JobView, PublisherView, QueueView,
+    QueuedView, SendState, Symptom,
+};
 pub use world::World;

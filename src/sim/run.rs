@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Happening, Verb};
+use super::{Action, StepKind, Verb};
 use crate::broker::{Millis, Name};
 use crate::scenario::{NodeId, NodeKind, Scenario, is_default};
 
@@ -44,28 +44,28 @@ pub struct Move {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<u64>,
     #[serde(rename = "do")]
-    pub deed: Deed,
+    pub kind: MoveKind,
     /// A checksum of the ledger just before, by which a replay knows that it still matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ledger: Option<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Deed"))]
 #[serde(rename_all = "kebab-case")]
-pub enum Deed {
+pub enum MoveKind {
     Act(Action),
     /// The board becomes this scenario. Whatever RabbitMQ would refuse to change is recreated.
     Edit(Rc<Scenario>),
     /// A search's choice. While these last, nothing happens unprompted.
-    Step(Step),
+    Step(RecordedStep),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Step"))]
 #[serde(deny_unknown_fields)]
-pub struct Step {
-    pub what: Happening,
+pub struct RecordedStep {
+    pub what: StepKind,
     /// The client or queue.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub target: Name,
@@ -86,8 +86,8 @@ pub struct Divergence {
     pub cause: String,
 }
 
-impl Deed {
-    /// The same deed, had the node always borne another name.
+impl MoveKind {
+    /// Rewrites the move as if the node had always had the new name.
     pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
         let is_client = matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
         let (target, on_queue, job) = match self {
@@ -95,7 +95,7 @@ impl Deed {
             Self::Act(Action { action, target, job, .. }) => {
                 (target, matches!(action, Verb::Purge | Verb::Get | Verb::ReplicaUp | Verb::ReplicaDown), job)
             }
-            Self::Step(Step { what, target, job, .. }) => (target, what.is_of_a_queue(), job),
+            Self::Step(RecordedStep { what, target, job, .. }) => (target, what.is_of_a_queue(), job),
         };
         if *target == node.name && if on_queue { node.kind == NodeKind::Queue } else { is_client } {
             *target = to.clone();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::jobs::Jobs;
+use super::ledger::jobs::Jobs;
 use super::{Actor, Casualty, Event, EventKind, JobNo, JobState};
 use crate::broker::{Message, Millis, Name, Outbox, Reply};
 use crate::scenario::FaultKind;

@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::client::Client;
+use super::clients::client::Client;
 use super::faults::Schedule;
 use super::fifo::Fifo;
-use super::jobs::Jobs;
+use super::ledger::jobs::Jobs;
 use super::turn::{Clock, Due, Effects, Turn};
-use super::{Actor, Choice, EventKind, Happening, JobNo, Ledger, Slot};
+use super::{Actor, Choice, EventKind, JobNo, Ledger, Slot, StepKind};
 use crate::broker::{Broker, Millis, Name, Operation, Storage, Timer};
 use crate::scenario::Scenario;
 
@@ -123,16 +123,16 @@ impl World {
             Actor::Queue(slot) => {
                 let disk = &self.disks[slot];
                 if let Some(due) = disk.stores.front().filter(|_| disk.replicas_down.len() < 2) {
-                    offer(*due, Happening::Store, 0);
+                    offer(*due, StepKind::Store, 0);
                 }
                 for (pick, back) in (0..).zip(&disk.replicas_down) {
-                    back.inspect(|due| offer(*due, Happening::ReplicaUp, pick));
+                    back.inspect(|due| offer(*due, StepKind::ReplicaUp, pick));
                 }
             }
             Actor::World => {
-                self.broker_back.inspect(|due| offer(*due, Happening::BrokerUp, 0));
+                self.broker_back.inspect(|due| offer(*due, StepKind::BrokerUp, 0));
                 if let Some(at) = self.broker.query_next_deadline() {
-                    offer(Due { at, sequence: 0 }, Happening::Deadline, 0);
+                    offer(Due { at, sequence: 0 }, StepKind::Deadline, 0);
                 }
                 self.schedule.offer(&mut |due, happening| offer(due, happening, 0));
             }
@@ -144,11 +144,11 @@ impl World {
         self.begin_step(effects);
         let Choice { happening, actor, pick } = choice;
         match (actor, happening) {
-            (_, Happening::Fault(kind)) => self.strike_as_searched(kind, actor, effects),
-            (Actor::Client(slot), Happening::Arrive) => self.arrive(slot, effects),
-            (Actor::Client(slot), Happening::Notice) => self.notice(slot, pick as usize, effects),
-            (Actor::Client(slot), Happening::Recover) => self.recover(slot, effects),
-            (Actor::Client(slot), Happening::ConsumerTimeout) => {
+            (_, StepKind::Fault(kind)) => self.strike_as_searched(kind, actor, effects),
+            (Actor::Client(slot), StepKind::Arrive) => self.arrive(slot, effects),
+            (Actor::Client(slot), StepKind::Notice) => self.notice(slot, pick as usize, effects),
+            (Actor::Client(slot), StepKind::Recover) => self.recover(slot, effects),
+            (Actor::Client(slot), StepKind::ConsumerTimeout) => {
                 if let Some(conn) = self.conn_of(slot) {
                     self.ask(Operation::Fire(Timer::ConsumerTimeout { conn, ch: 1 }), effects);
                 }
@@ -158,31 +158,31 @@ impl World {
                 client.step(happening, pick, &mut turn);
             }
             (Actor::Queue(slot), _) => self.step_queue(slot, happening, pick as usize, effects),
-            (Actor::World, Happening::BrokerUp) => {
+            (Actor::World, StepKind::BrokerUp) => {
                 self.broker_back = None;
                 effects.emit(None, || EventKind::BrokerUp);
             }
-            (Actor::World, Happening::ScheduledFault) => self.strike_as_scheduled(effects),
-            (Actor::World, Happening::Chaos) => self.strike_at_random(effects),
+            (Actor::World, StepKind::ScheduledFault) => self.strike_as_scheduled(effects),
+            (Actor::World, StepKind::Chaos) => self.strike_at_random(effects),
             (Actor::World, _) => self.advance_broker_clock(effects),
         }
         self.end_step(effects);
     }
 
-    fn step_queue(&mut self, slot: Slot, happening: Happening, pick: usize, effects: &mut Effects) {
+    fn step_queue(&mut self, slot: Slot, happening: StepKind, pick: usize, effects: &mut Effects) {
         let disk = self.disk_mut(slot, effects);
         let queue = disk.queue.clone();
         let operation = match happening {
-            Happening::Store => {
+            StepKind::Store => {
                 disk.stores.pop();
                 Operation::Store { queue }
             }
-            Happening::ReplicaUp => {
+            StepKind::ReplicaUp => {
                 disk.replicas_down.remove(pick);
                 effects.emit(None, || EventKind::ReplicaUp { queue: queue.clone() });
                 Operation::ReplicaUp { queue }
             }
-            Happening::MessageExpires => Operation::Fire(Timer::MessageTtl { queue }),
+            StepKind::MessageExpires => Operation::Fire(Timer::MessageTtl { queue }),
             _ => Operation::Fire(Timer::QueueExpiry { queue }),
         };
         self.ask(operation, effects);

@@ -3,7 +3,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use warren::check::{Bounds, Finding, Report, check};
 use warren::scenario::FaultKind::{self, *};
-use warren::sim::{Deed, Happening, Ledger, Run, Timeline};
+use warren::sim::{Ledger, MoveKind, Run, StepKind, Timeline};
 
 use crate::designs::design;
 
@@ -122,8 +122,9 @@ fn a_job_left_undone_counts_unless_it_is_poison() {
 #[test]
 fn a_finding_takes_as_few_faults_as_it_can() {
     let run = report(&json!({"ann": {"ack": "auto"}}), &[ConsumerCrash, PublisherCrash]).loss.unwrap();
-    let is_fault = |deed: &Deed| matches!(deed, Deed::Step(step) if matches!(step.what, Happening::Fault(_)));
-    assert_eq!(run.moves.iter().filter(|made| is_fault(&made.deed)).count(), 1);
+    let is_fault =
+        |kind: &MoveKind| matches!(kind, MoveKind::Step(step) if matches!(step.what, StepKind::Fault(_)));
+    assert_eq!(run.moves.iter().filter(|made| is_fault(&made.kind)).count(), 1);
 }
 
 #[test]
@@ -132,10 +133,10 @@ fn of_all_faults_a_crash_gives_the_shortest_duplicate() {
     let steps = run
         .moves
         .iter()
-        .filter_map(|made| if let Deed::Step(step) = &made.deed { Some(step.what) } else { None });
+        .filter_map(|made| if let MoveKind::Step(step) = &made.kind { Some(step.what) } else { None });
     assert_eq!(
-        steps.filter(|what| matches!(what, Happening::Fault(_))).collect::<Vec<_>>(),
-        [Happening::Fault(ConsumerCrash)]
+        steps.filter(|what| matches!(what, StepKind::Fault(_))).collect::<Vec<_>>(),
+        [StepKind::Fault(ConsumerCrash)]
     );
 }
 

@@ -2,7 +2,7 @@
 
 use super::{ChannelId, Unacked};
 use crate::broker::refusal::{Code, Outcome, precondition_failed};
-use crate::broker::{Broker, Reply, RequeueCause, sort_by};
+use crate::broker::{Broker, Reply, RequeueCause};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
@@ -77,7 +77,7 @@ impl Broker {
         let woken = self.context.channels[id].limiter.release(consumed);
         let queues = &self.queues;
         let queue_name = |unacked: &Unacked| queues.get(unacked.queue).map(|queue| &*queue.name);
-        sort_by(settled, &|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
+        settled.sort_by(|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
         for group in settled.chunk_by(|a, b| a.queue == b.queue && tag(a).is_some() && tag(a) == tag(b)) {
             if let Some(queue) = self.queues.get_mut(group[0].queue) {
                 queue.settle(id, group, verdict, &mut self.context);

@@ -3,9 +3,7 @@
 mod deadlines;
 mod ordered;
 mod slots;
-mod sort;
 
 pub use deadlines::Deadlines;
 pub use ordered::Ordered;
 pub use slots::{Id, Named, Slots};
-pub use sort::{sort_by, sort_distinct};

@@ -10,7 +10,7 @@ use super::settings::Overflow;
 use super::{Consumer, Entry, Queue, Settings, UNLIMITED};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::context::{Context, Work};
-use crate::broker::{DeadLetter, DeathReason, Millis, Removal, RequeueCause, sort_by};
+use crate::broker::{DeadLetter, DeathReason, Millis, Removal, RequeueCause};
 
 pub const REPLICAS: u8 = 3;
 
@@ -235,7 +235,7 @@ impl Queue {
         cause: RequeueCause,
         context: &mut Context,
     ) {
-        sort_by(unacked, &|a, b| match (&a.consumer, &b.consumer) {
+        unacked.sort_by(|a, b| match (&a.consumer, &b.consumer) {
             (Some((first, _)), Some((second, _))) => (first, a.serial).cmp(&(second, b.serial)),
             (None, None) => a.delivery_tag.to_string().cmp(&b.delivery_tag.to_string()),
             (a, b) => a.is_none().cmp(&b.is_none()),

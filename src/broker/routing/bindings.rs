@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::ExchangeId;
-use crate::broker::collections::sort_distinct;
 use crate::broker::queue::QueueId;
 use crate::broker::{Name, Table};
 
@@ -150,7 +149,8 @@ impl Bindings {
                 }
             }
             frontier.drain(..reached);
-            sort_distinct(frontier);
+            frontier.sort_unstable();
+            frontier.dedup();
         }
         frontier.drain(..).flat_map(|node| &self.nodes[node].bindings).for_each(found);
     }

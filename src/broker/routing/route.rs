@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Binding, Destination, Exchange, ExchangeId, Exchanges};
 use crate::broker::channel::addressee;
-use crate::broker::collections::{Named, sort_distinct};
+use crate::broker::collections::Named;
 use crate::broker::queue::{Entry, Queue, QueueId, Trail};
 use crate::broker::{Broker, Hop, Message, Name, Route, Via};
 
@@ -69,7 +69,8 @@ impl Router<'_> {
             Origin::Exchange(id) => self.route_by_bindings(id, entry),
         }
         let Scratch { spare_queues, indices, .. } = self.scratch;
-        sort_distinct(indices);
+        indices.sort_unstable();
+        indices.dedup();
         spare_queues.extend(indices.drain(..).map(QueueId::at));
         Routed { queues: std::mem::take(spare_queues), reply_addresses }
     }
@@ -155,7 +156,8 @@ impl Explanation {
     fn add_bindings(&mut self, exchange: &Exchange, matched: &[&Binding]) {
         let address = |binding: &Binding| std::ptr::from_ref(binding).addr();
         let mut addresses: Vec<usize> = matched.iter().map(|binding| address(binding)).collect();
-        sort_distinct(&mut addresses);
+        addresses.sort_unstable();
+        addresses.dedup();
         let mut listed = vec![false; addresses.len()];
         let shown: Vec<&Binding> =
             if self.misses { exchange.bindings.iter().collect() } else { matched.to_vec() };

@@ -4,11 +4,11 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::dice::Dice;
-use super::fifo::Fifo;
-use super::turn::{Due, Turn};
-use super::{Casualty, EventKind, Health, JobNo, Settlement, Slot};
 use crate::broker::{Close, Delivery, Label, Message, Millis, Name};
+use crate::sim::fifo::Fifo;
+use crate::sim::rng::Rng;
+use crate::sim::turn::{Due, Turn};
+use crate::sim::{Casualty, EventKind, Health, JobNo, Settlement, Slot};
 
 /// How long the broker takes to notice a connection that went silent.
 pub const HEARTBEAT_TIMEOUT_MS: u64 = 60_000;
@@ -94,7 +94,7 @@ pub struct Line {
     pub dead: Vec<DeadConnection>,
     pub up: Fifo<Packet<Up>>,
     pub down: Fifo<Packet<Down>>,
-    pub dice: Dice,
+    pub rng: Rng,
     /// Jobs begun here.
     pub commits: u64,
     /// Of those, how many the broker dropped for want of a route.
@@ -110,7 +110,7 @@ pub fn slot_of(conn: &str) -> Option<Slot> {
 }
 
 impl Line {
-    pub fn new(name: Name, dice: Dice) -> Self {
+    pub fn new(name: Name, rng: Rng) -> Self {
         Self {
             name,
             health: Health::Reconnecting,
@@ -121,7 +121,7 @@ impl Line {
             dead: Vec::new(),
             up: Fifo::default(),
             down: Fifo::default(),
-            dice,
+            rng,
             commits: 0,
             unroutable: 0,
             serial: 0,

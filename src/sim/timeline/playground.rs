@@ -1,12 +1,12 @@
 //! A timeline with a board that can be edited, and undo.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::by_name::ByName;
-use super::{Action, Deed, Divergence, Move, Run, Timeline, World};
 use crate::broker::Name;
 use crate::scenario::{NodeId, Position, Problem, Scenario};
+use crate::sim::{Action, Divergence, EditError, Move, MoveKind, Run, Timeline, World};
 
 const MOST_UNDOS: usize = 100;
 
@@ -27,17 +27,6 @@ impl From<Scenario> for Edit {
     fn from(scenario: Scenario) -> Self {
         Self { scenario, renamed: None, recreate: false, merge_key: None }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum EditError {
-    Invalid(Problem),
-    /// RabbitMQ refuses with `reply_text`. Recreating the node would drop this many `messages`.
-    NeedsRecreate {
-        node: NodeId,
-        reply_text: Name,
-        messages: u64,
-    },
 }
 
 /// How things stood before a change.
@@ -91,10 +80,10 @@ fn copy_positions<T>(
     card: fn(&T) -> (&Name, Option<Position>),
     slot: fn(&mut T) -> &mut Option<Position>,
 ) {
-    let from = ByName::new(from, |it| Some(card(it).0));
+    let positions: BTreeMap<_, _> = from.iter().map(card).collect();
     for node in to {
-        if let Some(model) = from.get(card(node).0) {
-            *slot(node) = card(model).1;
+        if let Some(position) = positions.get(card(node).0) {
+            *slot(node) = *position;
         }
     }
 }
@@ -109,7 +98,7 @@ impl Playground {
     /// The board at the playhead, with the latest positions and title. Edits start from this.
     pub fn scenario(&self) -> Rc<Scenario> {
         let future = &self.timeline.moves[self.timeline.player.moves_made..];
-        if !future.iter().any(|it| matches!(it.deed, Deed::Edit(_))) {
+        if !future.iter().any(|it| matches!(it.kind, MoveKind::Edit(_))) {
             return self.document();
         }
         let then = self.timeline.world().scenario();
@@ -130,7 +119,7 @@ impl Playground {
     pub fn moment(&self) -> (Scenario, Run) {
         let mut run = self.timeline.run();
         for made in &mut run.moves {
-            if let Deed::Edit(scenario) = &mut made.deed {
+            if let MoveKind::Edit(scenario) = &mut made.kind {
                 *scenario = Rc::new(dressed(scenario, &self.document));
             }
         }
@@ -186,7 +175,7 @@ impl Playground {
         // With nothing between them, the run records the later edit in place of the earlier.
         let made = &self.timeline.moves[..self.timeline.player.moves_made];
         let replaces = *digest == self.timeline.digest()
-            && made.last().is_some_and(|last| last.deed == Deed::Edit(self.document()))
+            && made.last().is_some_and(|last| last.kind == MoveKind::Edit(self.document()))
             && self
                 .undos
                 .last()
@@ -248,8 +237,8 @@ impl Playground {
         base.rename(node, to);
         base.validate().ok()?;
         for made in &mut run.moves {
-            made.deed.rename(node, to);
-            if let Deed::Edit(scenario) = &made.deed {
+            made.kind.rename(node, to);
+            if let MoveKind::Edit(scenario) = &made.kind {
                 scenario.validate().ok()?;
             }
         }
@@ -278,7 +267,7 @@ impl Playground {
     /// passed over when their time comes.
     pub fn rehearse(&mut self, run: &Run) {
         self.reset();
-        let actions = run.moves.iter().filter(|made| matches!(made.deed, Deed::Act(_)));
+        let actions = run.moves.iter().filter(|made| matches!(made.kind, MoveKind::Act(_)));
         self.timeline.moves = actions.map(|made| Move { ledger: None, ..made.clone() }).collect();
     }
 

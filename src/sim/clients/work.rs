@@ -1,12 +1,12 @@
 //! A consumer's work on one delivery: how long it takes, whether it fails, and what it does.
 
 use super::consumer::Held;
-use super::dice::Dice;
-use super::line::Line;
-use super::turn::Turn;
-use super::{EventKind, Failure};
 use crate::broker::{Message, Millis, Name, Properties};
 use crate::scenario::Consumer;
+use crate::sim::net::line::Line;
+use crate::sim::rng::Rng;
+use crate::sim::turn::Turn;
+use crate::sim::{EventKind, Failure};
 
 /// What a `work-fails` fault has arranged.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,12 +15,12 @@ pub struct Failing {
     pub until: Millis,
 }
 
-pub fn duration_ms(settings: &Consumer, held: &Held, dice: &mut Dice, turn: &Turn) -> u64 {
+pub fn duration_ms(settings: &Consumer, held: &Held, rng: &mut Rng, turn: &Turn) -> u64 {
     if settings.idempotent && is_recorded(held, turn) {
         return 0;
     }
     let spread_ms = settings.work_max_ms.map_or(0, |max_ms| max_ms.saturating_sub(settings.work_ms));
-    let drawn_ms = if spread_ms > 0 { dice.below(spread_ms + 1) } else { 0 };
+    let drawn_ms = if spread_ms > 0 { rng.below(spread_ms + 1) } else { 0 };
     settings.work_ms + drawn_ms + dots_ms(settings, &held.delivery.message)
 }
 
@@ -61,7 +61,7 @@ pub fn fails(
     let unlucky = match settings.fail_percent {
         0 => false,
         100.. => true,
-        percent => !turn.searching && line.dice.below(100) < percent.into(),
+        percent => !turn.searching && line.rng.below(100) < percent.into(),
     };
     let rules = [
         (std::mem::take(&mut failing.next) || now < failing.until, Failure::Fault),

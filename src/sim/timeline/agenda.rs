@@ -1,8 +1,8 @@
 //! The scheduler for playing: of all enabled choices, the one due first.
 
-use super::turn::Due;
-use super::{Actor, Choice, World};
 use crate::broker::Millis;
+use crate::sim::turn::Due;
+use crate::sim::{Actor, Choice, World};
 
 const NEVER: Due = Due { at: Millis(u64::MAX), sequence: u64::MAX };
 

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::client::Role;
-use super::fifo::Fifo;
 use super::line::{Connection, Down};
-use super::turn::Effects;
-use super::{EventKind, Health, Slot, World};
 use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operation, Table};
 use crate::scenario::{AckMode, Binding, Confirms, Consumer, DestinationType, Queue, Scenario};
+use crate::sim::clients::client::Role;
+use crate::sim::fifo::Fifo;
+use crate::sim::turn::Effects;
+use crate::sim::{EventKind, Health, Slot, World};
 
 /// The consumer whose connection declares an exclusive queue.
-pub(super) fn owner_of<'a>(scenario: &'a Scenario, queue: &Queue) -> Option<&'a Name> {
+pub fn owner_of<'a>(scenario: &'a Scenario, queue: &Queue) -> Option<&'a Name> {
     let consumers = if queue.exclusive { &scenario.consumers[..] } else { &[] };
     consumers.iter().find(|consumer| consumer.queues.contains(&queue.name)).map(|consumer| &consumer.name)
 }
@@ -21,7 +21,7 @@ fn leads_to(binding: &Binding, queue: &Queue) -> bool {
 }
 
 impl World {
-    pub(super) fn recover(&mut self, slot: Slot, effects: &mut Effects) {
+    pub(in crate::sim) fn recover(&mut self, slot: Slot, effects: &mut Effects) {
         let broker_down = self.broker_back.is_some();
         let (client, mut turn) = self.turn(slot, effects);
         if client.line.health == Health::CutOff || broker_down {
@@ -64,7 +64,7 @@ impl World {
 
     /// Declares whatever belongs to no connection. Redeclaring changes nothing, so it is done only when
     /// something may be missing.
-    pub(super) fn declare_shared(&mut self, effects: &mut Effects) {
+    pub(in crate::sim) fn declare_shared(&mut self, effects: &mut Effects) {
         if !std::mem::take(&mut self.needs_declaring) {
             return;
         }
@@ -84,7 +84,7 @@ impl World {
     }
 
     /// Brings a channel in line with its client's settings. Deliveries already held stay held.
-    pub(super) fn set_up_channel(&mut self, slot: Slot, effects: &mut Effects) {
+    pub(in crate::sim) fn set_up_channel(&mut self, slot: Slot, effects: &mut Effects) {
         let Some(conn) = self.conn_of(slot) else { return };
         let client = self.turn(slot, effects).0;
         match (&client.role, &mut client.line.connection) {
@@ -119,7 +119,7 @@ impl World {
         }
     }
 
-    pub(super) fn declare_owned(&mut self, conn: &Name, owner: &Name, effects: &mut Effects) {
+    pub(in crate::sim) fn declare_owned(&mut self, conn: &Name, owner: &Name, effects: &mut Effects) {
         let scenario = self.scenario.clone();
         let is_absent =
             |name: &Name| scenario.exchanges.iter().any(|it| it.name == *name && !it.is_simulated());

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Health, JobNo, World};
 use crate::broker::Name;
 use crate::scenario::{AckMode, Confirms};
+use crate::sim::{Health, JobNo, World};
 
 /// Forgotten deliveries count as a pile from this many, or from the prefetch if that is less.
 const PILE_OF_FORGOTTEN: usize = 5;

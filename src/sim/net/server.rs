@@ -1,10 +1,10 @@
 //! The broker's side of the wires: frames go in, and its frames and events go where they belong.
 
 use super::line::{Down, Packet, Up, slot_of};
-use super::turn::Effects;
-use super::world::touch;
-use super::{Actor, EventKind, JobNo, Settlement, Slot, World};
 use crate::broker::{Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Removal, Reply};
+use crate::sim::turn::Effects;
+use crate::sim::world::touch;
+use crate::sim::{Actor, EventKind, JobNo, Settlement, Slot, World};
 
 /// The connection that declares the topology and serves the buttons on queues.
 const ADMIN: &str = "admin";
@@ -12,7 +12,7 @@ const ADMIN: &str = "admin";
 const LOOP_REQUEUES: u32 = 10;
 
 impl World {
-    pub(super) fn ask(&mut self, operation: Operation, effects: &mut Effects) {
+    pub(in crate::sim) fn ask(&mut self, operation: Operation, effects: &mut Effects) {
         self.ask_about(operation, None, effects);
     }
 
@@ -24,7 +24,7 @@ impl World {
         self.apply(operation, published, effects);
     }
 
-    pub(super) fn advance_broker_clock(&mut self, effects: &mut Effects) {
+    pub(in crate::sim) fn advance_broker_clock(&mut self, effects: &mut Effects) {
         let ms = self.clock.now.since(self.broker.query_now());
         self.apply(Operation::ClockAdvance { ms }, None, effects);
     }
@@ -50,17 +50,17 @@ impl World {
         effects.outbox.0 = outbox;
     }
 
-    pub(super) fn send_method(&mut self, conn: &Name, method: Method, effects: &mut Effects) {
+    pub(in crate::sim) fn send_method(&mut self, conn: &Name, method: Method, effects: &mut Effects) {
         self.ask(Operation::Channel { conn: conn.clone(), ch: 1, method }, effects);
     }
 
-    pub(super) fn open_admin(&mut self, effects: &mut Effects) {
+    pub(in crate::sim) fn open_admin(&mut self, effects: &mut Effects) {
         self.ask(Operation::ConnectionOpen { conn: ADMIN.into() }, effects);
         self.send_method(&ADMIN.into(), Method::ChannelOpen, effects);
     }
 
     /// Sends a method that takes no time, and gives the reply. A refusal leaves the channel usable.
-    pub(super) fn administer(
+    pub(in crate::sim) fn administer(
         &mut self,
         method: Method,
         effects: &mut Effects,
@@ -81,7 +81,7 @@ impl World {
     }
 
     /// The oldest frame from a client reaches the broker.
-    pub(super) fn arrive(&mut self, slot: Slot, effects: &mut Effects) {
+    pub(in crate::sim) fn arrive(&mut self, slot: Slot, effects: &mut Effects) {
         let (client, mut turn) = self.turn(slot, effects);
         let Some(Packet { frame, .. }) = client.line.up.pop() else { return };
         let Some(connection) = client.line.connection.as_mut().filter(|connection| connection.channel_open)
@@ -124,7 +124,7 @@ impl World {
         }
     }
 
-    pub(super) fn notice(&mut self, slot: Slot, pick: usize, effects: &mut Effects) {
+    pub(in crate::sim) fn notice(&mut self, slot: Slot, pick: usize, effects: &mut Effects) {
         let (client, turn) = self.turn(slot, effects);
         let dead = client.line.dead.remove(pick);
         turn.effects.emit(None, || EventKind::Noticed {
@@ -183,7 +183,7 @@ impl World {
         }
     }
 
-    pub(super) fn client_name(&self, conn: &str) -> Name {
+    pub(in crate::sim) fn client_name(&self, conn: &str) -> Name {
         slot_of(conn).map(|slot| self.clients[slot].line.name.clone()).unwrap_or_default()
     }
 

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::fifo::Fifo;
-use super::line::{Line, Settle, Up};
-use super::turn::{Due, Turn};
 use super::work::{self, Failing};
-use super::{Casualty, EventKind, Happening, Health, JobNo, Settlement};
 use crate::broker::{Delivery, Millis, Name};
 use crate::scenario::{AckMode, Consumer, OnFailure};
+use crate::sim::fifo::Fifo;
+use crate::sim::net::line::{Line, Settle, Up};
+use crate::sim::turn::{Due, Turn};
+use crate::sim::{Casualty, EventKind, Health, JobNo, Settlement, StepKind};
 
 const DROPPED_SHOWN: usize = 8;
 
@@ -104,9 +104,9 @@ impl ConsumerState {
         self.begin_next(line, turn);
     }
 
-    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, Happening)) {
+    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, StepKind)) {
         if let Some(task) = self.task.filter(|_| line.health != Health::Hung) {
-            offer(task.due, if task.stage == Stage::Work { Happening::Work } else { Happening::Settle });
+            offer(task.due, if task.stage == Stage::Work { StepKind::Work } else { StepKind::Settle });
         }
     }
 
@@ -127,7 +127,7 @@ impl ConsumerState {
     fn begin(&mut self, stage: Stage, line: &mut Line, turn: &mut Turn) {
         let duration_ms = match self.inbox.front() {
             Some(held) if stage == Stage::Work && !held.worked => {
-                work::duration_ms(&self.settings, held, &mut line.dice, turn)
+                work::duration_ms(&self.settings, held, &mut line.rng, turn)
             }
             _ => 0,
         };

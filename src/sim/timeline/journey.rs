@@ -1,9 +1,9 @@
 //! Looks up the past of one job, by replaying whatever the log no longer holds.
 
 use super::player::Player;
-use super::turn::Effects;
-use super::{Event, EventKind, JobNo, Timeline};
 use crate::broker::Route;
+use crate::sim::turn::Effects;
+use crate::sim::{Event, EventKind, JobNo, Timeline};
 
 /// A look into the past replays this many steps at most.
 const MOST_REPLAYED_STEPS: u64 = 200_000;

@@ -1,10 +1,11 @@
 //! Carries out an [`Action`].
 
-use super::client::Role;
-use super::consumer::{ConsumerState, Held};
-use super::line::{Line, Settle};
+use super::clients::client::Role;
+use super::clients::consumer::{ConsumerState, Held};
+use super::clients::work;
+use super::net::line::{Line, Settle};
 use super::turn::{Effects, Turn};
-use super::{Action, Actor, Choice, EventKind, Happening, Health, Settlement, Slot, Verb, World, work};
+use super::{Action, Actor, Choice, EventKind, Health, Settlement, Slot, StepKind, Verb, World};
 use crate::broker::{Method, Reply};
 use crate::scenario::{FaultKind, NodeKind, Problem};
 
@@ -25,7 +26,7 @@ impl World {
             if self.disks[slot].replicas_down.is_empty() {
                 return refuse(action, "has no replica down");
             }
-            self.step(Choice::new(Happening::ReplicaUp, Actor::Queue(slot)), effects);
+            self.step(Choice::new(StepKind::ReplicaUp, Actor::Queue(slot)), effects);
             return Ok(());
         }
         self.begin_step(effects);

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Slot, World};
 use crate::broker::Millis;
+use crate::sim::{Slot, World};
 
 /// When there are this many rows, every other one goes.
 const MOST_ROWS: usize = 400;

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::player::Player;
 use super::series::Series;
-use super::turn::Effects;
-use super::{Deed, Ledger, Move};
 use crate::broker::Millis;
 use crate::scenario::FaultKind;
+use crate::sim::turn::Effects;
+use crate::sim::{Ledger, Move, MoveKind};
 
 /// When there are this many snapshots or marks, every other one goes.
 const MOST_SNAPSHOTS: usize = 96;
@@ -85,7 +85,7 @@ impl History {
         if ledger.duplicated > before.duplicated {
             mark(MarkKind::Duplicate);
         }
-        if made.is_some_and(|made| matches!(made.deed, Deed::Edit(_))) {
+        if made.is_some_and(|made| matches!(made.kind, MoveKind::Edit(_))) {
             mark(MarkKind::Edit);
         }
         if step == self.interval * self.snapshots.len() as u64 {

@@ -1,24 +1,35 @@
 //! A run that can be played, rewound and branched.
 
+mod agenda;
+mod history;
+mod journey;
+mod player;
+mod playground;
+mod replay;
+mod series;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::history::History;
-use super::player::Player;
-use super::turn::Effects;
-use super::{Action, Deed, EditError, Event, Mark, Move, Sample, World};
 use crate::broker::Millis;
 use crate::scenario::{Problem, Scenario};
+use crate::sim::turn::Effects;
+use crate::sim::{Action, EditError, Event, Move, MoveKind, World};
+use history::History;
+pub use history::{Mark, MarkKind};
+use player::Player;
+pub use playground::{Edit, Playground};
+pub use series::Sample;
 
 const MOST_EVENTS: usize = 20_000;
 
 #[derive(Debug)]
 pub struct Timeline {
     /// Past and future.
-    pub(super) moves: Vec<Move>,
-    pub(super) player: Player,
-    pub(super) history: History,
-    pub(super) log: VecDeque<Event>,
+    moves: Vec<Move>,
+    player: Player,
+    history: History,
+    log: VecDeque<Event>,
     effects: Effects,
 }
 
@@ -28,7 +39,7 @@ impl Timeline {
         Ok(Self::starting(World::new(scenario, None)))
     }
 
-    pub(super) fn starting(world: World) -> Self {
+    fn starting(world: World) -> Self {
         let player = Player::new(world);
         let effects = Effects { records_events: true, ..Effects::default() };
         Self { moves: Vec::new(), history: History::new(&player), player, log: VecDeque::new(), effects }
@@ -41,18 +52,18 @@ impl Timeline {
     }
 
     /// Another timeline at the same moment. It shares the snapshots, and its log is empty.
-    pub(super) fn fork(&self) -> Self {
+    fn fork(&self) -> Self {
         let (moves, player, history) = (self.moves.clone(), self.player.clone(), self.history.clone());
         Self { moves, player, history, log: VecDeque::new(), effects: self.effects.clone() }
     }
 
     /// Takes over the log of the timeline that this one was forked from.
-    pub(super) fn inherit_log(&mut self, parent: &mut Self) {
+    fn inherit_log(&mut self, parent: &mut Self) {
         parent.log.append(&mut self.log);
         self.log = std::mem::take(&mut parent.log);
     }
 
-    pub(super) fn start_over(&mut self, world: World) {
+    fn start_over(&mut self, world: World) {
         let effects = std::mem::take(&mut self.effects);
         *self = Self { effects, ..Self::starting(world) };
     }
@@ -91,7 +102,7 @@ impl Timeline {
     }
 
     /// Takes the next step if it is due by `until`, and says whether it was.
-    pub(super) fn try_step(&mut self, until: Millis) -> Result<bool, String> {
+    fn try_step(&mut self, until: Millis) -> Result<bool, String> {
         let Some(next) = self.player.peek(&self.moves).filter(|(at, _)| *at <= until) else {
             return Ok(false);
         };
@@ -129,7 +140,7 @@ impl Timeline {
         arrived
     }
 
-    pub(super) fn wait_until(&mut self, time: Millis) {
+    fn wait_until(&mut self, time: Millis) {
         self.history.pass_time(time, &self.player);
         self.player.wait_until(time);
     }
@@ -173,7 +184,7 @@ impl Timeline {
     }
 
     /// Fills the log of a fork again.
-    pub(super) fn relive(&mut self) {
+    fn relive(&mut self) {
         let (step, now) = (self.step_count(), self.now());
         self.leap(true, &|snapshot| snapshot.world.steps <= step);
         while self.step_count() < step && self.step() {}
@@ -184,21 +195,21 @@ impl Timeline {
     pub fn act(&mut self, action: Action) -> Result<(), Problem> {
         let mut world = self.world_to_change();
         world.act(&action, &mut self.effects)?;
-        self.record(Deed::Act(action), world);
+        self.record(MoveKind::Act(action), world);
         Ok(())
     }
 
     /// The scenario must be valid.
-    pub(super) fn edit(&mut self, scenario: Rc<Scenario>, recreate: bool) -> Result<(), EditError> {
+    fn edit(&mut self, scenario: Rc<Scenario>, recreate: bool) -> Result<(), EditError> {
         let mut world = self.world_to_change();
         world.edit(scenario.clone(), recreate, &mut self.effects)?;
-        self.record(Deed::Edit(scenario), world);
+        self.record(MoveKind::Edit(scenario), world);
         Ok(())
     }
 
     /// A search's run holds back steps that are overdue. Cut short, it cannot have waited since its last step.
-    pub(super) fn is_amid_found_run(&self) -> bool {
-        self.moves.get(self.player.moves_made).is_some_and(|next| matches!(next.deed, Deed::Step(_)))
+    fn is_amid_found_run(&self) -> bool {
+        self.moves.get(self.player.moves_made).is_some_and(|next| matches!(next.kind, MoveKind::Step(_)))
     }
 
     fn world_to_change(&mut self) -> World {
@@ -208,13 +219,13 @@ impl Timeline {
         self.world().clone()
     }
 
-    fn record(&mut self, deed: Deed, world: World) {
+    fn record(&mut self, kind: MoveKind, world: World) {
         self.forget_future();
         let before = self.world().ledger();
         self.moves.push(Move {
             at_ms: self.now().0,
             after: self.steps_into_ms(),
-            deed,
+            kind,
             ledger: Some(before.checksum()),
         });
         self.player.adopt(world);
@@ -223,11 +234,11 @@ impl Timeline {
     }
 
     /// How far into this millisecond the playhead is, unless it is at its end.
-    pub(super) fn steps_into_ms(&self) -> Option<u64> {
+    fn steps_into_ms(&self) -> Option<u64> {
         (self.player.next_unprompted() == Some(self.now())).then_some(self.player.steps_this_ms)
     }
 
-    pub(super) fn forget_future(&mut self) {
+    fn forget_future(&mut self) {
         self.moves.truncate(self.player.moves_made);
         self.history.forget_after(&self.player);
     }

@@ -1,9 +1,9 @@
 //! Plays a world forward: recorded moves when their time comes, and between them whatever is due first.
 
 use super::agenda::Agenda;
-use super::turn::Effects;
-use super::{Actor, Deed, Move, World};
 use crate::broker::Millis;
+use crate::sim::turn::Effects;
+use crate::sim::{Actor, Move, MoveKind, World};
 
 /// A place in a run, from which it can be played on.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl Player {
         let unprompted = self.next_unprompted();
         let Some(next) = moves.get(self.moves_made) else { return unprompted.map(|at| (at, None)) };
         let at = Millis(next.at_ms).max(self.world.now());
-        let goes_first = matches!(next.deed, Deed::Step(_))
+        let goes_first = matches!(next.kind, MoveKind::Step(_))
             || unprompted.is_none_or(|due| {
                 let index = if due == self.world.now() { self.steps_this_ms } else { 0 };
                 (at, next.after.unwrap_or(u64::MAX)) <= (due, index)
@@ -78,10 +78,10 @@ impl Player {
             return Err("the ledger differs from the recorded one".into());
         }
         let mut world = self.world.clone();
-        match &next.deed {
-            Deed::Act(action) => world.act(action, effects).map_err(|problem| problem.cause)?,
-            Deed::Edit(scenario) => _ = world.edit(scenario.clone(), true, effects),
-            Deed::Step(step) => world.step(world.choice_named(step)?, effects),
+        match &next.kind {
+            MoveKind::Act(action) => world.act(action, effects).map_err(|problem| problem.cause)?,
+            MoveKind::Edit(scenario) => _ = world.edit(scenario.clone(), true, effects),
+            MoveKind::Step(step) => world.step(world.choice_named(step)?, effects),
         }
         self.adopt(world);
         Ok(())

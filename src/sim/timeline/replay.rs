@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Deed, Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Run, Timeline, World};
 use crate::broker::Millis;
 use crate::scenario::Scenario;
+use crate::sim::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, MoveKind, Run, Timeline, World};
 
 /// A replay that takes this many steps more than twice the recorded number has gone astray.
 const SLACK_STEPS: u64 = 10_000;
@@ -27,7 +27,7 @@ impl Run {
         let edits = || {
             self.moves
                 .iter()
-                .filter_map(|it| if let Deed::Edit(scenario) = &it.deed { Some(scenario) } else { None })
+                .filter_map(|it| if let MoveKind::Edit(scenario) = &it.kind { Some(scenario) } else { None })
         };
         if edits().count() > MAX_REPLAY_EDITS {
             return Err(format!("the run has more than the limit of {MAX_REPLAY_EDITS} edits"));

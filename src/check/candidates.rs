@@ -5,7 +5,7 @@ use super::graph::Via;
 use crate::scenario::FaultKind;
 
 #[derive(Clone, Copy)]
-pub struct Sighting {
+pub struct Candidate {
     pub finding: Finding,
     pub via: Via,
     pub faults_made: u8,
@@ -16,11 +16,11 @@ pub struct Sighting {
 
 /// For each finding, the first of each sort among those with the fewest faults.
 #[derive(Default)]
-pub struct Sightings(Vec<Sighting>);
+pub struct Candidates(Vec<Candidate>);
 
-impl Sightings {
-    pub fn note(&mut self, new: Sighting) {
-        let is_as_good = |old: &Sighting| {
+impl Candidates {
+    pub fn note(&mut self, new: Candidate) {
+        let is_as_good = |old: &Candidate| {
             old.faults_made < new.faults_made
                 || (old.last_fault, old.confirmed) == (new.last_fault, new.confirmed)
         };
@@ -29,8 +29,8 @@ impl Sightings {
         }
     }
 
-    pub fn of(&self, finding: Finding) -> impl Iterator<Item = &Sighting> {
-        self.0.iter().filter(move |sighting| sighting.finding == finding)
+    pub fn of(&self, finding: Finding) -> impl Iterator<Item = &Candidate> {
+        self.0.iter().filter(move |candidate| candidate.finding == finding)
     }
 
     pub fn has(&self, finding: Finding) -> bool {

@@ -72,7 +72,7 @@ impl Ledger {
         }
     }
 
-    pub(super) fn of_state(&mut self, state: JobState) -> &mut u64 {
+    pub(in crate::sim) fn of_state(&mut self, state: JobState) -> &mut u64 {
         match state {
             JobState::Done => &mut self.done,
             JobState::Waiting => &mut self.waiting,
@@ -83,7 +83,7 @@ impl Ledger {
     }
 
     /// Recorded runs store this, so it must never change.
-    pub(super) fn checksum(&self) -> u16 {
+    pub(in crate::sim) fn checksum(&self) -> u16 {
         let Self { published, confirmed, done, waiting, refused, discarded, lost, duplicated, total: _ } =
             *self;
         let counts = [published, confirmed, done, waiting, refused, discarded, lost, duplicated];

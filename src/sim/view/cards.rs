@@ -1,12 +1,13 @@
 //! Small pictures of a world, each cheap to take however much it holds.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::consumer::Stage;
-use super::jobs::Job;
-use super::line::Line;
-use super::{Action, Count, JobNo, JobState, Verb, World};
-use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage, sort_by};
+use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
+use crate::sim::clients::consumer::Stage;
+use crate::sim::ledger::jobs::Job;
+use crate::sim::net::line::Line;
+use crate::sim::{Action, Count, JobNo, JobState, Verb, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Health {
@@ -238,7 +239,7 @@ impl World {
         let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
         let live = self.jobs.live.values().rev().filter(counted).take(wanted);
         let mut jobs: Vec<_> = live.chain(self.jobs.finished().filter(counted)).collect();
-        sort_by(&mut jobs, &|a, b| b.no().cmp(&a.no()));
+        jobs.sort_unstable_by_key(|job| Reverse(job.no()));
         jobs.dedup_by_key(|job| job.no());
         jobs.into_iter().take(limit).map(JobView::from).collect()
     }

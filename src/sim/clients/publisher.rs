@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::fifo::Fifo;
-use super::line::Line;
-use super::turn::{Clock, Due, Turn};
-use super::{Casualty, EventKind, Happening, Health, JobNo, SendState};
 use crate::broker::{Message, Millis, Name};
 use crate::scenario::{Confirms, Publisher, Template};
+use crate::sim::fifo::Fifo;
+use crate::sim::net::line::Line;
+use crate::sim::turn::{Clock, Due, Turn};
+use crate::sim::{Casualty, EventKind, Health, JobNo, SendState, StepKind};
 
 const RECENT_JOBS: usize = 4;
 
@@ -123,16 +123,16 @@ impl PublisherState {
         }
     }
 
-    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, Happening)) {
+    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, StepKind)) {
         let settings = self.settings();
         let connected = line.connection.is_some();
         let can_send = connected && self.has_room();
         if can_send {
             if let Some((_, due)) = self.retries.front() {
-                offer(*due, Happening::Resend);
+                offer(*due, StepKind::Resend);
             }
             if let Some((_, due)) = self.unsent.front() {
-                offer(*due, Happening::Send);
+                offer(*due, StepKind::Send);
             }
         }
         // A program that publishes directly blocks while it cannot send. One with an outbox need not.
@@ -140,7 +140,7 @@ impl PublisherState {
         let free =
             if connected { can_send && self.unsent.is_empty() && !blocked_by_retry } else { settings.outbox };
         if free && line.health != Health::Crashed && self.unprompted < settings.count.unwrap_or(0) {
-            offer(self.next_commit, Happening::Commit);
+            offer(self.next_commit, StepKind::Commit);
         }
     }
 
@@ -158,7 +158,7 @@ impl PublisherState {
     pub fn commit(&mut self, line: &mut Line, mut pick: u32, turn: &mut Turn) {
         let message = self.recipe.message(line.commits + 1, &mut |options| {
             if !turn.searching {
-                return line.dice.below(options.into()) as u32;
+                return line.rng.below(options.into()) as u32;
             }
             let chosen = pick % options;
             pick /= options;

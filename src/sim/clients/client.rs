@@ -1,12 +1,12 @@
 //! A publisher or consumer as a process: what reaches it, and how it goes down.
 
 use super::consumer::{ConsumerState, Held};
-use super::line::{Down, Line};
 use super::publisher::PublisherState;
-use super::turn::{Due, Turn};
-use super::{EventKind, Happening, Health, JobNo};
 use crate::broker::{Close, Delivery};
 use crate::scenario::{AckMode, NodeId, NodeKind};
+use crate::sim::net::line::{Down, Line};
+use crate::sim::turn::{Due, Turn};
+use crate::sim::{EventKind, Health, JobNo, StepKind};
 
 #[derive(Clone, Debug)]
 pub enum Role {
@@ -43,21 +43,21 @@ impl Client {
         }
     }
 
-    pub fn offer(&self, offer: &mut impl FnMut(Due, Happening, u32)) {
+    pub fn offer(&self, offer: &mut impl FnMut(Due, StepKind, u32)) {
         let line = &self.line;
         for (pick, dead) in (0..).zip(&line.dead) {
-            offer(dead.noticed, Happening::Notice, pick);
+            offer(dead.noticed, StepKind::Notice, pick);
         }
         let offer = &mut |due, happening| offer(due, happening, 0);
         if let Some(packet) = line.up.front() {
-            offer(packet.due, Happening::Arrive);
+            offer(packet.due, StepKind::Arrive);
         }
         if let Some(packet) = line.down.front() {
-            offer(packet.due, Happening::Receive);
+            offer(packet.due, StepKind::Receive);
         }
         // The reset of the old connection reaches the broker before a new one can.
         if let Some(back) = line.back.filter(|_| line.dead.iter().all(|dead| dead.silent)) {
-            offer(back, Happening::Recover);
+            offer(back, StepKind::Recover);
         }
         match &self.role {
             Role::Publisher(publisher) => publisher.offer(line, offer),
@@ -66,12 +66,12 @@ impl Client {
     }
 
     /// Takes a step that does not involve the broker.
-    pub fn step(&mut self, happening: Happening, pick: u32, turn: &mut Turn) {
+    pub fn step(&mut self, happening: StepKind, pick: u32, turn: &mut Turn) {
         let line = &mut self.line;
         match (&mut self.role, happening) {
-            (_, Happening::Receive) => self.receive(turn),
-            (Role::Publisher(publisher), Happening::Commit) => publisher.commit_unprompted(line, pick, turn),
-            (Role::Publisher(publisher), _) => publisher.send(line, happening == Happening::Resend, turn),
+            (_, StepKind::Receive) => self.receive(turn),
+            (Role::Publisher(publisher), StepKind::Commit) => publisher.commit_unprompted(line, pick, turn),
+            (Role::Publisher(publisher), _) => publisher.send(line, happening == StepKind::Resend, turn),
             (Role::Consumer(consumer), _) => {
                 if consumer.end_task(line, turn).0 {
                     let kind = crate::scenario::FaultKind::ConsumerCrash;

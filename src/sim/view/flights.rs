@@ -1,11 +1,11 @@
 //! What is on the wires, for drawing.
 
-use super::client::Client;
-use super::fifo::Fifo;
-use super::line::{Down, Packet, Up};
-use super::{JobNo, Settlement, World};
 use crate::broker::{Hop, Message, Millis, Name};
 use crate::scenario::{NodeId, NodeKind};
+use crate::sim::clients::client::Client;
+use crate::sim::fifo::Fifo;
+use crate::sim::net::line::{Down, Packet, Up};
+use crate::sim::{JobNo, Settlement, World};
 
 /// A publish to more queues than this is drawn to the first of them.
 const MOST_BRANCHES: usize = 12;

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use imbl::OrdSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::fifo::Fifo;
-use super::turn::{Effects, Undone};
-use super::{Count, EventKind, JobNo, JobState, Ledger};
 use crate::broker::{CopyId, Message, Name, Ordered};
+use crate::sim::fifo::Fifo;
+use crate::sim::turn::{Effects, Undone};
+use crate::sim::{Count, EventKind, JobNo, JobState, Ledger};
 
 /// How many finished jobs are kept for each count.
 const KEPT_FINISHED: usize = 500;

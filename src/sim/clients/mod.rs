@@ -1,0 +1,6 @@
+//! Publishers and consumers, as programs that run beside the broker.
+
+pub mod client;
+pub mod consumer;
+pub mod publisher;
+pub mod work;

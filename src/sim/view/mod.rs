@@ -1,0 +1,12 @@
+//! Read-only descriptions of a world, for drawing it and for judging lessons.
+
+mod cards;
+mod flights;
+mod symptoms;
+
+pub use cards::{
+    ClientView, ConsumerView, Fate, Health, HeldView, JobView, PublisherView, QueueView, QueuedView,
+    SendState,
+};
+pub use flights::{Cargo, Flight};
+pub use symptoms::Symptom;
