@@ -138,10 +138,7 @@ impl Broker {
             let live = unacked.values().filter(|unacked| unacked.queue_in(&self.queues).is_some());
             lost.extend(live.map(|unacked| (unacked.queue, Some(unacked.clone()))));
         }
-        let key = |(queue, unacked): &(QueueId, Option<Unacked>)| {
-            (queue.index(), unacked.as_ref().map(|unacked| unacked.serial))
-        };
-        lost.sort_by_key(key);
+        lost.sort_by_key(|(queue, unacked)| (queue.index(), unacked.as_ref().map(|unacked| unacked.serial)));
         for share in lost.chunk_by(|a, b| a.0 == b.0) {
             let id = share[0].0;
             let mut unacked: Vec<Unacked> = share.iter().filter_map(|(_, unacked)| unacked.clone()).collect();

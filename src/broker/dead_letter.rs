@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use super::collections::Ordered;
 use super::context::{Context, Work};
-use super::queue::{Death, Entry, Queue, QueueId, Settings};
+use super::queue::{Death, Entry, Queue, QueueId};
 use super::routing::Routed;
-use super::{Broker, DeadLetter, DeathReason, Event, FieldValue, Millis, Name, Removal, Table};
+use super::{
+    Broker, DeadLetter, DeathReason, EffectiveSettings, Event, FieldValue, Millis, Name, Removal, Table,
+};
 
 /// How many at-least-once dead letters a queue has under way; the rest wait behind them.
 const FORWARD_WINDOW: u64 = 32;
@@ -22,7 +24,7 @@ pub struct Letter {
     pub entry: Entry,
     pub reason: DeathReason,
     pub queue: Name,
-    pub settings: Rc<Settings>,
+    pub settings: Rc<EffectiveSettings>,
     /// Not so for one that `reject-publish-dlx` refused.
     pub was_enqueued: bool,
 }
@@ -40,8 +42,9 @@ pub struct Outbound {
 impl Queue {
     pub(super) fn hold_dead_letter(&mut self, mut entry: Entry, reason: DeathReason, context: &mut Context) {
         record_death(&mut entry, &self.name, reason, context.now);
-        self.outbound.bytes += entry.bytes();
-        self.outbound.letters.insert(context.serial(), entry);
+        let outbound = &mut self.quorum_mut().outbound;
+        outbound.bytes += entry.bytes();
+        outbound.letters.insert(context.serial(), entry);
         context.work.push_back(Work::Forward(self.id));
     }
 }
@@ -59,7 +62,11 @@ impl Broker {
     }
 
     /// Gives the message as its new queues receive it, and which they are.
-    fn route_dead_letter(&mut self, dead: Entry, settings: &Settings) -> (Entry, Routed, DeadLetter) {
+    fn route_dead_letter(
+        &mut self,
+        dead: Entry,
+        settings: &EffectiveSettings,
+    ) -> (Entry, Routed, DeadLetter) {
         let mut entry = Entry { place: self.context.serial(), ..Entry::new(dead.message, dead.trail) };
         let exchange = settings.dead_letter_exchange.as_ref();
         let Some((exchange, origin)) = exchange.and_then(|name| Some((name, self.exchanges.origin(name)?)))
@@ -70,13 +77,13 @@ impl Broker {
         };
         Rc::make_mut(&mut entry.message).exchange = exchange.clone();
         entry.trail_mut().reached.clear();
-        if let Some(key) = &settings.dead_letter_key {
+        if let Some(key) = &settings.dead_letter_routing_key {
             Rc::make_mut(&mut entry.message).routing_key = key.clone();
             entry.trail_mut().extra_keys.clear();
         }
         let mut routed = self.route(origin, &entry);
         if self.context.quorum_queues_stopped {
-            routed.queues.retain(|queue| !self.queues[*queue].declared.quorum);
+            routed.queues.retain(|queue| !self.queues[*queue].is_quorum());
         }
         if routed.is_empty() {
             return (entry, routed, DeadLetter::NoRoute);
@@ -96,22 +103,24 @@ impl Broker {
 
     /// Offers a queue's at-least-once dead letters that have not been tried, or with `retry` all of them.
     pub(super) fn forward_dead_letters(&mut self, id: QueueId, retry: bool) {
-        if self.queues.get(id).is_none_or(|queue| queue.outbound.letters.is_empty() || queue.is_stalled()) {
+        let quorum = self.queues.get(id).filter(|queue| !queue.is_stalled()).and_then(Queue::quorum);
+        if quorum.is_none_or(|quorum| quorum.outbound.letters.is_empty()) {
             return;
         }
         if retry {
-            let outbound = &mut self.queues[id].outbound;
+            let outbound = &mut self.queues[id].quorum_mut().outbound;
             (outbound.tried, outbound.retry_at) = (0, None);
         }
         loop {
-            let outbound = &self.queues[id].outbound;
+            let outbound = &self.queues[id].quorum_mut().outbound;
             let next = outbound.letters.iter().take(FORWARD_WINDOW as usize).nth(outbound.tried as usize);
             let Some((key, entry)) = next.cloned() else { break };
             self.forward(id, key, entry);
         }
         let queue = &mut self.queues[id];
-        let retry_at = queue.outbound.retry_at.unwrap_or(self.context.now.after(RETRY_MS));
-        queue.outbound.retry_at = (!queue.outbound.letters.is_empty()).then_some(retry_at);
+        let outbound = &mut queue.quorum_mut().outbound;
+        let retry_at = outbound.retry_at.unwrap_or(self.context.now.after(RETRY_MS));
+        outbound.retry_at = (!outbound.letters.is_empty()).then_some(retry_at);
         queue.dispatch(&mut self.context);
     }
 
@@ -128,7 +137,7 @@ impl Broker {
             wanted && !unable
         });
         reached.extend(routed.queues.iter().map(|target| self.queues[*target].name.clone()));
-        let outbound = &mut self.queues[id].outbound;
+        let outbound = &mut self.queues[id].quorum_mut().outbound;
         if !refused && (dead_letter == DeadLetter::Routed || !reached.is_empty()) {
             outbound.letters.remove(key);
             outbound.bytes -= dead.bytes();

@@ -62,7 +62,7 @@ impl Fingerprinter<'_> {
     }
 
     fn entry(&self, queue: &Queue, entry: &Entry) -> u64 {
-        let counted = self.counts_returns && queue.declared.quorum && queue.settings.delivery_limit.is_some();
+        let counted = self.counts_returns && queue.settings.delivery_limit.is_some();
         let returns = if counted { entry.returns } else { 0 };
         let expires = entry.expires_at != Millis::NEVER;
         let mut mixer = Mixer(entry.message.label.0);
@@ -87,10 +87,8 @@ impl Fingerprinter<'_> {
 
     fn queue(&self, queue: &Queue) -> u64 {
         let mut mixer = Mixer(queue.declared_digest);
-        let unstored = queue.declared.quorum.then_some(&queue.unstored);
-        for part in
-            [Some(queue.ready.by_place()), Some(&queue.outbound.letters), unstored].into_iter().flatten()
-        {
+        let of_quorum = queue.quorum().map(|quorum| [&quorum.outbound.letters, &queue.unstored]);
+        for part in [queue.ready.by_place()].into_iter().chain(of_quorum.into_iter().flatten()) {
             part.values().for_each(|entry| mixer.write_u64(self.entry(queue, entry)));
             mixer.write_u64(part.len());
         }
@@ -99,7 +97,7 @@ impl Fingerprinter<'_> {
             mixer.write_u64(self.channel_key(consumer.channel));
         }
         let all = consumers.all.iter().map(|consumer| self.consumer(consumer));
-        if queue.declared.single_active {
+        if queue.settings.single_active_consumer {
             all.for_each(|consumer| mixer.write_u64(consumer));
         } else {
             mixer.write_u64(sum(all));
@@ -107,13 +105,11 @@ impl Fingerprinter<'_> {
         let owner = queue.declared.owner.map(|owner| (self.conn_key)(&self.broker.connections[owner].name));
         mixer.write_u64(owner.unwrap_or(0));
         mixer.write_u64(consumers.active().map_or(0, |active| self.channel_key(active.channel)));
-        mixer.write(&[
-            queue.ready.turn.unwrap_or(0),
-            queue.quorum.replicas_up,
-            u8::from(queue.quorum.refusing_through.is_some()),
-            u8::from(queue.had_consumers && queue.declared.auto_delete),
-            queue.outbound.tried as u8,
-        ]);
+        let [replicas, refusing, tried] = queue.quorum().map_or([0; 3], |quorum| {
+            [quorum.replicas_up, quorum.refusing_through.is_some().into(), quorum.outbound.tried as u8]
+        });
+        let will_auto_delete = queue.had_consumers && queue.declared.auto_delete;
+        mixer.write(&[queue.ready.turn.unwrap_or(0), replicas, refusing, will_auto_delete.into(), tried]);
         mixer.finish()
     }
 
@@ -126,7 +122,7 @@ impl Fingerprinter<'_> {
         let Some((queue, entry)) = held else { return 0 };
         let consumer = unacked.consumer.as_ref().map(|(serial, _)| queue.consumers.get(*serial).is_some());
         // A classic queue would put it back among the others where it was.
-        let position = (!queue.declared.quorum).then(|| {
+        let position = (!queue.is_quorum()).then(|| {
             let held_before = queue.held.values().filter(|other| other.place < entry.place).count() as u64;
             held_before + queue.ready.by_place().rank(entry.place)
         });
@@ -151,7 +147,7 @@ impl Fingerprinter<'_> {
             }
         }
         for (_, queue) in self.broker.queues.iter() {
-            if let Some(through) = queue.quorum.refusing_through {
+            if let Some(through) = queue.quorum().and_then(|quorum| quorum.refusing_through) {
                 channel
                     .enqueuing
                     .iter()

@@ -42,23 +42,7 @@ fn check_message(message: &Message) -> Result<(), Malformed> {
     short("exchange", &message.exchange)?;
     short("routing_key", &message.routing_key)?;
     let properties = &message.properties;
-    let texts = [
-        ("properties.content_type", &properties.content_type),
-        ("properties.content_encoding", &properties.content_encoding),
-        ("properties.correlation_id", &properties.correlation_id),
-        ("properties.reply_to", &properties.reply_to),
-        ("properties.expiration", &properties.expiration),
-        ("properties.message_id", &properties.message_id),
-        ("properties.type", &properties.kind),
-        ("properties.user_id", &properties.user_id),
-        ("properties.app_id", &properties.app_id),
-        ("properties.cluster_id", &properties.cluster_id),
-    ];
-    for (field, text) in texts {
-        if let Some(text) = text {
-            short(field, text)?;
-        }
-    }
+    properties.texts().try_for_each(|(field, text)| short(field, text))?;
     properties.headers.as_ref().map_or(Ok(()), |headers| short_keys("properties.headers", headers))
 }
 

@@ -76,6 +76,26 @@ pub struct Properties {
     pub cluster_id: Option<Name>,
 }
 
+impl Properties {
+    /// The text properties that are set, each with its path in a publish or a publisher.
+    pub fn texts(&self) -> impl Iterator<Item = (&'static str, &Name)> {
+        [
+            ("properties.content_type", &self.content_type),
+            ("properties.content_encoding", &self.content_encoding),
+            ("properties.correlation_id", &self.correlation_id),
+            ("properties.reply_to", &self.reply_to),
+            ("properties.expiration", &self.expiration),
+            ("properties.message_id", &self.message_id),
+            ("properties.type", &self.kind),
+            ("properties.user_id", &self.user_id),
+            ("properties.app_id", &self.app_id),
+            ("properties.cluster_id", &self.cluster_id),
+        ]
+        .into_iter()
+        .filter_map(|(field, text)| Some((field, text.as_ref()?)))
+    }
+}
+
 /// The caller's own mark on a message. The broker carries it into frames and events and never reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u64);

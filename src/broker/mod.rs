@@ -20,6 +20,7 @@ mod queue;
 mod refusal;
 mod restart;
 mod routing;
+mod settings;
 mod timers;
 mod value;
 pub mod wire;
@@ -31,17 +32,21 @@ use collections::Named;
 pub use collections::Ordered;
 use connection::Connection;
 use context::{Context, Work};
-pub use event::*;
-pub use frame::*;
-pub use message::*;
-pub use operation::*;
+pub use event::{DeadLetter, DeathReason, Event, Removal, RequeueCause};
+pub use frame::{Close, Delivery, Frame, Reply};
+pub use message::{CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Name, Properties};
+pub use operation::{Bind, Consume, ExchangeDeclare, Malformed, Method, Operation, QueueDeclare, Timer};
 use policy::Policies;
-pub use policy::{check_pattern, check_policy, simulates_argument, simulates_policy_key};
-pub use query::*;
-pub use queue::DEFAULT_DELIVERY_LIMIT;
+pub use policy::{APPLY_TO, check_pattern, check_policy};
+pub use query::{Hop, QueueStatus, QueuedMessage, Route, Via};
 use queue::Queue;
+pub use routing::BUILT_IN_EXCHANGES;
 use routing::Exchanges;
-pub use value::*;
+pub use settings::{
+    Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, EffectiveSettings,
+    ExchangeKind, Overflow, QueueType, Setting, simulates_argument, simulates_policy_key,
+};
+pub use value::{FieldValue, Float, Table};
 
 /// What operations produce. The caller drains it and may reuse it.
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::policy::{Subject, settings_in_force};
+use super::policy::Subject;
 use super::queue::{Entry, Queue};
-use super::{Broker, CopyId, Message, Millis, Name, Table};
+use super::{Broker, CopyId, EffectiveSettings, Message, Millis, Name, Setting, Table};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QueueStatus {
@@ -60,15 +60,6 @@ pub enum Via {
     AlternateExchange,
 }
 
-/// A setting in force on a queue or exchange, under its policy key (`max-length`).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Setting {
-    pub key: Name,
-    pub value: super::FieldValue,
-    /// The policy it comes from; `None` for an argument.
-    pub policy: Option<Name>,
-}
-
 impl Broker {
     pub fn query_now(&self) -> Millis {
         self.context.now
@@ -88,12 +79,12 @@ impl Broker {
 
     pub fn query_queue(&self, queue: &str) -> Option<QueueStatus> {
         let queue = self.queues.named(queue)?;
-        let active = queue.consumers.active().filter(|_| queue.declared.single_active);
+        let active = queue.consumers.active().filter(|_| queue.settings.single_active_consumer);
         Some(QueueStatus {
             ready: queue.ready.len(),
             unacked: queue.held.len(),
             unstored: queue.unstored.len(),
-            dead_letters_held: queue.outbound.letters.len(),
+            dead_letters_held: queue.quorum().map_or(0, |quorum| quorum.outbound.letters.len()),
             consumers: queue.consumers.subscribed(),
             replicas_up: queue.replicas(),
             active_consumer: active.map(|consumer| self.context.channels[consumer.channel].conn.clone()),
@@ -105,11 +96,8 @@ impl Broker {
 
     /// Up to `limit` ready messages, next out first.
     pub fn query_ready(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
-        let mut shown = Vec::new();
-        if let Some(queue) = self.queues.named(queue) {
-            queue.ready.preview(limit, &mut |entry| shown.push(self.show(queue, entry)));
-        }
-        shown
+        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
+        queue.ready.preview(limit).iter().map(|entry| self.show(queue, entry)).collect()
     }
 
     /// Up to `limit` unacked messages, oldest first.
@@ -129,14 +117,21 @@ impl Broker {
         }
     }
 
+    pub fn query_settings(&self, queue: &str) -> Option<&EffectiveSettings> {
+        self.queues.named(queue).map(|queue| &*queue.settings)
+    }
+
+    /// The one setting that an exchange has.
+    pub fn query_alternate_exchange(&self, exchange: &str) -> Option<&Setting> {
+        self.exchanges.named(exchange)?.alternate.as_ref()
+    }
+
     pub fn query_queue_settings(&self, queue: &str) -> Vec<Setting> {
-        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
-        settings_in_force(queue.declared.subject(), &queue.declared.arguments, &queue.settings.policy)
+        self.query_settings(queue).map_or(Vec::new(), |settings| settings.written.clone())
     }
 
     pub fn query_exchange_settings(&self, exchange: &str) -> Vec<Setting> {
-        let Some(exchange) = self.exchanges.named(exchange) else { return Vec::new() };
-        settings_in_force(Subject::Exchange, &exchange.declared.arguments, &exchange.policy)
+        self.query_alternate_exchange(exchange).into_iter().cloned().collect()
     }
 
     /// Names of the policies that match a queue, the one in force first.

@@ -77,7 +77,7 @@ impl Broker {
         for quorum in [false, true] {
             self.context.quorum_queues_stopped = !quorum;
             for id in self.queues.ids() {
-                if self.queues[id].declared.quorum == quorum {
+                if self.queues[id].is_quorum() == quorum {
                     self.queues[id].start_again(crashed, &mut self.context);
                 }
             }

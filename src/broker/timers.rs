@@ -3,9 +3,9 @@
 use super::channel::{Channel, ChannelId, Unacked};
 use super::context::Context;
 use super::dead_letter::RETRY_MS;
-use super::queue::{DEFAULT_CONSUMER_TIMEOUT_MS, Queue, QueueId};
+use super::queue::{Queue, QueueId};
 use super::refusal::Code;
-use super::{Broker, Millis, Removal, Reply, RequeueCause, Timer};
+use super::{Broker, DEFAULT_CONSUMER_TIMEOUT_MS, Millis, Removal, Reply, RequeueCause, Timer};
 
 /// A channel looks for an overdue ack once a minute, and only at its oldest delivery.
 const CHANNEL_TICK_MS: u64 = 60_000;
@@ -24,7 +24,10 @@ impl Channel {
 
 impl Queue {
     fn retry_deadline(&self) -> Millis {
-        self.outbound.retry_at.filter(|_| !self.is_stalled()).unwrap_or(Millis::NEVER)
+        self.quorum()
+            .filter(|_| !self.is_stalled())
+            .and_then(|quorum| quorum.outbound.retry_at)
+            .unwrap_or(Millis::NEVER)
     }
 }
 
@@ -66,18 +69,16 @@ impl Broker {
     /// Every timer that would do something if fired.
     pub fn query_timers(&self) -> Vec<(Timer, Millis)> {
         let mut timers = Vec::new();
-        let mut add = |deadline: Millis, timer: &dyn Fn() -> Timer| {
-            timers.extend(deadline.finite().map(|deadline| (timer(), deadline)));
-        };
-        for (_, queue) in
-            self.queues.iter().filter(|(id, _)| self.context.deadlines.get(2 * id.index()) != Millis::NEVER)
+        let mut add = |timer, deadline: Millis| timers.extend(deadline.finite().map(|due| (timer, due)));
+        let deadlines = &self.context.deadlines;
+        for (_, queue) in self.queues.iter().filter(|(id, _)| deadlines.get(2 * id.index()) != Millis::NEVER)
         {
-            add(queue.message_deadline(), &|| Timer::MessageTtl { queue: queue.name.clone() });
-            add(queue.expiry_deadline(), &|| Timer::QueueExpiry { queue: queue.name.clone() });
+            add(Timer::MessageTtl { queue: queue.name.clone() }, queue.message_deadline());
+            add(Timer::QueueExpiry { queue: queue.name.clone() }, queue.expiry_deadline());
         }
         for (id, channel) in self.context.channels.iter() {
-            let timer = || Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
-            add(self.context.deadlines.get(2 * id.index() + 1), &timer);
+            let timer = Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
+            add(timer, deadlines.get(2 * id.index() + 1));
         }
         timers
     }
@@ -124,7 +125,7 @@ impl Broker {
         } else {
             self.forward_dead_letters(id, true);
             let queue = &mut self.queues[id];
-            if let Some(retry_at) = &mut queue.outbound.retry_at {
+            if let Some(retry_at) = &mut queue.quorum_mut().outbound.retry_at {
                 *retry_at = retry_at.after(end.since(now).saturating_sub(MAX_RETRIES * RETRY_MS));
             }
             self.context.time_queue(queue);

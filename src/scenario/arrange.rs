@@ -23,7 +23,7 @@ pub fn gap_for(kind: &EdgeKind, key: &str) -> i32 {
 /// Lays out each island of connected cards, then packs the islands into a shape like a screen's.
 pub fn arrange(graph: &Graph) -> Vec<Position> {
     let count = graph.nodes.len();
-    let mut around = graph.neighbours(&|wire| Some((wire.from, wire.to)));
+    let mut around = graph.neighbours(|wire| Some((wire.from, wire.to)));
     graph.wires.iter().for_each(|wire| around[wire.to].push(wire.from));
     let mut board = Board {
         layers: Layers::new(graph),

@@ -1,23 +1,13 @@
 //! A scenario's topology, declared on a broker of its own.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::{NodeId, NodeKind, Policy, Problem, Scenario};
-use crate::broker::{Broker, Method, Name, Operation, Outbox, Reply, Storage};
-
-/// The exchanges that every virtual host has besides the default one, with their types.
-pub const BUILT_IN_EXCHANGES: [(&str, &str); 6] = [
-    ("amq.direct", "direct"),
-    ("amq.fanout", "fanout"),
-    ("amq.headers", "headers"),
-    ("amq.match", "headers"),
-    ("amq.rabbitmq.trace", "topic"),
-    ("amq.topic", "topic"),
-];
+use super::{NodeKind, Policy, Problem, Scenario};
+use crate::broker::{BUILT_IN_EXCHANGES, Broker, Method, Name, Operation, Outbox, Reply, Storage};
 
 /// The type of a built-in exchange.
 pub fn built_in_type(exchange: &str) -> Option<&'static str> {
-    BUILT_IN_EXCHANGES.iter().find(|(name, _)| *name == exchange).map(|(_, kind)| *kind)
+    BUILT_IN_EXCHANGES.iter().find(|(name, _)| *name == exchange).map(|(_, kind)| kind.as_str())
 }
 
 /// Tries declarations, to hear what RabbitMQ would say to each.
@@ -74,7 +64,7 @@ impl Scenario {
 
     pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
         let mut rehearsal = Rehearsal::default();
-        let mut absent: BTreeMap<NodeId, usize> = BTreeMap::new();
+        let mut absent = BTreeSet::new();
         let refused = |list: &str, index: usize, text: String| {
             Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))
         };
@@ -87,18 +77,18 @@ impl Scenario {
                     .declare(exchange.declaration())
                     .map_err(|text| refused("exchanges", index, text))?;
             } else {
-                absent.insert(NodeKind::Exchange.named(&exchange.name), index);
+                absent.insert(NodeKind::Exchange.named(&exchange.name));
             }
         }
         for (index, queue) in self.queues.iter().enumerate() {
             if queue.is_simulated() {
                 rehearsal.declare(queue.declaration()).map_err(|text| refused("queues", index, text))?;
             } else {
-                absent.insert(NodeKind::Queue.named(&queue.name), index);
+                absent.insert(NodeKind::Queue.named(&queue.name));
             }
         }
         for (index, binding) in self.bindings.iter().enumerate() {
-            if !binding.ends().iter().any(|end| absent.contains_key(end)) {
+            if !binding.ends().iter().any(|end| absent.contains(end)) {
                 rehearsal.declare(binding.declaration()).map_err(|text| refused("bindings", index, text))?;
             }
         }

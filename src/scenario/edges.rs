@@ -3,11 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{NodeId, NodeKind, Policy, Scenario};
-use crate::broker::{DIRECT_REPLY_TO, FieldValue, Name, Setting, Table};
-
-pub(super) const DEAD_LETTER_EXCHANGE: &str = "x-dead-letter-exchange";
-pub(super) const DEAD_LETTER_KEY: &str = "x-dead-letter-routing-key";
-pub(super) const ALTERNATE_EXCHANGE: &str = "alternate-exchange";
+use crate::broker::{Argument, DIRECT_REPLY_TO, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edge {
@@ -45,21 +41,6 @@ pub fn first_stop(exchange: &Name, routing_key: &Name) -> NodeId {
     if exchange.is_empty() { NodeKind::Queue.named(routing_key) } else { NodeKind::Exchange.named(exchange) }
 }
 
-pub(super) fn text_of<'a>(table: &'a Table, key: &str) -> Option<&'a Name> {
-    table.get(key)?.as_text()
-}
-
-/// A text setting and the policy it comes from. An argument wins over a policy.
-fn in_force(argument: &str, arguments: &Table, settings: &[Setting]) -> Option<(Name, Option<Name>)> {
-    if let Some(text) = text_of(arguments, argument) {
-        return Some((text.clone(), None));
-    }
-    match settings.iter().find(|setting| *setting.key == *argument.trim_start_matches("x-"))? {
-        Setting { value: FieldValue::Text(text), policy, .. } => Some((text.clone(), policy.clone())),
-        _ => None,
-    }
-}
-
 impl Scenario {
     /// The wires between cards that exist.
     pub fn edges(&self) -> Vec<Edge> {
@@ -92,31 +73,43 @@ impl Scenario {
                 add(node, to, EdgeKind::Forward, &forward.routing_key);
             }
         }
+        self.add_routes_from_settings(&mut edges);
+        edges
+    }
+
+    /// Alternate exchanges and dead-letter routes, whether an argument or a policy sets them.
+    fn add_routes_from_settings(&self, edges: &mut Vec<Edge>) {
+        use Argument::{AlternateExchange, DeadLetterExchange, DeadLetterRoutingKey, MessageTtl};
         let reroutes = |policy: &Policy| {
-            policy.definition.keys().any(|key| {
-                key.starts_with("dead-letter-") || &**key == ALTERNATE_EXCHANGE || &**key == "message-ttl"
-            })
+            [AlternateExchange, DeadLetterExchange, DeadLetterRoutingKey, MessageTtl]
+                .iter()
+                .any(|argument| policy.definition.contains_key(argument.policy_key()))
         };
-        let broker = self.policies.iter().any(reroutes).then(|| self.declared().ok()).flatten();
+        // Declaring a board is costly, and arguments alone need no broker.
+        let broker =
+            self.policies.iter().any(reroutes).then(|| self.declared().ok()).flatten().unwrap_or_default();
         for exchange in &self.exchanges {
-            let settings =
-                broker.as_ref().map_or(Vec::new(), |it| it.query_exchange_settings(&exchange.name));
-            if let Some((target, policy)) = in_force(ALTERNATE_EXCHANGE, &exchange.arguments, &settings) {
-                let [from, to] = [&exchange.name, &target].map(|name| NodeKind::Exchange.named(name));
-                add(from, to, EdgeKind::Alternate { policy }, &no_key);
-            }
+            let setting = broker.query_alternate_exchange(&exchange.name);
+            let target =
+                setting.and_then(|it| it.value.as_text()).or(AlternateExchange.text_in(&exchange.arguments));
+            let Some(target) = target else { continue };
+            let [from, to] = [&exchange.name, target].map(|name| NodeKind::Exchange.named(name));
+            let kind = EdgeKind::Alternate { policy: setting.and_then(|it| it.policy.clone()) };
+            edges.push(Edge { from, to, kind, key: Name::default() });
         }
         for queue in &self.queues {
-            let settings = broker.as_ref().map_or(Vec::new(), |it| it.query_queue_settings(&queue.name));
-            if let Some((target, policy)) = in_force(DEAD_LETTER_EXCHANGE, &queue.arguments, &settings) {
-                let key = in_force(DEAD_LETTER_KEY, &queue.arguments, &settings).unwrap_or_default().0;
-                let after_ttl = queue.arguments.contains_key("x-message-ttl")
-                    || settings.iter().any(|setting| &*setting.key == "message-ttl");
-                let kind = EdgeKind::DeadLetter { policy, after_ttl };
-                add(NodeKind::Queue.named(&queue.name), first_stop(&target, &key), kind, &key);
-            }
+            let settings = queue.settings(&broker);
+            let Some(target) = &settings.dead_letter_exchange else { continue };
+            let key = settings.dead_letter_routing_key.clone().unwrap_or_default();
+            let policy = settings.setting(DeadLetterExchange).and_then(|it| it.policy.clone());
+            let kind = EdgeKind::DeadLetter { policy, after_ttl: settings.message_ttl_ms.is_some() };
+            edges.push(Edge {
+                from: NodeKind::Queue.named(&queue.name),
+                to: first_stop(target, &key),
+                kind,
+                key,
+            });
         }
-        edges
     }
 }
 
@@ -156,9 +149,8 @@ impl Graph {
     }
 
     /// Draws one reply from each replying consumer, for the first publisher upstream that asks for one.
-    #[inline(never)]
     fn add_replies(&mut self, scenario: &Scenario) {
-        let next = self.neighbours(&|wire| Some((wire.from, wire.to)));
+        let next = self.neighbours(|wire| Some((wire.from, wire.to)));
         let first_consumer = self.nodes.len() - scenario.consumers.len();
         let mut seen = vec![false; self.nodes.len()];
         for (number, publisher) in scenario.publishers.iter().enumerate() {
@@ -177,7 +169,7 @@ impl Graph {
     }
 
     /// For each node, where the chosen steps lead from it.
-    pub fn neighbours(&self, step: &dyn Fn(&Wire) -> Option<(usize, usize)>) -> Vec<Vec<usize>> {
+    pub fn neighbours(&self, step: impl Fn(&Wire) -> Option<(usize, usize)>) -> Vec<Vec<usize>> {
         let mut next = vec![Vec::new(); self.nodes.len()];
         for (from, to) in self.wires.iter().filter_map(step) {
             next[from].push(to);
@@ -188,12 +180,11 @@ impl Graph {
 
 /// The nodes not yet seen that can be reached from `starts`, nearest first. It marks them as seen.
 pub(super) fn reach(next: &[Vec<usize>], starts: &[usize], seen: &mut [bool]) -> Vec<usize> {
-    let mut found = Vec::new();
+    let mut found: Vec<usize> = Vec::new();
     let (mut candidates, mut expanded) = (starts, 0);
     loop {
         found.extend(candidates.iter().filter(|&&node| !std::mem::replace(&mut seen[node], true)));
         let Some(&node) = found.get(expanded) else { return found };
-        let node: usize = node;
         candidates = &next[node];
         expanded += 1;
     }

@@ -1,11 +1,11 @@
 //! Adding, copying, renaming and deleting cards, with everything that refers to them.
 
-use super::edges::{ALTERNATE_EXCHANGE, DEAD_LETTER_EXCHANGE, Graph, reach, text_of};
+use super::edges::{Graph, reach};
 use super::{
     Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario,
     built_in_type, limits,
 };
-use crate::broker::{FieldValue, Name, Properties, Table};
+use crate::broker::{Argument, FieldValue, Name, Properties, Table};
 
 impl Scenario {
     /// Adds a card in a free place and wires it to the selected one, through a new queue if it takes one.
@@ -88,7 +88,7 @@ impl Scenario {
 
     fn first_queue_after(&self, node: &NodeId) -> Option<NodeId> {
         let graph = Graph::new(self);
-        let next = graph.neighbours(&|wire| Some((wire.from, wire.to)));
+        let next = graph.neighbours(|wire| Some((wire.from, wire.to)));
         let downstream = reach(&next, &[*graph.numbers.get(node)?], &mut vec![false; next.len()]);
         downstream
             .into_iter()
@@ -225,23 +225,24 @@ impl Scenario {
         let tables = (self.queues.iter_mut().map(|it| &mut it.arguments))
             .chain(self.exchanges.iter_mut().map(|it| &mut it.arguments))
             .chain(self.policies.iter_mut().map(|it| &mut it.definition));
-        tables.for_each(|table| update_settings(table, &update));
+        tables.for_each(|table| update_settings(table, update));
     }
 }
 
 /// Visits the names in arguments, and in a policy, whose keys lack the `x-`.
-fn update_settings(table: &mut Table, update: &dyn Fn(NodeKind, &mut Name)) {
-    let through_default = [DEAD_LETTER_EXCHANGE, "dead-letter-exchange"]
-        .iter()
-        .any(|key| text_of(table, key).is_some_and(|exchange| exchange.is_empty()));
+fn update_settings(table: &mut Table, update: impl Fn(NodeKind, &mut Name)) {
+    let argument_of =
+        |key: &str| Argument::of_policies().find(|it| it.policy_key() == key.trim_start_matches("x-"));
+    let through_default = table.iter().any(|(key, value)| {
+        argument_of(key) == Some(Argument::DeadLetterExchange) && *value == FieldValue::from("")
+    });
     for (key, value) in table {
-        match (key.trim_start_matches("x-"), value) {
-            ("dead-letter-exchange" | ALTERNATE_EXCHANGE, FieldValue::Text(name)) => {
+        let FieldValue::Text(name) = value else { continue };
+        match argument_of(key) {
+            Some(Argument::DeadLetterExchange | Argument::AlternateExchange) => {
                 update(NodeKind::Exchange, name)
             }
-            ("dead-letter-routing-key", FieldValue::Text(name)) if through_default => {
-                update(NodeKind::Queue, name)
-            }
+            Some(Argument::DeadLetterRoutingKey) if through_default => update(NodeKind::Queue, name),
             _ => {}
         }
     }

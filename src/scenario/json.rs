@@ -51,7 +51,7 @@ pub(super) struct Spot<'a> {
 }
 
 /// Visits each key, value and closing bracket until `visit` says true. Broken text is walked as far as it goes.
-pub(super) fn walk(text: &str, visit: &mut dyn FnMut(&Spot) -> bool) {
+pub(super) fn walk(text: &str, mut visit: impl FnMut(&Spot) -> bool) {
     // For each open bracket: the length of its own path, and for a list the index reached.
     let mut open: Vec<(usize, Option<usize>)> = Vec::new();
     let mut path = String::new();

@@ -2,17 +2,23 @@
 
 use std::rc::Rc;
 
-use super::edges::{DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY, Graph, reach, text_of};
+use super::edges::{Graph, reach};
 use super::{Binding, NodeId, NodeKind, Publisher, Scenario, Template, first_stop};
-use crate::broker::{Name, Table};
+use crate::broker::{Argument, ExchangeKind, Name, Table};
 
 impl Binding {
     /// A routing key and headers that the binding matches on an exchange of the given type.
     pub fn example(&self, exchange_type: &str) -> (Name, Table) {
         let mut headers = Table::new();
-        match exchange_type {
-            "topic" => return (map_words(&self.routing_key, &fill_wildcard), headers),
-            "headers" => {
+        match ExchangeKind::parse(exchange_type) {
+            Some(ExchangeKind::Topic) => {
+                let words = self
+                    .routing_key
+                    .split('.')
+                    .map(|word| if matches!(word, "*" | "#") { "any" } else { word });
+                return (words.collect::<Vec<_>>().join(".").into(), headers);
+            }
+            Some(ExchangeKind::Headers) => {
                 headers.clone_from(&self.arguments);
                 headers.remove("x-match");
             }
@@ -22,28 +28,20 @@ impl Binding {
     }
 }
 
-fn fill_wildcard(word: &str) -> &str {
-    if matches!(word, "*" | "#") { "any" } else { word }
-}
-
-fn map_words(key: &str, change: &dyn Fn(&str) -> &str) -> Name {
-    key.split('.').map(change).collect::<Vec<_>>().join(".").into()
-}
-
 /// One of the keys that a publisher's template gives.
 pub fn first_expansion(template: &Name) -> Name {
     Template::parse(template).render(1, &mut |_| 0)
 }
 
 impl Scenario {
-    fn exchange_type(&self, exchange: &str) -> &str {
-        self.exchange(exchange).map_or("direct", |it| &it.kind)
+    fn exchange_kind(&self, exchange: &str) -> ExchangeKind {
+        self.exchange(exchange).and_then(|it| it.known_kind()).unwrap_or_default()
     }
 
     /// The routing key, or its template, of the nearest thing upstream that sets one.
     pub(super) fn key_reaching(&self, node: &NodeId) -> Option<Name> {
         let graph = Graph::new(self);
-        let previous = graph.neighbours(&|wire| Some((wire.to, wire.from)));
+        let previous = graph.neighbours(|wire| Some((wire.to, wire.from)));
         let upstream = reach(&previous, &[*graph.numbers.get(node)?], &mut vec![false; previous.len()]);
         upstream[1..].iter().map(|&number| &graph.nodes[number]).find_map(
             |NodeId { kind, name }| match kind {
@@ -51,7 +49,8 @@ impl Scenario {
                 NodeKind::Consumer => Some(self.consumer(name)?.forward.as_ref()?.routing_key.clone()),
                 NodeKind::Queue => {
                     let arguments = &self.queue(name)?.arguments;
-                    text_of(arguments, DEAD_LETTER_EXCHANGE).and(text_of(arguments, DEAD_LETTER_KEY)).cloned()
+                    Argument::DeadLetterExchange.text_in(arguments)?;
+                    Argument::DeadLetterRoutingKey.text_in(arguments).cloned()
                 }
                 NodeKind::Exchange => None,
             },
@@ -60,11 +59,11 @@ impl Scenario {
 
     /// A binding key that matches what is being published to the exchange.
     pub(super) fn binding_key(&self, exchange: &NodeId, destination: &Name) -> Name {
-        match (self.exchange_type(&exchange.name), self.key_reaching(exchange)) {
-            ("fanout" | "headers", _) => Name::default(),
-            ("topic", None) => "#".into(),
+        match (self.exchange_kind(&exchange.name), self.key_reaching(exchange)) {
+            (ExchangeKind::Fanout | ExchangeKind::Headers, _) => Name::default(),
+            (ExchangeKind::Topic, None) => "#".into(),
             (_, None) => destination.clone(),
-            ("topic", Some(key)) => match key.split_once("{{") {
+            (ExchangeKind::Topic, Some(key)) => match key.split_once("{{") {
                 Some((fixed, _)) => {
                     format!("{}#", &fixed[..fixed.rfind('.').map_or(0, |dot| dot + 1)]).into()
                 }
@@ -77,10 +76,11 @@ impl Scenario {
     /// A routing key and headers that the exchange routes, keeping `key` if a binding has it already.
     pub(super) fn publishing_to(&self, exchange: &Name, key: &Name) -> (Name, Table) {
         let bindings = || self.bindings.iter().filter(|binding| binding.source == *exchange);
-        let kind = self.exchange_type(exchange);
-        let keeps = !key.is_empty() && (kind == "fanout" || bindings().any(|it| it.routing_key == *key));
+        let kind = self.exchange_kind(exchange);
+        let keeps =
+            !key.is_empty() && (kind == ExchangeKind::Fanout || bindings().any(|it| it.routing_key == *key));
         match bindings().next() {
-            Some(binding) if !keeps => binding.example(kind),
+            Some(binding) if !keeps => binding.example(kind.as_str()),
             _ if key.is_empty() => ("hello".into(), Table::new()),
             _ => (key.clone(), Table::new()),
         }

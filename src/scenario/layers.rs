@@ -18,10 +18,10 @@ fn is_dead_letter(wire: &Wire) -> bool {
 /// How many times a message must die to reach each node. A wire to a lower depth leads back from a retry.
 fn depths(graph: &Graph) -> Vec<usize> {
     let count = graph.nodes.len();
-    let living = graph.neighbours(&|wire| {
+    let living = graph.neighbours(|wire| {
         (!is_dead_letter(wire) && wire.edge.kind != EdgeKind::Reply).then_some((wire.from, wire.to))
     });
-    let dying = graph.neighbours(&|wire| is_dead_letter(wire).then_some((wire.from, wire.to)));
+    let dying = graph.neighbours(|wire| is_dead_letter(wire).then_some((wire.from, wire.to)));
     // The best starts come first: publishers, what nothing feeds, then what only a delay feeds.
     let mut fed = vec![1; count];
     for wire in &graph.wires {
@@ -77,7 +77,7 @@ impl Layers {
         let depth = depths(graph);
         let flows =
             |wire: &Wire| wire.edge.to.kind != NodeKind::Publisher && depth[wire.to] >= depth[wire.from];
-        let mut next = graph.neighbours(&|wire| flows(wire).then_some((wire.from, wire.to)));
+        let mut next = graph.neighbours(|wire| flows(wire).then_some((wire.from, wire.to)));
         let (order, finished) = walk(&next);
         let mut finish = vec![0; count];
         finished.iter().enumerate().for_each(|(time, &node)| finish[node] = time);

@@ -3,8 +3,8 @@
 use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
 use super::nodes::on_board;
-use super::{BUILT_IN_EXCHANGES, EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
-use crate::broker::{FieldValue, Name};
+use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
+use crate::broker::{BUILT_IN_EXCHANGES, FieldValue, Name};
 
 /// More cards than this without a position are laid out as a block of their own.
 const FEW: usize = 24;
@@ -26,8 +26,6 @@ impl Scenario {
         }
     }
 
-    /// Kept apart so that a page which opens a placed board need not load it.
-    #[inline(never)]
     fn place(&mut self, cards: Vec<(NodeId, Option<Position>)>, unplaced: usize) {
         let graph = Graph::new(self);
         if unplaced < cards.len() && unplaced <= FEW {
@@ -85,20 +83,20 @@ impl Scenario {
     /// Puts a card at the wanted place, or in the first free one below it.
     pub(super) fn place_near(&mut self, node: &NodeId, [x, mut y]: Position) -> Position {
         let [width, height] = node.card_size();
-        let mut in_the_way: Vec<(i64, usize)> = Vec::new();
+        let mut in_the_way: Vec<(i32, i32)> = Vec::new();
         for (other, position) in self.cards() {
             let [other_width, other_height] = other.card_size();
             if let Some([left, top]) = position.filter(|_| other != *node)
                 && left < x + width + ROW_GAP
                 && x < left + other_width + ROW_GAP
             {
-                in_the_way.push((top.into(), other_height as usize));
+                in_the_way.push((top, other_height));
             }
         }
         in_the_way.sort_unstable();
         for (top, other_height) in in_the_way {
-            if top < i64::from(y + height + ROW_GAP) {
-                y = y.max(top as i32 + other_height as i32 + ROW_GAP);
+            if top < y + height + ROW_GAP {
+                y = y.max(top + other_height + ROW_GAP);
             }
         }
         self.set_position(node, [x, y]);

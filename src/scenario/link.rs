@@ -148,7 +148,6 @@ fn unescaped(text: &str) -> String {
     String::from_utf8_lossy(&plain).into_owned()
 }
 
-#[inline(never)]
 fn deflate(content: &[u8]) -> Vec<u8> {
     let mut compressor = Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(9, -15, 0)));
     // The flush ends the vocabulary's blocks on a byte, so they can be left out while the window keeps it.
@@ -161,7 +160,6 @@ fn deflate(content: &[u8]) -> Vec<u8> {
     packed
 }
 
-#[inline(never)]
 fn inflate(packed: &[u8]) -> Result<String, LinkError> {
     // A stored block in front puts the vocabulary back in the window.
     let length = VOCABULARY.len() as u16;

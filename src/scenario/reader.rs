@@ -48,7 +48,7 @@ fn admit(text: &str, max_bytes: usize) -> Result<&str, Problem> {
 pub fn check_version(text: &str, field: &str, newest: u32) -> Result<(), Problem> {
     let text = admit(text, limits::DOCUMENT_BYTES)?;
     let mut version = None;
-    walk(text, &mut |spot| {
+    walk(text, |spot| {
         if spot.depth == 1 && !spot.is_key && spot.path == field {
             version = Some(excerpt(spot.token));
         }
@@ -84,17 +84,12 @@ pub(super) fn version_fault(version: u64, newest: u32) -> Option<String> {
 
 /// The candidate that `word` is most likely a slip for.
 pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(word, &mut candidates.into_iter())
-}
-
-#[inline(never)]
-fn nearest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |text: &str| -> String {
         text.chars().filter(|it| !"-_ ".contains(*it)).take(64).map(|it| it.to_ascii_lowercase()).collect()
     };
     let word = plain(word);
     let allowed = 1 + word.len() / 5;
-    let scored = candidates.filter_map(|candidate| {
+    let scored = candidates.into_iter().filter_map(|candidate| {
         let other = plain(candidate);
         let distance = strsim::osa_distance(&word, &other);
         let shares_start =
@@ -111,17 +106,16 @@ pub fn excerpt(text: &str) -> String {
 }
 
 pub(super) fn unknown_word(noun: &str, word: &str, known: &[&str]) -> String {
-    let advice = match nearest(word, &mut known.iter().copied()) {
+    let advice = match suggestion(word, known.iter().copied()) {
         Some(meant) => format!("did you mean \"{meant}\"?"),
         None => format!("expected one of {}", known.join(", ")),
     };
     format!("unknown {noun} \"{}\"; {advice}", excerpt(word))
 }
 
-#[inline(never)]
 fn problem_at(text: &str, offset: usize, cause: &str) -> Problem {
     let mut path = String::new();
-    walk(text, &mut |spot| {
+    walk(text, |spot| {
         if spot.offset == offset {
             path = excerpt(spot.path);
         }
@@ -130,7 +124,6 @@ fn problem_at(text: &str, offset: usize, cause: &str) -> Problem {
     Problem { path, place: Some(place_of(text, offset)), cause: cause.into() }
 }
 
-#[inline(never)]
 fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
@@ -164,11 +157,10 @@ fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
 
 impl Problem {
     /// Adds the line and column of its field in the text, or of the nearest field around it that is there.
-    #[inline(never)]
     pub fn located(mut self, text: &str) -> Self {
         let text = without_bom(text);
         let mut best = (0, 0);
-        walk(text, &mut |spot| {
+        walk(text, |spot| {
             let encloses = self
                 .path
                 .strip_prefix(spot.path)

@@ -1,10 +1,15 @@
 //! What lives in the broker, with the field names of RabbitMQ's `definitions.json`.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::defaults::{is_all, is_default, is_true};
 use super::{NodeId, NodeKind, Position, built_in_type};
-use crate::broker::{Bind, ExchangeDeclare, Method, Name, Operation, QueueDeclare, Table, check_policy};
+use crate::broker::{
+    Argument, Bind, Broker, EffectiveSettings, ExchangeDeclare, ExchangeKind, Method, Name, Operation,
+    QueueDeclare, QueueType, Table, check_policy,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -54,6 +59,11 @@ impl Exchange {
     pub fn built_in(name: &Name) -> Option<Self> {
         let (kind, internal) = (built_in_type(name)?.into(), name.ends_with(".trace"));
         Some(Self { name: name.clone(), kind, internal, ..Self::default() })
+    }
+
+    /// `None` for a plugin's type.
+    pub fn known_kind(&self) -> Option<ExchangeKind> {
+        ExchangeKind::parse(&self.kind)
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -115,16 +125,25 @@ impl Default for Queue {
 }
 
 impl Queue {
-    /// `classic`, `quorum` or `stream`.
+    pub fn queue_type(&self) -> QueueType {
+        QueueType::of(&self.arguments)
+    }
+
+    /// Its type as written, which in an imported queue may be one that RabbitMQ does not know.
     pub fn kind(&self) -> &str {
-        match self.arguments.get("x-queue-type") {
-            Some(crate::broker::FieldValue::Text(kind)) => kind,
-            _ => "classic",
+        Argument::QueueType.text_in(&self.arguments).map_or(QueueType::Classic.as_str(), |kind| kind)
+    }
+
+    /// Its settings in a broker, or what its arguments alone say if the broker does not have it.
+    pub fn settings<'a>(&self, broker: &'a Broker) -> Cow<'a, EffectiveSettings> {
+        match broker.query_settings(&self.name) {
+            Some(settings) => Cow::Borrowed(settings),
+            None => Cow::Owned(EffectiveSettings::of_arguments(&self.arguments)),
         }
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.simulated && !self.missing && self.kind() != "stream"
+        self.simulated && !self.missing && self.queue_type() != QueueType::Stream
     }
 
     pub fn declaration(&self) -> Method {

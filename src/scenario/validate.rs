@@ -1,13 +1,13 @@
 //! What a scenario must satisfy beyond its shape.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::reader::{unknown_word, version_fault};
 use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
     Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table};
 
 type Checked = Result<(), Problem>;
 
@@ -57,9 +57,10 @@ fn table(field: &str, table: &Table) -> Checked {
     })
 }
 
-fn each(list: &str, count: usize, check: &mut dyn FnMut(usize) -> Checked) -> Checked {
-    (0..count)
-        .try_for_each(|index| check(index).map_err(|problem| problem.within(&format!("{list}[{index}]"))))
+fn each<'a, T>(list: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Checked) -> Checked {
+    items.iter().enumerate().try_for_each(|(index, item)| {
+        check(item).map_err(|problem| problem.within(&format!("{list}[{index}]")))
+    })
 }
 
 impl Scenario {
@@ -67,18 +68,18 @@ impl Scenario {
     pub fn validate(&self) -> Checked {
         self.check_sizes()?;
         let names = Names::of(self)?;
-        each("exchanges", self.exchanges.len(), &mut |index| {
-            let exchange = &self.exchanges[index];
-            let known = ["direct", "fanout", "topic", "headers"];
-            if exchange.is_simulated() && !known.contains(&&*exchange.kind) {
-                return Err(Problem::new("type", unknown_word("exchange type", &exchange.kind, &known)));
+        each("exchanges", &self.exchanges, |exchange| {
+            if exchange.is_simulated() && exchange.known_kind().is_none() {
+                return Err(Problem::new(
+                    "type",
+                    unknown_word("exchange type", &exchange.kind, ExchangeKind::WORDS),
+                ));
             }
             short("type", &exchange.kind)?;
             table("arguments", &exchange.arguments)
         })?;
-        each("queues", self.queues.len(), &mut |index| table("arguments", &self.queues[index].arguments))?;
-        each("bindings", self.bindings.len(), &mut |index| {
-            let binding = &self.bindings[index];
+        each("queues", &self.queues, |queue| table("arguments", &queue.arguments))?;
+        each("bindings", &self.bindings, |binding| {
             let [source, destination] = binding.ends();
             names.refer("source", &source)?;
             names.refer("destination", &destination)?;
@@ -86,11 +87,9 @@ impl Scenario {
             table("arguments", &binding.arguments)
         })?;
         check_policies(&self.policies)?;
-        each("publishers", self.publishers.len(), &mut |index| {
-            names.check_publisher(&self.publishers[index])
-        })?;
-        each("consumers", self.consumers.len(), &mut |index| names.check_consumer(&self.consumers[index]))?;
-        each("faults", self.faults.len(), &mut |index| names.check_fault(&self.faults[index]))?;
+        each("publishers", &self.publishers, |publisher| names.check_publisher(publisher))?;
+        each("consumers", &self.consumers, |consumer| names.check_consumer(consumer))?;
+        each("faults", &self.faults, |fault| names.check_fault(fault))?;
         if let Some(chaos) = &self.chaos {
             between("chaos.every_ms", chaos.every_ms, 1, limits::TIME_MS)?;
             time("chaos.recover_after_ms", chaos.recover_after_ms)?;
@@ -124,18 +123,13 @@ impl Scenario {
 }
 
 fn check_policies(policies: &[Policy]) -> Checked {
-    each("policies", policies.len(), &mut |index| {
-        let policy = &policies[index];
+    let mut names = BTreeSet::new();
+    each("policies", policies, |policy| {
         require(!policy.name.is_empty(), "name", "a name is required")?;
         short("name", &policy.name)?;
-        require(
-            policies[..index].iter().all(|it| (&it.name, it.operator) != (&policy.name, policy.operator)),
-            "name",
-            "another policy has this name",
-        )?;
-        let known = ["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
-        if policy.simulated && !known.contains(&&*policy.apply_to) {
-            return Err(Problem::new("apply-to", unknown_word("value", &policy.apply_to, &known)));
+        require(names.insert((&policy.name, policy.operator)), "name", "another policy has this name")?;
+        if policy.simulated && !APPLY_TO.contains(&&*policy.apply_to) {
+            return Err(Problem::new("apply-to", unknown_word("value", &policy.apply_to, APPLY_TO)));
         }
         table("definition", &policy.definition)?;
         policy
@@ -213,20 +207,7 @@ impl<'a> Names<'a> {
             at_most("body", size, limits::TEMPLATE_BYTES, "bytes with a {{placeholder}} among them")?;
         }
         let properties = &publisher.properties;
-        for (field, text) in [
-            ("content_type", &properties.content_type),
-            ("content_encoding", &properties.content_encoding),
-            ("correlation_id", &properties.correlation_id),
-            ("reply_to", &properties.reply_to),
-            ("expiration", &properties.expiration),
-            ("message_id", &properties.message_id),
-            ("type", &properties.kind),
-            ("user_id", &properties.user_id),
-            ("app_id", &properties.app_id),
-            ("cluster_id", &properties.cluster_id),
-        ] {
-            short(field, text.as_deref().unwrap_or("")).map_err(|problem| problem.within("properties"))?;
-        }
+        properties.texts().try_for_each(|(field, text)| short(field, text))?;
         properties.headers.iter().try_for_each(|headers| table("properties.headers", headers))?;
         between("batch_size", publisher.batch_size.into(), 1, limits::BURST)?;
         between("window", publisher.window.into(), 1, limits::BURST)?;
@@ -238,11 +219,10 @@ impl<'a> Names<'a> {
     }
 
     fn check_consumer(&self, consumer: &Consumer) -> Checked {
-        let mut listed = BTreeMap::new();
-        each("queues", consumer.queues.len(), &mut |index| {
-            let queue = NodeKind::Queue.named(&consumer.queues[index]);
-            self.refer("", &queue)?;
-            require(listed.insert(queue, index).is_none(), "", "this queue is listed twice")
+        let mut listed = BTreeSet::new();
+        each("queues", &consumer.queues, |queue| {
+            self.refer("", &NodeKind::Queue.named(queue))?;
+            require(listed.insert(queue), "", "this queue is listed twice")
         })?;
         time("work_ms", consumer.work_ms)?;
         if let Some(most) = consumer.work_max_ms {
@@ -270,7 +250,7 @@ impl<'a> Names<'a> {
         };
         let target = kind.named(&fault.target);
         self.refer("target", &target)?;
-        let has_replicas = || self.scenario.queues[self.nodes[&target]].kind() == "quorum";
+        let has_replicas = || self.scenario.queues[self.nodes[&target]].queue_type() == QueueType::Quorum;
         require(
             fault.kind != FaultKind::ReplicaDown || has_replicas(),
             "target",

@@ -1,9 +1,11 @@
 //! Making, changing and removing wires. A refusal is a sentence for the person who tried.
 
 use super::NodeKind::{Consumer, Exchange, Publisher, Queue};
-use super::edges::{ALTERNATE_EXCHANGE, DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY};
 use super::{Binding, DestinationType, Edge, EdgeKind, Forward, NodeId, Scenario};
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::Argument::{
+    AlternateExchange, DeadLetterExchange, DeadLetterRoutingKey, DeadLetterStrategy,
+};
+use crate::broker::{Argument, FieldValue, Name, Table};
 
 impl Scenario {
     /// Wires two cards together in the way that AMQP allows. A refusal changes nothing.
@@ -101,8 +103,8 @@ impl Scenario {
             (target.name.clone(), (bound && key != own && !key.is_empty()).then_some(key))
         };
         if let Some(queue) = self.queue_mut(&queue.name) {
-            queue.arguments.insert(DEAD_LETTER_EXCHANGE.into(), FieldValue::Text(exchange));
-            set_text(&mut queue.arguments, DEAD_LETTER_KEY, key);
+            set_text(&mut queue.arguments, DeadLetterExchange, Some(exchange));
+            set_text(&mut queue.arguments, DeadLetterRoutingKey, key);
         }
     }
 
@@ -148,14 +150,14 @@ impl Scenario {
             }
             EdgeKind::DeadLetter { .. } => {
                 if let Some(queue) = self.queue_mut(name) {
-                    for key in [DEAD_LETTER_EXCHANGE, DEAD_LETTER_KEY, "x-dead-letter-strategy"] {
-                        queue.arguments.remove(key);
+                    for argument in [DeadLetterExchange, DeadLetterRoutingKey, DeadLetterStrategy] {
+                        queue.arguments.remove(argument.name());
                     }
                 }
             }
             EdgeKind::Alternate { .. } => {
                 if let Some(exchange) = self.exchange_mut(name) {
-                    exchange.arguments.remove(ALTERNATE_EXCHANGE);
+                    exchange.arguments.remove(AlternateExchange.name());
                 }
             }
             EdgeKind::Forward | EdgeKind::Reply => match self.consumer_mut(name) {
@@ -179,7 +181,7 @@ impl Scenario {
             }
             _ => {
                 if let Some(queue) = self.queue_mut(name) {
-                    set_text(&mut queue.arguments, DEAD_LETTER_KEY, (!key.is_empty()).then_some(key));
+                    set_text(&mut queue.arguments, DeadLetterRoutingKey, (!key.is_empty()).then_some(key));
                 }
                 return;
             }
@@ -205,9 +207,9 @@ impl Edge {
     }
 }
 
-fn set_text(table: &mut Table, key: &str, text: Option<Name>) {
+fn set_text(table: &mut Table, argument: Argument, text: Option<Name>) {
     match text {
-        Some(text) => table.insert(key.into(), FieldValue::Text(text)),
-        None => table.remove(key),
+        Some(text) => table.insert(argument.name().into(), FieldValue::Text(text)),
+        None => table.remove(argument.name()),
     };
 }

@@ -53,17 +53,18 @@ fn settings_say_whether_argument_policy_or_operator_won() {
         priority: 0,
         definition: table(json!({"max-length-bytes": 50, "message-ttl": 600})),
     });
-    let setting = |key: &str, value: i64, policy: Option<&str>| Setting {
-        key: key.into(),
+    let setting = |argument: Argument, value: i64, policy: Option<&str>| Setting {
+        argument,
+        key: argument.policy_key().into(),
         value: value.into(),
         policy: policy.map(Name::from),
     };
     assert_eq!(
-        lab.broker.query_queue_settings("q"),
+        lab.broker.query_settings("q").unwrap().written,
         [
-            setting("max-length", 5, None),
-            setting("max-length-bytes", 50, Some("cap")),
-            setting("message-ttl", 500, Some("high"))
+            setting(Argument::MaxLength, 5, None),
+            setting(Argument::MaxLengthBytes, 50, Some("cap")),
+            setting(Argument::MessageTtl, 500, Some("high"))
         ]
     );
     assert_eq!(lab.broker.query_queue_policies("q"), [Name::from("high"), "low".into()]);
@@ -116,4 +117,17 @@ fn a_fingerprint_sees_stores_and_counted_returns() {
         assert!(seen.insert(lab.fingerprint()));
         lab.reject("w1", tag, true);
     }
+}
+
+#[test]
+fn effective_settings_fill_in_defaults_and_leave_out_what_rabbitmq_ignores() {
+    let of = |arguments| EffectiveSettings::of_arguments(&table(arguments));
+    assert_eq!(of(json!({})).delivery_limit, None);
+    let quorum = of(json!({"x-queue-type": "quorum", "x-overflow": "reject-publish-dlx",
+        "x-dead-letter-exchange": "", "x-dead-letter-strategy": "at-least-once"}));
+    assert_eq!(
+        (quorum.delivery_limit, quorum.overflow, quorum.dead_letter_strategy),
+        (Some(20), Overflow::DropHead, DeadLetterStrategy::AtMostOnce)
+    );
+    assert_eq!(quorum.setting(Argument::Overflow).unwrap().value, Overflow::RejectPublishDlx.into());
 }

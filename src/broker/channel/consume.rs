@@ -40,7 +40,7 @@ impl Broker {
         }
         let queue = &self.queues[self.accessible_queue(id, &name)?];
         check_consumer_arguments(&queue.declared, &arguments)?;
-        if queue.declared.quorum && channel.limiter.limit > 0 {
+        if queue.is_quorum() && channel.limiter.limit > 0 {
             return Err(Code::NotImplemented.because(format!("{resource} does not support global qos")));
         }
         if !queue.admits_consumer(exclusive) {
@@ -89,7 +89,7 @@ impl Broker {
         }
         let queue = self.accessible_queue(id, &name)?;
         let queue = &mut self.queues[queue];
-        if queue.declared.quorum && queue.declared.single_active {
+        if queue.is_quorum() && queue.settings.single_active_consumer {
             return Err(Code::ResourceLocked.because(format!(
                 "cannot obtain access to locked {}. basic.get operations are not supported by <<\"quorum\">> \
                  queues with single active consumer",

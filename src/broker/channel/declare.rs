@@ -7,8 +7,10 @@ use super::direct_reply::{DIRECT_REPLY_TO, addressee};
 use crate::broker::policy::Subject;
 use crate::broker::queue::{Declared, Queue, QueueId};
 use crate::broker::refusal::{Code, Outcome, Refusal, Resource, precondition_failed};
-use crate::broker::routing::{Destination, Exchange, ExchangeKind};
-use crate::broker::{Broker, Event, ExchangeDeclare, Name, QueueDeclare, Removal, Reply};
+use crate::broker::routing::{Destination, Exchange};
+use crate::broker::{
+    Argument, Broker, Event, ExchangeDeclare, ExchangeKind, Name, QueueDeclare, Removal, Reply,
+};
 
 /// Declares, deletes and binds ignore line breaks in a name. Publishes and consumes do not.
 pub(super) fn without_line_breaks(name: Name) -> Name {
@@ -108,7 +110,7 @@ impl Broker {
         }
         let queue = &self.queues[self.accessible_queue(channel, &name)?];
         let resource = Resource::Queue(&name);
-        if queue.declared.quorum && (if_unused || if_empty) {
+        if queue.is_quorum() && (if_unused || if_empty) {
             let flag = if if_unused { "if-unused" } else { "if-empty" };
             return Err(Code::NotImplemented.because(format!(
                 "cannot delete {resource}. queue.delete operations with {flag} flag set are not supported by \
@@ -150,13 +152,13 @@ impl Broker {
             check_not_default(&declare.exchange)?;
             return existing.map(|_| Reply::ExchangeDeclareOk).ok_or_else(|| resource.not_found());
         }
-        let kind = ExchangeKind::named(&declare.kind)?;
+        let kind = ExchangeKind::of_declaration(&declare.kind)?;
         check_not_default(&declare.exchange)?;
         if let Some(existing) = existing {
             existing.check_equivalent(&declare)?;
         } else {
             resource.check_unreserved()?;
-            resource.check_names_exchange(&declare.arguments, "alternate-exchange")?;
+            resource.check_names_exchange(&declare.arguments, Argument::AlternateExchange.name())?;
             let policy = self.policies.in_force(&declare.exchange, Subject::Exchange);
             Rc::make_mut(&mut self.exchanges).create(Exchange::new(kind, declare, policy));
         }

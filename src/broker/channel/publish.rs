@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::ChannelId;
 use super::transaction::Uncommitted;
-use crate::broker::queue::{Entry, Trail, check_duration};
+use crate::broker::queue::{Entry, Trail};
 use crate::broker::refusal::{Code, Outcome, Quoted, Resource, precondition_failed};
 use crate::broker::routing::Routed;
+use crate::broker::settings::check_duration;
 use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Reply};
 
 impl Broker {

@@ -1,24 +1,41 @@
 //! Policies: which one applies to a queue or exchange. They never merge.
 
-mod keys;
 mod pattern;
 mod pattern_parser;
 
 use std::rc::Rc;
 
-pub use keys::{settings_in_force, simulates_argument, simulates_policy_key};
 use pattern::Pattern;
 
 use super::fingerprint::digest;
-use super::{Broker, Malformed, Name, Table};
+use super::settings::check_definition;
+use super::{Argument, Broker, FieldValue, Malformed, Name, QueueType, Table};
 
-const APPLY_TO: &[&str] = &["all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"];
+/// What a policy's `apply-to` can be.
+pub const APPLY_TO: &[&str] = &["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Exchange,
-    ClassicQueue,
-    QuorumQueue,
+    Queue(QueueType),
+}
+
+impl Subject {
+    /// Whether a policy with this key is passed over, because the queue's type does not support it.
+    fn rules_out(self, key: &str) -> bool {
+        let Self::Queue(queue_type) = self else { return false };
+        match key {
+            "max-age" | "stream-max-segment-size-bytes" | "initial-cluster-size" => {
+                queue_type != QueueType::Stream
+            }
+            "delivery-limit" | "dead-letter-strategy" | "target-group-size" => {
+                queue_type == QueueType::Classic
+            }
+            "max-in-memory-length" | "max-in-memory-bytes" => queue_type == QueueType::Classic,
+            "max-priority" | "queue-mode" | "queue-master-locator" => queue_type == QueueType::Quorum,
+            _ => key.starts_with("ha-") && queue_type == QueueType::Quorum,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -44,12 +61,11 @@ impl Policy {
             (&*self.apply_to, subject),
             ("all", _)
                 | ("exchanges", Subject::Exchange)
-                | ("queues" | "classic_queues", Subject::ClassicQueue)
-                | ("queues" | "quorum_queues", Subject::QuorumQueue)
+                | ("queues", Subject::Queue(_))
+                | ("classic_queues", Subject::Queue(QueueType::Classic))
+                | ("quorum_queues", Subject::Queue(QueueType::Quorum))
         );
-        meant
-            && !self.definition.keys().any(|key| keys::rules_out(key, subject))
-            && self.pattern.matches(name)
+        meant && !self.definition.keys().any(|key| subject.rules_out(key)) && self.pattern.matches(name)
     }
 }
 
@@ -98,6 +114,16 @@ pub struct InForce {
     operator: Option<Rc<Policy>>,
 }
 
+impl InForce {
+    /// What the ordinary and the operator policy say about a setting, each with the policy's name.
+    pub fn values_of(&self, argument: Argument) -> [Option<(&FieldValue, &Name)>; 2] {
+        [&self.ordinary, &self.operator].map(|policy| {
+            let policy = policy.as_ref()?;
+            Some((policy.definition.get(argument.policy_key())?, &policy.name))
+        })
+    }
+}
+
 impl Policies {
     pub fn in_force(&self, name: &str, subject: Subject) -> InForce {
         let first = |ranking: &Ranking| ranking.matching(name, subject).next().cloned();
@@ -133,7 +159,7 @@ impl Broker {
         self.exchanges.apply_policies(&self.policies, changed);
         for id in self.queues.ids() {
             let queue = &self.queues[id];
-            let (subject, current) = (queue.declared.subject(), &queue.settings.policy);
+            let (subject, current) = (queue.declared.subject(), &queue.policy);
             if let Some(policy) = self.policies.successor(&queue.name, subject, current, changed) {
                 self.queues[id].set_policy(policy, &mut self.context);
             }
@@ -160,6 +186,6 @@ fn compile(pattern: &str, apply_to: &str, definition: &Table) -> Result<Pattern,
         let cause = format!("'{apply_to}' is not one of {}", APPLY_TO.join(", "));
         return Err(Malformed { field: "apply-to", cause });
     }
-    keys::check_definition(definition).map_err(|cause| Malformed { field: "definition", cause })?;
+    check_definition(definition).map_err(|cause| Malformed { field: "definition", cause })?;
     Pattern::new(pattern).map_err(|cause| Malformed { field: "pattern", cause })
 }

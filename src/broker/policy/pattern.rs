@@ -15,11 +15,11 @@ pub struct Set([u128; 2]);
 impl Set {
     pub const ALL: Self = Self([u128::MAX; 2]);
 
-    pub fn of(member: &dyn Fn(u8) -> bool) -> Self {
+    pub fn of(member: impl Fn(u8) -> bool) -> Self {
         Self::up_to(u8::MAX, member)
     }
 
-    fn up_to(last: u8, member: &dyn Fn(u8) -> bool) -> Self {
+    fn up_to(last: u8, member: impl Fn(u8) -> bool) -> Self {
         let mut set = Self::default();
         (0..=last)
             .filter(|bit| member(*bit))
@@ -52,20 +52,20 @@ impl Set {
     }
 }
 
-/// Each leads to the step after it, but for `Jump`. Offsets are relative, so that steps can be copied.
+/// Each leads to the instruction after it, except for `Jump`. Offsets are relative, so that a part of a program can be copied.
 #[derive(Clone, Debug)]
-pub enum Step {
+pub enum Instruction {
     Byte(Set),
     Start,
     End,
     WordBoundary { negated: bool },
-    Look { behind: bool, negated: bool, steps: Rc<[Step]> },
+    Look { behind: bool, negated: bool, program: Rc<[Instruction]> },
     Branch(isize),
     Jump(isize),
 }
 
 #[derive(Debug)]
-pub struct Pattern(Vec<Step>);
+pub struct Pattern(Vec<Instruction>);
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Self, String> {
@@ -83,18 +83,18 @@ pub fn is_word(byte: u8) -> bool {
 }
 
 /// The positions at which a match can end or, not `forward`, begin.
-fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
-    let mut allowed = vec![None; steps.len()];
-    let (first, last) = if forward { (0, steps.len()) } else { (steps.len(), 0) };
-    let mut reached = vec![Set::default(); steps.len() + 1];
-    reached[first] = Set::up_to(name.len() as u8, &|_| true);
+fn run(program: &[Instruction], name: &[u8], forward: bool) -> Set {
+    let mut allowed = vec![None; program.len()];
+    let (first, last) = if forward { (0, program.len()) } else { (program.len(), 0) };
+    let mut reached = vec![Set::default(); program.len() + 1];
+    reached[first] = Set::up_to(name.len() as u8, |_| true);
     let mut growing = true;
     while std::mem::take(&mut growing) {
-        for turn in 0..steps.len() {
-            let from = if forward { turn } else { steps.len() - 1 - turn };
-            let offsets: &[isize] = match steps[from] {
-                Step::Branch(offset) => &[1, offset],
-                Step::Jump(offset) => &[offset],
+        for turn in 0..program.len() {
+            let from = if forward { turn } else { program.len() - 1 - turn };
+            let offsets: &[isize] = match program[from] {
+                Instruction::Branch(offset) => &[1, offset],
+                Instruction::Jump(offset) => &[offset],
                 _ => &[1],
             };
             for to in offsets.iter().map(|offset| from.wrapping_add_signed(*offset)) {
@@ -102,10 +102,10 @@ fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
                 if source == Set::default() {
                     continue;
                 }
-                let allowed = *allowed[from].get_or_insert_with(|| positions_allowing(&steps[from], name));
-                let more = match steps[from] {
-                    Step::Byte(_) if forward => source.and(allowed).up(),
-                    Step::Byte(_) => source.down().and(allowed),
+                let allowed = *allowed[from].get_or_insert_with(|| positions_allowing(&program[from], name));
+                let more = match program[from] {
+                    Instruction::Byte(_) if forward => source.and(allowed).up(),
+                    Instruction::Byte(_) => source.down().and(allowed),
                     _ => source.and(allowed),
                 };
                 growing |= reached[state].or(more) != reached[state];
@@ -116,19 +116,19 @@ fn run(steps: &[Step], name: &[u8], forward: bool) -> Set {
     reached[last]
 }
 
-fn positions_allowing(step: &Step, name: &[u8]) -> Set {
+fn positions_allowing(instruction: &Instruction, name: &[u8]) -> Set {
     let byte = |at: u8| name.get(usize::from(at)).copied();
     let word = |at: Option<u8>| at.and_then(byte).is_some_and(is_word);
-    let positions = |member: &dyn Fn(u8) -> bool| Set::up_to(name.len() as u8, member);
-    match step {
-        Step::Byte(bytes) => positions(&|at| byte(at).is_some_and(|byte| bytes.has(byte))),
-        Step::Start => positions(&|at| at == 0),
-        Step::End => positions(&|at| usize::from(at) == name.len()),
-        Step::WordBoundary { negated } => {
-            positions(&|at| (word(at.checked_sub(1)) != word(Some(at))) != *negated)
+    let end = name.len() as u8;
+    match instruction {
+        Instruction::Byte(bytes) => Set::up_to(end, |at| byte(at).is_some_and(|byte| bytes.has(byte))),
+        Instruction::Start => Set::up_to(end, |at| at == 0),
+        Instruction::End => Set::up_to(end, |at| at == end),
+        Instruction::WordBoundary { negated } => {
+            Set::up_to(end, |at| (word(at.checked_sub(1)) != word(Some(at))) != *negated)
         }
-        Step::Look { behind, negated: false, steps } => run(steps, name, *behind),
-        Step::Look { behind, negated: true, steps } => run(steps, name, *behind).not(),
-        Step::Branch(_) | Step::Jump(_) => Set::ALL,
+        Instruction::Look { behind, negated: false, program } => run(program, name, *behind),
+        Instruction::Look { behind, negated: true, program } => run(program, name, *behind).not(),
+        Instruction::Branch(_) | Instruction::Jump(_) => Set::ALL,
     }
 }

@@ -1,18 +1,18 @@
 //! Reads PCRE's syntax, less what needs backtracking: back-references, recursion and possessive repeats.
 
-use super::pattern::{Set, Step, is_word};
+use super::pattern::{Instruction, Set, is_word};
 
-const MAX_STEPS: usize = 10_000;
+const MAX_INSTRUCTIONS: usize = 10_000;
 const MAX_DEPTH: usize = 50;
 
 type Parsed<T> = Result<T, &'static str>;
 
-pub fn parse(source: &str) -> Result<Vec<Step>, String> {
+pub fn parse(source: &str) -> Result<Vec<Instruction>, String> {
     let mut parser = Parser { rest: source.as_bytes(), ignore_case: false, depth: 0, size: 0 };
-    let steps = parser
+    let program = parser
         .alternatives()
-        .and_then(|steps| if parser.rest.is_empty() { Ok(steps) } else { Err("unmatched )") });
-    steps.map_err(|cause| {
+        .and_then(|program| if parser.rest.is_empty() { Ok(program) } else { Err("unmatched )") });
+    program.map_err(|cause| {
         let read = source.floor_char_boundary(source.len() - parser.rest.len());
         format!("{cause} at character {}", source[..read].chars().count().max(1))
     })
@@ -22,7 +22,7 @@ struct Parser<'a> {
     rest: &'a [u8],
     ignore_case: bool,
     depth: usize,
-    /// Steps so far, with each copy that a counted repeat makes.
+    /// Instructions so far, with each copy that a counted repeat makes.
     size: usize,
 }
 
@@ -35,7 +35,7 @@ enum Member {
 impl Member {
     fn set(self) -> Set {
         match self {
-            Self::One(byte) => Set::of(&|other| other == byte),
+            Self::One(byte) => Set::of(|other| other == byte),
             Self::Many(set) => set,
         }
     }
@@ -57,35 +57,35 @@ impl<'a> Parser<'a> {
         std::str::from_utf8(taken).unwrap_or_default()
     }
 
-    fn grow(&mut self, steps: usize) -> Parsed<()> {
-        self.size = self.size.saturating_add(steps);
-        if self.size > MAX_STEPS { Err("the pattern is too large") } else { Ok(()) }
+    fn grow(&mut self, instructions: usize) -> Parsed<()> {
+        self.size = self.size.saturating_add(instructions);
+        if self.size > MAX_INSTRUCTIONS { Err("the pattern is too large") } else { Ok(()) }
     }
 
-    fn alternatives(&mut self) -> Parsed<Vec<Step>> {
-        let (mut steps, mut exits) = (Vec::new(), Vec::new());
+    fn alternatives(&mut self) -> Parsed<Vec<Instruction>> {
+        let (mut program, mut exits) = (Vec::new(), Vec::new());
         loop {
             let mut sequence = Vec::new();
             while !matches!(self.rest.first(), None | Some(b'|' | b')')) {
                 sequence.extend(self.repeated()?);
             }
             if !self.eat("|") {
-                steps.extend(sequence);
+                program.extend(sequence);
                 break;
             }
             self.grow(2)?;
-            steps.push(Step::Branch(sequence.len() as isize + 2));
-            steps.extend(sequence);
-            exits.push(steps.len());
-            steps.push(Step::Jump(0));
+            program.push(Instruction::Branch(sequence.len() as isize + 2));
+            program.extend(sequence);
+            exits.push(program.len());
+            program.push(Instruction::Jump(0));
         }
         for exit in exits {
-            steps[exit] = Step::Jump((steps.len() - exit) as isize);
+            program[exit] = Instruction::Jump((program.len() - exit) as isize);
         }
-        Ok(steps)
+        Ok(program)
     }
 
-    fn repeated(&mut self) -> Parsed<Vec<Step>> {
+    fn repeated(&mut self) -> Parsed<Vec<Instruction>> {
         if self.quantifier().is_some() {
             return Err("nothing to repeat");
         }
@@ -101,14 +101,14 @@ impl<'a> Parser<'a> {
             most.map_or(Some(1), |most| most.checked_sub(least)).ok_or("repeat counts out of order")?;
         let copies = least.saturating_add(optional).saturating_sub(1);
         self.grow((self.size - size_before + 1).saturating_mul(copies).saturating_add(2))?;
-        let (mut steps, length) = (Vec::new(), atom.len() as isize);
-        (0..least).for_each(|_| steps.extend_from_slice(&atom));
+        let (mut program, length) = (Vec::new(), atom.len() as isize);
+        (0..least).for_each(|_| program.extend_from_slice(&atom));
         for _ in 0..optional {
-            steps.push(Step::Branch(length + 1 + isize::from(most.is_none())));
-            steps.extend_from_slice(&atom);
+            program.push(Instruction::Branch(length + 1 + isize::from(most.is_none())));
+            program.extend_from_slice(&atom);
         }
-        steps.extend(most.is_none().then_some(Step::Jump(-length - 1)));
-        Ok(steps)
+        program.extend(most.is_none().then_some(Instruction::Jump(-length - 1)));
+        Ok(program)
     }
 
     /// A brace that opens no count is an ordinary character.
@@ -135,42 +135,42 @@ impl<'a> Parser<'a> {
         (!digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
     }
 
-    fn atom(&mut self) -> Parsed<Vec<Step>> {
-        let step = if self.eat("(") {
+    fn atom(&mut self) -> Parsed<Vec<Instruction>> {
+        let instruction = if self.eat("(") {
             return self.group();
         } else if self.eat("\\Q") {
             return self.quotation();
         } else if self.eat("^") || self.eat("\\A") {
-            Step::Start
+            Instruction::Start
         } else if self.eat("$") || self.eat("\\z") || self.eat("\\Z") {
-            Step::End
+            Instruction::End
         } else if self.eat("\\b") {
-            Step::WordBoundary { negated: false }
+            Instruction::WordBoundary { negated: false }
         } else if self.eat("\\B") {
-            Step::WordBoundary { negated: true }
+            Instruction::WordBoundary { negated: true }
         } else if self.eat(".") {
-            Step::Byte(Set::ALL)
+            Instruction::Byte(Set::ALL)
         } else if self.eat("[") {
-            Step::Byte(self.class()?)
+            Instruction::Byte(self.class()?)
         } else {
             let member = self.member()?;
-            Step::Byte(self.either_case(member.set()))
+            Instruction::Byte(self.either_case(member.set()))
         };
-        Ok(vec![step])
+        Ok(vec![instruction])
     }
 
-    fn quotation(&mut self) -> Parsed<Vec<Step>> {
-        let mut steps = Vec::new();
+    fn quotation(&mut self) -> Parsed<Vec<Instruction>> {
+        let mut program = Vec::new();
         while !self.eat("\\E")
             && let Some(byte) = self.next()
         {
             self.grow(1)?;
-            steps.push(Step::Byte(self.either_case(Member::One(byte).set())));
+            program.push(Instruction::Byte(self.either_case(Member::One(byte).set())));
         }
-        Ok(steps)
+        Ok(program)
     }
 
-    fn group(&mut self) -> Parsed<Vec<Step>> {
+    fn group(&mut self) -> Parsed<Vec<Instruction>> {
         for (flag, ignore_case) in [("?i)", true), ("?-i)", false)] {
             if self.eat(flag) {
                 self.ignore_case = ignore_case;
@@ -186,18 +186,18 @@ impl<'a> Parser<'a> {
         if self.depth > MAX_DEPTH {
             return Err("groups are nested too deeply");
         }
-        let steps = self.alternatives()?;
+        let program = self.alternatives()?;
         if !self.eat(")") {
             return Err("missing )");
         }
         (self.depth, self.ignore_case) = (self.depth - 1, outer_case);
         Ok(match look {
-            Some(look) => vec![Step::Look {
+            Some(look) => vec![Instruction::Look {
                 behind: look.len() == 3,
                 negated: look.ends_with('!'),
-                steps: steps.into(),
+                program: program.into(),
             }],
-            None => steps,
+            None => program,
         })
     }
 
@@ -223,7 +223,7 @@ impl<'a> Parser<'a> {
                 (Member::One(low), [b'-', high, ..]) if *high != b']' => {
                     self.next();
                     match self.member()? {
-                        Member::One(high) if low <= high => Set::of(&|byte| (low..=high).contains(&byte)),
+                        Member::One(high) if low <= high => Set::of(|byte| (low..=high).contains(&byte)),
                         _ => return Err("bad range"),
                     }
                 }
@@ -249,7 +249,7 @@ impl<'a> Parser<'a> {
             "xdigit" => u8::is_ascii_hexdigit,
             _ => return Err("unknown class name"),
         };
-        if self.eat(":]") { Ok(Set::of(&|byte| member(&byte))) } else { Err("missing :]") }
+        if self.eat(":]") { Ok(Set::of(|byte| member(&byte))) } else { Err("missing :]") }
     }
 
     fn member(&mut self) -> Parsed<Member> {
@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
         }
         let escaped = self.next().ok_or("\\ at the end")?;
         let many = |member: fn(u8) -> bool| {
-            Member::Many(Set::of(&|byte| member(byte) == escaped.is_ascii_lowercase()))
+            Member::Many(Set::of(|byte| member(byte) == escaped.is_ascii_lowercase()))
         };
         Ok(match escaped {
             b'd' | b'D' => many(|byte| byte.is_ascii_digit()),
@@ -280,6 +280,6 @@ impl<'a> Parser<'a> {
         if !self.ignore_case {
             return set;
         }
-        Set::of(&|byte| set.has(byte.to_ascii_lowercase()) || set.has(byte.to_ascii_uppercase()))
+        Set::of(|byte| set.has(byte.to_ascii_lowercase()) || set.has(byte.to_ascii_uppercase()))
     }
 }

@@ -4,12 +4,19 @@ use std::rc::Rc;
 
 use super::consumers::Standing;
 use super::entry::place;
-use super::settings::Overflow;
-use super::{Consumer, Entry, Queue, Settings};
+use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::collections::Ordered;
 use crate::broker::context::Context;
-use crate::broker::{DeathReason, Millis, Removal, RequeueCause};
+use crate::broker::{DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
+
+#[derive(Clone, Debug, Default)]
+pub struct Classic {
+    /// When a priority queue next looks whether its head has expired.
+    pub head_check: Option<Millis>,
+    /// After a crash, the queue cannot know which messages up to this serial it had delivered.
+    pub crashed_at_serial: u64,
+}
 
 impl Queue {
     pub(super) fn is_full_classic(&self, entry: &Entry) -> bool {
@@ -25,7 +32,8 @@ impl Queue {
             }
             return;
         }
-        entry.place = place(u8::MAX - entry.priority().min(self.declared.max_priority), entry.serial());
+        entry.place =
+            place(u8::MAX - entry.priority().min(self.settings.max_priority.unwrap_or(0)), entry.serial());
         self.announce(&mut entry, context);
         if self.declared.durable && entry.message.is_persistent() {
             self.await_store(entry.clone(), context);
@@ -41,7 +49,7 @@ impl Queue {
         if let Some(consumer) = self.next_consumer(context) {
             return self.deliver(entry, consumer, context);
         }
-        if self.settings.message_ttl_ms == 0 && self.settings.dead_letter_exchange.is_none() {
+        if self.settings.message_ttl_ms == Some(0) && self.settings.dead_letter_exchange.is_none() {
             return self.kill(entry, DeathReason::Expired, context);
         }
         self.ready.push(entry);
@@ -59,14 +67,14 @@ impl Queue {
         }
         self.consumers.all.push(consumer);
         self.consumers.place(serial, Standing::InLine);
-        if exclusive || self.declared.single_active {
+        if exclusive || self.settings.single_active_consumer {
             self.consumers.active.get_or_insert(serial);
         }
         serial
     }
 
     pub(super) fn dispatch_classic(&mut self, context: &mut Context) {
-        if self.declared.single_active && self.consumers.active.is_none() {
+        if self.settings.single_active_consumer && self.consumers.active.is_none() {
             self.consumers.active = self.consumers.first_in_line();
         }
         while self.ready.len() > 0
@@ -81,7 +89,7 @@ impl Queue {
 
     /// A consumer at its limit keeps its place until a message is offered to it (`classic-2`).
     fn next_consumer(&mut self, context: &mut Context) -> Option<u64> {
-        let single = self.declared.single_active;
+        let single = self.settings.single_active_consumer;
         loop {
             let serial = if single { self.consumers.active } else { self.consumers.first_in_line() }?;
             let consumer =
@@ -211,17 +219,17 @@ impl Queue {
 
     /// Every queue starts in `drop-head` mode, and only then reads its own (`restart-trims-towards-classic`).
     pub(super) fn start_classic(&mut self, context: &mut Context) {
-        let own = Settings::clone(&self.settings);
+        let own = EffectiveSettings::clone(&self.settings);
         Rc::make_mut(&mut self.settings).overflow = Overflow::DropHead;
         self.reconfigure_classic(own, context);
     }
 
     /// New limits are enforced by the old overflow mode first.
-    pub(super) fn reconfigure_classic(&mut self, settings: Settings, context: &mut Context) {
-        self.settings = Rc::new(Settings { overflow: self.settings.overflow, ..settings.clone() });
+    pub(super) fn reconfigure_classic(&mut self, settings: EffectiveSettings, context: &mut Context) {
+        self.settings = Rc::new(EffectiveSettings { overflow: self.settings.overflow, ..settings.clone() });
         self.trim(context);
         self.settings = Rc::new(settings);
-        self.head_check = Millis::NEVER;
+        self.forget_head_check();
         self.tidy_classic(context);
     }
 }

@@ -3,33 +3,29 @@
 mod classic;
 mod consumers;
 mod declared;
+mod delivery;
 mod entry;
 mod expiry;
-mod passage;
 mod quorum;
 mod ready;
-mod settings;
 mod storage;
 
 use std::rc::Rc;
 
+use classic::Classic;
 pub use consumers::Consumer;
 use consumers::{Consumers, Standing};
-pub use declared::{
-    DEAD_LETTER_STRATEGIES, Declared, OVERFLOW_MODES, check_consumer_arguments, check_duration,
-};
+pub use declared::{Declared, check_consumer_arguments};
 pub use entry::{Death, Entry, Trail};
-use quorum::QuorumState;
+use quorum::Quorum;
 use ready::Ready;
-pub use settings::{DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, Settings, UNLIMITED};
 
 use super::channel::{ChannelId, Unacked, Verdict};
 use super::collections::{Id, Ordered};
 use super::context::Context;
-use super::dead_letter::Outbound;
 use super::fingerprint::digest;
 use super::policy::InForce;
-use super::{CopyId, Millis, Name, Removal, Reply, RequeueCause};
+use super::{CopyId, EffectiveSettings, Millis, Name, QueueType, Removal, Reply, RequeueCause};
 
 pub type QueueId = Id<Queue>;
 
@@ -40,23 +36,26 @@ pub struct Queue {
     pub name: Name,
     pub declared: Rc<Declared>,
     pub declared_digest: u64,
-    pub settings: Rc<Settings>,
+    pub policy: InForce,
+    pub settings: Rc<EffectiveSettings>,
     pub ready: Ready,
     /// Unacked, by the serial of the delivery.
     pub held: Ordered<Entry>,
     /// Waiting for a store, by the serial of the publish. A classic queue has them as ready or held too.
     pub unstored: Ordered<Entry>,
-    pub outbound: Outbound,
     pub consumers: Consumers,
     pub had_consumers: bool,
     pub totals: Totals,
-    pub quorum: QuorumState,
+    pub kind: Kind,
     /// From when `x-expires` counts.
     last_used: Millis,
-    /// When a classic priority queue next looks at its head.
-    head_check: Millis,
-    /// After a crash, a classic queue cannot know which messages up to this serial it had delivered.
-    crashed_at_serial: u64,
+}
+
+/// The state that only one type of queue has.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Classic(Classic),
+    Quorum(Quorum),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -78,22 +77,43 @@ impl Queue {
                 declared.auto_delete,
                 &declared.arguments,
             )),
-            settings: Rc::new(Settings::new(&declared, policy)),
-            ready: Ready::new(declared.quorum),
+            settings: Rc::new(EffectiveSettings::new(&declared.arguments, &policy)),
+            policy,
+            ready: Ready::new(declared.queue_type),
+            kind: match declared.queue_type {
+                QueueType::Classic => Kind::Classic(Classic::default()),
+                QueueType::Quorum => Kind::Quorum(Quorum::new(context.now)),
+                QueueType::Stream => unreachable!("declaring a stream is refused"),
+            },
             declared: Rc::new(declared),
             held: Ordered::default(),
             unstored: Ordered::default(),
-            outbound: Outbound::default(),
             consumers: Consumers::default(),
             had_consumers: false,
             totals: Totals::default(),
-            quorum: QuorumState::new(context.now),
             last_used: context.now,
-            head_check: Millis::NEVER,
-            crashed_at_serial: 0,
         };
         context.time_queue(&queue);
         queue
+    }
+
+    pub fn quorum(&self) -> Option<&Quorum> {
+        match &self.kind {
+            Kind::Classic(_) => None,
+            Kind::Quorum(quorum) => Some(quorum),
+        }
+    }
+
+    pub fn is_quorum(&self) -> bool {
+        self.quorum().is_some()
+    }
+
+    /// For the rules that only a quorum queue reaches.
+    pub fn quorum_mut(&mut self) -> &mut Quorum {
+        match &mut self.kind {
+            Kind::Classic(_) => unreachable!("a quorum queue's rule was applied to a classic queue"),
+            Kind::Quorum(quorum) => quorum,
+        }
     }
 
     pub fn copy_id(&self, entry: &Entry) -> CopyId {
@@ -101,19 +121,22 @@ impl Queue {
     }
 
     pub fn is_redelivery(&self, entry: &Entry) -> bool {
-        self.delivery_count(entry).unwrap_or(entry.returns) > 0 || entry.serial() <= self.crashed_at_serial
+        match &self.kind {
+            Kind::Classic(classic) => entry.returns > 0 || entry.serial() <= classic.crashed_at_serial,
+            Kind::Quorum(_) => self.delivery_count(entry) > Some(0),
+        }
     }
 
     /// What a quorum queue puts in `x-delivery-count`.
     pub fn delivery_count(&self, entry: &Entry) -> Option<u32> {
         let inherited = || entry.trail.as_ref().map_or(0, |trail| trail.failures);
-        self.declared.quorum.then(|| if entry.returns > 0 { entry.returns } else { inherited() })
+        self.is_quorum().then(|| if entry.returns > 0 { entry.returns } else { inherited() })
     }
 
     /// As `queue.declare-ok` tells it. A quorum queue leaves out its standbys (`quorum-consumers-2`).
     pub fn consumer_count(&self) -> u64 {
         let counted = self.consumers.all.iter().filter(|consumer| consumer.standing != Standing::Standby);
-        counted.count() as u64 + self.quorum.gets
+        counted.count() as u64 + self.quorum().map_or(0, |quorum| quorum.gets)
     }
 
     pub fn should_auto_delete(&self) -> bool {
@@ -122,10 +145,10 @@ impl Queue {
 
     /// A quorum queue ignores the `exclusive` flag.
     pub fn admits_consumer(&self, exclusive: bool) -> bool {
-        match (self.declared.quorum, self.declared.single_active) {
-            (true, _) => true,
-            (false, true) => !exclusive,
-            (false, false) => {
+        match self.kind {
+            Kind::Quorum(_) => true,
+            Kind::Classic(_) if self.settings.single_active_consumer => !exclusive,
+            Kind::Classic(_) => {
                 self.consumers.active.is_none() && (!exclusive || self.consumers.all.is_empty())
             }
         }
@@ -133,19 +156,18 @@ impl Queue {
 
     /// Takes or refuses a copy, whose `place` is the serial of its publish.
     pub fn offer(&mut self, entry: Entry, context: &mut Context) {
-        if self.declared.quorum {
-            self.offer_quorum(entry, context)
-        } else {
-            self.offer_classic(entry, context)
+        match self.kind {
+            Kind::Classic(_) => self.offer_classic(entry, context),
+            Kind::Quorum(_) => self.offer_quorum(entry, context),
         }
     }
 
     /// Gives the serial by which the consumer is known.
     pub fn subscribe(&mut self, consumer: Consumer, exclusive: bool, context: &mut Context) -> u64 {
         self.had_consumers = true;
-        let serial = match self.declared.quorum {
-            true => self.subscribe_quorum(consumer),
-            false => self.subscribe_classic(consumer, exclusive),
+        let serial = match self.kind {
+            Kind::Classic(_) => self.subscribe_classic(consumer, exclusive),
+            Kind::Quorum(_) => self.subscribe_quorum(consumer),
         };
         self.dispatch(context);
         serial
@@ -155,32 +177,33 @@ impl Queue {
         self.last_used = context.now;
         if let Some(entry) = if self.is_stalled() { None } else { self.ready.pop() } {
             // A quorum queue counts before it looks at its next head, unless it settles the get itself.
-            if self.declared.quorum && !no_ack {
-                self.quorum.gets += 1;
-            } else {
-                self.drop_expired(context);
+            match &mut self.kind {
+                Kind::Quorum(quorum) if !no_ack => quorum.gets += 1,
+                _ => self.drop_expired(context),
             }
             self.hand_over(entry, channel, None, no_ack, context);
         } else {
             context.send(channel, Reply::BasicGetEmpty);
         }
-        if self.declared.quorum { self.dispatch(context) } else { context.time_queue(self) }
+        match self.kind {
+            Kind::Classic(_) => context.time_queue(self),
+            Kind::Quorum(_) => self.dispatch_quorum(context),
+        }
     }
 
     /// `group` is one consumer's deliveries, or one get, oldest first.
     pub fn settle(&mut self, channel: ChannelId, group: &[Unacked], verdict: Verdict, context: &mut Context) {
-        match self.declared.quorum {
-            true => self.settle_quorum(group, verdict, context),
-            false => self.settle_classic(channel, group, verdict, context),
+        match self.kind {
+            Kind::Classic(_) => self.settle_classic(channel, group, verdict, context),
+            Kind::Quorum(_) => self.settle_quorum(group, verdict, context),
         }
     }
 
     /// Takes back what lost channels held. Their consumers have been retired.
     pub fn take_back(&mut self, unacked: &mut [Unacked], cause: RequeueCause, context: &mut Context) {
-        if self.declared.quorum {
-            self.take_back_quorum(unacked, cause, context);
-        } else {
-            self.requeue_classic(unacked, cause, context);
+        match self.kind {
+            Kind::Classic(_) => self.requeue_classic(unacked, cause, context),
+            Kind::Quorum(_) => self.take_back_quorum(unacked, cause, context),
         }
         self.carry_on(context);
     }
@@ -188,22 +211,26 @@ impl Queue {
     /// After consumers have been retired.
     pub fn carry_on(&mut self, context: &mut Context) {
         self.last_used = context.now;
-        if !self.declared.quorum {
+        if let Kind::Classic(_) = self.kind {
             self.tidy_classic(context);
         }
         self.dispatch(context);
     }
 
     pub fn dispatch(&mut self, context: &mut Context) {
-        if self.declared.quorum { self.dispatch_quorum(context) } else { self.dispatch_classic(context) }
+        match self.kind {
+            Kind::Classic(_) => self.dispatch_classic(context),
+            Kind::Quorum(_) => self.dispatch_quorum(context),
+        }
     }
 
     pub fn set_policy(&mut self, policy: InForce, context: &mut Context) {
-        let settings = Settings::new(&self.declared, policy);
+        let settings = EffectiveSettings::new(&self.declared.arguments, &policy);
+        self.policy = policy;
         self.last_used = context.now;
-        match self.declared.quorum {
-            true => self.reconfigure_quorum(settings, context),
-            false => self.reconfigure_classic(settings, context),
+        match self.kind {
+            Kind::Classic(_) => self.reconfigure_classic(settings, context),
+            Kind::Quorum(_) => self.reconfigure_quorum(settings, context),
         }
         self.dispatch(context);
     }
@@ -222,9 +249,9 @@ impl Queue {
             context.cancel_subscriptions(consumer.channel, self.id);
         }
         let held = std::mem::take(&mut self.held);
-        let mut parts = vec![self.ready.take_all(), std::mem::take(&mut self.outbound).letters];
-        if self.declared.quorum {
-            parts.push(self.unstored.clone());
+        let mut parts = vec![self.ready.take_all()];
+        if let Kind::Quorum(quorum) = &mut self.kind {
+            parts.extend([std::mem::take(&mut quorum.outbound).letters, self.unstored.clone()]);
         }
         for entry in held.values().chain(parts.iter().flat_map(Ordered::values)) {
             self.remove(entry, cause, context);

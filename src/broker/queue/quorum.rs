@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::consumers::Standing;
 use super::entry::place;
 use super::ready::{HIGH, NORMAL, RETURNED};
-use super::settings::Overflow;
-use super::{Consumer, Entry, Queue, Settings, UNLIMITED};
+use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::context::{Context, Work};
-use crate::broker::{DeadLetter, DeathReason, Millis, Removal, RequeueCause};
+use crate::broker::dead_letter::Outbound;
+use crate::broker::{DeadLetter, DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
 
 pub const REPLICAS: u8 = 3;
 
@@ -19,7 +19,7 @@ const LARGEST_PREFETCH: u32 = 2000;
 const TICK_MS: u64 = 5000;
 
 #[derive(Clone, Debug)]
-pub struct QuorumState {
+pub struct Quorum {
     pub replicas_up: u8,
     /// Unsettled gets. Each counts as a consumer.
     pub gets: u64,
@@ -27,18 +27,20 @@ pub struct QuorumState {
     pub refusing_through: Option<u64>,
     pub was_drained: bool,
     /// The message being admitted, which is offered to consumers even with a TTL of zero.
-    pub newcomer: u64,
+    pub newcomer: Option<u64>,
+    pub outbound: Outbound,
     pub started_at: Millis,
 }
 
-impl QuorumState {
+impl Quorum {
     pub fn new(started_at: Millis) -> Self {
         Self {
             replicas_up: REPLICAS,
             gets: 0,
             refusing_through: None,
             was_drained: true,
-            newcomer: 0,
+            newcomer: None,
+            outbound: Outbound::default(),
             started_at,
         }
     }
@@ -68,12 +70,12 @@ impl Queue {
                 let since = context.serial();
                 context.channels[id].enqueuing.insert(at, (self.serial, since));
                 if self.is_full_quorum() {
-                    self.quorum.refusing_through = Some(since);
+                    self.quorum_mut().refusing_through = Some(since);
                 }
                 since
             }
         };
-        self.quorum.refusing_through.is_some_and(|through| since <= through)
+        self.quorum_mut().refusing_through.is_some_and(|through| since <= through)
     }
 
     /// It refuses only once it is over the limit (`quorum-reject-publish-overshoots`).
@@ -82,16 +84,18 @@ impl Queue {
     }
 
     fn load(&self) -> (u64, u64) {
-        (self.ready.len() + self.outbound.letters.len(), self.ready.bytes() + self.outbound.bytes)
+        let (letters, bytes) =
+            self.quorum().map_or((0, 0), |it| (it.outbound.letters.len(), it.outbound.bytes));
+        (self.ready.len() + letters, self.ready.bytes() + bytes)
     }
 
     /// A stored message becomes ready.
     pub(super) fn admit(&mut self, entry: Entry, context: &mut Context) {
         let overdue = entry.expires_at <= context.now;
-        self.quorum.newcomer = entry.serial();
+        self.quorum_mut().newcomer = Some(entry.serial());
         self.ready.push(entry);
         self.dispatch_quorum(context);
-        self.quorum.newcomer = 0;
+        self.quorum_mut().newcomer = None;
         if overdue {
             self.dispatch_quorum(context);
         }
@@ -114,9 +118,9 @@ impl Queue {
                 credit: consumer.prefetch.saturating_sub(old.held),
                 ..consumer
             };
-            self.consumers.active = revived.filter(|_| self.declared.single_active);
+            self.consumers.active = revived.filter(|_| self.settings.single_active_consumer);
         } else {
-            if self.declared.single_active {
+            if self.settings.single_active_consumer {
                 consumer.standing = Standing::Standby;
             }
             self.consumers.all.push(consumer);
@@ -127,7 +131,7 @@ impl Queue {
 
     pub(super) fn dispatch_quorum(&mut self, context: &mut Context) {
         if !self.is_stalled() {
-            if self.declared.single_active {
+            if self.settings.single_active_consumer {
                 self.choose_active();
             }
             self.check_out(context);
@@ -164,25 +168,28 @@ impl Queue {
     }
 
     fn enforce_limit(&mut self, context: &mut Context) {
-        let settings = &self.settings;
-        if !settings.has_length_limit() {
-            (self.quorum.refusing_through, self.quorum.was_drained) = (None, false);
+        if !self.settings.has_length_limit() {
+            let quorum = self.quorum_mut();
+            (quorum.refusing_through, quorum.was_drained) = (None, false);
             return;
         }
         while self.settings.overflow == Overflow::DropHead && self.settings.is_exceeded_by(self.load()) {
             self.kill_head(DeathReason::Maxlen, context);
         }
         let (length, bytes) = self.load();
-        let low = |amount: u64, limit: u64| {
-            limit == UNLIMITED || amount.saturating_mul(5) <= limit.saturating_mul(4)
+        let low = |amount: u64, limit: Option<u64>| {
+            limit.is_none_or(|limit| amount.saturating_mul(5) <= limit.saturating_mul(4))
         };
-        let drained = low(length, self.settings.max_length) && low(bytes, self.settings.max_bytes);
+        let drained = low(length, self.settings.max_length) && low(bytes, self.settings.max_length_bytes);
         if self.is_full_quorum() {
-            self.quorum.refusing_through = Some(context.last_serial);
-        } else if drained && !self.quorum.was_drained && self.settings.overflow == Overflow::RejectPublish {
-            self.quorum.refusing_through = None;
+            self.quorum_mut().refusing_through = Some(context.last_serial);
+        } else if drained
+            && !self.quorum_mut().was_drained
+            && self.settings.overflow == Overflow::RejectPublish
+        {
+            self.quorum_mut().refusing_through = None;
         }
-        self.quorum.was_drained = drained;
+        self.quorum_mut().was_drained = drained;
         // Trimming can bare an overdue head.
         if self.ready.head().is_some_and(|head| head.expires_at <= context.now) {
             self.drop_expired(context);
@@ -261,7 +268,10 @@ impl Queue {
         let entry = self.held.remove(unacked.serial)?;
         match unacked.consumer {
             Some((consumer, _)) => self.release(consumer, 1, now),
-            None => (self.quorum.gets, self.last_used) = (self.quorum.gets - 1, now),
+            None => {
+                self.quorum_mut().gets -= 1;
+                self.last_used = now;
+            }
         }
         Some(entry)
     }
@@ -291,13 +301,13 @@ impl Queue {
         }
     }
 
-    pub(super) fn reconfigure_quorum(&mut self, settings: Settings, context: &mut Context) {
+    pub(super) fn reconfigure_quorum(&mut self, settings: EffectiveSettings, context: &mut Context) {
         self.settings = Rc::new(settings);
-        if self.settings.at_least_once {
-            self.outbound.tried = 0;
+        if self.settings.dead_letters_at_least_once() {
+            self.quorum_mut().outbound.tried = 0;
             return context.work.push_back(Work::Forward(self.id));
         }
-        for entry in std::mem::take(&mut self.outbound).letters.values() {
+        for entry in std::mem::take(&mut self.quorum_mut().outbound).letters.values() {
             let reason = entry.deaths()[0].reason;
             self.remove(entry, Removal::Died { reason, dead_letter: DeadLetter::NotConfigured }, context);
         }

@@ -1,6 +1,7 @@
 //! The messages that wait for a consumer, in the order they leave.
 
 use super::entry::{Entry, place};
+use crate::broker::QueueType;
 use crate::broker::collections::Ordered;
 
 // A quorum queue's bands. A classic queue has one for each priority.
@@ -20,8 +21,8 @@ pub struct Ready {
 }
 
 impl Ready {
-    pub fn new(quorum: bool) -> Self {
-        Self { turn: quorum.then_some(0), ..Self::default() }
+    pub fn new(queue_type: QueueType) -> Self {
+        Self { turn: (queue_type == QueueType::Quorum).then_some(0), ..Self::default() }
     }
 
     pub fn len(&self) -> u64 {
@@ -71,14 +72,14 @@ impl Ready {
         std::mem::take(&mut self.entries)
     }
 
-    /// Shows up to `limit` entries in the order they would leave.
-    pub fn preview(&self, limit: usize, show: &mut dyn FnMut(&Entry)) {
+    /// Up to `limit` entries, in the order they would leave.
+    pub fn preview(&self, limit: usize) -> Vec<Entry> {
         let has_high = self.entries.first_from(place(HIGH, 0)).is_some_and(|entry| entry.band() == HIGH);
         if self.turn.is_some() && has_high {
             let mut rest = self.clone();
-            std::iter::from_fn(|| rest.pop()).take(limit).for_each(|entry| show(&entry));
+            std::iter::from_fn(|| rest.pop()).take(limit).collect()
         } else {
-            self.entries.values().take(limit).for_each(show);
+            self.entries.values().take(limit).cloned().collect()
         }
     }
 }

@@ -1,25 +1,24 @@
 //! What is on disk and what is not yet: stores, replicas, and what a restart keeps.
 
 use super::quorum::REPLICAS;
-use super::{Entry, Queue};
+use super::{Entry, Kind, Queue};
 use crate::broker::context::{Context, Work};
-use crate::broker::{Event, Millis, Removal, Storage};
+use crate::broker::{Event, Removal, Storage};
 
 impl Queue {
     pub fn replicas(&self) -> Option<u8> {
-        self.declared.quorum.then_some(self.quorum.replicas_up)
+        self.quorum().map(|quorum| quorum.replicas_up)
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.quorum.replicas_up <= REPLICAS / 2
+        self.replicas().is_some_and(|up| up <= REPLICAS / 2)
     }
 
     /// Whether it would refuse this message, or be unable to store it.
     pub fn cannot_take(&self, entry: &Entry) -> bool {
-        if self.declared.quorum {
-            self.is_stalled() || self.is_full_quorum()
-        } else {
-            self.is_full_classic(entry)
+        match self.kind {
+            Kind::Classic(_) => self.is_full_classic(entry),
+            Kind::Quorum(_) => self.is_stalled() || self.is_full_quorum(),
         }
     }
 
@@ -62,21 +61,23 @@ impl Queue {
             replicas: self.replicas(),
         });
         let publisher = entry.channel;
-        if self.declared.quorum {
+        if self.is_quorum() {
             self.admit(entry, context);
         }
         context.answer(publisher, serial, true);
     }
 
     pub fn lose_replica(&mut self, context: &mut Context) {
-        if self.declared.quorum {
-            self.quorum.replicas_up = self.quorum.replicas_up.saturating_sub(1);
+        if let Kind::Quorum(quorum) = &mut self.kind {
+            quorum.replicas_up = quorum.replicas_up.saturating_sub(1);
             context.time_queue(self);
         }
     }
 
     pub fn regain_replica(&mut self, context: &mut Context) {
-        self.quorum.replicas_up = REPLICAS.min(self.quorum.replicas_up + 1);
+        if let Kind::Quorum(quorum) = &mut self.kind {
+            quorum.replicas_up = REPLICAS.min(quorum.replicas_up + 1);
+        }
         self.dispatch(context);
         context.work.push_back(Work::Forward(self.id));
         if context.storage == Storage::Immediate {
@@ -85,13 +86,15 @@ impl Queue {
     }
 
     pub fn regain_all_replicas(&mut self) {
-        self.quorum.replicas_up = REPLICAS;
+        if let Kind::Quorum(quorum) = &mut self.kind {
+            quorum.replicas_up = REPLICAS;
+        }
     }
 
     /// Forgets what a stop takes from a durable queue: all that is transient or not yet stored.
     pub fn lose_memory(&mut self, context: &mut Context) {
         let unstored = std::mem::take(&mut self.unstored);
-        if self.declared.quorum {
+        if self.is_quorum() {
             return unstored.values().for_each(|entry| self.remove(entry, Removal::NotYetStored, context));
         }
         let loss = |entry: &Entry| match entry.message.is_persistent() {
@@ -113,16 +116,19 @@ impl Queue {
     }
 
     pub fn start_again(&mut self, crashed: bool, context: &mut Context) {
-        if crashed && !self.declared.quorum {
-            self.crashed_at_serial = context.last_serial;
+        match &mut self.kind {
+            Kind::Classic(classic) => {
+                if crashed {
+                    classic.crashed_at_serial = context.last_serial;
+                }
+                self.start_classic(context);
+                self.forget_head_check();
+            }
+            Kind::Quorum(quorum) => {
+                (quorum.started_at, quorum.outbound.tried) = (context.now, 0);
+                context.work.push_back(Work::Forward(self.id));
+            }
         }
-        if !self.declared.quorum {
-            self.start_classic(context);
-        }
-        self.quorum.started_at = context.now;
-        self.head_check = Millis::NEVER;
-        self.outbound.tried = 0;
-        context.work.push_back(Work::Forward(self.id));
         self.carry_on(context);
     }
 }

@@ -132,7 +132,7 @@ impl Bindings {
         &'a self,
         key: &str,
         frontier: &mut Vec<usize>,
-        found: &mut dyn FnMut(&'a Binding),
+        found: &mut impl FnMut(&'a Binding),
     ) {
         self.enter(0, frontier);
         for word in words(key, true) {

@@ -1,10 +1,13 @@
 //! One exchange, and which of its bindings a message matches.
 
 use super::bindings::{Binding, Bindings};
-use crate::broker::policy::{InForce, Subject, settings_in_force};
+use crate::broker::policy::{InForce, Subject};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, Refusal, Resource, Term, precondition_failed};
-use crate::broker::{ExchangeDeclare, FieldValue, Malformed, Message, Name, Table};
+use crate::broker::settings::setting_in_force;
+use crate::broker::{
+    Argument, ExchangeDeclare, ExchangeKind, FieldValue, Malformed, Message, Setting, Table,
+};
 
 /// RabbitMQ calls a type invalid, not unknown, when the word is an atom anywhere in its code. These are the
 /// ones that get tried (`odd-exchange-types`).
@@ -29,21 +32,10 @@ const KNOWN_ATOMS: &[&str] = &[
     "x-random",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExchangeKind {
-    Direct,
-    Fanout,
-    Topic,
-    Headers,
-}
-
 impl ExchangeKind {
-    pub fn named(name: &str) -> Outcome<Self> {
+    pub(in crate::broker) fn of_declaration(name: &str) -> Outcome<Self> {
         match name {
-            "direct" => Ok(Self::Direct),
-            "fanout" => Ok(Self::Fanout),
-            "topic" => Ok(Self::Topic),
-            "headers" => Ok(Self::Headers),
+            _ if let Some(kind) = Self::parse(name) => Ok(kind),
             "x-local-random" => {
                 let cause = "x-local-random exchanges are not simulated".into();
                 Err(Refusal::NotSimulated(Malformed { field: "type", cause }))
@@ -61,7 +53,7 @@ pub struct Exchange {
     kind: ExchangeKind,
     pub declared: ExchangeDeclare,
     pub policy: InForce,
-    pub alternate: Option<Name>,
+    pub alternate: Option<Setting>,
     pub bindings: Bindings,
 }
 
@@ -74,8 +66,12 @@ impl Exchange {
     }
 
     pub fn set_policy(&mut self, policy: InForce) {
-        let settings = settings_in_force(Subject::Exchange, &self.declared.arguments, &policy);
-        self.alternate = settings.first().and_then(|alternate| alternate.value.as_text().cloned());
+        self.alternate = setting_in_force(
+            Argument::AlternateExchange,
+            Subject::Exchange,
+            &self.declared.arguments,
+            &policy,
+        );
         self.policy = policy;
     }
 
@@ -86,7 +82,7 @@ impl Exchange {
         resource.check_same_flag("durable", new.durable, old.durable)?;
         resource.check_same_flag("auto_delete", new.auto_delete, old.auto_delete)?;
         resource.check_same_flag("internal", new.internal, old.internal)?;
-        let key = "alternate-exchange";
+        let key = Argument::AlternateExchange.name();
         resource.check_same(key, new.arguments.get(key), old.arguments.get(key))
     }
 
@@ -110,7 +106,7 @@ impl Exchange {
         &'a self,
         entry: &Entry,
         frontier: &mut Vec<usize>,
-        found: &mut dyn FnMut(&'a Binding),
+        found: &mut impl FnMut(&'a Binding),
     ) {
         let bindings = &self.bindings;
         match self.kind {

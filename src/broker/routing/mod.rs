@@ -7,13 +7,23 @@ mod route;
 use std::rc::Rc;
 
 pub use bindings::{Binding, Destination};
-pub use exchange::{Exchange, ExchangeKind};
+pub use exchange::Exchange;
 pub use route::{Routed, Scratch};
 
 use super::collections::{Id, Named};
 use super::fingerprint::digest;
 use super::policy::{InForce, Policies, Subject};
-use super::{ExchangeDeclare, Name};
+use super::{ExchangeDeclare, ExchangeKind, Name};
+
+/// The exchanges that every virtual host has besides the default one.
+pub const BUILT_IN_EXCHANGES: [(&str, ExchangeKind); 6] = [
+    ("amq.direct", ExchangeKind::Direct),
+    ("amq.fanout", ExchangeKind::Fanout),
+    ("amq.headers", ExchangeKind::Headers),
+    ("amq.match", ExchangeKind::Headers),
+    ("amq.rabbitmq.trace", ExchangeKind::Topic),
+    ("amq.topic", ExchangeKind::Topic),
+];
 
 pub type ExchangeId = Id<Exchange>;
 
@@ -29,19 +39,11 @@ pub struct Exchanges {
 impl Default for Exchanges {
     fn default() -> Self {
         let mut exchanges = Self { exchanges: Named::default(), inbound: Vec::new(), digest: 0 };
-        for (name, type_name, kind) in [
-            // Publishes to it go by queue name. As an alternate exchange it is one with no bindings.
-            ("", "direct", ExchangeKind::Direct),
-            ("amq.direct", "direct", ExchangeKind::Direct),
-            ("amq.fanout", "fanout", ExchangeKind::Fanout),
-            ("amq.topic", "topic", ExchangeKind::Topic),
-            ("amq.headers", "headers", ExchangeKind::Headers),
-            ("amq.match", "headers", ExchangeKind::Headers),
-            ("amq.rabbitmq.trace", "topic", ExchangeKind::Topic),
-        ] {
+        // Publishes to the default exchange go by queue name. As an alternate exchange it has no bindings.
+        for (name, kind) in [("", ExchangeKind::Direct)].into_iter().chain(BUILT_IN_EXCHANGES) {
             let declare = ExchangeDeclare {
                 exchange: name.into(),
-                kind: type_name.into(),
+                kind: kind.as_str().into(),
                 durable: true,
                 internal: name == "amq.rabbitmq.trace",
                 ..ExchangeDeclare::default()

@@ -115,7 +115,8 @@ impl Router<'_> {
                 }
             });
             // A match counts even if it leads nowhere (`routing-4`).
-            let alternate = exchange.alternate.as_ref().filter(|_| !matched);
+            let alternate =
+                exchange.alternate.as_ref().filter(|_| !matched).and_then(|it| it.value.as_text());
             let alternate = alternate.map(|name| (name, self.exchanges.id(name)));
             if let Some((_, Some(other))) = alternate {
                 reach(other);

@@ -1,18 +1,18 @@
-//! The steps of a copy's passage through a queue of either type, each with its event.
+//! How a copy enters a queue of either type, is delivered, comes back and leaves. Each step emits its event.
 
 use std::rc::Rc;
 
-use super::{Consumer, Entry, Queue, UNLIMITED};
+use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked};
 use crate::broker::context::{Context, Work};
 use crate::broker::dead_letter::Letter;
-use crate::broker::{DeadLetter, DeathReason, Delivery, Event, Name, Removal, Reply, RequeueCause};
+use crate::broker::{DeadLetter, DeathReason, Delivery, Event, Millis, Name, Removal, Reply, RequeueCause};
 
 impl Queue {
     pub(super) fn announce(&mut self, entry: &mut Entry, context: &mut Context) {
         let own_ttl_ms = entry.message.properties.expiration.as_ref().and_then(|ms| ms.parse().ok());
-        entry.expires_at =
-            context.now.after(self.settings.message_ttl_ms.min(own_ttl_ms.unwrap_or(UNLIMITED)));
+        let ttl_ms = self.settings.message_ttl_ms.into_iter().chain(own_ttl_ms).min();
+        entry.expires_at = ttl_ms.map_or(Millis::NEVER, |ttl_ms| context.now.after(ttl_ms));
         self.totals.enqueued += 1;
         let (copy, queue) = (self.copy_id(entry), self.name.clone());
         context.emit(Event::Enqueued { copy, queue, dead_letter_from: entry.died_in() });
@@ -98,7 +98,7 @@ impl Queue {
     pub(super) fn kill(&mut self, entry: Entry, reason: DeathReason, context: &mut Context) {
         if self.settings.dead_letter_exchange.is_none() {
             self.remove(&entry, Removal::Died { reason, dead_letter: DeadLetter::NotConfigured }, context);
-        } else if self.settings.at_least_once {
+        } else if self.settings.dead_letters_at_least_once() {
             self.hold_dead_letter(entry, reason, context);
         } else {
             self.spare_store(&entry, context);

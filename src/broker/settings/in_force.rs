@@ -1,0 +1,70 @@
+//! Which of an argument, a policy and an operator policy decides a setting.
+
+use super::{Argument, Rule};
+use crate::broker::policy::{InForce, Subject};
+use crate::broker::{FieldValue, Name, QueueType, Table};
+
+/// A setting in force on a queue or exchange, as it was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub argument: Argument,
+    /// The argument's [policy key](Argument::policy_key).
+    pub key: Name,
+    pub value: FieldValue,
+    /// The policy it comes from; `None` for an argument.
+    pub policy: Option<Name>,
+}
+
+pub fn setting_in_force(
+    argument: Argument,
+    subject: Subject,
+    arguments: &Table,
+    policies: &InForce,
+) -> Option<Setting> {
+    let [ordinary, operator] = policies.values_of(argument);
+    let from_policy = match (ordinary, operator) {
+        (Some((own, _)), Some((imposed, _))) if is_stricter(own, imposed) => ordinary,
+        _ => operator.or(ordinary),
+    };
+    // Of two numbers the stricter wins. Of two texts the argument does, except for a quorum queue's overflow.
+    let policy_always_wins = (argument, subject) == (Argument::Overflow, Subject::Queue(QueueType::Quorum));
+    let (value, policy) = match (argument.value_in(arguments), from_policy) {
+        (Some(own), Some((value, _))) if !is_stricter(value, own) && !policy_always_wins => (own, None),
+        (_, Some((value, policy))) => (value, Some(policy.clone())),
+        (own, None) => (own?, None),
+    };
+    Some(Setting { argument, key: argument.policy_key().into(), value: value.clone(), policy })
+}
+
+/// A negative number, or a value that is no number, sets no limit.
+fn is_stricter(value: &FieldValue, other: &FieldValue) -> bool {
+    let limit =
+        |value: &FieldValue| value.as_int().and_then(|number| u64::try_from(number).ok()).unwrap_or(u64::MAX);
+    limit(value) < limit(other)
+}
+
+/// Checks the simulated keys of a policy.
+pub fn check_definition(definition: &Table) -> Result<(), String> {
+    if definition.is_empty() {
+        return Err("a policy needs at least one key".into());
+    }
+    for argument in Argument::of_policies() {
+        let key = argument.policy_key();
+        let Some(value) = definition.get(key) else { continue };
+        let at_least = |least| value.as_int().is_some_and(|number| number >= least);
+        let (holds, wanted) = match argument.rule() {
+            Rule::Text | Rule::DeadLetterKey => (value.as_text().is_some(), "text".into()),
+            Rule::OneOf(known, _) => (
+                value.as_text().is_some_and(|word| known.contains(&&**word)),
+                format!("one of {}", known.join(", ")),
+            ),
+            Rule::Count | Rule::Duration => (at_least(0), "a whole number, 0 or more".into()),
+            Rule::PositiveDuration => (at_least(1), "a whole number, 1 or more".into()),
+            _ => (at_least(i64::MIN), "a whole number".into()),
+        };
+        if !holds {
+            return Err(format!("{key} must be {wanted}"));
+        }
+    }
+    Ok(())
+}
