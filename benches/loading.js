@@ -1,18 +1,35 @@
-// What a first visit downloads, how soon it can be used, and a page of ten embeds.
+// What opening a link downloads, how soon it can be used, and a page of ten embeds.
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 
-import { bundle, compiled, run, STAGE, WASM_FEATURES, write } from "../tools/build/steps.js";
+import { bundle, compiled, optimise, run, STAGE, write } from "../tools/build/steps.js";
 import { serve } from "../tools/server.js";
-import { redeliver } from "../tests/browser/harness/steps.js";
+import { pipeline } from "../tests/browser/harness/steps.js";
 
 const OTHER_SITE = `${STAGE}/bench`;
 const RUNS = 7;
+const TEN_MBIT = { offline: false, latency: 40, downloadThroughput: 10e6 / 8, uploadThroughput: 10e6 / 8 };
+
+/** The site as a host that compresses would send it. */
+async function serveBrotli(dist) {
+  const packed = new Map();
+  const server = createServer(({ url }, response) => {
+    const file = url === "/" ? "index.html" : url;
+    if (!packed.has(file)) packed.set(file, brotliCompressSync(readFileSync(join(dist, file))));
+    const type = file.endsWith(".html") ? "text/html" : "application/octet-stream";
+    response.writeHead(200, { "content-encoding": "br", "content-type": type }).end(packed.get(file));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const sentKb = () => Math.round([...packed.values()].reduce((sum, body) => sum + body.length, 0) / 1000);
+  return { url: `http://127.0.0.1:${server.address().port}/`, sentKb, close: () => server.close() };
+}
 
 function buildBarePage() {
   run("wasm-bindgen", "--target=web", `--out-dir=${OTHER_SITE}`, compiled("page/bare.wasm"));
-  run("wasm-opt", ...WASM_FEATURES, "-Oz", `${OTHER_SITE}/bare_bg.wasm`, "-o", `${OTHER_SITE}/bare_bg.wasm`);
+  optimise(`${OTHER_SITE}/bare_bg.wasm`, "-Oz");
   const glue = bundle(`${OTHER_SITE}/bare.js`, { minify: true, globalName: "glue" });
   write(`${OTHER_SITE}/bare.html`, `<!doctype html><body><script>${glue};glue.default({module_or_path:"bare_bg.wasm"})</script>`);
 }
@@ -30,11 +47,12 @@ function watchForUsable() {
 }
 
 /** Opens a page with an empty cache, and gives `measure` that page and the files it has asked for. */
-async function visit(browser, url, measure) {
+async function visit(browser, url, measure, network) {
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
   const files = [];
   page.on("request", (request) => files.push(new URL(request.url()).pathname.replace(/\/$/, "/index.html")));
   await page.addInitScript(watchForUsable);
+  if (network) await (await page.context().newCDPSession(page)).send("Network.emulateNetworkConditions", network);
   await page.goto(url);
   return measure(page, files).finally(() => page.close());
 }
@@ -44,10 +62,15 @@ async function msUntilUsable(page, frames = [page]) {
   return Math.max(...times) - (await page.evaluate(() => performance.timeOrigin));
 }
 
-export default async function loading({ browser: launch, dist, site, median }) {
+export default async function loading({ browser: launch, dist, sdk, site, median }) {
   const browser = await launch();
-  const kB = (files) => Math.round(files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(join(dist, file))).length, 0) / 1000);
-  const firstVisit = await visit(browser, site.url, (page, files) => redeliver(page).then(() => kB(files)));
+  const compressing = await serveBrotli(dist);
+  const link = compressing.url + (await sdk.encodeLink(pipeline("linked")));
+  const linkMs = await median(RUNS, () => visit(browser, link, (page) => msUntilUsable(page), TEN_MBIT));
+  const linkKb = compressing.sentKb();
+  compressing.close();
+  const worker = readdirSync(join(dist, "files")).filter((file) => file.startsWith("worker-"));
+  const workerBytes = worker.reduce((sum, file) => sum + brotliCompressSync(readFileSync(join(dist, "files", file))).length, 0);
 
   buildBarePage();
   const embeds = (count) => `<!doctype html><script src="${site.url}embed.js"></script>
@@ -60,7 +83,7 @@ export default async function loading({ browser: launch, dist, site, median }) {
     median(3, () => visit(browser, `${other.url.replace("127.0.0.1", "localhost")}embeds-${count}.html`, async (page, files) => {
       while (page.frames().filter((frame) => frame.url().endsWith("#embed")).length < count) await page.waitForEvent("framenavigated");
       const ms = await msUntilUsable(page, page.mainFrame().childFrames());
-      wasmRequests = files.filter((file) => /core-/.test(file)).length;
+      wasmRequests = files.filter((file) => file.endsWith(".wasm")).length;
       return ms;
     }));
   const [bare, warren] = [await usable(`${other.url}bare.html`), await usable(site.url)];
@@ -69,9 +92,9 @@ export default async function loading({ browser: launch, dist, site, median }) {
 
   const ratio = (a, b) => `${(a / b).toFixed(1)}× (${Math.round(a)} ms against ${Math.round(b)})`;
   return [
-    { what: "First visit through publish, crash and ack, brotli", figure: `${firstVisit} kB`, target: "300 kB", met: firstVisit <= 300 },
-    { what: "The rest of the page, for editing, dialogs, links and lessons", figure: `${kB(readdirSync(dist).filter((file) => /^rest-/.test(file)))} kB` },
-    { what: "The worker, on first use", figure: `${kB(["sdk/worker.js", "sdk/warren.wasm"])} kB` },
+    { what: "Opening a link downloads, brotli", figure: `${linkKb} kB`, target: "650 kB", met: linkKb <= 650 },
+    { what: "That link is usable, at 10 Mbit/s and 40 ms", figure: `${Math.round(linkMs)} ms`, target: "1,500 ms", met: linkMs <= 1500 },
+    { what: "The worker, on first use", figure: `${Math.round(workerBytes / 1000)} kB` },
     { what: "First usable frame, to a bare Yew page", figure: ratio(warren, bare), target: "2×", met: warren <= 2 * bare },
     { what: "Ten embeds on screen usable, to one", figure: ratio(ten, one), target: "12×", met: ten <= 12 * one },
     { what: "Downloads of the wasm for those ten", figure: wasmRequests, target: "1", met: wasmRequests === 1 },

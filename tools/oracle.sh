@@ -26,7 +26,7 @@ port_mapper=$!
 rabbitmq-server >"$state/console" 2>&1 &
 server=$!
 stop() {
-  kill "$server" && wait "$server" || true
+  { kill "$server" && wait "$server"; } || true
   kill "$port_mapper" || true
   rm -rf "$state"
 }

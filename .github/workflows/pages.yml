@@ -22,7 +22,7 @@ jobs:
             ~/.cache/warren
             ~/.cargo/registry
             target
-          key: build-${{ hashFiles('Cargo.lock', 'tools/install.sh') }}
+          key: build-${{ hashFiles('Cargo.lock', 'tools/install.sh', 'tools/build/package-lock.json') }}
           restore-keys: build-
       - run: ./dev build
       - uses: actions/upload-pages-artifact@v3

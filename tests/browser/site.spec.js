@@ -2,8 +2,8 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 
-import { dist, expect, expectAccessible, test } from "./harness/index.js";
-import { card, downloaded, editSource, ledger, press } from "./harness/steps.js";
+import { dist, expect, expectAccessible, openScenario, test } from "./harness/index.js";
+import { card, downloaded, editSource, pipeline, press } from "./harness/steps.js";
 
 test("something is painted before the wasm arrives", async ({ page }) => {
   const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
@@ -14,55 +14,27 @@ test("something is painted before the wasm arrives", async ({ page }) => {
   await expect(page.locator("#boot")).toHaveCount(0);
 });
 
-for (const [width, height] of [[1366, 768], [390, 844]]) {
-  test(`a first visit downloads under 300 kB of brotli at ${width} px`, async ({ page }) => {
-    const files = [];
-    page.on("request", (request) => files.push(request.url().replace(/.*\//, "") || "index.html"));
-    await page.setViewportSize({ width, height });
-    await page.goto("./");
-    await expect(card(page, "queue emails")).toBeVisible();
-    await page.waitForLoadState("networkidle");
-    expect(files).toEqual(["index.html", expect.stringMatching(/^core-/)]);
-    const sizes = files.map((file) => brotliCompressSync(readFileSync(join(dist, file))).length);
-    expect(sizes[0] + sizes[1]).toBeLessThan(300_000);
-  });
-}
-
-for (const name of ["Share", "Get", "Reset"]) {
-  test(`the rest of the wasm is fetched as the pointer reaches ${name}`, async ({ page }) => {
-    await page.goto("./");
-    await Promise.all([page.waitForResponse(/rest-\w+\.wasm$/), page.getByRole("button", { name }).hover()]);
-  });
-}
-
-test("what is needed before the rest has arrived fetches it on the spot", async ({ page }) => {
-  await page.route(/rest-\w+\.wasm$/, () => {});
-  await page.goto("./");
-  await editSource(page, (scenario) => scenario.queues.push({ name: "mine" }));
-  await expect(card(page, "queue mine")).toBeVisible();
+test("opening a link downloads the page and one wasm, under 650 kB of brotli", async ({ page, site }) => {
+  const files = [];
+  page.on("request", (request) => files.push(request.url().slice(site.url.length) || "index.html"));
+  await openScenario(page, pipeline("linked"));
+  await expect(card(page, "queue linked")).toBeVisible();
+  await page.waitForLoadState("networkidle");
+  expect(files).toEqual(["index.html", expect.stringMatching(/^files\/page-\w{12}\.wasm$/)]);
+  const sizes = files.map((file) => brotliCompressSync(readFileSync(join(dist, file))).length);
+  expect(sizes[0] + sizes[1]).toBeLessThan(650_000);
 });
 
-test("if the rest cannot be fetched, the page asks to try again and loses nothing", async ({ page, problems }) => {
-  problems.allow(/ERR_FAILED/);
-  let online = false;
-  await page.route(/rest-/, (route) => (online ? route.continue() : route.abort()));
-  page.on("dialog", (question) => ((online = true), question.accept()));
+test("everything fetched later has a hashed name", async ({ page, site }) => {
+  const files = [];
   await page.goto("./");
-  await press(card(page, "publisher shop"), "Publish");
-  await editSource(page, (scenario) => scenario.queues.push({ name: "mine" }));
-  await expect(card(page, "queue mine")).toBeVisible();
-  await expect(ledger(page)).toContainText("1 published");
-});
-
-test("if the user gives up on the rest, the page says what happened", async ({ page, problems }) => {
-  problems.allow(/ERR_FAILED|could not be loaded/);
-  await page.route(/rest-/, (route) => route.abort());
-  await page.goto("./");
-  await press(page, "Share");
-  await expect(page.getByRole("alert")).toHaveText("Warren could not finish loading");
-  await page.unroute(/rest-/);
-  await press(page, "Reload");
-  await expect(card(page, "queue emails")).toBeVisible();
+  page.on("request", (request) => request.url().startsWith(site.url) && files.push(request.url()));
+  await press(page, "Code");
+  await expect(page.getByText("import pika").first()).toBeVisible();
+  await page.goto("./#lesson=ack");
+  await expect(page.getByRole("region", { name: "Lesson" })).toBeVisible();
+  expect(files.filter((file) => /worker|lessons/.test(file)).length).toBeGreaterThanOrEqual(4);
+  expect(files.filter((file) => !/-\w{12}\.\w+$/.test(file))).toEqual([]);
 });
 
 test("a wasm that does not arrive is explained", async ({ page, problems }) => {

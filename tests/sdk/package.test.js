@@ -32,8 +32,8 @@ test("npx warren serves the site, the element and the SDK, and nothing outside t
   const server = spawn("npx", ["--offline", "warren", "--port", "0"], { cwd: scratch, detached: true });
   context.after(() => process.kill(-server.pid));
   const [url] = String(await once(server.stdout, "data")).match(/http:\/\/127\.0\.0\.1:\d+\//);
-  const [wasm] = (await (await fetch(url)).text()).match(/core-\w+\.wasm/);
-  for (const path of [wasm, "warren.html", "embed.js", "sdk/warren.wasm", "lessons/index.json", "course"]) {
+  const [, hash] = (await (await fetch(url)).text()).match(/"page\.wasm":"(\w+)"/);
+  for (const path of [`files/page-${hash}.wasm`, "warren.html", "embed.js", "sdk/warren.wasm", "lessons/index.json", "course"]) {
     assert.equal((await fetch(url + path, { method: "HEAD" })).status, 200, path);
   }
   for (const path of ["..%2fpackage.json", "%"]) assert.equal((await fetch(url + path)).status, 404, path);

@@ -6,10 +6,9 @@ import { gzipSync } from "node:zlib";
 
 import { transformSync } from "esbuild";
 
-import { REHEARSED_BUTTONS } from "./rehearse.js";
+import { hashedPath } from "../../www/loaders/names.js";
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
-import { splitPage } from "./split.js";
-import { bundle, run, STAGE, write } from "./steps.js";
+import { bundle, optimise, run, STAGE, write } from "./steps.js";
 import { generateTypes, TYPES, writeTypes } from "./types.js";
 
 const dist = process.env.TRUNK_STAGING_DIR ?? "dist";
@@ -18,18 +17,29 @@ const release = process.env.TRUNK_PROFILE === "release";
 /** @param {string | Uint8Array} content */
 const sha256 = (content) => createHash("sha256").update(content).digest();
 
-/** Moves wasm-bindgen's output out of the site, and puts the wasm back under names that change with it. */
-async function placePageWasm() {
+/** Moves wasm-bindgen's output out of the site, to where it is bundled from, and gives the wasm. */
+function takePageWasm() {
   for (const name of readdirSync(dist).filter((name) => name.startsWith("page"))) {
     cpSync(join(dist, name), join(STAGE, "page", name));
     rmSync(join(dist, name));
   }
-  const parts = release ? await splitPage() : [readFileSync(join(STAGE, "page/page_bg.wasm"))];
-  return parts.map((wasm, index) => {
-    const name = `${["core", "rest"][index]}-${sha256(wasm).toString("hex").slice(0, 12)}.wasm`;
-    write(join(dist, name), wasm);
-    return name;
-  });
+  const wasm = join(STAGE, "page/page_bg.wasm");
+  if (release) optimise(wasm, "-Oz");
+  return readFileSync(wasm);
+}
+
+/**
+ * What the page may ask for once it runs, by the names that it uses.
+ * @returns {[name: string, content: string | Uint8Array][]}
+ */
+function pageFiles() {
+  const lessons = readdirSync(join(dist, "lessons")).map((name) => `lessons/${name}`);
+  return [
+    ["page.wasm", takePageWasm()],
+    ["worker.js", bundle("www/loaders/worker.js", { minify: true })],
+    ["worker.wasm", readFileSync(SDK_WASM)],
+    ...lessons.map((name) => /** @type {[string, Uint8Array]} */ ([name, readFileSync(join(dist, name))])),
+  ];
 }
 
 /** Every stylesheet, base.css first so that the others can override it. */
@@ -60,37 +70,46 @@ function policy(script, css) {
   ].join("; ");
 }
 
-/** @param {string} path */
-function inlineFile(path) {
-  const packed = gzipSync(readFileSync(join(dist, path)), { level: release ? 9 : 1 }).toString("base64");
-  return `<script type="application/gzip" data-path="${path}">${packed}</script>`;
+/** @param {ReturnType<typeof pageFiles>[number]} file */
+function inlined([name, content]) {
+  const packed = gzipSync(content, { level: release ? 9 : 1 }).toString("base64");
+  return `<script type="application/gzip" data-name="${name}">${packed}</script>`;
 }
 
-/** @param {string[]} parts */
-function writePages([core, rest = ""]) {
-  const constants = Object.entries({ CORE_WASM: core, REST_WASM: rest, REHEARSED_BUTTONS });
-  const define = Object.fromEntries(constants.map(([name, value]) => [name, JSON.stringify(value)]));
-  const script = bundle("www/loaders/page.js", { minify: release, define });
+/**
+ * Publishes a file under a name that changes with its content, so that an open tab never mixes two releases.
+ * @param {ReturnType<typeof pageFiles>[number]} file
+ */
+function published([name, content]) {
+  const hash = sha256(content).toString("hex").slice(0, 12);
+  write(join(dist, hashedPath(name, hash)), content);
+  return [name, hash];
+}
+
+function writePages() {
+  const files = pageFiles();
+  const script = bundle("www/loaders/page.js", { minify: release });
   const css = styles();
   const page = readFileSync(join(dist, "index.html"), "utf8")
     .replace("<!-- policy -->", `<meta http-equiv="Content-Security-Policy" content="${policy(script, css)}">`)
     .replace("<!-- styles -->", () => `<style>${css}</style>`)
     .replace("<!-- loader -->", () => `<script>${script}</script>`);
-  const files = readdirSync(dist, { recursive: true, encoding: "utf8" }).filter(
-    (path) => /\.wasm$|^sdk\/worker\.js$|^lessons\/.*\.json$/.test(path),
-  );
-  write(join(dist, "index.html"), page.replace("<!-- files -->", ""));
-  write(join(dist, "warren.html"), page.replace("<!-- files -->", files.map(inlineFile).join("\n")));
+  const oneFile = page.replace("<!-- files -->", files.map(inlined).join("\n"));
+  write(join(dist, "warren.html"), oneFile);
+  // A SCORM package is made from the one-file build, so the page may ask for that too.
+  files.push(["warren.html", oneFile]);
+  const hashes = JSON.stringify(Object.fromEntries(files.map(published)));
+  write(join(dist, "index.html"), page.replace("<!-- files -->", `<script type="application/json" id="files">${hashes}</script>`));
 }
 
-if (!process.env.WARREN_KEEP_SDK) compileSdk(release);
-if (existsSync(SDK_WASM)) writeSdk(dist);
+if (!process.env.WARREN_KEEP_SDK || !existsSync(SDK_WASM)) compileSdk(release);
+writeSdk(dist);
 // They take a native build, which a quick build does without.
 if (release) await generateTypes();
 if (existsSync(TYPES)) writeTypes(dist);
 for (const folder of ["lessons", "course"]) {
   cpSync(join("www", folder), join(dist, folder), { recursive: true });
 }
-if (existsSync(SDK_WASM)) run("node", "tools/lesson-prose.js", dist);
+run("node", "tools/build/lesson-prose.js", dist);
 write(join(dist, "embed.js"), bundle("www/embed/element.js", { minify: true }));
-writePages(await placePageWasm());
+writePages();

@@ -31,7 +31,7 @@ export function write(path, content) {
  * @param {string} entry
  * @param {import("esbuild").BuildOptions} options
  */
-export function bundle(entry, { define, ...options }) {
+export function bundle(entry, options) {
   const { outputFiles } = buildSync({
     entryPoints: [entry],
     bundle: true,
@@ -39,7 +39,7 @@ export function bundle(entry, { define, ...options }) {
     alias: { "#page": `./${STAGE}/page/page.js`, "#sdk": `./${STAGE}/sdk/sdk.js` },
     tsconfigRaw: {},
     logLevel: "error",
-    define: options.format === "esm" ? define : { "import.meta.url": '""', ...define },
+    define: options.format === "esm" ? {} : { "import.meta.url": '""' },
     ...options,
     write: false,
   });
@@ -56,7 +56,12 @@ export function compiled(...path) {
   return join(JSON.parse(run("cargo", "metadata", "--no-deps", "--format-version=1")).target_directory, TARGET, ...path);
 }
 
-/** What Rust's wasm target uses, for Binaryen's tools. */
-export const WASM_FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"].map(
-  (feature) => `--enable-${feature}`,
-);
+/**
+ * Runs Binaryen over a wasm file, in place.
+ * @param {string} wasm
+ * @param {"-O2" | "-Oz"} level For speed, or for size.
+ */
+export function optimise(wasm, level) {
+  const usedByRust = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
+  run("wasm-opt", level, ...usedByRust.map((feature) => `--enable-${feature}`), "--strip-producers", wasm, "-o", wasm);
+}

@@ -9,8 +9,8 @@ let idle;
 async function startWorker() {
   // From a blob, because a sandboxed frame and file:// refuse a worker from a URL.
   code ??= Promise.all([
-    readText("sdk/worker.js").then((text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }))),
-    compile("sdk/warren.wasm"),
+    readText("worker.js").then((text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }))),
+    compile("worker.wasm"),
   ]);
   const [script, module] = await code.catch((error) => {
     code = undefined;

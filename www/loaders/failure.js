@@ -1,5 +1,5 @@
 // What the page shows when its wasm has not loaded, or has crashed and can draw nothing.
-import { download } from "./files.js";
+import { download } from "./disk.js";
 
 /**
  * @param {string} tag

@@ -1,13 +1,30 @@
-// The site's own files: fetched, or unpacked from the document in the one-file build.
+// The site's own files: fetched under their hashed names, or unpacked from the document in the one-file build.
+import { hashedPath } from "./names.js";
 
 const inlined = new Map(
-  Array.from(document.querySelectorAll("script[data-path]"), (block) => [block.getAttribute("data-path"), block]),
+  Array.from(document.querySelectorAll("script[data-name]"), (block) => [block.getAttribute("data-name"), block]),
 );
 
 export const isOneFile = inlined.size > 0;
 
-// Taken now, before the page draws over itself.
+// Both are taken now, before the page draws over itself.
 const ownText = isOneFile ? `<!doctype html>\n${document.documentElement.outerHTML}` : "";
+const ownList = document.getElementById("files")?.textContent;
+
+/** @type {Record<string, string>} The hash of each file, by its name. */
+export const hashes = JSON.parse(ownList ?? "{}");
+
+/** A file is gone because another release of the site has replaced this one. */
+export class Outdated extends Error {
+  message = "Warren has been updated since this tab was opened, so it needs a reload";
+}
+
+/** Asking also replaces the cached page, so that a reload gets the new one. */
+async function isOutdated() {
+  const text = await fetch(location.href, { cache: "reload" }).then((response) => response.text(), () => "");
+  const list = text.match(/id="files">(\{[^<]*)/)?.[1];
+  return list !== undefined && list !== ownList;
+}
 
 /** @param {string} base64 */
 function unpack(base64) {
@@ -17,68 +34,38 @@ function unpack(base64) {
   return new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
 }
 
-/** @param {string} path Relative to the site, such as `lessons/index.json`. */
-export async function openFile(path) {
-  if (isOneFile) {
-    if (path === "warren.html") return new Response(ownText);
-    const block = inlined.get(path);
-    if (!block) throw new Error(`${path} is not part of this file`);
-    return new Response(unpack(block.textContent));
-  }
-  const response = await fetch(path).catch(() => {
-    throw new Error(`${path} could not be loaded: check the connection`);
+/** @param {string} name */
+async function fetchFile(name) {
+  const response = await fetch(hashedPath(name, hashes[name])).catch(() => {
+    throw new Error(`${name} could not be loaded: check the connection`);
   });
-  if (!response.ok) throw new Error(`${path} could not be loaded: the server answered ${response.status}`);
+  // Some hosts answer for a missing file with the front page.
+  const isPage = response.headers.get("content-type")?.startsWith("text/html");
+  if ((!response.ok || isPage) && (await isOutdated())) {
+    dispatchEvent(new Event("warren-outdated"));
+    throw new Outdated();
+  }
+  if (!response.ok) throw new Error(`${name} could not be loaded: the server answered ${response.status}`);
   return response;
 }
 
-/** @param {string} path */
-export async function readText(path) {
-  return (await openFile(path)).text();
+/** @param {string} name Such as `lessons/index.json`. */
+async function openFile(name) {
+  const block = inlined.get(name);
+  if (block) return new Response(unpack(block.textContent));
+  if (isOneFile && name === "warren.html") return new Response(ownText);
+  if (Object.hasOwn(hashes, name)) return fetchFile(name);
+  throw new Error(`${name} is not part of Warren`);
 }
 
-/** @param {string} path */
-export async function compile(path) {
-  const response = await openFile(path);
+/** @param {string} name */
+export async function readText(name) {
+  return (await openFile(name)).text();
+}
+
+/** @param {string} name */
+export async function compile(name) {
+  const response = await openFile(name);
   // Streaming insists on this type, which not every host sends.
   return WebAssembly.compileStreaming(new Response(response.body, { headers: { "content-type": "application/wasm" } }));
-}
-
-/**
- * @param {string} name
- * @param {string} type
- * @param {BlobPart} content
- */
-export function download(name, type, content) {
-  const href = URL.createObjectURL(new Blob([content], { type }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/**
- * @param {string} name
- * @param {string} svg
- * @param {number} width
- * @param {number} height
- */
-export async function downloadAsPng(name, svg, width, height) {
-  const image = new Image();
-  image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  await image.decode();
-  const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
-  download(name, "image/png", await canvas.convertToBlob());
-}
-
-/**
- * Unlike `Blob.text`, a FileReader honours the UTF-16 byte order mark that PowerShell writes.
- * @param {File} file
- */
-export function readChosen(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
 }

@@ -2,44 +2,49 @@
 import init, { rescue } from "#page";
 
 import { ask, call } from "./calls.js";
+import { download, downloadAsPng, readChosen } from "./disk.js";
 import { showFailure } from "./failure.js";
-import { download, downloadAsPng, isOneFile, readChosen, readText } from "./files.js";
-import { instantiated, isLinked, loadParts, MissingPart, modules, standIns } from "./parts.js";
+import { isOneFile, Outdated, readText } from "./files.js";
+import { loadModule } from "./module.js";
 
 let hasCrashed = false;
 
 /** @param {string} detail */
-function crashed(detail, heading = "Warren has crashed") {
+function crashed(detail) {
   if (hasCrashed) return;
   hasCrashed = true;
   let work;
   try {
-    // Editing needs the rest of the wasm, so without it there is nothing to rescue.
-    if (isLinked) work = rescue();
+    work = rescue();
   } finally {
-    showFailure(heading, detail, work);
+    showFailure("Warren has crashed", detail, work);
   }
 }
 
 async function start() {
-  const files = { download, downloadAsPng, readChosen, readText };
-  const warrenLoader = { instantiated, modules, standIns, ask, call, crashed, ...files };
-  Object.assign(window, { warrenLoader });
+  Object.assign(window, { warrenLoader: { ask, call, crashed, download, downloadAsPng, readChosen, readText } });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {
-    if (error instanceof MissingPart) crashed(error.message, "Warren could not finish loading");
     if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) crashed(error.message);
   };
   addEventListener("error", (event) => watchForTraps(event.error));
   addEventListener("unhandledrejection", (event) => watchForTraps(event.reason));
-  await init({ module_or_path: loadParts() });
+  await init({ module_or_path: loadModule() });
   document.getElementById("boot")?.remove();
+}
+
+/** @param {Error} error */
+function couldNotStart(error) {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  // The browser had cached an earlier release's page. Reloading only once means that this cannot loop.
+  if (error instanceof Outdated && visit.type !== "reload") location.reload();
+  else if (!hasCrashed) showFailure("Warren could not start", error.message);
 }
 
 // With no origin (file://, a strict sandbox) nothing can be fetched, but the one-file build needs nothing.
 if (!isOneFile && (window.origin === "null" || location.protocol === "file:")) {
   location.replace(`warren.html${location.search}${location.hash}`);
 } else {
-  start().catch((error) => hasCrashed || showFailure("Warren could not start", error.message));
+  start().catch(couldNotStart);
 }

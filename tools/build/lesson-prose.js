@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { SDK_WASM } from "./build/sdk.js";
-import { STAGE } from "./build/steps.js";
+import { SDK_WASM } from "./sdk.js";
+import { STAGE } from "./steps.js";
 
 const folder = join(process.argv[2], "lessons");
 
