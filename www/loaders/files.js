@@ -1,6 +1,8 @@
 // The site's own files: fetched under their hashed names, or unpacked from the document in the one-file build.
 import { hashedPath } from "./names.js";
 
+const LESSON_PATIENCE_MS = 30_000;
+
 const inlined = new Map(
   Array.from(document.querySelectorAll("script[data-name]"), (block) => [block.getAttribute("data-name"), block]),
 );
@@ -36,7 +38,9 @@ function unpack(base64) {
 
 /** @param {string} name */
 async function fetchFile(name) {
-  const response = await fetch(hashedPath(name, hashes[name])).catch(() => {
+  // A host page waits for a lesson, and must get an answer. The wasm is large, and may take as long as it needs.
+  const signal = name.startsWith("lessons/") ? AbortSignal.timeout(LESSON_PATIENCE_MS) : null;
+  const response = await fetch(hashedPath(name, hashes[name]), { signal }).catch(() => {
     throw new Error(`${name} could not be loaded: check the connection`);
   });
   // Some hosts answer for a missing file with the front page.

@@ -42,6 +42,9 @@ function couldNotStart(error) {
   else if (!hasCrashed) showFailure("Warren could not start", error.message);
 }
 
+// The embed element takes a frame that loads without saying this for some other page, such as a 404.
+if (parent !== window) parent.postMessage({ warren: 1, event: "loading" }, "*");
+
 // With no origin (file://, a strict sandbox) nothing can be fetched, but the one-file build needs nothing.
 if (!isOneFile && (window.origin === "null" || location.protocol === "file:")) {
   location.replace(`warren.html${location.search}${location.hash}`);
