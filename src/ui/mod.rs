@@ -2,6 +2,7 @@
 
 pub mod app;
 pub mod board;
+pub mod browser;
 pub mod cards;
 pub mod charts;
 pub mod checker;
@@ -24,6 +25,7 @@ pub mod worker;
 /// Draws the page into `#app`, in place of whatever stood there while the wasm loaded.
 pub fn start() {
     let root = gloo::utils::document().get_element_by_id("app").expect("index.html has #app");
+    store::perform_with(app::perform);
     app::watch_window();
     yew::Renderer::<app::App>::with_root(root).render();
 }

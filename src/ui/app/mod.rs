@@ -1,15 +1,19 @@
 //! The shell: where each part of the page is mounted.
 
+mod effects;
 mod header;
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
+pub use effects::perform;
+
 use super::store::{self, Dialog, Options, Theme};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
-    board, checker, code, import, inspector, ledger, lessons, narration, share, startup, table, transport,
+    board, checker, code, files, import, inspector, ledger, lessons, narration, share, startup, table,
+    transport,
 };
 
 /// Below either of these, the side panel becomes a drawer.
@@ -86,7 +90,11 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Import(_) => mount::<import::ImportDialog>(),
         Dialog::Review => mount::<import::ReviewDialog>(),
         Dialog::Shortcuts => mount::<board::keys::ShortcutsDialog>(),
-        named if *named == board::FIND => mount::<board::FindDialog>(),
-        Dialog::Named(_) => Html::default(),
+        Dialog::Find => mount::<board::FindDialog>(),
+        Dialog::Library => mount::<files::LibraryDialog>(),
+        Dialog::Source => mount::<files::SourceDialog>(),
+        Dialog::BrokenLink(cause) => startup::broken_link(cause),
+        // The lesson's panel draws it.
+        Dialog::LessonCode => Html::default(),
     }
 }

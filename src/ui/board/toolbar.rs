@@ -11,7 +11,7 @@ use crate::ui::widgets::{
     icon_button, item, span,
 };
 
-pub const FIND: Dialog = Dialog::Named("find");
+pub const FIND: Dialog = Dialog::Find;
 pub const ZOOM_STEP: f64 = 1.25;
 const MOST_FOUND: usize = 12;
 const KINDS: [(NodeKind, &str); 4] = [

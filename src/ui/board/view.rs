@@ -112,7 +112,7 @@ impl View {
         let (scenario, options) = (state.scenario(), &state.options);
         let opened = std::mem::replace(&mut self.opened, state.opened) != state.opened;
         let (toolbar, narration) = (f64::from(options.panels.toolbar), f64::from(options.panels.narration));
-        let notice = if state.notices.iter().any(|notice| notice.sticky) { 64.0 } else { 0.0 };
+        let notice = if state.notices.iter().any(|(_, notice)| notice.sticky) { 64.0 } else { 0.0 };
         let margins = match options.compact {
             true => [
                 6.0,

@@ -14,8 +14,9 @@ use web_sys::{IntersectionObserver, IntersectionObserverEntry, MessageEvent, Win
 pub use events::{emit_error, emit_ready, emit_result};
 pub use options::{apply_address_options, theme_named};
 
-use super::startup::{listen, watch};
+use super::browser::listen;
 use super::store;
+use super::store::watch;
 
 const VERSION: u64 = 1;
 

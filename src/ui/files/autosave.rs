@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 
-use super::{library, save_file, storage};
+use super::{library, storage};
 use crate::scenario::Scenario;
-use crate::ui::startup::{listen, open_scenario, watch};
+use crate::state::Effect;
+use crate::ui::browser::listen;
+use crate::ui::startup::open_scenario;
 use crate::ui::store::{self, Notice, Tone};
 
 const DELAY_MS: u32 = 300;
@@ -48,7 +50,7 @@ pub fn start() {
     AUTOSAVE.with_borrow_mut(|autosave| {
         autosave.document = Some(store::read(|state| state.playground.document()))
     });
-    watch(notice_changes);
+    store::watch(notice_changes);
     listen(&gloo::utils::window(), "pagehide", |_| flush());
     listen(&gloo::utils::document(), "visibilitychange", |_| flush());
     // The list of playgrounds shows what other tabs save.
@@ -142,7 +144,7 @@ fn write(json: &str) {
         != Status::Failed
     {
         let text = format!("{}, so your changes are not saved. You can carry on.", library::obstacle());
-        Notice::new(Tone::Warn, text).button("Save as a file", save_file).sticky().show();
+        store::send(Notice::new(Tone::Warn, text).button("Save as a file", Effect::SaveFile).sticky());
     }
 }
 
@@ -164,7 +166,7 @@ pub fn resume(key: &str) -> bool {
         Ok(()) => set_key(Some(key.into())),
         Err(cause) => {
             let text = format!("A saved playground cannot be opened, and is left as it is: {cause}");
-            Notice::new(Tone::Bad, text).sticky().show();
+            store::send(Notice::error(text).sticky());
             return false;
         }
     }

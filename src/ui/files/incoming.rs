@@ -5,17 +5,10 @@ use web_sys::{ClipboardEvent, DataTransfer, FileList, HtmlElement};
 use yew::prelude::*;
 
 use crate::convert::definitions::DEFINITIONS_BYTES;
-use crate::ui::startup::{listen, open_text};
+use crate::ui::browser::{chosen_text, listen};
+use crate::ui::startup::open_text;
 use crate::ui::store;
 use crate::ui::widgets::{El, On, closest, el, input_of};
-use crate::ui::worker::promised_text;
-
-// www/loaders/files.js
-#[wasm_bindgen(js_namespace = warrenLoader)]
-extern "C" {
-    #[wasm_bindgen(js_name = readChosen)]
-    fn read_chosen(file: &web_sys::File) -> js_sys::Promise;
-}
 
 /// A host that limits the mode, or shows a lesson, has chosen what its frame holds.
 pub fn is_welcome() -> bool {
@@ -82,7 +75,7 @@ fn open_files(files: Option<FileList>) {
             Err(format!("it is larger than the limit of {} MB", DEFINITIONS_BYTES / 1_000_000)),
         );
     } else {
-        let reading = promised_text(read_chosen(&file));
+        let reading = chosen_text(&file);
         wasm_bindgen_futures::spawn_local(async move { open(file.name(), reading.await) });
     }
 }

@@ -6,10 +6,9 @@ use yew::prelude::*;
 
 use super::{autosave, library, storage};
 use crate::scenario::{Scenario, read_json};
+use crate::state::Effect;
 use crate::ui::store::{self, Notice, Tone};
 use crate::ui::widgets::{El, Field, On, button, dialog, div, el, focus, span, tag};
-
-pub const LIBRARY: &str = "library";
 
 #[component]
 pub fn LibraryDialog() -> Html {
@@ -145,15 +144,15 @@ fn delete(key: &str) {
     if open_as.is_some() {
         autosave::set_key(None);
     }
-    let key = key.to_owned();
-    let undo = move || {
-        if !storage::set(&key, &json) {
-            store::fail(format!("{}, so it cannot be put back.", library::obstacle()));
-        } else if autosave::key().is_none() && open_as == Some(store::read(|state| state.opened)) {
-            autosave::set_key(Some(key.clone()));
-        }
-    };
-    Notice::new(Tone::Plain, text).button("Undo", undo).show();
+    store::send(Notice::plain(text).button("Undo", Effect::Undelete { key: key.into(), json, open_as }));
     // After the row has left the page.
     gloo::timers::callback::Timeout::new(0, || refocus(0)).forget();
+}
+
+pub fn undelete(key: String, json: &str, open_as: Option<u32>) {
+    if !storage::set(&key, json) {
+        store::fail(format!("{}, so it cannot be put back.", library::obstacle()));
+    } else if autosave::key().is_none() && open_as == Some(store::read(|state| state.opened)) {
+        autosave::set_key(Some(key));
+    }
 }

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{LIBRARY, SOURCE, incoming, picture, save_file, storage};
+use super::{incoming, picture, save_file, storage};
 use crate::scenario::Scenario;
 use crate::ui::embed::theme_named;
 use crate::ui::startup::open_fresh;
@@ -24,7 +24,7 @@ fn items() -> Vec<MenuItem> {
         items.push(item("New blank board", || open_fresh(Scenario::default())));
         items.push(item("New from the example", || open_fresh(store::first_visit())));
         if !options.framed {
-            items.push(opens("Your playgrounds…", Dialog::Named(LIBRARY)));
+            items.push(opens("Your playgrounds…", Dialog::Library));
         }
         items.push(
             item("Open a file…", incoming::pick)
@@ -32,8 +32,7 @@ fn items() -> Vec<MenuItem> {
         );
     }
     items.push(item("Save as a file", save_file).divided());
-    items
-        .push(opens(if options.can_edit() { "Edit source…" } else { "View source…" }, Dialog::Named(SOURCE)));
+    items.push(opens(if options.can_edit() { "Edit source…" } else { "View source…" }, Dialog::Source));
     items.push(opens("Review and export definitions…", Dialog::Review));
     items.push(item("Export as SVG", picture::save_svg));
     items.push(item("Export as PNG", picture::save_png));

@@ -8,16 +8,17 @@ mod menu;
 mod picture;
 mod source;
 mod status;
-pub mod storage;
 mod transfer;
 
 pub use incoming::picker;
-pub use library_dialog::{LIBRARY, LibraryDialog};
+pub use library_dialog::{LibraryDialog, undelete};
 pub use menu::FileMenu;
 pub use picture::escaped;
-pub use source::{SOURCE, SourceDialog};
+pub use source::SourceDialog;
 pub use status::SaveStatus;
-pub use transfer::*;
+pub use transfer::{file_stem, save_file};
+
+pub use super::browser::{download, site_file, storage};
 
 pub fn start() {
     menu::restore_theme();

@@ -2,15 +2,14 @@
 
 use std::fmt::Write;
 
-use super::transfer::download_as_png;
 use super::{download, file_stem};
 use crate::scenario::{EdgeKind, NodeId, NodeKind, Position, Scenario};
 use crate::sim::{Health, JobNo, World};
 use crate::ui::board::geometry::{Curve, Rect};
 use crate::ui::board::layout::{Flow, Layout};
 use crate::ui::board::wires;
+use crate::ui::browser::{download_as_png, promised_text};
 use crate::ui::store::{self, Theme};
-use crate::ui::worker::promised_text;
 
 const MARGIN: i32 = 32;
 const CARD_HEIGHT: i32 = 84;

@@ -10,7 +10,6 @@ use crate::scenario::{Problem, Scenario};
 use crate::ui::store;
 use crate::ui::widgets::{El, On, button, dialog, div, el, input_of, span};
 
-pub const SOURCE: &str = "source";
 const CHECK_AFTER_MS: u32 = 250;
 
 thread_local! {

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::{Answer, ask, counted, items, scenario_in, text};
 use crate::broker::Name;
+use crate::state::Msg;
 use crate::ui::files::autosave;
 use crate::ui::startup::open_fresh;
 use crate::ui::store::{self, Dialog, Notice, Tone};
@@ -130,8 +131,9 @@ fn open(import: &Value) -> Result<(), String> {
     store::close_dialog();
     open_fresh(scenario);
     autosave::keep();
-    Notice::new(Tone::Ok, format!("Imported {queues} and {exchanges}{notes}."))
-        .button("Review", || store::show_dialog(Dialog::Review))
-        .show();
+    store::send(
+        Notice::new(Tone::Ok, format!("Imported {queues} and {exchanges}{notes}."))
+            .button("Review", Msg::ShowDialog(Dialog::Review)),
+    );
     Ok(())
 }

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use super::{Answer, scenario_in, text};
 use crate::sim::Playground;
+use crate::state::import::ImportEffect;
+use crate::state::{Effect, Msg};
 use crate::ui::store::{self, Dialog, Notice, State, Subscription, Tone};
 
 const BACK: &str = "Back to my board";
@@ -34,16 +36,22 @@ pub fn demonstrate(answer: Answer) {
         }
     }));
     SET_ASIDE.set(Some((own, until_another_opens)));
-    Notice::new(Tone::Warn, caption).button(BACK, come_back).sticky().show();
+    store::send(
+        Notice::new(Tone::Warn, caption)
+            .button(BACK, Effect::Import(ImportEffect::LeaveDemonstration))
+            .sticky(),
+    );
 }
 
 fn end() -> Option<Playground> {
     let is_caption = |notice: &Notice| notice.button.as_ref().is_some_and(|(label, _)| *label == BACK);
-    store::update(|state| state.notices.retain(|notice| !is_caption(notice)));
+    let caption =
+        store::read(|state| state.notices.iter().find(|(_, notice)| is_caption(notice)).map(|(id, _)| id));
+    caption.map(Msg::Dismiss).map(store::send);
     SET_ASIDE.take().map(|(own, _)| own)
 }
 
-fn come_back() {
+pub fn come_back() {
     if let Some(own) = end() {
         store::open_playground(own);
         store::show_dialog(Dialog::Review);

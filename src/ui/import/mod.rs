@@ -10,7 +10,14 @@ pub use choose::ImportDialog;
 pub use review::ReviewDialog;
 
 use crate::scenario::{Scenario, read_json};
+use crate::state::import::ImportEffect;
 use crate::ui::worker;
+
+pub fn perform(effect: ImportEffect) {
+    match effect {
+        ImportEffect::LeaveDemonstration => demonstration::come_back(),
+    }
+}
 
 /// Answers are read as plain values, so that the first visit carries no code for their types.
 type Answer = Result<Value, String>;

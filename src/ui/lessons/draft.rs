@@ -8,8 +8,10 @@ use wasm_bindgen_futures::spawn_local;
 use super::session::{self, Purpose, redraw, report};
 use crate::lesson::{LESSON_VERSION, Lesson, Rehearsal, VERSION_FIELD};
 use crate::scenario::{Problem, indented, read_json};
+use crate::state::Effect;
+use crate::state::lesson::LessonEffect;
 use crate::ui::files::{file_stem, storage};
-use crate::ui::store::{self, LessonSource, Mode, Notice, Tone};
+use crate::ui::store::{self, LessonSource, Mode, Notice};
 use crate::ui::worker;
 
 const STORAGE_KEY: &str = "warren-lesson-draft";
@@ -82,8 +84,8 @@ pub fn open(text: &str) {
     DRAFT.set(Some(Draft { file, ..Draft::default() }));
     resume();
     if let Some(earlier) = replaced {
-        let notice = Notice::new(Tone::Plain, "This replaces your earlier draft.".into());
-        notice.button("Go back to it", move || open(&earlier)).show();
+        let notice = Notice::plain("This replaces your earlier draft.");
+        store::send(notice.button("Go back to it", Effect::Lesson(LessonEffect::OpenDraft(earlier))));
     }
 }
 
@@ -212,7 +214,7 @@ impl Draft {
         let before = self.file.clone();
         self.set(&self.in_step(""), Value::Null);
         self.show_step();
-        let undo = move || update(&|draft| draft.file = before.clone());
-        Notice::new(Tone::Plain, "Step deleted.".into()).button("Undo", undo).show();
+        let undo = Effect::Lesson(LessonEffect::RestoreDraft(before));
+        store::send(Notice::plain("Step deleted.").button("Undo", undo));
     }
 }

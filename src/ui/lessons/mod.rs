@@ -16,6 +16,14 @@ pub use catalogue::LessonsDialog;
 use super::store::{self, LessonSource};
 use crate::lesson::Lesson;
 use crate::scenario::Problem;
+use crate::state::lesson::LessonEffect;
+
+pub fn perform(effect: LessonEffect) {
+    match effect {
+        LessonEffect::OpenDraft(text) => draft::open(&text),
+        LessonEffect::RestoreDraft(file) => draft::update(&|draft| draft.file = file.clone()),
+    }
+}
 
 /// Opens a lesson file. A built-in lesson comes with its `prose` already rendered. `resume` is the `progress`
 /// of an earlier result; without it, the progress saved in this browser is used.

@@ -22,7 +22,7 @@ thread_local! {
     static FOLLOWED: Cell<(usize, Phase, usize, bool)> = const { Cell::new((0, Phase::Asking, 0, false)) };
 }
 
-const CODE_DIALOG: Dialog = Dialog::Named("lesson code");
+const CODE_DIALOG: Dialog = Dialog::LessonCode;
 
 pub fn shows_code() -> bool {
     store::read(|state| state.dialog == Some(CODE_DIALOG))

@@ -5,10 +5,12 @@ use std::cell::RefCell;
 use wasm_bindgen::JsValue;
 use yew::Html;
 
-use super::{Done, Opened, listen, open_fresh, open_link, report, watch};
+use super::{Done, Opened, open_fresh, open_link, report};
 use crate::scenario::Scenario;
+use crate::state::Effect;
+use crate::ui::browser::{fragment, listen, page_address};
 use crate::ui::files::autosave;
-use crate::ui::store::{self, Dialog, LessonSource, Notice, Tone};
+use crate::ui::store::{self, Dialog, LessonSource, Notice};
 use crate::ui::widgets::{button, dialog, div, el};
 
 /// Opens nothing: a host page will say what to load.
@@ -26,26 +28,15 @@ enum Showing {
 thread_local! {
     /// What the address stands for; `None` while that is still loading.
     static NAMED: RefCell<Option<Showing>> = const { RefCell::new(None) };
-    static BROKEN: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
 fn showing() -> Showing {
     store::read(|state| state.lesson.clone().map_or(Showing::Board(state.opened), Showing::Lesson))
 }
 
-fn fragment() -> String {
-    gloo::utils::window().location().hash().unwrap_or_default()
-}
-
 /// The address's fragment, if it names something to open.
 pub fn addressed_link() -> String {
     Some(fragment()).filter(|link| link != AWAIT_HOST).unwrap_or_default()
-}
-
-/// Where this copy of Warren lives, with no query or fragment.
-pub fn page_address() -> String {
-    let whole = gloo::utils::window().location().href().unwrap_or_default();
-    whole.split(['?', '#']).next().unwrap_or_default().into()
 }
 
 pub fn fragment_of_lesson(id: &str) -> String {
@@ -55,24 +46,29 @@ pub fn fragment_of_lesson(id: &str) -> String {
 /// Opens what the address names, now and whenever it changes.
 pub fn follow(then: Box<dyn FnOnce()>) {
     listen(&gloo::utils::window(), "hashchange", |_| open(Box::new(|| ())));
-    watch(keep_true);
+    store::watch(keep_true);
     if !autosave::resume_tab() {
         return open(then);
     }
     NAMED.set(Some(showing()));
     if !fragment().is_empty() {
-        Notice::new(Tone::Plain, "This is your edited copy of the link.".into())
-            .button("Open the original", || open(Box::new(|| ())))
-            .show();
+        store::send(
+            Notice::plain("This is your edited copy of the link.")
+                .button("Open the original", Effect::OpenAddress),
+        );
     }
     then();
+}
+
+pub fn open_address() {
+    open(Box::new(|| ()));
 }
 
 fn open(then: Box<dyn FnOnce()>) {
     NAMED.set(None);
     store::close_dialog();
     let done: Done = Box::new(|opened: Opened| {
-        opened.unwrap_or_else(BrokenLink::show);
+        opened.unwrap_or_else(show_broken);
         NAMED.set(Some(showing()));
         then();
     });
@@ -114,32 +110,25 @@ fn keep_true() {
 }
 
 /// Says why a link did not open, over a blank board so that no other scene is taken for it.
-pub struct BrokenLink;
+fn show_broken(cause: String) {
+    open_fresh(Scenario::default());
+    // A dialog takes the focus, which would scroll a host page.
+    if store::read(|state| state.options.framed) {
+        return report(&cause);
+    }
+    store::show_dialog(Dialog::BrokenLink(cause));
+}
 
-impl BrokenLink {
-    pub const DIALOG: &str = "broken-link";
-
-    fn show(cause: String) {
-        open_fresh(Scenario::default());
-        // A dialog takes the focus, which would scroll a host page.
-        if store::read(|state| state.options.framed) {
-            return report(&cause);
+pub fn broken_link(cause: &str) -> Html {
+    let go_on = || {
+        store::close_dialog();
+        if !autosave::resume_latest() {
+            open_fresh(store::first_visit());
         }
-        BROKEN.set(cause);
-        store::show_dialog(Dialog::Named(Self::DIALOG));
-    }
-
-    pub fn view() -> Html {
-        let go_on = || {
-            store::close_dialog();
-            if !autosave::resume_latest() {
-                open_fresh(store::first_visit());
-            }
-        };
-        let body = div("stack")
-            .child(BROKEN.with_borrow(|cause| el("p", "cause").attr("role", "alert").text(cause)))
-            .child(el("p", "dim").text("Your own playgrounds are untouched."))
-            .child(div("row").child(button("Go to the playground", go_on).class("main")));
-        dialog("This link cannot be opened", "", body)
-    }
+    };
+    let body = div("stack")
+        .child(el("p", "cause").attr("role", "alert").text(cause))
+        .child(el("p", "dim").text("Your own playgrounds are untouched."))
+        .child(div("row").child(button("Go to the playground", go_on).class("main")));
+    dialog("This link cannot be opened", "", body)
 }

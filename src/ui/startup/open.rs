@@ -40,7 +40,7 @@ pub fn open_scenario(text: &str, run: Option<&str>) -> Opened {
     }
     if let Some(mismatch) = mismatch {
         crate::ui::embed::emit_error(&mismatch);
-        Notice::new(Tone::Warn, mismatch).show();
+        store::send(Notice::new(Tone::Warn, mismatch));
     }
     Ok(())
 }

@@ -2,12 +2,8 @@
 
 use wasm_bindgen::prelude::*;
 
+use crate::ui::browser::crashed;
 use crate::ui::store;
-
-#[wasm_bindgen(js_namespace = warrenLoader)]
-extern "C" {
-    fn crashed(message: &str);
-}
 
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));

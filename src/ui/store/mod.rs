@@ -1,66 +1,89 @@
-//! The page's one [`State`].
+//! Holds the page's one [`AppState`].
 //!
-//! Read it with [`read`], or with [`use_view`] in a component. Change it with [`update`] or a command such as
-//! [`act`] or [`edit`]. Watchers hear of changes once, after the current task. Never call `update` or a command
-//! from inside `read`, `update` or a `use_view` closure.
+//! Read it with [`read`], or with [`use_view`] in a component, and change it with [`send`]. Watchers hear of
+//! changes once, after the current task. Never send from inside a `read` or `use_view` closure.
 
 mod commands;
-mod options;
-mod state;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use yew::prelude::*;
 
+pub use crate::state::{
+    AppState as State, Dialog, LessonSource, Mode, Notice, Options, Panels, Selection, TOP_SPEED, Theme,
+    Tone, first_visit,
+};
 pub use commands::*;
-pub use options::*;
-pub use state::*;
 
 use crate::scenario::Scenario;
+use crate::state::{AppState, Effect, Msg, Outcome};
 
 type Watcher = RefCell<Rc<dyn Fn()>>;
 
-thread_local! {
-    static STATE: Rc<RefCell<State>> = Rc::default();
-    static WATCHERS: RefCell<Vec<Weak<Watcher>>> = const { RefCell::new(Vec::new()) };
-    static ANNOUNCING: Cell<bool> = const { Cell::new(false) };
-    static LAST_DOCUMENT: Cell<Option<Rc<Scenario>>> = const { Cell::new(None) };
+#[derive(Default)]
+struct Store {
+    state: RefCell<AppState>,
+    watchers: RefCell<Vec<Weak<Watcher>>>,
+    announcing: Cell<bool>,
+    last_document: Cell<Option<Rc<Scenario>>>,
+    performer: OnceCell<fn(Effect)>,
 }
 
-#[inline(never)]
-fn state() -> Rc<RefCell<State>> {
-    STATE.with(Rc::clone)
+thread_local!(static STORE: Store = Store::default());
+
+/// Names the function that performs every [`Effect`]. The page does this once, before it sends anything.
+pub fn perform_with(performer: fn(Effect)) {
+    STORE.with(|store| _ = store.performer.set(performer));
 }
 
-pub fn read<T>(look: impl FnOnce(&State) -> T) -> T {
-    look(&state().borrow())
+pub fn read<T>(look: impl FnOnce(&AppState) -> T) -> T {
+    STORE.with(|store| look(&store.state.borrow()))
 }
 
-pub fn update<T>(change: impl FnOnce(&mut State) -> T) -> T {
+/// Applies the message, and then performs its effects, which may send in their turn.
+pub fn send(msg: impl Into<Msg>) -> Outcome {
+    changed();
+    send_quietly(msg)
+}
+
+/// [`send`] for the frame driver, which decides by itself how often watchers hear, and then calls [`changed`].
+pub fn send_quietly(msg: impl Into<Msg>) -> Outcome {
+    let msg = msg.into();
+    update_quietly(|state| state.apply(msg))
+}
+
+/// A handler that sends a copy of the message each time: `button("Undo", sends(EditMsg::Undo))`.
+pub fn sends(msg: impl Into<Msg> + Clone + 'static) -> impl Fn() + 'static {
+    move || _ = send(msg.clone())
+}
+
+pub fn update<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
     changed();
     update_quietly(change)
 }
 
-/// For the frame driver, which decides by itself how often watchers hear.
-pub fn update_quietly<T>(change: impl FnOnce(&mut State) -> T) -> T {
-    change(&mut state().borrow_mut())
+pub fn update_quietly<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
+    STORE.with(|store| {
+        let result = change(&mut store.state.borrow_mut());
+        let effects = store.state.borrow_mut().take_effects();
+        effects.into_iter().for_each(store.performer.get().expect("the page names its performer first"));
+        result
+    })
 }
 
-/// Has every watcher look again. Views may read state kept elsewhere, if its owner calls this.
+/// Has every watcher look again.
 pub fn changed() {
-    if !ANNOUNCING.replace(true) {
-        wasm_bindgen_futures::spawn_local(async { announce() });
+    if !STORE.with(|store| store.announcing.replace(true)) {
+        wasm_bindgen_futures::spawn_local(async { STORE.with(announce) });
     }
 }
 
-fn announce() {
-    ANNOUNCING.set(false);
-    LAST_DOCUMENT.set(Some(read(|state| state.playground.document())));
-    let watchers: Vec<_> = WATCHERS.with_borrow_mut(|watchers| {
-        watchers.retain(|watcher| watcher.strong_count() > 0);
-        watchers.iter().filter_map(Weak::upgrade).collect()
-    });
+fn announce(store: &Store) {
+    store.announcing.set(false);
+    store.last_document.set(Some(store.state.borrow().playground.document()));
+    store.watchers.borrow_mut().retain(|watcher| watcher.strong_count() > 0);
+    let watchers: Vec<_> = store.watchers.borrow().iter().filter_map(Weak::upgrade).collect();
     for watcher in watchers {
         let call = watcher.borrow().clone();
         call();
@@ -69,17 +92,22 @@ fn announce() {
 
 /// The document as it last stood between changes. A panic hook can take it while the state is borrowed.
 pub fn rescue_document() -> Option<Rc<Scenario>> {
-    LAST_DOCUMENT.take()
+    STORE.with(|store| store.last_document.take())
 }
 
 /// Ends when dropped.
 pub struct Subscription(Rc<Watcher>);
 
-/// Calls back after every change, up to once a frame while playing. The callback may read and update.
+/// Calls back after every change, up to once a frame while playing. The callback may read and send.
 pub fn subscribe(on_change: Rc<dyn Fn()>) -> Subscription {
     let watcher = Rc::new(RefCell::new(on_change));
-    WATCHERS.with_borrow_mut(|watchers| watchers.push(Rc::downgrade(&watcher)));
+    STORE.with(|store| store.watchers.borrow_mut().push(Rc::downgrade(&watcher)));
     Subscription(watcher)
+}
+
+/// [`subscribe`] for as long as the page lives.
+pub fn watch(on_change: impl Fn() + 'static) {
+    std::mem::forget(subscribe(Rc::new(on_change)));
 }
 
 /// [`subscribe`] for as long as the component lives, with the callback of its latest render.
@@ -89,26 +117,20 @@ pub fn use_changes(on_change: Rc<dyn Fn()>) {
     subscription.0.replace(on_change);
 }
 
-#[hook]
-fn use_redraw_when(is_stale: Box<dyn Fn(&State) -> bool>) {
-    let redraw = use_force_update();
-    use_changes(Rc::new(move || {
-        if read(&is_stale) {
-            redraw.force_update();
-        }
-    }));
-}
-
 /// A view model; the component renders again only when it differs. `select` runs after every change, so keep it
-/// cheap: return a stamp such as [`State::stamp`], and [`read`] the rest while rendering.
+/// cheap: return a stamp such as [`AppState::stamp`], and [`read`] the rest while rendering.
 #[hook]
 pub fn use_view<T, F>(select: F) -> Rc<T>
 where
     T: PartialEq + 'static,
-    F: Fn(&State) -> T + 'static,
+    F: Fn(&AppState) -> T + 'static,
 {
     let view = Rc::new(read(&select));
-    let shown = view.clone();
-    use_redraw_when(Box::new(move |state| select(state) != *shown));
+    let (shown, redraw) = (view.clone(), use_force_update());
+    use_changes(Rc::new(move || {
+        if read(&select) != *shown {
+            redraw.force_update();
+        }
+    }));
     view
 }

@@ -1,7 +1,5 @@
 //! Modal dialogs, and the notices that show over the board or inside a dialog.
 
-use std::rc::Rc;
-
 use gloo::timers::callback::Timeout;
 use web_sys::{Element, HtmlDialogElement};
 use yew::prelude::*;
@@ -9,7 +7,8 @@ use yew::virtual_dom::VChild;
 
 use super::{El, Icon, On, button, div, el, focus, icon_button, span};
 use crate::broker::Name;
-use crate::ui::store::{self, Notice, Tone};
+use crate::state::{Msg, Notice, NoticeId, Tone};
+use crate::ui::store;
 
 const PLAIN_NOTICE_MS: u32 = 6000;
 
@@ -88,31 +87,32 @@ struct Place {
 #[component]
 fn Notices(place: &Place) -> Html {
     let in_dialog = place.in_dialog;
-    let shown = move |state: &store::State| {
-        if state.dialog.is_some() == in_dialog { state.notices.clone() } else { Vec::new() }
-    };
-    let addresses = store::use_view(move |state| shown(state).iter().map(Rc::as_ptr).collect::<Vec<_>>());
-    let notices = store::read(shown);
-    let last = notices.last().cloned();
-    use_effect_with(addresses, |_| {
-        let passing =
-            last.filter(|notice| notice.tone == Tone::Plain && notice.button.is_none() && !notice.sticky);
-        let timer = passing.map(|notice| Timeout::new(PLAIN_NOTICE_MS, move || notice.dismiss()));
+    let ids = store::use_view(move |state| {
+        let shown = state.notices.iter().filter(|_| state.dialog.is_some() == in_dialog);
+        shown.map(|(id, notice)| (id, fades(notice))).collect::<Vec<_>>()
+    });
+    use_effect_with(ids.last().copied(), |last| {
+        let fading = last.filter(|(_, fades)| *fades);
+        let timer =
+            fading.map(|(id, _)| Timeout::new(PLAIN_NOTICE_MS, move || _ = store::send(Msg::Dismiss(id))));
         || drop(timer)
     });
-    div("notices").attr("aria-live", "polite").children(notices.into_iter().map(notice)).into()
+    let shown = store::read(|state| {
+        state.notices.iter().take(ids.len()).map(|(id, it)| notice(id, it)).collect::<Vec<_>>()
+    });
+    div("notices").attr("aria-live", "polite").children(shown).into()
 }
 
-fn notice(notice: Rc<Notice>) -> El {
-    let pressed = notice.clone();
-    let press = move || {
-        pressed.dismiss();
-        pressed.button.iter().for_each(|(_, on_press)| on_press());
-    };
+fn fades(notice: &Notice) -> bool {
+    notice.tone == Tone::Plain && notice.button.is_none() && !notice.sticky
+}
+
+fn notice(id: NoticeId, notice: &Notice) -> El {
+    let press = move || _ = store::send(Msg::PressNotice(id));
     div("notice")
         .class(notice.tone.class())
         .attr("role", if notice.tone == Tone::Bad { "alert" } else { "status" })
         .child(span("", &notice.text))
         .maybe(notice.button.as_ref().map(|(label, _)| button(label, press).class("main")))
-        .child(icon_button(Icon::CLOSE, "Dismiss", move || notice.dismiss()).class("quiet"))
+        .child(icon_button(Icon::CLOSE, "Dismiss", move || _ = store::send(Msg::Dismiss(id))).class("quiet"))
 }

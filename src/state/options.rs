@@ -2,7 +2,7 @@
 
 use crate::sim::Verb;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
     /// Play, pause and inspect.
     Watch,
@@ -13,7 +13,7 @@ pub enum Mode {
     Edit,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Theme {
     #[default]
     Auto,
@@ -22,7 +22,7 @@ pub enum Theme {
 }
 
 /// Which parts around the board are shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Panels {
     pub header: bool,
     /// The buttons that add cards and move the view.
@@ -50,7 +50,7 @@ impl Panels {
     }
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub mode: Mode,
     pub theme: Theme,

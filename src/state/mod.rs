@@ -1,0 +1,253 @@
+//! The page's one [`AppState`], which changes only by [`AppState::apply`]. It holds no closures or browser handles.
+//!
+//! Each area of the page has a file here with its part of the state and its messages.
+//!
+//! A message that needs the browser (a download, a worker call, opening a link) leaves an [`Effect`] behind. The
+//! page performs it once the state is free again, and whatever comes of it returns as another message. A view
+//! reaches code that it may not import in the same way: it sends the effect itself.
+
+pub mod board;
+pub mod check;
+mod editing;
+mod effect;
+pub mod import;
+pub mod lesson;
+mod notice;
+mod options;
+pub mod panels;
+mod playback;
+
+use std::rc::Rc;
+
+pub use editing::EditMsg;
+pub use effect::Effect;
+pub use lesson::LessonSource;
+pub use notice::{Notice, NoticeId, Notices, Tone};
+pub use options::{Mode, Options, Panels, Theme};
+pub use playback::{PlaybackMsg, TOP_SPEED};
+
+use crate::broker::{Message, Name};
+use crate::scenario::{Binding, NodeId, Problem, Scenario};
+use crate::sim::{Count, JobNo, Playground, Timeline, World};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Selection {
+    #[default]
+    None,
+    Node(NodeId),
+    Binding(Binding),
+    Message(JobNo),
+    Count(Count),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Share,
+    Check,
+    Lessons,
+    LessonCode,
+    /// With the text of a definitions file.
+    Import(Name),
+    Review,
+    Shortcuts,
+    Find,
+    Library,
+    Source,
+    /// With the reason why it did not open.
+    BrokenLink(String),
+}
+
+pub struct AppState {
+    pub playground: Playground,
+    /// Goes up when a different document is opened.
+    pub opened: u32,
+    /// Goes up whenever the world changes other than by playing on: open, act, edit, undo, seek, reset.
+    pub revision: u32,
+    pub playing: bool,
+    /// 100 is 1×.
+    pub speed_percent: u32,
+    pub selection: Selection,
+    /// Goes up whenever something is selected, even if it already was.
+    pub selections: u32,
+    /// A message being typed: the bindings it would match light up.
+    pub probe: Option<Rc<Message>>,
+    pub dialog: Option<Dialog>,
+    pub notices: Notices,
+    pub options: Options,
+    /// The table view stands in for the board.
+    pub table_view: bool,
+    /// In the compact layout, whether the side panel is pulled out.
+    pub drawer_open: bool,
+    /// The client code is docked over the board.
+    pub code_open: bool,
+    pub lesson: Option<LessonSource>,
+
+    pub board: board::BoardState,
+    pub check: check::CheckState,
+    pub import: import::ImportState,
+    pub lessons: lesson::LessonState,
+    pub panels: panels::PanelsState,
+
+    effects: Vec<Effect>,
+}
+
+pub enum Msg {
+    /// Opens a different document, playing if `autoplay` is on. It leaves the lesson alone.
+    Open(Box<Playground>),
+    Select(Selection),
+    /// Selects, and pulls out the side panel where it is a drawer.
+    Inspect(Selection),
+    SetProbe(Option<Message>),
+    ShowDialog(Dialog),
+    CloseDialog,
+    ShowTable(bool),
+    ShowDrawer(bool),
+    ShowCode(bool),
+    SetOptions(Options),
+    Notify(Notice),
+    Dismiss(NoticeId),
+    /// Dismisses the notice and applies its button's message.
+    PressNotice(NoticeId),
+    Perform(Effect),
+
+    Edit(EditMsg),
+    Playback(PlaybackMsg),
+    Board(board::BoardMsg),
+    Check(check::CheckMsg),
+    Import(import::ImportMsg),
+    Lesson(lesson::LessonMsg),
+    Panels(panels::PanelsMsg),
+}
+
+/// What came of a message, for a sender that goes on differently if it was turned down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// Nothing changed, and a notice says why or asks what to do.
+    Refused,
+    /// Nothing changed, and it is for the sender to show why.
+    Invalid(Problem),
+}
+
+impl Outcome {
+    pub fn is_done(&self) -> bool {
+        *self == Self::Done
+    }
+}
+
+/// The scene of a first visit.
+pub fn first_visit() -> Scenario {
+    Scenario::read(include_str!("first_visit.json")).expect("the first scene is valid")
+}
+
+impl Default for AppState {
+    fn default() -> Self {
+        Self {
+            playground: Playground::new(Scenario::default()).expect("a blank board is valid"),
+            opened: 0,
+            revision: 0,
+            playing: false,
+            speed_percent: 100,
+            selection: Selection::None,
+            selections: 0,
+            probe: None,
+            dialog: None,
+            notices: Notices::default(),
+            options: Options::default(),
+            table_view: false,
+            drawer_open: false,
+            code_open: false,
+            lesson: None,
+            board: Default::default(),
+            check: Default::default(),
+            import: Default::default(),
+            lessons: Default::default(),
+            panels: Default::default(),
+            effects: Vec::new(),
+        }
+    }
+}
+
+impl AppState {
+    pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
+        match msg.into() {
+            Msg::Open(playground) => _ = self.open(*playground),
+            Msg::Select(selection) => self.select(selection),
+            Msg::Inspect(selection) => {
+                self.select(selection);
+                self.drawer_open = true;
+            }
+            Msg::SetProbe(message) => self.probe = message.map(Rc::new),
+            Msg::ShowDialog(dialog) => self.show_dialog(dialog),
+            Msg::CloseDialog => self.dialog = None,
+            Msg::ShowTable(shown) => self.table_view = shown,
+            Msg::ShowDrawer(shown) => self.drawer_open = shown,
+            Msg::ShowCode(shown) => self.code_open = shown,
+            Msg::SetOptions(options) => self.options = options,
+            Msg::Notify(notice) => _ = self.notices.show(notice),
+            Msg::Dismiss(id) => _ = self.notices.remove(id),
+            Msg::PressNotice(id) => return self.press_notice(id),
+            Msg::Perform(effect) => self.perform(effect),
+            Msg::Edit(msg) => return self.apply_edit(msg),
+            Msg::Playback(msg) => return self.apply_playback(msg),
+            Msg::Board(msg) => self.apply_board(msg),
+            Msg::Check(msg) => self.apply_check(msg),
+            Msg::Import(msg) => self.apply_import(msg),
+            Msg::Lesson(msg) => self.apply_lesson(msg),
+            Msg::Panels(msg) => self.apply_panels(msg),
+        }
+        Outcome::Done
+    }
+
+    /// Returns the playground that was open before.
+    fn open(&mut self, playground: Playground) -> Playground {
+        self.opened += 1;
+        self.playing = self.options.autoplay;
+        self.selection = Selection::None;
+        self.probe = None;
+        self.drawer_open = false;
+        self.notices.drop_passing();
+        std::mem::replace(self.playground_mut(), playground)
+    }
+
+    /// Also tells views that the world is no longer what they drew.
+    fn playground_mut(&mut self) -> &mut Playground {
+        self.revision += 1;
+        &mut self.playground
+    }
+
+    fn select(&mut self, selection: Selection) {
+        self.selection = selection;
+        self.selections += 1;
+    }
+
+    fn show_dialog(&mut self, dialog: Dialog) {
+        self.notices.drop_passing();
+        self.dialog = Some(dialog);
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        self.playground.timeline()
+    }
+
+    pub fn world(&self) -> &World {
+        self.timeline().world()
+    }
+
+    /// The board at the playhead.
+    pub fn scenario(&self) -> Rc<Scenario> {
+        self.playground.scenario()
+    }
+
+    /// While this stays the same, so do the scenario and every view of the world.
+    pub fn stamp(&self) -> (u32, u64) {
+        (self.revision, self.timeline().step_count())
+    }
+
+    pub fn selected_node(&self) -> Option<&NodeId> {
+        match &self.selection {
+            Selection::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Lines over the board that say what happened, some with a button.
+
+use super::{AppState, Msg, Outcome};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Ok,
+    Warn,
+    Bad,
+}
+
+impl Tone {
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Plain => "dim",
+            Self::Ok => "ok",
+            Self::Warn => "warn",
+            Self::Bad => "bad",
+        }
+    }
+}
+
+pub struct Notice {
+    pub text: String,
+    pub tone: Tone,
+    /// Its label, and what pressing it does.
+    pub button: Option<(&'static str, Box<Msg>)>,
+    /// It stays until dismissed. Otherwise the next notice or edit replaces it.
+    pub sticky: bool,
+}
+
+impl Notice {
+    pub fn new(tone: Tone, text: impl Into<String>) -> Self {
+        Self { text: text.into(), tone, button: None, sticky: false }
+    }
+
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::new(Tone::Plain, text)
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self::new(Tone::Bad, text)
+    }
+
+    /// Pressing it also dismisses the notice.
+    pub fn button(self, label: &'static str, on_press: impl Into<Msg>) -> Self {
+        Self { button: Some((label, Box::new(on_press.into()))), ..self }
+    }
+
+    pub fn sticky(self) -> Self {
+        Self { sticky: true, ..self }
+    }
+}
+
+impl From<Notice> for Msg {
+    fn from(notice: Notice) -> Self {
+        Self::Notify(notice)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoticeId(u32);
+
+#[derive(Default)]
+pub struct Notices {
+    shown: Vec<(NoticeId, Notice)>,
+    latest: NoticeId,
+}
+
+impl Notices {
+    /// Oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (NoticeId, &Notice)> {
+        self.shown.iter().map(|(id, notice)| (*id, notice))
+    }
+
+    pub(super) fn show(&mut self, notice: Notice) -> NoticeId {
+        self.shown.retain(|(_, shown)| shown.sticky && shown.text != notice.text);
+        self.latest.0 += 1;
+        self.shown.push((self.latest, notice));
+        self.latest
+    }
+
+    pub(super) fn remove(&mut self, id: NoticeId) -> Option<Notice> {
+        let index = self.shown.iter().position(|(shown, _)| *shown == id)?;
+        Some(self.shown.remove(index).1)
+    }
+
+    pub(super) fn drop_passing(&mut self) {
+        self.shown.retain(|(_, notice)| notice.sticky);
+    }
+}
+
+impl AppState {
+    /// Shows why something was not done.
+    pub(super) fn refuse(&mut self, cause: impl Into<String>) -> Outcome {
+        self.notices.show(Notice::error(cause));
+        Outcome::Refused
+    }
+
+    pub(super) fn press_notice(&mut self, id: NoticeId) -> Outcome {
+        match self.notices.remove(id).and_then(|notice| notice.button) {
+            Some((_, msg)) => self.apply(*msg),
+            None => Outcome::Done,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What the browser and the loaders in www/loaders offer, as plain Rust.
+
+pub mod storage;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Event, EventTarget, File};
+
+#[wasm_bindgen(js_namespace = warrenLoader)]
+extern "C" {
+    #[wasm_bindgen(js_name = readText)]
+    fn read_text(path: &str) -> Promise;
+    #[wasm_bindgen(js_name = readChosen)]
+    fn read_chosen(file: &File) -> Promise;
+    pub fn download(name: &str, mime: &str, bytes: &[u8]);
+    /// Draws an SVG picture at this size and downloads it as a PNG.
+    #[wasm_bindgen(js_name = downloadAsPng)]
+    pub fn download_as_png(name: &str, svg: &str, width: i32, height: i32) -> Promise;
+    /// Hands the page to www/loaders/failure.js, since the wasm can draw nothing after a panic.
+    pub fn crashed(message: &str);
+}
+
+/// A file of the site, such as `lessons/index.json` or `warren.html`. The one-file build has them all inside.
+/// The download starts at once, so several can run side by side.
+pub fn site_file(path: &str) -> impl Future<Output = Result<String, String>> + use<> {
+    promised_text(read_text(path))
+}
+
+/// The text of a file that the user picked, dropped or pasted.
+pub fn chosen_text(file: &File) -> impl Future<Output = Result<String, String>> + use<> {
+    promised_text(read_chosen(file))
+}
+
+/// The text that a promise gives, or the message of its `Error`.
+pub async fn promised_text(promise: Promise) -> Result<String, String> {
+    match JsFuture::from(promise).await {
+        Ok(text) => Ok(text.as_string().unwrap_or_default()),
+        Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
+    }
+}
+
+/// Listens for as long as the page lives.
+pub fn listen(target: &EventTarget, kind: &'static str, handle: impl FnMut(&Event) + 'static) {
+    EventListener::new_with_options(target, kind, EventListenerOptions::enable_prevent_default(), handle)
+        .forget();
+}
+
+/// Where this copy of Warren lives, with no query or fragment.
+pub fn page_address() -> String {
+    let whole = gloo::utils::window().location().href().unwrap_or_default();
+    whole.split(['?', '#']).next().unwrap_or_default().into()
+}
+
+/// The address's fragment with its `#`, or nothing.
+pub fn fragment() -> String {
+    gloo::utils::window().location().hash().unwrap_or_default()
+}

@@ -1,0 +1,3 @@
+//! The page's state, driven by its messages alone.
+
+mod editing;
