@@ -14,6 +14,8 @@ pub mod convert;
 
 pub mod calls;
 
+pub mod present;
+
 pub mod state;
 
 #[cfg(feature = "page")]

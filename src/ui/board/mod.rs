@@ -1,15 +1,10 @@
 //! The board. Cards and wires are DOM inside one transformed element; moving messages are painted on a canvas
 //! above them by the frame [`driver`], without Yew.
 
-mod column;
 pub mod commands;
 mod driver;
-mod focus;
-pub mod geometry;
 mod gestures;
 pub mod keys;
-pub mod layout;
-mod pace;
 mod paint;
 pub mod signs;
 mod toolbar;
@@ -21,6 +16,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
+pub use crate::present::board::{focus, layout, pace};
+pub use crate::present::geometry;
 pub use pace::FAR_OFF_MS;
 pub use toolbar::{FIND, FindDialog};
 

@@ -8,44 +8,12 @@ use super::commands;
 use super::layout::{Layout, Wire};
 use super::view::{self, Pending};
 use crate::broker::{Hop, Via};
-use crate::scenario::{Confirms, Edge, EdgeKind, NodeKind, Scenario};
-use crate::ui::narration::field_text;
+pub use crate::present::board::labels::label;
+use crate::scenario::{Confirms, Edge, EdgeKind, NodeKind};
 use crate::ui::store::{self, Selection, State};
 use crate::ui::widgets::{El, Field, Icon, On, bare_button, div, el, icon, icon_button, span};
 
 const MOST_LABELS: usize = 4;
-
-/// What an edge says on the board. The plain ones say nothing.
-pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
-    let with_key = |words: &str| match edge.key.is_empty() || edge.to.kind == NodeKind::Queue {
-        true => words.into(),
-        false => format!("{words}: {}", edge.key),
-    };
-    Some(match edge.kind {
-        EdgeKind::Publish | EdgeKind::Consume => return None,
-        EdgeKind::DefaultPublish => "default exchange".into(),
-        EdgeKind::DeadLetter { .. } => with_key("dead letters"),
-        EdgeKind::Alternate { .. } => "unroutable".into(),
-        EdgeKind::Forward => with_key("sends on"),
-        EdgeKind::Reply => "replies".into(),
-        EdgeKind::Binding(index) => {
-            match scenario.exchange(&edge.from.name).map(|exchange| &*exchange.kind) {
-                Some("fanout") => "all".into(),
-                Some("headers") => {
-                    let pairs = scenario.bindings[index]
-                        .arguments
-                        .iter()
-                        .map(|(key, value)| format!("{key}={}", field_text(value)));
-                    Some(pairs.collect::<Vec<_>>().join(" "))
-                        .filter(|text| !text.is_empty())
-                        .unwrap_or("any headers".into())
-                }
-                _ if edge.key.is_empty() => "\"\"".into(),
-                _ => edge.key.to_string(),
-            }
-        }
-    })
-}
 
 /// Opens an edge in the side panel: a binding has a form of its own, and the rest are settings of a card.
 pub fn select(edge: &Edge) {

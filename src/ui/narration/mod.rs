@@ -1,26 +1,24 @@
-//! Puts events into words, and says under the board what just happened and why.
+//! Says under the board what just happened and why.
 
-mod blame;
-mod errors;
-mod retell;
-mod sentence;
-mod story;
-mod wording;
+mod markup;
 
 use std::cell::RefCell;
 
 use yew::prelude::*;
 
-pub use blame::describe_with_fault;
-pub use errors::explain_error;
-pub use retell::{retell, without_implied};
-pub use sentence::{Sentence, counted, field_json, field_text, grouped, instant, say};
-pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};
+pub use crate::present::narration::{
+    Line, Tone, classify, describe, describe_with_fault, drop_reason, explain_error, fault_clause,
+    fault_label, retell, subject, without_implied,
+};
+pub use crate::present::sentence::{Sentence, say};
+pub use crate::present::words::{counted, field_json, field_text, grouped, instant};
 
 use super::inspector::{is_moving, use_redraws};
 use super::ledger;
 use super::store::{self, State};
 use super::widgets::{div, el};
+use crate::present::ledger::summary;
+use crate::present::narration::headline;
 use crate::sim::Verb;
 
 const LIGHT_PACE_MS: u32 = 120;
@@ -50,7 +48,7 @@ impl Narrator {
         let (revision, step) = state.stamp();
         if (revision, step) != self.stamp {
             let played_on = revision == self.stamp.0 && step > self.stamp.1;
-            let line = story::headline(state.timeline(), if played_on { self.stamp.1 } else { step });
+            let line = headline(state.timeline(), if played_on { self.stamp.1 } else { step });
             self.is_heavy = played_on && step - self.stamp.1 > HEAVY_STEPS;
             let told = if self.is_heavy { MOST_SPOKEN } else { u32::from(line != self.line) };
             self.unprompted = if played_on { self.unprompted.saturating_add(told) } else { 0 };
@@ -58,7 +56,7 @@ impl Narrator {
         }
         let now = js_sys::Date::now();
         if self.is_summarising() && (!is_moving(state) || now - self.summarised_at > SUMMARY_EVERY_MS) {
-            (self.summary, self.summarised_at) = (ledger::summary(&state.world().ledger()), now);
+            (self.summary, self.summarised_at) = (summary(&state.world().ledger()), now);
         }
     }
 

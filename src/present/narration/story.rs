@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use super::blame::{UNNOTICED, describe_with_fault};
 use super::errors::explain_error;
-use super::sentence::{Sentence, say};
 use super::wording::{
     Line, Tone, classify, client_name, describe, drop_reason, fault_clause, requeue_cause, subject,
 };
 use crate::broker::{self, DIRECT_REPLY_TO, Removal};
+use crate::present::sentence::{Sentence, say};
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Timeline, World};
 

@@ -1,13 +1,13 @@
 //! One sentence for each event, read on its own.
 
-use super::sentence::{Sentence, counted, say};
 use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause};
+use crate::present::sentence::{Sentence, say};
+use crate::present::words::counted;
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
-use crate::ui::widgets::{El, span};
 
 /// How an event reads, from least to most telling.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
     /// A step that the next one implies.
     Detail,
@@ -29,18 +29,12 @@ impl Tone {
 }
 
 /// An event in words.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub tone: Tone,
     /// A word or two that says what the tone's colour says.
     pub tag: &'static str,
     pub sentence: Sentence,
-}
-
-impl Line {
-    pub fn tag(&self) -> El {
-        span("tag", self.tag).class(if self.tone > Tone::Plain { self.tone.class() } else { "dim" })
-    }
 }
 
 /// What a sentence calls the event's message.

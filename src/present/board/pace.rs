@@ -6,8 +6,9 @@
 use crate::broker::Millis;
 use crate::scenario::Scenario;
 use crate::sim::{Timeline, World};
-use crate::ui::store::TOP_SPEED;
 
+/// The `speed_percent` that plays as fast as the machine can.
+pub const TOP_SPEED: u32 = u32::MAX;
 pub const HOP_MS: f64 = 400.0;
 /// With nothing due sooner than this, as when only the consumer timeout is left, time stands still.
 pub const FAR_OFF_MS: u64 = 10 * 60_000;

@@ -1,7 +1,7 @@
 //! The layout for a phone: rows of one or two cards, each row a step further from the publishers.
 
+use super::labels::label;
 use super::layout::{Flow, Layout};
-use super::wires::label;
 use crate::scenario::NodeKind;
 
 const HALF_ROW_WIDTH: i32 = 180;

@@ -1,9 +1,9 @@
 //! A run that the checker found, in a few sentences.
 
-use super::sentence::say;
 use super::wording::{Line, Tone, describe, subject};
 use crate::broker::{self, Removal};
 use crate::check::Finding;
+use crate::present::sentence::say;
 use crate::sim::{Casualty, Count, Event, EventKind, JobNo, Timeline};
 
 /// A livelock repeats itself; this much shows the loop.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::geometry::{Curve, Rect};
+use crate::present::geometry::{Curve, Rect};
 use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Scenario};
 
 /// How the scenario's positions become places on a screen.

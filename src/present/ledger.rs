@@ -1,0 +1,28 @@
+//! The words for the ledger's counts.
+
+use super::words::grouped;
+use crate::sim::{Count, Ledger};
+
+/// Each count with its word and its meaning.
+pub const COUNTS: [(Count, &str, &str); 8] = [
+    (Count::Published, "published", "Jobs that a publisher set out to send. A resend is the same job."),
+    (Count::Confirmed, "confirmed", "The broker told the publisher that it had dealt with them."),
+    (Count::Done, "done", "Their work was done, acked or not. A job counts once for each queue it reached."),
+    (Count::Waiting, "waiting", "A copy is in a queue, on a wire, in a client or in an outbox."),
+    (Count::Refused, "refused", "Nacked or returned by the broker, and the publisher gave up."),
+    (Count::Discarded, "discarded", "Dropped as configured: rejected, expired, over a limit or purged."),
+    (Count::Duplicated, "duplicated", "Their work was done more than once."),
+    (Count::Lost, "lost", "Gone, and nobody was told."),
+];
+
+pub fn count_words(count: Count) -> (&'static str, &'static str) {
+    COUNTS.iter().find(|(other, ..)| *other == count).map_or(("", ""), |(_, word, meaning)| (word, meaning))
+}
+
+/// "So far: 40 published, 38 done, 2 lost."
+pub fn summary(ledger: &Ledger) -> String {
+    let counts = COUNTS.iter().filter(|(count, ..)| ledger.get(*count) > 0);
+    let parts: Vec<_> =
+        counts.map(|(count, word, _)| format!("{} {word}", grouped(ledger.get(*count)))).collect();
+    format!("So far: {}.", parts.join(", "))
+}

@@ -1,0 +1,13 @@
+//! Puts events into words: each on its own, the latest with its cause, or a whole run in a few sentences.
+
+mod blame;
+mod errors;
+mod retell;
+mod story;
+mod wording;
+
+pub use blame::describe_with_fault;
+pub use errors::explain_error;
+pub use retell::{retell, without_implied};
+pub use story::headline;
+pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};
