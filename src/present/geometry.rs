@@ -2,7 +2,7 @@
 
 pub type Point = [f64; 2];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
     pub left: i32,
     pub top: i32,
@@ -63,7 +63,7 @@ const UPWARD_LANE: i32 = 30;
 const ANSWER_LANE: i32 = 18;
 
 /// A cubic Bézier curve: start, two controls, end.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Curve(pub [[i32; 2]; 4]);
 
 impl Curve {

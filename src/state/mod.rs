@@ -19,12 +19,13 @@ mod playback;
 
 use std::rc::Rc;
 
+pub use crate::present::board::pace::TOP_SPEED;
 pub use editing::EditMsg;
 pub use effect::Effect;
 pub use lesson::LessonSource;
 pub use notice::{Notice, NoticeId, Notices, Tone};
 pub use options::{Mode, Options, Panels, Theme};
-pub use playback::{PlaybackMsg, TOP_SPEED};
+pub use playback::PlaybackMsg;
 
 use crate::broker::{Message, Name};
 use crate::scenario::{Binding, NodeId, Problem, Scenario};
@@ -170,7 +171,13 @@ impl Default for AppState {
 
 impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
-        match msg.into() {
+        let outcome = self.dispatch(msg.into());
+        self.follow_board();
+        outcome
+    }
+
+    fn dispatch(&mut self, msg: Msg) -> Outcome {
+        match msg {
             Msg::Open(playground) => _ = self.open(*playground),
             Msg::Select(selection) => self.select(selection),
             Msg::Inspect(selection) => {

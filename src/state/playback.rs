@@ -3,9 +3,6 @@
 use super::{AppState, Msg, Notice, Outcome};
 use crate::sim::{Action, Verb};
 
-/// The `speed_percent` that plays as fast as the machine can.
-pub const TOP_SPEED: u32 = u32::MAX;
-
 #[derive(Clone)]
 pub enum PlaybackMsg {
     /// A card's button, or a fault.
@@ -15,6 +12,9 @@ pub enum PlaybackMsg {
     SetSpeed(u32),
     /// Pauses and takes the next step, however far off it is.
     Step,
+    StepBack,
+    /// Skips the wait for the next step, and goes on playing if it was.
+    Jump,
     /// Pauses just after a step, such as the one of an event.
     SeekStep(u64),
     Reset,
@@ -36,6 +36,11 @@ impl AppState {
                 self.playing = false;
                 self.playground_mut().timeline_mut().step();
             }
+            PlaybackMsg::StepBack => {
+                self.playing = false;
+                self.playground_mut().timeline_mut().step_back();
+            }
+            PlaybackMsg::Jump => _ = self.playground_mut().timeline_mut().step(),
             PlaybackMsg::SeekStep(step) => {
                 self.playing = false;
                 self.playground_mut().timeline_mut().seek_step(step);

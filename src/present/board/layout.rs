@@ -7,7 +7,7 @@ use crate::present::geometry::{Curve, Rect};
 use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Scenario};
 
 /// How the scenario's positions become places on a screen.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Flow {
     #[default]
     AsDrawn,
@@ -19,7 +19,7 @@ pub enum Flow {
     ShortColumn,
 }
 
-/// Of widths and of heights.
+/// How much of its width and of its height a narrow board keeps.
 const NARROW_PERCENT: [i32; 2] = [82, 89];
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
@@ -64,6 +64,13 @@ pub struct Layout {
     numbers: BTreeMap<NodeId, usize>,
 }
 
+/// A layout never changes, so it is equal only to itself.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Layout {
     pub fn new(scenario: &Scenario, flow: Flow) -> Rc<Self> {
         let mut layout = Self { scenario: scenario.clone(), flow, ..Self::default() };
@@ -91,7 +98,12 @@ impl Layout {
         if self.flow != Flow::AsDrawn {
             let [across, down] = NARROW_PERCENT;
             rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
-            rect.height = [152, 50, 136, 146][id.kind as usize];
+            rect.height = match id.kind {
+                NodeKind::Publisher => 152,
+                NodeKind::Exchange => 50,
+                NodeKind::Queue => 136,
+                NodeKind::Consumer => 146,
+            };
             rect.left = (left + width / 2) * across / 100 - rect.width / 2;
             rect.top = (top + height / 2) * down / 100 - rect.height / 2;
         }
@@ -237,7 +249,7 @@ impl Layout {
     }
 
     /// Around the chosen cards at their tallest, and the middles of the wires between them.
-    pub fn bounds(&self, chosen: &dyn Fn(usize) -> bool) -> Option<Rect> {
+    pub fn bounds(&self, chosen: impl Fn(usize) -> bool) -> Option<Rect> {
         let cards = self.nodes.iter().enumerate().filter(|(number, _)| chosen(*number));
         let middles = self
             .wires

@@ -1,7 +1,13 @@
 //! Where everything on the board is drawn, and how fast it moves.
 
+pub mod cards;
 mod column;
-pub mod focus;
+mod focus;
 pub mod labels;
 pub mod layout;
 pub mod pace;
+pub mod signs;
+pub mod sprite;
+pub mod traffic;
+pub mod viewport;
+pub mod wires;

@@ -4,7 +4,6 @@
 //! traffic, and in every wait, 1× is real time.
 
 use crate::broker::Millis;
-use crate::scenario::Scenario;
 use crate::sim::{Timeline, World};
 
 /// The `speed_percent` that plays as fast as the machine can.
@@ -20,8 +19,6 @@ const MOST_LIGHT_FLIGHTS: u64 = 24;
 const PATIENCE_STEPS: u64 = 90;
 /// A publisher with more jobs than this, at five a second or more, is heavy from the start.
 const MOST_LIGHT_JOBS: u64 = 20;
-/// A prime, so that a short loop is not always caught at the same point.
-const STEPS_BETWEEN_CLOCK_READS: u64 = 127;
 
 #[derive(Default)]
 pub struct Pace {
@@ -29,6 +26,9 @@ pub struct Pace {
     pub clock: f64,
     pub heavy: bool,
     stretch_began: u64,
+    /// What is left to play of this frame, in real milliseconds at 1×.
+    left_ms: Option<f64>,
+    at_top_speed: bool,
 }
 
 /// How long until the next step, unless time stands still.
@@ -37,8 +37,8 @@ pub fn wait_ms(timeline: &Timeline) -> Option<u64> {
     (wait < FAR_OFF_MS || timeline.world().in_flight() > 0).then_some(wait)
 }
 
-fn floods(scenario: &Scenario, world: &World) -> bool {
-    scenario.publishers.iter().any(|publisher| {
+fn floods(world: &World) -> bool {
+    world.scenario().publishers.iter().any(|publisher| {
         let count = publisher.count.unwrap_or(0);
         count > MOST_LIGHT_JOBS
             && publisher.every_ms <= 200 * u64::from(publisher.burst)
@@ -61,7 +61,7 @@ impl Pace {
     }
 
     /// Simulated milliseconds for each real one at 1×.
-    fn rate(&self, timeline: &Timeline, latency_ms: u64) -> f64 {
+    fn rate(&self, timeline: &Timeline) -> f64 {
         let world = timeline.world();
         if self.heavy || world.in_flight() == 0 || world.in_flight() > MOST_LIGHT_FLIGHTS {
             return 1.0;
@@ -74,39 +74,37 @@ impl Pace {
             .unwrap_or(1)
             .clamp(1, 3);
         let haste = (self.stretch(timeline) as f64 / PATIENCE_STEPS as f64).max(1.0);
-        (latency_ms.max(1) as f64 * haste / (HOP_MS * hops as f64)).min(1.0)
+        (world.scenario().latency_ms.max(1) as f64 * haste / (HOP_MS * hops as f64)).min(1.0)
     }
 
-    /// Plays `real_ms` worth, or as much of it as there is time for.
-    pub fn play(
-        &mut self,
-        timeline: &mut Timeline,
-        scenario: &Scenario,
-        real_ms: f64,
-        speed_percent: u32,
-        has_time: &dyn Fn() -> bool,
-    ) {
+    /// Begins a frame that is `real_ms` long. [`Self::play`] then plays it.
+    pub fn begin_frame(&mut self, timeline: &Timeline, real_ms: f64, speed_percent: u32) {
+        self.at_top_speed = speed_percent == TOP_SPEED;
         self.heavy = self.heavy
-            || speed_percent == TOP_SPEED
+            || self.at_top_speed
             || timeline.world().in_flight() > MOST_LIGHT_FLIGHTS
             || self.stretch(timeline) > 3 * PATIENCE_STEPS
-            || floods(scenario, timeline.world());
-        let mut left_ms = real_ms * f64::from(speed_percent) / 100.0;
-        while let Some(wait) = wait_ms(timeline).filter(|_| has_time()) {
-            if wait >= LULL_MS && timeline.world().in_flight() == 0 {
-                (self.stretch_began, self.heavy) = (timeline.step_count(), speed_percent == TOP_SPEED);
-            }
-            let rate = self.rate(timeline, scenario.latency_ms);
-            // Light traffic changes the rate at each step; heavy traffic is looked at again after a lull's worth.
-            let stop = timeline.now().after(if self.heavy { wait.max(LULL_MS) } else { wait });
-            let target = (self.clock + left_ms * rate).min(stop.0 as f64).max(self.clock);
-            let arrived = timeline.advance(Millis(target as u64), STEPS_BETWEEN_CLOCK_READS);
-            let reached = if arrived { target } else { self.clock.max(timeline.now().0 as f64) };
-            left_ms -= (reached - self.clock) / rate;
-            self.clock = reached;
-            if arrived && target < stop.0 as f64 {
-                break;
-            }
+            || floods(timeline.world());
+        self.left_ms = Some(real_ms * f64::from(speed_percent) / 100.0);
+    }
+
+    pub fn has_played_frame(&self) -> bool {
+        self.left_ms.is_none()
+    }
+
+    /// Plays the next part of the frame. The caller goes on until the frame is played, or its own time is up.
+    pub fn play(&mut self, timeline: &mut Timeline, most_steps: u64) {
+        let Some((left_ms, wait)) = self.left_ms.take().zip(wait_ms(timeline)) else { return };
+        if wait >= LULL_MS && timeline.world().in_flight() == 0 {
+            (self.stretch_began, self.heavy) = (timeline.step_count(), self.at_top_speed);
         }
+        let rate = self.rate(timeline);
+        // Light traffic changes the rate at each step; heavy traffic is looked at again after a lull's worth.
+        let stop = timeline.now().after(if self.heavy { wait.max(LULL_MS) } else { wait }).0 as f64;
+        let target = (self.clock + left_ms * rate).min(stop).max(self.clock);
+        let arrived = timeline.advance(Millis(target as u64), most_steps);
+        let reached = if arrived { target } else { self.clock.max(timeline.now().0 as f64) };
+        self.left_ms = (!arrived || target >= stop).then(|| left_ms - (reached - self.clock) / rate);
+        self.clock = reached;
     }
 }

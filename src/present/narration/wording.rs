@@ -26,6 +26,11 @@ impl Tone {
             Self::Bad => "bad",
         }
     }
+
+    /// [`Self::class`] for a tag or a note, which is dim unless it has a colour.
+    pub fn class_or_dim(self) -> &'static str {
+        if self > Self::Plain { self.class() } else { "dim" }
+    }
 }
 
 /// An event in words.

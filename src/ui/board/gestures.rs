@@ -1,16 +1,20 @@
 //! Pointers and the wheel: pan, pinch, drag a card, draw a wire, pick a moving message.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::geometry::Point;
-use super::view::{self, Pending};
-use super::{commands, driver, signs};
+use super::driver::Driver;
+use crate::present::board::signs;
+use crate::present::board::viewport::{Detail, Viewport};
+use crate::present::geometry::Point;
 use crate::scenario::NodeId;
-use crate::ui::store::{self, Selection};
+use crate::state::board::{BoardMsg, CardMsg, Pending};
+use crate::state::{Msg, Selection};
+use crate::ui::store::{self, send};
 use crate::ui::widgets::{El, On, closest};
 
 /// A press that strays less than this is a click.
@@ -35,138 +39,30 @@ struct Press {
     pinch: Option<(i32, Point)>,
 }
 
-thread_local!(static PRESS: Cell<Option<Press>> = const { Cell::new(None) });
-
-pub fn listen(board: El) -> El {
-    board
-        .on(On::onpointerdown, press)
-        .on(On::onpointermove, drag)
-        .on(On::onpointerup, release)
-        .on(On::onpointercancel, |_: Event| abandon())
-        .on(On::onwheel, wheel)
-        .on(On::ondblclick, open_card)
-        .on(On::onfocusin, follow_focus)
+#[derive(Default)]
+pub struct Gestures {
+    pub driver: Rc<Driver>,
+    press: Cell<Option<Press>>,
 }
 
-fn board() -> Option<Element> {
-    view::with(|view| view.board.cast())
+fn viewport<T>(look: impl FnOnce(&Viewport) -> T) -> T {
+    store::read(|state| look(&state.board.viewport))
 }
 
-fn on_screen(event: &MouseEvent) -> Point {
-    let corner = board().map_or([0.0; 2], |board| {
-        let rect = board.get_bounding_client_rect();
-        [rect.left(), rect.top()]
-    });
-    [f64::from(event.client_x()) - corner[0], f64::from(event.client_y()) - corner[1]]
+fn number_around(element: &Element, attribute: &str) -> Option<usize> {
+    element.closest(&format!("[{attribute}]")).ok()??.get_attribute(attribute)?.parse().ok()
 }
 
-pub fn card_around(element: &Element) -> Option<usize> {
-    element.closest(".card").ok()??.get_attribute("data-card")?.parse::<i64>().ok()?.try_into().ok()
+fn node(number: usize) -> Option<NodeId> {
+    viewport(|view| view.layout.nodes.get(number).map(|node| node.id.clone()))
 }
 
-fn card_under(event: &MouseEvent) -> Option<usize> {
-    let at = on_screen(event);
-    view::with(|view| signs::card_at(view, at)).or_else(|| card_around(&closest(event, ".card")?))
-}
-
-pub fn node(number: usize) -> Option<NodeId> {
-    view::layout().nodes.get(number).map(|node| node.id.clone())
+pub fn card_around(element: &Element) -> Option<NodeId> {
+    number_around(element, "data-card").and_then(node)
 }
 
 fn apart(a: Point, b: Point) -> f64 {
-    ((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1])).sqrt()
-}
-
-fn capture(event: &PointerEvent) {
-    board().inspect(|board| _ = board.set_pointer_capture(event.pointer_id()));
-}
-
-fn press(event: PointerEvent) {
-    let at = on_screen(&event);
-    if let Some(press) = PRESS.get().filter(|_| !event.is_primary()) {
-        abandon();
-        return PRESS.set(Some(Press {
-            grip: Grip::Board,
-            moved: true,
-            pinch: Some((event.pointer_id(), at)),
-            ..press
-        }));
-    }
-    PRESS.set(None);
-    if event.button() > 1 || closest(&event, ".popup, .overlay, .editing").is_some() {
-        return;
-    }
-    // Not every browser moves the focus for a press, and fields and menus finish only as they lose it.
-    if let (Ok(Some(field)), None) = (
-        gloo::utils::document().query_selector(".board input:focus, .popup :focus"),
-        closest(&event, "input, .menu"),
-    ) {
-        _ = field.unchecked_ref::<HtmlElement>().blur();
-    }
-    let card = card_under(&event);
-    let control = closest(&event, "button, input");
-    let grip = match (card, driver::message_at(view::with(|view| view.camera.to_board(at)))) {
-        (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
-        (Some(_), _) | (_, None) if control.is_some() => return,
-        (_, Some(job)) => {
-            store::inspect(Selection::Message(job));
-            capture(&event);
-            Grip::Message
-        }
-        (Some(card), None) => Grip::Card(card),
-        (None, None) => Grip::Board,
-    };
-    PRESS.set(Some(Press {
-        grip,
-        pointer: event.pointer_id(),
-        start: at,
-        last: at,
-        moved: false,
-        pinch: None,
-    }));
-}
-
-fn drag(event: PointerEvent) {
-    let Some(mut press) = PRESS.get() else { return trail_pointer(&event) };
-    let (at, first) = (on_screen(&event), event.pointer_id() == press.pointer);
-    if event.buttons() == 0 {
-        return abandon();
-    }
-    if let Some((second, other)) = press.pinch {
-        let (moving, still) = if first { (press.last, other) } else { (other, press.last) };
-        view::with(|view| view.zoom(apart(at, still).max(1.0) / apart(moving, still).max(1.0), still));
-        if first {
-            press.last = at
-        } else {
-            press.pinch = Some((second, at))
-        }
-        return PRESS.set(Some(press));
-    }
-    if !first || (!press.moved && apart(at, press.start) < SLOP) {
-        return;
-    }
-    if !std::mem::replace(&mut press.moved, true) {
-        capture(&event);
-        let movable =
-            store::read(|state| state.options.can_edit()) && view::with(|view| view.shows_positions());
-        if matches!(press.grip, Grip::Card(_)) && !movable {
-            press.grip = Grip::Board;
-        }
-    }
-    view::with(|view| match press.grip {
-        Grip::Board => view.pan([at[0] - press.last[0], at[1] - press.last[1]]),
-        Grip::Port(card) => view.loose_end = Some((card, view.camera.to_board(at))),
-        Grip::Card(card) => {
-            let by = [0, 1].map(|axis| ((at[axis] - press.start[axis]) / view.camera.scale) as i32);
-            if view.dragged.replace((card, by)).is_none() {
-                view.render_again();
-            }
-            shift_card(card, &format!("{}px {}px", by[0], by[1]));
-        }
-        Grip::Message => {}
-    });
-    driver::request_frame();
-    PRESS.set(Some(Press { last: at, ..press }));
+    (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
 fn shift_card(card: usize, by: &str) {
@@ -175,113 +71,210 @@ fn shift_card(card: usize, by: &str) {
     }
 }
 
-/// Between the two clicks that make a wire, its loose end follows the pointer.
-fn trail_pointer(event: &PointerEvent) {
-    if let Pending::Connect(from, _) = view::with(|view| view.pending.clone()) {
-        let at = on_screen(event);
-        view::with(|view| {
-            view.loose_end = view.layout.number(&from).map(|from| (from, view.camera.to_board(at)))
+impl Gestures {
+    pub fn listen(self: &Rc<Self>, board: El) -> El {
+        board
+            .on(On::onpointerdown, self.handler(Self::press))
+            .on(On::onpointermove, self.handler(Self::drag))
+            .on(On::onpointerup, self.handler(Self::release))
+            .on(On::onpointercancel, self.handler(|gestures, _: Event| gestures.abandon()))
+            .on(On::onwheel, self.handler(Self::wheel))
+            .on(On::ondblclick, self.handler(Self::open_card))
+            .on(On::onfocusin, self.handler(Self::follow_focus))
+    }
+
+    fn handler<E>(self: &Rc<Self>, handle: fn(&Self, E)) -> impl Fn(E) + use<E> {
+        let gestures = self.clone();
+        move |event| handle(&gestures, event)
+    }
+
+    fn on_screen(&self, event: &MouseEvent) -> Point {
+        let corner = self.driver.board.cast::<Element>().map_or([0.0; 2], |board| {
+            let rect = board.get_bounding_client_rect();
+            [rect.left(), rect.top()]
         });
-        driver::request_frame();
+        [f64::from(event.client_x()) - corner[0], f64::from(event.client_y()) - corner[1]]
     }
-}
 
-fn abandon() {
-    PRESS.set(None);
-    view::with(|view| {
-        view.loose_end = None;
-        if let Some((card, _)) = view.dragged.take() {
+    fn card_under(&self, event: &MouseEvent) -> Option<usize> {
+        viewport(|view| signs::card_at(view, self.on_screen(event)))
+            .or_else(|| number_around(&closest(event, ".card")?, "data-card"))
+    }
+
+    fn capture(&self, event: &PointerEvent) {
+        self.driver
+            .board
+            .cast::<Element>()
+            .inspect(|board| _ = board.set_pointer_capture(event.pointer_id()));
+    }
+
+    fn press(&self, event: PointerEvent) {
+        let (at, pointer) = (self.on_screen(&event), event.pointer_id());
+        if let Some(press) = self.press.take().filter(|_| !event.is_primary()) {
+            self.abandon();
+            let pinch = Some((pointer, at));
+            return self.press.set(Some(Press { grip: Grip::Board, moved: true, pinch, ..press }));
+        }
+        if event.button() > 1 || closest(&event, ".popup, .overlay, .editing").is_some() {
+            return;
+        }
+        // Not every browser moves the focus for a press, and fields and menus finish only as they lose it.
+        if let (Ok(Some(field)), None) = (
+            gloo::utils::document().query_selector(".board input:focus, .popup :focus"),
+            closest(&event, "input, .menu"),
+        ) {
+            _ = field.unchecked_ref::<HtmlElement>().blur();
+        }
+        let message = self.driver.message_at(viewport(|view| view.camera.to_board(at)));
+        let grip = match (self.card_under(&event), message) {
+            (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
+            (Some(_), _) | (_, None) if closest(&event, "button, input").is_some() => return,
+            (_, Some(job)) => {
+                send(Msg::Inspect(Selection::Message(job)));
+                self.capture(&event);
+                Grip::Message
+            }
+            (Some(card), None) => Grip::Card(card),
+            (None, None) => Grip::Board,
+        };
+        self.press.set(Some(Press { grip, pointer, start: at, last: at, moved: false, pinch: None }));
+    }
+
+    fn drag(&self, event: PointerEvent) {
+        let Some(mut press) = self.press.get() else { return self.trail_pointer(&event) };
+        let (at, first) = (self.on_screen(&event), event.pointer_id() == press.pointer);
+        if event.buttons() == 0 {
+            return self.abandon();
+        }
+        if let Some((second, other)) = press.pinch {
+            let (moving, still) = if first { (press.last, other) } else { (other, press.last) };
+            let factor = apart(at, still).max(1.0) / apart(moving, still).max(1.0);
+            self.driver.look(BoardMsg::Zoom(factor, Some(still)));
+            let moved = if first {
+                Press { last: at, ..press }
+            } else {
+                Press { pinch: Some((second, at)), ..press }
+            };
+            return self.press.set(Some(moved));
+        }
+        if !first || (!press.moved && apart(at, press.start) < SLOP) {
+            return;
+        }
+        if !std::mem::replace(&mut press.moved, true) {
+            self.capture(&event);
+            let movable =
+                store::read(|state| state.options.can_edit()) && viewport(Viewport::shows_positions);
+            if matches!(press.grip, Grip::Card(_)) && !movable {
+                press.grip = Grip::Board;
+            }
+        }
+        let camera = viewport(|view| view.camera);
+        match press.grip {
+            Grip::Board => self.driver.look(BoardMsg::Pan([at[0] - press.last[0], at[1] - press.last[1]])),
+            Grip::Port(card) => self.driver.look(BoardMsg::TrailWire(Some((card, camera.to_board(at))))),
+            Grip::Card(card) => {
+                let by = [0, 1].map(|axis| ((at[axis] - press.start[axis]) / camera.scale) as i32);
+                self.driver.look(BoardMsg::Drag(Some((card, by))));
+                shift_card(card, &format!("{}px {}px", by[0], by[1]));
+            }
+            Grip::Message => {}
+        }
+        self.press.set(Some(Press { last: at, ..press }));
+    }
+
+    /// Between the two clicks that make a wire, its loose end follows the pointer.
+    fn trail_pointer(&self, event: &PointerEvent) {
+        if let Pending::Connect(from, _) = store::read(|state| state.board.pending.clone()) {
+            let at = self.on_screen(event);
+            let loose_end = viewport(|view| Some((view.layout.number(&from)?, view.camera.to_board(at))));
+            self.driver.look(BoardMsg::TrailWire(loose_end));
+        }
+    }
+
+    fn abandon(&self) {
+        if let Some(Press { grip: Grip::Card(card), .. }) = self.press.take() {
             shift_card(card, "");
-            view.render_again();
         }
-    });
-    driver::request_frame();
-}
-
-fn release(event: PointerEvent) {
-    let Some(press) = PRESS.get() else { return };
-    let (dragged, pending, [x, y]) =
-        view::with(|view| (view.dragged, view.pending.clone(), view.camera.to_board(press.start)));
-    abandon();
-    match (press.grip, press.moved, pending) {
-        (Grip::Port(from), true, _) => {
-            let under =
-                gloo::utils::document().element_from_point(event.client_x() as f32, event.client_y() as f32);
-            let to = under.as_ref().and_then(card_around).filter(|&to| to != from);
-            if let (Some(from), Some(to)) = (node(from), to.and_then(node)) {
-                commands::connect(&from, &to);
-            }
-        }
-        (Grip::Card(card), true, _) => {
-            if let (Some(card), Some((_, by))) = (node(card), dragged) {
-                commands::move_card(&card, by, None);
-            }
-        }
-        (Grip::Board | Grip::Card(_), false, Pending::Move(card)) => {
-            let layout = view::layout();
-            if let Some([from_x, from_y]) =
-                layout.number(&card).map(|number| layout.nodes[number].rect.centre())
-            {
-                commands::move_card(&card, [x as i32 - from_x, y as i32 - from_y], None);
-            }
-            commands::cancel();
-        }
-        (Grip::Card(card), false, Pending::Connect(from, _)) if node(card).is_some_and(|to| to != from) => {
-            node(card).inspect(|to| commands::connect(&from, to));
-        }
-        (Grip::Board | Grip::Card(_), false, _) => {
-            commands::set_pending(Pending::None);
-            let card = if let Grip::Card(card) = press.grip { node(card) } else { None };
-            store::select(card.map_or(Selection::None, Selection::Node));
-        }
-        _ => {}
+        self.driver.look(BoardMsg::TrailWire(None));
+        self.driver.look(BoardMsg::Drag(None));
     }
-}
 
-/// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
-fn wheel(event: WheelEvent) {
-    let scrolls = closest(&event, ".popup, .deliveries, .why, .overlay")
-        .is_some_and(|it| it.scroll_height() > it.client_height());
-    if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
-        return;
+    fn release(&self, event: PointerEvent) {
+        let Some(press) = self.press.get() else { return };
+        let (dragged, [x, y]) = viewport(|view| (view.dragged, view.camera.to_board(press.start)));
+        self.abandon();
+        let pressed = if let Grip::Card(card) | Grip::Port(card) = press.grip { node(card) } else { None };
+        match (press.grip, press.moved, store::read(|state| state.board.pending.clone()), pressed) {
+            (Grip::Port(_), true, _, Some(from)) => {
+                let under = gloo::utils::document()
+                    .element_from_point(event.client_x() as f32, event.client_y() as f32);
+                if let Some(to) = under.as_ref().and_then(card_around).filter(|to| *to != from) {
+                    send(CardMsg::Connect(from, to));
+                }
+            }
+            (Grip::Card(_), true, _, Some(card)) => _ = dragged.map(|(_, by)| send(CardMsg::Move(card, by))),
+            (Grip::Board | Grip::Card(_), false, Pending::Move(card), _) => {
+                let centre =
+                    viewport(|view| Some(view.layout.nodes[view.layout.number(&card)?].rect.centre()));
+                if let Some([from_x, from_y]) = centre {
+                    send(CardMsg::Move(card, [x as i32 - from_x, y as i32 - from_y]));
+                }
+                send(BoardMsg::Cancel);
+            }
+            (Grip::Card(_), false, Pending::Connect(from, _), Some(to)) if to != from => {
+                send(CardMsg::Connect(from, to));
+            }
+            (Grip::Board | Grip::Card(_), false, _, card) => {
+                send(BoardMsg::SetPending(Pending::None));
+                send(Msg::Select(card.map_or(Selection::None, Selection::Node)));
+            }
+            _ => {}
+        }
     }
-    event.prevent_default();
-    let pixels = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 24.0 };
-    let (across, down, at) = (event.delta_x() * pixels, event.delta_y() * pixels, on_screen(&event));
-    let growth = 1.0 + (down.abs() / if event.ctrl_key() { 100.0 } else { 600.0 }).min(0.25);
-    view::with(|view| match across.abs() > down.abs() {
-        true => view.pan([-across, 0.0]),
-        false => view.zoom(if down < 0.0 { growth } else { 1.0 / growth }, at),
-    });
-}
 
-fn open_card(event: MouseEvent) {
-    let card = card_under(&event).filter(|_| closest(&event, "button, input").is_none());
-    let Some(card) = card.and_then(node) else { return };
-    if view::with(|view| view.detail) != view::Detail::Full {
-        commands::go_to(&card);
-    } else if closest(&event, ".name").is_some() && store::read(|state| state.options.can_edit()) {
-        commands::set_pending(Pending::Rename(card));
-    } else {
-        store::inspect(Selection::Node(card));
+    /// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
+    fn wheel(&self, event: WheelEvent) {
+        let scrolls = closest(&event, ".popup, .deliveries, .why, .overlay")
+            .is_some_and(|it| it.scroll_height() > it.client_height());
+        if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
+            return;
+        }
+        event.prevent_default();
+        let pixels = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 24.0 };
+        let (across, down) = (event.delta_x() * pixels, event.delta_y() * pixels);
+        let growth = 1.0 + (down.abs() / if event.ctrl_key() { 100.0 } else { 600.0 }).min(0.25);
+        self.driver.look(match across.abs() > down.abs() {
+            true => BoardMsg::Pan([-across, 0.0]),
+            false => {
+                BoardMsg::Zoom(if down < 0.0 { growth } else { 1.0 / growth }, Some(self.on_screen(&event)))
+            }
+        });
     }
-}
 
-/// Whatever the keyboard reaches is brought into view.
-fn follow_focus(event: FocusEvent) {
-    let Some(target) = closest(&event, ":focus-visible").filter(|_| PRESS.get().is_none()) else { return };
-    let label = target
-        .closest("[data-wire]")
-        .ok()
-        .flatten()
-        .and_then(|it| it.get_attribute("data-wire")?.parse::<i64>().ok());
-    view::with(|view| {
-        let layout = view.layout.clone();
-        let card = card_around(&target).and_then(|card| layout.nodes.get(card)).map(|card| card.rect);
-        let label = label
-            .map(|wire| wire as usize)
-            .filter(|&wire| wire < layout.wires.len())
-            .map(|wire| layout.label_spot(wire));
-        card.or(label).into_iter().for_each(|rect| view.reveal(rect));
-    });
+    fn open_card(&self, event: MouseEvent) {
+        let card = self.card_under(&event).filter(|_| closest(&event, "button, input").is_none());
+        let Some(card) = card.and_then(node) else { return };
+        if viewport(|view| view.detail) != Detail::Full {
+            send(BoardMsg::GoTo(card));
+        } else if closest(&event, ".name").is_some() && store::read(|state| state.options.can_edit()) {
+            send(BoardMsg::SetPending(Pending::Rename(card)));
+        } else {
+            send(Msg::Inspect(Selection::Node(card)));
+        }
+    }
+
+    /// Whatever the keyboard reaches is brought into view.
+    fn follow_focus(&self, event: FocusEvent) {
+        let Some(target) = closest(&event, ":focus-visible").filter(|_| self.press.get().is_none()) else {
+            return;
+        };
+        let rect = viewport(|Viewport { layout, .. }| {
+            let card = number_around(&target, "data-card").and_then(|card| layout.nodes.get(card));
+            let wire = number_around(&target, "data-wire").filter(|&wire| wire < layout.wires.len());
+            card.map(|card| card.rect).or(wire.map(|wire| layout.label_spot(wire)))
+        });
+        if let Some(rect) = rect {
+            self.driver.look(BoardMsg::Reveal(rect));
+        }
+    }
 }

@@ -1,15 +1,13 @@
 //! Keyboard shortcuts, and the dialog that lists them.
 
-use std::cell::Cell;
-
 use yew::prelude::*;
 
-use super::toolbar::{FIND, ZOOM_STEP};
-use super::view::{self, Pending};
-use super::{commands, gestures};
-use crate::scenario::{NodeId, NodeKind};
-use crate::ui::store::{self, Dialog, Options, Selection};
-use crate::ui::transport;
+use super::gestures::card_around;
+use super::toolbar::{ZOOM_IN, ZOOM_OUT};
+use crate::scenario::NodeKind;
+use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
+use crate::state::{Dialog, EditMsg, Msg, Options, PlaybackMsg, Selection};
+use crate::ui::store::{self, send};
 use crate::ui::widgets::{Field, closest, dialog, div, el};
 
 const MOVE_STEP: i32 = 20;
@@ -35,19 +33,16 @@ const SHORTCUTS: [(&str, &str); 17] = [
     ("?", "Show this list"),
 ];
 
-// Speech input types letters by accident, so WCAG asks for a way to turn these off.
-thread_local!(static CHARACTER_KEYS: Cell<bool> = const { Cell::new(true) });
-
 #[component]
 pub fn ShortcutsDialog() -> Html {
-    let on = store::use_view(|_| CHARACTER_KEYS.get());
+    let on = store::use_view(|state| !state.board.ignores_character_keys);
     let row = |(keys, what): (&str, &str)| {
         div("")
             .child(el("dt", "").children(keys.split(' ').map(|key| el("kbd", "").text(key))))
             .child(el("dd", "").text(what))
     };
     let switch = Field::checkbox("Use the shortcuts that are a single character", *on, |on| {
-        store::update(|_| CHARACTER_KEYS.set(on))
+        send(BoardMsg::UseCharacterKeys(on));
     });
     dialog(
         "Keyboard shortcuts",
@@ -62,39 +57,40 @@ pub fn on_key(event: &KeyboardEvent) {
     if event.default_prevented() || event.alt_key() || closest(event, "dialog").is_some() {
         return;
     }
-    let used = if key == "escape" {
-        escape(typing)
-    } else if typing {
-        false
+    if key == "escape" {
+        return escape(typing);
+    }
+    let msg = if typing {
+        None
     } else if event.ctrl_key() || event.meta_key() {
         history_key(&key, event.shift_key(), &options)
-    } else if key.len() == 1 && !CHARACTER_KEYS.get() {
-        false
+    } else if key.len() == 1 && store::read(|state| state.board.ignores_character_keys) {
+        None
     } else {
-        card_key(&key, event, &options) || page_key(&key, event, &options)
+        card_key(&key, event, &options).or_else(|| page_key(&key, event, &options))
     };
-    if used {
+    if let Some(msg) = msg {
         event.prevent_default();
+        send(msg);
     }
 }
 
-fn escape(typing: bool) -> bool {
-    if view::with(|view| view.pending != Pending::None) {
-        commands::cancel();
+fn escape(typing: bool) {
+    if store::read(|state| state.board.pending != Pending::None) {
+        send(BoardMsg::Cancel);
     } else if !typing {
-        store::update(|state| (state.selection, state.drawer_open) = (Selection::None, false));
+        send(Msg::Select(Selection::None));
+        send(Msg::ShowDrawer(false));
     }
-    false
 }
 
-fn history_key(key: &str, shift: bool, options: &Options) -> bool {
+fn history_key(key: &str, shift: bool, options: &Options) -> Option<Msg> {
     match (key, shift) {
-        _ if !options.can_edit() || options.locked => return false,
-        ("z", false) => store::undo(),
-        ("z", true) | ("y", _) => store::redo(),
-        _ => return false,
+        _ if !options.can_edit() || options.locked => None,
+        ("z", false) => Some(EditMsg::Undo.into()),
+        ("z", true) | ("y", _) => Some(EditMsg::Redo.into()),
+        _ => None,
     }
-    true
 }
 
 fn arrow(key: &str) -> Option<[i32; 2]> {
@@ -108,46 +104,41 @@ fn arrow(key: &str) -> Option<[i32; 2]> {
 }
 
 /// Keys for the card that has the focus.
-fn card_key(key: &str, event: &KeyboardEvent, options: &Options) -> bool {
-    let card: Option<NodeId> =
-        closest(event, ".card").as_ref().and_then(gestures::card_around).and_then(gestures::node);
-    let Some(card) = card else { return false };
-    match (key, arrow(key)) {
-        ("enter", _) if closest(event, "button").is_none() => store::inspect(Selection::Node(card)),
-        _ if !options.can_edit() || options.locked => return false,
-        ("c", _) => commands::set_pending(Pending::Connect(card, false)),
-        ("f2", _) => commands::set_pending(Pending::Rename(card)),
-        ("d", _) => commands::duplicate(&card),
-        ("delete" | "backspace", _) => commands::delete(&card),
-        (_, Some(direction)) => {
-            commands::move_card(&card, direction.map(|step| step * MOVE_STEP), Some(&card.to_string()))
-        }
-        _ => return false,
-    }
-    true
+fn card_key(key: &str, event: &KeyboardEvent, options: &Options) -> Option<Msg> {
+    let card = card_around(&closest(event, ".card")?)?;
+    Some(match key {
+        "enter" if closest(event, "button").is_none() => Msg::Inspect(Selection::Node(card)),
+        _ if !options.can_edit() || options.locked => return None,
+        "c" => BoardMsg::SetPending(Pending::Connect(card, WireKind::Usual)).into(),
+        "f2" => BoardMsg::SetPending(Pending::Rename(card)).into(),
+        "d" => CardMsg::Duplicate(card).into(),
+        "delete" | "backspace" => CardMsg::Delete(card).into(),
+        _ => CardMsg::Nudge(card, arrow(key)?.map(|step| step * MOVE_STEP)).into(),
+    })
 }
 
-fn page_key(key: &str, event: &KeyboardEvent, options: &Options) -> bool {
+fn page_key(key: &str, event: &KeyboardEvent, options: &Options) -> Option<Msg> {
     let (plays, edits) = (options.panels.transport && !options.locked, options.can_edit() && !options.locked);
     let on_board = closest(event, ".world").is_some() || closest(event, ".app").is_none();
-    match (key, arrow(key)) {
-        ("?", _) => store::show_dialog(Dialog::Shortcuts),
-        ("/", _) => store::show_dialog(FIND),
-        ("+" | "=", _) => commands::zoom(ZOOM_STEP),
-        ("-", _) => commands::zoom(1.0 / ZOOM_STEP),
-        ("0", _) => commands::fit(),
-        (" ", _) if plays && on_board && closest(event, "button").is_none() => transport::toggle(),
-        (".", _) if plays => store::step(),
-        (",", _) if plays && options.panels.timeline => transport::step_back(),
-        ("j", _) if plays => transport::jump(),
-        ("1", _) if edits => commands::add_to_selected(NodeKind::Publisher),
-        ("2", _) if edits => commands::add_to_selected(NodeKind::Exchange),
-        ("3", _) if edits => commands::add_to_selected(NodeKind::Queue),
-        ("4", _) if edits => commands::add_to_selected(NodeKind::Consumer),
-        (_, Some(direction)) if on_board && !options.framed => {
-            view::with(|view| view.pan(direction.map(|step| -f64::from(step) * PAN_STEP)))
+    Some(match key {
+        "?" => Msg::ShowDialog(Dialog::Shortcuts),
+        "/" => Msg::ShowDialog(Dialog::Find),
+        "+" | "=" => ZOOM_IN.into(),
+        "-" => ZOOM_OUT.into(),
+        "0" => BoardMsg::Fit.into(),
+        " " if plays && on_board && closest(event, "button").is_none() => {
+            PlaybackMsg::SetPlaying(store::read(|state| !state.playing)).into()
         }
-        _ => return false,
-    }
-    true
+        "." if plays => PlaybackMsg::Step.into(),
+        "," if plays && options.panels.timeline => PlaybackMsg::StepBack.into(),
+        "j" if plays => PlaybackMsg::Jump.into(),
+        "1" if edits => CardMsg::Add(NodeKind::Publisher, None).into(),
+        "2" if edits => CardMsg::Add(NodeKind::Exchange, None).into(),
+        "3" if edits => CardMsg::Add(NodeKind::Queue, None).into(),
+        "4" if edits => CardMsg::Add(NodeKind::Consumer, None).into(),
+        _ if on_board && !options.framed => {
+            BoardMsg::Pan(arrow(key)?.map(|step| -f64::from(step) * PAN_STEP)).into()
+        }
+        _ => return None,
+    })
 }

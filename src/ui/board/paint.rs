@@ -3,23 +3,11 @@
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-use super::geometry::{Curve, Point, Rect};
-use super::signs::{Sign, signs};
-use super::view::{Detail, View};
-use crate::sim::JobNo;
-use crate::ui::store::Selection;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ink {
-    Message,
-    Ok,
-    Warn,
-    Bad,
-    Paper,
-    Accent,
-    Text,
-    Dim,
-}
+use crate::present::board::signs::{Sign, signs};
+use crate::present::board::sprite::{Ink, Look, Sprite};
+use crate::present::board::viewport::{Detail, Viewport};
+use crate::present::geometry::{Curve, Point, Rect};
+use crate::state::Selection;
 
 /// A canvas cannot use `light-dark()`, so the stylesheet parks each ink in a property that resolves it.
 const INK_PROPERTIES: [&str; 8] = [
@@ -33,64 +21,17 @@ const INK_PROPERTIES: [&str; 8] = [
     "column-rule-color",
 ];
 
-#[derive(Clone, Copy)]
-pub enum Look {
-    /// A whole message, with a sign before its number.
-    Chip(Ink, &'static str),
-    /// A word about a message.
-    Pill(Ink, &'static str),
-    Dropped(&'static str),
-    Dot(Ink),
-}
-
-impl Look {
-    fn ink(self) -> Ink {
-        match self {
-            Self::Chip(ink, _) | Self::Pill(ink, _) | Self::Dot(ink) => ink,
-            Self::Dropped(_) => Ink::Bad,
-        }
-    }
-
-    pub fn dot(self) -> Self {
-        Self::Dot(self.ink())
-    }
-
-    pub fn is_dot(self) -> bool {
-        matches!(self, Self::Dot(_))
-    }
-}
-
-pub struct Sprite {
-    pub at: Point,
-    pub job: Option<JobNo>,
-    pub look: Look,
-    /// From 0 to 1, as it comes out of a card or fades.
-    pub presence: f64,
-}
-
-impl Sprite {
-    pub fn covers(&self, [x, y]: Point) -> bool {
-        let reach = if self.look.is_dot() { [9.0, 9.0] } else { [24.0, 16.0] };
-        (x - self.at[0]).abs() < reach[0] && (y - self.at[1]).abs() < reach[1]
-    }
-
-    /// Messages sent in the same instant stack up, so that each can be read and picked.
-    pub fn make_way(&mut self, earlier: &[Sprite]) {
-        for other in earlier.iter().filter(|_| !self.look.is_dot()) {
-            if other.at == self.at && other.job != self.job {
-                self.at[1] -= 26.0;
-            }
-        }
-    }
-}
-
 struct Brush {
     context: CanvasRenderingContext2d,
     inks: Vec<String>,
 }
 
-pub fn paint(view: &View, sprites: &[Sprite], selection: &Selection) -> Option<()> {
-    let canvas = view.canvas.cast::<HtmlCanvasElement>()?;
+pub fn paint(
+    canvas: &HtmlCanvasElement,
+    view: &Viewport,
+    sprites: &[Sprite],
+    selection: &Selection,
+) -> Option<()> {
     let blank = view.detail != Detail::Distant
         && sprites.is_empty()
         && view.dragged.is_none()
@@ -103,12 +44,12 @@ pub fn paint(view: &View, sprites: &[Sprite], selection: &Selection) -> Option<(
     }
     let window = gloo::utils::window();
     let density = window.device_pixel_ratio();
-    let [width, height] = view.size.map(|length| (length * density) as u32);
+    let [width, height] = view.screen.size.map(|length| (length * density) as u32);
     if [canvas.width(), canvas.height()] != [width, height] {
         canvas.set_width(width);
         canvas.set_height(height);
     }
-    let style = window.get_computed_style(&canvas).ok()??;
+    let style = window.get_computed_style(canvas).ok()??;
     let inks = INK_PROPERTIES
         .iter()
         .map(|property| style.get_property_value(property).unwrap_or_default())
@@ -130,7 +71,7 @@ pub fn paint(view: &View, sprites: &[Sprite], selection: &Selection) -> Option<(
     brush.loose_wires(view);
 
     let ([left, top], [right, bottom]) =
-        (camera.to_board([-40.0; 2]), camera.to_board(view.size.map(|length| length + 40.0)));
+        (camera.to_board([-40.0; 2]), camera.to_board(view.screen.size.map(|length| length + 40.0)));
     let visible =
         || sprites.iter().filter(|it| (left..right).contains(&it.at[0]) && (top..bottom).contains(&it.at[1]));
     let is_dot = |sprite: &&Sprite| sprite.look.is_dot() || view.detail != Detail::Full;
@@ -155,7 +96,7 @@ pub fn paint(view: &View, sprites: &[Sprite], selection: &Selection) -> Option<(
 }
 
 impl Brush {
-    fn loose_wires(&self, view: &View) {
+    fn loose_wires(&self, view: &Viewport) {
         let layout = &view.layout;
         if let Some((card, by)) = view.dragged {
             let rect =
@@ -217,13 +158,8 @@ impl Brush {
 
     fn labelled(&self, sprite: &Sprite, selected: bool) {
         let (context, [x, y]) = (&self.context, sprite.at);
-        let number = sprite.job.map(|job| job.0.to_string()).unwrap_or_default();
-        let (text, solid) = match sprite.look {
-            Look::Chip(_, sign) => ([sign, &number].concat(), true),
-            Look::Pill(_, word) => ([word, &number].concat(), false),
-            Look::Dropped(reason) => (format!("✕ {number} {reason}"), false),
-            Look::Dot(_) => return,
-        };
+        let Some(text) = sprite.text() else { return };
+        let solid = matches!(sprite.look, Look::Chip(..));
         context.set_font(if solid {
             "700 12px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"
         } else {

@@ -1,19 +1,16 @@
-//! The buttons over the board, and the search for a card.
+//! The buttons and prompts over the board.
 
-use yew::prelude::*;
-
-use super::commands;
-use super::view::{self, Pending, View};
-use crate::scenario::{NodeId, NodeKind};
-use crate::ui::store::{self, Dialog, State};
+use crate::scenario::NodeKind;
+use crate::state::board::{BoardMsg, CardMsg, Pending};
+use crate::state::{AppState, Dialog, EditMsg, Msg};
+use crate::ui::store::{self, send, sends};
 use crate::ui::widgets::{
-    El, Field, Icon, Menu, MenuItem, On, bare_button, button, closest, dialog, div, el, focus, icon,
-    icon_button, item, span,
+    El, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, icon_button, item, span,
 };
 
-pub const FIND: Dialog = Dialog::Find;
-pub const ZOOM_STEP: f64 = 1.25;
-const MOST_FOUND: usize = 12;
+const ZOOM_STEP: f64 = 1.25;
+pub const ZOOM_IN: BoardMsg = BoardMsg::Zoom(ZOOM_STEP, None);
+pub const ZOOM_OUT: BoardMsg = BoardMsg::Zoom(1.0 / ZOOM_STEP, None);
 const KINDS: [(NodeKind, &str); 4] = [
     (NodeKind::Publisher, "Publisher"),
     (NodeKind::Exchange, "Exchange"),
@@ -21,31 +18,33 @@ const KINDS: [(NodeKind, &str); 4] = [
     (NodeKind::Consumer, "Consumer"),
 ];
 
-pub fn toolbar(state: &State, view: &View) -> El {
-    let (options, roomy) = (&state.options, view.size[0] > 810.0);
+pub fn toolbar(state: &AppState) -> El {
+    let [width, _] = state.board.viewport.screen.size;
+    let (options, roomy) = (&state.options, width > 810.0);
     let editable = options.can_edit() && !options.locked;
     let add = |(kind, name): (NodeKind, &str)| {
         let button = bare_button("add").label(&format!("Add {}", kind.word()));
-        button.on_click(move || commands::add_to_selected(kind)).child(icon(Icon::PLUS)).text(name)
+        button.on_click(sends(CardMsg::Add(kind, None))).child(icon(Icon::PLUS)).text(name)
     };
     let history = [
-        icon_button(Icon::UNDO, "Undo", store::undo).flag("disabled", !state.playground.can_undo()),
-        icon_button(Icon::REDO, "Redo", store::redo).flag("disabled", !state.playground.can_redo()),
+        icon_button(Icon::UNDO, "Undo", sends(EditMsg::Undo)).flag("disabled", !state.playground.can_undo()),
+        icon_button(Icon::REDO, "Redo", sends(EditMsg::Redo)).flag("disabled", !state.playground.can_redo()),
     ];
     let table = button("Table", toggle_table).state("aria-pressed", state.table_view);
-    let drawer = icon_button(Icon::PANEL, "Side panel", || store::update(|state| state.drawer_open ^= true));
+    let shown = state.drawer_open;
+    let drawer = icon_button(Icon::PANEL, "Side panel", move || _ = send(Msg::ShowDrawer(!shown)));
     let camera = [
-        icon_button(Icon::SEARCH, "Find a card", || store::show_dialog(FIND)),
-        icon_button(Icon::MINUS, "Zoom out", || commands::zoom(1.0 / ZOOM_STEP)),
-        icon_button(Icon::PLUS, "Zoom in", || commands::zoom(ZOOM_STEP)),
-        button("Fit", commands::fit),
+        icon_button(Icon::SEARCH, "Find a card", find_card),
+        icon_button(Icon::MINUS, "Zoom out", sends(ZOOM_OUT)),
+        icon_button(Icon::PLUS, "Zoom in", sends(ZOOM_IN)),
+        button("Fit", sends(BoardMsg::Fit)),
     ];
     div("toolbar overlay row")
         .children(KINDS.into_iter().filter(|_| editable).map(add))
-        .children(history.into_iter().filter(|_| editable && view.size[0] > 560.0))
+        .children(history.into_iter().filter(|_| editable && width > 560.0))
         .child(div("push"))
         .children(camera.into_iter().filter(|_| roomy))
-        .maybe((roomy && editable).then(|| button("Tidy", commands::tidy)))
+        .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
         .maybe((roomy || state.table_view).then_some(table))
         .child(Menu::new("View", move || view_items(roomy)).icon(Icon::MORE))
         .maybe(
@@ -55,56 +54,61 @@ pub fn toolbar(state: &State, view: &View) -> El {
 }
 
 fn toggle_table() {
-    store::update(|state| state.table_view ^= true);
+    send(Msg::ShowTable(store::read(|state| !state.table_view)));
+}
+
+fn find_card() {
+    send(Msg::ShowDialog(Dialog::Find));
 }
 
 /// What has no button of its own at this width, and a way to pan without dragging.
 fn view_items(roomy: bool) -> Vec<MenuItem> {
     let (editable, table_view) = store::read(|state| (state.options.can_edit(), state.table_view));
+    let [width, height] = store::read(|state| state.board.viewport.screen.size);
     let mut items = Vec::new();
     if !roomy {
         if editable {
             items.extend([
-                item("Undo", store::undo),
-                item("Redo", store::redo),
-                item("Tidy", commands::tidy),
+                item("Undo", sends(EditMsg::Undo)),
+                item("Redo", sends(EditMsg::Redo)),
+                item("Tidy", sends(CardMsg::Tidy)),
             ]);
         }
         items.extend([
             item("Table", toggle_table).checked(table_view),
-            item("Find a card", || store::show_dialog(FIND)).divided(),
-            item("Fit", commands::fit),
-            item("Zoom in", || commands::zoom(ZOOM_STEP)),
-            item("Zoom out", || commands::zoom(1.0 / ZOOM_STEP)),
+            item("Find a card", find_card).divided(),
+            item("Fit", sends(BoardMsg::Fit)),
+            item("Zoom in", sends(ZOOM_IN)),
+            item("Zoom out", sends(ZOOM_OUT)),
         ]);
     }
     for (name, [x, y]) in
         [("Pan left", [1, 0]), ("Pan right", [-1, 0]), ("Pan up", [0, 1]), ("Pan down", [0, -1])]
     {
-        let pan = move |view: &mut View| {
-            view.pan([f64::from(x) * view.size[0] / 3.0, f64::from(y) * view.size[1] / 3.0])
-        };
-        items.push(item(name, move || view::with(pan)));
+        items.push(item(
+            name,
+            sends(BoardMsg::Pan([f64::from(x) * width / 3.0, f64::from(y) * height / 3.0])),
+        ));
     }
-    items.push(item("Keyboard shortcuts", || store::show_dialog(Dialog::Shortcuts)).divided());
+    items.push(item("Keyboard shortcuts", || _ = send(Msg::ShowDialog(Dialog::Shortcuts))).divided());
     items
 }
 
 /// Says what the board is waiting for, with the way out.
-pub fn prompt(state: &State, view: &View) -> El {
+pub fn prompt(state: &AppState) -> El {
     let line = |text: &str| div("prompt overlay row").child(span("", text));
-    let prompt = match (&view.pending, &view.focused) {
+    let prompt = match (&state.board.pending, &state.board.viewport.focused) {
         (Pending::Connect(from, _), _) => Some(
             line(&format!("Choose the card that {} connects to.", from.name))
-                .child(button("Cancel", commands::cancel)),
+                .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
         (Pending::Move(card), _) => Some(
             line(&format!("Choose a new place for {}, or use the arrow keys.", card.name))
-                .child(button("Cancel", commands::cancel)),
+                .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
         (_, Some(card)) => Some(
             line(&format!("Showing what leads to and from {}.", card.name))
-                .child(button("Show all", || commands::focus_on(None))),
+                .child(button("Show all", sends(BoardMsg::FocusOn(None)))),
         ),
         _ if state.world().is_overfull() => {
             Some(line("The run has stopped at its memory limit. Purge a queue, or reset.").class("bad"))
@@ -127,45 +131,4 @@ pub fn blank_board() -> El {
     div("blank stack").child(el("h2", "").text("A blank board")).child(el("p", "dim").text(
         "Add a publisher, then a queue, then a consumer. Each new card is wired to the one that is selected.",
     ))
-}
-
-#[component]
-pub fn FindDialog() -> Html {
-    let typed = use_state(String::new);
-    let (wanted, layout) = (typed.trim().to_ascii_lowercase(), view::layout());
-    let mut found: Vec<NodeId> = Vec::new();
-    for node in layout.nodes.iter().filter(|node| node.id.name.to_ascii_lowercase().contains(&wanted)) {
-        found.insert(if node.id.name.len() == wanted.len() { 0 } else { found.len() }, node.id.clone());
-    }
-    let go = |node: &NodeId| {
-        store::close_dialog();
-        let node = node.clone();
-        // The dialog hands the focus back as it closes; the card takes it after that.
-        gloo::timers::callback::Timeout::new(0, move || commands::go_to(&node)).forget();
-    };
-    let first = found.first().cloned();
-    let on_key = move |event: KeyboardEvent| {
-        if let Some(first) =
-            first.as_ref().filter(|_| event.key() == "Enter" && closest(&event, "input").is_some())
-        {
-            event.prevent_default();
-            go(first);
-        }
-    };
-    let count = format!("{} of {} cards", found.len(), layout.nodes.len());
-    let result = |node: NodeId| {
-        let row = bare_button("quiet")
-            .child(span("clip", &node.name))
-            .text(" ")
-            .child(span("dim push", node.kind.word()));
-        row.on_click(move || go(&node))
-    };
-    let name = Field::text("Name", &typed.clone(), move |text| typed.set(text)).live().class("first");
-    let body =
-        div("stack").on(On::onkeydown, on_key).child(name).child(span("help", &count).attr("role", "status"));
-    dialog(
-        "Find a card",
-        "find",
-        body.child(div("found").children(found.into_iter().take(MOST_FOUND).map(result))),
-    )
 }

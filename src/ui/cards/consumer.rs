@@ -2,61 +2,44 @@
 
 use super::{Card, client, offer};
 use crate::broker::{Millis, Name};
+use crate::present::board::cards::consumer::{Inside, can_err, can_hold, condition, status};
+use crate::present::words::grouped;
 use crate::scenario::{AckMode, Consumer};
 use crate::sim::{Action, ConsumerView, Health, HeldView, Verb};
-use crate::ui::narration::grouped;
-use crate::ui::store::{self, Tone};
+use crate::state::Tone;
+use crate::state::board::CardMsg;
+use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, Icon, Menu, MenuItem, On, closest, div, el, focus, item, span, tag};
-
-pub const MOST_DELIVERIES: usize = 12;
-/// Of a card around its list of deliveries, and of each delivery in a list of several.
-const FRAME_HEIGHT: i32 = 72;
-const ROW_HEIGHT: i32 = 58;
-const MOST_BUFFERED_CHIPS: usize = 4;
 
 pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
     let consumer = &card.scenario().consumers[card.node().index];
-    let (health, by_hand) = (view.client.health, consumer.ack == AckMode::ByHand);
-    let mode =
-        ["by hand", "auto-ack", "acks before work", "acks after work", "never acks"][consumer.ack as usize];
-    let ailment = client::ailment(&view.client);
-    let button = match health {
+    let button = match view.client.health {
         Health::Running => card.button("Crash", card.action(Verb::Crash)).map(|button| button.class("bad")),
-        _ => client::restart_button(card, &view.client),
+        _ => client::restart_button(card),
     };
-    let kind = [if card.is_narrow() { "" } else { "consumer · " }, ailment.unwrap_or(mode)].concat();
-    let holding = matches!(health, Health::Running | Health::Hung | Health::CutOff);
-    let inside = match &view.held[..] {
-        _ if !holding || (health != Health::Running && view.held.is_empty()) => {
-            client::explanation(&view.client, &story(view), now)
-        }
-        [] => div("slot empty").child(span(
-            "dim idle",
-            if consumer.queues.is_empty() { "Not connected to a queue" } else { "Waiting for a message" },
-        )),
-        held if by_hand && health == Health::Running => {
+    let kind = [if card.is_narrow() { "" } else { "consumer · " }, condition(consumer, view)].concat();
+    let inside = match Inside::new(consumer, view, now) {
+        Inside::Down(outage) => client::explanation(&outage),
+        Inside::Idle(words) => div("slot empty").child(span("dim idle", words)),
+        Inside::ByHand(held) => {
             div("deliveries").children(held.iter().map(|held| by_hand_delivery(card, held)))
         }
-        _ => at_work(card, view, now),
+        Inside::AtWork { current, percent, buffered, more } => {
+            let bar =
+                div("").key(&current.delivery_tag.to_string()).attr("style", &format!("width:{percent}%"));
+            let buffer = div("row buffer")
+                .children(buffered.iter().map(|held| card.chip(held.job, held.needs_ack)))
+                .maybe((more > 0).then(|| span("dim clip", &format!("+{}", grouped(more)))));
+            div("slot working")
+                .child(heading(card, current))
+                .child(div("progress").children([bar]))
+                .child(buffer)
+        }
     };
     div("body")
         .child(card.head(&kind).maybe(button).child(card.menu()))
         .child(inside)
-        .maybe(holding.then(|| foot(card, consumer, view)))
-}
-
-fn story(view: &ConsumerView) -> String {
-    match (view.client.health, &view.dropped[..]) {
-        (Health::Hung, _) => "It is still connected, and does nothing.".into(),
-        (Health::CutOff, _) => "The broker will notice at the heartbeat timeout.".into(),
-        (Health::Crashed, []) => "It held nothing when it died.".into(),
-        (Health::Crashed, [(job, true)]) => format!("It did the work for message {}, then died.", job.0),
-        (Health::Crashed, [(job, false)]) => {
-            format!("It died holding message {}, with the work not done.", job.0)
-        }
-        (Health::Crashed, _) => "It died with several messages in hand.".into(),
-        _ => "It lost its connection, and what it held.".into(),
-    }
+        .maybe(can_hold(view).then(|| foot(card, consumer, view)))
 }
 
 fn heading(card: &Card, held: &HeldView) -> El {
@@ -119,50 +102,16 @@ fn variants(held: &HeldView, consumer: &Name) -> Vec<MenuItem> {
     items
 }
 
-/// The delivery being worked on, and those waiting in the buffer.
-fn at_work(card: &Card, view: &ConsumerView, now: Millis) -> El {
-    let current = view.held.iter().position(|held| held.working.is_some()).unwrap_or(0);
-    let percent = view.held[current]
-        .working
-        .map_or(0, |(from, to)| (now.since(from) * 100 / to.since(from).max(1)).min(100));
-    let bar =
-        div("").key(&view.held[current].delivery_tag.to_string()).attr("style", &format!("width:{percent}%"));
-    let others =
-        view.held.iter().enumerate().filter(|(index, _)| *index != current).take(MOST_BUFFERED_CHIPS);
-    let more = view.held_count.saturating_sub(MOST_BUFFERED_CHIPS as u64 + 1);
-    let buffer = div("row buffer")
-        .children(others.map(|(_, held)| card.chip(held.job, held.needs_ack)))
-        .maybe((more > 0).then(|| span("dim clip", &format!("+{}", grouped(more)))));
-    div("slot working")
-        .child(heading(card, &view.held[current]))
-        .child(div("progress").children([bar]))
-        .child(buffer)
-}
-
 fn foot(card: &Card, consumer: &Consumer, view: &ConsumerView) -> El {
-    let (held, done) = (grouped(view.held_count), grouped(view.worked_total));
-    let holding = match consumer.prefetch {
-        prefetch if prefetch > 0 && consumer.ack != AckMode::Auto => format!("{held} of prefetch {prefetch}"),
-        _ => format!("{held} held"),
-    };
     let name = consumer.name.clone();
-    let can_err = view.client.health == Health::Running
-        && consumer.ack == AckMode::ByHand
-        && (view.has_settled || view.held_count > 0);
-    let offered = [Verb::AckTwice, Verb::AckOnAnotherChannel].iter().any(|&verb| card.options.allows(verb))
+    let has_mistakes = can_err(consumer, view)
+        && [Verb::AckTwice, Verb::AckOnAnotherChannel].iter().any(|&verb| card.options.allows(verb))
         && !card.options.locked;
-    let crowded = can_err && offered && card.is_narrow();
-    let rows = ((card.node().room - FRAME_HEIGHT) / ROW_HEIGHT).max(1) as u64;
-    let status = match view.held_count.saturating_sub(rows) {
-        below @ 1.. if consumer.ack == AckMode::ByHand && crowded => format!("{held} held · ↓ {below} more"),
-        below @ 1.. if consumer.ack == AckMode::ByHand => format!("{holding} · ↓ {below} more"),
-        _ if crowded => holding,
-        _ => format!("{holding} · {done} done"),
-    };
+    let status = status(consumer, view, card.node().room, has_mistakes && card.is_narrow());
     div("foot row")
         .child(span("dim clip", &status).attr("title", &status))
         .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))
-        .maybe((can_err && offered).then(|| Menu::new("Mistakes", move || mistakes(&name)).class("quiet")))
+        .maybe(has_mistakes.then(|| Menu::new("Mistakes", move || mistakes(&name)).class("quiet")))
 }
 
 fn mistakes(name: &Name) -> Vec<MenuItem> {
@@ -203,14 +152,10 @@ pub fn offer_faults(items: &mut Vec<MenuItem>, name: &Name) {
     let mode = store::read(|state| {
         state.scenario().consumer(name).map(|it| it.ack).filter(|_| state.options.can_edit())
     });
-    if let Some(by_hand) = mode.map(|mode| mode == AckMode::ByHand) {
-        let name = name.clone();
-        let switch = move || {
-            let (mut scenario, mode) =
-                (store::draft(), if by_hand { AckMode::AfterWork } else { AckMode::ByHand });
-            scenario.consumer_mut(&name).into_iter().for_each(|consumer| consumer.ack = mode);
-            store::edit(scenario);
-        };
-        items.push(item(if by_hand { "Run by itself" } else { "Switch to by hand" }, switch).divided());
-    }
+    let (label, other) = match mode {
+        Some(AckMode::ByHand) => ("Run by itself", AckMode::AfterWork),
+        Some(_) => ("Switch to by hand", AckMode::ByHand),
+        None => return,
+    };
+    items.push(item(label, sends(CardMsg::SetAckMode(name.clone(), other))).divided());
 }

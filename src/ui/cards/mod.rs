@@ -7,35 +7,26 @@ mod queue;
 
 use std::rc::Rc;
 
+use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 use yew::virtual_dom::VChild;
 
-use super::board::layout::{Flow, Layout, Node};
-use super::board::signs::shortened;
-use super::board::view::{Detail, Pending};
-use super::board::{commands, wires};
-use super::narration::grouped;
-use super::store::{self, Options, Selection, State, Tone};
+use super::store::{self, send, sends};
 use super::widgets::{
-    El, Field, Icon, Menu, MenuItem, On, bare_button, button, chip, div, el, icon, item, span, tag,
+    El, Field, Icon, Menu, MenuItem, On, bare_button, button, chip, closest, div, el, icon, item, span, tag,
 };
-use crate::broker::Millis;
-use crate::scenario::{NodeId, NodeKind};
-use crate::sim::{Action, ConsumerView, Health, JobNo, PublisherView, QueueView, Verb, World};
-
-/// Compared by address: a layout never changes.
-#[derive(Clone)]
-pub struct Shared(pub Rc<Layout>);
-
-impl PartialEq for Shared {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
+use crate::present::board::cards::{Live, NodeView};
+use crate::present::board::layout::{Flow, Layout, Node};
+use crate::present::board::signs::shortened;
+use crate::present::board::viewport::Detail;
+use crate::scenario::{NodeId, NodeKind, Scenario};
+use crate::sim::{Action, JobNo, Verb};
+use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
+use crate::state::{Msg, Options, PlaybackMsg, Selection, Tone};
 
 #[derive(PartialEq, Properties)]
 pub struct Card {
-    pub layout: Shared,
+    pub layout: Rc<Layout>,
     pub number: usize,
     pub detail: Detail,
     pub selected: bool,
@@ -52,61 +43,19 @@ impl From<Card> for Html {
     }
 }
 
-#[derive(PartialEq)]
-enum Live {
-    Nothing,
-    Publisher(PublisherView),
-    Queue(QueueView),
-    Consumer(ConsumerView),
-}
-
-/// The view of a card's node and, only while something on it counts down, the time.
-fn watch(state: &State, node: &NodeId, detail: Detail) -> (Live, Millis) {
-    let world = state.world();
-    let limit = |most| if detail == Detail::Full { most } else { 0 };
-    let live = match node.kind {
-        _ if detail == Detail::Distant => None,
-        NodeKind::Publisher => world.publisher(&node.name).map(Live::Publisher),
-        NodeKind::Queue => world.queue(&node.name, limit(queue::MOST_CHIPS)).map(Live::Queue),
-        NodeKind::Consumer => {
-            world.consumer(&node.name, limit(consumer::MOST_DELIVERIES)).map(Live::Consumer)
-        }
-        NodeKind::Exchange => None,
-    };
-    let counting = match &live {
-        Some(Live::Publisher(view)) => view.client.back_at.is_some(),
-        Some(Live::Queue(view)) => view.ready.iter().any(|message| message.expires_at.is_some()),
-        Some(Live::Consumer(view)) => {
-            view.client.back_at.is_some() || view.held.iter().any(|held| held.working.is_some())
-        }
-        _ => false,
-    };
-    (live.unwrap_or(Live::Nothing), if counting { world.now() } else { Millis(0) })
-}
-
-/// Whether the node is a client that is down, or cut off from the broker.
-pub fn is_out_of_touch(world: &World, node: &NodeId) -> bool {
-    let client = match node.kind {
-        NodeKind::Publisher => world.publisher(&node.name).map(|view| view.client),
-        NodeKind::Consumer => world.consumer(&node.name, 0).map(|view| view.client),
-        _ => None,
-    };
-    client.is_some_and(|client| !matches!(client.health, Health::Running | Health::Hung))
-}
-
 #[component]
 fn CardView(card: &Card) -> Html {
     let (Node { id, rect, room, .. }, detail) = (card.node(), card.detail);
     let watched = id.clone();
-    let (live, now) = &*store::use_view(move |state| watch(state, &watched, detail));
-    let (trouble, absent) = (client::trouble(live), card.absence());
-    let body = match live {
-        _ if detail != Detail::Full => brief(card, live),
-        Live::Publisher(view) => publisher::body(card, view, *now),
-        Live::Consumer(view) => consumer::body(card, view, *now),
-        Live::Queue(view) => queue::body(card, view, *now),
-        Live::Nothing if id.kind == NodeKind::Exchange => exchange(card),
-        Live::Nothing => queue::absent(card),
+    let live = store::use_view(move |state| Live::of(state.world(), &watched, detail));
+    let absent = card.absence();
+    let body = match &live.view {
+        _ if detail != Detail::Full => brief(card, &live),
+        Some(NodeView::Publisher(view)) => publisher::body(card, view, live.now),
+        Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
+        Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
+        None if id.kind == NodeKind::Exchange => exchange(card),
+        None => queue::absent(card),
     };
     let source = if let Pending::Connect(source, _) = &card.pending { Some(source.clone()) } else { None };
     let (left, top, width, height) = (rect.left, rect.top, rect.width, rect.height);
@@ -114,7 +63,7 @@ fn CardView(card: &Card) -> Html {
         .class(id.kind.word())
         .class_if(card.selected || source.as_ref() == Some(id), "selected")
         .class_if(card.dragged, "dragged")
-        .class_if(trouble.is_some(), "down")
+        .class_if(live.ailment().is_some(), "down")
         .class_if(absent.is_some(), "absent")
         .attr("role", "group")
         .label(&id.to_string())
@@ -138,10 +87,10 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
         Some(source) => Some(
             bare_button("target")
                 .label(&format!("Connect to {node}"))
-                .on_click(move || commands::connect(&source, &node)),
+                .on_click(sends(CardMsg::Connect(source, node))),
         ),
         None if card.editable() && card.detail == Detail::Full => {
-            let start = move || commands::set_pending(Pending::Connect(node.clone(), false));
+            let start = sends(BoardMsg::SetPending(Pending::Connect(node, WireKind::Usual)));
             Some(
                 bare_button("port")
                     .class_if(!card.node().wires_out.is_empty(), "beside")
@@ -156,18 +105,11 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
 }
 
 fn brief(card: &Card, live: &Live) -> El {
-    let count = match live {
-        Live::Publisher(view) => Some((view.committed, " sent")),
-        Live::Queue(view) => Some((view.status.ready, " ready")),
-        Live::Consumer(view) => Some((view.worked_total, " done")),
-        Live::Nothing => None,
-    };
-    let line = client::trouble(live).map(String::from).or(count.map(|(count, word)| grouped(count) + word));
     let Node { id, rect, .. } = card.node();
     let one_line_px = (rect.width - 26) * 16 / 10 / id.name.chars().count().max(1) as i32;
     div("body")
         .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&shortened(&id.name)))
-        .maybe(line.map(|line| span("dim", &line)))
+        .maybe(live.brief().map(|line| span("dim", &line)))
 }
 
 fn exchange(card: &Card) -> El {
@@ -178,15 +120,15 @@ fn exchange(card: &Card) -> El {
 
 impl Card {
     fn node(&self) -> &Node {
-        &self.layout.0.nodes[self.number]
+        &self.layout.nodes[self.number]
     }
 
-    fn scenario(&self) -> &crate::scenario::Scenario {
-        &self.layout.0.scenario
+    fn scenario(&self) -> &Scenario {
+        &self.layout.scenario
     }
 
     fn is_narrow(&self) -> bool {
-        self.layout.0.flow != Flow::AsDrawn
+        self.layout.flow != Flow::AsDrawn
     }
 
     fn editable(&self) -> bool {
@@ -194,16 +136,17 @@ impl Card {
     }
 
     fn absence(&self) -> Option<&'static str> {
-        self.layout.0.absence(self.number)
+        self.layout.absence(self.number)
     }
 
     /// The name, and what kind of thing it is.
     fn head(&self, kind: &str) -> El {
         let node = self.node().id.clone();
         let title = if matches!(self.pending, Pending::Rename(_)) {
-            let name =
-                Field::text("New name", &node.name.clone(), move |name| commands::rename(&node, &name));
-            div("editing").on(On::onkeydown, wires::finish_on_enter).child(name.class("unlabelled"))
+            let name = Field::text("New name", &node.name.clone(), move |name| {
+                _ = send(CardMsg::Rename(node.clone(), name))
+            });
+            editing().child(name.class("unlabelled"))
         } else {
             div("title")
                 .child(el("b", "name clip").attr("title", &node.name).text(&node.name))
@@ -219,9 +162,7 @@ impl Card {
     /// A button for an action, if the action is on offer.
     fn button(&self, label: &str, action: Action) -> Option<El> {
         let offered = self.options.allows(action.action);
-        offered.then(|| {
-            button(label, move || _ = store::act(action.clone())).flag("disabled", self.options.locked)
-        })
+        offered.then(|| button(label, sends(PlaybackMsg::Act(action))).flag("disabled", self.options.locked))
     }
 
     fn chip(&self, job: JobNo, held: bool) -> El {
@@ -238,10 +179,21 @@ impl Card {
     }
 }
 
+/// Holds the field of a name or a key. Enter closes it, once the field has handed over its text.
+pub fn editing() -> El {
+    let pending = || store::read(|state| state.board.pending.clone());
+    div("editing").on(On::onkeydown, move |event: KeyboardEvent| {
+        if event.key() == "Enter" && closest(&event, "input").is_some() {
+            let edited = pending();
+            Timeout::new(0, move || _ = (pending() == edited).then(|| send(BoardMsg::Cancel))).forget();
+        }
+    })
+}
+
 /// Adds a menu item for an action, if the action is on offer.
 fn offer(items: &mut Vec<MenuItem>, label: &str, hint: &str, action: Action) {
     if store::read(|state| state.options.allows(action.action)) {
-        items.push(item(label, move || _ = store::act(action.clone())).hint(hint));
+        items.push(item(label, sends(PlaybackMsg::Act(action))).hint(hint));
     }
 }
 
@@ -254,32 +206,29 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         NodeKind::Queue => queue::offer_peek(&mut items, &node.name),
         NodeKind::Exchange => {}
     }
-    let command = |label, run: fn(&NodeId)| {
-        let node = node.clone();
-        item(label, move || run(&node))
-    };
+    let start = |label, pending| item(label, sends(BoardMsg::SetPending(pending)));
     if options.panels.inspector {
-        items.push(command("Settings", |node| store::inspect(Selection::Node(node.clone()))).divided());
+        let selection = Selection::Node(node.clone());
+        items.push(item("Settings", move || _ = send(Msg::Inspect(selection.clone()))).divided());
     }
-    items.push(command("Show upstream and downstream", |node| commands::focus_on(Some(node.clone()))));
+    items.push(item("Show upstream and downstream", sends(BoardMsg::FocusOn(Some(node.clone())))));
     if !options.can_edit() {
         return items;
     }
-    items.push(
-        command("Connect to…", |node| commands::set_pending(Pending::Connect(node.clone(), false))).divided(),
-    );
+    items.push(start("Connect to…", Pending::Connect(node.clone(), WireKind::Usual)).divided());
     if node.kind == NodeKind::Exchange {
-        let start = |node: &NodeId| commands::set_pending(Pending::Connect(node.clone(), true));
-        items.push(command("Send unroutable messages to…", start).hint("Its alternate exchange."));
+        let pending = Pending::Connect(node.clone(), WireKind::Alternate);
+        items.push(start("Send unroutable messages to…", pending).hint("Its alternate exchange."));
     }
     if matches!(node.kind, NodeKind::Exchange | NodeKind::Queue) {
-        items.push(command("Attach a publisher", |node| commands::add(NodeKind::Publisher, Some(node))));
-        items.push(command("Attach a consumer", |node| commands::add(NodeKind::Consumer, Some(node))));
+        items.push(item("Attach a publisher", sends(CardMsg::Add(NodeKind::Publisher, Some(node.clone())))));
+        items.push(item("Attach a consumer", sends(CardMsg::Add(NodeKind::Consumer, Some(node.clone())))));
     }
-    items.push(command("Rename", |node| commands::set_pending(Pending::Rename(node.clone()))));
-    if super::board::view::with(|view| view.shows_positions()) {
-        items.push(command("Move", |node| commands::set_pending(Pending::Move(node.clone()))));
+    items.push(start("Rename", Pending::Rename(node.clone())));
+    if store::read(|state| state.board.viewport.shows_positions()) {
+        items.push(start("Move", Pending::Move(node.clone())));
     }
-    items.extend([command("Duplicate", commands::duplicate), command("Delete", commands::delete)]);
+    items.push(item("Duplicate", sends(CardMsg::Duplicate(node.clone()))));
+    items.push(item("Delete", sends(CardMsg::Delete(node.clone()))));
     items
 }

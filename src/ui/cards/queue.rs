@@ -1,14 +1,12 @@
 //! A queue: ready and unacked messages apart, the next one out nearest the consumers.
 
 use super::{Card, offer};
-use crate::broker::{Millis, Name, Setting};
+use crate::broker::{Millis, Name};
+use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot};
 use crate::sim::{Action, QueueView, QueuedView, Verb};
-use crate::ui::narration::{field_text, grouped};
-use crate::ui::store::{self, Selection};
-use crate::ui::widgets::{El, Menu, MenuItem, div, duration, span};
-
-pub const MOST_CHIPS: usize = 3;
-const REPLICAS: u8 = 3;
+use crate::state::{Msg, Selection};
+use crate::ui::store::{self, send};
+use crate::ui::widgets::{El, Menu, MenuItem, div, span};
 
 fn kind(card: &Card) -> String {
     let queue = &card.scenario().queues[card.node().index];
@@ -17,20 +15,15 @@ fn kind(card: &Card) -> String {
 
 pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     let (status, name) = (&view.status, &card.node().id.name);
-    let stalled = status.replicas_up.is_some_and(|up| up <= REPLICAS / 2);
-    let features = match &status.active_consumer {
-        _ if stalled => "stalled: no majority".into(),
-        Some(consumer) => format!("active: {consumer}"),
-        None => features(&store::read(|state| state.world().broker().query_queue_settings(name))),
-    };
+    let (tone, features) = store::read(|state| foot(status, state.world().broker().query_settings(name)));
     let button = |label, verb, meaning| {
         card.button(label, card.action(verb)).map(|it| it.class("quiet").attr("title", meaning))
     };
     // Reading a message is the point of Get, so the one it takes is opened.
     let head = view.ready.first().map(|message| Selection::Message(message.job));
-    let open_head = move || head.iter().for_each(|head| store::inspect(head.clone()));
+    let open_head = move || head.iter().for_each(|head| _ = send(Msg::Inspect(head.clone())));
     let foot = div("foot row")
-        .child(span("clip", &features).class(if stalled { "bad" } else { "dim" }).attr("title", &features))
+        .child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features))
         .maybe(
             button("Get", Verb::Get, "basic.get: take the next message")
                 .map(|get| div("row").on_click(open_head).child(get)),
@@ -40,8 +33,8 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
         .child(
             card.head(&kind(card)).maybe(status.replicas_up.map(|up| replicas(card, up))).child(card.menu()),
         )
-        .child(shelf(card, status.ready, " ready", &view.ready, now))
-        .child(shelf(card, status.unacked, " unacked", &view.unacked, now))
+        .child(shelf(card, status.ready, "ready", &view.ready, now))
+        .child(shelf(card, status.unacked, "unacked", &view.unacked, now))
         .child(foot)
 }
 
@@ -56,75 +49,20 @@ pub fn absent(card: &Card) -> El {
 }
 
 fn shelf(card: &Card, count: u64, word: &str, messages: &[QueuedView], now: Millis) -> El {
-    let mut room = card.node().rect.width - 78 - 8 * grouped(count).len() as i32;
-    let mut chips = Vec::new();
-    for message in messages {
-        let notes = notes(message, now);
-        room -=
-            34.max(12 + 8 * message.job.0.to_string().len() as i32) + if notes.is_empty() { 0 } else { 22 };
-        if room < 0 && !chips.is_empty() {
-            break;
-        }
-        let notes = notes.iter().take(2).map(|(note, meaning)| span("", note).attr("title", meaning));
-        chips.push(
-            div("queued")
-                .child(card.chip(message.job, message.held_by.is_some()))
-                .child(div("notes").children(notes)),
-        );
-    }
-    let rest = count.saturating_sub(chips.len() as u64);
-    div("slot shelf")
-        .child(span("count", &(grouped(count) + word)).class_if(count == 0, "dim"))
-        .child(div("chips").children(chips))
-        .maybe((rest > 0).then(|| span("rest", &if rest < 10 { format!("+{rest}") } else { "…".into() })))
-}
-
-/// A few characters beside a message, each with its meaning.
-fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
-    let mut notes = Vec::new();
-    if let Some(left) =
-        message.expires_at.filter(|_| message.held_by.is_none()).map(|at| at.since(now).div_ceil(100))
-    {
-        let text = match left {
-            0..100 => format!("{}.{}s", left / 10, left % 10),
-            100..1200 => format!("{}s", left / 10),
-            1200..60_000 => format!("{}m", left / 600),
-            60_000..3_600_000 => format!("{}h", left / 36_000),
-            _ => format!("{}d", left / 864_000),
-        };
-        notes.push((text, "Time to live"));
-    }
-    notes.extend(message.priority.map(|priority| (format!("p{priority}"), "Priority")));
-    match message.delivery_count.filter(|&count| count > 0) {
-        Some(count) => notes.push((format!("↻{count}"), "Delivery count")),
-        None if message.redelivered => notes.push(("↻".into(), "Delivered before")),
-        None => {}
-    }
-    if message.dead_lettered {
-        notes.push(("†".into(), "Dead-lettered: it carries x-death"));
-    }
-    notes
-}
-
-fn features(settings: &[Setting]) -> String {
-    let feature = |setting: &Setting| {
-        let value = field_text(&setting.value);
-        Some(match &*setting.key {
-            "message-ttl" => format!("TTL {}", duration(setting.value.as_int()? as u64).replace(".0 ", " ")),
-            "max-length" => format!("max {value}"),
-            "max-length-bytes" => format!("max {value} B"),
-            "delivery-limit" => format!("limit {value}"),
-            _ => return None,
-        })
+    let shelf = Shelf::new(count, word, messages, card.node().rect.width, now);
+    let chip = |Chip { job, held, notes }: &Chip| {
+        let notes = notes.iter().map(|(note, meaning)| span("", note).attr("title", meaning));
+        div("queued").child(card.chip(*job, *held)).child(div("notes").children(notes))
     };
-    settings.iter().filter_map(feature).collect::<Vec<_>>().join(" · ")
+    div("slot shelf")
+        .child(span("count", &shelf.count).class_if(count == 0, "dim"))
+        .child(div("chips").children(shelf.chips.iter().map(chip)))
+        .maybe(shelf.rest.map(|rest| span("rest", &rest)))
 }
 
 fn replicas(card: &Card, up: u8) -> El {
-    let dots: String = (0..REPLICAS).map(|replica| if replica < up { '●' } else { '○' }).collect();
-    let (name, label) = (card.node().id.name.clone(), format!("{up} of {REPLICAS} replicas up"));
-    let tone = ["bad", "bad", "warn", "ok"][usize::from(up.min(REPLICAS))];
-    let holder = div("replicas").class(tone).attr("title", &label);
+    let (Replicas { dots, label, tone }, name) = (Replicas::new(up), card.node().id.name.clone());
+    let holder = div("replicas").class(tone.class()).attr("title", &label);
     let offered = |verb, useful| useful && card.options.allows(verb) && !card.options.locked;
     if !offered(Verb::ReplicaDown, up > 0) && !offered(Verb::ReplicaUp, up < REPLICAS) {
         return holder.attr("role", "img").label(&label).text(&dots);

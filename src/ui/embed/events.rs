@@ -5,10 +5,10 @@ use std::cell::Cell;
 use serde::Serialize;
 
 use super::{VERSION, host};
+use crate::present::board::layout::{Flow, Layout};
+use crate::present::geometry::Rect;
 use crate::scenario::Scenario;
 use crate::sim::Ledger;
-use crate::ui::board::geometry::Rect;
-use crate::ui::board::layout::{Flow, Layout};
 use crate::ui::store;
 
 /// The header, the narration and the transport of the compact layout.

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::{download, file_stem};
+use crate::present::board::labels;
+use crate::present::board::layout::{Flow, Layout};
+use crate::present::geometry::{Curve, Rect};
 use crate::scenario::{EdgeKind, NodeId, NodeKind, Position, Scenario};
 use crate::sim::{Health, JobNo, World};
-use crate::ui::board::geometry::{Curve, Rect};
-use crate::ui::board::layout::{Flow, Layout};
-use crate::ui::board::wires;
 use crate::ui::browser::{download_as_png, promised_text};
 use crate::ui::store::{self, Theme};
 
@@ -201,7 +201,7 @@ fn draw(board: &Scenario, world: &World, palette: &Palette) -> (String, i32, i32
         let curve = Curve::between(frame(wire.from), frame(wire.to), false);
         picture.wire(curve, &wire.edges[0].kind);
         bounds = bounds.union(curve.middle());
-        let words: Vec<_> = wire.edges.iter().filter_map(|edge| wires::label(edge, board)).collect();
+        let words: Vec<_> = wire.edges.iter().filter_map(|edge| labels::label(edge, board)).collect();
         labels.push((curve.middle().centre(), words.join(", ")));
     }
     for (number, node) in layout.nodes.iter().enumerate() {

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::demonstration::demonstrate;
 use super::{Answer, ask, counted, items, text};
 use crate::scenario::{NodeId, NodeKind};
-use crate::ui::board::commands::go_to;
+use crate::state::board::BoardMsg;
 use crate::ui::files::{download, file_stem};
 use crate::ui::store;
 use crate::ui::widgets::{El, Field, button, dialog, div, el, tabs};
@@ -152,7 +152,7 @@ fn findings(all: &[Value]) -> El {
         let name = node.to_string();
         let select = move || {
             store::close_dialog();
-            go_to(&node);
+            store::send(BoardMsg::GoTo(node.clone()));
         };
         let show = move || {
             ask("demonstrate_finding", request(&format!(",\"index\":{index}")), Box::new(demonstrate))

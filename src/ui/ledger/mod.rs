@@ -1,41 +1,31 @@
-//! The counts of jobs, always on screen, and the symptoms they point to.
-
-mod symptoms;
+//! The counts of jobs, always on screen.
 
 use yew::prelude::*;
 
-pub use symptoms::symptoms;
-
-use super::inspector::use_redraws;
-use super::narration::grouped;
-use super::store::{self, Selection, State};
-use super::widgets::{El, bare_button, div, el};
+use super::store::{self, send};
+use super::widgets::{bare_button, div, el};
 pub use crate::present::ledger::{COUNTS, count_words};
 use crate::sim::Count;
-
-const PACE_MS: u32 = 100;
+use crate::state::{Msg, Selection};
 
 #[component]
 pub fn LedgerBar() -> Html {
-    use_redraws(Some(PACE_MS));
-    store::read(|state| {
-        let counts =
-            COUNTS.iter().map(|(count, word, meaning)| entry(state, *count, word).attr("title", meaning));
-        div("ledger").attr("role", "group").label("ledger").children(counts).into()
-    })
-}
-
-fn entry(state: &State, count: Count, word: &'static str) -> El {
-    let number = state.world().ledger().get(count);
-    let entry = if state.options.panels.inspector {
-        bare_button("quiet").on_click(move || store::inspect(Selection::Count(count)))
-    } else {
-        el("span", "")
+    let view = store::use_view(|state| {
+        (state.world().ledger(), state.selection.clone(), state.options.panels.inspector)
+    });
+    let (ledger, selection, opens) = &*view;
+    let entry = |(count, word, meaning): (Count, &str, &str)| {
+        let entry = match opens {
+            true => bare_button("quiet").on_click(move || _ = send(Msg::Inspect(Selection::Count(count)))),
+            false => el("span", ""),
+        };
+        entry
+            .class(word)
+            .class_if(ledger.get(count) == 0, "none")
+            .class_if(*selection == Selection::Count(count), "selected")
+            .attr("title", meaning)
+            .child(el("b", "").text(&ledger.get(count).to_string()))
+            .text(&format!(" {word} "))
     };
-    entry
-        .class(word)
-        .class_if(number == 0, "none")
-        .class_if(state.selection == Selection::Count(count), "selected")
-        .child(el("b", "").text(&number.to_string()))
-        .text(&format!(" {word} "))
+    div("ledger").attr("role", "group").label("ledger").children(COUNTS.map(entry)).into()
 }

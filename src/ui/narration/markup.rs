@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::present::narration::{Line, Tone};
+use crate::present::narration::Line;
 use crate::present::sentence::{Sentence, Style};
 use crate::ui::widgets::{El, el, list, span};
 
@@ -19,6 +19,6 @@ impl Sentence {
 
 impl Line {
     pub fn tag(&self) -> El {
-        span("tag", self.tag).class(if self.tone > Tone::Plain { self.tone.class() } else { "dim" })
+        span("tag", self.tag).class(self.tone.class_or_dim())
     }
 }

@@ -1,8 +1,7 @@
 //! Says under the board what just happened and why.
 
 mod markup;
-
-use std::cell::RefCell;
+mod symptoms;
 
 use yew::prelude::*;
 
@@ -14,7 +13,6 @@ pub use crate::present::sentence::{Sentence, say};
 pub use crate::present::words::{counted, field_json, field_text, grouped, instant};
 
 use super::inspector::{is_moving, use_redraws};
-use super::ledger;
 use super::store::{self, State};
 use super::widgets::{div, el};
 use crate::present::ledger::summary;
@@ -40,8 +38,6 @@ struct Narrator {
     summary: String,
     summarised_at: f64,
 }
-
-thread_local!(static NARRATOR: RefCell<Narrator> = RefCell::default());
 
 impl Narrator {
     fn catch_up(&mut self, state: &State) {
@@ -78,7 +74,7 @@ impl Narrator {
             ""
         });
         div("narration")
-            .child(div("narration-stack").child(ledger::symptoms(state)).child(told))
+            .child(div("narration-stack").child(symptoms::symptoms(state)).child(told))
             .child(summary)
             .into()
     }
@@ -86,11 +82,11 @@ impl Narrator {
 
 #[component]
 pub fn Narration() -> Html {
+    let narrator = use_mut_ref(Narrator::default);
     let (html, is_heavy) = store::read(|state| {
-        NARRATOR.with_borrow_mut(|narrator| {
-            narrator.catch_up(state);
-            (narrator.html(state), narrator.is_heavy)
-        })
+        let mut narrator = narrator.borrow_mut();
+        narrator.catch_up(state);
+        (narrator.html(state), narrator.is_heavy)
     });
     use_redraws(Some(if is_heavy { HEAVY_PACE_MS } else { LIGHT_PACE_MS }));
     html

@@ -66,6 +66,7 @@ pub fn update<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
 pub fn update_quietly<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
     STORE.with(|store| {
         let result = change(&mut store.state.borrow_mut());
+        store.state.borrow_mut().follow_board();
         let effects = store.state.borrow_mut().take_effects();
         effects.into_iter().for_each(store.performer.get().expect("the page names its performer first"));
         result

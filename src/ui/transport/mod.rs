@@ -2,15 +2,16 @@
 
 use yew::prelude::*;
 
-use super::board::FAR_OFF_MS;
-use super::narration::fault_label;
 use super::store::{self, State, TOP_SPEED};
 use super::widgets::{
     El, Icon, Menu, MenuItem, On, bare_button, button, div, duration, el, icon, input_of, item, list, span,
 };
 use crate::broker::Millis;
+use crate::present::board::pace::FAR_OFF_MS;
+use crate::present::narration::fault_label;
 use crate::scenario::Chaos;
 use crate::sim::{Action, MarkKind, Timeline, Verb};
+use crate::state::PlaybackMsg;
 
 const SPEEDS: [(u32, &str); 7] =
     [(25, "¼×"), (50, "½×"), (100, "1×"), (200, "2×"), (400, "4×"), (1600, "16×"), (TOP_SPEED, "Max")];
@@ -18,18 +19,16 @@ const SPEEDS: [(u32, &str); 7] =
 const WORTH_SKIPPING_MS: u64 = 2000;
 const MOST_LISTED_MARKS: usize = 12;
 
-pub fn toggle() {
+fn toggle() {
     store::update(|state| state.playing ^= true);
 }
 
-pub fn step_back() {
-    store::set_playing(false);
-    store::with_playground(|playground| playground.timeline_mut().step_back());
+fn step_back() {
+    store::send(PlaybackMsg::StepBack);
 }
 
-/// Skips the wait, and goes on playing if it was.
-pub fn jump() {
-    store::with_playground(|playground| playground.timeline_mut().step());
+fn jump() {
+    store::send(PlaybackMsg::Jump);
 }
 
 #[component]

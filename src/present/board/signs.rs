@@ -1,8 +1,8 @@
 //! Names for a board seen from afar. As on a map, they keep their size, and give way where they would collide.
 
-use super::geometry::{Point, Rect};
-use super::paint::Ink;
-use super::view::{Detail, View};
+use super::sprite::Ink;
+use super::viewport::{Detail, Viewport};
+use crate::present::geometry::{Point, Rect};
 use crate::scenario::NodeKind;
 
 const HEIGHT: i32 = 13;
@@ -14,16 +14,21 @@ const CELL: i32 = 3;
 
 pub struct Sign {
     pub card: usize,
-    /// On screen.
+    /// In screen pixels.
     pub rect: Rect,
     pub text: String,
     pub ink: Ink,
 }
 
-pub fn signs(view: &View) -> Vec<Sign> {
+pub fn signs(view: &Viewport) -> Vec<Sign> {
     let (layout, scale, shown) = (&view.layout, view.camera.scale, view.in_focus());
     let [across, down] = view.camera.offset.map(|offset| offset as i32);
-    let screen = Rect { left: -across, top: -down, width: view.size[0] as i32, height: view.size[1] as i32 };
+    let screen = Rect {
+        left: -across,
+        top: -down,
+        width: view.screen.size[0] as i32,
+        height: view.screen.size[1] as i32,
+    };
     let mut taken = Cells::over(screen.grown(2 * REACH));
     let mut signs = Vec::new();
     for kind in [NodeKind::Queue, NodeKind::Exchange, NodeKind::Consumer, NodeKind::Publisher] {
@@ -59,7 +64,7 @@ pub fn signs(view: &View) -> Vec<Sign> {
 }
 
 /// A sign is wider than its card, and takes presses for it.
-pub fn card_at(view: &View, [x, y]: Point) -> Option<usize> {
+pub fn card_at(view: &Viewport, [x, y]: Point) -> Option<usize> {
     let point = Rect { left: x as i32, top: y as i32, width: 0, height: 0 };
     let signs = (view.detail == Detail::Distant).then(|| signs(view))?;
     signs.into_iter().find(|sign| sign.rect.contains(point)).map(|sign| sign.card)

@@ -5,15 +5,14 @@
 
 use std::rc::Rc;
 
-use super::geometry::{Curve, Point};
 use super::layout::Layout;
 use super::pace::HOP_MS;
-use super::paint::{Ink, Look, Sprite};
+use super::sprite::{Ink, Look, Sprite};
 use crate::broker::{self, Name};
+use crate::present::geometry::{Curve, Point};
+use crate::present::narration::drop_reason;
 use crate::scenario::NodeKind;
 use crate::sim::{Cargo, Event, EventKind, Flight, JobNo, Settlement, Timeline};
-use crate::ui::narration::drop_reason;
-use crate::ui::store::State;
 
 const FLIGHTS_PER_WIRE: usize = 16;
 /// A hop that takes less real time than this cannot be followed.
@@ -32,6 +31,7 @@ pub struct Moment {
     pub running: bool,
     pub heavy: bool,
     pub speed: f64,
+    pub reduced_motion: bool,
 }
 
 /// Something on its way. Its times are simulated for a flight, and real for an echo.
@@ -56,14 +56,14 @@ enum Lane {
 pub struct Traffic {
     pub sprites: Vec<Sprite>,
     flights: Vec<Mover>,
-    flights_taken: Option<((u32, u64), f64)>,
+    /// The step and the real time at which `flights` was read.
+    flights_taken: Option<(u64, f64)>,
     echoes: Vec<Mover>,
     /// For each card and lane, when its latest echo began.
     latest: Vec<[f64; 4]>,
     echoed_step: u64,
     hold_until: f64,
     layout: Rc<Layout>,
-    reduced_motion: bool,
 }
 
 fn look_of(cargo: Cargo) -> Look {
@@ -89,8 +89,7 @@ impl Traffic {
             self.echoes.clear();
         }
         self.echoed_step = self.echoed_step.max(step.saturating_sub(1));
-        let query = gloo::utils::window().match_media("(prefers-reduced-motion: reduce)");
-        self.reduced_motion = query.ok().flatten().is_some_and(|query| query.matches());
+        self.flights_taken = None;
     }
 
     pub fn has_echoes(&self) -> bool {
@@ -102,7 +101,7 @@ impl Traffic {
         now < self.hold_until
     }
 
-    pub fn update(&mut self, state: &State, layout: &Rc<Layout>, moment: &Moment) {
+    pub fn update(&mut self, timeline: &Timeline, layout: &Rc<Layout>, moment: &Moment) {
         if !Rc::ptr_eq(&self.layout, layout) {
             (self.layout, self.flights_taken) = (layout.clone(), None);
             self.latest = vec![[f64::MIN; 4]; layout.nodes.len()];
@@ -110,30 +109,30 @@ impl Traffic {
         }
         let hop_ms = layout.scenario.latency_ms as f64 / moment.speed;
         let too_quick = moment.running && (moment.heavy || hop_ms == 0.0) && hop_ms < SHORTEST_VISIBLE_HOP_MS;
-        self.echo_events(state.timeline(), moment, too_quick && !self.reduced_motion);
+        self.echo_events(timeline, moment, too_quick && !moment.reduced_motion);
         self.echoes.retain(|echo| moment.now < echo.start + echo.duration);
         self.sprites.clear();
         if !too_quick {
-            self.take_flights(state, moment);
+            self.take_flights(timeline, moment);
             for index in 0..self.flights.len() {
                 let mut sprite =
-                    self.flights[index].sprite(moment.clock, !moment.running, self.reduced_motion);
+                    self.flights[index].sprite(moment.clock, !moment.running, moment.reduced_motion);
                 sprite.make_way(&self.sprites);
                 self.sprites.push(sprite);
             }
         }
         for echo in &self.echoes {
-            self.sprites.push(echo.sprite(moment.now, false, self.reduced_motion));
+            self.sprites.push(echo.sprite(moment.now, false, moment.reduced_motion));
         }
     }
 
-    fn take_flights(&mut self, state: &State, moment: &Moment) {
+    fn take_flights(&mut self, timeline: &Timeline, moment: &Moment) {
         let recent = |at: f64| moment.heavy && moment.running && moment.now - at < 100.0;
-        if self.flights_taken.is_some_and(|(stamp, at)| stamp == state.stamp() || recent(at)) {
+        if self.flights_taken.is_some_and(|(step, at)| step == timeline.step_count() || recent(at)) {
             return;
         }
-        self.flights_taken = Some((state.stamp(), moment.now));
-        let flights = state.world().flights(if self.latest.len() > 100 { 4 } else { FLIGHTS_PER_WIRE });
+        self.flights_taken = Some((timeline.step_count(), moment.now));
+        let flights = timeline.world().flights(if self.latest.len() > 100 { 4 } else { FLIGHTS_PER_WIRE });
         self.flights.clear();
         for flight in &flights {
             self.flights.extend(self.mover(flight, flight.weight > 1 || flights.len() > 60));

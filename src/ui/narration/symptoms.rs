@@ -1,19 +1,21 @@
 //! The classic signs of a design fault, each with its usual cure.
 
 use crate::present::symptoms::{Diagnosis, diagnose};
-use crate::ui::store::{self, Selection, State};
+use crate::state::{AppState, Msg, Selection};
+use crate::ui::store::send;
 use crate::ui::widgets::{El, Icon, button, div, el, icon};
 
 /// More would hide the board.
 const MOST_SHOWN: usize = 2;
 
 /// Each folds to its name, and starts folded where room is short.
-pub fn symptoms(state: &State) -> El {
+pub fn symptoms(state: &AppState) -> El {
     let mut found: Vec<Diagnosis> = state.world().symptoms().iter().map(diagnose).collect();
     found.dedup_by_key(|diagnosis| diagnosis.name);
     let card = |Diagnosis { name, evidence, cure, node }| {
         let label = format!("Open {node}");
-        let open = button(&label, move || store::inspect(Selection::Node(node.clone()))).class("link");
+        let open =
+            button(&label, move || _ = send(Msg::Inspect(Selection::Node(node.clone())))).class("link");
         let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).html());
         el("details", "symptom")
             .flag("open", !state.options.compact)

@@ -1,0 +1,89 @@
+//! What each card says.
+
+pub mod client;
+pub mod consumer;
+pub mod publisher;
+pub mod queue;
+
+use super::viewport::Detail;
+use crate::broker::Millis;
+use crate::present::words::grouped;
+use crate::scenario::{NodeId, NodeKind};
+use crate::sim::{ClientView, ConsumerView, Health, PublisherView, QueueView, World};
+
+/// All that a card shows of the run. While it stays the same, the card need not be drawn again.
+#[derive(Debug, PartialEq)]
+pub struct Live {
+    /// `None` for an exchange, and for whatever the run does not have at this moment.
+    pub view: Option<NodeView>,
+    /// The time, but only while something on the card counts down.
+    pub now: Millis,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum NodeView {
+    Publisher(PublisherView),
+    Queue(QueueView),
+    Consumer(ConsumerView),
+}
+
+impl Live {
+    pub fn of(world: &World, node: &NodeId, detail: Detail) -> Self {
+        let limit = |most| if detail == Detail::Full { most } else { 0 };
+        let view = match node.kind {
+            _ if detail == Detail::Distant => None,
+            NodeKind::Publisher => world.publisher(&node.name).map(NodeView::Publisher),
+            NodeKind::Queue => world.queue(&node.name, limit(queue::MOST_CHIPS)).map(NodeView::Queue),
+            NodeKind::Consumer => {
+                world.consumer(&node.name, limit(consumer::MOST_DELIVERIES)).map(NodeView::Consumer)
+            }
+            NodeKind::Exchange => None,
+        };
+        let counts_down = view.as_ref().is_some_and(NodeView::counts_down);
+        Self { view, now: if counts_down { world.now() } else { Millis(0) } }
+    }
+
+    /// One or two words for a client that is not running.
+    pub fn ailment(&self) -> Option<&'static str> {
+        client::ailment(self.view.as_ref()?.client()?)
+    }
+
+    /// The one line under the name of a card that is seen from afar.
+    pub fn brief(&self) -> Option<String> {
+        let (count, word) = match self.view.as_ref()? {
+            NodeView::Publisher(view) => (view.committed, "sent"),
+            NodeView::Queue(view) => (view.status.ready, "ready"),
+            NodeView::Consumer(view) => (view.worked_total, "done"),
+        };
+        Some(self.ailment().map_or_else(|| format!("{} {word}", grouped(count)), String::from))
+    }
+}
+
+impl NodeView {
+    fn client(&self) -> Option<&ClientView> {
+        match self {
+            Self::Publisher(view) => Some(&view.client),
+            Self::Consumer(view) => Some(&view.client),
+            Self::Queue(_) => None,
+        }
+    }
+
+    fn counts_down(&self) -> bool {
+        self.client().is_some_and(|client| client.back_at.is_some())
+            || match self {
+                Self::Publisher(_) => false,
+                Self::Queue(view) => view.ready.iter().any(|message| message.expires_at.is_some()),
+                Self::Consumer(view) => view.held.iter().any(|held| held.working.is_some()),
+            }
+    }
+}
+
+/// Whether the node is a client that is down, or cut off from the broker.
+pub fn is_out_of_touch(world: &World, node: &NodeId) -> bool {
+    let client = match node.kind {
+        NodeKind::Publisher => world.publisher(&node.name).map(|view| view.client),
+        NodeKind::Consumer => world.consumer(&node.name, 0).map(|view| view.client),
+        NodeKind::Exchange | NodeKind::Queue => None,
+    };
+    client.is_some_and(|client| !matches!(client.health, Health::Running | Health::Hung))
+}

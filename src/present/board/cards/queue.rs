@@ -1,0 +1,125 @@
+//! A queue's card: ready and unacked messages apart, its limits and its replicas.
+
+use crate::broker::{Argument, EffectiveSettings, Millis, QueueStatus, Setting};
+use crate::present::narration::Tone;
+use crate::present::words::{duration, grouped};
+use crate::sim::{JobNo, QueuedView};
+
+pub const MOST_CHIPS: usize = 3;
+pub const REPLICAS: u8 = 3;
+const MOST_NOTES: usize = 2;
+
+/// A row of messages: its count, and as many of them as fit.
+#[derive(Debug, PartialEq)]
+pub struct Shelf {
+    pub count: String,
+    pub chips: Vec<Chip>,
+    /// Stands for those that do not fit.
+    pub rest: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Chip {
+    pub job: JobNo,
+    pub held: bool,
+    /// A few characters each, with their meanings.
+    pub notes: Vec<(String, &'static str)>,
+}
+
+impl Shelf {
+    pub fn new(count: u64, word: &str, messages: &[QueuedView], card_width: i32, now: Millis) -> Self {
+        let mut room = card_width - 78 - 8 * grouped(count).len() as i32;
+        let mut chips = Vec::new();
+        for message in messages {
+            let notes = notes(message, now);
+            room -= 34.max(12 + 8 * message.job.0.to_string().len() as i32)
+                + if notes.is_empty() { 0 } else { 22 };
+            if room < 0 && !chips.is_empty() {
+                break;
+            }
+            chips.push(Chip { job: message.job, held: message.held_by.is_some(), notes });
+        }
+        let rest = match count.saturating_sub(chips.len() as u64) {
+            0 => None,
+            rest @ 1..10 => Some(format!("+{rest}")),
+            _ => Some("…".into()),
+        };
+        Self { count: format!("{} {word}", grouped(count)), chips, rest }
+    }
+}
+
+fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
+    let mut notes = Vec::new();
+    if let Some(left) =
+        message.expires_at.filter(|_| message.held_by.is_none()).map(|at| at.since(now).div_ceil(100))
+    {
+        let text = match left {
+            0..100 => format!("{}.{}s", left / 10, left % 10),
+            100..1200 => format!("{}s", left / 10),
+            1200..60_000 => format!("{}m", left / 600),
+            60_000..3_600_000 => format!("{}h", left / 36_000),
+            _ => format!("{}d", left / 864_000),
+        };
+        notes.push((text, "Time to live"));
+    }
+    notes.extend(message.priority.map(|priority| (format!("p{priority}"), "Priority")));
+    match message.delivery_count.filter(|&count| count > 0) {
+        Some(count) => notes.push((format!("↻{count}"), "Delivery count")),
+        None if message.redelivered => notes.push(("↻".into(), "Delivered before")),
+        None => {}
+    }
+    if message.dead_lettered {
+        notes.push(("†".into(), "Dead-lettered: it carries x-death"));
+    }
+    notes.truncate(MOST_NOTES);
+    notes
+}
+
+/// The limits that someone has set. Defaults are left out.
+fn features(settings: &EffectiveSettings) -> String {
+    let feature = |setting: &Setting| match setting.argument {
+        Argument::MessageTtl => {
+            Some(format!("TTL {}", duration(settings.message_ttl_ms?).replace(".0 ", " ")))
+        }
+        Argument::MaxLength => Some(format!("max {}", settings.max_length?)),
+        Argument::MaxLengthBytes => Some(format!("max {} B", settings.max_length_bytes?)),
+        Argument::DeliveryLimit => {
+            Some(settings.delivery_limit.map_or("no limit".into(), |it| format!("limit {it}")))
+        }
+        _ => None,
+    };
+    settings.written.iter().filter_map(feature).collect::<Vec<_>>().join(" · ")
+}
+
+/// The line at the foot of the card: a stall, the active consumer, or else the limits in force.
+pub fn foot(status: &QueueStatus, settings: Option<&EffectiveSettings>) -> (Tone, String) {
+    match &status.active_consumer {
+        _ if status.replicas_up.is_some_and(|up| up <= REPLICAS / 2) => {
+            (Tone::Bad, "stalled: no majority".into())
+        }
+        Some(consumer) => (Tone::Plain, format!("active: {consumer}")),
+        None => (Tone::Plain, settings.map(features).unwrap_or_default()),
+    }
+}
+
+/// The dots that stand for a quorum queue's replicas.
+#[derive(Debug, PartialEq)]
+pub struct Replicas {
+    pub dots: String,
+    pub label: String,
+    pub tone: Tone,
+}
+
+impl Replicas {
+    pub fn new(up: u8) -> Self {
+        Self {
+            dots: (0..REPLICAS).map(|replica| if replica < up { '●' } else { '○' }).collect(),
+            label: format!("{up} of {REPLICAS} replicas up"),
+            tone: match up {
+                REPLICAS.. => Tone::Good,
+                _ if up > REPLICAS / 2 => Tone::Warn,
+                _ => Tone::Bad,
+            },
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! How the board is looked at, the command that is half done on it, and how fast its time passes.
+
+mod editing;
+
+pub use editing::CardMsg;
+
+use super::{AppState, Msg, Selection};
+use crate::present::board::pace::Pace;
+use crate::present::board::viewport::{Screen, Viewport};
+use crate::present::geometry::{Point, Rect};
+use crate::scenario::{Edge, EdgeKind, NodeId};
+
+/// A command that waits for a second click, or for typing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Pending {
+    #[default]
+    None,
+    Connect(NodeId, WireKind),
+    Move(NodeId),
+    Rename(NodeId),
+    Edge(Edge),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WireKind {
+    /// Whatever joins those two kinds of card.
+    Usual,
+    /// To an alternate exchange.
+    Alternate,
+}
+
+/// Where the keyboard's focus should go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Board,
+    Card(usize),
+    /// The field of a name or a key that is being edited.
+    Editor,
+    /// The first card that a wire could end at.
+    Target,
+}
+
+#[derive(Default)]
+pub struct BoardState {
+    pub viewport: Viewport,
+    pub pace: Pace,
+    pub pending: Pending,
+    /// The latest request for the focus, numbered so that a repeated one counts again.
+    pub focus: Option<(u32, Focus)>,
+    /// Speech input types letters by accident, so WCAG asks for a way to turn these shortcuts off.
+    pub ignores_character_keys: bool,
+    /// The state's `opened` and `revision` when the board last followed it.
+    followed: (u32, u32),
+}
+
+#[derive(Clone, Debug)]
+pub enum BoardMsg {
+    Resize(Point),
+    /// In screen pixels.
+    Pan(Point),
+    /// By a factor, around a point on the screen or else around its middle.
+    Zoom(f64, Option<Point>),
+    Fit,
+    /// Brings a part of the board into view.
+    Reveal(Rect),
+    /// Selects a card and brings it into view at a readable size.
+    GoTo(NodeId),
+    /// Shows only this card, what feeds it and what it feeds, or with `None` the whole board.
+    FocusOn(Option<NodeId>),
+    /// A card is being dragged, and has come this far.
+    Drag(Option<(usize, [i32; 2])>),
+    /// A wire is being drawn from a card to this point of the board.
+    TrailWire(Option<(usize, Point)>),
+    SetPending(Pending),
+    /// Selects an edge, and opens its editor on the wire.
+    OpenEdge(Edge),
+    /// Ends a command that was waiting, and gives the keyboard back to its card.
+    Cancel,
+    UseCharacterKeys(bool),
+    /// Begins a frame that stands for this many real milliseconds.
+    BeginFrame(f64),
+    /// Plays at most this many steps of the frame.
+    Play(u64),
+    Card(CardMsg),
+}
+
+impl From<BoardMsg> for Msg {
+    fn from(msg: BoardMsg) -> Self {
+        Self::Board(msg)
+    }
+}
+
+impl BoardState {
+    fn ask_for_focus(&mut self, focus: Focus) {
+        self.focus = Some((self.focus.map_or(0, |(serial, _)| serial + 1), focus));
+    }
+
+    fn set_pending(&mut self, pending: Pending) {
+        match pending {
+            Pending::Rename(_) | Pending::Edge(_) => self.ask_for_focus(Focus::Editor),
+            Pending::Connect(..) => self.ask_for_focus(Focus::Target),
+            Pending::Move(_) | Pending::None => {}
+        }
+        (self.pending, self.viewport.loose_end) = (pending, None);
+    }
+}
+
+impl AppState {
+    pub(super) fn apply_board(&mut self, msg: BoardMsg) {
+        let viewport = &mut self.board.viewport;
+        match msg {
+            BoardMsg::Resize(size) => {
+                let screen = Screen { size, ..viewport.screen };
+                viewport.follow(self.playground.scenario(), screen);
+            }
+            BoardMsg::Pan(by) => viewport.pan(by),
+            BoardMsg::Zoom(factor, around) => {
+                viewport.zoom(factor, around.unwrap_or(viewport.screen.size.map(|length| length / 2.0)))
+            }
+            BoardMsg::Fit => viewport.fit(),
+            BoardMsg::Reveal(rect) => viewport.reveal(rect),
+            BoardMsg::GoTo(node) => self.go_to_card(&node),
+            BoardMsg::FocusOn(node) => viewport.focus_on(node),
+            BoardMsg::Drag(dragged) => viewport.dragged = dragged,
+            BoardMsg::TrailWire(loose_end) => viewport.loose_end = loose_end,
+            BoardMsg::SetPending(pending) => self.board.set_pending(pending),
+            BoardMsg::OpenEdge(edge) => {
+                self.select_edge(&edge);
+                self.board.set_pending(Pending::Edge(edge));
+            }
+            BoardMsg::Cancel => self.cancel_pending(),
+            BoardMsg::UseCharacterKeys(used) => self.board.ignores_character_keys = !used,
+            BoardMsg::BeginFrame(real_ms) => {
+                self.board.pace.begin_frame(self.playground.timeline(), real_ms, self.speed_percent)
+            }
+            BoardMsg::Play(most_steps) => self.board.pace.play(self.playground.timeline_mut(), most_steps),
+            BoardMsg::Card(msg) => self.apply_card(msg),
+        }
+    }
+
+    /// Brings the board up to date with the rest of the state. It runs after every message, and mostly does nothing.
+    pub fn follow_board(&mut self) {
+        let screen = Screen {
+            size: self.board.viewport.screen.size,
+            compact: self.options.compact,
+            has_toolbar: self.options.panels.toolbar,
+            has_narration: self.options.panels.narration,
+            has_sticky_notice: self.notices.iter().any(|(_, notice)| notice.sticky),
+        };
+        let (scenario, board) = (self.scenario(), &mut self.board);
+        let (opened, revision) = std::mem::replace(&mut board.followed, (self.opened, self.revision));
+        if revision != self.revision {
+            board.pace.start_over(self.playground.timeline());
+        }
+        if opened == self.opened {
+            board.viewport.follow(scenario, screen);
+        } else {
+            board.pending = Pending::None;
+            board.viewport.open(scenario, screen);
+        }
+    }
+
+    fn cancel_pending(&mut self) {
+        let card = match self.board.pending.clone() {
+            Pending::None => return,
+            Pending::Connect(node, _) | Pending::Move(node) | Pending::Rename(node) => node,
+            Pending::Edge(edge) => edge.from,
+        };
+        self.board.set_pending(Pending::None);
+        self.focus_card(&card);
+    }
+
+    fn focus_card(&mut self, node: &NodeId) {
+        self.follow_board();
+        let viewport = &mut self.board.viewport;
+        if let Some(number) = viewport.layout.number(node) {
+            viewport.reveal(viewport.layout.nodes[number].rect);
+            self.board.ask_for_focus(Focus::Card(number));
+        }
+    }
+
+    fn go_to_card(&mut self, node: &NodeId) {
+        self.select(Selection::Node(node.clone()));
+        self.table_view = false;
+        self.follow_board();
+        self.board.viewport.go_to(node);
+        self.focus_card(node);
+    }
+
+    /// A binding has a form of its own in the side panel. Other edges are settings of a card.
+    fn select_edge(&mut self, edge: &Edge) {
+        self.select(match edge.kind {
+            EdgeKind::Binding(index) => {
+                self.scenario().bindings.get(index).cloned().map(Selection::Binding).unwrap_or_default()
+            }
+            EdgeKind::Consume => Selection::Node(edge.to.clone()),
+            _ => Selection::Node(edge.from.clone()),
+        });
+    }
+}
