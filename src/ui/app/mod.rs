@@ -39,6 +39,7 @@ pub fn watch_window() {
 
 #[component]
 pub fn App() -> Html {
+    checker::use_pause_at_finding();
     let view = store::use_view(|state| {
         (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
     });
