@@ -3,7 +3,7 @@
 use schemars::generate::SchemaSettings;
 use serde_json::json;
 use warren::broker::Frame;
-use warren::broker::wire::Request;
+use warren::broker::json::Request;
 use warren::check::{Bounds, Cure, Finding, Report};
 use warren::convert::definitions::{ExportOptions, Import};
 use warren::convert::review::{Demonstration, Review};

@@ -2,7 +2,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::Value;
-use warren::broker::wire::{Request, Session};
+use warren::broker::json::{Request, Session};
 use warren_fuzz::mutate_json;
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

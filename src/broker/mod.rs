@@ -11,6 +11,7 @@ mod dead_letter;
 mod event;
 mod fingerprint;
 mod frame;
+pub mod json;
 mod limits;
 mod message;
 mod operation;
@@ -23,7 +24,6 @@ mod routing;
 mod settings;
 mod timers;
 mod value;
-pub mod wire;
 
 use std::rc::Rc;
 

@@ -118,10 +118,9 @@ impl Link {
     }
 }
 
-/// CRC-32, bit by bit: a library's table would add 16 kB that does not compress to the first visit.
+/// CRC-32.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xEDB8_8320);
-    !bytes.iter().fold(u32::MAX, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
+    crc32fast::hash(bytes)
 }
 
 /// A decimal number and what follows its dot.

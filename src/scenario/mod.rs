@@ -2,9 +2,9 @@
 
 mod arrange;
 mod clients;
-mod cursor;
 mod declare;
 mod defaults;
+mod deserializer;
 mod document;
 mod edges;
 mod editing;

@@ -2,7 +2,7 @@
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::cursor::Cursor;
+use super::deserializer::Cursor;
 use super::json::{place_of, too_deep, walk};
 use super::{Problem, limits};
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
-use crate::broker::wire::{Request, Session};
+use crate::broker::json::{Request, Session};
 use crate::broker::{Frame, Label, Message, Method, Name, Operation, Properties, Reply};
 
 /// Routing keys may all differ, so only this many outgoing names are remembered.

@@ -2,8 +2,8 @@
 
 mod arbitrary;
 mod extremes;
+mod json;
 mod lab;
 mod properties;
 mod queries;
 mod storage;
-mod wire;

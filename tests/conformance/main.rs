@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use warren::broker::wire::{Request, Session};
+use warren::broker::json::{Request, Session};
 
 /// Names that the broker makes up. Recordings have a `*` for the part that differs from run to run.
 const GENERATED: [&str; 3] = ["amq.gen-", "amq.ctag-", "amq.rabbitmq.reply-to."];

@@ -1,7 +1,7 @@
 //! Operations as JSON.
 
 use serde_json::{Value, json};
-use warren::broker::wire::{Request, Session};
+use warren::broker::json::{Request, Session};
 
 fn apply(session: &mut Session, operation: Value) -> Result<Value, String> {
     let request = Request::from_json(&operation.to_string())?;

@@ -1,7 +1,8 @@
 //! Hands well-formed JSON to serde's derived readers, and words their complaints.
 //!
-//! `serde_json`'s own reader is compiled into every type it reads, once for objects and once for lists. This
-//! one keeps the generic part to a few calls, which the first visit's size depends on.
+//! Unlike `serde_json`'s own reader, this one reads `5.0` as a whole number, which saved files rely on, and
+//! never takes a list for an object. It also knows the offset of the token at fault, and it says what was
+//! expected without naming Rust's types.
 
 use std::borrow::Cow;
 use std::fmt;
