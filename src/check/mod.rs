@@ -4,6 +4,7 @@
 
 mod candidates;
 mod cure;
+mod doubt;
 mod graph;
 mod report;
 mod search;
@@ -11,7 +12,8 @@ mod stepper;
 mod witness;
 
 pub use cure::cures;
-pub use report::*;
+pub use doubt::Doubt;
+pub use report::{Answer, Answers, Bounds, Cure, Finding, Report, Safeguard};
 use search::Search;
 
 use crate::scenario::{Problem, Scenario};
@@ -19,6 +21,18 @@ use crate::scenario::{Problem, Scenario};
 /// Searches within the bounds. `progress` is told now and then how many states have been seen.
 pub fn check(scenario: &Scenario, bounds: &Bounds, progress: &mut dyn FnMut(u64)) -> Result<Report, Problem> {
     Ok(Search::new(scenario, bounds, true)?.run(None, progress))
+}
+
+/// Like [`check`], but `watch` is shown the report so far. With `stop_at`, the search ends as soon as it
+/// finds that, and whatever it has not found by then is [`Doubt::NotSearched`].
+pub fn search(
+    scenario: &Scenario,
+    bounds: &Bounds,
+    stop_at: Option<Finding>,
+    watch: &mut dyn FnMut(&Report),
+) -> Result<Report, Problem> {
+    let progress = &mut |states| watch(&Report { states, ..Report::default() });
+    Ok(Search::new(scenario, bounds, true)?.run(stop_at, progress))
 }
 
 /// The same with no symmetry and no independent-step reduction: slow, and what `check` is tested against.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Doubt;
 use crate::broker::Name;
 use crate::scenario::{FaultKind, Problem, Scenario};
 use crate::sim::Run;
@@ -55,7 +56,42 @@ impl Finding {
     pub const ALL: [Self; 4] = [Self::Loss, Self::Duplicate, Self::Livelock, Self::Unfinished];
 }
 
-/// Each finding is the shortest run that shows it, or `null` if none was found within the bounds.
+/// What the search says about one kind of finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "answer", rename_all = "kebab-case")]
+pub enum Answer {
+    /// The report has a run that shows it.
+    Found,
+    /// No run within the bounds shows it.
+    None,
+    /// `why` and `what_to_try` put `doubt` into sentences.
+    CouldNotTell { doubt: Doubt, why: String, what_to_try: String },
+}
+
+impl From<Doubt> for Answer {
+    fn from(doubt: Doubt) -> Self {
+        Self::CouldNotTell { why: doubt.why(), what_to_try: doubt.what_to_try(), doubt }
+    }
+}
+
+impl Default for Answer {
+    fn default() -> Self {
+        Doubt::NotSearched.into()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Answers {
+    pub loss: Answer,
+    pub duplicate: Answer,
+    pub livelock: Answer,
+    pub unfinished: Answer,
+}
+
+/// Each finding is a run that shows it, or `null`. A `null` means "none" only if `answers` or `complete`
+/// says so.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Report {
@@ -64,10 +100,11 @@ pub struct Report {
     pub livelock: Option<Run>,
     /// A job ends in any state but done, though it is no consumer's poison message.
     pub unfinished: Option<Run>,
-    /// Whether the bounds were exhausted.
+    pub answers: Answers,
+    /// Every finding is either found or ruled out within the bounds: no answer is `could-not-tell`.
     pub complete: bool,
     pub states: u64,
-    /// Every run with fewer faults than this was searched.
+    /// No run with fewer faults than this shows a finding that is `null`.
     pub faults_reached: u32,
 }
 
@@ -79,6 +116,32 @@ impl Report {
             Finding::Livelock => self.livelock.as_ref(),
             Finding::Unfinished => self.unfinished.as_ref(),
         }
+    }
+
+    pub fn answer(&self, finding: Finding) -> &Answer {
+        match finding {
+            Finding::Loss => &self.answers.loss,
+            Finding::Duplicate => &self.answers.duplicate,
+            Finding::Livelock => &self.answers.livelock,
+            Finding::Unfinished => &self.answers.unfinished,
+        }
+    }
+
+    /// Sets the run, the answer and `complete` together, so that they cannot disagree.
+    pub fn set(&mut self, finding: Finding, outcome: Result<Option<Run>, Doubt>) {
+        let (run, answer) = match finding {
+            Finding::Loss => (&mut self.loss, &mut self.answers.loss),
+            Finding::Duplicate => (&mut self.duplicate, &mut self.answers.duplicate),
+            Finding::Livelock => (&mut self.livelock, &mut self.answers.livelock),
+            Finding::Unfinished => (&mut self.unfinished, &mut self.answers.unfinished),
+        };
+        (*run, *answer) = match outcome {
+            Ok(Some(run)) => (Some(run), Answer::Found),
+            Ok(None) => (None, Answer::None),
+            Err(doubt) => (None, doubt.into()),
+        };
+        self.complete =
+            Finding::ALL.iter().all(|it| !matches!(self.answer(*it), Answer::CouldNotTell { .. }));
     }
 }
 

@@ -14,7 +14,7 @@ use super::candidates::{Candidate, Candidates};
 use super::graph::{Graph, State, StateId, Via};
 use super::stepper::{Stepper, can_succeed};
 use super::witness::witness;
-use super::{Bounds, Finding, Report};
+use super::{Bounds, Doubt, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
 use crate::sim::{Choice, Count, Fingerprinter, Independence, Rivals, Run, StepKind, World};
 
@@ -88,17 +88,21 @@ impl Search {
             }
             faults_reached += 1;
         }
-        let [loss, duplicate, livelock, unfinished] = Finding::ALL.map(|finding| self.best_run(finding));
-        let complete = faults_reached > self.bounds.max_faults && !self.start.has_unlisted_variants();
-        Report {
-            loss,
-            duplicate,
-            livelock,
-            unfinished,
-            complete,
-            states: self.graph.states.len() as u64,
-            faults_reached,
+        let states = self.graph.states.len() as u64;
+        let mut report = Report { states, faults_reached, ..Report::default() };
+        let doubt = if faults_reached > self.bounds.max_faults {
+            let publisher = self.scenario.publishers.first().filter(|_| self.start.has_unlisted_variants());
+            publisher.map(|it| Doubt::TooManyVariants { publisher: it.name.clone() })
+        } else if states >= self.bounds.max_states.into() {
+            Some(Doubt::StateLimit)
+        } else {
+            Some(if self.go_on().is_err() { Doubt::NotSearched } else { Doubt::MemoryLimit })
+        };
+        for finding in Finding::ALL {
+            let run = self.best_run(finding);
+            report.set(finding, doubt.clone().filter(|_| run.is_none()).map_or(Ok(run), Err));
         }
+        report
     }
 
     /// A loss that the publisher was told would not happen says more than a shorter one.

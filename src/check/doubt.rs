@@ -1,0 +1,81 @@
+//! Why a search could not tell, and what the user can do about it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::broker::Name;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Doubt {
+    /// The search is still running, or it was told to stop at another finding.
+    NotSearched,
+    /// The search reached `max_states`.
+    StateLimit,
+    MemoryLimit,
+    /// The publisher's templates give more kinds of message than the search tries.
+    TooManyVariants {
+        publisher: Name,
+    },
+    /// The bounds give too few jobs to fill this queue, and the finding appears once it is full.
+    LengthLimit {
+        queue: Name,
+    },
+    /// Jobs reach this stream or plugin exchange.
+    NotSimulated {
+        node: Name,
+    },
+    /// Consumers make new jobs without end.
+    EndlessJobs,
+    /// A simplified copy of the design shows the finding, but no run of the design itself was found.
+    Unconfirmed,
+}
+
+impl Doubt {
+    pub fn why(&self) -> String {
+        match self {
+            Self::NotSearched => "The search has not finished looking for this.".into(),
+            Self::StateLimit => {
+                "The search reached its limit of states before it had tried every run.".into()
+            }
+            Self::MemoryLimit => "The search reached its memory limit before it had tried every run.".into(),
+            Self::TooManyVariants { publisher } => {
+                format!("{publisher} can send more kinds of message than the search tries.")
+            }
+            Self::LengthLimit { queue } => format!(
+                "The search has too few jobs to reach the length limit of {queue}. Once the queue is full, \
+                 its limit can discard or refuse jobs, and with drop-head it discards confirmed jobs."
+            ),
+            Self::NotSimulated { node } => {
+                format!("Jobs reach {node}, which is not simulated, so what becomes of them is unknown.")
+            }
+            Self::EndlessJobs => "Consumers keep making new jobs, so the search cannot try every run.".into(),
+            Self::Unconfirmed => {
+                "A simplified copy of the design shows this, but the search found no run of the design \
+                 itself that does."
+                    .into()
+            }
+        }
+    }
+
+    pub fn what_to_try(&self) -> String {
+        match self {
+            Self::NotSearched => "Let the search run to its end.".into(),
+            Self::StateLimit => "Allow more states, or search fewer jobs or faults.".into(),
+            Self::MemoryLimit | Self::Unconfirmed => {
+                "Search fewer jobs or faults, or check a copy of the board with fewer clients.".into()
+            }
+            Self::TooManyVariants { publisher } => {
+                format!("Give {publisher} fewer choices in its routing key, message id and body.")
+            }
+            Self::LengthLimit { queue } => format!(
+                "To see it happen, lower the limit of {queue} to 1 and search again. To keep the jobs, \
+                 dead-letter them to a queue that is read."
+            ),
+            Self::NotSimulated { node } => {
+                format!("Check a copy of the board with a simulated queue or exchange in place of {node}.")
+            }
+            Self::EndlessJobs => "Break the loop of forwards and search again.".into(),
+        }
+    }
+}
