@@ -87,6 +87,22 @@ impl World {
         self.clock.now
     }
 
+    pub fn set_now(&mut self, now: Millis) {
+        self.clock.now = now;
+    }
+
+    pub fn step_count(&self) -> u64 {
+        self.steps
+    }
+
+    pub fn job_bound(&self) -> Option<u32> {
+        self.job_bound
+    }
+
+    pub fn job_table(&self) -> &Jobs {
+        &self.jobs
+    }
+
     pub fn ledger(&self) -> Ledger {
         self.jobs.ledger
     }
