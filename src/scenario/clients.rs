@@ -173,6 +173,9 @@ pub struct Forward {
     /// Left out, the body it took.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
+    /// Waits for the broker's confirm before it acks. A repeat is forwarded again, with the same `message_id`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub confirms: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -229,6 +232,12 @@ pub struct Consumer {
     pub reply: Option<Body>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+}
+
+impl Consumer {
+    pub fn confirms_forwards(&self) -> bool {
+        self.forward.as_ref().is_some_and(|forward| forward.confirms)
+    }
 }
 
 impl Default for Consumer {

@@ -114,8 +114,8 @@ impl Scenario {
             _ => (target.name.clone(), self.publishing_to(&target.name, &Name::default()).0),
         };
         if let Some(consumer) = self.consumer_mut(consumer) {
-            let body = consumer.forward.take().and_then(|forward| forward.body);
-            consumer.forward = Some(Forward { exchange, routing_key, body });
+            let earlier = consumer.forward.take().unwrap_or_default();
+            consumer.forward = Some(Forward { exchange, routing_key, ..earlier });
         }
     }
 

@@ -175,7 +175,7 @@ impl ConsumerState {
             |held: &Held| multiple && held.needs_ack && held.delivery.delivery_tag < settle.delivery_tag;
         while let Some(mut held) = self.take(&|held| is_chosen(held) || earlier(held)) {
             if how == Settlement::Ack {
-                self.worked_total += work::finish(&self.settings, &mut held, line, turn);
+                self.worked_total += work::finish(&self.settings, &mut self.forwards, &mut held, line, turn);
             }
             turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
         }
@@ -220,7 +220,7 @@ impl ConsumerState {
             return refuse(action, "has already done that work");
         };
         if !work::fails(&self.settings, &mut self.failing, held, line, turn) {
-            self.worked_total += work::finish(&self.settings, held, line, turn);
+            self.worked_total += work::finish(&self.settings, &mut self.forwards, held, line, turn);
             if !held.needs_ack
                 && let Some(held) = self.take(is_chosen)
             {

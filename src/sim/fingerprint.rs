@@ -117,6 +117,7 @@ impl Fingerprinter {
 
 fn write_job(job: &Job, with_content: bool, out: &mut Bytes) {
     (job.no(), job.refusals, job.given_up).hash(out);
+    job.forwards.iter().for_each(|forward| forward.hash(out));
     if with_content {
         let message = &job.message;
         (&job.id, &message.exchange, &message.routing_key, &message.body, &message.properties.message_id)
@@ -146,6 +147,11 @@ fn write_client(client: &Client, out: &mut Bytes) {
             (consumer.task.map(|task| task.stage), consumer.failing.next).hash(out);
             out.each(&consumer.kept, write_held);
             out.each(&consumer.inbox, write_held);
+            if consumer.settings.confirms_forwards() {
+                out.each(&consumer.forwards.unanswered, |forward, out| forward.hash(out));
+                out.each(&consumer.forwards.withheld, |it, out| (it.job, &it.queue, it.how).hash(out));
+                out.each(&consumer.forwards.refused, |job, out| job.hash(out));
+            }
         }
     }
 }

@@ -3,6 +3,7 @@ mod clients;
 mod designs;
 mod editing;
 mod faults;
+mod forwards;
 mod lab;
 mod properties;
 mod safeguards;

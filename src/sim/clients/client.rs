@@ -92,6 +92,9 @@ impl Client {
             (Down::Confirm { job, accepted }, Role::Publisher(publisher)) => {
                 publisher.on_confirm(name, job, accepted, turn);
             }
+            (Down::Confirm { job, accepted }, Role::Consumer(consumer)) => {
+                consumer.on_confirm(job, accepted, &mut self.line, turn);
+            }
             (Down::Return { job, reply_text }, Role::Publisher(publisher)) => {
                 publisher.on_return(name, job, reply_text, turn);
             }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::forwards::{Forwards, Unanswered};
 use super::work::{self, Failing};
 use crate::broker::{Delivery, Millis, Name};
 use crate::scenario::{AckMode, Consumer, OnFailure};
@@ -67,6 +68,7 @@ pub struct ConsumerState {
     /// Deliveries it has moved on from without settling them.
     pub kept: Fifo<Held>,
     pub failing: Failing,
+    pub forwards: Forwards,
     pub last_settled: Option<Settle>,
     pub worked_total: u64,
     /// What it held when it last went down: job, whether worked, and the queue that will take it back.
@@ -85,6 +87,7 @@ impl ConsumerState {
             task: None,
             kept: Fifo::default(),
             failing: Failing::default(),
+            forwards: Forwards::default(),
             last_settled: None,
             worked_total: 0,
             dropped: Rc::default(),
@@ -116,7 +119,8 @@ impl ConsumerState {
     }
 
     pub fn begin_next(&mut self, line: &mut Line, turn: &mut Turn) {
-        let Some(held) = self.inbox.front().filter(|_| self.task.is_none()) else { return };
+        let is_free = self.task.is_none() && self.forwards.unanswered.is_empty();
+        let Some(held) = self.inbox.front().filter(|_| is_free) else { return };
         match self.settings.ack {
             AckMode::ByHand => {}
             AckMode::BeforeWork if held.needs_ack => self.begin(Stage::AckFirst, line, turn),
@@ -158,7 +162,7 @@ impl ConsumerState {
         let Some(held) = self.inbox.front_mut() else { return Died(false) };
         let failed = !held.worked && work::fails(&self.settings, &mut self.failing, held, line, turn);
         if !failed {
-            self.worked_total += work::finish(&self.settings, held, line, turn);
+            self.worked_total += work::finish(&self.settings, &mut self.forwards, held, line, turn);
         }
         let settlement = match (failed, self.settings.on_failure) {
             (false, _) => (self.settings.ack != AckMode::Never).then_some(Settlement::Ack),
@@ -186,7 +190,28 @@ impl ConsumerState {
         self.begin_next(line, turn);
     }
 
+    /// The broker answers for a forward. A confirm of a reply on the same channel is ignored.
+    pub fn on_confirm(&mut self, job: JobNo, accepted: bool, line: &mut Line, turn: &mut Turn) {
+        let Some(Unanswered { source, .. }) = self.forwards.unanswered.remove(|it| it.forward == job) else {
+            return;
+        };
+        let client = line.name.clone();
+        if accepted {
+            turn.effects.emit(Some(job), || EventKind::Confirmed { client });
+            turn.jobs.confirm(job);
+        } else {
+            turn.effects.emit(Some(job), || EventKind::Nacked { client });
+            source.into_iter().for_each(|source| self.forwards.refused.push(source));
+        }
+        turn.jobs.release(job, turn.effects);
+        for settle in std::mem::take(&mut self.forwards.withheld).iter() {
+            self.send_settlement(settle.clone(), line, turn);
+        }
+        self.begin_next(line, turn);
+    }
+
     pub fn send_settlement(&mut self, settle: Settle, line: &mut Line, turn: &mut Turn) {
+        let Some(settle) = self.forwards.pass(settle) else { return };
         let Settle { how, multiple, job, .. } = settle;
         turn.effects.emit(Some(job), || EventKind::Settling { client: line.name.clone(), how, multiple });
         if self.settings.ack == AckMode::ByHand {
@@ -200,6 +225,7 @@ impl ConsumerState {
     /// whatever the broker has already forgotten.
     pub fn on_disconnect(&mut self, line: &mut Line, survives: bool, turn: &mut Turn) {
         self.last_settled = None;
+        self.forwards.forget(turn);
         let working = self.task.is_some_and(|task| task.stage == Stage::Work);
         match self.inbox.front_mut() {
             Some(held) if survives && working && line.health != Health::Hung => held.needs_ack = false,

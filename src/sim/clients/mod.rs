@@ -2,5 +2,6 @@
 
 pub mod client;
 pub mod consumer;
+pub mod forwards;
 pub mod publisher;
 pub mod work;

@@ -194,8 +194,8 @@ impl PublisherState {
             true => EventKind::Confirmed { client: client.clone() },
             false => EventKind::Nacked { client: client.clone() },
         });
-        if accepted && !std::mem::replace(&mut turn.jobs.get_mut(job).confirmed, true) {
-            turn.jobs.ledger.confirmed += 1;
+        if accepted {
+            turn.jobs.confirm(job);
         }
         if returned {
             self.refused(client, job, SendState::Returned, turn);

@@ -1,6 +1,7 @@
 //! A consumer's work on one delivery: how long it takes, whether it fails, and what it does.
 
 use super::consumer::Held;
+use super::forwards::{Forwards, Unanswered};
 use crate::broker::{Message, Millis, Name, Properties};
 use crate::scenario::Consumer;
 use crate::sim::net::line::Line;
@@ -91,13 +92,20 @@ fn is_recorded(held: &Held, turn: &Turn) -> bool {
 }
 
 /// Does the job unless it is known to be done, and says how many times that ran the work: 0 or 1.
-pub fn finish(settings: &Consumer, held: &mut Held, line: &mut Line, turn: &mut Turn) -> u64 {
+pub fn finish(
+    settings: &Consumer,
+    forwards: &mut Forwards,
+    held: &mut Held,
+    line: &mut Line,
+    turn: &mut Turn,
+) -> u64 {
     if std::mem::replace(&mut held.worked, true) {
         return 0;
     }
     if settings.idempotent {
         if is_recorded(held, turn) {
             turn.effects.emit(Some(held.job()), || EventKind::Skipped { client: line.name.clone() });
+            forward_with_confirm(settings, forwards, held, line, turn);
             return 0;
         }
         match shared_key(held, turn) {
@@ -108,12 +116,44 @@ pub fn finish(settings: &Consumer, held: &mut Held, line: &mut Line, turn: &mut 
     let times = turn.jobs.work(&held.delivery.copy, turn.effects);
     turn.effects.emit(Some(held.job()), || EventKind::Worked { client: line.name.clone(), times });
     let taken = &held.delivery.message;
-    for message in forwarded(settings, taken).into_iter().chain(reply(settings, taken)) {
+    let is_confirmed = forward_with_confirm(settings, forwards, held, line, turn);
+    for message in (!is_confirmed)
+        .then(|| forwarded(settings, taken))
+        .flatten()
+        .into_iter()
+        .chain(reply(settings, taken))
+    {
         let job = line.commit(message, false, turn);
         // It may come straight back, so it takes a millisecond even with no latency.
         line.publish(job, false, false, 1, turn);
     }
     1
+}
+
+/// Says whether the consumer confirms its forwards. However often its source comes, a forward is one job.
+fn forward_with_confirm(
+    settings: &Consumer,
+    forwards: &mut Forwards,
+    held: &Held,
+    line: &mut Line,
+    turn: &mut Turn,
+) -> bool {
+    let message = settings.confirms_forwards().then(|| forwarded(settings, &held.delivery.message));
+    let Some(message) = message.flatten() else {
+        return false;
+    };
+    let source = &held.delivery.copy;
+    let forward = turn.jobs.forward_of(source, &message).unwrap_or_else(|| {
+        let forward = line.commit(message, false, turn);
+        turn.jobs.note_forward(source, forward);
+        forward
+    });
+    line.publish(forward, false, true, 1, turn);
+    if line.connection.as_ref().is_some_and(|connection| connection.publishes.is_some()) {
+        turn.jobs.get_mut(forward).upstream += 1;
+        forwards.unanswered.push(Unanswered { forward, source: held.needs_ack.then(|| held.job()) });
+    }
+    true
 }
 
 fn forwarded(settings: &Consumer, taken: &Message) -> Option<Message> {

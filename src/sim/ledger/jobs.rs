@@ -40,6 +40,9 @@ pub struct Job {
     owns_body: bool,
     /// Sorted by queue. Until the job is routed, one leg with no queue.
     pub legs: SmallVec<[Leg; 1]>,
+    /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
+    /// sent again, so the leg counts as an upstream copy of that.
+    pub forwards: Vec<(Name, JobNo)>,
 }
 
 /// The job as far as one queue is concerned.
@@ -161,6 +164,7 @@ impl Jobs {
             confirmed: false,
             given_up: false,
             legs: smallvec![Leg::new(None)],
+            forwards: Vec::new(),
         };
         self.bytes_taken += job.bytes();
         self.live.insert(no.0, job);
@@ -184,11 +188,44 @@ impl Jobs {
         self.live.get_mut(no.0).expect("a job with a copy is live")
     }
 
+    pub fn confirm(&mut self, no: JobNo) {
+        let was_confirmed = std::mem::replace(&mut self.get_mut(no).confirmed, true);
+        self.ledger.confirmed += u64::from(!was_confirmed);
+    }
+
+    /// The job that an earlier delivery of this copy was forwarded as, to the same address.
+    pub fn forward_of(&self, source: &CopyId, message: &Message) -> Option<JobNo> {
+        let of_leg =
+            self.get(source.label.into()).forwards.iter().filter(|(leg, _)| *leg == source.first_queue);
+        of_leg.map(|(_, forward)| *forward).find(|forward| {
+            let earlier = &self.get(*forward).message;
+            (&earlier.exchange, &earlier.routing_key) == (&message.exchange, &message.routing_key)
+        })
+    }
+
+    /// The source takes over the copy that the forward was committed with.
+    pub fn note_forward(&mut self, source: &CopyId, forward: JobNo) {
+        self.get_mut(source.label.into()).forwards.push((source.first_queue.clone(), forward));
+    }
+
+    /// Lets go of the forwards of those legs that can never be delivered again.
+    fn release_forwards(&mut self, no: JobNo, effects: &mut Effects) {
+        let Some(job) = self.live.get(no.0).filter(|job| job.upstream == 0 && !job.forwards.is_empty())
+        else {
+            return;
+        };
+        let is_over = |(leg, _): &(Name, JobNo)| job.leg(leg).is_none_or(|leg| leg.copies == 0);
+        let (over, kept): (Vec<_>, Vec<_>) = job.forwards.iter().cloned().partition(is_over);
+        self.get_mut(no).forwards = kept;
+        over.into_iter().for_each(|(_, forward)| self.release(forward, effects));
+    }
+
     /// One upstream copy is gone.
     pub fn release(&mut self, no: JobNo, effects: &mut Effects) {
         let job = self.get_mut(no);
         job.upstream -= 1;
-        if job.upstream == 0 && (job.routed == 0 || job.legs.iter().any(|leg| leg.state != job.state_of(leg)))
+        let is_stale = |leg: &Leg| leg.state != job.state_of(leg);
+        if job.upstream == 0 && (job.routed == 0 || !job.forwards.is_empty() || job.legs.iter().any(is_stale))
         {
             effects.recount.push((no, None));
         }
@@ -232,6 +269,12 @@ impl Jobs {
     }
 
     pub fn recount(&mut self, effects: &mut Effects) {
+        // Releasing a forward marks it, so the list may grow.
+        let mut next = 0;
+        while let Some(&(no, _)) = effects.recount.get(next) {
+            self.release_forwards(no, effects);
+            next += 1;
+        }
         let mut marked = std::mem::take(&mut effects.recount);
         for (no, queue) in &marked {
             let Some(job) = self.live.get_mut(no.0) else { continue };

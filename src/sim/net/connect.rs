@@ -88,8 +88,12 @@ impl World {
         let Some(conn) = self.conn_of(slot) else { return };
         let client = self.turn(slot, effects).0;
         match (&client.role, &mut client.line.connection) {
-            (Role::Consumer(consumer), _) => {
+            (Role::Consumer(consumer), Some(connection)) => {
                 let settings = consumer.settings.clone();
+                if settings.confirms_forwards() && connection.publishes.is_none() {
+                    connection.publishes = Some(0);
+                    self.send_method(&conn, Method::ConfirmSelect, effects);
+                }
                 self.declare_owned(&conn, &settings.name, effects);
                 self.subscribe(slot, &conn, &settings, effects);
             }
@@ -115,7 +119,7 @@ impl World {
                 }
                 methods.into_iter().for_each(|method| self.send_method(&conn, method, effects));
             }
-            (Role::Publisher(_), None) => {}
+            (_, None) => {}
         }
     }
 
