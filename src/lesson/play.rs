@@ -2,7 +2,7 @@
 
 use super::{Condition, Lesson, Move, Step, with_value};
 use crate::scenario::{Problem, Scenario};
-use crate::sim::{Edit, EditError, Playground};
+use crate::sim::{Edit, Playground};
 
 /// A lesson is untrusted, and may describe a run with no end.
 const MAX_SIMULATION_STEPS: u64 = 50_000;
@@ -115,9 +115,6 @@ impl Step {
             return Ok(());
         }
         design.place_missing();
-        board.edit(Edit { recreate: true, ..design.into() }).map_err(|error| match error {
-            EditError::Invalid(problem) => problem,
-            EditError::NeedsRecreate { reply_text, .. } => Problem::new("", &*reply_text),
-        })
+        board.edit(Edit { recreate: true, ..design.into() }).map_err(Problem::from)
     }
 }

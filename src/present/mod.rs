@@ -1,10 +1,14 @@
 //! What to say and where to draw it, as pure functions and view models. Nothing here knows the browser.
 
 pub mod board;
+pub mod charts;
 pub mod findings;
+pub mod forms;
 pub mod geometry;
+pub mod inspect;
 pub mod ledger;
 pub mod narration;
 pub mod sentence;
 pub mod symptoms;
+pub mod transport;
 pub mod words;

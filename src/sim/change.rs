@@ -14,18 +14,7 @@ use super::turn::Effects;
 use super::world::Disk;
 use super::{EventKind, Slot, World};
 use crate::broker::{Method, Name, Operation};
-use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Problem, Publisher, Queue, Scenario};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum EditError {
-    Invalid(Problem),
-    /// RabbitMQ refuses with `reply_text`. Recreating the node would drop this many `messages`.
-    NeedsRecreate {
-        node: NodeId,
-        reply_text: Name,
-        messages: u64,
-    },
-}
+use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
 
 fn exchanges(scenario: &Scenario) -> BTreeMap<&Name, &Exchange> {
     scenario.exchanges.iter().filter(|it| it.is_simulated()).map(|it| (&it.name, it)).collect()
@@ -42,28 +31,17 @@ fn subscribe_alike(old: &Consumer, new: &Consumer) -> bool {
 }
 
 impl World {
-    /// Takes one step. The scenario must be valid. An error changes nothing.
-    pub(super) fn edit(
-        &mut self,
-        new: Rc<Scenario>,
-        recreate: bool,
-        effects: &mut Effects,
-    ) -> Result<(), EditError> {
-        let refusals = self.refusals(&new);
-        if let Some((node, reply_text)) = refusals.first().filter(|_| !recreate).cloned() {
-            let status = self.broker.query_queue(&node.name).filter(|_| node.kind == NodeKind::Queue);
-            let messages = status.map_or(0, |status| status.ready + status.unacked);
-            return Err(EditError::NeedsRecreate { node, reply_text, messages });
-        }
+    /// Takes one step, in which whatever is among the [`refusals`](Self::refusals) is recreated.
+    /// The scenario must be valid.
+    pub(super) fn edit(&mut self, new: Rc<Scenario>, refusals: &[(NodeId, Name)], effects: &mut Effects) {
         self.begin_step(effects);
         effects.emit(None, || EventKind::Edited);
-        self.become_scenario(new, &refusals, effects);
+        self.become_scenario(new, refusals, effects);
         self.end_step(effects);
-        Ok(())
     }
 
     /// Tries each changed declaration on a copy of the world, and gives the broker's objections.
-    fn refusals(&self, new: &Scenario) -> Vec<(NodeId, Name)> {
+    pub(super) fn refusals(&self, new: &Scenario) -> Vec<(NodeId, Name)> {
         let old = &*self.scenario;
         let mut refusals = Vec::new();
         let mut try_out = |kind, name: &Name, owner: Option<Slot>, method| {

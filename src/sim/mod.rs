@@ -23,7 +23,6 @@ mod view;
 mod world;
 
 pub use action::{Action, Verb};
-pub use change::EditError;
 pub use choice::{Actor, Choice, Slot, StepKind};
 pub use clients::work::is_poison;
 pub use event::{Casualty, Event, EventKind, Failure, Settlement};
@@ -32,7 +31,10 @@ pub use independence::{Independence, Rivals};
 pub use ledger::{Count, JobNo, JobState, Ledger};
 pub use net::line::HEARTBEAT_TIMEOUT_MS;
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run};
-pub use timeline::{Edit, Mark, MarkKind, Playground, Sample, Timeline};
+pub use timeline::{
+    Activity, Change, Edit, EditError, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
+    Timeline, same_design,
+};
 pub use turn::{Effects, Undone};
 pub use view::{
     Cargo, ClientView, ConsumerView, Fate, Flight, Health, HeldView, JobView, PublisherView, QueueView,

@@ -9,7 +9,7 @@ use crate::broker::{Millis, Name};
 use crate::scenario::{NodeId, NodeKind, Scenario, is_default};
 
 /// The longest run that is replayed, in steps. About eight steps make a job.
-pub const MAX_REPLAY_STEPS: u64 = 1_000_000;
+pub const MAX_REPLAY_STEPS: u64 = 20_000_000;
 /// The most edits in a run that is replayed.
 pub const MAX_REPLAY_EDITS: usize = 1000;
 
@@ -33,6 +33,9 @@ pub struct Run {
     /// A checksum of the ledger at the end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ledger: Option<u16>,
+    /// For a run that was rewound to before an edit: what follows its end, up to the last edit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub later: Vec<Move>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,9 +89,41 @@ pub struct Divergence {
     pub cause: String,
 }
 
+impl Run {
+    pub(super) fn all_moves(&self) -> impl DoubleEndedIterator<Item = &Move> {
+        self.moves.iter().chain(&self.later)
+    }
+
+    /// What each edit made of the board, in order.
+    pub fn designs(&self) -> impl DoubleEndedIterator<Item = &Rc<Scenario>> {
+        self.all_moves().filter_map(|made| match &made.kind {
+            MoveKind::Edit(design) => Some(design),
+            MoveKind::Act(_) | MoveKind::Step(_) => None,
+        })
+    }
+
+    /// The board after the last edit, if there is one.
+    pub fn last_design(&self) -> Option<&Rc<Scenario>> {
+        self.designs().next_back()
+    }
+
+    /// Rewrites the run as if the node had always had the new name.
+    pub fn rename(&mut self, node: &NodeId, to: &Name) {
+        self.moves.iter_mut().chain(&mut self.later).for_each(|made| made.kind.rename(node, to));
+    }
+}
+
+impl Move {
+    pub fn action(&self) -> Option<&Action> {
+        match &self.kind {
+            MoveKind::Act(action) => Some(action),
+            MoveKind::Edit(_) | MoveKind::Step(_) => None,
+        }
+    }
+}
+
 impl MoveKind {
-    /// Rewrites the move as if the node had always had the new name.
-    pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
+    fn rename(&mut self, node: &NodeId, to: &Name) {
         let is_client = matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
         let (target, on_queue, job) = match self {
             Self::Edit(scenario) => return Rc::make_mut(scenario).rename(node, to),

@@ -4,7 +4,7 @@ use super::{AppState, Msg, Selection};
 use crate::check::{Bounds, Cure, Finding, Report};
 use crate::present::findings::{Inquiry, cure_words};
 use crate::present::sentence::Sentence;
-use crate::sim::{Edit, MarkKind, Run, Timeline};
+use crate::sim::{MarkKind, Run, Timeline};
 
 #[derive(Default)]
 pub struct CheckState {
@@ -138,7 +138,7 @@ impl AppState {
         let Some((words, scenario)) = cure.map(|cure| (cure_words(cure), cure.scenario.clone())) else {
             return;
         };
-        if self.edit(Edit { recreate: true, ..scenario.into() }).is_done() {
+        if self.edit_recreating(scenario.into()).is_done() {
             // Watching a run leaves the board paused, where the cure could not be tried out.
             self.playing = true;
             self.check.applied = Some((self.revision, words));

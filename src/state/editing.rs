@@ -1,13 +1,16 @@
 //! Changes to the board.
 
-use super::{AppState, Msg, Notice, Outcome, Selection, Tone};
+use super::{AppState, Msg, Notice, Outcome, Tone};
 use crate::broker::Name;
+use crate::present::forms::{Subject, question};
+use crate::present::transport::action_words;
+use crate::present::words::counted;
 use crate::scenario::{NodeId, Scenario};
-use crate::sim::{Edit, EditError};
+use crate::sim::{Change, Edit, EditError};
 
 #[derive(Clone)]
 pub enum EditMsg {
-    /// Where RabbitMQ would refuse the change, a notice says so and offers to recreate the node.
+    /// If the change would recreate a node or drop messages, a notice asks first.
     Apply(Box<Edit>),
     /// `Apply` for a form, which gets [`Outcome::Invalid`] to show beside its field.
     Try(Box<Edit>),
@@ -15,6 +18,8 @@ pub enum EditMsg {
     Rename(NodeId, Name),
     Undo,
     Redo,
+    /// The yes to a question that a change raised.
+    Insist(Change),
 }
 
 impl From<EditMsg> for Msg {
@@ -39,56 +44,105 @@ impl AppState {
 
     pub(super) fn apply_edit(&mut self, msg: EditMsg) -> Outcome {
         match msg {
-            EditMsg::Apply(edit) => return self.edit(*edit),
-            EditMsg::Try(edit) => return self.try_edit(*edit),
-            EditMsg::Rename(node, to) => return self.rename(&node, to),
-            EditMsg::Undo => {
-                self.playground_mut().undo();
-                self.notices.drop_passing();
-            }
-            EditMsg::Redo => self.playground_mut().redo(),
+            EditMsg::Apply(edit) => self.edit(*edit),
+            EditMsg::Try(edit) => self.try_edit(*edit),
+            EditMsg::Rename(node, to) => self.rename(&node, to),
+            EditMsg::Undo => self.change(Change::Undo, false),
+            EditMsg::Redo => self.change(Change::Redo, false),
+            EditMsg::Insist(change) => self.change(change, true),
         }
-        Outcome::Done
     }
 
     pub(super) fn edit(&mut self, edit: Edit) -> Outcome {
-        match self.try_edit(edit) {
-            Outcome::Invalid(problem) => self.refuse(problem.to_string()),
-            outcome => outcome,
+        self.change(placed(edit), false)
+    }
+
+    pub(super) fn try_edit(&mut self, edit: Edit) -> Outcome {
+        let change = placed(edit);
+        match self.make(&change, false) {
+            Ok(()) => Outcome::Done,
+            Err(EditError::Invalid(problem)) => Outcome::Invalid(problem),
+            Err(error) => self.ask(change, error),
         }
     }
 
-    pub(super) fn try_edit(&mut self, mut edit: Edit) -> Outcome {
-        edit.scenario.place_missing();
-        match self.playground_mut().edit(edit.clone()) {
-            Ok(()) => {
-                self.notices.drop_passing();
-                Outcome::Done
-            }
-            Err(EditError::Invalid(problem)) => Outcome::Invalid(problem),
-            Err(EditError::NeedsRecreate { node, reply_text, messages }) => {
-                let cost = match messages {
-                    0 => String::new(),
-                    1 => " Its message will be dropped.".into(),
-                    _ => format!(" Its {messages} messages will be dropped."),
-                };
-                let text = format!(
-                    "RabbitMQ cannot change this in place. Delete the {node} and declare it again?{cost} It says: {reply_text}"
-                );
-                self.notices
-                    .show(Notice::new(Tone::Warn, text).button("Recreate", Edit { recreate: true, ..edit }));
+    /// For an edit that is known to recreate a node, such as a fix. It asks only if that would drop messages.
+    pub(super) fn edit_recreating(&mut self, edit: Edit) -> Outcome {
+        let change = placed(edit);
+        match self.make(&change, false) {
+            Ok(()) => Outcome::Done,
+            Err(EditError::NeedsRecreate { messages: 0, .. }) => self.change(change, true),
+            Err(error) => self.ask(change, error),
+        }
+    }
+
+    /// For a caller that shows the error itself.
+    pub(super) fn make_edit(&mut self, edit: Edit) -> Result<(), EditError> {
+        self.make(&placed(edit), false)
+    }
+
+    pub(super) fn change(&mut self, change: Change, is_agreed: bool) -> Outcome {
+        match self.make(&change, is_agreed) {
+            Ok(()) => Outcome::Done,
+            Err(error) => self.ask(change, error),
+        }
+    }
+
+    fn make(&mut self, change: &Change, is_agreed: bool) -> Result<(), EditError> {
+        let (before, replaced) = (self.scenario(), self.later_actions());
+        let playground = self.playground_mut();
+        if is_agreed { playground.insist(change.clone()) } else { playground.attempt(change.clone()) }?;
+        self.notices.drop_passing();
+        self.keep_selection(&before);
+        if let (Change::Edit(_), Some(actions), None) = (change, replaced, self.later_actions()) {
+            let text = format!(
+                "The run goes on from here without what you did later ({actions}). Undo brings that back."
+            );
+            self.notices.show(Notice::plain(text));
+        }
+        Ok(())
+    }
+
+    /// A selected card stays selected under a new name.
+    pub(super) fn keep_selection(&mut self, before: &Scenario) {
+        let selected = self.selected_node().cloned().map(Subject::Node);
+        if let Some(successor) = selected.and_then(|subject| subject.after_edit(before, &self.scenario())) {
+            self.selection = successor.into();
+        }
+    }
+
+    /// What was done by hand after the playhead, in a few words.
+    fn later_actions(&self) -> Option<String> {
+        let mut actions = self.timeline().later_moves().iter().filter(|later| later.action().is_some());
+        let first = action_words(actions.next()?)?;
+        Some(match actions.count() as u64 {
+            0 => first,
+            more => format!("{first} and {}", counted(more, "more action")),
+        })
+    }
+
+    pub(super) fn ask(&mut self, change: Change, error: EditError) -> Outcome {
+        match (question(&change, &error), error) {
+            (Some((text, yes)), _) => {
+                self.notices.show(Notice::new(Tone::Warn, text).button(yes, EditMsg::Insist(change)));
                 Outcome::Refused
             }
+            (None, EditError::Invalid(problem)) if matches!(change, Change::Act(_)) => {
+                self.refuse(problem.cause)
+            }
+            (None, EditError::Invalid(problem)) => self.refuse(problem.to_string()),
+            (None, error) => self.refuse(format!("Not done, as {error}. Wait for it, or press Cancel.")),
         }
     }
 
     fn rename(&mut self, node: &NodeId, to: Name) -> Outcome {
         let mut scenario = self.draft();
         scenario.rename(node, &to);
-        let outcome = self.edit(Edit { renamed: Some((node.clone(), to.clone())), ..scenario.into() });
-        if outcome.is_done() && self.selected_node() == Some(node) {
-            self.select(Selection::Node(NodeId { kind: node.kind, name: to }));
-        }
-        outcome
+        self.edit(Edit { renamed: Some((node.clone(), to)), ..scenario.into() })
     }
+}
+
+fn placed(mut edit: Edit) -> Change {
+    edit.scenario.place_missing();
+    Change::Edit(Box::new(edit))
 }

@@ -16,6 +16,7 @@ mod notice;
 mod options;
 pub mod panels;
 mod playback;
+mod typing;
 
 use std::rc::Rc;
 
@@ -26,6 +27,7 @@ pub use lesson::LessonSource;
 pub use notice::{Notice, NoticeId, Notices, Tone};
 pub use options::{Mode, Options, Panels, Theme};
 pub use playback::PlaybackMsg;
+pub use typing::{Pending, Place, Typing, TypingMsg};
 
 use crate::broker::{Message, Name};
 use crate::scenario::{Binding, NodeId, Problem, Scenario};
@@ -88,6 +90,7 @@ pub struct AppState {
     pub import: import::ImportState,
     pub lessons: lesson::LessonState,
     pub panels: panels::PanelsState,
+    pub typing: Typing,
 
     effects: Vec<Effect>,
 }
@@ -118,6 +121,7 @@ pub enum Msg {
     Import(import::ImportMsg),
     Lesson(lesson::LessonMsg),
     Panels(panels::PanelsMsg),
+    Typing(TypingMsg),
 }
 
 /// What came of a message, for a sender that goes on differently if it was turned down.
@@ -164,6 +168,7 @@ impl Default for AppState {
             import: Default::default(),
             lessons: Default::default(),
             panels: Default::default(),
+            typing: Typing::default(),
             effects: Vec::new(),
         }
     }
@@ -172,6 +177,7 @@ impl Default for AppState {
 impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
         let outcome = self.dispatch(msg.into());
+        self.settle_panels();
         self.follow_board();
         outcome
     }
@@ -202,6 +208,7 @@ impl AppState {
             Msg::Import(msg) => self.apply_import(msg),
             Msg::Lesson(msg) => self.apply_lesson(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
+            Msg::Typing(msg) => self.apply_typing(msg),
         }
         Outcome::Done
     }
@@ -209,6 +216,7 @@ impl AppState {
     /// Returns the playground that was open before.
     fn open(&mut self, playground: Playground) -> Playground {
         self.opened += 1;
+        self.leave_panels();
         self.playing = self.options.autoplay;
         self.selection = Selection::None;
         self.probe = None;
@@ -241,9 +249,9 @@ impl AppState {
         self.timeline().world()
     }
 
-    /// The board at the playhead.
+    /// The board, wherever the playhead is.
     pub fn scenario(&self) -> Rc<Scenario> {
-        self.playground.scenario()
+        self.playground.document()
     }
 
     /// While this stays the same, so do the scenario and every view of the world.

@@ -1,13 +1,15 @@
 //! Playing, rewinding and acting on the run.
 
 use super::{AppState, Msg, Notice, Outcome};
-use crate::sim::{Action, Verb};
+use crate::broker::Millis;
+use crate::sim::{Action, Change, Playground, Verb};
 
 #[derive(Clone)]
 pub enum PlaybackMsg {
     /// A card's button, or a fault.
     Act(Action),
     SetPlaying(bool),
+    TogglePlaying,
     /// In percent.
     SetSpeed(u32),
     /// Pauses and takes the next step, however far off it is.
@@ -17,6 +19,8 @@ pub enum PlaybackMsg {
     Jump,
     /// Pauses just after a step, such as the one of an event.
     SeekStep(u64),
+    /// Pauses at a time.
+    Seek(Millis),
     Reset,
 }
 
@@ -30,35 +34,54 @@ impl AppState {
     pub(super) fn apply_playback(&mut self, msg: PlaybackMsg) -> Outcome {
         match msg {
             PlaybackMsg::Act(action) => return self.act(action),
-            PlaybackMsg::SetPlaying(playing) => self.playing = playing,
+            PlaybackMsg::SetPlaying(playing) => self.set_playing(playing),
+            PlaybackMsg::TogglePlaying => self.set_playing(!(self.playing || self.panels.will_play)),
             PlaybackMsg::SetSpeed(percent) => self.speed_percent = percent,
-            PlaybackMsg::Step => {
-                self.playing = false;
-                self.playground_mut().timeline_mut().step();
-            }
-            PlaybackMsg::StepBack => {
-                self.playing = false;
-                self.playground_mut().timeline_mut().step_back();
-            }
+            PlaybackMsg::Step | PlaybackMsg::Jump if self.is_replaying() => {}
+            PlaybackMsg::Step => _ = self.paused().timeline_mut().step(),
             PlaybackMsg::Jump => _ = self.playground_mut().timeline_mut().step(),
-            PlaybackMsg::SeekStep(step) => {
-                self.playing = false;
-                self.playground_mut().timeline_mut().seek_step(step);
+            PlaybackMsg::StepBack => {
+                let step = self.timeline().step_count().saturating_sub(1);
+                self.paused().seek_step(step);
             }
+            PlaybackMsg::SeekStep(step) => self.paused().seek_step(step),
+            PlaybackMsg::Seek(time) => self.paused().seek(time),
             PlaybackMsg::Reset => self.playground_mut().reset(),
         }
         Outcome::Done
     }
 
+    pub(super) fn set_playing(&mut self, playing: bool) {
+        (self.playing, self.panels.will_play) = (playing, false);
+    }
+
+    fn paused(&mut self) -> &mut Playground {
+        self.set_playing(false);
+        self.playground_mut()
+    }
+
     fn act(&mut self, action: Action) -> Outcome {
-        self.notices.drop_passing();
         self.playing |= self.options.play_on_act;
-        if !self.playing && action.action == Verb::Publish {
+        let waits_to_be_sent = !self.playing && action.action == Verb::Publish;
+        let outcome = self.change(Change::Act(action), false);
+        if waits_to_be_sent && outcome.is_done() {
             self.notices.show(Notice::plain("Time stands still. Play, or step forward, to send it."));
         }
-        match self.playground_mut().act(action) {
-            Ok(()) => Outcome::Done,
-            Err(problem) => self.refuse(problem.cause),
-        }
+        outcome
+    }
+
+    /// While this holds, slow work would cost frames.
+    pub fn is_moving(&self) -> bool {
+        self.is_replaying() || (self.playing && self.timeline().next_due().is_some())
+    }
+
+    /// Whether the page offers to go to just after this step.
+    pub fn can_seek_to(&self, step: u64) -> bool {
+        self.options.panels.timeline && step >= self.timeline().floor().unwrap_or_default().step
+    }
+
+    /// While this stays the same, what has happened in the run stays true, wherever the playhead goes.
+    pub fn edition(&self) -> (u32, u32) {
+        (self.opened, self.playground.edition())
     }
 }

@@ -80,7 +80,7 @@ fn a_renamed_node_keeps_its_messages() {
     }
     assert_eq!((lab.held_by("amy"), lab.depth("mail")), (vec!["till-1 redelivered".into()], (2, 1)));
     lab.press("ack", "amy");
-    (0..3).for_each(|_| lab.0.undo());
+    (0..3).for_each(|_| lab.0.undo().unwrap());
     assert_eq!((lab.held_by("ann"), lab.depth("emails")), (vec!["shop-2".into()], (1, 1)));
 }
 
@@ -89,9 +89,9 @@ fn undoing_a_deletion_brings_the_messages_back() {
     let mut lab = busy();
     edit(&mut lab, |it| it.delete(&NodeKind::Queue.named(&"emails".into())));
     assert_eq!(lab.fates(), "1 waiting, 2 discarded");
-    lab.0.undo();
+    lab.0.undo().unwrap();
     assert_eq!((lab.fates(), lab.depth("emails")), ("3 waiting".into(), (2, 1)));
-    lab.0.redo();
+    lab.0.redo().unwrap();
     assert_eq!(lab.0.scenario().queues, []);
 }
 
@@ -104,21 +104,19 @@ fn keystrokes_in_one_field_are_one_edit_in_the_run_and_one_undo() {
         lab.run(10);
     }
     assert_eq!((lab.timeline().run().moves.len(), &*lab.0.scenario().publishers[0].routing_key), (1, "ord"));
-    lab.0.undo();
+    lab.0.undo().unwrap();
     assert_eq!((&*lab.0.scenario().publishers[0].routing_key, lab.0.can_undo()), ("order.placed", false));
 }
 
 #[test]
-fn rewinding_shows_the_earlier_board_where_its_cards_are_now() {
+fn rewinding_moves_the_run_and_leaves_the_board() {
     let mut lab = busy();
     edit(&mut lab, |it| it.consumers.clear());
     let digest = lab.timeline().digest();
     edit(&mut lab, |it| it.queues[0].position = Some([7, 7]));
     assert_eq!(lab.timeline().digest(), digest);
     lab.timeline().step_back();
-    let board = lab.0.scenario();
-    assert_eq!(
-        (board.consumers.len(), board.queues[0].position, lab.0.document().consumers.len()),
-        (1, Some([7, 7]), 0)
-    );
+    let board = lab.0.document();
+    assert_eq!((board.consumers.len(), board.queues[0].position), (0, Some([7, 7])));
+    assert_eq!((lab.held_by("ann"), lab.0.is_before_an_edit()), (vec!["shop-1".into()], true));
 }

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 use warren::broker::Millis;
-use warren::sim::{Action, Count, Edit, JobState, Ledger, Run, Verb, World};
+use warren::sim::{Action, Change, Count, Edit, JobState, Ledger, Run, Verb, World};
 
 use crate::designs::{design, plain_design, random_design, random_faults, seeded, with_faults};
 use crate::lab::Lab;
@@ -86,8 +86,8 @@ proptest! {
             other.consumers[0].ack = Default::default();
             match kind {
                 0 | 1 => lab.0.edit(Edit { recreate: true, merge_key: (kind == 0).then(|| "field".into()), ..other.into() }).unwrap(),
-                2 => lab.0.undo(),
-                3 => lab.0.redo(),
+                2 => lab.0.insist(Change::Undo).unwrap(),
+                3 => lab.0.insist(Change::Redo).unwrap(),
                 4 => lab.timeline().seek(Millis(ms * 5)),
                 5 => _ = lab.timeline().step(),
                 _ => _ = lab.0.act(action),

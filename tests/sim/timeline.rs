@@ -1,7 +1,7 @@
 use serde_json::json;
 use warren::broker::{Millis, Via};
 use warren::scenario::FaultKind;
-use warren::sim::{Count, EventKind, JobNo, MarkKind, Run};
+use warren::sim::{Count, EventKind, JobNo, Ledger, MarkKind, Run};
 
 use crate::lab::Lab;
 
@@ -11,9 +11,9 @@ fn acting_in_the_past_starts_a_new_future_and_undo_brings_the_old_one_back() {
     lab.press("publish", "shop").press("ack", "ann");
     lab.timeline().seek(Millis(30));
     assert_eq!(lab.press("reject", "ann").run(100).fates(), "1 discarded");
-    lab.0.undo();
+    lab.0.undo().unwrap();
     assert_eq!((lab.world().now(), lab.run(100).fates()), (Millis(30), "1 done".into()));
-    lab.0.redo();
+    lab.0.redo().unwrap();
     assert_eq!(lab.fates(), "1 discarded");
 }
 
@@ -86,7 +86,7 @@ fn a_run_that_no_longer_fits_says_where_it_stopped() {
     let endless = Run { steps: Some(u64::MAX), ..run };
     assert_eq!(
         lab.0.replay(&endless).unwrap_err().cause,
-        "the run is longer than the limit of 1000000 steps"
+        "the run is longer than the limit of 20000000 steps"
     );
 }
 
@@ -95,6 +95,6 @@ fn a_rehearsal_repeats_the_actions_that_still_fit() {
     let mut lab = Lab::new(json!({"ann": {"ack": "by-hand"}}));
     let run = lab.press("publish", "shop").press("reject", "ann").press("publish", "shop").timeline().run();
     let mut automatic = Lab::new(json!({"ann": {"work_ms": 0}}));
-    automatic.0.rehearse(&run);
+    automatic.0.begin_rerun(automatic.0.document(), &run, Ledger::default());
     assert_eq!(automatic.run(1000).fates(), "2 done");
 }

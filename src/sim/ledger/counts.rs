@@ -44,7 +44,7 @@ pub enum Count {
 
 /// `published` and `confirmed` count jobs at the publisher. The rest count a job once for each queue it
 /// was routed to, and `done + waiting + refused + discarded + lost = total`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ledger {
     pub published: u64,

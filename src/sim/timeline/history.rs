@@ -58,7 +58,7 @@ impl History {
     }
 
     /// The last snapshot that is `early_enough`, or else the start.
-    pub fn snapshot(&self, early_enough: &dyn Fn(&Player) -> bool) -> &Player {
+    pub fn snapshot(&self, early_enough: impl Fn(&Player) -> bool) -> &Player {
         &self.snapshots[self.snapshots.partition_point(|snapshot| early_enough(snapshot)).max(1) - 1]
     }
 
@@ -70,7 +70,7 @@ impl History {
     }
 
     pub fn note_step(&mut self, player: &Player, made: Option<&Move>, before: &Ledger, effects: &Effects) {
-        let (step, ledger) = (player.world.steps, &player.world.jobs.ledger);
+        let (step, ledger) = (player.world.step_count(), &player.world.jobs.ledger);
         if step <= self.end_step {
             return;
         }
@@ -122,8 +122,8 @@ impl History {
     }
 
     pub fn forget_after(&mut self, player: &Player) {
-        let (step, now) = (player.world.steps, player.world.now());
-        self.snapshots.retain(|snapshot| snapshot.world.steps <= step);
+        let (step, now) = (player.world.step_count(), player.world.now());
+        self.snapshots.retain(|snapshot| snapshot.world.step_count() <= step);
         self.marks.retain(|mark| mark.step <= step);
         self.series.forget_from(now);
         (self.end, self.end_step) = (now, step);

@@ -19,10 +19,10 @@ impl Timeline {
         }
         // The log's first step may have lost some of its events.
         let last_step = self.log.front().map_or(self.step_count(), |event| event.step);
-        let mut player = self.history.snapshot(&|snapshot| snapshot.world.ledger().published < job.0).clone();
+        let mut player = self.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
         let (mut journey, mut replayed) = (Vec::new(), 0);
         let mut effects = Effects { records_events: true, ..Effects::default() };
-        while player.world.steps < last_step
+        while player.world.step_count() < last_step
             && replayed < MOST_REPLAYED_STEPS
             && self.step_aside(&mut player, &mut effects)
         {
@@ -32,20 +32,20 @@ impl Timeline {
                 break;
             }
         }
-        journey.extend(logged.into_iter().filter(|event| event.step > player.world.steps));
+        journey.extend(logged.into_iter().filter(|event| event.step > player.world.step_count()));
         journey
     }
 
     /// For an `Arrived` event: every binding tried, as the topology stood then.
     pub fn route_at(&self, arrival: &Event) -> Option<Route> {
         let EventKind::Arrived { message, .. } = &arrival.kind else { return None };
-        let mut player = self.history.snapshot(&|snapshot| snapshot.world.steps < arrival.step).clone();
+        let mut player = self.history.snapshot(|snapshot| snapshot.world.step_count() < arrival.step).clone();
         let effects = &mut Effects::default();
-        while player.world.steps + 1 < arrival.step && self.step_aside(&mut player, effects) {}
+        while player.world.step_count() + 1 < arrival.step && self.step_aside(&mut player, effects) {}
         Some(player.world.broker.query_route(message, true))
     }
 
-    fn step_aside(&self, player: &mut Player, effects: &mut Effects) -> bool {
+    pub(super) fn step_aside(&self, player: &mut Player, effects: &mut Effects) -> bool {
         player.peek(&self.moves).is_some_and(|next| player.take(next, effects).is_ok())
     }
 }

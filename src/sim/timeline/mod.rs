@@ -3,10 +3,13 @@
 mod agenda;
 mod history;
 mod journey;
+mod looks;
 mod player;
 mod playground;
+mod redesign;
 mod replay;
 mod series;
+mod travel;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -14,12 +17,16 @@ use std::rc::Rc;
 use crate::broker::Millis;
 use crate::scenario::{Problem, Scenario};
 use crate::sim::turn::Effects;
-use crate::sim::{Action, EditError, Event, Move, MoveKind, World};
+use crate::sim::{Action, Event, Move, MoveKind, World};
 use history::History;
 pub use history::{Mark, MarkKind};
+pub use looks::same_design;
 use player::Player;
-pub use playground::{Edit, Playground};
+pub use playground::{Activity, Change, Edit, Playground, Progress, Setback};
+pub use redesign::EditError;
 pub use series::Sample;
+use travel::Floor;
+pub use travel::Moment;
 
 const MOST_EVENTS: usize = 20_000;
 
@@ -31,6 +38,9 @@ pub struct Timeline {
     history: History,
     log: VecDeque<Event>,
     effects: Effects,
+    floor: Option<Floor>,
+    passed_over: Vec<(Move, String)>,
+    work: u64,
 }
 
 impl Timeline {
@@ -42,7 +52,16 @@ impl Timeline {
     fn starting(world: World) -> Self {
         let player = Player::new(world);
         let effects = Effects { records_events: true, ..Effects::default() };
-        Self { moves: Vec::new(), history: History::new(&player), player, log: VecDeque::new(), effects }
+        Self {
+            moves: Vec::new(),
+            history: History::new(&player),
+            player,
+            log: VecDeque::new(),
+            effects,
+            floor: None,
+            passed_over: Vec::new(),
+            work: 0,
+        }
     }
 
     /// With no event log, which plays faster.
@@ -54,7 +73,8 @@ impl Timeline {
     /// Another timeline at the same moment. It shares the snapshots, and its log is empty.
     fn fork(&self) -> Self {
         let (moves, player, history) = (self.moves.clone(), self.player.clone(), self.history.clone());
-        Self { moves, player, history, log: VecDeque::new(), effects: self.effects.clone() }
+        let (effects, passed_over) = (self.effects.clone(), self.passed_over.clone());
+        Self { moves, player, history, log: VecDeque::new(), effects, passed_over, ..*self }
     }
 
     /// Takes over the log of the timeline that this one was forked from.
@@ -74,7 +94,7 @@ impl Timeline {
 
     /// The scenario that the run began with.
     pub fn base(&self) -> &Rc<Scenario> {
-        self.history.snapshot(&|_| false).world.scenario()
+        self.history.snapshot(|_| false).world.scenario()
     }
 
     pub fn now(&self) -> Millis {
@@ -83,12 +103,27 @@ impl Timeline {
 
     /// Steps taken up to the playhead. While it stays the same, so does every view of the world.
     pub fn step_count(&self) -> u64 {
-        self.world().steps
+        self.world().step_count()
     }
 
     /// The furthest moment this future has been played to.
     pub fn end(&self) -> Millis {
         self.history.end
+    }
+
+    /// What was done by hand up to the playhead.
+    pub fn moves_made(&self) -> &[Move] {
+        &self.moves[..self.player.moves_made]
+    }
+
+    /// What was done by hand after the playhead, and happens again if the run is played on.
+    pub fn later_moves(&self) -> &[Move] {
+        &self.moves[self.player.moves_made..]
+    }
+
+    /// A running total of the effort spent on playing, in units of roughly equal cost.
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// When the next step happens; `None` when nothing will until someone acts.
@@ -108,7 +143,10 @@ impl Timeline {
         };
         self.history.pass_time(next.0, &self.player);
         let before = self.world().ledger();
+        // A move makes the player look at every client and queue again.
+        self.work += 1 + next.1.map_or(0, |_| self.world().actors().count() as u64);
         self.player.take(next, &mut self.effects)?;
+        self.work += self.effects.events.len() as u64;
         self.history.note_step(&self.player, next.1, &before, &self.effects);
         self.log_events();
         Ok(true)
@@ -118,10 +156,22 @@ impl Timeline {
         loop {
             match self.try_step(until) {
                 Ok(stepped) => return stepped,
-                // Only a rehearsed move can fail to fit.
-                Err(_) => _ = self.moves.remove(self.player.moves_made),
+                Err(cause) => self.pass_over(cause),
             }
         }
+    }
+
+    /// The next move was recorded in a run that went differently. An edit is made all the same.
+    fn pass_over(&mut self, cause: String) {
+        match &mut self.moves[self.player.moves_made] {
+            Move { kind: MoveKind::Edit(_), ledger, .. } => *ledger = None,
+            _ => self.passed_over.push((self.moves.remove(self.player.moves_made), cause)),
+        }
+    }
+
+    /// The moves of another run that did not fit this one, each with the reason.
+    pub fn passed_over(&self) -> &[(Move, String)] {
+        &self.passed_over
     }
 
     fn log_events(&mut self) {
@@ -150,73 +200,20 @@ impl Timeline {
         self.step_by(Millis(u64::MAX))
     }
 
-    pub fn step_back(&mut self) {
-        self.seek_step(self.step_count().saturating_sub(1));
-    }
-
-    pub fn seek(&mut self, to: Millis) {
-        self.leap(to < self.now(), &|snapshot| snapshot.world.now() <= to);
-        self.advance(to, u64::MAX);
-    }
-
-    pub fn seek_step(&mut self, step: u64) {
-        let backwards =
-            step < self.step_count() || (step == self.step_count() && self.player.last_step_at < self.now());
-        self.leap(backwards, &|snapshot| snapshot.world.steps <= step);
-        while self.step_count() < step && self.step() {}
-    }
-
-    /// Moves to the last snapshot that is `early_enough`, unless playing on is as quick.
-    fn leap(&mut self, backwards: bool, early_enough: &dyn Fn(&Player) -> bool) {
-        // Stop short of the target, so that the log has the events that lead up to it.
-        let target = self.history.snapshot(early_enough).world.steps;
-        let logged = self.log.front().is_some_and(|event| event.step < target) && target <= self.step_count();
-        let snapshot = self.history.snapshot(&|snapshot| snapshot.world.steps + u64::from(!logged) <= target);
-        let steps = snapshot.world.steps;
-        if backwards {
-            self.log.truncate(self.log.partition_point(|event| event.step <= steps));
-        } else if steps > self.step_count() {
-            self.log.clear();
-        } else {
-            return;
-        }
-        self.player = snapshot.clone();
-    }
-
-    /// Fills the log of a fork again.
-    fn relive(&mut self) {
-        let (step, now) = (self.step_count(), self.now());
-        self.leap(true, &|snapshot| snapshot.world.steps <= step);
-        while self.step_count() < step && self.step() {}
-        self.wait_until(now);
-    }
-
     /// Acts at the playhead. In the past, that starts a new future. An error changes nothing.
     pub fn act(&mut self, action: Action) -> Result<(), Problem> {
-        let mut world = self.world_to_change();
+        if self.is_amid_found_run() {
+            self.seek_step(self.step_count());
+        }
+        let mut world = self.world().clone();
         world.act(&action, &mut self.effects)?;
         self.record(MoveKind::Act(action), world);
-        Ok(())
-    }
-
-    /// The scenario must be valid.
-    fn edit(&mut self, scenario: Rc<Scenario>, recreate: bool) -> Result<(), EditError> {
-        let mut world = self.world_to_change();
-        world.edit(scenario.clone(), recreate, &mut self.effects)?;
-        self.record(MoveKind::Edit(scenario), world);
         Ok(())
     }
 
     /// A search's run holds back steps that are overdue. Cut short, it cannot have waited since its last step.
     fn is_amid_found_run(&self) -> bool {
         self.moves.get(self.player.moves_made).is_some_and(|next| matches!(next.kind, MoveKind::Step(_)))
-    }
-
-    fn world_to_change(&mut self) -> World {
-        if self.is_amid_found_run() {
-            self.seek_step(self.step_count());
-        }
-        self.world().clone()
     }
 
     fn record(&mut self, kind: MoveKind, world: World) {
@@ -248,8 +245,10 @@ impl Timeline {
         &self.log
     }
 
+    /// Those above the floor.
     pub fn marks(&self) -> &[Mark] {
-        &self.history.marks
+        let floor = self.floor().unwrap_or_default().step;
+        &self.history.marks[self.history.marks.partition_point(|mark| mark.step <= floor)..]
     }
 
     /// A few hundred evenly spaced samples at most, up to the playhead.

@@ -80,7 +80,7 @@ impl Player {
         let mut world = self.world.clone();
         match &next.kind {
             MoveKind::Act(action) => world.act(action, effects).map_err(|problem| problem.cause)?,
-            MoveKind::Edit(scenario) => _ = world.edit(scenario.clone(), true, effects),
+            MoveKind::Edit(scenario) => world.edit(scenario.clone(), &world.refusals(scenario), effects),
             MoveKind::Step(step) => world.step(world.choice_named(step)?, effects),
         }
         self.adopt(world);

@@ -87,7 +87,7 @@ impl AppState {
 
     fn delete_card(&mut self, mut draft: Scenario, node: &NodeId) {
         draft.delete(node);
-        if self.edit(draft.into()).is_done() {
+        if self.edit(Edit { recreate: true, ..draft.into() }).is_done() {
             self.select(Selection::None);
             self.board.ask_for_focus(Focus::Board);
             self.notices.show(Notice::plain(format!("Deleted the {node}. Undo brings it back.")));

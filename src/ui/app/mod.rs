@@ -57,6 +57,7 @@ pub fn App() -> Html {
         .maybe(table_view.then(|| div("table-view").child(mount::<table::TableView>())))
         .maybe(panels.narration.then(|| div("narration-slot").child(mount::<narration::Narration>())))
         .maybe(code_open.then(mount::<code::CodeDialog>))
+        .child(mount::<transport::RunNotes>())
         .child(notices(false));
     let footer = el("footer", "")
         .child(mount::<transport::Transport>())

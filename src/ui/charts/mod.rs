@@ -1,49 +1,61 @@
 //! The Charts tab: each queue over time, and a pinned run to compare with.
 
 mod compare;
-mod plot;
 
-use std::cell::RefCell;
+use yew::prelude::*;
 
-use super::inspector::redraw;
-use super::store::State;
-use super::widgets::{El, Field, div, el};
-use crate::broker::Name;
-use compare::Pinned;
+use crate::present::charts::{self, Chart, HEIGHT, PlotLine, WIDTH};
+use crate::state::AppState;
+use crate::ui::widgets::{El, Field, div, el};
 
 /// With more queues than this, one is chosen from a list.
 const MOST_AT_ONCE: usize = 3;
 
-thread_local!(static CHOSEN: RefCell<String> = const { RefCell::new(String::new()) });
-
-pub fn charts(state: &State) -> El {
+pub fn charts(state: &AppState, chosen: &UseStateHandle<String>) -> El {
     let scenario = state.scenario();
-    let pinned = compare::pinned(state);
-    let mut names: Vec<&Name> = scenario.queues.iter().map(|queue| &queue.name).collect();
+    let mut names: Vec<&str> = scenario.queues.iter().map(|queue| &*queue.name).collect();
     let chooser = (names.len() > MOST_AT_ONCE).then(|| {
-        let choices: Vec<_> = names.iter().map(|name| (&***name, &***name)).collect();
-        let chosen =
-            CHOSEN.with_borrow(|chosen| names.iter().position(|name| ***name == **chosen)).unwrap_or(0);
-        names = vec![names[chosen]];
-        Field::select("Queue", names[0], &choices, |name| {
-            CHOSEN.set(name);
-            redraw();
-        })
+        let (choices, chosen): (Vec<_>, _) =
+            (names.iter().map(|name| (*name, *name)).collect(), chosen.clone());
+        names = vec![names.iter().find(|name| **name == *chosen).unwrap_or(&names[0])];
+        Field::select("Queue", names[0], &choices, move |name| chosen.set(name))
     });
     div("stack")
-        .child(compare::comparison(state, pinned.as_deref()))
+        .child(compare::comparison(state))
         .maybe(chooser)
-        .children(names.iter().map(|name| queue(state, name, pinned.as_deref())))
+        .children(names.iter().map(|name| queue(state, name)))
         .maybe(names.is_empty().then(|| el("p", "dim").text("Each queue on the board gets its charts here.")))
 }
 
-fn queue(state: &State, name: &str, pinned: Option<&Pinned>) -> El {
+fn queue(state: &AppState, name: &str) -> El {
     let samples = state.timeline().series(name);
-    let runs = match pinned {
-        Some(pinned) => vec![(", pinned", pinned.series(name)), (", now", &samples[..])],
+    let pinned = state.comparison().map(|comparison| comparison.pinned_series(name));
+    let runs = match &pinned {
+        Some(pinned) => vec![(", pinned", &pinned[..]), (", now", &samples[..])],
         None => vec![("", &samples[..])],
     };
-    div("stack")
-        .child(el("h2", "clip").text(name))
-        .children(plot::MEASURES.iter().map(|measure| measure.html(&runs)))
+    let side_by_side = |charts: &Vec<Chart>| div("plots").children(charts.iter().map(figure));
+    div("stack").child(el("h2", "clip").text(name)).children(charts::charts(&runs).iter().map(side_by_side))
+}
+
+/// Each line has its own dashes as well as its own colour.
+fn figure(chart: &Chart) -> El {
+    let lines = || chart.lines.iter().enumerate().map(|(index, line)| (format!("line-{index}"), line));
+    let path = |(class, line): (String, &PlotLine)| {
+        let points: String = line.points.iter().map(|(x, y)| format!("{x},{y} ")).collect();
+        el("polyline", "").class(&class).attr("points", &points)
+    };
+    let picture = el("svg", "")
+        .attr("role", "img")
+        .label(&chart.summary)
+        .attr("viewBox", &format!("0 -2 {WIDTH} {}", HEIGHT + 4))
+        .attr("preserveAspectRatio", "none")
+        .children(lines().map(path));
+    el("figure", "plot")
+        .child(el("figcaption", "").text(&chart.caption))
+        .child(div("plot-area").attr("data-top", &chart.top).attr("data-end", &chart.end).child(picture))
+        .child(
+            el("ul", "legend")
+                .children(lines().map(|(class, line)| el("li", "").class(&class).text(&line.legend))),
+        )
 }

@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::inspector::settings::{Control, Form, Sheet, fault_kinds};
-use super::inspector::use_redraws;
+use super::inspector::Sheet;
 use super::store::{self, sends};
 use super::widgets::{El, button, dialog, div, el, span};
 use crate::check::Bounds;
 use crate::present::findings::Inquiry;
+use crate::present::forms::{self, Control, Form};
 use crate::present::words::counted;
 use crate::state::check::CheckMsg;
 
@@ -21,7 +21,7 @@ const INTRO: &str = "Warren tries every order of events, with these faults strik
 
 #[component]
 pub fn CheckDialog() -> Html {
-    use_redraws(None);
+    store::use_redraws(None);
     store::use_view(|state| state.check.changes);
     work::use_worker();
     let body = store::read(|state| {
@@ -47,28 +47,20 @@ pub fn use_pause_at_finding() {
     }));
 }
 
-fn visit(form: &mut Form, bounds: &mut Bounds) {
-    fault_kinds(form, &mut bounds.faults);
-    form.section("bounds", false);
-    form.field("bounds.jobs", &mut bounds.jobs);
-    form.field("bounds.max_faults", &mut bounds.max_faults);
-    form.field("bounds.max_states", &mut bounds.max_states);
-}
-
 fn question(mut bounds: Bounds) -> El {
     let mut form = Form::default();
-    visit(&mut form, &mut bounds);
-    let apply = |key: &str, text: &str, _| {
+    forms::bounds(&mut form, &mut bounds);
+    let apply = |key: &str, text: &str| {
         let (mut form, mut bounds) =
             (Form::applying(key, text), store::read(|state| state.check.bounds.clone()));
-        visit(&mut form, &mut bounds);
+        forms::bounds(&mut form, &mut bounds);
         form.check(bounds.validate().map_err(|problem| format!("This {}.", problem.cause)));
-        form.error.map(|reason| Err(reason.into())).unwrap_or_else(|| {
+        form.error.map(Err).unwrap_or_else(|| {
             store::send(CheckMsg::SetBounds(bounds));
             Ok(())
         })
     };
-    let sheet = Sheet { id: "bounds".into(), apply: Rc::new(apply), disabled: false };
+    let sheet = Sheet::new("bounds", apply);
     let (faults, limits) =
         form.rows.split_at(form.rows.iter().take_while(|row| row.control == Control::Flag).count());
     let faults =

@@ -1,84 +1,83 @@
 //! The side panel: settings and messages, the event log, and charts.
 
-mod journey;
 mod log;
 mod message;
-mod redraw;
-mod routing;
 mod selected;
-pub mod settings;
+mod sheet;
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
-pub use redraw::{is_moving, redraw, use_redraws};
+pub use sheet::Sheet;
 
-use super::charts;
-use super::ledger::count_words;
-use super::store::{self, Selection, State};
-use super::widgets::{button, closest, div, focus, tabs};
+use crate::present::inspect::{Attempt, EventFilter};
+use crate::present::ledger::count_words;
+use crate::state::{Msg, Selection};
+use crate::ui::widgets::{El, button, div, el, focus, tabs};
+use crate::ui::{charts, store};
+use selected::Trial;
 
-const TABS: [&str; 3] = ["Inspect", "Events", "Charts"];
 const PACE_MS: u32 = 250;
 
-thread_local! {
-    static TAB: Cell<usize> = const { Cell::new(0) };
-    static SELECTIONS: Cell<u32> = const { Cell::new(0) };
-    /// The document and the selection last drawn.
-    static SHOWN: RefCell<(u32, Selection)> = const { RefCell::new((0, Selection::None)) };
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Inspect,
+    Events,
+    Charts,
 }
 
-fn pick_tab(tab: usize) {
-    TAB.set(tab);
-    redraw();
-}
+const TABS: [(Tab, &str); 3] = [(Tab::Inspect, "Inspect"), (Tab::Events, "Events"), (Tab::Charts, "Charts")];
 
 #[component]
 pub fn SidePanel() -> Html {
-    let selection = store::read(follow_selection);
-    let tab = TAB.get();
-    let follows_run = tab > 0 || matches!(selection, Selection::Message(_) | Selection::Count(_));
-    use_redraws(follows_run.then_some(PACE_MS));
-    use_effect_with((), |()| {
-        let listener = commit_on_press();
-        || drop(listener)
-    });
+    let (selection, selections) = store::read(|state| (state.selection.clone(), state.selections));
+    let (tab, pick) = use_tab((selection != Selection::None).then_some(selections));
+    // These are kept here so that they outlast a look at another tab.
+    let (filter, trial) = (use_state(EventFilter::default), use_state(Trial::default));
+    let charted_queue = use_state(String::new);
+    let journey = use_mut_ref(|| None);
+
+    let follows_run = tab != Tab::Inspect || matches!(selection, Selection::Message(_) | Selection::Count(_));
+    store::use_redraws(follows_run.then_some(PACE_MS));
+    store::use_view(|state| (state.probe.clone(), state.panels.pins));
     use_effect(keep_focus());
     // Another subject gets a new panel, scrolled to its top.
-    let (subject, body) = store::read(|state| match (tab, &selection) {
-        (1, _) => ("events".into(), log::log(state)),
-        (2, _) => ("charts".into(), charts::charts(state)),
-        (_, Selection::Message(job)) => (job.0.to_string().into(), message::message(state, *job)),
+    let (key, body) = store::read(|state| match (tab, &selection) {
+        (Tab::Events, _) => ("events".into(), log::log(state, &filter)),
+        (Tab::Charts, _) => ("charts".into(), charts::charts(state, &charted_queue)),
+        (_, Selection::Message(job)) => (job.0.to_string().into(), message::message(state, *job, &journey)),
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
-        _ => selected::settings(state),
+        _ => selected::settings(state, &trial),
     });
-    let back = || button("‹ Scenario settings", || store::select(Selection::None)).class("link");
+    let back =
+        || button("‹ Scenario settings", || _ = store::send(Msg::Select(Selection::None))).class("link");
+    let index = TABS.iter().position(|(other, _)| *other == tab).unwrap_or(0);
     let panel = div("tab-panel")
         .attr("role", "tabpanel")
-        .label(TABS[tab])
+        .label(TABS[index].1)
         .attr("tabindex", "0")
-        .key(&subject)
+        .key(&key)
         .child(body)
-        .maybe((tab == 0 && selection != Selection::None).then(back));
-    div("side-panel").child(tabs("Side panel", &TABS, tab, Rc::new(pick_tab))).children([panel]).into()
+        .maybe((tab == Tab::Inspect && selection != Selection::None).then(back));
+    let row =
+        tabs("Side panel", &TABS.map(|(_, name)| name), index, Rc::new(move |at| pick.emit(TABS[at].0)));
+    div("side-panel").child(row).children([panel]).into()
 }
 
-/// Selecting something brings the Inspect tab forward, even if it was selected already.
-fn follow_selection(state: &State) -> Selection {
-    let is_picked = SELECTIONS.replace(state.selections) != state.selections;
-    if is_picked && state.selection != Selection::None {
-        TAB.set(0);
+/// Each new `selection` brings the Inspect tab forward.
+#[hook]
+fn use_tab(selection: Option<u32>) -> (Tab, Callback<Tab>) {
+    let (shown, draw) = (use_mut_ref(|| (Tab::Inspect, selection)), use_force_update());
+    if selection.is_some() && shown.borrow().1 != selection {
+        shown.replace((Tab::Inspect, selection));
     }
-    let now = (state.opened, state.selection.clone());
-    if SHOWN.replace(now.clone()) != now {
-        settings::forget_refusals();
-    }
-    now.1
+    let tab = shown.borrow().0;
+    let pick = move |tab| {
+        shown.borrow_mut().0 = tab;
+        draw.force_update();
+    };
+    (tab, pick.into())
 }
 
 /// If drawing takes away the control that has the focus, the panel gets it, so that the keyboard stays nearby.
@@ -94,16 +93,9 @@ fn keep_focus() -> impl FnOnce() {
     }
 }
 
-/// A field hands over its text when it loses the focus. A press on the board, or on a button in Safari or on a
-/// touch screen, may not take the focus, and yet must act on what was just typed.
-fn commit_on_press() -> EventListener {
-    let document = gloo::utils::document();
-    let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: true };
-    EventListener::new_with_options(&document.clone(), "pointerdown", options, move |event| {
-        let typing =
-            document.active_element().filter(|element| element.matches(".side .field > *") == Ok(true));
-        if let Some(field) = typing.filter(|_| closest(event, ".side").is_none()) {
-            _ = field.unchecked_ref::<HtmlElement>().blur();
-        }
-    })
+/// Each binding tried, and whether it matched.
+fn hops(attempts: &[Attempt]) -> El {
+    let line =
+        |attempt: &Attempt| el("li", if attempt.matched { "hit" } else { "miss" }).child(attempt.why.html());
+    el("ul", "hops").children(attempts.iter().map(line))
 }

@@ -1,56 +1,51 @@
 //! The Inspect tab for a card, a binding or the scenario: its settings, and what follows from them.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::redraw;
-use super::routing::routing;
-use super::settings::{Control, Names, Row, Sheet, sheet_for, typed};
-use crate::broker::{FieldValue, Message, Name, Properties, Setting};
-use crate::scenario::{Binding, DestinationType, NodeId, NodeKind, Publisher, Scenario, Template};
-use crate::ui::narration::{field_text, say};
-use crate::ui::store::{self, Selection, State};
+use super::{Sheet, hops};
+use crate::broker::{Message, Name};
+use crate::present::forms::{self, Control, Names, Row, Subject, labels};
+use crate::present::inspect::{Destination, Facts, example_key, trial_message};
+use crate::scenario::{Binding, NodeId, NodeKind, Publisher, Scenario};
+use crate::state::{AppState, Msg, Selection};
+use crate::ui::store;
 use crate::ui::widgets::{El, Field, button, div, el, list};
 
 /// A card with more lists this many of its bindings; the table view has them all.
 const MOST_BINDINGS: usize = 20;
 
-thread_local! {
-    /// The routing key and the headers being tried on an exchange.
-    static TRIAL: RefCell<[String; 2]> = const { RefCell::new([String::new(), String::new()]) };
+/// What is being tried on an exchange.
+#[derive(Clone, Default, PartialEq)]
+pub struct Trial {
+    key: String,
+    headers: String,
 }
 
 /// With a key that stays the same through a rename.
-pub fn settings(state: &State) -> (Rc<str>, El) {
-    let scenario = state.scenario();
-    let subject = match &state.selection {
-        Selection::Node(node) if scenario.contains(node) => &state.selection,
-        Selection::Binding(binding) if scenario.bindings.contains(binding) => &state.selection,
-        _ => &Selection::None,
-    };
-    let disabled = !state.options.can_edit();
-    let (sheet, rows) = sheet_for(subject, &mut Scenario::clone(&scenario), &Names::of(&scenario), disabled);
+pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El) {
+    let (scenario, subject) = (state.scenario(), state.subject());
+    let sheet = Sheet::of(&subject, &scenario, state);
+    let rows = forms::rows(&mut Scenario::clone(&scenario), &subject, &Names::of(&scenario));
     let (buttons, rows) = rows.split_at(rows.iter().take_while(|row| row.control == Control::Button).count());
     let (common, folded) =
         rows.split_at(rows.iter().take_while(|row| row.control != Control::Section).count());
-    let (title, common, facts) = match subject {
-        Selection::Node(node) => {
-            let common = match scenario.publisher(&node.name).filter(|_| node.kind == NodeKind::Publisher) {
-                Some(publisher) => publishing(state, publisher, &sheet, common),
-                None => sheet.rows(common),
-            };
-            (node.kind.word(), common, facts(state, node))
+    let (common, facts) = match &subject {
+        Subject::Node(node) => {
+            match scenario.publisher(&node.name).filter(|_| node.kind == NodeKind::Publisher) {
+                Some(publisher) => (publishing(state, publisher, &sheet, common), None),
+                None => (sheet.rows(common), facts(state, node, trial)),
+            }
         }
-        Selection::Binding(_) => ("binding", sheet.rows(common), Html::default()),
-        _ => ("scenario", list(vec![welcome(&scenario).into(), sheet.rows(common)]), Html::default()),
+        Subject::Binding(_) => (sheet.rows(common), None),
+        Subject::Scenario => (list(vec![welcome(&scenario).into(), sheet.rows(common)]), None),
     };
     let head = div("row panel-head")
-        .child(el("h2", "kind").text(title))
-        .maybe((!disabled).then(|| sheet.rows(buttons)));
+        .child(el("h2", "kind").text(subject.kind()))
+        .maybe(state.options.can_edit().then(|| sheet.rows(buttons)));
     let folds = div("folds").child(sheet.rows(folded));
-    (sheet.id, div("settings").child(head).child(common).child(facts).child(folds))
+    (sheet.id, div("settings").child(head).child(common).maybe(facts).child(folds))
 }
 
 fn welcome(scenario: &Scenario) -> El {
@@ -62,8 +57,8 @@ fn welcome(scenario: &Scenario) -> El {
 }
 
 /// A publisher's common settings, with where its key leads shown under the key.
-fn publishing(state: &State, publisher: &Publisher, sheet: &Sheet, rows: &[Row]) -> Html {
-    let Some(at) = rows.iter().position(|row| row.id == "publisher.routing_key") else {
+fn publishing(state: &AppState, publisher: &Publisher, sheet: &Sheet, rows: &[Row]) -> Html {
+    let Some(at) = rows.iter().position(|row| row.of == labels::PUBLISHER_ROUTING_KEY) else {
         return Html::default();
     };
     let saved = Message {
@@ -72,105 +67,50 @@ fn publishing(state: &State, publisher: &Publisher, sheet: &Sheet, rows: &[Row])
         properties: publisher.properties.clone(),
         ..Message::default()
     };
-    let message = state.probe.as_deref().unwrap_or(&saved);
-    let leads_to = outcome(state, message);
+    let leads_to = destination(state, state.probe.as_deref().unwrap_or(&saved));
     let on_draft = move |key: Option<String>| {
-        probe(key.map(|key| Message { routing_key: example_key(&key.into()), ..saved.clone() }))
+        probe(key.map(|key| Message { routing_key: example_key(&key.into()), ..saved.clone() }));
     };
-    let key = sheet.setting(&rows[at], Some(Rc::new(on_draft))).child(leads_to);
+    let key = sheet.setting(&rows[at], sheet.field(&rows[at]).on_draft(on_draft)).child(leads_to);
     list(vec![sheet.rows(&rows[..at]), key.into(), sheet.rows(&rows[at + 1..])])
-}
-
-/// The first key that a template could give.
-fn example_key(key: &Name) -> Name {
-    Template::parse(key).render(1, &mut |_| 0)
 }
 
 /// Lights up the bindings that a message would match.
 fn probe(message: Option<Message>) {
-    store::update(|state| state.probe = message.map(Rc::new));
-    redraw();
+    store::send(Msg::SetProbe(message));
 }
 
-fn outcome(state: &State, message: &Message) -> El {
-    if !message.exchange.is_empty() && !state.world().broker().query_has_exchange(&message.exchange) {
-        let verdict = say("The broker has no exchange {name}.", &[&message.exchange]);
-        return div("slot outcome").child(el("p", "warn").child(verdict.html()));
-    }
-    let route = state.world().broker().query_route(message, true);
-    let start = say("{code} reaches ", &[&message.routing_key]);
-    let verdict = match &route.queues[..] {
-        [queue] => start.and("{name}.", &[queue]),
-        [] => start.and("no queue.", &[]),
-        queues => start.and("{} queues.", &[&queues.len().to_string()]),
-    };
-    let verdict = el("p", if route.queues.is_empty() { "warn" } else { "" }).child(verdict.html());
-    div("slot outcome").child(verdict).child(routing(&route, message, &state.scenario()))
+fn destination(state: &AppState, message: &Message) -> El {
+    let found = Destination::of(message, &state.scenario(), state.world().broker());
+    let verdict = el("p", if found.reaches_a_queue { "" } else { "warn" }).child(found.verdict.html());
+    div("slot outcome").child(verdict).child(hops(&found.attempts))
 }
 
-fn facts(state: &State, node: &NodeId) -> Html {
-    let (broker, scenario, name) = (state.world().broker(), state.scenario(), &node.name);
-    let mut parts: Vec<Html> = Vec::new();
-    let (settings, policies, is_simulated) = match node.kind {
-        NodeKind::Queue => {
-            let is_simulated = scenario.queue(name).is_some_and(|queue| queue.is_simulated());
-            (broker.query_queue_settings(name), broker.query_queue_policies(name), is_simulated)
-        }
-        NodeKind::Exchange => {
-            let is_simulated = scenario.exchange(name).is_some_and(|exchange| exchange.is_simulated());
-            (broker.query_exchange_settings(name), broker.query_exchange_policies(name), is_simulated)
-        }
-        NodeKind::Publisher | NodeKind::Consumer => return Html::default(),
-    };
-    let note =
+fn facts(state: &AppState, node: &NodeId, tried: &UseStateHandle<Trial>) -> Option<Html> {
+    let scenario = state.scenario();
+    let facts = Facts::of(node, &scenario, state.world().broker())?;
+    let absent =
         "The simulated broker does not have this: it is not declared, or is of a type that is not simulated.";
-    parts.push(if is_simulated {
-        in_force(&settings, &policies)
+    let in_force = if facts.is_simulated {
+        group("In force", facts.in_force.iter().map(|line| el("li", "").child(line.html())).collect())
     } else {
-        el("p", "slot warn").text(note).into()
-    });
-    parts.push(bindings(&scenario, node));
-    if node.kind == NodeKind::Exchange && is_simulated {
-        parts.push(trial(state, name).into());
-    }
-    list(parts)
+        el("p", "slot warn").text(absent).into()
+    };
+    let trial =
+        (node.kind == NodeKind::Exchange && facts.is_simulated).then(|| trial(state, &node.name, tried));
+    Some(list(vec![in_force, bindings(&facts.bindings), trial.map(Html::from).unwrap_or_default()]))
 }
 
-fn in_force(settings: &[Setting], policies: &[Name]) -> Html {
-    let line = |setting: &Setting| {
-        let start = say("{code} is {code}, from ", &[&setting.key, &field_text(&setting.value)]);
-        match &setting.policy {
-            Some(policy) => start.and("policy {name}.", &[policy]),
-            None => start.and("its argument.", &[]),
-        }
-    };
-    let mut lines: Vec<_> = settings.iter().map(line).collect();
-    if let [winner, hidden @ ..] = policies {
-        let template = "Policy {name} matches too, but only {name} applies: policies never merge.";
-        lines.extend(hidden.iter().map(|policy| say(template, &[policy, winner])));
-    }
-    group("In force", lines.iter().map(|line| el("li", "").child(line.html())).collect())
-}
-
-fn bindings(scenario: &Scenario, node: &NodeId) -> Html {
-    let is_exchange = node.kind == NodeKind::Exchange;
-    let touches = |binding: &&Binding| {
-        (is_exchange && binding.source == node.name)
-            || (binding.destination == node.name
-                && is_exchange == (binding.destination_type == DestinationType::Exchange))
-    };
-    let line = |binding: &Binding| {
+fn bindings(bindings: &[&Binding]) -> Html {
+    let line = |&binding: &&Binding| {
         let selection = Selection::Binding(binding.clone());
-        let open = move || store::select(selection.clone());
+        let open = move || _ = store::send(Msg::Select(selection.clone()));
         let ends = button(&format!("{} → {}", binding.source, binding.destination), open).class("link");
         el("li", "row wrap").child(ends).child(el("code", "dim").text(&binding.routing_key))
     };
-    let mut lines: Vec<_> =
-        scenario.bindings.iter().filter(touches).take(MOST_BINDINGS + 1).map(line).collect();
-    if let Some(last) = lines.get_mut(MOST_BINDINGS) {
-        *last = el("li", "dim").text("The table view lists the rest.");
-    }
-    group("Bindings", lines)
+    let rest =
+        (bindings.len() > MOST_BINDINGS).then(|| el("li", "dim").text("The table view lists the rest."));
+    group("Bindings", bindings.iter().take(MOST_BINDINGS).map(line).chain(rest).collect())
 }
 
 fn group(title: &str, items: Vec<El>) -> Html {
@@ -181,35 +121,32 @@ fn group(title: &str, items: Vec<El>) -> Html {
 }
 
 /// "Where does this key go?"
-fn trial(state: &State, exchange: &Name) -> El {
-    let texts = TRIAL.with_borrow(Clone::clone);
-    let (message, error) = trial_message(exchange);
-    let field = |index: usize, label| {
-        let exchange = exchange.clone();
-        let on_draft = move |text: Option<String>| probe(text.map(|_| trial_message(&exchange).0));
-        let on_change = move |text| TRIAL.with_borrow_mut(|texts| texts[index] = text);
-        Field::text(label, &texts[index], on_change).live().on_draft(on_draft)
+fn trial(state: &AppState, exchange: &Name, tried: &UseStateHandle<Trial>) -> El {
+    let field = |label, value: &str, part: fn(&mut Trial) -> &mut String| {
+        let (exchange, before, tried) = (exchange.clone(), Trial::clone(tried), tried.clone());
+        let with = move |text| {
+            let mut trial = before.clone();
+            *part(&mut trial) = text;
+            trial
+        };
+        let drafted = with.clone();
+        let on_draft = move |text: Option<String>| {
+            probe(text.map(&drafted).map(|trial| trial_message(&exchange, &trial.key, &trial.headers).0));
+        };
+        Field::text(label, value, move |text| tried.set(with(text))).live().on_draft(on_draft)
     };
-    let uses_headers = !texts[1].is_empty()
+    let (message, error) = trial_message(exchange, &tried.key, &tried.headers);
+    let key = field("Where does this key go?", &tried.key, |trial| &mut trial.key);
+    let uses_headers = !tried.headers.is_empty()
         || state.scenario().exchanges.iter().any(|exchange| &*exchange.kind == "headers");
+    let headers = uses_headers.then(|| {
+        field("With these headers", &tried.headers, |trial| &mut trial.headers)
+            .placeholder(r#"{"format": "pdf"}"#)
+            .error(&error.unwrap_or_default())
+    });
+    let is_tried = state.probe.is_some() || **tried != Trial::default();
     div("facts")
-        .child(field(0, "Where does this key go?").placeholder("Try a routing key").help("Nothing is sent."))
-        .maybe(
-            uses_headers
-                .then(|| field(1, "With these headers").placeholder(r#"{"format": "pdf"}"#).error(&error)),
-        )
-        .maybe(
-            (state.probe.is_some() || texts.iter().any(|text| !text.is_empty()))
-                .then(|| outcome(state, &message).attr("role", "status")),
-        )
-}
-
-fn trial_message(exchange: &Name) -> (Message, String) {
-    let [key, headers] = TRIAL.with_borrow(Clone::clone);
-    let (headers, error) = match typed("table", &headers) {
-        Ok(FieldValue::Table(table)) => (Some(Rc::new(table)), String::new()),
-        other => (None, other.err().unwrap_or_default()),
-    };
-    let properties = Properties { headers, ..Properties::default() };
-    (Message { exchange: exchange.clone(), routing_key: key.into(), properties, ..Message::default() }, error)
+        .child(key.placeholder("Try a routing key").help("Nothing is sent."))
+        .maybe(headers)
+        .maybe(is_tried.then(|| destination(state, &message).attr("role", "status")))
 }

@@ -12,7 +12,6 @@ pub use crate::present::narration::{
 pub use crate::present::sentence::{Sentence, say};
 pub use crate::present::words::{counted, field_json, field_text, grouped, instant};
 
-use super::inspector::{is_moving, use_redraws};
 use super::store::{self, State};
 use super::widgets::{div, el};
 use crate::present::ledger::summary;
@@ -51,7 +50,7 @@ impl Narrator {
             (self.stamp, self.line) = ((revision, step), line);
         }
         let now = js_sys::Date::now();
-        if self.is_summarising() && (!is_moving(state) || now - self.summarised_at > SUMMARY_EVERY_MS) {
+        if self.is_summarising() && (!state.is_moving() || now - self.summarised_at > SUMMARY_EVERY_MS) {
             (self.summary, self.summarised_at) = (summary(&state.world().ledger()), now);
         }
     }
@@ -88,7 +87,7 @@ pub fn Narration() -> Html {
         narrator.catch_up(state);
         (narrator.html(state), narrator.is_heavy)
     });
-    use_redraws(Some(if is_heavy { HEAVY_PACE_MS } else { LIGHT_PACE_MS }));
+    store::use_redraws(Some(if is_heavy { HEAVY_PACE_MS } else { LIGHT_PACE_MS }));
     html
 }
 

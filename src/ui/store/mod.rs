@@ -4,6 +4,7 @@
 //! changes once, after the current task. Never send from inside a `read` or `use_view` closure.
 
 mod commands;
+mod pace;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -15,6 +16,7 @@ pub use crate::state::{
     Tone, first_visit,
 };
 pub use commands::*;
+pub use pace::use_redraws;
 
 use crate::scenario::Scenario;
 use crate::state::{AppState, Effect, Msg, Outcome};

@@ -1,14 +1,15 @@
 //! The topology as tables: every node and connection can be changed here without the canvas.
 
-use std::cell::{Cell, RefCell};
-
 use yew::prelude::*;
 
-use super::inspector::settings::{Names, Row, sheet_for};
-use super::inspector::{redraw, use_redraws};
-use super::store::{self, Selection, State};
-use super::widgets::{El, Field, button, div, el};
-use crate::scenario::{Binding, NodeKind, Scenario};
+use crate::present::forms::labels::{self, Label};
+use crate::present::forms::{self, Names, Row, Subject};
+use crate::scenario::{NodeKind, Scenario};
+use crate::sim::Edit;
+use crate::state::{AppState, Msg, Selection};
+use crate::ui::inspector::Sheet;
+use crate::ui::store;
+use crate::ui::widgets::{El, Field, button, div, el};
 
 /// Rows shown in each table, and added by each "Show more".
 const PAGE: usize = 20;
@@ -18,10 +19,10 @@ struct Listing {
     /// `None` for bindings.
     kind: Option<NodeKind>,
     /// Each column's heading, and the settings it holds.
-    columns: &'static [(&'static str, &'static [&'static str])],
+    columns: &'static [(&'static str, &'static [&'static Label])],
 }
 
-const NAME: (&str, &[&str]) = ("Name", &["name"]);
+const NAME: (&str, &[&Label]) = ("Name", &[labels::NAME]);
 
 const LISTINGS: [Listing; 5] = [
     Listing {
@@ -29,9 +30,9 @@ const LISTINGS: [Listing; 5] = [
         kind: Some(NodeKind::Publisher),
         columns: &[
             NAME,
-            ("Exchange", &["publisher.exchange"]),
-            ("Routing key", &["publisher.routing_key"]),
-            ("Confirms", &["publisher.confirms"]),
+            ("Exchange", &[labels::PUBLISHER_EXCHANGE]),
+            ("Routing key", &[labels::PUBLISHER_ROUTING_KEY]),
+            ("Confirms", &[labels::PUBLISHER_CONFIRMS]),
         ],
     },
     Listing {
@@ -39,18 +40,18 @@ const LISTINGS: [Listing; 5] = [
         kind: Some(NodeKind::Exchange),
         columns: &[
             NAME,
-            ("Type", &["exchange.type"]),
-            ("Alternate exchange", &["argument.alternate-exchange"]),
-            ("New binding", &["add_binding"]),
+            ("Type", &[labels::EXCHANGE_TYPE]),
+            ("Alternate exchange", &[labels::ARGUMENT_ALTERNATE_EXCHANGE]),
+            ("New binding", &[labels::ADD_BINDING]),
         ],
     },
     Listing {
         title: "Bindings",
         kind: None,
         columns: &[
-            ("From", &["binding.source"]),
-            ("To", &["binding.destination"]),
-            ("Key", &["binding.routing_key"]),
+            ("From", &[labels::BINDING_SOURCE]),
+            ("To", &[labels::BINDING_DESTINATION]),
+            ("Key", &[labels::BINDING_ROUTING_KEY]),
         ],
     },
     Listing {
@@ -58,9 +59,9 @@ const LISTINGS: [Listing; 5] = [
         kind: Some(NodeKind::Queue),
         columns: &[
             NAME,
-            ("Type", &["argument.queue-type"]),
-            ("Dead-letter exchange", &["argument.dead-letter-exchange"]),
-            ("Dead-letter key", &["argument.dead-letter-routing-key"]),
+            ("Type", &[labels::ARGUMENT_QUEUE_TYPE]),
+            ("Dead-letter exchange", &[labels::ARGUMENT_DEAD_LETTER_EXCHANGE]),
+            ("Dead-letter key", &[labels::ARGUMENT_DEAD_LETTER_ROUTING_KEY]),
         ],
     },
     Listing {
@@ -68,64 +69,54 @@ const LISTINGS: [Listing; 5] = [
         kind: Some(NodeKind::Consumer),
         columns: &[
             NAME,
-            ("Queues", &["drop_queue", "add_queue"]),
-            ("Acknowledgement", &["consumer.ack"]),
-            ("Prefetch", &["consumer.prefetch_count"]),
+            ("Queues", &[labels::DROP_QUEUE, labels::ADD_QUEUE]),
+            ("Acknowledgement", &[labels::CONSUMER_ACK]),
+            ("Prefetch", &[labels::CONSUMER_PREFETCH_COUNT]),
         ],
     },
 ];
 
-thread_local! {
-    static SEARCH: RefCell<String> = const { RefCell::new(String::new()) };
-    static SHOWN: Cell<usize> = const { Cell::new(PAGE) };
+/// Which rows are shown.
+struct Filter {
+    search: UseStateHandle<String>,
+    most: UseStateHandle<usize>,
 }
 
 #[component]
 pub fn TableView() -> Html {
-    use_redraws(None);
-    let search = SEARCH.with_borrow(Clone::clone);
-    let find = |text| {
-        SEARCH.set(text);
-        redraw();
-    };
+    store::use_redraws(None);
+    let filter = Filter { search: use_state(String::new), most: use_state(|| PAGE) };
+    let search = filter.search.setter();
+    let find = Field::text("Only names containing", &filter.search, move |text| search.set(text));
     store::read(|state| {
         let mut scratch = Scenario::clone(&state.scenario());
         let names = Names::of(&scratch);
-        let wanted = search.trim().to_ascii_lowercase();
-        let tables = LISTINGS.iter().map(|listing| listing.html(state, &wanted, &mut scratch, &names));
-        div("tables")
-            .child(Field::text("Only names containing", &search, find).live().class("inline"))
-            .children(tables)
-            .into()
+        let tables = LISTINGS.iter().map(|listing| listing.html(state, &filter, &mut scratch, &names));
+        div("tables").child(find.live().class("inline")).children(tables).into()
     })
 }
 
 impl Listing {
-    /// Each subject with what a screen reader should call it.
-    fn subjects(&self, scenario: &Scenario) -> Vec<(Selection, String)> {
-        let Some(kind) = self.kind else {
-            let named = |binding: &Binding| format!("binding {} to {}", binding.source, binding.destination);
-            return scenario
-                .bindings
-                .iter()
-                .map(|binding| (Selection::Binding(binding.clone()), named(binding)))
-                .collect();
-        };
-        let nodes = scenario.nodes().into_iter().filter(|node| node.kind == kind);
-        nodes.map(|node| (Selection::Node(node.clone()), node.to_string())).collect()
+    fn subjects(&self, scenario: &Scenario) -> Vec<Subject> {
+        match self.kind {
+            Some(kind) => {
+                scenario.nodes().into_iter().filter(|it| it.kind == kind).map(Subject::Node).collect()
+            }
+            None => scenario.bindings.iter().cloned().map(Subject::Binding).collect(),
+        }
     }
 
-    fn html(&self, state: &State, wanted: &str, scratch: &mut Scenario, names: &Names) -> El {
-        let mut subjects = self.subjects(scratch);
-        subjects.retain(|(_, name)| {
-            name.split_once(' ').is_some_and(|(_, name)| name.to_ascii_lowercase().contains(wanted))
+    fn html(&self, state: &AppState, filter: &Filter, scratch: &mut Scenario, names: &Names) -> El {
+        let (mut subjects, wanted) = (self.subjects(scratch), filter.search.trim().to_ascii_lowercase());
+        subjects.retain(|subject| {
+            subject
+                .name()
+                .split_once(' ')
+                .is_some_and(|(_, name)| name.to_ascii_lowercase().contains(&wanted))
         });
-        let hidden = subjects.len().saturating_sub(SHOWN.get());
-        let rows: Vec<_> = subjects
-            .iter()
-            .take(SHOWN.get())
-            .map(|(subject, name)| self.row(state, subject, name, scratch, names))
-            .collect();
+        let hidden = subjects.len().saturating_sub(*filter.most);
+        let shown = subjects.iter().take(*filter.most);
+        let rows: Vec<_> = shown.map(|subject| self.row(state, subject, scratch, names)).collect();
         let headings = self.columns.iter().map(|(heading, _)| *heading).chain(["Actions"]);
         let headings =
             el("tr", "").children(headings.map(|heading| el("th", "").attr("scope", "col").text(heading)));
@@ -139,11 +130,17 @@ impl Listing {
                 .child(el("thead", "").child(headings))
                 .child(el("tbody", "").children(rows)),
         };
-        let more = || {
-            SHOWN.set(SHOWN.get() + PAGE);
-            redraw();
+        let most = filter.most.clone();
+        let more = move || most.set(*most + PAGE);
+        let add = |kind: NodeKind| {
+            let search = filter.search.setter();
+            let press = move || {
+                // The new row must not be hidden.
+                search.set(String::new());
+                add(kind);
+            };
+            button(&format!("New {}", kind.word()), press).class("push")
         };
-        let add = |kind: NodeKind| button(&format!("New {}", kind.word()), move || add(kind)).class("push");
         el("section", "")
             .child(
                 div("row")
@@ -154,47 +151,40 @@ impl Listing {
             .maybe((hidden > 0).then(|| button(&format!("Show more ({hidden} hidden)"), more)))
     }
 
-    fn row(
-        &self,
-        state: &State,
-        subject: &Selection,
-        name: &str,
-        scratch: &mut Scenario,
-        names: &Names,
-    ) -> El {
-        let (sheet, mut rows) = sheet_for(subject, scratch, names, !state.options.can_edit());
-        let sheet = sheet.within("table");
-        let mut settings = |ids: &[&str]| {
+    fn row(&self, state: &AppState, subject: &Subject, scratch: &mut Scenario, names: &Names) -> El {
+        let (sheet, mut rows) = (Sheet::of(subject, scratch, state), forms::rows(scratch, subject, names));
+        let name = subject.name();
+        let mut settings = |wanted: &[&Label]| {
             let bare = |row: Row| {
-                let owner = if row.owner.is_empty() { name.into() } else { row.owner };
+                let owner = if row.owner.is_empty() { name.clone() } else { row.owner };
                 Row { owner, help: "", name: String::new(), ..row }
             };
-            sheet.rows(&rows.extract_if(.., |row| ids.contains(&row.id)).map(bare).collect::<Vec<_>>())
+            sheet.rows(&rows.extract_if(.., |row| wanted.contains(&row.of)).map(bare).collect::<Vec<_>>())
         };
         let cells: Vec<_> = self
             .columns
             .iter()
             .map(|(heading, ids)| el("td", "").attr("data-heading", heading).child(settings(ids)))
             .collect();
-        let selection = subject.clone();
-        let open = button("Settings", move || store::inspect(selection.clone()))
+        let selection = Selection::from(subject.clone());
+        let is_selected = state.selection == selection;
+        let open = button("Settings", move || _ = store::send(Msg::Inspect(selection.clone())))
             .label(&format!("Settings of {name}"));
-        let actions =
-            div("row").maybe(state.options.panels.inspector.then_some(open)).child(settings(&["delete"]));
+        let actions = div("row")
+            .maybe(state.options.panels.inspector.then_some(open))
+            .child(settings(&[labels::DELETE]));
         el("tr", "")
             .key(&sheet.id)
-            .class_if(state.selection == *subject, "selected")
+            .class_if(is_selected, "selected")
             .children(cells)
             .child(el("td", "").child(actions))
     }
 }
 
 fn add(kind: NodeKind) {
-    let mut scenario = store::draft();
+    let mut scenario = store::read(AppState::draft);
     let node = scenario.add_node(kind, None);
-    // The new row comes last, and must not be hidden.
-    SEARCH.take();
-    if store::edit(scenario) {
-        store::select(Selection::Node(node));
+    if store::send(Edit::from(scenario)).is_done() {
+        store::send(Msg::Select(Selection::Node(node)));
     }
 }

@@ -1,32 +1,43 @@
 //! The settings of the scenario as a whole.
 
 use super::form::{Control, Form};
+use super::labels;
 use super::topology::{self, Names, choices_of};
 use super::value::Value;
-use crate::broker::{FieldValue, Name};
+use crate::broker::{FieldValue, Name, QueueType};
+use crate::check::Bounds;
+use crate::present::narration::{fault_clause, fault_label};
+use crate::present::words::duration;
 use crate::scenario::{Fault, FaultKind, NodeKind, Policy, Scenario};
-use crate::ui::narration::{fault_clause, fault_label};
-use crate::ui::widgets::duration;
 
 pub fn scenario(form: &mut Form, scenario: &mut Scenario, names: &Names) {
     let mut title = Name::from(scenario.title.as_str());
-    if form.field("scenario.title", &mut title) {
+    if form.field(labels::SCENARIO_TITLE, &mut title) {
         scenario.title = title.to_string();
     }
-    form.section("timing", false);
-    form.field("scenario.seed", &mut scenario.seed);
-    form.field("scenario.latency_ms", &mut scenario.latency_ms);
-    form.field("scenario.store_ms", &mut scenario.store_ms);
+    form.section(labels::TIMING, false);
+    form.field(labels::SCENARIO_SEED, &mut scenario.seed);
+    form.field(labels::SCENARIO_LATENCY_MS, &mut scenario.latency_ms);
+    form.field(labels::SCENARIO_STORE_MS, &mut scenario.store_ms);
     policies(form, &mut scenario.policies, names);
     faults(form, scenario);
 
-    form.section("random", scenario.chaos.is_some());
-    if let Some(chaos) = form.optional("scenario.chaos", &mut scenario.chaos) {
-        form.field("chaos.every_ms", &mut chaos.every_ms);
-        form.field("chaos.recover_after_ms", &mut chaos.recover_after_ms);
-        form.field("chaos.count", &mut chaos.count);
+    form.section(labels::RANDOM, scenario.chaos.is_some());
+    if let Some(chaos) = form.optional(labels::SCENARIO_CHAOS, &mut scenario.chaos) {
+        form.field(labels::CHAOS_EVERY_MS, &mut chaos.every_ms);
+        form.field(labels::CHAOS_RECOVER_AFTER_MS, &mut chaos.recover_after_ms);
+        form.field(labels::CHAOS_COUNT, &mut chaos.count);
         fault_kinds(form, &mut chaos.kinds);
     }
+}
+
+/// What a search may try: the faults first, then its limits in a folded section.
+pub fn bounds(form: &mut Form, bounds: &mut Bounds) {
+    fault_kinds(form, &mut bounds.faults);
+    form.section(labels::BOUNDS, false);
+    form.field(labels::BOUNDS_JOBS, &mut bounds.jobs);
+    form.field(labels::BOUNDS_MAX_FAULTS, &mut bounds.max_faults);
+    form.field(labels::BOUNDS_MAX_STATES, &mut bounds.max_states);
 }
 
 /// A tick box for each kind of fault.
@@ -34,7 +45,7 @@ pub fn fault_kinds(form: &mut Form, kinds: &mut Vec<FaultKind>) {
     let ticked = FaultKind::ALL.into_iter().filter(|kind| {
         form.scope = kind.show();
         let mut ticked = kinds.contains(kind);
-        form.field("fault_kind", &mut ticked);
+        form.field(labels::ALLOWED_FAULT, &mut ticked);
         form.last().label = fault_label(*kind).into();
         ticked
     });
@@ -44,20 +55,20 @@ pub fn fault_kinds(form: &mut Form, kinds: &mut Vec<FaultKind>) {
 
 fn item(form: &mut Form, scope: String, label: String) {
     form.scope = scope;
-    form.row("item", Control::Item, String::new());
+    form.row(labels::ITEM, Control::Item, String::new());
     form.last().label = label;
 }
 
 /// Ends an item, and says whether to keep it.
 fn end_item(form: &mut Form, what: &str) -> bool {
-    let removed = form.removed("remove", what);
-    form.row("end", Control::EndItem, String::new());
+    let removed = form.removed(labels::REMOVE, what);
+    form.row(labels::ITEM, Control::EndItem, String::new());
     form.scope.clear();
     !removed
 }
 
 fn policies(form: &mut Form, policies: &mut Vec<Policy>, names: &Names) {
-    form.section("policies", !policies.is_empty());
+    form.section(labels::POLICIES, !policies.is_empty());
     let mut number = 0;
     policies.retain_mut(|policy| {
         number += 1;
@@ -65,7 +76,7 @@ fn policies(form: &mut Form, policies: &mut Vec<Policy>, names: &Names) {
         topology::policy(form, policy, names);
         end_item(form, "policy")
     });
-    if form.pressed("add_policy") {
+    if form.pressed(labels::ADD_POLICY) {
         let is_free = |name: &String| policies.iter().all(|policy| *policy.name != **name);
         let name = (1u32..).map(|number| format!("policy-{number}")).find(is_free).unwrap_or_default();
         // RabbitMQ refuses a policy that sets nothing, so it starts with a key and a pattern that matches no name.
@@ -77,7 +88,7 @@ fn policies(form: &mut Form, policies: &mut Vec<Policy>, names: &Names) {
 
 fn faults(form: &mut Form, scenario: &mut Scenario) {
     let mut faults = std::mem::take(&mut scenario.faults);
-    form.section("schedule", !faults.is_empty());
+    form.section(labels::SCHEDULE, !faults.is_empty());
     let mut number = 0;
     faults.retain_mut(|fault| {
         number += 1;
@@ -87,7 +98,7 @@ fn faults(form: &mut Form, scenario: &mut Scenario) {
         scheduled_fault(form, fault, scenario);
         end_item(form, "fault")
     });
-    if form.pressed("add_fault") {
+    if form.pressed(labels::ADD_FAULT) {
         let (kind, target) = match scenario.consumers.first() {
             Some(consumer) => (FaultKind::ConsumerCrash, consumer.name.clone()),
             None => (FaultKind::BrokerRestart, Name::default()),
@@ -98,7 +109,7 @@ fn faults(form: &mut Form, scenario: &mut Scenario) {
 }
 
 fn scheduled_fault(form: &mut Form, fault: &mut Fault, scenario: &Scenario) {
-    let changed = form.field("fault.kind", &mut fault.kind);
+    let changed = form.field(labels::FAULT_KIND, &mut fault.kind);
     let possible = FaultKind::ALL.iter().filter(|kind| can_strike(**kind, scenario));
     form.among(possible.map(|kind| (kind.show(), fault_label(*kind).into())).collect());
     let targets = targets(fault.kind, scenario);
@@ -106,11 +117,11 @@ fn scheduled_fault(form: &mut Form, fault: &mut Fault, scenario: &Scenario) {
         fault.target = targets.first().cloned().unwrap_or_default();
     }
     if !targets.is_empty() {
-        form.field("fault.target", &mut fault.target);
+        form.field(labels::FAULT_TARGET, &mut fault.target);
         form.among(choices_of(&targets, ""));
     }
-    form.field("fault.at_ms", &mut fault.at_ms);
-    form.field("fault.recover_after_ms", &mut fault.recover_after_ms);
+    form.field(labels::FAULT_AT_MS, &mut fault.at_ms);
+    form.field(labels::FAULT_RECOVER_AFTER_MS, &mut fault.recover_after_ms);
 }
 
 fn can_strike(kind: FaultKind, scenario: &Scenario) -> bool {
@@ -118,7 +129,8 @@ fn can_strike(kind: FaultKind, scenario: &Scenario) -> bool {
 }
 
 fn targets(kind: FaultKind, scenario: &Scenario) -> Vec<Name> {
-    let is_replicated = |name: &str| scenario.queue(name).is_some_and(|queue| queue.kind() == "quorum");
+    let is_replicated =
+        |name: &str| scenario.queue(name).is_some_and(|queue| queue.queue_type() == QueueType::Quorum);
     let nodes = scenario.nodes().into_iter().filter(|node| Some(node.kind) == kind.target_kind());
     nodes
         .filter(|node| node.kind != NodeKind::Queue || is_replicated(&node.name))

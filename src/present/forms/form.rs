@@ -1,11 +1,10 @@
 //! A form is a function that visits settings. The same visit draws the form, or applies one change to it.
 
-use super::value::{Value, type_word, typed};
+use super::labels::{self, Label};
+use super::value::{Value, ValueType};
 use crate::broker::{FieldValue, Name, Table};
 
-const LABELS: &str = include_str!("labels.txt");
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
     Text,
     Body,
@@ -23,10 +22,10 @@ pub enum Control {
 }
 
 /// All that is needed to draw one setting.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
-    /// Its line in `labels.txt`.
-    pub id: &'static str,
+    /// Which setting it is.
+    pub of: &'static Label,
     /// Unique within the form.
     pub key: String,
     pub control: Control,
@@ -57,23 +56,19 @@ impl<'a> Form<'a> {
     }
 
     /// Adds a row, and gives what was entered in it, if anything.
-    pub fn row(&mut self, id: &'static str, control: Control, value: String) -> Option<&'a str> {
-        let mut words = words_of(id).split(" | ").skip(1);
-        let mut word = || words.next().unwrap_or_default();
-        let (label, help, choices) = (word(), word().trim(), word());
-        let choices: Vec<_> = choices.split_terminator("; ").map(choice).collect();
-        let key = format!("{}/{id}", self.scope);
+    pub fn row(&mut self, label: &'static Label, control: Control, value: String) -> Option<&'a str> {
+        let key = format!("{}/{}", self.scope, label.id);
         let entered = self.change.filter(|(changed, _)| *changed == key).map(|(_, text)| text);
         self.rows.push(Row {
-            id,
+            of: label,
             key,
-            control: if choices.is_empty() { control } else { Control::Choice },
-            label: label.into(),
-            name: id.split_once('.').map(|(_, name)| name.into()).unwrap_or_default(),
+            control: if label.choices.is_empty() { control } else { Control::Choice },
+            label: label.text.into(),
+            name: label.name().into(),
             owner: String::new(),
-            help,
+            help: label.help,
             value,
-            choices,
+            choices: label.choices.iter().map(|&(value, words)| (value.into(), words.into())).collect(),
         });
         entered
     }
@@ -84,8 +79,8 @@ impl<'a> Form<'a> {
     }
 
     /// Says whether the value was changed.
-    pub fn field(&mut self, id: &'static str, value: &mut dyn Value) -> bool {
-        let entered = self.row(id, value.control(), value.show());
+    pub fn field(&mut self, label: &'static Label, value: &mut impl Value) -> bool {
+        let entered = self.row(label, value.control(), value.show());
         entered.is_some_and(|text| self.check(value.set(text)))
     }
 
@@ -101,48 +96,51 @@ impl<'a> Form<'a> {
         row.choices = choices;
     }
 
-    pub fn pressed(&mut self, id: &'static str) -> bool {
-        self.row(id, Control::Button, String::new()).is_some()
+    pub fn pressed(&mut self, label: &'static Label) -> bool {
+        self.row(label, Control::Button, String::new()).is_some()
     }
 
-    pub fn removed(&mut self, id: &'static str, what: &str) -> bool {
-        let pressed = self.pressed(id);
+    pub fn removed(&mut self, label: &'static Label, what: &str) -> bool {
+        let pressed = self.pressed(label);
         self.last().owner = what.into();
         pressed
     }
 
     /// `in_use` marks a folded section that has something set.
-    pub fn section(&mut self, id: &'static str, in_use: bool) {
-        self.row(id, Control::Section, if in_use { "in use" } else { "" }.into());
+    pub fn section(&mut self, label: &'static Label, in_use: bool) {
+        self.row(label, Control::Section, if in_use { "in use" } else { "" }.into());
     }
 
     /// A tick box that gives or takes away a group of settings.
     pub fn optional<'v, T: Default>(
         &mut self,
-        id: &'static str,
+        label: &'static Label,
         group: &'v mut Option<T>,
     ) -> Option<&'v mut T> {
         let mut present = group.is_some();
-        if self.field(id, &mut present) {
+        if self.field(label, &mut present) {
             *group = present.then(T::default);
         }
         group.as_mut()
     }
 
     /// Every entry of a table that has no row of its own, with its type, and a way to add one.
-    pub fn entries(&mut self, add_id: &'static str, table: &mut Table, has_row: &dyn Fn(&str) -> bool) {
+    pub fn entries(&mut self, add: &'static Label, table: &mut Table, has_row: impl Fn(&str) -> bool) {
         let scope = self.scope.clone();
         let mut removed = None;
         for (name, value) in table.iter_mut().filter(|(name, _)| !has_row(name)) {
-            self.scope = format!("{scope}/{add_id}/{name}");
-            self.field("entry", value);
+            self.scope = format!("{scope}/{}/{name}", add.id);
+            self.field(labels::ENTRY, value);
             self.last().label = name.to_string();
-            if let Some(word) = self.row("entry_type", Control::Choice, type_word(value).into()) {
+            if let Some(word) =
+                self.row(labels::ENTRY_TYPE, Control::Choice, ValueType::of(value).word().into())
+            {
                 let text = if is_blank(value) { String::new() } else { value.show() };
-                self.check(typed(word, &text).map(|converted| *value = converted));
+                let converted = ValueType::named(word).and_then(|wanted| wanted.read(&text));
+                self.check(converted.map(|converted| *value = converted));
             }
             self.last().owner = name.to_string();
-            if self.removed("remove_entry", name) {
+            if self.removed(labels::REMOVE_ENTRY, name) {
                 removed = Some(name.clone());
             }
         }
@@ -150,7 +148,7 @@ impl<'a> Form<'a> {
         if let Some(name) = removed {
             table.remove(&name);
         }
-        match self.row(add_id, Control::Add, String::new()).map(str::trim) {
+        match self.row(add, Control::Add, String::new()).map(str::trim) {
             Some("") | None => {}
             Some(name) if has_row(name) => self.error = Some(format!("{name} has its own control above.")),
             Some(name) if table.contains_key(name) => self.error = Some(format!("{name} is already there.")),
@@ -159,17 +157,7 @@ impl<'a> Form<'a> {
     }
 }
 
-fn words_of(id: &str) -> &'static str {
-    let is_its = |line: &&str| line.strip_prefix(id).is_some_and(|rest| rest.starts_with(" | "));
-    LABELS.lines().find(is_its).unwrap_or_default()
-}
-
-fn choice(words: &str) -> (String, String) {
-    let (value, label) = words.split_once('=').unwrap_or((words, words));
-    (value.into(), label.into())
-}
-
 /// Whether changing its type can lose nothing that someone typed.
 fn is_blank(value: &FieldValue) -> bool {
-    typed(type_word(value), "").is_ok_and(|blank| blank == *value)
+    ValueType::of(value).read("").is_ok_and(|blank| blank == *value)
 }

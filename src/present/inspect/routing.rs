@@ -1,15 +1,49 @@
 //! Says why each binding did or did not take a message. The broker decides; this only finds the words.
 
-use crate::broker::{Hop, Message, Route, Table, Via};
+use crate::broker::{Broker, Hop, Message, Route, Table, Via};
+use crate::present::sentence::{Sentence, say};
+use crate::present::words::{counted, field_json, field_text};
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
-use crate::ui::narration::{Sentence, counted, field_json, field_text, say};
-use crate::ui::widgets::{El, el};
 
 /// Matches are listed first; an exchange with a thousand bindings shows only this many.
 const MOST_HOPS: usize = 12;
 
-/// Each binding tried, and whether it matched.
-pub fn routing(route: &Route, message: &Message, scenario: &Scenario) -> El {
+/// A binding that was tried.
+#[derive(Clone)]
+pub struct Attempt {
+    pub matched: bool,
+    pub why: Sentence,
+}
+
+/// Where a message would go if it were sent now.
+pub struct Destination {
+    pub reaches_a_queue: bool,
+    pub verdict: Sentence,
+    pub attempts: Vec<Attempt>,
+}
+
+impl Destination {
+    pub fn of(message: &Message, scenario: &Scenario, broker: &Broker) -> Self {
+        if !message.exchange.is_empty() && !broker.query_has_exchange(&message.exchange) {
+            let verdict = say("The broker has no exchange {name}.", &[&message.exchange]);
+            return Self { reaches_a_queue: false, verdict, attempts: Vec::new() };
+        }
+        let route = broker.query_route(message, true);
+        let start = say("{code} reaches ", &[&message.routing_key]);
+        let verdict = match &route.queues[..] {
+            [queue] => start.and("{name}.", &[queue]),
+            [] => start.and("no queue.", &[]),
+            queues => start.and("{} queues.", &[&queues.len().to_string()]),
+        };
+        Self {
+            reaches_a_queue: !route.queues.is_empty(),
+            verdict,
+            attempts: attempts(&route, message, scenario),
+        }
+    }
+}
+
+pub fn attempts(route: &Route, message: &Message, scenario: &Scenario) -> Vec<Attempt> {
     let hops = |matched| route.hops.iter().filter(move |hop| hop.matched == matched);
     let word = |hop: &Hop| {
         let kind = scenario.exchange(&hop.source).map_or("", |exchange| &exchange.kind);
@@ -34,10 +68,7 @@ pub fn routing(route: &Route, message: &Message, scenario: &Scenario) -> El {
     if lines.is_empty() && !message.exchange.is_empty() {
         lines.push((false, say("{name} has no bindings.", &[&message.exchange])));
     }
-    let line = |(matched, sentence): &(bool, Sentence)| {
-        el("li", if *matched { "hit" } else { "miss" }).child(sentence.html())
-    };
-    el("ul", "hops").children(lines.iter().map(line))
+    lines.into_iter().map(|(matched, why)| Attempt { matched, why }).collect()
 }
 
 fn reaches_broker(binding: &Binding, scenario: &Scenario) -> bool {

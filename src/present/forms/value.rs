@@ -2,8 +2,8 @@
 
 use super::form::Control;
 use crate::broker::{FieldValue, Name, Table};
+use crate::present::words::{field_text, grouped};
 use crate::scenario::{AckMode, Body, Confirms, FaultKind, OnFailure, read_json};
-use crate::ui::narration::{field_text, grouped};
 
 pub trait Value {
     fn control(&self) -> Control;
@@ -138,50 +138,77 @@ impl Value for FieldValue {
         field_text(self)
     }
     fn set(&mut self, text: &str) -> Result<(), String> {
-        *self = typed(type_word(self), text)?;
+        *self = ValueType::of(self).read(text)?;
         Ok(())
     }
 }
 
-pub fn type_word(value: &FieldValue) -> &'static str {
-    match value {
-        FieldValue::Text(_) => "text",
-        FieldValue::Int(_) => "number",
-        FieldValue::Float(_) => "decimal",
-        FieldValue::Bool(_) => "boolean",
-        FieldValue::Array(_) => "list",
-        FieldValue::Table(_) => "table",
-        FieldValue::Void => "void",
-    }
+/// The types that a header or an argument can be given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ValueType {
+    Text,
+    Integer,
+    Decimal,
+    Boolean,
+    List,
+    Table,
+    Void,
 }
 
-/// Reads text as a value of the type that [`type_word`] names. Empty text is that type's empty value.
-pub fn typed(word: &str, text: &str) -> Result<FieldValue, String> {
-    Ok(match (word, text.trim()) {
-        ("text", _) => FieldValue::Text(text.into()),
-        ("number", "") => FieldValue::Int(0),
-        ("number", _) => FieldValue::Int(whole_number(text, -LARGEST, LARGEST)?),
-        ("decimal", number) => {
-            let fraction = if number.is_empty() {
-                "0.0"
-            } else if number.contains(['.', 'e']) {
-                ""
-            } else {
-                ".0"
-            };
-            let value = read_json(&[number, fraction].concat()).ok().filter(|value| type_word(value) == word);
-            value.ok_or("Enter a number such as 1.5.")?
+impl ValueType {
+    const ALL: [Self; 7] =
+        [Self::Text, Self::Integer, Self::Decimal, Self::Boolean, Self::List, Self::Table, Self::Void];
+
+    pub fn of(value: &FieldValue) -> Self {
+        match value {
+            FieldValue::Text(_) => Self::Text,
+            FieldValue::Int(_) => Self::Integer,
+            FieldValue::Float(_) => Self::Decimal,
+            FieldValue::Bool(_) => Self::Boolean,
+            FieldValue::Array(_) => Self::List,
+            FieldValue::Table(_) => Self::Table,
+            FieldValue::Void => Self::Void,
         }
-        ("boolean", "true") => FieldValue::Bool(true),
-        ("boolean", "false" | "") => FieldValue::Bool(false),
-        ("boolean", _) => return Err("A boolean is true or false.".into()),
-        ("list", "") => FieldValue::Array(Vec::new()),
-        ("table", "") => FieldValue::Table(Table::new()),
-        ("void", "" | "null") => FieldValue::Void,
-        ("void", _) => return Err("A void has no value. Clear the value, or choose another type.".into()),
-        _ => read_json(text).ok().filter(|value| type_word(value) == word).ok_or_else(|| {
-            let example = if word == "list" { r#"["a", "b"]"# } else { r#"{"a": 1}"# };
-            format!("Write a {word} as JSON, such as {example}.")
-        })?,
-    })
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Integer => "number",
+            Self::Decimal => "decimal",
+            Self::Boolean => "boolean",
+            Self::List => "list",
+            Self::Table => "table",
+            Self::Void => "void",
+        }
+    }
+
+    pub fn named(word: &str) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|it| it.word() == word).ok_or_else(|| format!("There is no type {word}."))
+    }
+
+    /// Reads text as a value of this type. Empty text is the type's empty value.
+    pub fn read(self, text: &str) -> Result<FieldValue, String> {
+        let json = |text: &str| read_json(text).ok().filter(|value| Self::of(value) == self);
+        Ok(match (self, text.trim()) {
+            (Self::Text, _) => FieldValue::Text(text.into()),
+            (Self::Integer, "") => FieldValue::Int(0),
+            (Self::Integer, _) => FieldValue::Int(whole_number(text, -LARGEST, LARGEST)?),
+            (Self::Decimal, number) => {
+                let number = if number.is_empty() { "0" } else { number };
+                json(number).or_else(|| json(&format!("{number}.0"))).ok_or("Enter a number such as 1.5.")?
+            }
+            (Self::Boolean, "true") => FieldValue::Bool(true),
+            (Self::Boolean, "false" | "") => FieldValue::Bool(false),
+            (Self::Boolean, _) => return Err("A boolean is true or false.".into()),
+            (Self::List, "") => FieldValue::Array(Vec::new()),
+            (Self::List, _) => json(text).ok_or(r#"Write a list as JSON, such as ["a", "b"]."#)?,
+            (Self::Table, "") => FieldValue::Table(Table::new()),
+            (Self::Table, _) => json(text).ok_or(r#"Write a table as JSON, such as {"a": 1}."#)?,
+            (Self::Void, "" | "null") => FieldValue::Void,
+            (Self::Void, _) => {
+                return Err("A void has no value. Clear the value, or choose another type.".into());
+            }
+        })
+    }
 }

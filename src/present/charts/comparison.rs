@@ -1,0 +1,140 @@
+//! Sets a pinned result beside the present one, and lists everything in which the two runs differ.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Pinned, Rerun};
+use crate::present::forms::differences;
+use crate::present::ledger::COUNTS;
+use crate::present::sentence::{Sentence, say};
+use crate::present::transport::action_words;
+use crate::present::words::{counted, duration, grouped};
+use crate::scenario::Scenario;
+use crate::sim::{Action, Ledger, Move, MoveKind, Sample, Timeline};
+
+const MOST_CHANGES: usize = 30;
+const MOST_ACTIONS: usize = 5;
+
+/// A pin as seen from one board.
+pub struct Comparison {
+    /// With the names of the board.
+    pinned: Pinned,
+    /// How the board differs from the pinned design.
+    pub changes: Vec<Sentence>,
+    pub rerun: Rerun,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ResultRow {
+    pub name: &'static str,
+    pub pinned: String,
+    pub now: String,
+}
+
+impl Comparison {
+    pub fn new(pinned: &Pinned, board: &Rc<Scenario>) -> Self {
+        let mut pinned = pinned.clone();
+        let renames = pinned.take_names_from(board);
+        let renames = renames.iter().map(|(node, to)| say("{name} is now called {name}.", &[&node.name, to]));
+        let changes = renames.chain(differences(pinned.design(), board, MOST_CHANGES)).collect();
+        Self { rerun: Rerun::of(&pinned, board), changes, pinned }
+    }
+
+    pub fn pinned_ledger(&self) -> Ledger {
+        self.pinned.ledger
+    }
+
+    pub fn pinned_series(&self, queue: &str) -> Vec<Sample> {
+        self.pinned.series(queue)
+    }
+
+    pub fn rows(&self, timeline: &Timeline) -> Vec<ResultRow> {
+        let time =
+            ResultRow { name: "time", pinned: duration(self.pinned.at().0), now: duration(timeline.now().0) };
+        let counts = COUNTS.iter().filter_map(|&(count, name, _)| {
+            let (pinned, now) = (self.pinned.ledger.get(count), timeline.world().ledger().get(count));
+            (pinned + now > 0).then(|| ResultRow { name, pinned: grouped(pinned), now: grouped(now) })
+        });
+        [time].into_iter().chain(counts).collect()
+    }
+
+    /// What was done by hand in this run and not in the pinned one, which running again therefore leaves out.
+    pub fn left_out(&self, timeline: &Timeline) -> Option<String> {
+        listed(&missing_from(&self.pinned.run.moves, &since_floor(timeline)), timeline)
+    }
+
+    /// How the two runs differ apart from the design.
+    pub fn notes(&self, timeline: &Timeline) -> Vec<String> {
+        let mut notes = Vec::new();
+        let edits = counted(self.pinned.run.designs().count() as u64, "edit");
+        if self.rerun.skips_edits {
+            notes.push(format!(
+                "Your changes do not fit the board as it was before the {edits} made during the pinned run. \
+                 Run again therefore uses the present board from the start."
+            ));
+        } else if self.pinned.run.last_design().is_some() {
+            notes.push(format!(
+                "Run again repeats the {edits} made during the pinned run. Changes made since apply from the start."
+            ));
+        }
+        let skipped = listed(&missing_from(&since_floor(timeline), &self.pinned.run.moves), timeline);
+        notes.extend(skipped.map(|actions| format!("Only in the pinned run: {actions}.")));
+        let extra = self.left_out(timeline);
+        notes.extend(extra.map(|actions| format!("Only in this run, and left out by Run again: {actions}.")));
+        let steps =
+            timeline.passed_over().iter().filter(|(made, _)| matches!(made.kind, MoveKind::Step(_))).count();
+        if steps > 0 {
+            let steps = counted(steps as u64, "step");
+            notes.push(format!(
+                "The checker chose the pinned run, and {steps} of it did not fit this design."
+            ));
+        }
+        let waiting = timeline.world().ledger().waiting;
+        if waiting > self.pinned.ledger.waiting && timeline.now() >= self.pinned.at() {
+            let outlook = match timeline.next_due() {
+                Some(_) => "Play on to see what becomes of them",
+                None => "Nothing will take them unless you act",
+            };
+            notes.push(format!("This run still has {} waiting. {outlook}.", counted(waiting, "job")));
+        } else if timeline.now() > self.pinned.at() {
+            notes.push(format!(
+                "This run has gone on {} longer.",
+                duration(timeline.now().since(self.pinned.at()))
+            ));
+        }
+        notes
+    }
+}
+
+fn since_floor(timeline: &Timeline) -> Vec<Move> {
+    [&timeline.moves_made()[timeline.moves_below_floor()..], timeline.later_moves()].concat()
+}
+
+/// The actions among `moves` that `others` does not have at the same time.
+fn missing_from(others: &[Move], moves: &[Move]) -> Vec<Move> {
+    let mut by_time: BTreeMap<u64, Vec<&Action>> = BTreeMap::new();
+    for other in others {
+        by_time.entry(other.at_ms).or_default().extend(other.action());
+    }
+    let is_missing = |made: &&Move| {
+        let same_time = by_time.entry(made.at_ms).or_default();
+        made.action()
+            .is_some_and(|action| same_time.extract_if(.., |other| *other == action).next().is_none())
+    };
+    moves.iter().filter(is_missing).cloned().collect()
+}
+
+/// Such as "crash on ann at 3.0 s (ann is not running)".
+fn listed(moves: &[Move], timeline: &Timeline) -> Option<String> {
+    let words = |made: &Move| {
+        let passed_over =
+            timeline.passed_over().iter().find(|(it, _)| it.at_ms == made.at_ms && it.kind == made.kind);
+        let why = passed_over.map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
+        action_words(made).unwrap_or_default() + &why
+    };
+    let mut parts: Vec<_> = moves.iter().take(MOST_ACTIONS).map(words).collect();
+    if moves.len() > MOST_ACTIONS {
+        parts.push(format!("and {}", counted((moves.len() - MOST_ACTIONS) as u64, "more action")));
+    }
+    (!parts.is_empty()).then(|| parts.join("; "))
+}

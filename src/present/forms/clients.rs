@@ -1,0 +1,121 @@
+//! The settings of publishers and consumers.
+
+use std::rc::Rc;
+
+use super::form::{Control, Form};
+use super::labels;
+use super::topology::{Names, exchange_field};
+use crate::broker::Properties;
+use crate::scenario::{Confirms, Consumer, Publisher};
+
+pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
+    exchange_field(form, labels::PUBLISHER_EXCHANGE, &mut publisher.exchange, names);
+    form.field(labels::PUBLISHER_ROUTING_KEY, &mut publisher.routing_key);
+    form.field(labels::PUBLISHER_BODY, &mut publisher.body);
+
+    form.field(labels::PUBLISHER_CONFIRMS, &mut publisher.confirms);
+    match publisher.confirms {
+        Confirms::Batch => form.field(labels::PUBLISHER_BATCH_SIZE, &mut publisher.batch_size),
+        Confirms::Async => form.field(labels::PUBLISHER_WINDOW, &mut publisher.window),
+        Confirms::Off | Confirms::Each => false,
+    };
+    form.field(labels::PROPERTY_DELIVERY_MODE, &mut publisher.properties.delivery_mode);
+    form.field(labels::PUBLISHER_MANDATORY, &mut publisher.mandatory);
+    form.field(labels::PUBLISHER_RETRY, &mut publisher.retry);
+    if publisher.retry {
+        form.field(labels::PUBLISHER_MAX_ATTEMPTS, &mut publisher.max_attempts);
+    }
+    form.field(labels::PUBLISHER_OUTBOX, &mut publisher.outbox);
+
+    form.section(labels::RATE, publisher.count.is_some());
+    form.field(labels::PUBLISHER_COUNT, &mut publisher.count);
+    form.field(labels::PUBLISHER_EVERY_MS, &mut publisher.every_ms);
+    form.field(labels::PUBLISHER_BURST, &mut publisher.burst);
+    form.field(labels::PUBLISHER_START_MS, &mut publisher.start_ms);
+
+    properties(form, &mut publisher.properties);
+}
+
+fn properties(form: &mut Form, properties: &mut Properties) {
+    let mut headers = properties.headers.as_deref().cloned().unwrap_or_default();
+    form.section(labels::HEADERS, !headers.is_empty());
+    form.entries(labels::ADD_HEADER, &mut headers, |_| false);
+    properties.headers = (!headers.is_empty()).then(|| Rc::new(headers));
+
+    let others = Properties { headers: None, delivery_mode: None, ..properties.clone() };
+    form.section(labels::PROPERTIES, others != Properties::default());
+    form.field(labels::PROPERTY_CONTENT_TYPE, &mut properties.content_type);
+    form.field(labels::PROPERTY_PRIORITY, &mut properties.priority);
+    form.field(labels::PROPERTY_EXPIRATION, &mut properties.expiration);
+    form.field(labels::PROPERTY_MESSAGE_ID, &mut properties.message_id);
+    form.field(labels::PROPERTY_CORRELATION_ID, &mut properties.correlation_id);
+    form.field(labels::PROPERTY_REPLY_TO, &mut properties.reply_to);
+    form.field(labels::PROPERTY_CONTENT_ENCODING, &mut properties.content_encoding);
+    form.field(labels::PROPERTY_TIMESTAMP, &mut properties.timestamp);
+    form.field(labels::PROPERTY_TYPE, &mut properties.kind);
+    form.field(labels::PROPERTY_USER_ID, &mut properties.user_id);
+    form.field(labels::PROPERTY_APP_ID, &mut properties.app_id);
+    form.field(labels::PROPERTY_CLUSTER_ID, &mut properties.cluster_id);
+}
+
+pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
+    form.field(labels::CONSUMER_ACK, &mut consumer.ack);
+    form.field(labels::CONSUMER_PREFETCH_COUNT, &mut consumer.prefetch);
+    form.field(labels::CONSUMER_WORK_MS, &mut consumer.work_ms);
+    form.field(labels::CONSUMER_IDEMPOTENT, &mut consumer.idempotent);
+    queues(form, consumer, names);
+    failures(form, consumer);
+
+    form.section(labels::WORK, consumer.work_max_ms.is_some() || consumer.work_per_dot_ms > 0);
+    form.field(labels::CONSUMER_WORK_MAX_MS, &mut consumer.work_max_ms);
+    form.field(labels::CONSUMER_WORK_PER_DOT_MS, &mut consumer.work_per_dot_ms);
+
+    form.section(labels::ONWARD, consumer.forward.is_some() || consumer.reply.is_some());
+    if let Some(forward) = form.optional(labels::CONSUMER_FORWARD, &mut consumer.forward) {
+        exchange_field(form, labels::FORWARD_EXCHANGE, &mut forward.exchange, names);
+        form.field(labels::FORWARD_ROUTING_KEY, &mut forward.routing_key);
+        form.field(labels::FORWARD_BODY, &mut forward.body);
+    }
+    if let Some(body) = form.optional(labels::CONSUMER_REPLY, &mut consumer.reply) {
+        form.field(labels::REPLY_BODY, body);
+    }
+
+    form.section(labels::SUBSCRIPTION, consumer.priority != 0 || consumer.exclusive);
+    form.field(labels::CONSUMER_X_PRIORITY, &mut consumer.priority);
+    form.field(labels::CONSUMER_EXCLUSIVE, &mut consumer.exclusive);
+}
+
+fn queues(form: &mut Form, consumer: &mut Consumer, names: &Names) {
+    let added = form.row(labels::ADD_QUEUE, Control::Choice, String::new());
+    let others = names.queues.iter().filter(|queue| !consumer.queues.contains(queue));
+    let mut choices = vec![(String::new(), "Choose a queue…".into())];
+    choices.extend(others.map(|queue| (queue.to_string(), queue.to_string())));
+    form.among(choices);
+    consumer.queues.extend(added.map(Into::into));
+    consumer.queues.retain(|queue| {
+        form.scope = queue.to_string();
+        !form.removed(labels::DROP_QUEUE, queue)
+    });
+    form.scope.clear();
+}
+
+fn failures(form: &mut Form, consumer: &mut Consumer) {
+    let by_count = consumer.fail_percent > 0 || consumer.fail_first_attempts > 0;
+    form.section(
+        labels::FAILURES,
+        by_count || consumer.fail_matching.is_some() || consumer.fail_during.is_some(),
+    );
+    form.field(labels::CONSUMER_FAIL_PERCENT, &mut consumer.fail_percent);
+    form.field(labels::CONSUMER_FAIL_FIRST_ATTEMPTS, &mut consumer.fail_first_attempts);
+    form.field(labels::CONSUMER_FAIL_MATCHING, &mut consumer.fail_matching);
+    let is_new = consumer.fail_during.is_none();
+    if let Some(outage) = form.optional(labels::CONSUMER_FAIL_DURING, &mut consumer.fail_during) {
+        if is_new {
+            outage.until_ms = 5000;
+        }
+        form.field(labels::OUTAGE_FROM_MS, &mut outage.from_ms);
+        form.field(labels::OUTAGE_UNTIL_MS, &mut outage.until_ms);
+    }
+    form.field(labels::CONSUMER_ON_FAILURE, &mut consumer.on_failure);
+    form.field(labels::CONSUMER_RESTART_AFTER_MS, &mut consumer.restart_after_ms);
+}

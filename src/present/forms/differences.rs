@@ -1,0 +1,87 @@
+//! How two boards differ, in the words of their forms.
+
+use std::collections::BTreeSet;
+
+use super::{Names, Row, Subject, labels, rows};
+use crate::present::sentence::{Sentence, say};
+use crate::scenario::{Binding, NodeId, NodeKind, Scenario};
+use crate::sim::same_design;
+
+/// Empty only if the two would run alike. Past `most` lines, one more says that there are others.
+pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sentence> {
+    let mut boards = [before.clone(), after.clone()];
+    let mut settings_of = |subject: Subject, name: &str| {
+        let [old, new] = boards.each_mut().map(|scenario| rows(scenario, &subject, &Names::default()));
+        changed_rows(name, &old, &new)
+    };
+    let mut lines = settings_of(Subject::Scenario, "Scenario");
+    for node in after.nodes() {
+        if !before.contains(&node) {
+            lines.push(say("{name} is new.", &[&node.name]));
+        } else if lines.len() <= most && differs(before, after, &node) {
+            lines.extend(settings_of(Subject::Node(node.clone()), &node.name));
+        }
+    }
+    let gone = before.nodes().into_iter().filter(|node| !after.contains(node));
+    lines.extend(gone.map(|node| say("{name} is gone.", &[&node.name])));
+    lines.extend(bindings_only_in(after, before).map(|line| line.and("is new.", &[])));
+    lines.extend(bindings_only_in(before, after).map(|line| line.and("is gone.", &[])));
+    if lines.is_empty() && !same_design(before, after) {
+        lines.push(say("The cards or their wires are in another order, which can change the run.", &[]));
+    }
+    if lines.len() > most {
+        lines.truncate(most);
+        lines.push(say("And more.", &[]));
+    }
+    lines
+}
+
+fn changed_rows(name: &str, old: &[Row], new: &[Row]) -> Vec<Sentence> {
+    let find = |rows: &[Row], key: &str| rows.iter().find(|row| row.key == key).map(|row| row.value.clone());
+    let removed = old.iter().filter(|row| find(new, &row.key).is_none());
+    let line = |row: &Row| {
+        let (was, is) = (find(old, &row.key), find(new, &row.key));
+        if row.of == labels::DROP_QUEUE && was.is_some() != is.is_some() {
+            let verb = if is.is_some() { "now consumes" } else { "no longer consumes" };
+            return Some(say("{name} {} from {name}.", &[name, verb, &row.owner]));
+        }
+        let is_retyped = row.of == labels::ENTRY_TYPE && was.is_some() && is.is_some();
+        let is_setting =
+            !row.name.is_empty() || [labels::ENTRY, labels::ALLOWED_FAULT].contains(&row.of) || is_retyped;
+        let (was, is) = (was.unwrap_or_default(), is.unwrap_or_default());
+        let values = [name, &whole_label(row), or_unset(&was), or_unset(&is)];
+        (is_setting && was != is).then(|| say("{name}: {} changed from {code} to {code}.", &values))
+    };
+    new.iter().chain(removed).filter_map(line).collect()
+}
+
+/// Says which of several policies, faults or headers the row belongs to.
+fn whole_label(row: &Row) -> String {
+    match row.key.split_once('/') {
+        _ if !row.owner.is_empty() => format!("{} of {}", row.label, row.owner),
+        Some((item, _)) if item.contains(' ') => format!("{} of {item}", row.label),
+        _ => row.label.clone(),
+    }
+}
+
+fn bindings_only_in<'a>(one: &'a Scenario, other: &Scenario) -> impl Iterator<Item = Sentence> + use<'a> {
+    let text = |binding: &Binding| serde_json::to_string(binding).unwrap_or_default();
+    let others: BTreeSet<_> = other.bindings.iter().map(text).collect();
+    one.bindings.iter().filter(move |binding| !others.contains(&text(binding))).map(|binding| {
+        let ends = [&*binding.source, &binding.destination, &binding.routing_key];
+        say("A binding from {name} to {name} with key {code} ", &ends)
+    })
+}
+
+fn differs(before: &Scenario, after: &Scenario, NodeId { kind, name }: &NodeId) -> bool {
+    match kind {
+        NodeKind::Publisher => before.publisher(name) != after.publisher(name),
+        NodeKind::Exchange => before.exchange(name) != after.exchange(name),
+        NodeKind::Queue => before.queue(name) != after.queue(name),
+        NodeKind::Consumer => before.consumer(name) != after.consumer(name),
+    }
+}
+
+fn or_unset(value: &str) -> &str {
+    if value.is_empty() { "not set" } else { &value[..value.floor_char_boundary(40)] }
+}

@@ -1,0 +1,260 @@
+//! The words of every setting.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Label {
+    /// Unique. What follows its dot is the setting's name in RabbitMQ or in a scenario file.
+    pub id: &'static str,
+    pub text: &'static str,
+    pub help: &'static str,
+    /// For a fixed list: each value and its words.
+    pub choices: &'static [(&'static str, &'static str)],
+}
+
+impl Label {
+    /// The setting's name in RabbitMQ or in a scenario file. A button or a section has none.
+    pub fn name(&self) -> &'static str {
+        self.id.split_once('.').map_or("", |(_, name)| name)
+    }
+}
+
+/// Each entry is `CONSTANT = id, text, help, [value => words, …];`. The help and the choices may be left out.
+macro_rules! labels {
+    ($($name:ident = $id:literal, $text:literal $(, $help:literal $(, [$($value:literal => $words:literal),*])?)?;)*) => {
+        $(pub const $name: &Label =
+            &Label { id: $id, text: $text, help: concat!($($help)?), choices: &[$($($(($value, $words)),*)?)?] };)*
+    };
+}
+
+labels! {
+    NAME = "name", "Name", "Renaming keeps its connections and its messages.";
+    DUPLICATE = "duplicate", "Duplicate";
+    DELETE = "delete", "Delete";
+    REMOVE = "remove", "Remove";
+    REMOVE_ENTRY = "remove_entry", "Remove";
+    PLACE = "place", "Place on the board";
+    LEFT = "left", "Left", "Board pixels from the left.";
+    TOP = "top", "Top", "Board pixels from the top.";
+    NODE_MISSING = "node.missing", "Not declared",
+        "Others may refer to it, but the broker does not have it.";
+
+    PUBLISHER_ROUTING_KEY = "publisher.routing_key", "Routing key",
+        "Matching bindings light up as you type. {{n}} counts messages; {{a|b}} picks one at random.";
+    PUBLISHER_BODY = "publisher.body", "Body", "The broker never reads it. {{n}} and {{a|b}} work here too.";
+    PUBLISHER_EXCHANGE = "publisher.exchange", "Exchange",
+        "The default exchange routes to the queue that the key names.";
+    PUBLISHER_CONFIRMS = "publisher.confirms", "Confirms",
+        "confirm.select: the broker answers each publish once it has taken responsibility.",
+        ["off" => "Off", "each" => "Wait for each", "batch" => "Wait after a batch",
+         "async" => "Asynchronous"];
+    PUBLISHER_BATCH_SIZE = "publisher.batch_size", "Batch size",
+        "Messages sent before waiting for all their confirms.";
+    PUBLISHER_WINDOW = "publisher.window", "Window", "The most messages left unconfirmed at once.";
+    PROPERTY_DELIVERY_MODE = "property.delivery_mode", "Delivery mode",
+        "In a classic queue, only persistent messages survive a restart.",
+        ["" => "Not set (transient)", "1" => "1 transient", "2" => "2 persistent"];
+    PUBLISHER_MANDATORY = "publisher.mandatory", "Mandatory",
+        "A message that reaches no queue comes back instead of being dropped.";
+    PUBLISHER_RETRY = "publisher.retry", "Retry",
+        "Resends what was refused, returned or left unconfirmed, with the same message_id.";
+    PUBLISHER_MAX_ATTEMPTS = "publisher.max_attempts", "Attempts",
+        "It gives up after this many refusals or returns.";
+    PUBLISHER_OUTBOX = "publisher.outbox", "Outbox",
+        "Keeps each job in its own database until confirmed, so a crash cannot lose it.";
+    RATE = "rate", "Sending by itself";
+    PUBLISHER_COUNT = "publisher.count", "Number of messages", "Left empty, it waits for a click.";
+    PUBLISHER_EVERY_MS = "publisher.every_ms", "Gap (ms)",
+        "The least time between bursts. Waiting for confirms can make it longer.";
+    PUBLISHER_BURST = "publisher.burst", "Burst", "Messages sent together.";
+    PUBLISHER_START_MS = "publisher.start_ms", "Start (ms)", "When the first is sent.";
+    HEADERS = "headers", "Headers";
+    ADD_HEADER = "add_header", "New header",
+        "A headers exchange routes on these. A list named CC or BCC adds routing keys.";
+    PROPERTIES = "properties", "Other properties";
+    PROPERTY_CONTENT_TYPE = "property.content_type", "Content type",
+        "For consumers, such as application/json. The broker does not check it.";
+    PROPERTY_CONTENT_ENCODING = "property.content_encoding", "Content encoding",
+        "For consumers, such as gzip.";
+    PROPERTY_PRIORITY = "property.priority", "Priority",
+        "Higher goes first, in a quorum queue or a classic one with x-max-priority.";
+    PROPERTY_EXPIRATION = "property.expiration", "Expiration (ms)",
+        "This message’s own TTL. It expires only once it is at the head of a queue.";
+    PROPERTY_MESSAGE_ID = "property.message_id", "Message id",
+        "Left empty, each job gets its own. Idempotent consumers go by it.";
+    PROPERTY_CORRELATION_ID = "property.correlation_id", "Correlation id", "Ties a reply to its request.";
+    PROPERTY_REPLY_TO = "property.reply_to", "Reply to",
+        "A queue for replies, or amq.rabbitmq.reply-to for direct replies.";
+    PROPERTY_TIMESTAMP = "property.timestamp", "Timestamp",
+        "Seconds since 1970. The broker does not set or read it.";
+    PROPERTY_TYPE = "property.type", "Type", "Your own name for this kind of message.";
+    PROPERTY_USER_ID = "property.user_id", "User id",
+        "Must be the connected user, guest, or the broker closes the channel.";
+    PROPERTY_APP_ID = "property.app_id", "App id", "Your own name for the sending program.";
+    PROPERTY_CLUSTER_ID = "property.cluster_id", "Cluster id", "No longer used by AMQP, but carried along.";
+
+    CONSUMER_ACK = "consumer.ack", "Acknowledgement",
+        "Until a message is acked, the queue keeps it and can give it to another consumer.",
+        ["by-hand" => "By hand", "auto" => "Auto-ack (no_ack)", "before-work" => "Before the work",
+         "after-work" => "After the work", "never" => "Never"];
+    CONSUMER_PREFETCH_COUNT = "consumer.prefetch_count", "Prefetch",
+        "The most unacked messages it is sent from each queue. 0 is no limit.";
+    CONSUMER_WORK_MS = "consumer.work_ms", "Work time (ms)",
+        "It works on one message at a time; the rest wait in its buffer.";
+    CONSUMER_IDEMPOTENT = "consumer.idempotent", "Idempotent",
+        "Records each message_id with its work, and skips repeats.";
+    DROP_QUEUE = "drop_queue", "Stop consuming";
+    ADD_QUEUE = "add_queue", "Consume from", "It can take messages from several queues.";
+    WORK = "work", "Varying work time";
+    CONSUMER_WORK_MAX_MS = "consumer.work_max_ms", "Longest work time (ms)",
+        "Each job takes a random time from the work time up to this.";
+    CONSUMER_WORK_PER_DOT_MS = "consumer.work_per_dot_ms", "Time per dot (ms)",
+        "Added for each full stop in the body, as in RabbitMQ’s tutorial.";
+    FAILURES = "failures", "When work fails";
+    CONSUMER_FAIL_PERCENT = "consumer.fail_percent", "Share that fails (%)",
+        "Each attempt fails with this chance.";
+    CONSUMER_FAIL_FIRST_ATTEMPTS = "consumer.fail_first_attempts", "First attempts that fail",
+        "Every job fails this many times before it succeeds.";
+    CONSUMER_FAIL_MATCHING = "consumer.fail_matching", "Poison text",
+        "Work always fails when the body contains this.";
+    CONSUMER_FAIL_DURING = "consumer.fail_during", "Outage", "All work fails for a time.";
+    OUTAGE_FROM_MS = "outage.from_ms", "From (ms)", "When the outage begins.";
+    OUTAGE_UNTIL_MS = "outage.until_ms", "Until (ms)", "When work succeeds again.";
+    CONSUMER_ON_FAILURE = "consumer.on_failure", "On failure",
+        "What it does with the message whose work failed.",
+        ["requeue" => "Nack and requeue", "reject" => "Reject without requeue", "crash" => "Crash",
+         "forget" => "Forget to ack"];
+    CONSUMER_RESTART_AFTER_MS = "consumer.restart_after_ms", "Restart after (ms)",
+        "A supervisor restarts it after a crash. Left empty, it stays down.";
+    ONWARD = "onward", "After the work";
+    CONSUMER_FORWARD = "consumer.forward", "Send onward",
+        "Publishes a new message after each job: one stage of a pipeline.";
+    FORWARD_EXCHANGE = "forward.exchange", "Onward exchange", "Where the new message goes.";
+    FORWARD_ROUTING_KEY = "forward.routing_key", "Onward routing key", "The new message’s key.";
+    FORWARD_BODY = "forward.body", "Onward body", "Left empty, the body it received.";
+    CONSUMER_REPLY = "consumer.reply", "Reply",
+        "Answers to the message’s reply_to, with its correlation_id.";
+    REPLY_BODY = "reply.body", "Reply body", "What the answer says.";
+    SUBSCRIPTION = "subscription", "Sharing a queue";
+    CONSUMER_X_PRIORITY = "consumer.x-priority", "Consumer priority",
+        "Consumers with a higher priority are served first while they have room.";
+    CONSUMER_EXCLUSIVE = "consumer.exclusive", "Exclusive consumer",
+        "Asks to be the only consumer. The broker refuses if there is another.";
+
+    EXCHANGE_TYPE = "exchange.type", "Type",
+        "Direct matches the whole key, topic a pattern, and headers ignores the key. Fanout copies to all.",
+        ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers"];
+    ADD_BINDING = "add_binding", "Bind to", "Adds a binding, whose key you can then edit.";
+    ARGUMENT_ALTERNATE_EXCHANGE = "argument.alternate-exchange", "Alternate exchange",
+        "Takes the messages that match none of this exchange’s bindings.";
+    LIFETIME = "lifetime", "Lifetime and access";
+    EXCHANGE_DURABLE = "exchange.durable", "Durable",
+        "Asks to survive a restart. RabbitMQ 4.2 keeps the exchange either way.";
+    EXCHANGE_AUTO_DELETE = "exchange.auto_delete", "Auto-delete",
+        "Deleted when its last binding is removed.";
+    EXCHANGE_INTERNAL = "exchange.internal", "Internal",
+        "Only other exchanges may send to it, not publishers.";
+
+    ARGUMENT_QUEUE_TYPE = "argument.queue-type", "Queue type",
+        "A quorum queue keeps three replicas, stores every message and limits deliveries.",
+        ["" => "Default (classic)", "classic" => "classic", "quorum" => "quorum"];
+    QUEUE_DURABLE = "queue.durable", "Durable",
+        "The queue survives a broker restart. In a classic one, messages must be persistent too.";
+    QUEUE_AUTO_DELETE = "queue.auto_delete", "Auto-delete",
+        "Deleted when its last consumer goes. Classic queues only.";
+    QUEUE_EXCLUSIVE = "queue.exclusive", "Exclusive",
+        "Belongs to its first consumer’s connection, and goes with it. Classic queues only.";
+    DEAD = "dead", "Dead letters";
+    ARGUMENT_DEAD_LETTER_EXCHANGE = "argument.dead-letter-exchange", "Dead-letter exchange",
+        "Takes what is rejected, expires, overflows or passes the delivery limit.";
+    ARGUMENT_DEAD_LETTER_ROUTING_KEY = "argument.dead-letter-routing-key", "Dead-letter routing key",
+        "Left empty, a dead letter keeps its own key.";
+    ARGUMENT_DELIVERY_LIMIT = "argument.delivery-limit", "Delivery limit",
+        "Returns allowed before a message is dead-lettered: 20 unless set, -1 for no limit. Quorum only.";
+    ARGUMENT_DEAD_LETTER_STRATEGY = "argument.dead-letter-strategy", "Dead-letter strategy",
+        "At least once keeps a dead letter until a queue takes it. Quorum only, with reject-publish.",
+        ["" => "Default (at-most-once)", "at-most-once" => "at-most-once",
+         "at-least-once" => "at-least-once"];
+    LIMITS = "limits", "Time and length limits";
+    ARGUMENT_MESSAGE_TTL = "argument.message-ttl", "Message TTL (ms)",
+        "A message expires after this long in the queue, unless a consumer holds it.";
+    ARGUMENT_MAX_LENGTH = "argument.max-length", "Max length",
+        "Counts ready messages only, not unacked ones.";
+    ARGUMENT_MAX_LENGTH_BYTES = "argument.max-length-bytes", "Max length in bytes",
+        "Counts the bodies of ready messages.";
+    ARGUMENT_OVERFLOW = "argument.overflow", "Overflow",
+        "When full, drop the oldest, or nack the newest; the dlx form also dead-letters it (classic only).",
+        ["" => "Default (drop-head)", "drop-head" => "drop-head", "reject-publish" => "reject-publish",
+         "reject-publish-dlx" => "reject-publish-dlx"];
+    ARGUMENT_EXPIRES = "argument.expires", "Queue expiry (ms)",
+        "The queue is deleted, with its messages, after this long unused.";
+    DISPATCH = "dispatch", "Order and consumers";
+    ARGUMENT_MAX_PRIORITY = "argument.max-priority", "Max priority",
+        "Makes a classic queue sort by priority, up to 255. Quorum queues always have two levels.";
+    ARGUMENT_SINGLE_ACTIVE_CONSUMER = "argument.single-active-consumer", "Single active consumer",
+        "One consumer gets everything; the next takes over if it goes.";
+    ARGUMENT_CONSUMER_TIMEOUT = "argument.consumer-timeout", "Consumer timeout (ms)",
+        "Holding a message unacked for longer closes the channel: 30 minutes unless set.";
+    ARGUMENTS = "arguments", "Other arguments";
+    ADD_ARGUMENT = "add_argument", "New argument",
+        "Kept and exported as it is. The simulated broker ignores what it does not know.";
+    ENTRY_TYPE = "entry_type", "Type", "",
+        ["text" => "Text", "number" => "Integer", "decimal" => "Decimal", "boolean" => "Boolean",
+         "list" => "List", "table" => "Table", "void" => "Void"];
+
+    BINDING_SOURCE = "binding.source", "From exchange", "The exchange whose messages are tested.";
+    BINDING_DESTINATION = "binding.destination", "To",
+        "A queue, or another exchange that routes the message again.";
+    BINDING_ROUTING_KEY = "binding.routing_key", "Binding key",
+        "Direct: the whole key. Topic: * is one word, # is any number. Fanout and headers ignore it.";
+    ARGUMENT_MATCH = "argument.match", "Headers to match",
+        "Names starting with x- are compared only in the with-x modes.",
+        ["" => "Default (all)", "all" => "all", "any" => "any", "all-with-x" => "all-with-x",
+         "any-with-x" => "any-with-x"];
+    ADD_MATCH = "add_match", "New header to match",
+        "A headers exchange compares name, type and value: 1 is not \"1\".";
+
+    SCENARIO_TITLE = "scenario.title", "Title", "Shown in the header, and in links and files.";
+    TIMING = "timing", "Time and chance";
+    SCENARIO_SEED = "scenario.seed", "Seed",
+        "Decides every random choice, so the same seed gives the same run.";
+    SCENARIO_LATENCY_MS = "scenario.latency_ms", "Network latency (ms)",
+        "How long a frame takes between a client and the broker.";
+    SCENARIO_STORE_MS = "scenario.store_ms", "Store time (ms)",
+        "How long the broker takes to write a message to disk.";
+    POLICIES = "policies", "Policies";
+    ADD_POLICY = "add_policy", "Add a policy",
+        "A policy sets arguments on whatever its pattern matches, with no need to recreate anything.";
+    POLICY_NAME = "policy.name", "Policy name", "Any name, unique among policies.";
+    POLICY_PATTERN = "policy.pattern", "Pattern", "A regular expression, searched for in each name.";
+    POLICY_APPLY_TO = "policy.apply-to", "Apply to",
+        "A queue whose type lacks one of the keys, such as delivery-limit, ignores the whole policy.",
+        ["all" => "all", "queues" => "queues", "classic_queues" => "classic_queues",
+         "quorum_queues" => "quorum_queues", "streams" => "streams", "exchanges" => "exchanges"];
+    POLICY_PRIORITY = "policy.priority", "Policy priority",
+        "Only the highest that matches applies. Policies never merge.";
+    POLICY_OPERATOR = "policy.operator", "Operator policy",
+        "Sets limits on top of the ordinary policy: the lower number wins.";
+    POLICY_SIMULATED = "policy.simulated", "Simulated", "Cleared, the policy is only kept for export.";
+    ADD_KEY = "add_key", "New policy key", "Kept and exported, but not simulated.";
+    SCHEDULE = "schedule", "Scheduled faults";
+    ADD_FAULT = "add_fault", "Add a fault", "A scheduled fault strikes at the same moment of every run.";
+    FAULT_KIND = "fault.kind", "Fault", "What goes wrong.";
+    FAULT_TARGET = "fault.target", "Target", "What it happens to.";
+    FAULT_AT_MS = "fault.at_ms", "At (ms)", "Simulated time from the start of the run.";
+    FAULT_RECOVER_AFTER_MS = "fault.recover_after_ms", "Recover after (ms)",
+        "Left empty, a crashed part stays down until you restart it.";
+    RANDOM = "random", "Chaos";
+    SCENARIO_CHAOS = "scenario.chaos", "Random faults", "Drawn from the seed, so a run still repeats.";
+    CHAOS_EVERY_MS = "chaos.every_ms", "Mean gap (ms)", "The average time between faults.";
+    CHAOS_RECOVER_AFTER_MS = "chaos.recover_after_ms", "Recovery (ms)", "How long each fault lasts.";
+    CHAOS_COUNT = "chaos.count", "Number of faults", "Left empty, they never stop.";
+    ALLOWED_FAULT = "fault_kind", "Fault";
+
+    BOUNDS = "bounds", "Bounds";
+    BOUNDS_JOBS = "bounds.jobs", "Jobs per publisher",
+        "More jobs find faults that need a backlog, and take much longer.";
+    BOUNDS_MAX_FAULTS = "bounds.max_faults", "Faults per run", "The most that may strike in one run.";
+    BOUNDS_MAX_STATES = "bounds.max_states", "Most states", "The search stops here and says how far it got.";
+
+    ENTRY = "entry", "";
+    ITEM = "item", "";
+}

@@ -1,0 +1,13 @@
+//! What the side panel says about a card, a message and the events of a run.
+
+mod facts;
+mod journey;
+mod log;
+mod message;
+mod routing;
+
+pub use facts::{Facts, example_key, trial_message};
+pub use journey::{Journey, JourneyStep};
+pub use log::{EventFilter, EventList, Level};
+pub use message::{BodyText, FateWords, fate_behind, latest_form, properties};
+pub use routing::{Attempt, Destination, attempts};
