@@ -5,6 +5,7 @@
 //! types and none of the work.
 
 mod check;
+mod lessons;
 
 use std::error::Error;
 
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use check::{Check, Cures};
+pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
 
 /// The page is given only the text of an error.
 pub type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -49,6 +51,11 @@ macro_rules! calls {
 calls! {
     Check,
     Cures,
+    RenderProse,
+    ProveLesson,
+    JudgeFix,
+    RecordMoves,
+    ExportScorm,
 }
 
 fn run(request: impl Request, progress: &mut dyn FnMut(String)) -> Outcome<String> {

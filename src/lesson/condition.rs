@@ -1,199 +1,175 @@
-//! Statements about a board, written as `ready emails >= 2`: a measure, its card, a comparison, a number.
+//! Statements about a board, such as `ready emails >= 2`, `has queue audit` or `field queues/emails/durable = true`.
 
-use std::cmp::Ordering;
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::broker;
-use crate::scenario::{NodeId, NodeKind, Scenario, suggestion};
-use crate::sim::{ConsumerView, EventKind, Health, PublisherView, QueueView, Timeline};
+use super::design::{PART_KINDS, parts};
+use super::measure::{Measure, first_word};
+use super::setting::{has_value, parse_value, rename_in_path, value_text};
+use crate::broker::Name;
+use crate::scenario::{NodeId, Scenario};
+use crate::sim::Timeline;
 
-/// Where a measure comes from.
-#[derive(Clone, Copy)]
-enum Source {
-    Board(fn(&Timeline) -> u64),
-    Queue(fn(&QueueView) -> u64),
-    Consumer(fn(&ConsumerView) -> u64),
-    Publisher(fn(&PublisherView) -> u64),
-    /// Counts the events that name a card of this kind.
-    Events(NodeKind, fn(&EventKind) -> Option<&str>),
-    /// When the latest such event happened.
-    Latest(NodeKind, fn(&EventKind) -> Option<&str>),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    AtLeast,
+    AtMost,
+    Equal,
+    Above,
+    Below,
 }
 
-macro_rules! named {
-    ($event:pat => $name:ident) => {
-        |event| if let $event = event { Some(&**$name) } else { None }
-    };
-}
+impl Comparison {
+    /// `>=` and `<=` come before `=`, which they end with.
+    const ALL: [Self; 5] = [Self::AtLeast, Self::AtMost, Self::Equal, Self::Above, Self::Below];
 
-const MEASURES: [(&str, Source); 31] = {
-    use EventKind::{
-        Broker, ChannelClosed, Confirmed, Nacked, Received, Returned, Sent, Skipped, WorkFailed,
-    };
-    use NodeKind as Kind;
-    use Source::{Board, Consumer, Events, Latest, Publisher, Queue};
-    use broker::Event::Requeued;
-    [
-        ("published", Board(|run| run.world().ledger().published)),
-        ("confirmed", Board(|run| run.world().ledger().confirmed)),
-        ("done", Board(|run| run.world().ledger().done)),
-        ("waiting", Board(|run| run.world().ledger().waiting)),
-        ("refused", Board(|run| run.world().ledger().refused)),
-        ("discarded", Board(|run| run.world().ledger().discarded)),
-        ("lost", Board(|run| run.world().ledger().lost)),
-        ("duplicated", Board(|run| run.world().ledger().duplicated)),
-        ("time_ms", Board(|run| run.now().0)),
-        ("in_flight", Board(|run| run.world().in_flight())),
-        ("ready", Queue(|queue| queue.status.ready)),
-        ("unacked", Queue(|queue| queue.status.unacked)),
-        ("acked", Queue(|queue| queue.status.acked_total)),
-        ("next", Queue(|queue| queue.ready.first().map_or(0, |message| message.job.0))),
-        ("replicas", Queue(|queue| queue.status.replicas_up.unwrap_or(0).into())),
-        ("requeued", Events(Kind::Queue, named!(Broker(Requeued { queue, .. }) => queue))),
-        ("held", Consumer(|consumer| consumer.held_count)),
-        ("worked", Consumer(|consumer| consumer.worked_total)),
-        ("down", Consumer(|consumer| (consumer.client.health != Health::Running).into())),
-        ("received", Events(Kind::Consumer, named!(Received { client, .. } => client))),
-        ("redelivered", Events(Kind::Consumer, named!(Received { client, redelivered: true, .. } => client))),
-        ("failed", Events(Kind::Consumer, named!(WorkFailed { client, .. } => client))),
-        ("skipped", Events(Kind::Consumer, named!(Skipped { client } => client))),
-        ("channel_errors", Events(Kind::Consumer, named!(ChannelClosed { client, .. } => client))),
-        ("unconfirmed", Publisher(|publisher| publisher.unconfirmed)),
-        ("outbox", Publisher(|publisher| publisher.outbox_rows)),
-        ("replies", Publisher(|publisher| publisher.replies)),
-        ("sent", Events(Kind::Publisher, named!(Sent { client, .. } => client))),
-        ("nacked", Events(Kind::Publisher, named!(Nacked { client } => client))),
-        ("returned", Events(Kind::Publisher, named!(Returned { client, .. } => client))),
-        ("last_confirm_ms", Latest(Kind::Publisher, named!(Confirmed { client } => client))),
-    ]
-};
-
-type Comparison = (&'static str, fn(Ordering) -> bool);
-
-const COMPARISONS: [Comparison; 5] = [
-    (">=", Ordering::is_ge),
-    ("<=", Ordering::is_le),
-    ("=", Ordering::is_eq),
-    (">", Ordering::is_gt),
-    ("<", Ordering::is_lt),
-];
-
-impl Source {
-    fn card(self) -> Option<NodeKind> {
+    fn sign(self) -> &'static str {
         match self {
-            Self::Board(_) => None,
-            Self::Queue(_) => Some(NodeKind::Queue),
-            Self::Consumer(_) => Some(NodeKind::Consumer),
-            Self::Publisher(_) => Some(NodeKind::Publisher),
-            Self::Events(kind, _) | Self::Latest(kind, _) => Some(kind),
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+            Self::Equal => "=",
+            Self::Above => ">",
+            Self::Below => "<",
         }
     }
 
-    /// A card that is not there, such as a queue that a restart took, reads as 0.
-    fn read(self, run: &Timeline, name: &str) -> u64 {
-        let mut events = run.events().iter();
-        let reading = match self {
-            Self::Board(read) => Some(read(run)),
-            Self::Queue(read) => run.world().queue(name, 1).as_ref().map(read),
-            Self::Consumer(read) => run.world().consumer(name, 0).as_ref().map(read),
-            Self::Publisher(read) => run.world().publisher(name).as_ref().map(read),
-            Self::Events(_, of) => Some(events.filter(|event| of(&event.kind) == Some(name)).count() as u64),
-            Self::Latest(_, of) => {
-                events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0)
-            }
-        };
-        reading.unwrap_or(0)
+    fn holds(self, reading: u64, number: u64) -> bool {
+        match self {
+            Self::AtLeast => reading >= number,
+            Self::AtMost => reading <= number,
+            Self::Equal => reading == number,
+            Self::Above => reading > number,
+            Self::Below => reading < number,
+        }
     }
 }
 
-/// Such as `done >= 3` or `ready emails = 0`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+/// Such as `done >= 3`, `ready emails = 0` or `has queue audit`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
-#[serde(try_from = "String")]
-pub struct Condition {
-    measure: usize,
-    name: String,
-    comparison: usize,
-    number: u64,
+#[serde(from = "String", into = "String")]
+pub enum Condition {
+    Compare {
+        measure: Measure,
+        comparison: Comparison,
+        number: u64,
+    },
+    /// The design has a part, such as `queue audit`, or lacks it.
+    Has {
+        part: String,
+        present: bool,
+    },
+    /// The design has this value at a path.
+    Field {
+        path: String,
+        value: Value,
+    },
+    /// A draft keeps what its author typed. A lesson with one of these is not valid.
+    Unreadable {
+        text: String,
+        cause: String,
+    },
 }
 
-impl TryFrom<String> for Condition {
-    type Error = String;
+impl From<String> for Condition {
+    fn from(text: String) -> Self {
+        Self::parse(text.trim()).unwrap_or_else(|cause| Self::Unreadable { text, cause })
+    }
+}
 
-    fn try_from(text: String) -> Result<Self, String> {
-        let shape = || String::from("this is not a condition such as \"ready emails >= 2\"");
-        let before_number = text.trim().trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let number = text.trim()[before_number.len()..].parse().map_err(|_| shape())?;
-        let before_number = before_number.trim_end();
-        let comparison =
-            COMPARISONS.iter().position(|(sign, _)| before_number.ends_with(sign)).ok_or_else(shape)?;
-        let subject = before_number[..before_number.len() - COMPARISONS[comparison].0.len()].trim_end();
-        if subject.ends_with(['=', '!']) {
-            return Err(shape());
-        }
-        let (word, name) = subject.split_once(' ').unwrap_or((subject, ""));
-        let Some(measure) = MEASURES.iter().position(|(known, _)| *known == word) else {
-            let known = MEASURES.map(|(known, _)| known);
-            return Err(match suggestion(word, known) {
-                Some(near) => format!("\"{word}\" is not a measure; did you mean \"{near}\"?"),
-                None => format!("\"{word}\" is not a measure, such as done, lost, ready or held"),
-            });
-        };
-        match (MEASURES[measure].1.card(), name.trim()) {
-            (Some(kind), "") => Err(format!("\"{word}\" needs the name of a {} after it", kind.word())),
-            (None, name) if !name.is_empty() => Err(format!("\"{word}\" takes no name, but has \"{name}\"")),
-            (_, name) => Ok(Self { measure, name: name.into(), comparison, number }),
-        }
+impl From<Condition> for String {
+    fn from(condition: Condition) -> Self {
+        condition.to_string()
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {} {}", self.subject(), COMPARISONS[self.comparison].0, self.number)
+        match self {
+            Self::Compare { measure, comparison, number } => {
+                write!(out, "{measure} {} {number}", comparison.sign())
+            }
+            Self::Has { part, present } => write!(out, "{} {part}", if *present { "has" } else { "lacks" }),
+            Self::Field { path, value } => write!(out, "field {path} = {}", value_text(value)),
+            Self::Unreadable { text, .. } => out.write_str(text),
+        }
     }
 }
 
 impl Condition {
-    /// What it measures, such as `ready emails`.
-    pub fn subject(&self) -> String {
-        subject(MEASURES[self.measure].0, &self.name)
+    fn parse(text: &str) -> Result<Self, String> {
+        match first_word(text) {
+            (word @ ("has" | "lacks"), part) => match first_word(part) {
+                (kind, name) if PART_KINDS.contains(&kind) && !name.is_empty() => {
+                    Ok(Self::Has { part: format!("{kind} {name}"), present: word == "has" })
+                }
+                _ => Err(format!("\"{word}\" needs one of {} after it, then a name", PART_KINDS.join(", "))),
+            },
+            ("field", rest) => match rest.split_once(" = ").or_else(|| rest.split_once('=')) {
+                Some((path, value)) => {
+                    Ok(Self::Field { path: path.trim().into(), value: parse_value(value.trim()) })
+                }
+                None => Err("this is not a condition such as \"field queues/emails/durable = true\"".into()),
+            },
+            _ => Self::parse_comparison(text),
+        }
     }
 
-    /// The card it is about.
-    pub fn card(&self) -> Option<NodeId> {
-        MEASURES[self.measure].1.card().map(|kind| NodeId::new(kind, self.name.as_str()))
-    }
-
-    pub fn reading(&self, run: &Timeline) -> u64 {
-        MEASURES[self.measure].1.read(run, &self.name)
+    fn parse_comparison(text: &str) -> Result<Self, String> {
+        let shape = || String::from("this is not a condition such as \"ready emails >= 2\"");
+        let before_number = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let number = text[before_number.len()..].parse().map_err(|_| shape())?;
+        let (comparison, measure) = (Comparison::ALL.into_iter())
+            .find_map(|it| Some((it, before_number.trim_end().strip_suffix(it.sign())?.trim_end())))
+            .filter(|(_, measure)| !measure.ends_with(['=', '!']))
+            .ok_or_else(shape)?;
+        Ok(Self::Compare { measure: Measure::parse(measure)?, comparison, number })
     }
 
     pub fn holds(&self, run: &Timeline) -> bool {
-        COMPARISONS[self.comparison].1(self.reading(run).cmp(&self.number))
+        match self {
+            Self::Compare { measure, comparison, number } => comparison.holds(measure.read(run), *number),
+            Self::Has { part, present } => parts(run.world().scenario()).contains(part) == *present,
+            Self::Field { path, value } => has_value(run.world().scenario(), path, value),
+            Self::Unreadable { .. } => false,
+        }
     }
 
     pub fn all_hold(conditions: &[Self], run: &Timeline) -> bool {
         conditions.iter().all(|condition| condition.holds(run))
     }
-}
 
-fn subject(measure: &str, name: &str) -> String {
-    if name.is_empty() { measure.into() } else { format!("{measure} {name}") }
-}
+    /// Such a condition is slow to test, and only an edit can change its answer.
+    pub fn is_about_the_design(&self) -> bool {
+        matches!(self, Self::Has { .. } | Self::Field { .. })
+    }
 
-/// Everything that can be measured on a board, such as `("ready emails", 2)`.
-pub fn readings(scenario: &Scenario, run: &Timeline) -> Vec<(String, u64)> {
-    let mut found = Vec::new();
-    let nodes = scenario.nodes();
-    for (measure, source) in MEASURES {
-        if source.card().is_none() {
-            found.push((subject(measure, ""), source.read(run, "")));
-        }
-        for node in nodes.iter().filter(|node| Some(node.kind) == source.card()) {
-            found.push((subject(measure, &node.name), source.read(run, &node.name)));
+    /// Says which of the conditions is the first not to hold, and why.
+    pub(super) fn first_miss(conditions: &[Self], run: &Timeline) -> Option<String> {
+        Some(match conditions.iter().find(|condition| !condition.holds(run))? {
+            miss @ Self::Compare { measure, .. } => {
+                format!("\"{miss}\" does not hold, as {measure} is {}", measure.read(run))
+            }
+            miss => format!("\"{miss}\" does not hold"),
+        })
+    }
+
+    /// The card that it measures, if the board has no such card.
+    pub(super) fn missing_card(&self, board: &Scenario) -> Option<NodeId> {
+        match self {
+            Self::Compare { measure, .. } => measure.missing_card(board),
+            _ => None,
         }
     }
-    found
+
+    pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
+        match self {
+            Self::Compare { measure, .. } => measure.rename(node, to),
+            Self::Has { part, .. } if *part == node.to_string() => *part = node.kind.named(to).to_string(),
+            Self::Field { path, .. } => rename_in_path(path, node, to),
+            Self::Has { .. } | Self::Unreadable { .. } => {}
+        }
+    }
 }

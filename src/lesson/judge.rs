@@ -2,15 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lesson, Rehearsal, Step, with_value};
-use crate::check::{Finding, check};
+use super::{Condition, Goal, Lesson, Rehearsal, Step, with_value};
+use crate::check::{Answer, Doubt, Finding, check};
 use crate::scenario::{Consumer, Problem, Publisher, Scenario};
-use crate::sim::Run;
+use crate::sim::{EventKind, Playground, Run};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grade {
+    Passed,
+    Failed,
+    /// The checker could not tell, which is never a pass.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    pub passed: bool,
-    /// A sentence for the learner.
+    pub grade: Grade,
+    /// Sentences for the learner.
     pub reason: String,
     /// A run of the design that shows the failure.
     pub run: Option<Run>,
@@ -18,17 +26,18 @@ pub struct Verdict {
     pub finding: Option<Finding>,
 }
 
-const FINDINGS: [(Finding, &str); 4] = [
-    (Finding::Loss, "The checker found a run that loses a job."),
-    (Finding::Livelock, "The checker found a run in which a message circles for ever."),
-    (Finding::Unfinished, "The checker found a run in which a job that could succeed never gets done."),
-    (Finding::Duplicate, "The checker found a run in which a job is done twice."),
-];
+impl Verdict {
+    fn new(grade: Grade, reason: String) -> Self {
+        Self { grade, reason, run: None, finding: None }
+    }
 
-fn fail(reason: impl Into<String>, found: Option<(&Run, Finding)>) -> Result<Verdict, Problem> {
-    let (run, finding) = found.unzip();
-    Ok(Verdict { passed: false, reason: reason.into(), run: run.cloned(), finding })
+    pub fn passed(&self) -> bool {
+        self.grade == Grade::Passed
+    }
 }
+
+/// In the order in which a learner should mend them.
+const FINDINGS: [Finding; 4] = [Finding::Loss, Finding::Livelock, Finding::Unfinished, Finding::Duplicate];
 
 /// Judges the learner's design for one step.
 pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict, Problem> {
@@ -39,27 +48,78 @@ pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict
 
     let given = Rehearsal::at_start_of(lesson, index)?.board.document();
     if let Some(changed) = changed_workload(&with_choices(&given, step, design)?, design) {
-        return fail(format!("The workload and faults must stay as they were, but {changed} changed."), None);
+        let reason = format!("The workload and faults must stay as they were, but {changed} changed.");
+        return Ok(Verdict::new(Grade::Failed, reason));
     }
-    let report = check(design, bounds, &mut |_| {})?;
-    for (finding, reason) in FINDINGS {
-        if let Some(run) = report.run(finding).filter(|_| goal.once || finding != Finding::Duplicate) {
-            return fail(reason, Some((run, finding)));
+    let report =
+        check(design, bounds, &mut |_| {}).map_err(|it| it.within(&format!("steps[{index}].goal.check")))?;
+    let forbidden = || FINDINGS.into_iter().filter(|finding| goal.once || *finding != Finding::Duplicate);
+    if let Some((finding, run)) = forbidden().find_map(|finding| Some((finding, report.run(finding)?))) {
+        let reason = format!("The checker found a run {}.", what_goes_wrong(finding, design, run));
+        return Ok(Verdict {
+            run: Some(run.clone()),
+            finding: Some(finding),
+            ..Verdict::new(Grade::Failed, reason)
+        });
+    }
+    if let Some(miss) = missed_in_a_run(goal, design)? {
+        return Ok(Verdict::new(
+            Grade::Failed,
+            format!("A run of this design does not end as the task asks: {miss}."),
+        ));
+    }
+    for finding in forbidden() {
+        if let Answer::CouldNotTell { doubt, why, what_to_try } = report.answer(finding) {
+            // A learner cannot change the bounds, or search a copy of the board.
+            let advice = match doubt {
+                Doubt::EndlessJobs => what_to_try,
+                Doubt::LengthLimit { .. } => "Try a design without that limit.",
+                _ => "Try a simpler design.",
+            };
+            let reason = format!(
+                "The checker could not tell whether this design is safe, which is not a pass. {why} {advice}"
+            );
+            return Ok(Verdict::new(Grade::Unknown, reason));
         }
     }
-    if !report.complete {
-        return fail(format!("The search stopped after {} states without finishing.", report.states), None);
-    }
-    if !Rehearsal::new(design)?.run_until(&goal.when) {
-        return fail("Nothing is lost, but the run does not end as the task asks. Run it and see.", None);
-    }
-    let bad = if goal.once { "lost, stuck or done twice" } else { "lost or stuck" };
     let reason = format!(
-        "The checker tried every order of up to {} and {}, and found no job {bad}.",
+        "The checker tried every order of up to {} and {}. Each job that can succeed was done{}.",
         counted(bounds.jobs, "job"),
         if bounds.faults.is_empty() { "no faults".into() } else { counted(bounds.max_faults, "fault") },
+        if goal.once { ", and none twice" } else { "" },
     );
-    Ok(Verdict { passed: true, reason, run: None, finding: None })
+    Ok(Verdict::new(Grade::Passed, reason))
+}
+
+fn missed_in_a_run(goal: &Goal, design: &Scenario) -> Result<Option<String>, Problem> {
+    let mut rehearsal = Rehearsal::new(design)?;
+    rehearsal.run_until(&goal.when);
+    Ok(Condition::first_miss(&goal.when, rehearsal.timeline()))
+}
+
+fn what_goes_wrong(finding: Finding, design: &Scenario, run: &Run) -> String {
+    match finding {
+        Finding::Loss => "that loses a job".into(),
+        Finding::Unfinished => "in which a job that could succeed never gets done".into(),
+        Finding::Duplicate => "in which a job is done twice".into(),
+        Finding::Livelock => match consumer_that_never_settles(design, run) {
+            Some(consumer) => format!(
+                "in which {consumer} never settles a message. The queue keeps it, and delivers it again after \
+                 each consumer timeout"
+            ),
+            None => "in which a message circles for ever".into(),
+        },
+    }
+}
+
+/// Such a loop takes half an hour for each round, so on the board it looks like a stall.
+fn consumer_that_never_settles(design: &Scenario, run: &Run) -> Option<String> {
+    let mut board = Playground::new(design.clone()).ok()?;
+    board.replay(run).ok()?;
+    board.timeline().events().iter().find_map(|event| match &event.kind {
+        EventKind::LeftUnacked { client } => Some(client.to_string()),
+        _ => None,
+    })
 }
 
 fn counted(count: u32, noun: &str) -> String {

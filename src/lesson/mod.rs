@@ -1,22 +1,33 @@
-//! Lessons as data: steps, questions and goals, how they are played, and how they are proved.
+//! Lessons as data: steps, questions and goals, how they are played, written and proved.
 
 mod condition;
+mod controls;
+mod design;
 mod document;
+mod goal;
 mod judge;
+mod measure;
 mod play;
 mod progress;
 mod proof;
 mod prose;
 mod record;
+mod revise;
 mod setting;
 mod validate;
 
-pub use condition::{Condition, readings};
-pub use document::*;
-pub use judge::{Verdict, judge};
-pub use play::Rehearsal;
+pub use condition::{Comparison, Condition};
+pub use controls::{is_in_settling_menu, target_kinds, verb_named, verb_word};
+pub use document::{
+    Answer, CLIENTS, Goal, LESSON_VERSION, Lesson, Move, MoveList, Question, Setting, Step, VERSION_FIELD,
+    is_lesson,
+};
+pub use judge::{Grade, Verdict, judge};
+pub use measure::Measure;
+pub use play::{MAX_SIMULATION_STEPS, Rehearsal};
 pub use progress::Progress;
 pub use proof::prove;
 pub use prose::{TAGS, is_safe_address, render, render_all};
 pub use record::{Recording, record};
-pub use setting::with_value;
+pub use setting::{parse_value, value_text, with_value};
+pub use validate::{MAX_CHOICES, MAX_STEPS};

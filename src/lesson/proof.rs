@@ -1,116 +1,172 @@
-//! Checking that a lesson tells the truth, by playing it.
+//! Checking that a lesson tells the truth, and that a learner can do each step, by playing it.
 
-use super::{Condition, Lesson, Move, Rehearsal, Step, judge, with_value};
-use crate::scenario::Problem;
+use super::{Condition, Goal, Grade, Lesson, Move, Rehearsal, Step, judge, with_value};
+use crate::scenario::{Problem, Scenario};
 
-/// Longer than any learner waits, and shorter than the consumer timeout, which requeues whatever is held.
-const PATIENCE_MS: u64 = 10 * 60_000;
-
-/// Everything wrong with a lesson that only playing it shows: a goal that is met from the start, a solution
-/// that misses it or uses what the learner lacks, and an answer whose mark disagrees with its claim.
+/// Everything wrong with a lesson that still opens: a part that no learner would see, a goal that is met from
+/// the start, a solution that misses it or uses what the learner lacks, and an answer whose mark disagrees with
+/// its claim.
 pub fn prove(lesson: &Lesson) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for index in 0..lesson.steps.len() {
-        match prove_step(lesson, index) {
-            Ok(found) => problems.extend(found.into_iter().map(|one| one.within(&format!("steps[{index}]")))),
-            // Later steps start from this one's board, and would only repeat the problem.
-            Err(problem) => {
+    let mut is_playable = true;
+    for (index, step) in lesson.steps.iter().enumerate() {
+        let within = |problem: Problem| problem.within(&format!("steps[{index}]"));
+        problems.extend(unseen_parts(step).into_iter().map(within));
+        // After a move that cannot be made, later steps on that board would only repeat the problem.
+        is_playable |= step.scenario.is_some();
+        match is_playable.then(|| play_step(lesson, index)) {
+            Some(Ok(found)) => problems.extend(found.into_iter().map(within)),
+            Some(Err(problem)) => {
                 problems.push(problem);
-                break;
+                is_playable = false;
             }
+            None => {}
         }
     }
     problems
 }
 
-fn prove_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
-    let step = &lesson.steps[index];
-    let mut problems = Vec::new();
-    let mut start = Rehearsal::at_start_of(lesson, index)?;
-    problems.extend(unknown_cards(step, &start));
-    problems.extend(unusable_settings(step, &start));
-    problems.extend(forbidden_moves(step));
-
-    let mut end = Rehearsal::at_start_of(lesson, index)?;
-    end.solve(step).map_err(|problem| problem.within(&format!("steps[{index}]")))?;
-    if let Some(goal) = &step.goal {
-        let (met_at_start, miss) = if step.is_fix() {
-            let verdict = judge(lesson, index, &end.board.document())?;
-            let unchanged = judge(lesson, index, &start.board.document())?;
-            (unchanged.passed, (!verdict.passed).then_some(verdict.reason))
-        } else {
-            // Where there is something to do, merely waiting must not be enough.
-            let met = match step.solution.iter().all(|next| matches!(next, Move::WaitMs(_))) {
-                true => Condition::all_hold(&goal.when, start.board.timeline()),
-                false => {
-                    let patience = start.board.timeline().now().after(PATIENCE_MS);
-                    start.run_until(&goal.when) && start.board.timeline().now() <= patience
-                }
-            };
-            (met, first_miss(&goal.when, &end))
-        };
-        problems.extend(met_at_start.then(|| Problem::new("goal", "it is met without the solution")));
-        problems.extend(miss.map(|miss| Problem::new("solution", format!("it misses the goal: {miss}"))));
+fn unseen_parts(step: &Step) -> Vec<Problem> {
+    if step.goal.is_some() {
+        return Vec::new();
     }
+    let has = |text: &str| !text.trim().is_empty();
+    let parts = [
+        (has(&step.task), "task", "the step has no goal, so the learner never sees this task"),
+        (!step.hints.is_empty(), "hints", "the step has no goal, so the learner never sees a hint"),
+        (
+            !step.solution.is_empty(),
+            "solution",
+            "the step has no goal, so the learner can go on without doing this",
+        ),
+        (
+            has(&step.outcome) && step.question.is_none(),
+            "outcome",
+            "the step has no goal or question, so the learner never sees this outcome",
+        ),
+    ];
+    let mut problems: Vec<_> = parts
+        .into_iter()
+        .filter(|(is_there, ..)| *is_there)
+        .map(|(_, field, cause)| Problem::new(field, cause))
+        .collect();
+    if problems.is_empty() && !has(&step.text) && step.question.is_none() {
+        problems.push(Problem::new("", "it is empty; give it a text, a question or a goal"));
+    }
+    problems
+}
 
+fn play_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
+    let step = &lesson.steps[index];
+    let start = Rehearsal::at_start_of(lesson, index)?;
+    let end = Rehearsal::at_end_of(lesson, index)?;
+    let mut problems = unknown_cards(step, &start.board.document());
+    problems.extend(unusable_settings(step, &start.board.document()));
+    for (at, _) in step.solution.iter().enumerate().filter(|(_, next)| !step.offers(next)) {
+        problems.push(Problem::new(format!("solution[{at}]"), "the step has no control for this move"));
+    }
+    match &step.goal {
+        Some(_) if step.is_fix() => problems.extend(faults_of_fix(lesson, index, &start, &end)?),
+        Some(goal) => problems.extend(faults_of_goal(lesson, index, goal, start, &end)),
+        None => {}
+    }
+    problems.extend(mismarked_answers(step, &end));
+    Ok(problems)
+}
+
+const MET_AT_START: &str = "it is met without the solution";
+
+fn missed(cause: &str) -> Problem {
+    Problem::new("solution", format!("it misses the goal: {cause}"))
+}
+
+fn faults_of_fix(
+    lesson: &Lesson,
+    index: usize,
+    start: &Rehearsal,
+    end: &Rehearsal,
+) -> Result<Vec<Problem>, Problem> {
+    let (given, solved) =
+        (judge(lesson, index, &start.board.document())?, judge(lesson, index, &end.board.document())?);
+    let at_start = match given.grade {
+        Grade::Passed => Some(Problem::new("goal", MET_AT_START)),
+        Grade::Unknown => {
+            Some(Problem::new("goal", format!("it may be met without the solution. {}", given.reason)))
+        }
+        Grade::Failed => None,
+    };
+    let at_end = match solved.grade {
+        Grade::Passed => None,
+        Grade::Unknown => Some(Problem::new("solution", format!("it cannot pass. {}", solved.reason))),
+        Grade::Failed => Some(missed(&solved.reason)),
+    };
+    Ok(at_start.into_iter().chain(at_end).collect())
+}
+
+fn faults_of_goal(
+    lesson: &Lesson,
+    index: usize,
+    goal: &Goal,
+    mut start: Rehearsal,
+    end: &Rehearsal,
+) -> Vec<Problem> {
+    // Where there is something to do, merely waiting must not be enough.
+    let is_free = match lesson.steps[index].solution.iter().all(Move::is_wait) {
+        true => Condition::all_hold(&goal.when, start.timeline()),
+        false => start.meets_by_waiting(&goal.when),
+    };
+    let beyond_learner = || {
+        let cause = match Rehearsal::as_learner_ends(lesson, index) {
+            Ok(end) => Condition::first_miss(&goal.when, end.timeline()).map(|miss| {
+                format!(
+                    "{miss}. No button sets recover_after_ms, and time passes only while something is due"
+                )
+            })?,
+            Err(problem) => problem.cause,
+        };
+        Some(Problem::new("solution", format!("a learner cannot do this in the page: {cause}")))
+    };
+    let miss = Condition::first_miss(&goal.when, end.timeline()).map(|miss| missed(&miss));
+    is_free
+        .then(|| Problem::new("goal", MET_AT_START))
+        .into_iter()
+        .chain(miss.or_else(beyond_learner))
+        .collect()
+}
+
+fn mismarked_answers(step: &Step, end: &Rehearsal) -> Vec<Problem> {
     let answers = step.question.iter().flat_map(|question| &question.answers);
+    let mut problems = Vec::new();
     for (at, answer) in answers.enumerate().filter(|(_, answer)| !answer.claim.is_empty()) {
-        let cause = match (answer.right, first_miss(&answer.claim, &end)) {
+        let cause = match (answer.right, Condition::first_miss(&answer.claim, end.timeline())) {
             (true, Some(miss)) => format!("it is marked right, but {miss}"),
             (false, None) => "it is marked wrong, but its claim holds".into(),
             _ => continue,
         };
         problems.push(Problem::new(format!("question.answers[{at}]"), cause));
     }
-    Ok(problems)
-}
-
-fn first_miss(conditions: &[Condition], rehearsal: &Rehearsal) -> Option<String> {
-    let run = rehearsal.board.timeline();
-    let miss = conditions.iter().find(|condition| !condition.holds(run))?;
-    Some(format!("\"{miss}\" does not hold, as {} is {}", miss.subject(), miss.reading(run)))
+    problems
 }
 
 /// A misspelt name would read as 0 for ever. Where the learner edits the board, the card may come later.
-fn unknown_cards(step: &Step, start: &Rehearsal) -> Vec<Problem> {
-    let board = start.board.document();
-    let goal = step.goal.iter().flat_map(|goal| &goal.when);
-    let claims = step.question.iter().flat_map(|question| &question.answers).flat_map(|answer| &answer.claim);
-    let cards = goal.chain(claims).filter_map(|condition| Some((condition, condition.card()?)));
-    cards
-        .filter(|(_, card)| !step.edit && !board.contains(card))
-        .map(|(condition, card)| Problem::new("", format!("\"{condition}\" needs a {card} on the board")))
-        .collect()
+fn unknown_cards(step: &Step, board: &Scenario) -> Vec<Problem> {
+    let unknown = |condition: &Condition| {
+        let card = condition.missing_card(board).filter(|_| !step.edit)?;
+        Some(Problem::new("", format!("\"{condition}\" needs a {card} on the board")))
+    };
+    step.conditions().filter_map(unknown).collect()
 }
 
-fn unusable_settings(step: &Step, start: &Rehearsal) -> Vec<Problem> {
-    let board = start.board.document();
+fn unusable_settings(step: &Step, board: &Scenario) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (index, setting) in step.settings.iter().enumerate() {
-        let refusal = setting.values.iter().find_map(|value| with_value(&board, &setting.path, value).err());
+        let refusal = setting.values.iter().find_map(|value| with_value(board, &setting.path, value).err());
         let cause = match refusal {
             Some(problem) => problem.to_string(),
-            None if setting.chosen(&board).is_none() => "the board starts with none of its values".into(),
+            None if setting.chosen(board).is_none() => "the board starts with none of its values".into(),
             None => continue,
         };
         problems.push(Problem::new(format!("settings[{index}]"), cause));
     }
     problems
-}
-
-fn forbidden_moves(step: &Step) -> Vec<Problem> {
-    let controls = step.controls();
-    let is_offered = |next: &Move| match next {
-        Move::Do(action) => controls.contains(&action.action),
-        Move::Set { path, to } => {
-            step.edit
-                || step.settings.iter().any(|setting| setting.path == *path && setting.values.contains(to))
-        }
-        Move::Edit(_) => step.edit,
-        Move::WaitMs(_) => true,
-    };
-    let forbidden = step.solution.iter().enumerate().filter(|(_, next)| !is_offered(next));
-    forbidden
-        .map(|(index, _)| Problem::new(format!("solution[{index}]"), "the step has no control for this move"))
-        .collect()
 }

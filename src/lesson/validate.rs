@@ -1,14 +1,14 @@
 //! What a lesson must be before it is played, and the limits on it.
 
-use super::{CLIENTS, Lesson, Move, Step};
+use super::{CLIENTS, Condition, Lesson, Step};
 use crate::scenario::Problem;
 
 const MAX_ID_BYTES: usize = 64;
 const MAX_TITLE_BYTES: usize = 200;
 const MAX_TEXT_BYTES: usize = 10_000;
-const MAX_STEPS: usize = 50;
+pub const MAX_STEPS: usize = 50;
 /// For each list in a step: answers, hints, conditions, settings and their values.
-const MAX_CHOICES: usize = 20;
+pub const MAX_CHOICES: usize = 20;
 const MAX_MOVES: usize = 1000;
 /// Each `set` or `edit` move, and each value of a setting, rebuilds the board.
 const MAX_REDESIGNS: usize = 100;
@@ -21,8 +21,17 @@ fn at_most(count: usize, limit: usize, path: &str, things: &str) -> Result<(), P
     require(count <= limit, path, &format!("there are {count} {things}, and the limit is {limit}"))
 }
 
+fn readable(conditions: &[Condition], path: &str) -> Result<(), Problem> {
+    for (index, condition) in conditions.iter().enumerate() {
+        if let Condition::Unreadable { cause, .. } = condition {
+            return Err(Problem::new(format!("{path}[{index}]"), cause));
+        }
+    }
+    Ok(())
+}
+
 impl Lesson {
-    pub(super) fn validate(&self) -> Result<(), Problem> {
+    pub fn validate(&self) -> Result<(), Problem> {
         let is_plain = self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
         require(is_plain && !self.id.is_empty(), "id", "use letters, digits, \"-\", \"_\" and \".\"")?;
         at_most(self.id.len(), MAX_ID_BYTES, "id", "letters")?;
@@ -38,7 +47,7 @@ impl Lesson {
         at_most(self.steps.len(), MAX_STEPS, "steps", "steps")?;
         let moves = || self.steps.iter().flat_map(|step| step.setup.iter().chain(&step.solution));
         at_most(moves().count(), MAX_MOVES, "steps", "moves")?;
-        let redesigns = moves().filter(|next| matches!(next, Move::Set { .. } | Move::Edit(_))).count();
+        let redesigns = moves().filter(|next| next.redesigns()).count();
         at_most(redesigns, MAX_REDESIGNS, "steps", "set and edit moves")?;
         self.scenario.validate().map_err(|problem| problem.within("scenario"))?;
         for (index, step) in self.steps.iter().enumerate() {
@@ -64,13 +73,15 @@ impl Step {
             require(answers.iter().any(|answer| answer.right), path, "no answer is marked right")?;
             require(answers.iter().all(|answer| !answer.text.trim().is_empty()), path, "an answer is empty")?;
             at_most(answers.len(), MAX_CHOICES, path, "answers")?;
-            for answer in answers {
+            for (index, answer) in answers.iter().enumerate() {
+                readable(&answer.claim, &format!("{path}[{index}].claim"))?;
                 at_most(answer.claim.len(), MAX_CHOICES, path, "conditions in a claim")?;
             }
         }
         if let Some(goal) = &self.goal {
             require(goal.check.is_some() || !goal.when.is_empty(), "goal", "it needs \"when\" or \"check\"")?;
             require(goal.check.is_some() || !goal.once, "goal.once", "it needs \"check\"")?;
+            readable(&goal.when, "goal.when")?;
             at_most(goal.when.len(), MAX_CHOICES, "goal.when", "conditions")?;
         }
         for (index, setting) in self.settings.iter().enumerate() {

@@ -7,6 +7,7 @@ pub mod forms;
 pub mod geometry;
 pub mod inspect;
 pub mod ledger;
+pub mod lessons;
 pub mod narration;
 pub mod sentence;
 pub mod symptoms;

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
     /// The field, such as `consumers[0].ack`. Empty for the document as a whole.
     pub path: String,

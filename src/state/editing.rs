@@ -1,5 +1,6 @@
 //! Changes to the board.
 
+use super::lesson::{Draft, DraftMsg};
 use super::{AppState, Msg, Notice, Outcome, Tone};
 use crate::broker::Name;
 use crate::present::forms::{Subject, question};
@@ -42,11 +43,21 @@ impl AppState {
         scenario
     }
 
+    pub fn can_undo(&self) -> bool {
+        self.draft_to_undo().map_or(self.playground.can_undo(), Draft::can_undo)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.draft_to_undo().map_or(self.playground.can_redo(), Draft::can_redo)
+    }
+
     pub(super) fn apply_edit(&mut self, msg: EditMsg) -> Outcome {
         match msg {
             EditMsg::Apply(edit) => self.edit(*edit),
             EditMsg::Try(edit) => self.try_edit(*edit),
             EditMsg::Rename(node, to) => self.rename(&node, to),
+            EditMsg::Undo if self.draft_to_undo().is_some() => self.apply_draft(DraftMsg::Undo),
+            EditMsg::Redo if self.draft_to_undo().is_some() => self.apply_draft(DraftMsg::Redo),
             EditMsg::Undo => self.change(Change::Undo, false),
             EditMsg::Redo => self.change(Change::Redo, false),
             EditMsg::Insist(change) => self.change(change, true),

@@ -120,6 +120,7 @@ pub enum Msg {
     Check(check::CheckMsg),
     Import(import::ImportMsg),
     Lesson(lesson::LessonMsg),
+    Draft(lesson::DraftMsg),
     Panels(panels::PanelsMsg),
     Typing(TypingMsg),
 }
@@ -177,6 +178,7 @@ impl Default for AppState {
 impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
         let outcome = self.dispatch(msg.into());
+        self.follow_board_in_lesson();
         self.settle_panels();
         self.follow_board();
         outcome
@@ -206,7 +208,8 @@ impl AppState {
             Msg::Board(msg) => self.apply_board(msg),
             Msg::Check(msg) => self.apply_check(msg),
             Msg::Import(msg) => self.apply_import(msg),
-            Msg::Lesson(msg) => self.apply_lesson(msg),
+            Msg::Lesson(msg) => return self.apply_lesson(msg),
+            Msg::Draft(msg) => return self.apply_draft(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
             Msg::Typing(msg) => self.apply_typing(msg),
         }

@@ -1,39 +1,6 @@
-import { readFileSync } from "node:fs";
-
-import { expect, expectAccessible, openScenario, sdk, test } from "./harness/index.js";
+import { board, editorOf, exportBy, savedFile, startWriting, write } from "./harness/author.js";
+import { expect, expectAccessible, sdk, test } from "./harness/index.js";
 import { button, complete, panelOf, solve } from "./harness/learner.js";
-
-const board = {
-  title: "Welcome emails",
-  publishers: [{ name: "shop", routing_key: "emails", position: [0, 0] }],
-  queues: [{ name: "emails", position: [300, 20] }],
-  consumers: [{ name: "worker", queues: ["emails"], ack: "auto", position: [270, 220] }],
-};
-
-const editorOf = (page) => page.getByRole("region", { name: "Lesson editor" });
-
-async function write(scope, label, text) {
-  await scope.getByLabel(label, { exact: true }).fill(text);
-  await scope.getByLabel(label, { exact: true }).blur();
-}
-
-async function startWriting(page) {
-  await openScenario(page, board);
-  await button(page, "Lessons").click();
-  await button(page, "Make a lesson from this board").click();
-  return editorOf(page);
-}
-
-async function exportBy(page, item) {
-  await button(editorOf(page), "Export").click();
-  await page.getByRole("menuitem", { name: item }).click();
-}
-
-async function savedFile(page) {
-  const download = page.waitForEvent("download");
-  await exportBy(page, "Save as a file");
-  return JSON.parse(readFileSync(await (await download).path(), "utf8"));
-}
 
 async function writePrediction(page, editor) {
   await write(editor, "Text", "Meet **shop**.");

@@ -75,7 +75,7 @@ fn each_change_in_a_fix_is_needed() {
                 let others = changes(step).into_iter().filter(|(path, _)| *path != left_out);
                 let design = others
                     .fold((*start).clone(), |design, (path, to)| with_value(&design, path, to).unwrap());
-                if judge(&lesson, index, &design).unwrap().passed {
+                if judge(&lesson, index, &design).unwrap().passed() {
                     needless.push(format!("{} step {index}: {left_out}", lesson.id));
                 }
             }
@@ -100,6 +100,6 @@ fn the_tempting_wrong_fixes_fail() {
         let lesson = built_in(id);
         let start = Rehearsal::at_start_of(&lesson, index).unwrap().board.document();
         let verdict = judge(&lesson, index, &with_value(&start, path, &value).unwrap()).unwrap();
-        assert!(!verdict.passed, "{id} passes with {path} = {value}");
+        assert!(!verdict.passed(), "{id} passes with {path} = {value}");
     }
 }

@@ -75,7 +75,7 @@ fn a_lesson_that_cannot_be_played_is_refused() {
 #[test]
 fn a_condition_may_be_typed_loosely_and_name_a_card_with_spaces() {
     for (typed, meant) in [("done>=3", "done >= 3"), ("  ready  my queue 2 <1 ", "ready my queue 2 < 1")] {
-        assert_eq!(Condition::try_from(typed.to_string()).unwrap().to_string(), meant);
+        assert_eq!(Condition::from(typed.to_string()).to_string(), meant);
     }
 }
 

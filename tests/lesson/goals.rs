@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use warren::lesson::{Verdict, judge, prove, with_value};
-use warren::sim::Playground;
+use warren::lesson::{Grade, Verdict, judge, prove, with_value};
+use warren::sim::{Playground, Verb};
 
 use crate::{lesson, publish, work_queue};
 
@@ -25,16 +25,16 @@ fn ack_late() -> (&'static str, Value) {
 #[test]
 fn a_design_that_loses_a_job_fails_with_a_run_that_loses_it() {
     let (verdict, mut board) = verdict(false, &[]);
-    assert!(!verdict.passed);
+    assert!(!verdict.passed());
     board.replay(&verdict.run.unwrap()).unwrap();
     assert!(board.timeline().world().ledger().lost > 0);
 }
 
 #[test]
 fn duplicates_fail_only_a_goal_that_asks_for_once() {
-    assert!(verdict(false, &[ack_late()]).0.passed);
+    assert!(verdict(false, &[ack_late()]).0.passed());
     assert!(verdict(true, &[ack_late()]).0.reason.contains("done twice"));
-    assert!(verdict(true, &[ack_late(), ("consumers/worker/idempotent", true.into())]).0.passed);
+    assert!(verdict(true, &[ack_late(), ("consumers/worker/idempotent", true.into())]).0.passed());
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn changing_the_workload_or_the_faults_never_passes() {
     for (path, to, named) in evasions {
         let (verdict, _) =
             verdict(false, &[ack_late(), ("consumers/worker/on_failure", "reject".into()), (path, to)]);
-        assert!(!verdict.passed && verdict.reason.contains(named), "{path}: {}", verdict.reason);
+        assert!(!verdict.passed() && verdict.reason.contains(named), "{path}: {}", verdict.reason);
     }
 }
 
@@ -66,15 +66,18 @@ fn rejecting_whatever_fails_once_never_passes() {
     board["consumers"][0]["fail_first_attempts"] = 1.into();
     let lesson = lesson(board, json!([{ "edit": true, "goal": { "check": { "faults": [] } } }]));
     let rejecting = with_value(&lesson.scenario, "consumers/worker/on_failure", &"reject".into()).unwrap();
-    assert!(judge(&lesson, 0, &lesson.scenario).unwrap().passed);
-    assert!(!judge(&lesson, 0, &rejecting).unwrap().passed);
+    assert!(judge(&lesson, 0, &lesson.scenario).unwrap().passed());
+    assert!(!judge(&lesson, 0, &rejecting).unwrap().passed());
 }
 
 #[test]
 fn a_search_that_was_cut_short_is_no_pass() {
     let lesson =
         lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 3 } } }]));
-    assert!(judge(&lesson, 0, &lesson.scenario).unwrap().reason.contains("without finishing"));
+    let verdict = judge(&lesson, 0, &lesson.scenario).unwrap();
+    assert_eq!(verdict.grade, Grade::Unknown);
+    assert!(verdict.reason.contains("could not tell") && verdict.reason.contains("not a pass"));
+    assert!(prove(&lesson).iter().any(|problem| problem.cause.starts_with("it cannot pass")));
 }
 
 fn findings(step: Value) -> Vec<String> {
@@ -113,4 +116,61 @@ fn the_proof_catches_answers_marked_the_wrong_way_round() {
 fn the_proof_catches_a_solution_that_the_learner_has_no_control_for() {
     let step = json!({ "controls": ["ack"], "goal": { "when": ["published = 1"] }, "solution": [publish()] });
     assert_eq!(findings(step), ["steps[0].solution[0]: the step has no control for this move"]);
+}
+
+#[test]
+fn the_proof_refuses_an_empty_step_and_parts_that_need_a_goal() {
+    let refused = |step| -> Vec<_> {
+        prove(&lesson(work_queue("by-hand"), json!([step]))).into_iter().map(|problem| problem.path).collect()
+    };
+    assert_eq!(refused(json!({ "text": " " })), ["steps[0]"]);
+    assert_eq!(refused(json!({ "text": "Read this." })), [""; 0]);
+    assert_eq!(
+        refused(json!({ "task": "Do.", "hints": ["So."], "solution": [publish()], "outcome": "Done." })),
+        ["steps[0].task", "steps[0].hints", "steps[0].solution", "steps[0].outcome"]
+    );
+}
+
+#[test]
+fn the_proof_refuses_a_solution_that_the_page_has_no_way_to_play() {
+    let refusal = |ack, step: Value| prove(&lesson(work_queue(ack), json!([step])))[0].cause.clone();
+    let press = |action: Value| json!({ "do": action });
+    let ack = press(json!({ "action": "ack", "target": "worker" }));
+    let step = json!({ "setup": [publish()], "solution": [ack], "goal": { "when": ["acked emails = 1"] } });
+    assert!(refusal("never", step).ends_with("worker does not work by hand, so it has no ack button"));
+
+    let crash = press(json!({ "action": "crash", "target": "worker", "recover_after_ms": 100 }));
+    let step =
+        json!({ "setup": [publish()], "solution": [crash], "goal": { "when": ["redelivered worker = 1"] } });
+    assert!(refusal("by-hand", step).contains("No button sets recover_after_ms"));
+
+    let step = json!({ "solution": [{ "wait_ms": 500 }], "goal": { "when": ["time_ms >= 500"] } });
+    assert!(refusal("by-hand", step).contains("time passes only while something is due"));
+
+    let nack = press(json!({ "action": "nack", "target": "worker", "requeue": false }));
+    let goal = json!({ "when": ["discarded = 1"] });
+    let step = json!({ "setup": [publish()], "controls": ["nack"], "solution": [nack], "goal": goal });
+    assert_eq!(refusal("by-hand", step), "the step has no control for this move");
+}
+
+#[test]
+fn a_fault_that_has_no_button_of_its_own_turns_on_crash() {
+    let crash = json!({ "do": { "action": "consumer-crash", "target": "worker" } });
+    assert_eq!(
+        lesson(work_queue("auto"), json!([{ "solution": [crash] }])).steps[0].controls(),
+        [Verb::Crash]
+    );
+}
+
+#[test]
+fn a_message_that_is_never_settled_is_not_said_to_circle() {
+    let reason = |on_failure: &str| {
+        let mut board = work_queue("after-work");
+        board["consumers"][0]["fail_percent"] = 100.into();
+        board["consumers"][0]["on_failure"] = on_failure.into();
+        let lesson = lesson(board, json!([{ "goal": { "check": { "faults": [] } } }]));
+        judge(&lesson, 0, &lesson.scenario).unwrap().reason
+    };
+    assert!(reason("forget").contains("worker never settles a message"), "{}", reason("forget"));
+    assert!(reason("requeue").contains("circles for ever"));
 }

@@ -5,6 +5,7 @@ mod format;
 mod goals;
 mod prose;
 mod recording;
+mod revising;
 mod scorm;
 
 use serde_json::{Value, json};

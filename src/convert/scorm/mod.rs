@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use askama::Template;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -14,7 +14,7 @@ use crate::scenario::{Problem, checksum, read_json};
 /// So many lessons of the most steps still fit the 4,096 characters of `cmi.suspend_data`.
 pub const MAX_LESSONS: usize = 60;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Package {
     pub title: String,
     pub lessons: Vec<Entry>,
@@ -22,8 +22,7 @@ pub struct Package {
     pub app: String,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
+#[derive(Serialize, Deserialize)]
 pub enum Entry {
     /// The text of a lesson file.
     File(String),

@@ -54,8 +54,8 @@ pub fn Board() -> Html {
 fn drawn_from(state: &AppState) -> impl PartialEq + use<> {
     let (board, view) = (&state.board, &state.board.viewport);
     let switches = [
-        state.playground.can_undo(),
-        state.playground.can_redo(),
+        state.can_undo(),
+        state.can_redo(),
         state.table_view,
         state.drawer_open,
         state.world().is_overfull(),

@@ -27,8 +27,8 @@ pub fn toolbar(state: &AppState) -> El {
         button.on_click(sends(CardMsg::Add(kind, None))).child(icon(Icon::PLUS)).text(name)
     };
     let history = [
-        icon_button(Icon::UNDO, "Undo", sends(EditMsg::Undo)).flag("disabled", !state.playground.can_undo()),
-        icon_button(Icon::REDO, "Redo", sends(EditMsg::Redo)).flag("disabled", !state.playground.can_redo()),
+        icon_button(Icon::UNDO, "Undo", sends(EditMsg::Undo)).flag("disabled", !state.can_undo()),
+        icon_button(Icon::REDO, "Redo", sends(EditMsg::Redo)).flag("disabled", !state.can_redo()),
     ];
     let table = button("Table", toggle_table).state("aria-pressed", state.table_view);
     let shown = state.drawer_open;

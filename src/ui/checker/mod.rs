@@ -84,7 +84,3 @@ fn status(inquiry: &Inquiry) -> El {
         .maybe(is_running.then(progress))
         .maybe(control)
 }
-
-pub fn watch(run: &crate::sim::Run, finding: crate::check::Finding) {
-    store::send(CheckMsg::Watch(run.clone(), finding));
-}

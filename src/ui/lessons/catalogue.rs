@@ -1,55 +1,68 @@
 //! The list of built-in lessons, with the learner's progress.
 
-use serde_json::Value;
+use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::{draft, scorm, session};
-use crate::scenario::read_json;
-use crate::ui::files::{site_file, storage};
-use crate::ui::startup::open_lesson;
-use crate::ui::store::{self, Tone};
+use super::{progress, scorm};
+use crate::convert::scorm::Entry;
+use crate::lesson::Lesson;
+use crate::scenario::{Scenario, read_json};
+use crate::state::lesson::{DraftMsg, progress_key};
+use crate::state::{Effect, LessonSource, Msg, Notice, Tone};
+use crate::ui::browser::{site_file, storage};
+use crate::ui::store;
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
 
-/// Each entry has an `id`, a `title` and a `chapter`. A failure is shown, and gives none.
-async fn entries() -> Vec<Value> {
-    let index = site_file("lessons/index.json").await;
-    match index.and_then(|text| read_json::<Value>(&text).map_err(|problem| problem.to_string())) {
-        Ok(Value::Array(entries)) => return entries,
-        Ok(_) => store::fail("The list of lessons is damaged.".into()),
-        Err(cause) => store::fail(cause),
-    }
-    Vec::new()
+/// An entry of `lessons/index.json`.
+#[derive(Clone, Deserialize)]
+struct Listing {
+    id: String,
+    title: String,
+    chapter: String,
 }
 
-fn field<'a>(entry: &'a Value, name: &str) -> &'a str {
-    entry[name].as_str().unwrap_or_default()
+impl Listing {
+    fn key(&self) -> String {
+        progress_key(&self.id, &LessonSource::BuiltIn(self.id.as_str().into()))
+    }
+}
+
+async fn listings() -> Result<Vec<Listing>, String> {
+    read_json(&site_file("lessons/index.json").await?).map_err(|_| "The list of lessons is damaged.".into())
 }
 
 /// The id of the next lesson of the course. The last has none.
 pub async fn lesson_after(id: &str) -> Option<String> {
-    entries()
-        .await
-        .iter()
-        .skip_while(|entry| field(entry, "id") != id)
-        .nth(1)
-        .map(|next| field(next, "id").into())
+    Some(listings().await.ok()?.into_iter().skip_while(|listing| listing.id != id).nth(1)?.id)
+}
+
+/// Opens a lesson in the editor, as a new draft.
+pub fn start_draft(lesson: &Lesson) {
+    store::send(DraftMsg::Open(lesson.to_json()));
 }
 
 #[component]
 pub fn LessonsDialog() -> Html {
     let lessons = use_state(Vec::new);
     let loaded = lessons.setter();
-    use_effect_with((), |()| spawn_local(async move { loaded.set(entries().await) }));
+    use_effect_with((), |()| {
+        spawn_local(async move {
+            match listings().await {
+                Ok(listings) => loaded.set(listings),
+                Err(cause) => _ = store::send(Notice::error(cause)),
+            }
+        });
+    });
 
-    let finished = lessons.iter().filter(|entry| best_score(entry).is_some()).count();
+    let finished = lessons.iter().filter(|listing| progress::best_score(&listing.key()).is_some()).count();
     let standing = match finished {
         0 => "One idea each, in under three minutes. Predict, try it, break it, fix it.".into(),
         _ => format!("You have finished {finished} of {}.", lessons.len()),
     };
-    let chapters = lessons.chunk_by(|one, other| one["chapter"] == other["chapter"]).map(|chapter| {
+    let chapters = lessons.chunk_by(|one, other| one.chapter == other.chapter).map(|chapter| {
         el("section", "")
-            .child(el("h3", "").text(field(&chapter[0], "chapter")))
+            .child(el("h3", "").text(&chapter[0].chapter))
             .child(el("ul", "").children(chapter.iter().map(row)))
     });
     let body = div("stack")
@@ -62,29 +75,28 @@ pub fn LessonsDialog() -> Html {
     dialog("Lessons", "wide", body)
 }
 
-fn best_score(entry: &Value) -> Option<String> {
-    storage::get(&session::score_key(&session::progress_key(field(entry, "id"))))
-}
-
-fn row(entry: &Value) -> El {
-    let id = field(entry, "id").to_string();
-    let started = storage::get(&session::progress_key(&id)).is_some_and(|marks| !marks.is_empty());
-    let standing = match best_score(entry) {
+fn row(listing: &Listing) -> El {
+    let standing = match progress::best_score(&listing.key()) {
         Some(score) => Some(tag(Tone::Ok, &format!("✓ {score}%"))),
-        None => started.then(|| tag(Tone::Warn, "started")),
+        None => progress::is_started(&listing.key()).then(|| tag(Tone::Warn, "started")),
     };
+    let id = listing.id.clone();
     let open = move || {
-        store::close_dialog();
-        open_lesson(&id);
+        store::send(Msg::CloseDialog);
+        store::send(Effect::OpenLesson(id.clone()));
     };
-    el("li", "")
-        .child(bare_button("quiet").child(span("", field(entry, "title"))).maybe(standing).on_click(open))
+    el("li", "").child(bare_button("quiet").child(span("", &listing.title)).maybe(standing).on_click(open))
 }
 
-fn for_authors(lessons: &[Value]) -> El {
+fn for_authors(lessons: &[Listing]) -> El {
     let course = lessons.to_vec();
-    let export =
-        button("Export the course for SCORM", move || scorm::export("RabbitMQ with Warren", course.clone()));
+    let export = button("Export the course for SCORM", move || {
+        let entries = course.iter().cloned().map(|Listing { id, title, .. }| Entry::BuiltIn { id, title });
+        scorm::export("RabbitMQ with Warren".into(), entries.collect());
+    });
+    let start =
+        || start_draft(&Lesson::on_board(store::read(|state| Scenario::clone(&state.playground.document()))));
+    let saved = storage::get("warren-lesson-draft").and_then(|text| Lesson::read_draft(&text).ok());
     // The one-file build has no site around it.
     let has_site = gloo::utils::document()
         .url()
@@ -92,8 +104,8 @@ fn for_authors(lessons: &[Value]) -> El {
     let example = el("a", "button").attr("href", "course/index.html").attr("target", "_blank");
     div("lesson-authors row wrap")
         .child(el("h3", "").text("For teachers"))
-        .child(button("Make a lesson from this board", draft::start))
-        .maybe(draft::saved().map(|text| button("Continue your draft", move || draft::open(&text))))
+        .child(button("Make a lesson from this board", start))
+        .maybe(saved.map(|lesson| button("Continue your draft", move || start_draft(&lesson))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
 }

@@ -1,54 +1,63 @@
 //! Lessons beside the board: playing one, choosing one and writing one.
 
-mod author;
 mod catalogue;
-mod draft;
-mod form;
+mod editor;
 mod player;
+mod progress;
 mod prose;
 mod scorm;
-mod session;
+mod step;
 
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 pub use catalogue::LessonsDialog;
 
-use super::store::{self, LessonSource};
-use crate::lesson::Lesson;
-use crate::scenario::Problem;
-use crate::state::lesson::LessonEffect;
+use super::browser::listen;
+use super::widgets::mount;
+use super::{store, worker};
+use crate::calls::{ProveLesson, RecordMoves};
+use crate::state::lesson::{DraftMsg, LessonEffect, LessonMsg};
 
 pub fn perform(effect: LessonEffect) {
     match effect {
-        LessonEffect::OpenDraft(text) => draft::open(&text),
-        LessonEffect::RestoreDraft(file) => draft::update(&|draft| draft.file = file.clone()),
+        LessonEffect::LoadPlace { key } => progress::load_place(&key),
+        LessonEffect::TellResult(result) => super::embed::emit_result(&crate::calls::to_json(&result)),
+        LessonEffect::SavePlace { key, place } => progress::save_place(&key, &place),
+        LessonEffect::SaveProgress { key, marks, score } => progress::save(&key, &marks, score),
+        LessonEffect::SaveDraft(text) => _ = super::browser::storage::set("warren-lesson-draft", &text),
+        LessonEffect::Prove(lesson) => spawn_local(async move {
+            let found = worker::run(ProveLesson(lesson.clone())).await;
+            store::send(DraftMsg::Proved(lesson, found));
+        }),
+        LessonEffect::Record { lesson, step, list, first, run } => spawn_local(async move {
+            let recording = worker::run(RecordMoves { lesson: lesson.clone(), step, list, first, run }).await;
+            store::send(DraftMsg::Recorded(lesson, recording.map(Box::new)));
+        }),
     }
 }
 
-/// Opens a lesson file. A built-in lesson comes with its `prose` already rendered. `resume` is the `progress`
-/// of an earlier result; without it, the progress saved in this browser is used.
-pub fn open(text: &str, prose: Option<&str>, resume: Option<&str>) -> Result<(), Problem> {
-    let lesson = Lesson::read(text)?;
-    let source = match prose {
-        Some(_) => LessonSource::BuiltIn(lesson.id.as_str().into()),
-        None => LessonSource::Text(text.into()),
-    };
-    session::begin(lesson, text, source, session::Purpose::Learn { prose, resume })?;
-    draft::put_away();
-    Ok(())
+pub fn open(text: &str, prose: Option<&str>, progress: Option<&str>) -> Result<(), crate::scenario::Problem> {
+    let (prose, progress) = (prose.map(String::from), progress.map(String::from));
+    match store::send(LessonMsg::Open { text: text.into(), prose, progress }) {
+        crate::state::Outcome::Invalid(problem) => Err(problem),
+        _ => Ok(()),
+    }
 }
 
-/// Leaves the board as it is, free to edit.
 pub fn close() {
-    draft::put_away();
-    session::end();
-    store::update(|state| state.lesson = None);
+    store::send(LessonMsg::Close);
 }
 
 #[component]
 pub fn LessonPanel() -> Html {
-    use_effect(player::follow);
-    store::use_view(|_| (session::version(), player::shows_code()));
-    store::use_changes(std::rc::Rc::new(session::watch_board));
-    session::read(player::view).or_else(|| draft::read(author::view)).unwrap_or_default()
+    use_effect_with((), |()| {
+        listen(&gloo::utils::window(), "pagehide", |_| _ = store::send(LessonMsg::Remember));
+        listen(&gloo::utils::document(), "visibilitychange", |_| _ = store::send(LessonMsg::Remember));
+    });
+    match *store::use_view(|state| (state.lessons.session().is_some(), state.lessons.draft().is_some())) {
+        (true, _) => mount::<player::Player>(),
+        (_, true) => mount::<editor::Editor>(),
+        _ => Html::default(),
+    }
 }

@@ -1,89 +1,138 @@
-//! What a learner sees: the step's text, its question, its task and what came of it.
+//! The panel in which a lesson is played: its heading, its menu, the current step and the summary.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::session::{self, Pace, Phase, Session};
-use super::{draft, prose, scorm};
-use crate::lesson::{CLIENTS, Question, Step};
-use crate::ui::startup::open_lesson;
-use crate::ui::store::{self, Dialog, LessonSource};
+use super::step::{self, marked, part};
+use super::{catalogue, prose, scorm};
+use crate::calls::{JudgeFix, RenderProse};
+use crate::lesson::{CLIENTS, Lesson};
+use crate::state::lesson::{DraftMsg, LessonMsg, Session};
+use crate::state::{AppState, Dialog, Effect, LessonSource, Msg};
+use crate::ui::store::{self, sends};
 use crate::ui::widgets::{
-    El, Field, Icon, Menu, MenuItem, bare_button, button, dialog, div, el, focus, icon, item, span, tabs,
+    El, Icon, Menu, MenuItem, On, button, closest, dialog, div, el, focus, item, span, tabs,
 };
+use crate::ui::worker;
 
-thread_local! {
-    /// A button in the panel was pressed, and may be about to leave the page with the focus on it.
-    static PRESSED: Cell<bool> = const { Cell::new(false) };
-    static FOLLOWED: Cell<(usize, Phase, usize, bool)> = const { Cell::new((0, Phase::Asking, 0, false)) };
+fn read<T>(look: impl FnOnce(&AppState, &Session) -> T) -> Option<T> {
+    store::read(|state| Some(look(state, state.lessons.session()?)))
 }
 
-const CODE_DIALOG: Dialog = Dialog::LessonCode;
-
-pub fn shows_code() -> bool {
-    store::read(|state| state.dialog == Some(CODE_DIALOG))
+fn show(dialog: Dialog) -> impl Fn() {
+    move || _ = store::send(Msg::ShowDialog(dialog.clone()))
 }
 
-fn perform(command: &dyn Fn(&mut Session)) {
-    PRESSED.set(true);
-    session::update(command);
-}
-
-fn command(label: &str, action: fn(&mut Session)) -> El {
-    button(label, move || perform(&action))
-}
-
-fn entry(label: &str, action: fn(&mut Session)) -> MenuItem {
-    item(label, move || perform(&action))
-}
-
-/// After a render, brings the newest part into view. The focus moves only if the learner's press removed it.
-pub fn follow() {
-    let page = gloo::utils::document();
-    let Ok(Some(newest)) = page.query_selector(".lesson-body > .part:last-child") else { return };
-    let place = session::read(|session| {
-        let attempt = &session.attempt;
-        (session.index, attempt.phase, attempt.hints_shown, attempt.verdict.is_some())
+#[component]
+pub fn Player() -> Html {
+    store::use_view(|state| (state.lessons.revision, state.dialog == Some(Dialog::LessonCode)));
+    let (client, body, pressed) = (use_state(|| 0), use_node_ref(), use_mut_ref(|| false));
+    let next_lesson = use_next_lesson();
+    use_worker();
+    use_scroll_to_newest(&body);
+    // A button that was pressed may have left the page with the focus on it.
+    let (text, was_pressed) = (body.clone(), pressed.clone());
+    use_effect(move || {
+        let is_lost =
+            gloo::utils::document().active_element().is_none_or(|active| active.tag_name() == "BODY");
+        text.cast::<Element>().filter(|_| was_pressed.take() && is_lost).inspect(focus);
     });
-    if let (Some(place), Some(body)) = (place, newest.parent_element()) {
-        let before = FOLLOWED.replace(place);
-        if before != place {
-            let top = newest.unchecked_ref::<HtmlElement>().offset_top();
-            body.set_scroll_top(if before.0 == place.0 { top } else { 0 });
+
+    let view = |state: &AppState, session: &Session| {
+        let (parts, actions) = match (session.step(), &session.prose) {
+            (_, None) => (vec![part("wait").child(el("p", "dim").text("Opening the lesson…"))], Vec::new()),
+            (Some(step), _) => (step::parts(session, step), step::actions(session, step)),
+            (None, _) => (summary(session, &client), summary_actions(state, next_lesson)),
+        };
+        let body = div("lesson-body").node_ref(&body).attr("tabindex", "0").attr("role", "group");
+        let code = code(&session.lesson, &client).filter(|_| state.dialog == Some(Dialog::LessonCode));
+        let back = button("Back to editing", sends(DraftMsg::EndPreview)).class("push");
+        el("section", "lesson")
+            .label("Lesson")
+            .attr("data-subject", &format!("{} {}", session.lesson.id, session.index))
+            .on(On::onclick, move |event: Event| *pressed.borrow_mut() = closest(&event, "button").is_some())
+            .child(heading(session))
+            .child(body.label("Lesson text").attr("aria-live", "polite").children(parts))
+            .child(div("lesson-actions row wrap").children(actions))
+            .maybe(code.map(|code| dialog("Client code", "wide", code)))
+            .maybe(
+                session
+                    .is_preview()
+                    .then(|| div("lesson-actions row").child(span("dim", "Preview")).child(back)),
+            )
+    };
+    read(view).map(Html::from).unwrap_or_default()
+}
+
+/// Has the worker render the Markdown and judge a fix, whenever the session waits for either.
+#[hook]
+fn use_worker() {
+    let unrendered = read(|_, session| session.prose.is_none().then(|| session.lesson.clone())).flatten();
+    use_effect_with(unrendered.as_ref().map(Rc::as_ptr), |_| {
+        let Some(lesson) = unrendered else { return };
+        spawn_local(async move {
+            // Without the worker the lesson is still readable, as plain text.
+            let prose = worker::run(RenderProse(lesson.clone())).await.unwrap_or_default();
+            store::send(LessonMsg::ProseRendered(lesson, Rc::new(prose)));
+        });
+    });
+    let request = |_: &AppState, session: &Session| {
+        Some(JudgeFix {
+            lesson: session.lesson.clone(),
+            step: session.index,
+            design: session.testing.clone()?,
+        })
+    };
+    use_effect_with(read(request).flatten(), |request| {
+        let call = request.clone().map(|request| {
+            let design = request.design.clone();
+            let hear = move |verdict: Result<_, _>| {
+                store::send(LessonMsg::Judged(design.clone(), verdict.map(Box::new)));
+            };
+            worker::start(request, |()| (), hear)
+        });
+        move || drop(call)
+    });
+}
+
+/// The id of the built-in lesson that follows this one.
+#[hook]
+fn use_next_lesson() -> Option<String> {
+    let next = use_state(|| None);
+    let found = next.setter();
+    use_effect_with(read(|state, _| course_id(state)).flatten(), |id| {
+        found.set(None);
+        if let Some(id) = id.clone() {
+            spawn_local(async move { found.set(catalogue::lesson_after(&id).await) });
         }
-        if PRESSED.take() && page.active_element().is_none_or(|active| active.tag_name() == "BODY") {
-            focus(&body);
-        }
+    });
+    (*next).clone()
+}
+
+/// The open lesson's id, if the rest of the course is within reach.
+fn course_id(state: &AppState) -> Option<String> {
+    match &state.lesson {
+        Some(LessonSource::BuiltIn(id)) if !state.options.framed => Some(id.to_string()),
+        _ => None,
     }
 }
 
-pub fn view(session: &Session) -> Html {
-    let body = div("lesson-body").attr("tabindex", "0").attr("role", "group").label("Lesson text");
-    let (parts, actions) = match (session.step(), &session.prose) {
-        (_, None) => (vec![part("wait").child(el("p", "dim").text("Opening the lesson…"))], Vec::new()),
-        (Some(step), _) => (step_parts(session, step), step_actions(session, step)),
-        (None, _) => (summary_parts(session), summary_actions(session)),
-    };
-    el("section", "lesson")
-        .label("Lesson")
-        .child(heading(session))
-        .child(body.attr("aria-live", "polite").children(parts))
-        .child(div("lesson-actions row wrap").children(actions))
-        .maybe(code(session).filter(|_| shows_code()).map(|code| dialog("Client code", "wide", code)))
-        .maybe(session.storage_key.is_none().then(|| {
-            let back = button("Back to editing", draft::resume).class("push");
-            div("lesson-actions row").child(span("dim", "Preview")).child(back)
-        }))
-        .into()
-}
-
-/// A block of the body. Its key keeps a screen reader from hearing it twice.
-fn part(key: &str) -> El {
-    div("part").key(key)
+#[hook]
+fn use_scroll_to_newest(body: &NodeRef) {
+    let (body, last_step) = (body.clone(), use_mut_ref(|| None));
+    let place = read(|_, it| ((it.lesson.id.clone(), it.index), it.attempt, it.verdict.is_some()));
+    use_effect_with(place, move |place| {
+        let step = place.as_ref().map(|(step, ..)| step.clone());
+        let is_same_step = last_step.replace(step.clone()) == step;
+        if let Some(body) = body.cast::<Element>() {
+            let newest = body.last_element_child().filter(|_| is_same_step);
+            body.set_scroll_top(newest.map_or(0, |part| part.unchecked_ref::<HtmlElement>().offset_top()));
+        }
+    });
 }
 
 fn heading(session: &Session) -> El {
@@ -93,175 +142,44 @@ fn heading(session: &Session) -> El {
         None => format!("{steps} of {steps}"),
     };
     let bar = |index| el("i", "").class_if(index <= session.index, "reached");
-    let menu = Menu::new("Lesson menu", || session::read(menu_items).unwrap_or_default());
+    let menu = Menu::new("Lesson menu", || read(menu_items).unwrap_or_default());
     div("lesson-head")
         .child(el("h2", "").text(&session.lesson.title))
         .child(menu.icon(Icon::MORE).class("quiet"))
         .child(div("lesson-steps row").children((0..steps).map(bar)).child(span("help", &place)))
 }
 
-fn menu_items(session: &Session) -> Vec<MenuItem> {
+fn menu_items(state: &AppState, session: &Session) -> Vec<MenuItem> {
     let mut items = Vec::new();
     if session.step().is_some() {
-        items.push(entry("Start this step again", Session::retry));
+        items.push(item("Start this step again", sends(LessonMsg::Retry)));
     }
     if session.index > 0 {
-        items.push(entry("Previous step", |session| session.go_to(session.index - 1)));
-        items.push(entry("Start over", Session::start_over));
+        items.push(item("Previous step", sends(LessonMsg::Previous)));
+    }
+    if session.may_go_on() || (session.is_preview() && session.step().is_some()) {
+        items.push(item("Next step", sends(LessonMsg::Next)));
+    }
+    if session.progress.finished_steps() > 0 {
+        items.push(item("Start over", sends(LessonMsg::StartOver)));
     }
     if !session.lesson.code.is_empty() {
-        items.push(item("Show the client code", || store::show_dialog(CODE_DIALOG)));
+        items.push(item("Show the client code", show(Dialog::LessonCode)));
     }
-    if store::read(|state| !state.options.framed) && session.storage_key.is_some() {
-        let (title, text) = (session.lesson.title.clone(), session.text.clone());
-        items.push(item("All lessons", || store::show_dialog(Dialog::Lessons)).divided());
-        items.push(item("Share or embed", || store::show_dialog(Dialog::Share)));
-        let original = text.clone();
-        items.push(item("Edit a copy", move || draft::open(&original)).hint("Make this lesson your own."));
-        items.push(item("Export for SCORM", move || scorm::export_lesson(&title, &text)));
-        items.push(item("Close the lesson", super::close).hint("The board stays, free to edit."));
+    if !state.options.framed && !session.is_preview() {
+        let (copied, packed) = (session.lesson.clone(), session.lesson.clone());
+        items.push(item("All lessons", show(Dialog::Lessons)).divided());
+        items.push(item("Share or embed", show(Dialog::Share)));
+        items.push(
+            item("Edit a copy", move || catalogue::start_draft(&copied)).hint("Make this lesson your own."),
+        );
+        items.push(item("Export for SCORM", move || scorm::export_lesson(&packed)));
+        items.push(item("Close the lesson", sends(LessonMsg::Close)).hint("The board stays, free to edit."));
     }
     items
 }
 
-fn step_parts(session: &Session, step: &Step) -> Vec<El> {
-    let attempt = &session.attempt;
-    let say = |markdown: &str| prose::view(session, markdown);
-    let mut parts = vec![part(&format!("text {}", session.index)).child(say(&step.text))];
-    if let Some(question) = &step.question {
-        parts.push(asked(session, step, question));
-    }
-    if attempt.phase == Phase::Doing && step.goal.is_some() {
-        parts.push(part("task").class("task").child(say(&step.task)));
-    }
-    if attempt.phase != Phase::Asking && !step.settings.is_empty() {
-        parts.push(part("settings").class("settings").children(settings(session, step)));
-    }
-    if attempt.phase == Phase::Doing {
-        for (index, hint) in step.hints.iter().take(attempt.hints_shown).enumerate() {
-            parts.push(part(&format!("hint {index}")).class("hint").child(say(hint)));
-        }
-        if let Some(verdict) = &attempt.verdict {
-            let watch = command("Watch it", Session::watch_failure);
-            parts.push(
-                marked("failure", false, "Not yet").child(el("p", "").text(&verdict.reason)).child(watch),
-            );
-        } else if attempt.pace == Pace::Over
-            && step.controls().is_empty()
-            && !step.is_fix()
-            && step.goal.is_some()
-        {
-            let advice = el("p", "").text("The run is over, and the goal is not met.");
-            parts.push(marked("over", false, "Not yet").child(advice));
-        }
-    }
-    if attempt.phase == Phase::Done {
-        parts.push(result(session, step));
-    }
-    parts
-}
-
-fn asked(session: &Session, step: &Step, question: &Question) -> El {
-    let kind = if step.goal.is_some() { "Predict" } else { "Quiz" };
-    let block = part(&format!("question {}", session.index))
-        .class("question")
-        .attr("role", "group")
-        .label(kind)
-        .child(el("h3", "").text(kind))
-        .child(prose::view(session, &question.text));
-    if let Some(choice) = session.attempt.answer {
-        let given = prose::inline(session, &question.answers[choice].text);
-        return block.child(el("p", "given").child(span("dim", "You said: ")).child(given));
-    }
-    block.children(question.answers.iter().enumerate().map(|(choice, answer)| {
-        let pick = move || perform(&|session| session.answer(choice));
-        bare_button("answer").child(prose::inline(session, &answer.text)).on_click(pick)
-    }))
-}
-
-fn settings(session: &Session, step: &Step) -> Vec<Field> {
-    let mut fields = Vec::new();
-    for (index, setting) in step.settings.iter().enumerate() {
-        let choose = move |value: usize| session::update(&|session| session.choose(index, value));
-        let chosen = session.attempt.chosen.get(index).copied().flatten();
-        if setting.is_switch() {
-            fields.push(Field::checkbox(&setting.label, chosen == Some(1), move |on| choose(on.into())));
-            continue;
-        }
-        let choices: Vec<_> =
-            (0..setting.values.len()).map(|at| (at.to_string(), setting.label_of(at))).collect();
-        let options: Vec<_> = choices.iter().map(|(value, label)| (value.as_str(), label.as_str())).collect();
-        let on_change = move |value: String| value.parse().into_iter().for_each(choose);
-        fields.push(Field::select(
-            &setting.label,
-            chosen.map_or("", |at| options[at].0),
-            &options,
-            on_change,
-        ));
-    }
-    // A finished step's verdict is about the choices as they were.
-    fields.into_iter().map(|field| field.disabled(session.attempt.phase == Phase::Done)).collect()
-}
-
-fn marked(key: &str, good: bool, title: &str) -> El {
-    let title = el("h3", "").child(icon(if good { Icon::CHECK } else { Icon::CLOSE })).text(title);
-    part(key).class(if good { "result good" } else { "result poor" }).child(title)
-}
-
-fn result(session: &Session, step: &Step) -> El {
-    let say = |markdown: &str| prose::view(session, markdown);
-    let answers = step.question.as_ref().map_or(&[][..], |question| &question.answers);
-    let block = match session.attempt.answer.map(|choice| &answers[choice]) {
-        None => marked("result", true, if step.is_fix() { "Fixed" } else { "Done" }),
-        Some(given) if given.right => marked("result", true, "Right").child(say(&given.why)),
-        Some(given) => {
-            let right = answers.iter().filter(|answer| answer.right).map(|answer| {
-                let line = el("p", "given").child(span("dim", "The answer: "));
-                div("").child(line.child(prose::inline(session, &answer.text))).child(say(&answer.why))
-            });
-            marked("result", false, "Not quite").child(say(&given.why)).children(right)
-        }
-    };
-    let searched = session.attempt.verdict.as_ref().filter(|verdict| verdict.passed);
-    block.child(say(&step.outcome)).maybe(searched.map(|verdict| el("p", "help").text(&verdict.reason)))
-}
-
-fn step_actions(session: &Session, step: &Step) -> Vec<El> {
-    let attempt = &session.attempt;
-    if attempt.phase == Phase::Asking {
-        return Vec::new();
-    }
-    if attempt.phase == Phase::Done || step.goal.is_none() {
-        let is_last = session.index + 1 == session.lesson.steps.len();
-        return vec![
-            command(if is_last { "Finish" } else { "Next" }, Session::next).class("main push").key("next"),
-        ];
-    }
-    let mut actions = Vec::new();
-    if attempt.hints_shown < step.hints.len() {
-        actions.push(command("Hint", |session| session.attempt.hints_shown += 1).key("help"));
-    } else if !step.solution.is_empty() {
-        actions.push(command("Show me", Session::show_solution).key("help"));
-    }
-    let go = |label, action| command(label, action).class("main push").key("go");
-    actions.push(match attempt.pace {
-        _ if attempt.check.is_some() => go("Testing…", |_| ()).state("aria-disabled", true),
-        _ if step.is_fix() => go("Test my fix", Session::test_fix),
-        _ if !step.controls().is_empty() => {
-            command("Start again", Session::retry).class("quiet push").key("again")
-        }
-        Pace::Paused => go("Run", |_| store::set_playing(true)),
-        Pace::Running => go("Running…", |_| ()).state("aria-disabled", true),
-        Pace::LongWait => go("Skip the wait", |_| {
-            store::step();
-            store::set_playing(true);
-        }),
-        Pace::Over => go("Start again", Session::retry),
-    });
-    actions
-}
-
-fn summary_parts(session: &Session) -> Vec<El> {
+fn summary(session: &Session, client: &UseStateHandle<usize>) -> Vec<El> {
     let lesson = &session.lesson;
     let score = format!("Finished. Score: {}%", session.progress.score(lesson));
     let has_prediction = lesson.steps.iter().any(|step| step.goal.is_some() && step.question.is_some());
@@ -270,28 +188,23 @@ fn summary_parts(session: &Session) -> Vec<El> {
     let summary = marked("summary", true, &score).maybe(note).child(prose::view(session, &lesson.summary));
     [summary]
         .into_iter()
-        .chain(code(session).map(|code| part("code").class("closing-code").child(code)))
+        .chain(code(lesson, client).map(|code| part("code").class("closing-code").child(code)))
         .collect()
 }
 
-fn code(session: &Session) -> Option<El> {
-    let code = &session.lesson.code;
-    let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| code.contains_key(*client)).collect();
-    let client = clients.get(session.client)?;
-    let on_pick = Rc::new(|client| session::update(&|session| session.client = client));
-    let listing =
-        el("pre", "").attr("role", "tabpanel").attr("tabindex", "0").label(client).text(&code[*client]);
-    Some(div("lesson-code").child(tabs("Client library", &clients, session.client, on_pick)).child(listing))
+fn code(lesson: &Lesson, chosen: &UseStateHandle<usize>) -> Option<El> {
+    let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| lesson.code.contains_key(*client)).collect();
+    let (index, choose) = ((**chosen).min(clients.len().checked_sub(1)?), chosen.setter());
+    let listing = el("pre", "").attr("role", "tabpanel").attr("tabindex", "0").label(clients[index]);
+    let tabs = tabs("Client library", &clients, index, Rc::new(move |index| choose.set(index)));
+    Some(div("lesson-code").child(tabs).child(listing.text(&lesson.code[clients[index]])))
 }
 
-fn summary_actions(session: &Session) -> Vec<El> {
-    let mut actions = vec![command("Start over", Session::start_over).key("over")];
-    if store::read(|state| !state.options.framed && matches!(state.lesson, Some(LessonSource::BuiltIn(_)))) {
-        let onward = match session.next_lesson.clone() {
-            Some(id) => button("Next lesson", move || open_lesson(&id)),
-            None => button("All lessons", || store::show_dialog(Dialog::Lessons)),
-        };
-        actions.push(onward.class("main push").key("on"));
-    }
-    actions
+fn summary_actions(state: &AppState, next_lesson: Option<String>) -> Vec<El> {
+    let onward = course_id(state).map(|_| match next_lesson {
+        Some(id) => button("Next lesson", sends(Effect::OpenLesson(id))),
+        None => button("All lessons", show(Dialog::Lessons)),
+    });
+    let over = button("Start over", sends(LessonMsg::StartOver)).key("over");
+    [over].into_iter().chain(onward.map(|onward| onward.class("main push").key("on"))).collect()
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::session::Session;
 use crate::lesson::{TAGS, is_safe_address};
+use crate::state::lesson::Session;
 use crate::ui::widgets::{El, div, el};
 
 pub fn view(session: &Session, markdown: &str) -> El {

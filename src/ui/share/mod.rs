@@ -22,10 +22,12 @@ const PREVIEW_LENGTH: usize = 20_000;
 
 /// The open lesson, or the board, with the run so far if `at_this_moment`.
 fn current_fragment(at_this_moment: bool) -> Result<String, String> {
+    let draft = store::read(|state| state.lessons.draft().map(|draft| draft.shareable())).transpose()?;
     let link = store::read(|state| match &state.lesson {
         _ if at_this_moment => moment_link(state),
         Some(LessonSource::BuiltIn(id)) => Some(Ok(fragment_of_lesson(id))),
         Some(LessonSource::Text(text)) => Some(Link::Lesson(text.to_string()).encode()),
+        Some(LessonSource::Draft) => draft.map(|text| Link::Lesson(text).encode()),
         None => Some(Link::Scenario { scenario: state.playground.document().to_json(), run: None }.encode()),
     });
     link.ok_or("This run is too long for a link. Rewind it, or share the board alone.")?
@@ -185,7 +187,9 @@ fn copyable(tag: &'static str, label: &str, text: &str) -> El {
 }
 
 fn offer_file(why: &str) -> El {
-    let save = || match store::read(|state| state.lesson.clone()) {
+    let save = || match store::read(|state| {
+        state.lessons.draft_text().map(LessonSource::Text).or(state.lesson.clone())
+    }) {
         Some(LessonSource::Text(text)) => download("lesson.json", "application/json", text.as_bytes()),
         _ => save_file(),
     };

@@ -1,0 +1,221 @@
+//! The numbers that a condition can compare, such as `done`, `ready emails` or `pressed crash worker`.
+
+use std::fmt;
+
+use super::controls::{button_for, target_kinds, verb_named, verb_word};
+use crate::broker::{self, Name};
+use crate::scenario::{NodeId, NodeKind, Scenario, suggestion};
+use crate::sim::{
+    ClientView, ConsumerView, EventKind, Health, MoveKind, PublisherView, QueueView, Timeline, Verb,
+};
+
+/// Where a measure comes from.
+#[derive(Clone, Copy)]
+enum Source {
+    Board(fn(&Timeline) -> u64),
+    Queue(fn(&QueueView) -> u64),
+    Consumer(fn(&ConsumerView) -> u64),
+    Publisher(fn(&PublisherView) -> u64),
+    /// A publisher or a consumer.
+    Client(fn(&ClientView) -> u64),
+    /// Counts the events that name a card of this kind.
+    Events(NodeKind, fn(&EventKind) -> Option<&str>),
+    /// When the latest such event happened.
+    Latest(NodeKind, fn(&EventKind) -> Option<&str>),
+}
+
+macro_rules! named {
+    ($event:pat => $name:ident) => {
+        |event| if let $event = event { Some(&**$name) } else { None }
+    };
+}
+
+const MEASURES: &[(&str, Source)] = {
+    use EventKind::{
+        Broker, ChannelClosed, Confirmed, Nacked, Received, Returned, Sent, Skipped, WorkFailed,
+    };
+    use NodeKind as Kind;
+    use Source::{Board, Client, Consumer, Events, Latest, Publisher, Queue};
+    use broker::Event::Requeued;
+    &[
+        ("published", Board(|run| run.world().ledger().published)),
+        ("confirmed", Board(|run| run.world().ledger().confirmed)),
+        ("done", Board(|run| run.world().ledger().done)),
+        ("waiting", Board(|run| run.world().ledger().waiting)),
+        ("refused", Board(|run| run.world().ledger().refused)),
+        ("discarded", Board(|run| run.world().ledger().discarded)),
+        ("lost", Board(|run| run.world().ledger().lost)),
+        ("duplicated", Board(|run| run.world().ledger().duplicated)),
+        ("time_ms", Board(|run| run.now().0)),
+        ("in_flight", Board(|run| run.world().in_flight())),
+        ("publishers", Board(|run| run.world().scenario().publishers.len() as u64)),
+        ("exchanges", Board(|run| run.world().scenario().exchanges.len() as u64)),
+        ("queues", Board(|run| run.world().scenario().queues.len() as u64)),
+        ("consumers", Board(|run| run.world().scenario().consumers.len() as u64)),
+        ("bindings", Board(|run| run.world().scenario().bindings.len() as u64)),
+        ("ready", Queue(|queue| queue.status.ready)),
+        ("unacked", Queue(|queue| queue.status.unacked)),
+        ("acked", Queue(|queue| queue.status.acked_total)),
+        ("next", Queue(|queue| queue.ready.first().map_or(0, |message| message.job.0))),
+        ("replicas", Queue(|queue| queue.status.replicas_up.unwrap_or(0).into())),
+        ("requeued", Events(Kind::Queue, named!(Broker(Requeued { queue, .. }) => queue))),
+        ("held", Consumer(|consumer| consumer.held_count)),
+        ("worked", Consumer(|consumer| consumer.worked_total)),
+        ("down", Client(|client| (client.health != Health::Running).into())),
+        ("received", Events(Kind::Consumer, named!(Received { client, .. } => client))),
+        ("redelivered", Events(Kind::Consumer, named!(Received { client, redelivered: true, .. } => client))),
+        ("failed", Events(Kind::Consumer, named!(WorkFailed { client, .. } => client))),
+        ("skipped", Events(Kind::Consumer, named!(Skipped { client } => client))),
+        ("channel_errors", Events(Kind::Consumer, named!(ChannelClosed { client, .. } => client))),
+        ("unconfirmed", Publisher(|publisher| publisher.unconfirmed)),
+        ("outbox", Publisher(|publisher| publisher.outbox_rows)),
+        ("replies", Publisher(|publisher| publisher.replies)),
+        ("sent", Events(Kind::Publisher, named!(Sent { client, .. } => client))),
+        ("nacked", Events(Kind::Publisher, named!(Nacked { client } => client))),
+        ("returned", Events(Kind::Publisher, named!(Returned { client, .. } => client))),
+        ("last_confirm_ms", Latest(Kind::Publisher, named!(Confirmed { client } => client))),
+    ]
+};
+
+impl Source {
+    /// The kinds of card that it can be about.
+    fn kinds(self) -> Vec<NodeKind> {
+        match self {
+            Self::Board(_) => vec![],
+            Self::Queue(_) => vec![NodeKind::Queue],
+            Self::Consumer(_) => vec![NodeKind::Consumer],
+            Self::Publisher(_) => vec![NodeKind::Publisher],
+            Self::Client(_) => vec![NodeKind::Consumer, NodeKind::Publisher],
+            Self::Events(kind, _) | Self::Latest(kind, _) => vec![kind],
+        }
+    }
+
+    /// A card that is not there, such as a queue that a restart took, reads as 0.
+    fn read(self, run: &Timeline, name: &str) -> u64 {
+        let (world, mut events) = (run.world(), run.events().iter());
+        let reading = match self {
+            Self::Board(read) => Some(read(run)),
+            Self::Queue(read) => world.queue(name, 1).as_ref().map(read),
+            Self::Consumer(read) => world.consumer(name, 0).as_ref().map(read),
+            Self::Publisher(read) => world.publisher(name).as_ref().map(read),
+            Self::Client(read) => (world.consumer(name, 0).map(|consumer| read(&consumer.client)))
+                .or_else(|| world.publisher(name).map(|publisher| read(&publisher.client))),
+            Self::Events(_, of) => Some(events.filter(|event| of(&event.kind) == Some(name)).count() as u64),
+            Self::Latest(_, of) => {
+                events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0)
+            }
+        };
+        reading.unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Quantity {
+    /// An index into [`MEASURES`].
+    Listed(usize),
+    /// How often a button has been pressed in this run.
+    Presses(Verb),
+}
+
+/// A quantity, and the name of the card that it is about. The name is empty for the board as a whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Measure {
+    quantity: Quantity,
+    name: Name,
+}
+
+impl Measure {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let (word, rest) = first_word(text);
+        let (quantity, name) = if word == "pressed" {
+            let (button, name) = first_word(rest);
+            let verb = verb_named(button)
+                .ok_or_else(|| format!("\"{button}\" is not a button, such as publish, ack or crash"))?;
+            (Quantity::Presses(button_for(verb)), name)
+        } else {
+            let index = MEASURES.iter().position(|(known, _)| *known == word);
+            (Quantity::Listed(index.ok_or_else(|| not_a_measure(word))?), rest)
+        };
+        let measure = Self { quantity, name: name.into() };
+        match (measure.kinds().first(), name) {
+            (Some(kind), "") => Err(format!("\"{text}\" needs the name of a {} after it", kind.word())),
+            (None, name) if !name.is_empty() => Err(format!("\"{word}\" takes no name, but has \"{name}\"")),
+            _ => Ok(measure),
+        }
+    }
+
+    pub(super) fn presses(verb: Verb, target: &Name) -> Self {
+        Self { quantity: Quantity::Presses(button_for(verb)), name: target.clone() }
+    }
+
+    /// Everything but presses that can be measured on a board.
+    pub(super) fn all_on(board: &Scenario) -> Vec<Self> {
+        let nodes = board.nodes();
+        let mut measures = Vec::new();
+        for (index, (_, source)) in MEASURES.iter().enumerate() {
+            let kinds = source.kinds();
+            let cards = nodes.iter().filter(|node| kinds.contains(&node.kind)).map(|node| node.name.clone());
+            let names = cards.chain(kinds.is_empty().then(Name::default));
+            measures.extend(names.map(|name| Self { quantity: Quantity::Listed(index), name }));
+        }
+        measures
+    }
+
+    /// Its first word, such as `ready`.
+    pub(super) fn word(&self) -> &'static str {
+        match self.quantity {
+            Quantity::Listed(index) => MEASURES[index].0,
+            Quantity::Presses(_) => "pressed",
+        }
+    }
+
+    fn kinds(&self) -> Vec<NodeKind> {
+        match self.quantity {
+            Quantity::Listed(index) => MEASURES[index].1.kinds(),
+            Quantity::Presses(verb) => target_kinds(verb),
+        }
+    }
+
+    /// The card that it is about, if the board has no such card.
+    pub(super) fn missing_card(&self, board: &Scenario) -> Option<NodeId> {
+        let cards: Vec<_> = self.kinds().into_iter().map(|kind| kind.named(&self.name)).collect();
+        cards.first().filter(|_| !cards.iter().any(|card| board.contains(card))).cloned()
+    }
+
+    pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
+        if self.name == node.name && self.kinds().contains(&node.kind) {
+            self.name = to.clone();
+        }
+    }
+
+    pub(super) fn read(&self, run: &Timeline) -> u64 {
+        match self.quantity {
+            Quantity::Listed(index) => MEASURES[index].1.read(run, &self.name),
+            Quantity::Presses(_) => {
+                let is_press = |made: &MoveKind| matches!(made, MoveKind::Act(action) if Self::presses(action.action, &action.target) == *self);
+                run.moves_made().iter().filter(|made| is_press(&made.kind)).count() as u64
+            }
+        }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.word())?;
+        if let Quantity::Presses(verb) = self.quantity {
+            write!(out, " {}", verb_word(verb))?;
+        }
+        if self.name.is_empty() { Ok(()) } else { write!(out, " {}", self.name) }
+    }
+}
+
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(' ').map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+fn not_a_measure(word: &str) -> String {
+    match suggestion(word, MEASURES.iter().map(|(known, _)| *known).chain(["pressed"])) {
+        Some(near) => format!("\"{word}\" is not a measure; did you mean \"{near}\"?"),
+        None => format!("\"{word}\" is not a measure, such as done, lost, ready or held"),
+    }
+}

@@ -1,0 +1,125 @@
+//! The lesson being played or written.
+
+mod draft;
+mod place;
+mod playing;
+mod session;
+mod writing;
+
+use std::rc::Rc;
+
+pub use draft::{Activity, Draft, Findings};
+pub use place::{LessonResult, Place, progress_key};
+pub use playing::LessonMsg;
+pub use session::{Attempt, Pace, Phase, Session};
+pub use writing::DraftMsg;
+
+use super::{AppState, Mode};
+use crate::broker::Name;
+use crate::lesson::{Lesson, MoveList};
+use crate::scenario::Scenario;
+use crate::sim::{Moment, Playground, Run, Verb};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LessonSource {
+    /// By id.
+    BuiltIn(Name),
+    /// The text of a lesson file.
+    Text(Name),
+    /// The one in the editor, whether it is being written or previewed.
+    Draft,
+}
+
+#[derive(Default)]
+pub struct LessonState {
+    /// With a draft, this is its preview.
+    session: Option<Session>,
+    draft: Option<Draft>,
+    /// Goes up whenever the panel has something else to show.
+    pub revision: u32,
+    /// The mode that comes back when the lesson is closed.
+    mode_before: Option<Mode>,
+}
+
+impl LessonState {
+    pub fn session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+
+    pub fn draft(&self) -> Option<&Draft> {
+        self.draft.as_ref()
+    }
+
+    /// The open draft's JSON, in the same `Rc` for as long as it is unchanged.
+    pub fn draft_text(&self) -> Option<Name> {
+        Some(self.draft()?.text.clone())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LessonEffect {
+    /// Answered by [`LessonMsg::Return`], if this browser remembers the lesson.
+    LoadPlace {
+        key: String,
+    },
+    TellResult(LessonResult),
+    /// Stores where a learner is, under the lesson's progress key.
+    SavePlace {
+        key: String,
+        place: Box<Place>,
+    },
+    /// Stores a finished step. `score` is there once the lesson is complete.
+    SaveProgress {
+        key: String,
+        marks: String,
+        score: Option<usize>,
+    },
+    SaveDraft(Name),
+    /// Answered by [`DraftMsg::Proved`].
+    Prove(Rc<Lesson>),
+    /// Answered by [`DraftMsg::Recorded`].
+    Record {
+        lesson: Rc<Lesson>,
+        step: usize,
+        list: MoveList,
+        first: Box<Scenario>,
+        run: Run,
+    },
+}
+
+impl AppState {
+    /// Notices a goal being met, and keeps an author's edit of the board. It runs after every message.
+    pub(super) fn follow_board_in_lesson(&mut self) {
+        match self.lessons.session {
+            Some(_) => self.follow_learner(),
+            None => self.follow_author(),
+        }
+    }
+
+    /// Leaves the board as it is, free to edit.
+    pub(super) fn close_lesson(&mut self) {
+        self.lessons.revision += 1;
+        self.remember_place();
+        (self.lessons.session, self.lessons.draft, self.lesson) = (None, None, None);
+        if let Some(mode) = self.lessons.mode_before.take() {
+            let options = &mut self.options;
+            (options.mode, options.verbs, options.locked, options.play_on_act) = (mode, None, false, false);
+            self.playground_mut().set_floor_at(Moment::default());
+        }
+    }
+
+    /// Opens a board at the start of a step, before which time does not go back.
+    fn open_step_board(&mut self, mut board: Playground) {
+        board.set_floor();
+        self.open(board);
+        self.playing = false;
+    }
+
+    /// Narrows the page to what a step offers, and pauses it.
+    fn offer(&mut self, mode: Mode, verbs: Option<Vec<Verb>>, locked: bool) {
+        let options = &mut self.options;
+        self.lessons.mode_before.get_or_insert(options.mode);
+        (options.mode, options.verbs, options.locked, options.play_on_act) = (mode, verbs, locked, true);
+        self.playing = false;
+    }
+}

@@ -1,0 +1,156 @@
+//! Where a learner is, for coming back after a reload and for a host's `getState`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attempt, LessonEffect, LessonSource, Phase, Session};
+use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, Progress, Rehearsal, Step};
+use crate::scenario::{Problem, Scenario, checksum};
+use crate::sim::{Playground, Run, same_design};
+use crate::state::{AppState, Effect};
+
+/// A longer run is not kept, as replaying it would hold up the page. Its design is.
+const MOST_STEPS_KEPT: u64 = 2 * MAX_SIMULATION_STEPS;
+
+/// It is a stored format: add to it, and never change what a field means.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    /// Of the lesson. A place in an earlier edition of it keeps only its progress.
+    pub checksum: u32,
+    pub progress: String,
+    /// From 0. One past the last step is the summary.
+    pub step: usize,
+    pub attempt: Attempt,
+    /// Show me was used on the first unfinished step.
+    pub forfeited: bool,
+    /// The learner's design.
+    pub design: Option<Scenario>,
+    /// The design that the run began with, and the run.
+    pub moment: Option<(Scenario, Run)>,
+}
+
+/// What a host page hears whenever a step is finished.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LessonResult {
+    pub lesson: String,
+    pub title: String,
+    pub step: usize,
+    pub steps: usize,
+    pub complete: bool,
+    pub score: usize,
+    pub progress: String,
+}
+
+/// Where a lesson's progress is stored. Any lesson but a built-in one adds a checksum, as anyone may choose its id.
+pub fn progress_key(id: &str, source: &LessonSource) -> String {
+    match source {
+        LessonSource::Text(text) => format!("warren-lesson:{id}:{}", checksum(text.as_bytes())),
+        _ => format!("warren-lesson:{id}"),
+    }
+}
+
+fn checksum_of(lesson: &Lesson) -> u32 {
+    checksum(lesson.to_json().as_bytes())
+}
+
+impl Place {
+    /// Whether a learner can have been here in this lesson.
+    fn fits(&self, lesson: &Lesson, progress: &Progress) -> bool {
+        let answers =
+            lesson.steps.get(self.step).and_then(|step| step.question.as_ref()).map(|it| it.answers.len());
+        let is_answered = match (answers, self.attempt.answer) {
+            (Some(answers), Some(answer)) => answer < answers && self.attempt.phase != Phase::Asking,
+            (Some(_), None) => self.attempt.phase == Phase::Asking,
+            (None, answer) => answer.is_none() && self.attempt.phase != Phase::Asking,
+        };
+        let reached =
+            self.step + usize::from(self.attempt.phase == Phase::Done && self.step < lesson.steps.len());
+        self.checksum == checksum_of(lesson)
+            && self.step <= progress.finished_steps()
+            && reached <= progress.finished_steps()
+            && is_answered
+    }
+
+    /// The learner's board, with its floor at the start of the step.
+    fn board(&self, lesson: &Lesson) -> Option<Playground> {
+        let step = lesson.steps.get(self.step)?;
+        let mut start = Rehearsal::at_start_of(lesson, self.step).ok()?.board;
+        start.set_floor();
+        let mut board = self.replayed(step, &start).unwrap_or(start);
+        if let Some(design) = self.design.clone().filter(|design| *design != *board.document()) {
+            step.redesign(&mut board, design).ok()?;
+        }
+        Some(board)
+    }
+
+    fn replayed(&self, step: &Step, start: &Playground) -> Option<Playground> {
+        let (first, run) = self.moment.as_ref().filter(|(_, run)| run.steps <= Some(MOST_STEPS_KEPT))?;
+        let mut board = Playground::new(first.clone()).ok()?;
+        board.replay(run).ok()?;
+        // The run began again at time 0 if a setting restarted it, or if it shows the checker's verdict.
+        let began_again = (step.restart || step.is_fix()) && !same_design(first, start.timeline().base());
+        if !began_again && run.jobs.is_none() {
+            board.set_floor_at(start.timeline().playhead());
+        }
+        Some(board)
+    }
+}
+
+impl AppState {
+    /// `None` unless a lesson is being played.
+    pub fn lesson_place(&self) -> Option<Place> {
+        let session = self.lessons.session()?;
+        let is_in_step = session.step().is_some();
+        Some(Place {
+            checksum: checksum_of(&session.lesson),
+            progress: session.progress.marks().into(),
+            step: session.index,
+            attempt: session.attempt,
+            forfeited: session.forfeited,
+            design: is_in_step.then(|| Scenario::clone(&self.playground.document())),
+            moment: (is_in_step && self.timeline().step_count() <= MOST_STEPS_KEPT)
+                .then(|| self.playground.moment()),
+        })
+    }
+
+    /// Goes to a place in the open lesson. Of one that does not fit, the progress is kept.
+    pub(super) fn return_to(&mut self, session: &mut Session, place: &Place) -> Result<(), Problem> {
+        session.progress = Progress::resume(&place.progress, &session.lesson);
+        let fits = place.fits(&session.lesson, &session.progress);
+        session.forfeited = fits && place.forfeited;
+        self.go_to(session, if fits { place.step } else { session.progress.finished_steps() })?;
+        if fits {
+            place.board(&session.lesson).map(|board| self.open(board));
+            session.attempt = place.attempt;
+            self.offer_step(session);
+        }
+        Ok(())
+    }
+
+    pub(super) fn remember_place(&mut self) {
+        if let Some(key) = self.lessons.session().and_then(|session| session.key.clone())
+            && let Some(place) = self.lesson_place()
+        {
+            self.perform(Effect::Lesson(LessonEffect::SavePlace { key, place: Box::new(place) }));
+        }
+    }
+
+    /// Stores the progress and tells the host page, unless this is a preview.
+    pub(super) fn report_progress(&mut self, session: &Session) {
+        let Some(key) = session.key.clone() else { return };
+        let (lesson, progress) = (&session.lesson, &session.progress);
+        let (score, complete, marks) =
+            (progress.score(lesson), progress.is_complete(lesson), progress.marks());
+        let save = LessonEffect::SaveProgress { key, marks: marks.into(), score: complete.then_some(score) };
+        self.perform(Effect::Lesson(save));
+        self.perform(Effect::Lesson(LessonEffect::TellResult(LessonResult {
+            lesson: lesson.id.clone(),
+            title: lesson.title.clone(),
+            step: progress.finished_steps(),
+            steps: lesson.steps.len(),
+            complete,
+            score,
+            progress: marks.into(),
+        })));
+    }
+}

@@ -1,0 +1,326 @@
+//! Everything that a learner can do in a lesson.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::session::DesignFacts;
+use super::{Attempt, LessonEffect, LessonSource, Pace, Phase, Place, Session, progress_key};
+use crate::lesson::{Lesson, Progress, Rehearsal, Step, Verdict, with_value};
+use crate::scenario::{Problem, Scenario, read_json};
+use crate::sim::{Moment, Playground};
+use crate::state::{AppState, Effect, Mode, Msg, Outcome, PlaybackMsg};
+
+/// A longer gap than this is not worth sitting through.
+const LONG_WAIT_MS: u64 = 10_000;
+
+#[derive(Clone)]
+pub enum LessonMsg {
+    /// See [`AppState::open_lesson`]. One that is refused gives `Invalid`.
+    Open {
+        text: String,
+        prose: Option<String>,
+        progress: Option<String>,
+    },
+    /// Leaves the lesson or the editor. The board stays, free to edit.
+    Close,
+    /// Goes to a place in the open lesson.
+    Return(Box<Place>),
+    /// Stores the learner's place, as when the page is about to go.
+    Remember,
+    ProseRendered(Rc<Lesson>, Rc<Value>),
+    Answer(usize),
+    Choose {
+        setting: usize,
+        value: usize,
+    },
+    Hint,
+    /// Plays the solution on the board, from the start of the step.
+    ShowSolution,
+    /// Asks for the checker's verdict, by setting [`Session::testing`].
+    TestFix,
+    Judged(Rc<Scenario>, Result<Box<Verdict>, String>),
+    /// Plays the run that failed.
+    WatchFailure,
+    SkipWait,
+    /// Puts the board back. The prediction and the hints stand.
+    Retry,
+    Next,
+    Previous,
+    StartOver,
+}
+
+impl From<LessonMsg> for Msg {
+    fn from(msg: LessonMsg) -> Self {
+        Self::Lesson(msg)
+    }
+}
+
+impl AppState {
+    pub(in crate::state) fn apply_lesson(&mut self, msg: LessonMsg) -> Outcome {
+        self.lessons.revision += 1;
+        match msg {
+            LessonMsg::Open { text, prose, progress } => {
+                let opened = self.open_lesson(&text, prose.as_deref(), progress.as_deref());
+                return opened.map_or_else(Outcome::Invalid, |()| Outcome::Done);
+            }
+            LessonMsg::Close => self.close_lesson(),
+            LessonMsg::Remember => self.remember_place(),
+            msg => {
+                let Some(mut session) = self.lessons.session.take() else { return Outcome::Done };
+                let is_learners = !matches!(msg, LessonMsg::ProseRendered(..) | LessonMsg::Return(_));
+                let played = self.play_lesson(&mut session, msg);
+                self.lessons.session = Some(session);
+                if is_learners {
+                    self.remember_place();
+                }
+                if let Err(problem) = played {
+                    return self.refuse(problem.to_string());
+                }
+            }
+        }
+        Outcome::Done
+    }
+
+    /// Opens a lesson file. One that is refused changes nothing.
+    ///
+    /// A built-in lesson comes with its `prose` already rendered. `progress` is that of an earlier result; without
+    /// it, the learner goes on from where they stopped in this browser.
+    pub(in crate::state) fn open_lesson(
+        &mut self,
+        text: &str,
+        prose: Option<&str>,
+        progress: Option<&str>,
+    ) -> Result<(), Problem> {
+        let (lesson, prose) = (Rc::new(Lesson::read(text)?), prose.map(read_json).transpose()?);
+        let source = match prose {
+            Some(_) => LessonSource::BuiltIn(lesson.id.as_str().into()),
+            None => LessonSource::Text(text.into()),
+        };
+        let (key, resumed) =
+            (progress_key(&lesson.id, &source), Progress::resume(progress.unwrap_or(""), &lesson));
+        let board = step_board(&lesson, resumed.finished_steps())?;
+        self.close_lesson();
+        let mut session = Session::new(lesson, prose, resumed, Some(key.clone()));
+        self.begin_step(&mut session, board);
+        (self.lessons.session, self.lesson) = (Some(session), Some(source));
+        if progress.is_none() {
+            self.perform(Effect::Lesson(LessonEffect::LoadPlace { key }));
+        }
+        Ok(())
+    }
+
+    fn play_lesson(&mut self, session: &mut Session, msg: LessonMsg) -> Result<(), Problem> {
+        let (lesson, phase) = (session.lesson.clone(), session.attempt.phase);
+        match (msg, lesson.steps.get(session.index)) {
+            (LessonMsg::Return(place), _) => self.return_to(session, &place)?,
+            (LessonMsg::ProseRendered(of, prose), _) if Rc::ptr_eq(&of, &lesson) => {
+                session.prose = Some(prose)
+            }
+            (LessonMsg::Answer(choice), Some(step)) if phase == Phase::Asking => {
+                self.answer(session, step, choice)
+            }
+            (LessonMsg::Choose { setting, value }, Some(step)) if phase == Phase::Doing => {
+                let setting = &step.settings[setting];
+                let design = with_value(&self.playground.document(), &setting.path, &setting.values[value])?;
+                self.playing = false;
+                step.redesign(self.playground_mut(), design)?;
+            }
+            (LessonMsg::Hint, Some(step)) => {
+                session.attempt.hints_shown =
+                    step.hints.len().min(session.attempt.hints_shown.saturating_add(1));
+            }
+            (LessonMsg::ShowSolution, Some(step)) if phase == Phase::Doing => {
+                self.show_solution(session, step)?
+            }
+            (LessonMsg::TestFix, Some(step)) if phase == Phase::Doing && step.is_fix() => {
+                self.test_fix(session)
+            }
+            (LessonMsg::Judged(design, verdict), _) if session.testing.as_ref() == Some(&design) => {
+                session.testing = None;
+                let verdict = verdict
+                    .map_err(|cause| Problem::new("", format!("The checker could not run: {cause}")))?;
+                self.hear_verdict(session, *verdict)?;
+            }
+            (LessonMsg::WatchFailure, _) => {
+                self.run_design_from_the_start()?;
+                if let Some(Verdict { run: Some(run), finding: Some(finding), .. }) = &session.verdict {
+                    self.watch(run, *finding);
+                }
+            }
+            (LessonMsg::SkipWait, _) => {
+                self.apply_playback(PlaybackMsg::Jump);
+                self.playing = true;
+            }
+            (LessonMsg::Retry, Some(step)) => {
+                let attempt = session.attempt;
+                self.go_to(session, session.index)?;
+                if phase != Phase::Asking && step.goal.is_some() {
+                    session.attempt = Attempt { phase: Phase::Doing, ..attempt };
+                    self.offer_step(session);
+                }
+            }
+            (LessonMsg::Next, Some(_)) if session.may_go_on() || session.is_preview() => {
+                self.finish_step(session, session.may_go_on());
+                self.go_to(session, session.index + 1)?;
+            }
+            (LessonMsg::Previous, _) => self.go_to(session, session.index.saturating_sub(1))?,
+            (LessonMsg::StartOver, _) => {
+                (session.progress, session.forfeited) = (Progress::default(), false);
+                self.report_progress(session);
+                self.go_to(session, 0)?;
+            }
+            // A click or an answer that was meant for an earlier moment.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn go_to(&mut self, session: &mut Session, index: usize) -> Result<(), Problem> {
+        let board = step_board(&session.lesson, index)?;
+        session.index = index;
+        self.begin_step(session, board);
+        Ok(())
+    }
+
+    fn begin_step(&mut self, session: &mut Session, board: Playground) {
+        self.open_step_board(board);
+        session.attempt = Attempt::at_start_of(session.step());
+        (session.testing, session.verdict) = (None, None);
+        (session.facts, session.design_meets_goal) = (None, None);
+        self.offer_step(session);
+    }
+
+    pub(super) fn offer_step(&mut self, session: &Session) {
+        let is_asking = session.attempt.phase == Phase::Asking;
+        let last = session.step().or(session.lesson.steps.last());
+        let mode = if last.is_some_and(|step| step.edit) && !is_asking { Mode::Edit } else { Mode::Interact };
+        self.offer(mode, last.map(Step::controls), is_asking);
+    }
+
+    fn answer(&mut self, session: &mut Session, step: &Step, choice: usize) {
+        let Some(answer) = step.question.as_ref().and_then(|question| question.answers.get(choice)) else {
+            return;
+        };
+        (session.attempt.answer, session.attempt.phase) = (Some(choice), Phase::Doing);
+        self.offer_step(session);
+        if step.goal.is_none() {
+            self.finish_step(session, answer.right);
+        }
+    }
+
+    fn show_solution(&mut self, session: &mut Session, step: &Step) -> Result<(), Problem> {
+        let start = match step.restart && step.redesigns() {
+            true => Moment::default(),
+            false => Rehearsal::at_start_of(&session.lesson, session.index)?.timeline().playhead(),
+        };
+        let mut board = Rehearsal::at_end_of(&session.lesson, session.index)?.board;
+        board.set_floor_at(start);
+        board.timeline_mut().seek_step(0);
+        self.open_step_board(board);
+        session.forfeited |= session.has_point_to_lose();
+        match step.is_fix() {
+            true => self.test_fix(session),
+            false => self.playing = true,
+        }
+        Ok(())
+    }
+
+    fn test_fix(&mut self, session: &mut Session) {
+        self.study_design(session);
+        (session.testing, session.verdict) = (Some(self.playground.document()), None);
+    }
+
+    fn hear_verdict(&mut self, session: &mut Session, verdict: Verdict) -> Result<(), Problem> {
+        let passed = verdict.passed();
+        session.verdict = Some(verdict);
+        if passed {
+            self.finish_step(session, true);
+            self.run_design_from_the_start()?;
+        }
+        Ok(())
+    }
+
+    /// The checker judges a design from time 0, wherever the step began.
+    fn run_design_from_the_start(&mut self) -> Result<(), Problem> {
+        self.open(Playground::new(Scenario::clone(&self.playground.document()))?);
+        self.playing = true;
+        Ok(())
+    }
+
+    /// Only the first time through a step counts, and is reported.
+    fn finish_step(&mut self, session: &mut Session, is_right: bool) {
+        session.attempt.phase = Phase::Done;
+        if session.index == session.progress.finished_steps() {
+            session.progress.finish(session.index, is_right && !std::mem::take(&mut session.forfeited));
+            self.report_progress(session);
+        }
+    }
+
+    pub(super) fn follow_learner(&mut self) {
+        let Some(mut session) = self.lessons.session.take() else { return };
+        let pace = self.pace();
+        let has_news = (std::mem::replace(&mut session.pace, pace) != pace) | self.study_design(&mut session);
+        let is_met = session.attempt.phase == Phase::Doing && self.goal_is_met(&mut session);
+        if is_met {
+            self.finish_step(&mut session, true);
+        }
+        self.lessons.session = Some(session);
+        self.lessons.revision += u32::from(has_news || is_met);
+        if is_met {
+            self.remember_place();
+        }
+    }
+
+    /// Says whether the design has changed. A verdict was about the design as it was.
+    fn study_design(&self, session: &mut Session) -> bool {
+        let design = self.playground.document();
+        if let Some(facts) = session.facts.as_mut().filter(|facts| facts.design == design) {
+            facts.design = design;
+            return false;
+        }
+        let settings = session.step().map_or(&[][..], |step| &step.settings);
+        let chosen = settings.iter().map(|setting| setting.chosen(&design)).collect();
+        session.facts = Some(DesignFacts { design, chosen });
+        if session.attempt.phase != Phase::Done {
+            (session.testing, session.verdict) = (None, None);
+        }
+        true
+    }
+
+    fn goal_is_met(&self, session: &mut Session) -> bool {
+        let (lesson, run) = (session.lesson.clone(), self.timeline());
+        let Some(goal) = lesson.steps.get(session.index).and_then(|step| step.goal.as_ref()) else {
+            return false;
+        };
+        let moment = Some((self.revision, run.step_count(), run.now().0));
+        if goal.check.is_some() || std::mem::replace(&mut session.looked_at, moment) == moment {
+            return false;
+        }
+        let all_hold = |on_design: bool| {
+            goal.when.iter().filter(|it| it.is_about_the_design() == on_design).all(|it| it.holds(run))
+        };
+        let design = run.world().scenario();
+        session.design_meets_goal.take_if(|(known, _)| !Rc::ptr_eq(known, design));
+        session.design_meets_goal.get_or_insert_with(|| (design.clone(), all_hold(true))).1 && all_hold(false)
+    }
+
+    fn pace(&self) -> Pace {
+        match self.timeline().next_due().map(|due| due.since(self.timeline().now())) {
+            None => Pace::Over,
+            Some(LONG_WAIT_MS..) => Pace::LongWait,
+            Some(_) if self.playing => Pace::Running,
+            Some(_) => Pace::Paused,
+        }
+    }
+}
+
+/// The summary shows the board as the last step's solution leaves it.
+fn step_board(lesson: &Lesson, index: usize) -> Result<Playground, Problem> {
+    let last = lesson.steps.len() - 1;
+    let rehearsal = match index > last {
+        true => Rehearsal::at_end_of(lesson, last).or_else(|_| Rehearsal::at_start_of(lesson, last)),
+        false => Rehearsal::at_start_of(lesson, index),
+    };
+    Ok(rehearsal?.board)
+}

@@ -1,0 +1,126 @@
+//! A lesson being played, and what has happened in its current step.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::lesson::{Lesson, Progress, Step, Verdict};
+use crate::scenario::Scenario;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    #[default]
+    Asking,
+    Doing,
+    Done,
+}
+
+/// How the board stands, for a step that has no button but Run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pace {
+    #[default]
+    Paused,
+    Running,
+    LongWait,
+    Over,
+}
+
+/// What the learner has done in the current step, other than on the board. It is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attempt {
+    pub phase: Phase,
+    pub answer: Option<usize>,
+    pub hints_shown: usize,
+}
+
+impl Attempt {
+    pub(super) fn at_start_of(step: Option<&Step>) -> Self {
+        let phase = match step {
+            Some(step) if step.question.is_some() => Phase::Asking,
+            Some(_) => Phase::Doing,
+            None => Phase::Done,
+        };
+        Self { phase, ..Self::default() }
+    }
+}
+
+/// What was worked out for one design, which is too slow to do for every frame.
+pub(super) struct DesignFacts {
+    pub design: Rc<Scenario>,
+    /// For each setting, which of its values the design has.
+    pub chosen: Vec<Option<usize>>,
+}
+
+pub struct Session {
+    pub lesson: Rc<Lesson>,
+    /// Nodes by their Markdown. `None` until the worker has rendered them.
+    pub prose: Option<Rc<Value>>,
+    pub progress: Progress,
+    /// One past the last step is the summary.
+    pub index: usize,
+    pub attempt: Attempt,
+    pub pace: Pace,
+    /// The design that the checker is judging.
+    pub testing: Option<Rc<Scenario>>,
+    pub verdict: Option<Verdict>,
+    /// The solution of the first unfinished step has been shown, so that step earns no point.
+    pub(super) forfeited: bool,
+    /// Where progress is saved. A preview has no such place.
+    pub(super) key: Option<String>,
+    pub(super) facts: Option<DesignFacts>,
+    /// The design of the run at the playhead, and whether it is as the goal wants it.
+    pub(super) design_meets_goal: Option<(Rc<Scenario>, bool)>,
+    /// The stamp of the world in which the goal was last looked for.
+    pub(super) looked_at: Option<(u32, u64, u64)>,
+}
+
+impl Session {
+    pub(super) fn new(
+        lesson: Rc<Lesson>,
+        prose: Option<Rc<Value>>,
+        progress: Progress,
+        key: Option<String>,
+    ) -> Self {
+        Self {
+            index: progress.finished_steps(),
+            lesson,
+            prose,
+            progress,
+            attempt: Attempt::default(),
+            pace: Pace::default(),
+            testing: None,
+            verdict: None,
+            forfeited: false,
+            key,
+            facts: None,
+            design_meets_goal: None,
+            looked_at: None,
+        }
+    }
+
+    pub fn step(&self) -> Option<&Step> {
+        self.lesson.steps.get(self.index)
+    }
+
+    pub fn is_preview(&self) -> bool {
+        self.key.is_none()
+    }
+
+    /// Which of a setting's values the board has.
+    pub fn chosen(&self, setting: usize) -> Option<usize> {
+        *self.facts.as_ref()?.chosen.get(setting)?
+    }
+
+    /// Whether the learner may leave this step for the next: it is finished, was finished before, or asks nothing.
+    pub fn may_go_on(&self) -> bool {
+        self.step().is_some_and(|step| self.index < self.progress.finished_steps() || !step.is_scored())
+    }
+
+    /// Whether Show me would give up a point that can still be earned.
+    pub fn has_point_to_lose(&self) -> bool {
+        self.index == self.progress.finished_steps() && !self.forfeited
+    }
+}

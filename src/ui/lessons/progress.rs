@@ -1,0 +1,49 @@
+//! What this browser remembers of each lesson: its finished steps, its best score and the learner's place.
+
+use crate::calls::to_json;
+use crate::scenario::read_json;
+use crate::state::lesson::{LessonMsg, Place};
+use crate::ui::browser::storage;
+use crate::ui::store;
+
+fn score_key(key: &str) -> String {
+    format!("{key}:score")
+}
+
+fn place_key(key: &str) -> String {
+    format!("{key}:place")
+}
+
+/// A place is used only if it agrees with the finished steps, which another tab may have taken further.
+pub fn load_place(key: &str) {
+    let progress = storage::get(key).unwrap_or_default();
+    let place = storage::get(&place_key(key)).and_then(|place| read_json::<Place>(&place).ok());
+    let place = place.filter(|place| place.progress == progress);
+    if let Some(place) = place.or((!progress.is_empty()).then(|| Place { progress, ..Place::default() })) {
+        store::send(LessonMsg::Return(Box::new(place)));
+    }
+}
+
+/// Another tab may have gone further, and only Start over takes that back.
+pub fn save(key: &str, marks: &str, score: Option<usize>) {
+    if marks.is_empty() || storage::get(key).is_none_or(|stored| stored.len() <= marks.len()) {
+        storage::set(key, marks);
+    }
+    if let Some(score) = score.filter(|score| best_score(key) < Some(*score)) {
+        storage::set(&score_key(key), &score.to_string());
+    }
+}
+
+pub fn save_place(key: &str, place: &Place) {
+    if storage::get(key).unwrap_or_default() == place.progress {
+        storage::set(&place_key(key), &to_json(place));
+    }
+}
+
+pub fn best_score(key: &str) -> Option<usize> {
+    storage::get(&score_key(key))?.parse().ok()
+}
+
+pub fn is_started(key: &str) -> bool {
+    storage::get(key).is_some_and(|marks| !marks.is_empty())
+}
