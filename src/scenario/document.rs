@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::defaults::is;
+use super::defaults::{is, is_default};
 use super::{
     Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Publisher, Queue, check_version, indented,
     read_json,
@@ -24,6 +24,9 @@ pub struct Scenario {
     pub warren: u32,
     #[serde(skip_serializing_if = "str::is_empty")]
     pub title: String,
+    /// The virtual host that exports and generated code are for.
+    #[serde(skip_serializing_if = "is_root")]
+    pub vhost: Name,
     /// Decides every random choice, so that a run repeats.
     #[serde(skip_serializing_if = "is::<1>")]
     pub seed: u64,
@@ -52,6 +55,13 @@ pub struct Scenario {
     /// What an import found that has no place on the board, such as a shovel.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Name>,
+    /// It was imported from a file that leaves out internal exchanges and exclusive queues.
+    #[serde(skip_serializing_if = "is_default")]
+    pub incomplete: bool,
+}
+
+fn is_root(vhost: &str) -> bool {
+    vhost == "/"
 }
 
 impl Default for Scenario {
@@ -60,6 +70,7 @@ impl Default for Scenario {
             schema: Name::default(),
             warren: FORMAT_VERSION,
             title: String::new(),
+            vhost: "/".into(),
             seed: 1,
             latency_ms: 5,
             store_ms: 10,
@@ -72,6 +83,7 @@ impl Default for Scenario {
             faults: Vec::new(),
             chaos: None,
             notes: Vec::new(),
+            incomplete: false,
         }
     }
 }

@@ -17,9 +17,32 @@ fn a_clean_file_comes_out_as_it_went_in() {
 
 #[test]
 fn what_was_not_simulated_comes_out_intact() {
-    let shop = board(ESTATE);
+    let mut shop = board(ESTATE);
     let again = board(&export(&shop, &ExportOptions::default()).text);
-    assert_eq!(Scenario { title: shop.title.clone(), notes: shop.notes.clone(), ..again }, shop);
+    shop.queue_mut("tab\there").unwrap().arguments.remove("origin").expect("it held a secret");
+    for queue in &mut shop.queues.iter_mut().filter(|queue| !queue.missing) {
+        queue.arguments.entry("x-queue-type".into()).or_insert("classic".into());
+    }
+    assert_eq!(Scenario { notes: shop.notes.clone(), ..again }, shop);
+}
+
+#[test]
+fn an_export_is_for_the_imported_host_and_says_nothing_of_its_settings() {
+    let file: Value = export(&board(ESTATE), &ExportOptions::default()).text.parse().unwrap();
+    assert_eq!(file.get("vhosts"), None);
+    for list in ["exchanges", "queues", "bindings", "policies", "parameters"] {
+        assert!(file[list].as_array().unwrap().iter().all(|item| item["vhost"] == "shop"), "{list}");
+    }
+}
+
+#[test]
+fn every_queue_names_its_type_so_that_the_hosts_default_cannot_change_it() {
+    let queues = json!([{"name": "a"}, {"name": "b", "arguments": {"x-queue-type": "undefined"}},
+        {"name": "c", "arguments": {"x-queue-type": "quorum"}}]);
+    let scenario = Scenario::read(&json!({"warren": 1, "queues": queues}).to_string()).unwrap();
+    let file: Value = export(&scenario, &ExportOptions::default()).text.parse().unwrap();
+    let types = [0, 1, 2].map(|index| file["queues"][index]["arguments"]["x-queue-type"].clone());
+    assert_eq!(types, ["classic", "classic", "quorum"]);
 }
 
 #[test]

@@ -2,48 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::notes::listed;
-use crate::broker::{FieldValue, Name, Table, simulates_policy_key};
-use crate::scenario::{
-    Exchange, NodeId, NodeKind, Policy, Queue, Rehearsal, Scenario, built_in_type, indented,
-};
+use super::notes::policy_title;
+use super::stock::{StockBroker, is_known_policy_key, unknown_key_refusals};
+use super::writable::Writable;
+use crate::broker::{FieldValue, Name, Table};
+use crate::scenario::{Exchange, NodeId, NodeKind, Policy, Queue, Scenario, built_in_type, indented};
 
-/// The policy keys that RabbitMQ 4.2.5 knows with no plugin, besides the simulated ones.
-const OTHER_POLICY_KEYS: [&str; 11] = [
-    "initial-cluster-size",
-    "max-age",
-    "max-in-memory-bytes",
-    "max-in-memory-length",
-    "queue-leader-locator",
-    "queue-master-locator",
-    "queue-mode",
-    "queue-version",
-    "stream-filter-size-bytes",
-    "stream-max-segment-size-bytes",
-    "target-group-size",
-];
-const OPERATOR_POLICY_KEYS: [&str; 11] = [
-    "delivery-limit",
-    "expires",
-    "max-in-memory-bytes",
-    "max-in-memory-length",
-    "max-length",
-    "max-length-bytes",
-    "message-ttl",
-    "overflow",
-    "queue-master-locator",
-    "queue-version",
-    "target-group-size",
+/// What importing an export does to a broker. The file says it too.
+pub const EXPORT_EFFECTS: [&str; 3] = [
+    "The virtual host must exist already. Its settings, limits and permissions are left as they are.",
+    "RabbitMQ adds what the host lacks, replaces policies of the same name, and deletes nothing.",
+    "It silently ignores changed arguments of a queue or exchange that exists. Delete that one first, or use a policy.",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ExportOptions {
-    /// Left out, `/`.
+    /// Left out, the scenario's `vhost`.
     pub vhost: Option<Name>,
     /// Leaves out whatever RabbitMQ 4.2.5 with no plugins would refuse.
     pub stock: bool,
@@ -54,22 +33,23 @@ pub struct Export {
     pub text: Name,
     /// What a stock broker would refuse, and a `stock` export leaves out.
     pub refused: Vec<Name>,
-    /// What a definitions file cannot hold.
+    /// What the file does not hold.
     pub left_out: Vec<Name>,
 }
 
-pub fn export(scenario: &Scenario, options: &ExportOptions) -> Export {
+pub fn export(board: &Scenario, options: &ExportOptions) -> Export {
+    let Writable { scenario, left_out } = Writable::new(board);
     let mut exporter = Exporter {
-        vhost: options.vhost.as_deref().unwrap_or("/"),
+        vhost: options.vhost.as_deref().unwrap_or(&board.vhost),
         stock: options.stock,
-        rehearsal: Rehearsal::default(),
+        broker: StockBroker::default(),
         absent: BTreeMap::new(),
         refused: Vec::new(),
-        left_out: Vec::new(),
+        left_out,
     };
     let exchanges: Vec<_> = scenario.exchanges.iter().filter_map(|it| exporter.exchange(it)).collect();
     let queues: Vec<_> = scenario.queues.iter().filter_map(|it| exporter.queue(it)).collect();
-    let bindings = exporter.bindings(scenario);
+    let bindings = exporter.bindings(&scenario);
     let mut policies = |operator| -> Vec<_> {
         scenario
             .policies
@@ -79,9 +59,10 @@ pub fn export(scenario: &Scenario, options: &ExportOptions) -> Export {
             .collect()
     };
     let (policies, parameters) = (policies(false), policies(true));
+    // An entry in `vhosts` would reset the host's description, tags and default queue type.
     let file = json!({
         "rabbit_version": "4.2.5",
-        "vhosts": [{"name": exporter.vhost}],
+        "explanation": EXPORT_EFFECTS.join(" "),
         "parameters": parameters,
         "policies": policies,
         "queues": queues,
@@ -119,7 +100,7 @@ enum Absence {
 struct Exporter<'a> {
     vhost: &'a str,
     stock: bool,
-    rehearsal: Rehearsal,
+    broker: StockBroker,
     absent: BTreeMap<NodeId, Absence>,
     refused: Vec<Name>,
     left_out: Vec<Name>,
@@ -148,11 +129,7 @@ impl Exporter<'_> {
             self.absent.insert(node, Absence::Undeclared);
             return None;
         }
-        let refusal = match &**kind {
-            "x-local-random" => None,
-            _ if kind.starts_with("x-") => Some(format!("its type, {kind}, needs a plugin")),
-            _ => self.rehearsal.declare(exchange.declaration()).err(),
-        };
+        let refusal = self.broker.exchange_refusal(exchange);
         self.admit(node, arguments, refusal).then(|| {
             json!({"name": name, "vhost": self.vhost, "type": kind, "durable": durable,
                 "auto_delete": auto_delete, "internal": internal, "arguments": arguments})
@@ -173,13 +150,7 @@ impl Exporter<'_> {
             self.absent.insert(node, Absence::Exclusive);
             return None;
         }
-        let refusal = match queue.kind() {
-            "stream" if !durable || *auto_delete => {
-                Some("a stream must be durable, and not auto-delete".into())
-            }
-            "stream" => None,
-            _ => self.rehearsal.declare(queue.declaration()).err(),
-        };
+        let refusal = self.broker.queue_refusal(queue);
         self.admit(node, arguments, refusal).then(|| {
             json!({"name": name, "vhost": self.vhost, "durable": durable, "auto_delete": auto_delete,
                 "arguments": arguments})
@@ -221,19 +192,12 @@ impl Exporter<'_> {
     }
 
     fn policy(&mut self, policy: &Policy) -> Option<Value> {
-        let is_known = |key: &str| match policy.operator {
-            true => OPERATOR_POLICY_KEYS.contains(&key),
-            false => simulates_policy_key(key) || OTHER_POLICY_KEYS.contains(&key),
-        };
-        let subject = format!("{}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
-        let unknown = listed(policy.definition.keys().map(|key| &**key).filter(|key| !is_known(key)));
+        let subject = policy_title(policy);
         let mut definition = policy.definition.clone();
-        if !unknown.is_empty()
-            && !self
-                .refuse(format!("{unknown} in the {subject}: removed from RabbitMQ, or part of a plugin."))
-        {
-            definition.retain(|key, _| is_known(key));
-            if definition.is_empty() {
+        self.refused.extend(unknown_key_refusals(policy));
+        if self.stock {
+            definition.retain(|key, _| is_known_policy_key(policy, key));
+            if definition.is_empty() && !policy.definition.is_empty() {
                 return None;
             }
         }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::broker::{Name, Table, simulates_argument, simulates_policy_key};
-use crate::scenario::{NodeKind, Rehearsal, Scenario, excerpt};
+use super::spelling::{meant_argument, meant_policy_key};
+use super::writable::UNKNOWN_TYPE;
+use crate::broker::{Argument, Name, QueueType, Table, simulates_argument, simulates_policy_key};
+use crate::scenario::{NodeKind, Policy, Rehearsal, Scenario, excerpt};
 
 const LISTED: usize = 12;
 
@@ -16,8 +18,26 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
 }
 
-fn is_simulated_argument(kind: NodeKind, key: &str) -> bool {
-    simulates_argument(key) && (key == "alternate-exchange") == (kind == NodeKind::Exchange)
+/// `policy a` or `operator policy a`.
+pub fn policy_title(policy: &Policy) -> String {
+    format!("{}policy {}", if policy.operator { "operator " } else { "" }, policy.name)
+}
+
+/// Why RabbitMQ does nothing with an argument that looks as if it did, worded to follow the argument's name.
+pub fn ignored_argument(kind: NodeKind, key: &str) -> Option<String> {
+    match (Argument::parse(key), kind) {
+        (Some(Argument::AlternateExchange), NodeKind::Exchange) => None,
+        (Some(Argument::AlternateExchange), _) => {
+            Some("is meant for exchanges. RabbitMQ ignores it on a queue.".into())
+        }
+        (Some(_), NodeKind::Exchange) => {
+            Some("is meant for queues. RabbitMQ ignores it on an exchange.".into())
+        }
+        (Some(_), _) => None,
+        (None, _) => meant_argument(kind, key).map(|meant| {
+            format!("is unknown to RabbitMQ, which ignores it. Did you mean \"{}\"?", meant.name())
+        }),
+    }
 }
 
 pub fn notes(scenario: &Scenario) -> Vec<Name> {
@@ -39,6 +59,10 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
     for exchange in scenario.exchanges.iter().filter(|it| !it.is_simulated()) {
         let what = match &*exchange.kind {
             _ if exchange.missing => MISSING.into(),
+            UNKNOWN_TYPE => {
+                "is internal, so the file has only its bindings. Its type is unknown, and it is not simulated."
+                    .into()
+            }
             kind if kind.starts_with("x-") => {
                 format!("has the type {kind}, which is not simulated. It routes nothing here.")
             }
@@ -50,9 +74,14 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
         notes.push(format!("The exchange {} {what}", exchange.name));
     }
     for queue in scenario.queues.iter().filter(|it| !it.is_simulated()) {
-        let what = match queue.kind() {
+        let what = match queue.queue_type() {
             _ if queue.missing => MISSING.into(),
-            "stream" => "is a stream, and streams are not simulated. It takes no messages here.".into(),
+            _ if queue.exclusive => {
+                "belongs to a connection that is not on this board. It is not simulated.".into()
+            }
+            QueueType::Stream => {
+                "is a stream, and streams are not simulated. It takes no messages here.".into()
+            }
             _ if queue.name.starts_with("amq.gen-") => {
                 "was named by the broker for one client and cannot be declared again, so it is not simulated."
                     .into()
@@ -67,9 +96,17 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
 fn policy_notes(scenario: &Scenario) -> Vec<String> {
     let mut notes = Vec::new();
     for policy in &scenario.policies {
-        let subject = format!("The {}policy {}", if policy.operator { "operator " } else { "" }, policy.name);
-        let ignored =
-            listed(policy.definition.keys().map(|key| &**key).filter(|key| !simulates_policy_key(key)));
+        let subject = format!("The {}", policy_title(policy));
+        let mut ignored = Vec::new();
+        for key in policy.definition.keys().filter(|key| !simulates_policy_key(key)) {
+            match meant_policy_key(key) {
+                Some(meant) => notes.push(format!(
+                    "{subject} sets {key}, which RabbitMQ does not know and refuses. Did you mean \"{meant}\"?"
+                )),
+                None => ignored.push(&**key),
+            }
+        }
+        let ignored = listed(ignored);
         if !policy.simulated {
             let cause = policy.refusal().map_or(String::new(), |cause| format!(": {cause}"));
             notes.push(format!("{subject} is kept but not simulated{cause}."));
@@ -114,7 +151,8 @@ fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
 fn argument_notes(scenario: &Scenario) -> Vec<String> {
     let mut holders: BTreeMap<(NodeKind, Name), Vec<Name>> = BTreeMap::new();
     let mut add = |kind, name: &Name, arguments: &Table| {
-        for key in arguments.keys().filter(|key| !is_simulated_argument(kind, key)) {
+        let is_idle = |key: &&Name| !simulates_argument(key) || ignored_argument(kind, key).is_some();
+        for key in arguments.keys().filter(is_idle) {
             holders.entry((kind, key.clone())).or_default().push(name.clone());
         }
     };
@@ -126,14 +164,9 @@ fn argument_notes(scenario: &Scenario) -> Vec<String> {
     }
     let note = |((kind, key), names): ((NodeKind, Name), Vec<Name>)| {
         let plural = if names.len() > 1 { "s" } else { "" };
-        let effect = match kind {
-            NodeKind::Exchange if is_simulated_argument(NodeKind::Queue, &key) => {
-                "is meant for queues. RabbitMQ ignores it on an exchange"
-            }
-            _ => "is kept, but not simulated",
-        };
+        let effect = ignored_argument(kind, &key).unwrap_or("is kept, but not simulated.".into());
         format!(
-            "The argument {key} of the {}{plural} {} {effect}.",
+            "The argument {key} of the {}{plural} {} {effect}",
             kind.word(),
             listed(names.iter().map(|it| &**it))
         )

@@ -1,0 +1,90 @@
+//! What RabbitMQ 4.2.5 refuses when it has no plugins.
+
+use super::notes::{listed, policy_title};
+use super::spelling::meant_policy_key;
+use crate::broker::{Argument, Name, QueueType};
+use crate::scenario::{Exchange, Policy, Queue, Rehearsal};
+
+/// The policy keys that it knows besides the simulated ones.
+const OTHER_POLICY_KEYS: [&str; 11] = [
+    "initial-cluster-size",
+    "max-age",
+    "max-in-memory-bytes",
+    "max-in-memory-length",
+    "queue-leader-locator",
+    "queue-master-locator",
+    "queue-mode",
+    "queue-version",
+    "stream-filter-size-bytes",
+    "stream-max-segment-size-bytes",
+    "target-group-size",
+];
+const OPERATOR_POLICY_KEYS: [&str; 11] = [
+    "delivery-limit",
+    "expires",
+    "max-in-memory-bytes",
+    "max-in-memory-length",
+    "max-length",
+    "max-length-bytes",
+    "message-ttl",
+    "overflow",
+    "queue-master-locator",
+    "queue-version",
+    "target-group-size",
+];
+
+pub fn policy_keys() -> impl Iterator<Item = &'static str> {
+    Argument::of_policies().map(Argument::policy_key).chain(OTHER_POLICY_KEYS)
+}
+
+pub fn is_known_policy_key(policy: &Policy, key: &str) -> bool {
+    if policy.operator {
+        OPERATOR_POLICY_KEYS.contains(&key)
+    } else {
+        policy_keys().any(|known| known == key)
+    }
+}
+
+/// A sentence for each misspelt key of a policy, and one for its other unknown keys.
+pub fn unknown_key_refusals(policy: &Policy) -> Vec<Name> {
+    let subject = policy_title(policy);
+    let (mut sentences, mut others) = (Vec::new(), Vec::new());
+    for key in policy.definition.keys().filter(|key| !is_known_policy_key(policy, key)) {
+        match meant_policy_key(key) {
+            Some(meant) => sentences.push(format!("{key} in the {subject}. Did you mean \"{meant}\"?")),
+            None => others.push(&**key),
+        }
+    }
+    if !others.is_empty() {
+        let cause = match policy.operator && others.iter().all(|key| policy_keys().any(|known| known == *key))
+        {
+            true => "only an ordinary policy may set that",
+            false => "removed from RabbitMQ, or part of a plugin",
+        };
+        sentences.push(format!("{} in the {subject}: {cause}.", listed(others)));
+    }
+    sentences.into_iter().map(Name::from).collect()
+}
+
+#[derive(Default)]
+pub struct StockBroker(Rehearsal);
+
+impl StockBroker {
+    pub fn exchange_refusal(&mut self, exchange: &Exchange) -> Option<String> {
+        match &*exchange.kind {
+            "x-local-random" => None,
+            kind if kind.starts_with("x-") => Some(format!("its type, {kind}, needs a plugin")),
+            _ => self.0.declare(exchange.declaration()).err(),
+        }
+    }
+
+    pub fn queue_refusal(&mut self, queue: &Queue) -> Option<String> {
+        match queue.queue_type() {
+            QueueType::Stream if !queue.durable || queue.auto_delete => {
+                Some("a stream must be durable, and not auto-delete".into())
+            }
+            QueueType::Stream => None,
+            _ => self.0.declare(queue.declaration()).err(),
+        }
+    }
+}
