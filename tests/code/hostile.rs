@@ -63,7 +63,13 @@ fn strings_in(value: &Value, found: &mut BTreeSet<String>) {
 
 fn install_fake(folder: &Folder) {
     match folder.client {
-        Client::Pika => folder.write("pika.py", include_str!("fakes/fake_pika.py")),
+        Client::Pika => {
+            folder.write("pika/__init__.py", include_str!("fakes/fake_pika.py"));
+            folder.write(
+                "pika/adapters/utils/connection_workflow.py",
+                "AMQPConnectorException = ConnectionError",
+            );
+        }
         Client::PhpAmqplib => folder.write("vendor/autoload.php", include_str!("fakes/php-amqplib.php")),
         Client::Amqplib => {
             folder.write("node_modules/amqplib/package.json", r#"{"type": "module", "main": "index.js"}"#);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
 use serde_json::{Value, json};
-use warren::convert::code::{Client, Project, highlight};
+use warren::convert::code::{Client, Project, Token, highlight};
 use warren::scenario::{NodeKind, Scenario};
 
 use crate::{fixture, scenario};
@@ -131,6 +131,40 @@ fn long_arguments_are_not_repeated_for_every_consumer() {
     assert!(files.last().unwrap().text.contains("Run topology.py first"));
 }
 
+fn file(scenario: &Scenario, client: Client, name: &str) -> String {
+    Project::new(scenario, client).files().into_iter().find(|file| file.name.starts_with(name)).unwrap().text
+}
+
+#[test]
+fn a_project_is_for_the_scenarios_virtual_host() {
+    let policies = json!([{"name": "p", "definition": {"max-length": 1}}]);
+    let design =
+        scenario(&json!({"warren": 1, "vhost": "a/b'\"é", "queues": [{"name": "q"}], "policies": policies}));
+    for client in Client::ALL {
+        assert!(file(&design, client, "topology").contains("localhost:5672/a%2Fb%27%22%C3%A9"));
+        let policies: Value = file(&design, client, "policies").parse().unwrap();
+        assert_eq!((policies.get("vhosts"), &policies["policies"][0]["vhost"]), (None, &json!("a/b'\"é")));
+    }
+}
+
+#[test]
+fn the_readme_warns_of_what_a_stock_broker_refuses() {
+    let design = scenario(&json!({
+        "warren": 1,
+        "exchanges": [{"name": "later", "type": "x-delayed-message"}],
+        "queues": [{"name": "typo", "arguments": {"x-message-ttl": "1"}, "simulated": false}],
+        "policies": [{"name": "mirror", "definition": {"ha-mode": "all"}}],
+    }));
+    for client in Client::ALL {
+        let readme = file(&design, client, "README");
+        for warning in ["x-delayed-message, needs a plugin", "The queue typo", "ha-mode in the policy mirror"]
+        {
+            assert!(readme.contains(warning), "{readme}");
+        }
+        assert!(!file(&fixture("failures"), client, "README").contains("refuses"));
+    }
+}
+
 #[test]
 fn names_that_look_alike_get_files_of_their_own() {
     let consumers = ["a b", "A-B", "a-b-2", "../a/b", "名", "前"].map(|name| json!({"name": name}));
@@ -158,12 +192,12 @@ fn the_zip_holds_every_file() {
 fn colours_tell_strings_from_comments() {
     let runs = highlight("a.py", "if 'it\\'s # 1':  # isn't\n");
     let expected = [
-        ("keyword", "if"),
-        ("", " "),
-        ("string", "'it\\'s # 1'"),
-        ("", ":  "),
-        ("comment", "# isn't"),
-        ("", "\n"),
+        (Token::Keyword, "if"),
+        (Token::Plain, " "),
+        (Token::String, "'it\\'s # 1'"),
+        (Token::Plain, ":  "),
+        (Token::Comment, "# isn't"),
+        (Token::Plain, "\n"),
     ];
     assert_eq!(runs, expected);
 }

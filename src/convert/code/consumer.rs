@@ -25,6 +25,7 @@ const LONG_WORK_MS: u64 = 30_000;
 struct Program<'a> {
     client: Client,
     header: String,
+    url: String,
     declarations: String,
     has_tables: bool,
     c: Plan<'a>,
@@ -50,9 +51,9 @@ pub fn program(
         AckMode::BeforeWork => "Acks each message before its work.",
         AckMode::Never => "Works on each message and never acks it.",
     };
-    let Declarations { code: declarations, has_tables } = declarations;
+    let Declarations { url, code: declarations, has_tables } = declarations;
     let header = client.header(summary, &notes);
-    Program { client, header, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
+    Program { client, header, url, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
         .to_string()
 }
 
@@ -110,6 +111,10 @@ impl<'a> Plan<'a> {
         let handler = match (client, self.uses_database()) {
             (Client::Pika, true) => format!("partial(on_message, {queue})"),
             (Client::Pika, false) => "on_message".to_owned(),
+            (Client::PhpAmqplib, true) if self.is_flooded() => {
+                format!("callback: fn ($message) => $waiting->enqueue([{queue}, $message])")
+            }
+            (Client::PhpAmqplib, false) if self.is_flooded() => "callback: $waiting->enqueue(...)".to_owned(),
             (Client::PhpAmqplib, true) => {
                 format!("callback: fn ($message) => onMessage($db, {queue}, $message)")
             }
@@ -142,6 +147,16 @@ impl<'a> Plan<'a> {
 
     fn acks_after_work(&self) -> bool {
         matches!(self.ack, AckMode::ByHand | AckMode::AfterWork)
+    }
+
+    /// The broker sends it the whole queue at once, and whatever it has not read is lost with the connection.
+    fn is_flooded(&self) -> bool {
+        self.ack == AckMode::Auto
+    }
+
+    /// It can finish a message and send the broker nothing.
+    fn can_stay_silent(&self) -> bool {
+        matches!(self.ack, AckMode::Auto | AckMode::Never) || self.response() == Some(OnFailure::Forget)
     }
 
     /// What it does when work fails. `None`: the message is already settled, so there is nothing to do.

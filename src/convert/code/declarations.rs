@@ -6,20 +6,23 @@ use super::topology::Share;
 use crate::broker::Table;
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
 
-/// The body of a program's `declare` function.
+/// What a program declares, and where.
 pub struct Declarations {
+    /// The broker's address when `AMQP_URL` is not set. It needs no escaping in any string literal.
+    pub url: String,
+    /// The body of the `declare` function.
     pub code: String,
     pub has_tables: bool,
 }
 
 impl Declarations {
-    pub fn new(client: Client, scenario: &Scenario, share: &Share) -> Self {
+    pub fn new(client: Client, url: &str, scenario: &Scenario, share: &Share) -> Self {
         let mut writer = Writer { client, statements: Vec::new(), has_tables: false };
         share.exchanges.iter().for_each(|&place| writer.exchange(&scenario.exchanges[place]));
         share.queues.iter().for_each(|&place| writer.queue(&scenario.queues[place]));
         share.bindings.iter().for_each(|&place| writer.binding(&scenario.bindings[place]));
         let statements: Vec<_> = writer.statements.iter().map(|it| indented(it, client.indent())).collect();
-        Self { code: statements.join("\n"), has_tables: writer.has_tables }
+        Self { url: url.into(), code: statements.join("\n"), has_tables: writer.has_tables }
     }
 }
 
@@ -32,7 +35,7 @@ struct Writer {
 impl Writer {
     fn exchange(&mut self, exchange: &Exchange) {
         let client = self.client;
-        if !exchange.is_simulated() {
+        if exchange.kind.starts_with("x-") && &*exchange.kind != "x-local-random" {
             self.statements.push(client.comment("This type needs its plugin."));
         }
         let mut options = self.lifetime(exchange.durable, exchange.auto_delete);

@@ -11,13 +11,13 @@ mod publisher;
 mod syntax;
 mod topology;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-pub use highlight::{MOST_LINES, highlight};
+pub use highlight::{MOST_LINES, Token, highlight};
 pub use project::{File, Project};
 
 /// The library that the code is written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Client {
     Pika,

@@ -8,11 +8,11 @@ use serde_json::json;
 use zip::write::SimpleFileOptions;
 
 use super::declarations::Declarations;
-use super::syntax::{markdown_code, seconds};
+use super::syntax::{markdown_code, percent_encoded, seconds};
 use super::topology::{Share, Topology};
 use super::{Client, consumer, publisher};
 use crate::broker::Name;
-use crate::convert::definitions::{ExportOptions, export};
+use crate::convert::definitions::{Export, ExportOptions, StockBroker, Writable, export};
 use crate::scenario::{Consumer, NodeId, NodeKind, Publisher, Scenario};
 
 const LONGEST_SLUG: usize = 40;
@@ -33,7 +33,11 @@ impl File {
 pub struct Project<'a> {
     client: Client,
     scenario: &'a Scenario,
-    topology: Topology<'a>,
+    topology: Topology,
+    /// Sentences for what no file declares or sets.
+    left_out: Vec<Name>,
+    /// The broker's address when `AMQP_URL` is not set.
+    url: String,
     has_topology: bool,
     stems: BTreeMap<&'a Name, String>,
     most_dots: u64,
@@ -41,7 +45,8 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub fn new(scenario: &'a Scenario, client: Client) -> Self {
-        let topology = Topology::new(scenario);
+        let Writable { scenario: writable, left_out } = Writable::new(scenario);
+        let topology = Topology::new(writable);
         let has_topology = topology.whole().len() > 0;
         let published = scenario.publishers.iter().map(|publisher| &publisher.body);
         let passed_on = scenario.consumers.iter().flat_map(|consumer| {
@@ -52,6 +57,8 @@ impl<'a> Project<'a> {
             client,
             scenario,
             topology,
+            left_out,
+            url: format!("amqp://guest:guest@localhost:5672/{}", percent_encoded(&scenario.vhost)),
             has_topology,
             stems: stems(scenario, client.pick("_", "-", "-")),
             most_dots: dots.max().unwrap_or(0),
@@ -82,12 +89,13 @@ impl<'a> Project<'a> {
     /// The topology program and the policies, where there are any.
     pub fn broker_files(&self) -> Vec<File> {
         let topology = self.has_topology.then(|| {
-            let Declarations { code, has_tables } =
-                Declarations::new(self.client, self.scenario, &self.topology.whole());
-            let program = TopologyProgram { client: self.client, declarations: code, has_tables };
+            let Declarations { code, has_tables, url } = self.declarations(&self.topology.whole());
+            let program = TopologyProgram { client: self.client, url, declarations: code, has_tables };
             File::new(self.file_name("topology"), program.to_string())
         });
-        topology.into_iter().chain(self.has_policies().then(|| self.policies())).collect()
+        let policies =
+            self.has_policies().then(|| File::new("policies.json", self.policies().text.trim_end().into()));
+        topology.into_iter().chain(policies).collect()
     }
 
     pub fn zip(&self) -> zip::result::ZipResult<Vec<u8>> {
@@ -125,7 +133,27 @@ impl<'a> Project<'a> {
         if self.has_policies() {
             notes.push("AMQP cannot set policies: import policies.json with rabbitmqctl.".to_owned());
         }
-        (Declarations::new(self.client, self.scenario, share), notes)
+        (self.declarations(share), notes)
+    }
+
+    fn declarations(&self, share: &Share) -> Declarations {
+        Declarations::new(self.client, &self.url, &self.topology.scenario, share)
+    }
+
+    /// Sentences for what the programs declare and a broker with no plugins refuses.
+    fn refused_declarations(&self) -> Vec<String> {
+        let (Scenario { exchanges, queues, .. }, mut broker) =
+            (&self.topology.scenario, StockBroker::default());
+        let mut refusals = Vec::new();
+        for exchange in self.topology.whole().exchanges.iter().map(|&place| &exchanges[place]) {
+            refusals.extend(
+                broker.exchange_refusal(exchange).map(|it| format!("The exchange {}: {it}.", exchange.name)),
+            );
+        }
+        for queue in queues.iter().filter(|queue| !queue.missing && !queue.name.starts_with("amq.")) {
+            refusals.extend(broker.queue_refusal(queue).map(|it| format!("The queue {}: {it}.", queue.name)));
+        }
+        refusals
     }
 
     fn file_name(&self, stem: &str) -> String {
@@ -141,12 +169,12 @@ impl<'a> Project<'a> {
     }
 
     fn has_policies(&self) -> bool {
-        !self.scenario.policies.is_empty()
+        !self.topology.scenario.policies.is_empty()
     }
 
     fn has_undeclared(&self) -> bool {
-        self.scenario.exchanges.iter().any(|it| it.missing)
-            || self.scenario.queues.iter().any(|it| it.missing)
+        let Scenario { exchanges, queues, .. } = &self.topology.scenario;
+        exchanges.iter().any(|it| it.missing) || queues.iter().any(|it| it.missing)
     }
 
     fn has_outage(&self) -> bool {
@@ -162,30 +190,34 @@ impl<'a> Project<'a> {
             || self.scenario.consumers.iter().any(consumer::uses_database)
     }
 
-    fn policies(&self) -> File {
-        let policies = Scenario { policies: self.scenario.policies.clone(), ..Scenario::default() };
-        File::new("policies.json", export(&policies, &ExportOptions::default()).text.trim_end().to_owned())
+    fn policies(&self) -> Export {
+        let Scenario { policies, vhost, .. } = &self.topology.scenario;
+        let part = Scenario { policies: policies.clone(), vhost: vhost.clone(), ..Scenario::default() };
+        export(&part, &ExportOptions::default())
     }
 
     fn manifest(&self) -> File {
-        let (name, mut manifest, section, sqlite) = match self.client {
-            Client::Pika => return File::new("requirements.txt", "pika>=1.5,<2".to_owned()),
-            Client::PhpAmqplib => (
-                "composer.json",
-                json!({"require": {"php": ">=8.1", "php-amqplib/php-amqplib": "^3.5"}}),
-                "require",
-                ("ext-pdo_sqlite", "*"),
-            ),
-            Client::Amqplib => (
-                "package.json",
-                json!({"private": true, "type": "module", "dependencies": {"amqplib": "^2.4.4"}}),
-                "dependencies",
-                ("better-sqlite3", "^12"),
-            ),
+        let (name, manifest) = match (self.client, self.uses_sqlite()) {
+            (Client::Pika, _) => return File::new("requirements.txt", "pika>=1.5,<2".to_owned()),
+            (Client::PhpAmqplib, sqlite) => {
+                let mut manifest = json!({"require": {"php": ">=8.1", "php-amqplib/php-amqplib": "^3.5"}});
+                if sqlite {
+                    manifest["require"]["ext-pdo_sqlite"] = json!("*");
+                }
+                ("composer.json", manifest)
+            }
+            (Client::Amqplib, sqlite) => {
+                let mut manifest =
+                    json!({"private": true, "type": "module", "dependencies": {"amqplib": "^2.4.4"}});
+                if sqlite {
+                    // npm takes the newest that its Node can run. Version 13 holds its binaries but needs Node 22.
+                    // Version 12 gets them by an install script, which npm 12 runs only if allowed to.
+                    manifest["dependencies"]["better-sqlite3"] = json!("^12 || ^13");
+                    manifest["allowScripts"] = json!({"better-sqlite3@12": true});
+                }
+                ("package.json", manifest)
+            }
         };
-        if self.uses_sqlite() {
-            manifest[section][sqlite.0] = json!(sqlite.1);
-        }
         File::new(name, format!("{manifest:#}"))
     }
 }
@@ -219,6 +251,7 @@ fn stems<'a>(scenario: &'a Scenario, separator: &str) -> BTreeMap<&'a Name, Stri
 )]
 struct TopologyProgram {
     client: Client,
+    url: String,
     declarations: String,
     has_tables: bool,
 }

@@ -25,6 +25,7 @@ const RETURN_GRACE_MS: u64 = 1000;
 struct Program<'a> {
     client: Client,
     header: String,
+    url: String,
     stem: &'a str,
     declarations: String,
     has_tables: bool,
@@ -48,9 +49,9 @@ pub fn program(
     if client == Client::Amqplib && publisher.properties.cluster_id.is_some() {
         notes.push("amqplib cannot set the cluster_id property.".to_owned());
     }
-    let Declarations { code: declarations, has_tables } = declarations;
+    let Declarations { url, code: declarations, has_tables } = declarations;
     let header = client.header(&plan.summary(), &notes);
-    Program { client, header, stem, declarations, has_tables, p: plan }.to_string()
+    Program { client, header, url, stem, declarations, has_tables, p: plan }.to_string()
 }
 
 /// A publisher's settings, with its texts as expressions of one language.

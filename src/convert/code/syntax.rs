@@ -17,6 +17,15 @@ pub fn seconds(ms: impl Borrow<u64>) -> String {
     format!("{}.{:03}", ms / 1000, ms % 1000).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// The text as one segment of a URL's path.
+pub fn percent_encoded(text: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode).collect()
+}
+
 pub fn indented(text: &str, indent: &str) -> String {
     format!("{indent}{}", text.replace('\n', &format!("\n{indent}")))
 }

@@ -29,21 +29,21 @@ impl Share {
 /// The node at the other end of a wire, and the binding that the wire is, if it is one.
 type Step = (NodeId, Option<usize>);
 
-pub struct Topology<'a> {
-    scenario: &'a Scenario,
+pub struct Topology {
+    /// The board as it may be written to a broker.
+    pub scenario: Scenario,
     places: BTreeMap<NodeId, usize>,
     onward: BTreeMap<NodeId, Vec<Step>>,
     bound_from: BTreeMap<NodeId, Vec<Step>>,
-    first_consumers: BTreeMap<&'a Name, &'a Name>,
+    first_consumers: BTreeMap<Name, Name>,
     bulky: Share,
 }
 
-impl<'a> Topology<'a> {
-    pub fn new(scenario: &'a Scenario) -> Self {
+impl Topology {
+    pub fn new(scenario: Scenario) -> Self {
         let exchanges = scenario.exchanges.iter().map(|it| NodeKind::Exchange.named(&it.name)).zip(0..);
         let queues = scenario.queues.iter().map(|it| NodeKind::Queue.named(&it.name)).zip(0..);
         let mut topology = Self {
-            scenario,
             places: exchanges.chain(queues).collect(),
             onward: BTreeMap::new(),
             bound_from: BTreeMap::new(),
@@ -54,8 +54,9 @@ impl<'a> Topology<'a> {
                 bindings: bulky(scenario.bindings.iter().map(|it| &it.arguments)),
                 partial: false,
             },
+            scenario,
         };
-        for edge in scenario.routes() {
+        for edge in topology.scenario.routes() {
             let binding = match edge.kind {
                 EdgeKind::Binding(index) => Some(index),
                 EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } => None,
@@ -66,9 +67,9 @@ impl<'a> Topology<'a> {
             }
             topology.onward.entry(edge.from).or_default().push((edge.to, binding));
         }
-        for consumer in &scenario.consumers {
+        for consumer in &topology.scenario.consumers {
             for queue in &consumer.queues {
-                topology.first_consumers.entry(queue).or_insert(&consumer.name);
+                topology.first_consumers.entry(queue.clone()).or_insert(consumer.name.clone());
             }
         }
         topology
@@ -116,7 +117,7 @@ impl<'a> Topology<'a> {
 
     /// A queue's first consumer keeps that queue and its bindings, which may be gone when it connects.
     fn without_bulk(&self, mut share: Share, consumer: Option<&Name>) -> Share {
-        let Scenario { queues, bindings, .. } = self.scenario;
+        let Scenario { queues, bindings, .. } = &self.scenario;
         let owns = |queue: &Name| consumer.is_some() && self.owner(queue) == consumer;
         let before = share.len();
         share.exchanges.retain(|place| !self.bulky.exchanges.contains(place));
@@ -148,7 +149,7 @@ impl<'a> Topology<'a> {
     }
 
     fn owner(&self, queue: &Name) -> Option<&Name> {
-        self.first_consumers.get(queue).copied()
+        self.first_consumers.get(queue)
     }
 
     /// Leaves out what is missing or another's, and the `amq.` names that only the broker may declare.
