@@ -1,9 +1,9 @@
 use serde_json::json;
-use warren::broker::FieldValue;
+use warren::broker::{Argument, FieldValue};
 use warren::convert::definitions::{import, looks_like_definitions};
 use warren::scenario::{Scenario, without_trailing_commas};
 
-use crate::{ESTATE, FLAWED, assert_sentences, board, imported};
+use crate::{ESTATE, FLAWED, assert_sentences, board, imported, imported_whole};
 
 fn error(text: &str) -> String {
     import(text, None).unwrap_err().to_string()
@@ -29,6 +29,17 @@ fn a_single_hosts_export_goes_under_any_name() {
 }
 
 #[test]
+fn an_old_single_hosts_export_names_its_host_only_in_its_policies() {
+    let policy = json!({"vhost": "shop", "name": "p", "pattern": "", "definition": {"max-length": 1}});
+    let import = imported(json!({"queues": [{"name": "q"}], "policies": [policy]}));
+    assert_eq!(
+        (&*import.scenario.vhost, import.scenario.queues.len(), import.scenario.policies.len()),
+        ("shop", 1, 1)
+    );
+    assert_eq!(import.notes, []);
+}
+
+#[test]
 fn whatever_is_not_simulated_is_listed() {
     assert_sentences(
         &import(ESTATE, None).unwrap().notes,
@@ -49,7 +60,8 @@ fn whatever_is_not_simulated_is_listed() {
             "x-queue-type of the exchange a --> b is meant for queues",
             "origin of the queue tab\there",
             "x-queue-mode of the queue tab\there",
-            "A URI in origin",
+            "queue emails has a \"type\", which the board follows but RabbitMQ ignores",
+            "credential was removed from origin of the queue tab\there",
             "shovel archive, from queue audit to exchange cold",
             "federation-upstream parameter west",
             "The file also has billing and empty",
@@ -71,12 +83,12 @@ fn whatever_is_not_simulated_stays_on_the_board() {
 #[test]
 fn policies_and_operator_policies_apply_as_in_the_broker() {
     let broker = board(ESTATE).declared().unwrap();
-    let setting = |key: &str| {
-        let setting = broker.query_queue_settings("audit").into_iter().find(|it| *it.key == *key).unwrap();
+    let setting = |argument| {
+        let setting = broker.query_settings("audit").unwrap().setting(argument).unwrap().clone();
         (setting.value, setting.policy.unwrap())
     };
-    assert_eq!(setting("dead-letter-exchange"), (FieldValue::Text("by-policy".into()), "audit".into()));
-    assert_eq!(setting("max-length"), (FieldValue::Int(500), "cap (operator)".into()));
+    assert_eq!(setting(Argument::DeadLetterExchange), (FieldValue::Text("by-policy".into()), "audit".into()));
+    assert_eq!(setting(Argument::MaxLength), (FieldValue::Int(500), "cap (operator)".into()));
     assert_eq!(broker.query_queue_policies("tab\there"), ["mirror".into()]);
 }
 
@@ -118,7 +130,7 @@ fn any_list_may_be_missing() {
 
 #[test]
 fn hand_written_slips_are_noted_and_do_not_refuse_the_file() {
-    let import = imported(json!({
+    let import = imported_whole(json!({
         "exchanges": [{"name": "", "type": "direct"}, {"name": "x", "type": "Topic"}, {"name": "amq.fanout", "type": "fanout"}],
         "queues": [{"name": "q", "durable": "false", "arguments": {"x-message-ttl": 1000.0, "x-queue-type": "undefined"}}, {"name": "q"}],
         "bindings": [{"source": "", "destination": "q", "routing_key": "q"},

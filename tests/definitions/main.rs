@@ -1,8 +1,11 @@
 //! Importing, reviewing and exporting RabbitMQ's definitions.
 
+mod certainty;
 mod export;
 mod import;
 mod review;
+mod secrets;
+mod slips;
 
 use serde_json::Value;
 use warren::convert::definitions::{Import, import};
@@ -12,6 +15,18 @@ use warren::scenario::Scenario;
 const ESTATE: &str = include_str!("fixtures/estate.json");
 /// A single virtual host with one of each flaw.
 const FLAWED: &str = include_str!("fixtures/flawed.json");
+
+/// What `rabbitmqctl export_definitions` wrote for a healthy broker with internal exchanges and exclusive queues.
+const RABBITMQCTL: &str = include_str!("fixtures/rabbitmqctl.json");
+
+/// Fills in the fields of bindings that RabbitMQ requires and that most tests do not care about.
+fn imported_whole(mut file: Value) -> Import {
+    for binding in file["bindings"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        binding.entry("destination_type").or_insert("queue".into());
+        binding.entry("routing_key").or_insert("".into());
+    }
+    imported(file)
+}
 
 fn imported(file: Value) -> Import {
     import(&file.to_string(), None).unwrap()

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Flaw, Found, Letter, Recipe, Survey, found};
+use super::demonstration::Recipe;
+use super::finding::{Flaw, Found, Severity};
+use super::survey::{Letter, Presence, Survey};
 use crate::scenario::{NodeId, NodeKind};
 
 impl Survey<'_> {
-    pub(super) fn dangling_findings(&self) -> Vec<Found> {
+    pub fn dangling_findings(&self) -> Vec<Found> {
         let mut counts: BTreeMap<NodeId, usize> = BTreeMap::new();
         for end in self.scenario.bindings.iter().flat_map(|it| it.ends()).filter(|end| !self.exists(end)) {
             *counts.entry(end).or_default() += 1;
@@ -16,9 +18,16 @@ impl Survey<'_> {
                 if *count == 1 { "a binding names".into() } else { format!("{count} bindings name") };
             let text = format!(
                 "It is not declared, yet {bindings} it. RabbitMQ refuses a definitions file with such a binding, \
-                 unless the broker already has both ends."
+                 unless the broker already has both ends.{}",
+                self.suggestion(node)
             );
-            found(Flaw::BindingDangling, node, text, Recipe::Undeclared(self.meant_for(node)))
+            Found::new(
+                Flaw::BindingDangling,
+                Severity::Refusal,
+                node,
+                text,
+                Recipe::Undeclared(self.meant_for(node)),
+            )
         };
         counts.iter().map(finding).collect()
     }
@@ -30,14 +39,8 @@ impl Survey<'_> {
         }
         let usable = self.entering.get(node).into_iter().flatten().find(|binding| {
             let [source, _] = binding.ends();
-            self.exists(&source) && !self.is_opaque(&source) && !source.name.starts_with("amq.rabbitmq.")
+            self.presence(&source) == Presence::Simulated && !source.name.starts_with("amq.rabbitmq.")
         });
-        usable.map_or_else(
-            || Letter::straight_to(&node.name),
-            |binding| {
-                let (key, headers) = binding.example(self.exchange_type(&binding.source));
-                Letter { exchange: binding.source.clone(), key, headers }
-            },
-        )
+        usable.map_or_else(|| Letter::straight_to(&node.name), |binding| self.way_through(binding).example)
     }
 }

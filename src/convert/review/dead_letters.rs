@@ -1,165 +1,108 @@
-//! Queues whose dead letters are dropped.
+//! Queues whose dead letters reach no queue.
 
-use std::collections::{BTreeSet, VecDeque};
-
-use super::{Flaw, Found, Letter, Recipe, Survey, found};
-use crate::broker::{DEFAULT_DELIVERY_LIMIT, FieldValue, Name};
+use super::demonstration::Recipe;
+use super::finding::{Flaw, Found, Severity};
+use super::key_tree::Keys;
+use super::survey::{Letter, Survey, WayIn};
+use crate::broker::{EffectiveSettings, Name};
 use crate::convert::definitions::listed;
-use crate::scenario::{NodeId, NodeKind, Queue, first_stop};
+use crate::scenario::{NodeId, NodeKind, first_stop};
 
-/// How many of a queue's bindings are tried as ways in.
-const WAYS_IN: usize = 16;
-/// How many expiries are followed from one queue in search of a cycle.
-const EXPIRIES: usize = 64;
+/// Why some of a queue's dead letters go nowhere.
+struct DeadEnd {
+    flaw: Flaw,
+    target: NodeId,
+    /// Follows "It dead-letters to the exchange x".
+    cause: String,
+    /// Some of the queue's ways in bring keys that may be routed.
+    only_some: bool,
+    example: Letter,
+}
 
 impl Survey<'_> {
-    pub(super) fn dead_letter_findings(&self) -> Vec<Found> {
-        let mut findings = Vec::new();
-        let mut in_cycles = BTreeSet::new();
-        for queue in self.scenario.queues.iter().filter(|it| it.is_simulated()) {
-            let node = NodeKind::Queue.named(&queue.name);
-            if self.dead_letter(&queue.name, &Letter::default()).is_none() {
-                findings.extend(self.delivery_limit_drops(queue, &node));
-                continue;
-            }
-            findings.extend(self.dead_letters_lost(&node));
-            if !in_cycles.contains(&queue.name) {
-                findings.extend(self.expiry_cycle(&node, &mut in_cycles));
-            }
-        }
-        findings
-    }
-
-    /// Where the queue sends a message that dies in it.
-    fn dead_letter(&self, queue: &str, letter: &Letter) -> Option<Letter> {
-        let FieldValue::Text(exchange) = self.setting(queue, "dead-letter-exchange")? else { return None };
-        let key = match self.setting(queue, "dead-letter-routing-key") {
-            Some(FieldValue::Text(key)) => key,
-            _ => letter.key.clone(),
+    pub fn dead_letter_findings(&self) -> Vec<Found> {
+        let finding = |(queue, settings): (NodeId, &EffectiveSettings)| {
+            let DeadEnd { flaw, target, cause, only_some, example } = self.dead_end(&queue, settings)?;
+            let which = if only_some {
+                "Those messages, once rejected or expired,"
+            } else {
+                "Rejected and expired messages"
+            };
+            let (severity, fate) = self.fate(&queue, settings, &target, "are lost");
+            let to = match target.kind == NodeKind::Exchange && target.name.is_empty() {
+                true => "default exchange".into(),
+                false => target.to_string(),
+            };
+            let text =
+                format!("It dead-letters to the {to}{cause}. {which} {fate}.{}", self.suggestion(&target));
+            Some(Found::new(flaw, severity, &queue, text, Recipe::Reject(example)))
         };
-        Some(Letter { exchange, key, headers: letter.headers.clone() })
+        self.simulated_queues().filter_map(finding).collect()
     }
 
-    /// Messages that reach the queue, each with whether its key is one that real messages must have.
-    fn ways_in(&self, queue: &NodeId) -> Vec<(Letter, bool)> {
-        let bindings = self.entering.get(queue).into_iter().flatten();
-        let usable = bindings.filter(|it| self.exchanges.get(&it.source).is_none_or(|it| it.is_simulated()));
-        let mut ways: Vec<_> = (usable.take(WAYS_IN))
-            .map(|binding| {
-                let kind = self.exchange_type(&binding.source);
-                let (key, headers) = binding.example(kind);
-                let is_certain = matches!(kind, "direct" | "topic") && key == binding.routing_key;
-                (Letter { exchange: binding.source.clone(), key, headers }, is_certain)
-            })
-            .collect();
-        if ways.is_empty() {
-            ways.push((Letter::straight_to(&queue.name), true));
-        }
-        ways
-    }
-
-    fn dead_letters_lost(&self, queue: &NodeId) -> Option<Found> {
-        let has_own_key = self.setting(&queue.name, "dead-letter-routing-key").is_some();
-        let straight = has_own_key.then(|| (Letter::straight_to(&queue.name), true));
-        straight.map_or_else(|| self.ways_in(queue), |way| vec![way]).into_iter().find_map(
-            |(letter, is_certain)| {
-                let dead = self.dead_letter(&queue.name, &letter)?;
-                let target = first_stop(&dead.exchange, &dead.key);
-                let (flaw, cause) = if target.kind == NodeKind::Queue {
-                    let cause = format!("to the {target}, which does not exist");
-                    (is_certain && !self.exists(&target)).then_some((Flaw::DeadLetterUnrouted, cause))?
-                } else if !self.exists(&target) {
-                    (Flaw::DeadLetterMissing, format!("to the {target}, which does not exist"))
-                } else if self.is_dead_end(&target) {
-                    (Flaw::DeadLetterUnrouted, format!("to the {target}, which routes nowhere"))
-                } else {
-                    let cause =
-                        format!("to the {target} with the key \"{}\", which routes nowhere", dead.key);
-                    (is_certain && self.surely_unrouted(&dead))
-                        .then_some((Flaw::DeadLetterUnrouted, cause))?
-                };
-                let text = format!(
-                    "It dead-letters {cause}. Rejected and expired messages {}.",
-                    self.fate(&queue.name)
-                );
-                Some(found(flaw, queue, text, Recipe::Reject(letter)))
-            },
-        )
-    }
-
-    /// What becomes of dead letters that no queue takes.
-    pub(super) fn fate(&self, queue: &str) -> &'static str {
-        let is = |key, value: &str| self.setting(queue, key) == Some(value.into());
-        if is("dead-letter-strategy", "at-least-once") && is("overflow", "reject-publish") {
-            "pile up in the queue, which keeps trying"
-        } else {
-            "are lost"
+    /// What becomes of the dead letters that a queue sends to `target` in vain, and how bad that is.
+    pub fn fate(
+        &self,
+        queue: &NodeId,
+        settings: &EffectiveSettings,
+        target: &NodeId,
+        lost: &str,
+    ) -> (Severity, String) {
+        match self.doubt(queue, target) {
+            Some(doubt) => (Severity::Risk, format!("have nowhere to go, unless {doubt}")),
+            None if settings.dead_letters_at_least_once() => {
+                (Severity::Risk, "pile up in the queue, which keeps trying".into())
+            }
+            None => (Severity::Loss, lost.into()),
         }
     }
 
-    /// It reaches no queue, and neither headers nor an unsimulated part could change that.
-    fn surely_unrouted(&self, letter: &Letter) -> bool {
-        let route = self.route(letter);
-        let is_unclear = |exchange: &Name| self.unclear.contains(exchange);
-        route.queues.is_empty()
-            && !is_unclear(&letter.exchange)
-            && !route.hops.iter().any(|hop| is_unclear(&hop.destination))
-    }
-
-    fn delivery_limit_drops(&self, queue: &Queue, node: &NodeId) -> Option<Found> {
-        let (limit, origin) = match self.setting(&queue.name, "delivery-limit") {
-            Some(FieldValue::Int(limit)) => (limit, ""),
-            _ => (DEFAULT_DELIVERY_LIMIT.into(), " (the default)"),
+    fn dead_end(&self, queue: &NodeId, settings: &EffectiveSettings) -> Option<DeadEnd> {
+        let name = settings.dead_letter_exchange.as_ref()?;
+        let own_key = settings.dead_letter_routing_key.as_ref();
+        let exchange = NodeKind::Exchange.named(name);
+        let for_all = |flaw, target, cause: &str| {
+            let example = Letter::straight_to(&queue.name);
+            Some(DeadEnd { flaw, target, cause: cause.into(), only_some: false, example })
         };
-        let text = format!(
-            "This quorum queue has a delivery limit of {limit}{origin} and no dead-letter exchange. A message that \
-             keeps coming back is dropped."
-        );
-        (queue.kind() == "quorum" && limit >= 0)
-            .then(|| found(Flaw::DeliveryLimitDrops, node, text, Recipe::Requeue { limit }))
-    }
-
-    /// Follows a message from expiry to expiry, until it would come back to the queue it started in.
-    fn expiry_cycle(&self, start: &NodeId, in_cycles: &mut BTreeSet<Name>) -> Option<Found> {
-        let expires = |queue: &str| self.setting(queue, "message-ttl").is_some();
-        if !expires(&start.name) {
+        if !self.exists(&exchange) {
+            return for_all(Flaw::DeadLetterMissing, exchange, ", which does not exist");
+        }
+        if !name.is_empty() && self.is_dead_end(&exchange) {
+            return for_all(Flaw::DeadLetterUnrouted, exchange, ", which routes nowhere");
+        }
+        let Some(key) = own_key else { return self.dead_end_for_kept_keys(queue, exchange) };
+        if !self.surely_unrouted(&exchange, &Keys::Exactly(key.clone())) {
             return None;
         }
-        let ways = self.ways_in(start).into_iter();
-        let mut pending: VecDeque<_> = ways.map(|(way, _)| (way.clone(), way, vec![start.clone()])).collect();
-        for _ in 0..EXPIRIES {
-            let (first, letter, path) = pending.pop_front()?;
-            let Some(dead) = self.dead_letter(&path[path.len() - 1].name, &letter) else { continue };
-            let route = self.route(&dead);
-            let mut passed = path;
-            passed.push(NodeKind::Exchange.named(&dead.exchange));
-            let exchanges = route.hops.iter().filter(|hop| hop.to_exchange).take(WAYS_IN);
-            passed.extend(exchanges.map(|hop| NodeKind::Exchange.named(&hop.destination)));
-            if route.queues.contains(&start.name) {
-                let queues = || passed.iter().filter(|it| it.kind == NodeKind::Queue).map(|it| &it.name);
-                in_cycles.extend(queues().cloned());
-                let others =
-                    if route.queues.len() > 1 { " Other queues still get their copies." } else { "" };
-                let text = format!(
-                    "Messages that expire in {} are dead-lettered back to {}. RabbitMQ drops a message that goes \
-                     round a cycle with no rejection in it.{others}",
-                    listed(queues().map(|name| &**name)),
-                    start.name
-                );
-                return Some(found(
-                    Flaw::ExpiryCycle,
-                    start,
-                    text,
-                    Recipe::Expire { letter: first, cycle: passed },
-                ));
-            }
-            for queue in route.queues.iter().filter(|queue| expires(queue)).take(EXPIRIES) {
-                let next = NodeKind::Queue.named(queue);
-                if !passed.contains(&next) && pending.len() < EXPIRIES {
-                    pending.push_back((first.clone(), dead.clone(), [&passed[..], &[next]].concat()));
-                }
-            }
-        }
-        None
+        let cause = match name.is_empty() {
+            true => ", which does not exist".into(),
+            false => format!(" with the key \"{key}\", which routes nowhere"),
+        };
+        for_all(Flaw::DeadLetterUnrouted, first_stop(name, key), &cause)
+    }
+
+    /// With no dead-letter routing key, each message keeps the key that it came with.
+    fn dead_end_for_kept_keys(&self, queue: &NodeId, exchange: NodeId) -> Option<DeadEnd> {
+        let is_unrouted = |way: &WayIn| way.keys != Keys::any() && self.surely_unrouted(&exchange, &way.keys);
+        let (unrouted, routed): (Vec<_>, Vec<_>) = self.ways_in(queue).into_iter().partition(is_unrouted);
+        let example = unrouted.first()?.example.clone();
+        let mut described: Vec<Name> = (unrouted.iter())
+            .map(|way| match &way.keys {
+                Keys::Exactly(key) => format!("the key \"{key}\"").into(),
+                Keys::Matching(pattern) => format!("any key that matches \"{pattern}\"").into(),
+            })
+            .collect();
+        described.sort();
+        described.dedup();
+        let keys = listed(described.iter().map(|it| &**it));
+        let cause = format!(". Messages keep the key they came with, and it routes nowhere with {keys}");
+        Some(DeadEnd {
+            flaw: Flaw::DeadLetterUnrouted,
+            target: exchange,
+            cause,
+            only_some: !routed.is_empty(),
+            example,
+        })
     }
 }
