@@ -87,7 +87,8 @@ fn a_renamed_node_keeps_its_messages() {
 #[test]
 fn undoing_a_deletion_brings_the_messages_back() {
     let mut lab = busy();
-    edit(&mut lab, |it| it.delete(&NodeKind::Queue.named(&"emails".into())));
+    let deletion = draft(&lab, |it| it.delete(&NodeKind::Queue.named(&"emails".into())));
+    lab.0.edit(Edit { recreate: true, ..deletion }).unwrap();
     assert_eq!(lab.fates(), "1 waiting, 2 discarded");
     lab.0.undo().unwrap();
     assert_eq!((lab.fates(), lab.depth("emails")), ("3 waiting".into(), (2, 1)));

@@ -1,10 +1,12 @@
 mod by_hand;
 mod clients;
 mod designs;
+mod document;
 mod editing;
 mod faults;
 mod forwards;
 mod lab;
 mod properties;
 mod safeguards;
+mod slices;
 mod timeline;

@@ -1,5 +1,8 @@
 //! The page's state, driven by its messages alone.
 
+mod comparison;
 mod draft;
 mod editing;
 mod lesson;
+mod panel_steps;
+mod typing;

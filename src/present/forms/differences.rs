@@ -48,8 +48,9 @@ fn changed_rows(name: &str, old: &[Row], new: &[Row]) -> Vec<Sentence> {
         let is_retyped = row.of == labels::ENTRY_TYPE && was.is_some() && is.is_some();
         let is_setting =
             !row.name.is_empty() || [labels::ENTRY, labels::ALLOWED_FAULT].contains(&row.of) || is_retyped;
-        let (was, is) = (was.unwrap_or_default(), is.unwrap_or_default());
-        let values = [name, &whole_label(row), or_unset(&was), or_unset(&is)];
+        // An empty control means "not set", but a header can be there and empty.
+        let [was, is] = [was, is].map(|value| value.filter(|it| !it.is_empty() || row.of == labels::ENTRY));
+        let values = [name, &whole_label(row), or_unset(was.as_deref()), or_unset(is.as_deref())];
         (is_setting && was != is).then(|| say("{name}: {} changed from {code} to {code}.", &values))
     };
     new.iter().chain(removed).filter_map(line).collect()
@@ -82,6 +83,6 @@ fn differs(before: &Scenario, after: &Scenario, NodeId { kind, name }: &NodeId) 
     }
 }
 
-fn or_unset(value: &str) -> &str {
-    if value.is_empty() { "not set" } else { &value[..value.floor_char_boundary(40)] }
+fn or_unset(value: Option<&str>) -> &str {
+    value.map_or("not set", |value| &value[..value.floor_char_boundary(40)])
 }

@@ -119,7 +119,7 @@ impl<'a> Form<'a> {
     ) -> Option<&'v mut T> {
         let mut present = group.is_some();
         if self.field(label, &mut present) {
-            *group = present.then(T::default);
+            *group = present.then(|| group.take().unwrap_or_default());
         }
         group.as_mut()
     }

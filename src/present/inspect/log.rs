@@ -1,7 +1,8 @@
 //! The events of a run, newest first, through a filter.
 
+use crate::broker::{self, DeathReason, Removal};
 use crate::present::narration::{Line, Tone, classify, describe, subject};
-use crate::sim::{Event, Timeline};
+use crate::sim::{Event, EventKind, Settlement, Timeline};
 
 const MOST_SHOWN: usize = 60;
 /// While playing, a search reads only this many events back, so that it costs no frames.
@@ -50,11 +51,12 @@ pub struct EventList<'a> {
 
 impl EventFilter {
     pub fn apply<'a>(&self, timeline: &'a Timeline, is_moving: bool) -> EventList<'a> {
-        let (events, wanted) = (timeline.events(), self.text.trim().to_ascii_lowercase());
+        let (events, wanted) = (timeline.events(), terms(&self.text));
         let reach = if is_moving && !wanted.is_empty() { REACH_WHILE_PLAYING } else { usize::MAX };
         let shown = events.iter().rev().filter(|event| classify(&event.kind).0 >= self.level.least_tone());
         let lines = shown.take(reach).map(|event| (event, describe(event, &subject(event))));
-        let lines: Vec<_> = lines.filter(|(_, line)| mentions(line, &wanted)).take(MOST_SHOWN).collect();
+        let lines: Vec<_> =
+            lines.filter(|(event, line)| mentions(event, line, &wanted)).take(MOST_SHOWN).collect();
         let note = match lines.len() {
             _ if events.is_empty() => "Nothing has happened yet.",
             MOST_SHOWN => "These are the latest. Filter, or go back in time, to see earlier ones.",
@@ -66,12 +68,57 @@ impl EventFilter {
     }
 }
 
-/// "message 2" does not find message 20.
-fn mentions(line: &Line, wanted: &str) -> bool {
-    if wanted.is_empty() {
+/// The words to look for. A number stays with the word before it, as in "message 2".
+fn terms(text: &str) -> Vec<String> {
+    let mut terms: Vec<String> = Vec::new();
+    for word in text.to_lowercase().split_whitespace() {
+        match terms.last_mut() {
+            Some(last) if word.parse::<u64>().is_ok() => *last = format!("{last} {word}"),
+            _ => terms.push(word.into()),
+        }
+    }
+    terms
+}
+
+/// Every term must be there, in any order. "message 2" does not find message 20.
+fn mentions(event: &Event, line: &Line, terms: &[String]) -> bool {
+    if terms.is_empty() {
         return true;
     }
-    let text = [line.tag, " ", &line.sentence.text()].concat().to_ascii_lowercase();
+    let text = [line.tag, &line.sentence.text(), keywords(&event.kind)].join(" ").to_lowercase();
     let is_digit = |character: char| character.is_ascii_digit();
-    text.split(wanted).skip(1).any(|after| !(wanted.ends_with(is_digit) && after.starts_with(is_digit)))
+    terms.iter().all(|term| {
+        text.split(term).skip(1).any(|after| !(term.ends_with(is_digit) && after.starts_with(is_digit)))
+    })
+}
+
+/// RabbitMQ's own words for an event, which its sentence may put more plainly.
+fn keywords(kind: &EventKind) -> &'static str {
+    use broker::Event::{Delivered, Enqueued, Refused, Removed, Requeued, Unroutable};
+    match kind {
+        EventKind::Broker(Delivered { redelivered: true, .. })
+        | EventKind::Received { redelivered: true, .. } => {
+            "basic.deliver redelivered redelivery redeliveries"
+        }
+        EventKind::Broker(Delivered { .. }) | EventKind::Received { .. } => "basic.deliver delivery",
+        EventKind::Sent { .. } => "basic.publish",
+        EventKind::Confirmed { .. } => "basic.ack",
+        EventKind::Nacked { .. } => "basic.nack",
+        EventKind::Returned { .. } | EventKind::Broker(Unroutable { returned: true, .. }) => {
+            "basic.return mandatory"
+        }
+        EventKind::Settling { how: Settlement::Ack, .. } => "basic.ack acknowledged acknowledgement",
+        EventKind::Worked { times: 2.., .. } => "duplicated",
+        EventKind::Broker(Requeued { .. }) => "requeue",
+        EventKind::Broker(Refused { .. }) => "overflow max-length reject-publish",
+        EventKind::Broker(Enqueued { dead_letter_from: Some(_), .. }) => "dead-lettered dead-letter dlx",
+        EventKind::Broker(Removed { cause: Removal::Died { reason, .. }, .. }) => match reason {
+            DeathReason::Expired => "expired ttl",
+            DeathReason::Maxlen => "maxlen max-length overflow",
+            DeathReason::Rejected => "rejected",
+            DeathReason::DeliveryLimit => "delivery_limit delivery-limit poison",
+        },
+        EventKind::ChannelClosed { .. } => "channel.close",
+        _ => "",
+    }
 }
