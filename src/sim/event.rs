@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::JobNo;
 use crate::broker::{self, Close, Message, Millis, Name};
-use crate::scenario::FaultKind;
+use crate::scenario::{FaultKind, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -118,6 +118,10 @@ pub enum EventKind {
         queue: Name,
     },
     Edited,
+    /// An edit deleted the queue or exchange and declared it again.
+    Recreated {
+        node: NodeId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -18,7 +18,7 @@ pub fn describe_with_fault(log: &VecDeque<Event>, event: &Event, it: &str) -> Li
 }
 
 /// The fault of the same step, or an earlier silent cut, which goes on swallowing frames.
-fn fault_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<(FaultKind, &'a str)> {
+pub fn fault_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<(FaultKind, &'a str)> {
     let EventKind::Vanished { client, what } = &event.kind else { return None };
     log.back().filter(|last| last.step >= event.step)?;
     // The broker delivers into a cut connection even after its client has made a new one.

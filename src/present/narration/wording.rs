@@ -6,7 +6,7 @@ use crate::present::words::counted;
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
 
-/// How an event reads, from least to most telling.
+/// How an event reads, from least to most important.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
     /// A step that the next one implies.
@@ -67,6 +67,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::Nacked { .. } => (Warn, "nacked"),
         EventKind::Returned { .. } => (Warn, "returned"),
         EventKind::GaveUp { .. } => (Warn, "refused"),
+        EventKind::Received { redelivered: true, .. } => (Warn, "redelivered"),
         EventKind::Received { .. } => (Plain, "received"),
         EventKind::Worked { times: ..=1, .. } => (Good, "done"),
         EventKind::Worked { .. } => (Bad, "duplicate"),
@@ -82,6 +83,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::Noticed { .. } => (Detail, "disconnected"),
         EventKind::ChannelClosed { .. } => (Bad, "channel error"),
         EventKind::Resumed { .. } | EventKind::BrokerUp | EventKind::ReplicaUp { .. } => (Good, "recovered"),
+        EventKind::Recreated { .. } => (Warn, "recreated"),
         EventKind::Edited => (Detail, "edited"),
     }
 }
@@ -95,6 +97,7 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
         Enqueued { dead_letter_from: None, .. } => (Plain, "routed"),
         Enqueued { .. } => (Warn, "dead letter"),
         StoreWanted { .. } | Stored { .. } => (Detail, "storing"),
+        Delivered { redelivered: true, .. } => (Warn, "redelivered"),
         Delivered { .. } => (Plain, "delivered"),
         Requeued { .. } => (Warn, "requeued"),
         Removed { cause: Removal::Acked, .. } => (Good, "acked"),
@@ -142,7 +145,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         }
         Received { client, queue, redelivered, .. } => by("{name} received {}", client)
             .and(" from {name}", &[queue])
-            .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[]),
+            .and(if *redelivered { ", flagged as redelivered." } else { "." }, &[]),
         Worked { client, times } if client.is_empty() => {
             by("{name} took {} from the queue with auto-ack, so the broker has forgotten it.", client)
                 .and(" The ledger counts it as done{}.", &[if *times > 1 { " again" } else { "" }])
@@ -173,6 +176,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         Resumed { client } => by("{name} is back.", client),
         BrokerUp => say("The broker is back, with what it had stored.", &[]),
         ReplicaUp { queue } => by("A replica of {name} is back.", queue),
+        Recreated { node } => say("{name} was deleted and declared again.", &[&node.name]),
         Edited => say("The board was edited.", &[]),
     }
 }
@@ -202,7 +206,7 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
         }
         Delivered { queue, conn, redelivered, .. } => {
             say("{name} gave {} to {name}", &[queue, it, client_name(conn)])
-                .and(if *redelivered { ", flagged as a repeat." } else { "." }, &[])
+                .and(if *redelivered { ", flagged as redelivered." } else { "." }, &[])
         }
         Requeued { queue, conn, cause, at_back, .. } => requeue_cause(*cause, conn, it)
             .and(", so {name} took it back", &[queue])

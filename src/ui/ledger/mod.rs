@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::store::{self, send};
 use super::widgets::{bare_button, div, el};
-pub use crate::present::ledger::{COUNTS, count_words};
+use crate::present::ledger::COUNTS;
 use crate::sim::Count;
 use crate::state::{Msg, Selection};
 

@@ -1,7 +1,8 @@
 //! The classic signs of a design fault, each with its usual cure.
 
 use crate::present::symptoms::{Diagnosis, diagnose};
-use crate::state::{AppState, Msg, Selection};
+use crate::sim::Symptom;
+use crate::state::{Msg, Options, Selection};
 use crate::ui::store::send;
 use crate::ui::widgets::{El, Icon, button, div, el, icon};
 
@@ -9,8 +10,8 @@ use crate::ui::widgets::{El, Icon, button, div, el, icon};
 const MOST_SHOWN: usize = 2;
 
 /// Each folds to its name, and starts folded where room is short.
-pub fn symptoms(state: &AppState) -> El {
-    let mut found: Vec<Diagnosis> = state.world().symptoms().iter().map(diagnose).collect();
+pub fn symptoms(symptoms: &[Symptom], options: &Options) -> El {
+    let mut found: Vec<Diagnosis> = symptoms.iter().map(diagnose).collect();
     found.dedup_by_key(|diagnosis| diagnosis.name);
     let card = |Diagnosis { name, evidence, cure, node }| {
         let label = format!("Open {node}");
@@ -18,9 +19,9 @@ pub fn symptoms(state: &AppState) -> El {
             button(&label, move || _ = send(Msg::Inspect(Selection::Node(node.clone())))).class("link");
         let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).html());
         el("details", "symptom")
-            .flag("open", !state.options.compact)
+            .flag("open", !options.compact)
             .child(el("summary", "warn").child(icon(Icon::WARNING)).text(name))
-            .child(advice.maybe(state.options.panels.inspector.then_some(open)))
+            .child(advice.maybe(options.panels.inspector.then_some(open)))
     };
     div("symptoms").children(found.into_iter().take(MOST_SHOWN).map(card))
 }
