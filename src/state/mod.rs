@@ -205,7 +205,7 @@ impl AppState {
             Msg::Perform(effect) => self.perform(effect),
             Msg::Edit(msg) => return self.apply_edit(msg),
             Msg::Playback(msg) => return self.apply_playback(msg),
-            Msg::Board(msg) => self.apply_board(msg),
+            Msg::Board(msg) => return self.apply_board(msg),
             Msg::Check(msg) => self.apply_check(msg),
             Msg::Import(msg) => self.apply_import(msg),
             Msg::Lesson(msg) => return self.apply_lesson(msg),

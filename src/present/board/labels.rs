@@ -1,7 +1,8 @@
 //! What the wires say.
 
+use crate::broker::{ExchangeKind, Table};
 use crate::present::words::field_text;
-use crate::scenario::{Edge, EdgeKind, NodeKind, Scenario};
+use crate::scenario::{Edge, EdgeKind, Exchange, NodeKind, Scenario};
 
 /// What an edge says on the board. The plain ones say nothing.
 pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
@@ -16,21 +17,20 @@ pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
         EdgeKind::Alternate { .. } => "unroutable".into(),
         EdgeKind::Forward => with_key("sends on"),
         EdgeKind::Reply => "replies".into(),
-        EdgeKind::Binding(index) => {
-            match scenario.exchange(&edge.from.name).map(|exchange| &*exchange.kind) {
-                Some("fanout") => "all".into(),
-                Some("headers") => {
-                    let pairs = scenario.bindings[index]
-                        .arguments
-                        .iter()
-                        .map(|(key, value)| format!("{key}={}", field_text(value)));
-                    Some(pairs.collect::<Vec<_>>().join(" "))
-                        .filter(|text| !text.is_empty())
-                        .unwrap_or("any headers".into())
-                }
-                _ if edge.key.is_empty() => "\"\"".into(),
-                _ => edge.key.to_string(),
-            }
-        }
+        EdgeKind::Binding(index) => match scenario.exchange(&edge.from.name).and_then(Exchange::known_kind) {
+            Some(ExchangeKind::Fanout) if edge.key.is_empty() => "every message".into(),
+            Some(ExchangeKind::Fanout) => format!("key ignored: {}", edge.key),
+            Some(ExchangeKind::Headers) => headers(&scenario.bindings[index].arguments),
+            _ if edge.key.is_empty() => "\"\"".into(),
+            _ => edge.key.to_string(),
+        },
     })
+}
+
+/// The way of matching comes first, where clipping cannot hide it. RabbitMQ takes `all` if none is given.
+fn headers(arguments: &Table) -> String {
+    let mode = arguments.get("x-match").map_or("all".into(), field_text);
+    let pairs = arguments.iter().filter(|(name, _)| &***name != "x-match");
+    let pairs: Vec<_> = pairs.map(|(name, value)| format!("{name}={}", field_text(value))).collect();
+    format!("x-match={mode}: {}", if pairs.is_empty() { "no headers".into() } else { pairs.join(" ") })
 }

@@ -134,7 +134,10 @@ impl Traffic {
         self.flights_taken = Some((timeline.step_count(), moment.now));
         let flights = timeline.world().flights(if self.latest.len() > 100 { 4 } else { FLIGHTS_PER_WIRE });
         self.flights.clear();
-        for flight in &flights {
+        // Before an edit, the run has cards that the design no longer has.
+        let is_gone = |node| self.layout.number(node).is_none() && timeline.world().scenario().contains(node);
+        let drawn: Vec<_> = flights.iter().filter(|flight| !flight.path.iter().any(is_gone)).collect();
+        for flight in drawn {
             self.flights.extend(self.mover(flight, flight.weight > 1 || flights.len() > 60));
         }
     }

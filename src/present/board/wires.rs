@@ -2,7 +2,23 @@
 
 use super::layout::{Layout, Wire};
 use crate::broker::{Broker, Hop, Message, Via};
-use crate::scenario::{Confirms, Edge, EdgeKind, NodeKind};
+use crate::scenario::{Confirms, Edge, EdgeKind, NodeKind, Template};
+
+/// Of a key with more ways to turn out than this, only the first are tried.
+const MOST_VARIANTS: u32 = 64;
+
+/// The message with each key that its own can turn out as, such as two for `order.{{eu|us}}`.
+fn variants(message: &Message) -> impl Iterator<Item = Message> {
+    let template = Template::parse(&message.routing_key);
+    (0..template.variants().min(MOST_VARIANTS)).map(move |mut variant| {
+        let routing_key = template.render(1, &mut |options| {
+            let chosen = variant % options;
+            variant /= options;
+            chosen
+        });
+        Message { routing_key, ..message.clone() }
+    })
+}
 
 /// For each wire, the hops tried along it for the message being typed.
 pub struct Trial<'a> {
@@ -13,7 +29,8 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(layout: &'a Layout, broker: &Broker, message: Option<&Message>) -> Self {
         let mut tried = vec![Vec::new(); layout.wires.len()];
-        for hop in message.iter().flat_map(|message| broker.query_route(message, true).hops) {
+        let messages = message.into_iter().flat_map(variants);
+        for hop in messages.flat_map(|message| broker.query_route(&message, true).hops) {
             let kind = if hop.to_exchange { NodeKind::Exchange } else { NodeKind::Queue };
             let ends = layout
                 .number(&NodeKind::Exchange.named(&hop.source))
@@ -29,15 +46,15 @@ impl<'a> Trial<'a> {
         self.tried[wire].iter().any(|hop| hop.matched)
     }
 
-    /// Whether the message would take this edge. `None` if it would not come that far.
+    /// Whether the message could take this edge. `None` if it would not come that far.
     pub fn verdict(&self, wire: usize, edge: &Edge) -> Option<bool> {
-        let hop = self.tried[wire].iter().find(|hop| match (&hop.via, &edge.kind) {
+        let hops = self.tried[wire].iter().filter(|hop| match (&hop.via, &edge.kind) {
             (Via::Binding { routing_key, arguments }, &EdgeKind::Binding(index)) => {
                 *routing_key == edge.key && *arguments == self.layout.scenario.bindings[index].arguments
             }
             (via, kind) => matches!((via, kind), (Via::AlternateExchange, EdgeKind::Alternate { .. })),
         });
-        hop.map(|hop| hop.matched)
+        hops.map(|hop| hop.matched).max()
     }
 }
 

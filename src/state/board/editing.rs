@@ -2,9 +2,10 @@
 
 use super::{BoardMsg, Focus, Pending, WireKind};
 use crate::broker::{FieldValue, Name};
-use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Scenario};
+use crate::present::words::counted;
+use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Problem, Scenario};
 use crate::sim::Edit;
-use crate::state::{AppState, EditMsg, Msg, Notice, Selection};
+use crate::state::{AppState, EditMsg, Msg, Notice, Outcome, Selection};
 
 #[derive(Clone, Debug)]
 pub enum CardMsg {
@@ -32,16 +33,20 @@ impl From<CardMsg> for Msg {
 }
 
 impl AppState {
-    pub(super) fn apply_card(&mut self, msg: CardMsg) {
+    /// Typed text that is refused comes back as [`Outcome::Invalid`], for its field to keep.
+    pub(super) fn apply_card(&mut self, msg: CardMsg) -> Outcome {
         let mut draft = self.draft();
+        if !msg.fits(&draft) {
+            return self.refuse("Not done, as that card or wire is no longer on the board.");
+        }
         match msg {
             CardMsg::Add(kind, beside) => {
                 let node = draft.add_node(kind, beside.as_ref().or(self.selected_node()));
-                self.welcome(draft, &node);
+                self.welcome(draft, &node)
             }
             CardMsg::Duplicate(node) => {
                 let copy = draft.duplicate(&node);
-                self.welcome(draft, &copy);
+                self.welcome(draft, &copy)
             }
             CardMsg::Delete(node) => self.delete_card(draft, &node),
             CardMsg::Rename(node, name) => self.rename_card(&node, name.trim()),
@@ -50,85 +55,104 @@ impl AppState {
             CardMsg::Tidy => {
                 draft.lay_out();
                 self.board.viewport.fit();
-                self.edit(draft.into());
+                self.edit(draft.into())
             }
             CardMsg::Connect(from, to) => self.connect_cards(draft, &from, &to),
             CardMsg::Disconnect(edge) => self.disconnect_cards(draft, &edge),
             CardMsg::SetEdgeKey(edge, key) => {
                 draft.set_edge_key(&edge, &key);
-                if self.edit(draft.into()).is_done() {
+                let outcome = self.try_edit(draft.into());
+                if outcome.is_done() {
                     self.select_edge(&edge);
+                    self.cancel_pending();
                 }
+                outcome
             }
             CardMsg::SetPublisherKey(name, key) => {
-                let Some(publisher) = draft.publisher_mut(&name) else { return };
-                publisher.routing_key = key.into();
-                self.edit(draft.into());
+                draft.publisher_mut(&name).into_iter().for_each(|it| it.routing_key = key.as_str().into());
+                self.try_edit(draft.into())
             }
             CardMsg::SetAckMode(name, mode) => {
-                let Some(consumer) = draft.consumer_mut(&name) else { return };
-                consumer.ack = mode;
-                self.edit(draft.into());
+                draft.consumer_mut(&name).into_iter().for_each(|it| it.ack = mode);
+                self.edit(draft.into())
             }
         }
     }
 
     /// A small board stays whole on screen as it grows. On a big one the camera goes to the new card.
-    fn welcome(&mut self, draft: Scenario, node: &NodeId) {
-        if !self.edit(draft.into()).is_done() {
-            return;
+    fn welcome(&mut self, draft: Scenario, node: &NodeId) -> Outcome {
+        let outcome = self.edit(draft.into());
+        if outcome.is_done()
+            && (self.board.viewport.focused.is_some() || self.board.viewport.has_many_cards())
+        {
+            self.go_to_card(node);
+        } else if outcome.is_done() {
+            self.select(Selection::Node(node.clone()));
+            self.focus_card(node);
         }
-        if self.board.viewport.focused.is_some() || self.board.viewport.has_many_cards() {
-            return self.go_to_card(node);
-        }
-        self.select(Selection::Node(node.clone()));
-        self.focus_card(node);
+        outcome
     }
 
-    fn delete_card(&mut self, mut draft: Scenario, node: &NodeId) {
+    fn delete_card(&mut self, mut draft: Scenario, node: &NodeId) -> Outcome {
+        let status = self.world().broker().query_queue(&node.name).filter(|_| node.kind == NodeKind::Queue);
+        let text = match status.map_or(0, |status| status.ready + status.unacked) {
+            0 => format!("Deleted the {node}. Undo brings it back."),
+            held => {
+                format!("Deleted the {node} and its {}. Undo brings them back.", counted(held, "message"))
+            }
+        };
         draft.delete(node);
-        if self.edit(Edit { recreate: true, ..draft.into() }).is_done() {
+        let outcome = self.edit(Edit { recreate: true, ..draft.into() });
+        if outcome.is_done() {
             self.select(Selection::None);
             self.board.ask_for_focus(Focus::Board);
-            self.notices.show(Notice::plain(format!("Deleted the {node}. Undo brings it back.")));
+            self.notices.show(Notice::plain(text));
         }
+        outcome
     }
 
-    fn rename_card(&mut self, node: &NodeId, name: &str) {
-        match self.scenario().check_name(node, name) {
-            Ok(()) if self.apply(EditMsg::Rename(node.clone(), name.into())).is_done() => {
-                self.board.set_pending(Pending::None);
-                self.focus_card(&NodeId::new(node.kind, name));
-            }
-            Ok(()) => self.cancel_pending(),
-            Err(reason) => _ = self.refuse(reason),
+    fn rename_card(&mut self, node: &NodeId, name: &str) -> Outcome {
+        if let Err(reason) = self.scenario().check_name(node, name) {
+            return Outcome::Invalid(Problem::new("name", reason));
         }
+        let outcome = self.apply(EditMsg::Rename(node.clone(), name.into()));
+        self.board.set_pending(Pending::None);
+        self.focus_card(&if outcome.is_done() { NodeId::new(node.kind, name) } else { node.clone() });
+        outcome
     }
 
-    fn move_card(&mut self, mut draft: Scenario, node: &NodeId, by: [i32; 2], merge_key: Option<Name>) {
+    fn move_card(
+        &mut self,
+        mut draft: Scenario,
+        node: &NodeId,
+        by: [i32; 2],
+        merge_key: Option<Name>,
+    ) -> Outcome {
         let viewport = &mut self.board.viewport;
-        if let Some([x, y]) = draft.position(node).filter(|_| viewport.shows_positions()) {
-            let [across, down] = viewport.layout.flow.widen(by);
-            draft.set_position(node, [x + across, y + down]);
-            viewport.fitted = false;
-            self.edit(Edit { merge_key, ..draft.into() });
-        }
+        let Some([x, y]) = draft.position(node).filter(|_| viewport.shows_positions()) else {
+            return Outcome::Done;
+        };
+        let [across, down] = viewport.layout.flow.widen(by);
+        draft.set_position(node, [x + across, y + down]);
+        viewport.fitted = false;
+        self.edit(Edit { merge_key, ..draft.into() })
     }
 
-    fn connect_cards(&mut self, mut draft: Scenario, from: &NodeId, to: &NodeId) {
+    fn connect_cards(&mut self, mut draft: Scenario, from: &NodeId, to: &NodeId) -> Outcome {
         let connected = match self.board.pending {
             Pending::Connect(_, WireKind::Alternate) => set_alternate(&mut draft, from, to),
             _ => draft.connect(from, to),
         };
         self.board.set_pending(Pending::None);
-        match connected {
+        let outcome = match connected {
             Ok(()) => self.edit(draft.into()),
             Err(reason) => self.refuse(reason),
         };
         self.focus_card(to);
+        outcome
     }
 
-    fn disconnect_cards(&mut self, mut draft: Scenario, edge: &Edge) {
+    fn disconnect_cards(&mut self, mut draft: Scenario, edge: &Edge) -> Outcome {
         self.cancel_pending();
         let outcome = match draft.disconnect(edge) {
             Ok(()) => self.edit(draft.into()),
@@ -136,6 +160,25 @@ impl AppState {
         };
         if outcome.is_done() {
             self.select(Selection::None);
+        }
+        outcome
+    }
+}
+
+impl CardMsg {
+    /// An open menu or field can outlive what it is about, and must not then change something else.
+    fn fits(&self, scenario: &Scenario) -> bool {
+        match self {
+            Self::Add(..) | Self::Tidy => true,
+            Self::Duplicate(node)
+            | Self::Delete(node)
+            | Self::Rename(node, _)
+            | Self::Move(node, _)
+            | Self::Nudge(node, _) => scenario.contains(node),
+            Self::Connect(from, to) => scenario.contains(from) && scenario.contains(to),
+            Self::Disconnect(edge) | Self::SetEdgeKey(edge, _) => scenario.edges().contains(edge),
+            Self::SetPublisherKey(name, _) => scenario.publisher(name).is_some(),
+            Self::SetAckMode(name, _) => scenario.consumer(name).is_some(),
         }
     }
 }

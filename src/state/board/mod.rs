@@ -4,7 +4,8 @@ mod editing;
 
 pub use editing::CardMsg;
 
-use super::{AppState, Msg, Selection};
+use super::{AppState, Msg, Outcome, Selection};
+use crate::present::board::layout::Layout;
 use crate::present::board::pace::Pace;
 use crate::present::board::viewport::{Screen, Viewport};
 use crate::present::geometry::{Point, Rect};
@@ -19,6 +20,17 @@ pub enum Pending {
     Move(NodeId),
     Rename(NodeId),
     Edge(Edge),
+}
+
+impl Pending {
+    /// An undo can take away the card or the wire that a command is about.
+    fn fits(&self, layout: &Layout) -> bool {
+        match self {
+            Self::None => true,
+            Self::Connect(node, _) | Self::Move(node) | Self::Rename(node) => layout.number(node).is_some(),
+            Self::Edge(edge) => layout.wires.iter().any(|wire| wire.edges.contains(edge)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +118,7 @@ impl BoardState {
 }
 
 impl AppState {
-    pub(super) fn apply_board(&mut self, msg: BoardMsg) {
+    pub(super) fn apply_board(&mut self, msg: BoardMsg) -> Outcome {
         let viewport = &mut self.board.viewport;
         match msg {
             BoardMsg::Resize(size) => {
@@ -134,8 +146,9 @@ impl AppState {
                 self.board.pace.begin_frame(self.playground.timeline(), real_ms, self.speed_percent)
             }
             BoardMsg::Play(most_steps) => self.board.pace.play(self.playground.timeline_mut(), most_steps),
-            BoardMsg::Card(msg) => self.apply_card(msg),
+            BoardMsg::Card(msg) => return self.apply_card(msg),
         }
+        Outcome::Done
     }
 
     /// Brings the board up to date with the rest of the state. It runs after every message, and mostly does nothing.
@@ -154,6 +167,9 @@ impl AppState {
         }
         if opened == self.opened {
             board.viewport.follow(scenario, screen);
+            if revision != self.revision && !board.pending.fits(&board.viewport.layout) {
+                board.pending = Pending::None;
+            }
         } else {
             board.pending = Pending::None;
             board.viewport.open(scenario, screen);

@@ -41,6 +41,7 @@ pub struct Driver {
     pub board: NodeRef,
     pub world: NodeRef,
     pub canvas: NodeRef,
+    shown: Cell<Camera>,
     frame: RefCell<Option<AnimationFrame>>,
     alarm: Cell<Option<Timeout>>,
     frames: RefCell<Frames>,
@@ -79,10 +80,11 @@ impl Driver {
         let (driver, last) = (self.clone(), Cell::new(None));
         let changes = store::subscribe(Rc::new(move || {
             let cue = store::read(|state| {
-                let camera = state.board.viewport.camera;
-                Some((state.revision, is_running(state), state.speed_percent, state.options.theme, camera))
+                Some((state.revision, is_running(state), state.speed_percent, state.options.theme))
             });
-            if last.replace(cue) != cue {
+            if last.replace(cue) != cue
+                || driver.shown.get() != store::read(|state| state.board.viewport.camera)
+            {
                 driver.show_camera();
             }
         }));
@@ -109,7 +111,8 @@ impl Driver {
     }
 
     pub fn show_camera(self: &Rc<Self>) {
-        let Camera { offset: [x, y], scale } = store::read(|state| state.board.viewport.camera);
+        self.shown.set(store::read(|state| state.board.viewport.camera));
+        let Camera { offset: [x, y], scale } = self.shown.get();
         if let Some(world) = self.world.cast::<HtmlElement>() {
             let transform = format!("translate({}px,{}px) scale({scale:.5})", x.trunc(), y.trunc());
             _ = world.style().set_property("transform", &transform);

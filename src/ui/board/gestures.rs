@@ -1,6 +1,6 @@
 //! Pointers and the wheel: pan, pinch, drag a card, draw a wire, pick a moving message.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
@@ -28,6 +28,15 @@ enum Grip {
     Message,
 }
 
+impl Grip {
+    fn card(self) -> Option<NodeId> {
+        match self {
+            Self::Card(number) | Self::Port(number) => node(number),
+            Self::Board | Self::Message => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Press {
     grip: Grip,
@@ -43,6 +52,8 @@ struct Press {
 pub struct Gestures {
     pub driver: Rc<Driver>,
     press: Cell<Option<Press>>,
+    /// The card that was pressed. An undo during the drag can give its number to another.
+    pressed: RefCell<Option<NodeId>>,
 }
 
 fn viewport<T>(look: impl FnOnce(&Viewport) -> T) -> T {
@@ -137,13 +148,14 @@ impl Gestures {
             (Some(card), None) => Grip::Card(card),
             (None, None) => Grip::Board,
         };
+        self.pressed.replace(grip.card());
         self.press.set(Some(Press { grip, pointer, start: at, last: at, moved: false, pinch: None }));
     }
 
     fn drag(&self, event: PointerEvent) {
         let Some(mut press) = self.press.get() else { return self.trail_pointer(&event) };
         let (at, first) = (self.on_screen(&event), event.pointer_id() == press.pointer);
-        if event.buttons() == 0 {
+        if event.buttons() == 0 || self.has_lost(press.grip) {
             return self.abandon();
         }
         if let Some((second, other)) = press.pinch {
@@ -191,6 +203,10 @@ impl Gestures {
         }
     }
 
+    fn has_lost(&self, grip: Grip) -> bool {
+        matches!(grip, Grip::Card(_) | Grip::Port(_)) && grip.card() != *self.pressed.borrow()
+    }
+
     fn abandon(&self) {
         if let Some(Press { grip: Grip::Card(card), .. }) = self.press.take() {
             shift_card(card, "");
@@ -203,7 +219,7 @@ impl Gestures {
         let Some(press) = self.press.get() else { return };
         let (dragged, [x, y]) = viewport(|view| (view.dragged, view.camera.to_board(press.start)));
         self.abandon();
-        let pressed = if let Grip::Card(card) | Grip::Port(card) = press.grip { node(card) } else { None };
+        let pressed = press.grip.card().filter(|_| !self.has_lost(press.grip));
         match (press.grip, press.moved, store::read(|state| state.board.pending.clone()), pressed) {
             (Grip::Port(_), true, _, Some(from)) => {
                 let under = gloo::utils::document()

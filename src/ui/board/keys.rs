@@ -126,9 +126,7 @@ fn page_key(key: &str, event: &KeyboardEvent, options: &Options) -> Option<Msg> 
         "+" | "=" => ZOOM_IN.into(),
         "-" => ZOOM_OUT.into(),
         "0" => BoardMsg::Fit.into(),
-        " " if plays && on_board && closest(event, "button").is_none() => {
-            PlaybackMsg::SetPlaying(store::read(|state| !state.playing)).into()
-        }
+        " " if plays && on_board && closest(event, "button").is_none() => PlaybackMsg::TogglePlaying.into(),
         "." if plays => PlaybackMsg::Step.into(),
         "," if plays && options.panels.timeline => PlaybackMsg::StepBack.into(),
         "j" if plays => PlaybackMsg::Jump.into(),

@@ -8,8 +8,8 @@ use crate::present::board::wires::{LabelPose, Trial};
 use crate::scenario::{Edge, EdgeKind};
 use crate::state::board::{BoardMsg, CardMsg, Pending};
 use crate::state::{AppState, Selection};
-use crate::ui::cards::editing;
-use crate::ui::store::{send, sends};
+use crate::ui::cards::{editing, enter};
+use crate::ui::store::sends;
 use crate::ui::widgets::{El, Field, Icon, bare_button, div, el, icon, icon_button, span};
 
 const MOST_LABELS: usize = 4;
@@ -92,16 +92,17 @@ impl<'a> Wiring<'a> {
         let outcome = verdict.map_or("", |matched| if matched { ", matches" } else { ", does not match" });
         let words = text.as_deref().unwrap_or_default();
         let chosen = matches!((&self.state.selection, &edge.kind), (Selection::Binding(binding), &EdgeKind::Binding(index)) if *binding == self.layout.scenario.bindings[index]);
-        let ends = format!("{} to {}", edge.from.name, edge.to.name);
+        let title = format!("{} to {}\n{words}", edge.from.name, edge.to.name).trim_end().to_owned();
         bare_button("key")
             .class_if(text.is_none(), "handle")
             .class_if(*words != *edge.key, "words")
+            .class_if(noun == "binding" && *words != *edge.key && words.contains(' '), "wrapped")
             .class_if(edge.kind == EdgeKind::DefaultPublish, "folded")
             .class_if(self.touches_selection(edge), "near")
             .class_if(chosen, "selected")
             .class(verdict.map_or("", |matched| if matched { "lit" } else { "missed" }))
             .label(format!("{noun} {words}{outcome}").trim_end())
-            .attr("title", &ends)
+            .attr("title", &title)
             .on_click(sends(BoardMsg::OpenEdge(edge.clone())))
             .maybe((verdict == Some(true)).then(|| icon(Icon::CHECK)))
             .child(span("clip", words))
@@ -111,7 +112,7 @@ impl<'a> Wiring<'a> {
 
 fn editor(edge: Edge) -> El {
     let edited = edge.clone();
-    let set_key = move |key| _ = send(CardMsg::SetEdgeKey(edited.clone(), key));
+    let set_key = move |key| enter(CardMsg::SetEdgeKey(edited.clone(), key));
     let key = edge.has_editable_key().then(|| Field::text("Key on this wire", &edge.key, set_key));
     editing()
         .class("row")

@@ -22,7 +22,7 @@ use crate::present::board::viewport::Detail;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use crate::sim::{Action, JobNo, Verb};
 use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
-use crate::state::{Msg, Options, PlaybackMsg, Selection, Tone};
+use crate::state::{Msg, Options, Outcome, PlaybackMsg, Selection, Tone};
 
 #[derive(PartialEq, Properties)]
 pub struct Card {
@@ -47,15 +47,18 @@ impl From<Card> for Html {
 fn CardView(card: &Card) -> Html {
     let (Node { id, rect, room, .. }, detail) = (card.node(), card.detail);
     let watched = id.clone();
-    let live = store::use_view(move |state| Live::of(state.world(), &watched, detail));
+    let live = store::use_view(move |state| Live::of(&state.playground, &watched, detail));
     let absent = card.absence();
+    let badge =
+        absent.map(|why| tag(Tone::Warn, why)).or(live.comes_later.then(|| tag(Tone::Plain, "added later")));
     let body = match &live.view {
         _ if detail != Detail::Full => brief(card, &live),
         Some(NodeView::Publisher(view)) => publisher::body(card, view, live.now),
         Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
         Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
         None if id.kind == NodeKind::Exchange => exchange(card),
-        None => queue::absent(card),
+        None if id.kind == NodeKind::Queue => queue::absent(card),
+        None => brief(card, &live),
     };
     let source = if let Pending::Connect(source, _) = &card.pending { Some(source.clone()) } else { None };
     let (left, top, width, height) = (rect.left, rect.top, rect.width, rect.height);
@@ -65,6 +68,7 @@ fn CardView(card: &Card) -> Html {
         .class_if(card.dragged, "dragged")
         .class_if(live.ailment().is_some(), "down")
         .class_if(absent.is_some(), "absent")
+        .class_if(live.comes_later, "later")
         .attr("role", "group")
         .label(&id.to_string())
         .attr("tabindex", if source.is_some() { "-1" } else { "0" })
@@ -74,7 +78,7 @@ fn CardView(card: &Card) -> Html {
             &format!("left:{left}px;top:{top}px;width:{width}px;--height:{height}px;--room:{room}px"),
         )
         .child(body.flag("inert", source.is_some()))
-        .maybe(absent.filter(|_| detail != Detail::Distant).map(|why| tag(Tone::Warn, why).class("badge")))
+        .maybe(badge.filter(|_| detail != Detail::Distant).map(|badge| badge.class("badge")))
         .maybe(port(card, source))
         .into()
 }
@@ -144,7 +148,7 @@ impl Card {
         let node = self.node().id.clone();
         let title = if matches!(self.pending, Pending::Rename(_)) {
             let name = Field::text("New name", &node.name.clone(), move |name| {
-                _ = send(CardMsg::Rename(node.clone(), name))
+                enter(CardMsg::Rename(node.clone(), name))
             });
             editing().child(name.class("unlabelled"))
         } else {
@@ -179,15 +183,31 @@ impl Card {
     }
 }
 
-/// Holds the field of a name or a key. Enter closes it, once the field has handed over its text.
+/// Holds the field of a name or a key. Enter closes it, unless the field refuses its text.
 pub fn editing() -> El {
     let pending = || store::read(|state| state.board.pending.clone());
     div("editing").on(On::onkeydown, move |event: KeyboardEvent| {
-        if event.key() == "Enter" && closest(&event, "input").is_some() {
-            let edited = pending();
-            Timeout::new(0, move || _ = (pending() == edited).then(|| send(BoardMsg::Cancel))).forget();
-        }
+        let Some(field) =
+            closest(&event, "input").filter(|_| event.key() == "Enter" && !event.is_composing())
+        else {
+            return;
+        };
+        let edited = pending();
+        let close = move || {
+            if pending() == edited && field.get_attribute("aria-invalid").as_deref() != Some("true") {
+                send(BoardMsg::Cancel);
+            }
+        };
+        Timeout::new(0, close).forget();
     })
+}
+
+/// Sends what was typed into a field. The field keeps text that is refused, and shows the reason.
+pub fn enter(msg: CardMsg) -> Result<(), String> {
+    match send(msg) {
+        Outcome::Invalid(problem) => Err(problem.cause),
+        Outcome::Done | Outcome::Refused => Ok(()),
+    }
 }
 
 /// Adds a menu item for an action, if the action is on offer.

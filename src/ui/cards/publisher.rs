@@ -2,7 +2,7 @@
 
 use yew::Html;
 
-use super::{Card, client, offer};
+use super::{Card, client, enter, offer};
 use crate::broker::{Message, Millis, Name};
 use crate::present::board::cards::client::ailment;
 use crate::present::board::cards::publisher::{database, is_kept, outage, send_words};
@@ -37,7 +37,7 @@ fn key(card: &Card, publisher: &Publisher) -> Html {
         return el("code", "routing dim clip").text(&publisher.routing_key).into();
     }
     let (name, typed) = (publisher.name.clone(), publisher.clone());
-    let set = move |key| _ = send(CardMsg::SetPublisherKey(name.clone(), key));
+    let set = move |key| enter(CardMsg::SetPublisherKey(name.clone(), key));
     let probe = move |key: Option<String>| {
         let (exchange, properties) = (typed.exchange.clone(), typed.properties.clone());
         let message =
@@ -46,6 +46,7 @@ fn key(card: &Card, publisher: &Publisher) -> Html {
     };
     Field::text("Key", &publisher.routing_key, set)
         .on_draft(probe)
+        .kept(&format!("routing key of {}", publisher.name))
         .placeholder("routing key")
         .class("routing unlabelled mono")
         .into()

@@ -114,9 +114,12 @@ impl Listing {
                 .split_once(' ')
                 .is_some_and(|(_, name)| name.to_ascii_lowercase().contains(&wanted))
         });
-        let hidden = subjects.len().saturating_sub(*filter.most);
-        let shown = subjects.iter().take(*filter.most);
-        let rows: Vec<_> = shown.map(|subject| self.row(state, subject, scratch, names)).collect();
+        // A new row comes last and is selected, so it shows however long the table is.
+        let selected = state.subject();
+        let shown =
+            subjects.iter().enumerate().filter(|(index, it)| *index < *filter.most || **it == selected);
+        let rows: Vec<_> = shown.map(|(_, subject)| self.row(state, subject, scratch, names)).collect();
+        let hidden = subjects.len() - rows.len();
         let headings = self.columns.iter().map(|(heading, _)| *heading).chain(["Actions"]);
         let headings =
             el("tr", "").children(headings.map(|heading| el("th", "").attr("scope", "col").text(heading)));
@@ -175,6 +178,8 @@ impl Listing {
             .child(settings(&[labels::DELETE]));
         el("tr", "")
             .key(&sheet.id)
+            // Tells apart two bindings between the same cards, for the guard against double clicks.
+            .attr("data-subject", &format!("{subject:?}"))
             .class_if(is_selected, "selected")
             .children(cells)
             .child(el("td", "").child(actions))

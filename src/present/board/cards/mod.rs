@@ -6,16 +6,18 @@ pub mod publisher;
 pub mod queue;
 
 use super::viewport::Detail;
-use crate::broker::Millis;
+use crate::broker::{Millis, QueueStatus};
 use crate::present::words::grouped;
 use crate::scenario::{NodeId, NodeKind};
-use crate::sim::{ClientView, ConsumerView, Health, PublisherView, QueueView, World};
+use crate::sim::{ClientView, ConsumerView, Health, Playground, PublisherView, QueueView, World};
 
 /// All that a card shows of the run. While it stays the same, the card need not be drawn again.
 #[derive(Debug, PartialEq)]
 pub struct Live {
-    /// `None` for an exchange, and for whatever the run does not have at this moment.
+    /// `None` for an exchange, and for a queue that the broker does not have.
     pub view: Option<NodeView>,
+    /// The playhead is before the edit that added the card. It is drawn idle.
+    pub comes_later: bool,
     /// The time, but only while something on the card counts down.
     pub now: Millis,
 }
@@ -28,7 +30,8 @@ pub enum NodeView {
 }
 
 impl Live {
-    pub fn of(world: &World, node: &NodeId, detail: Detail) -> Self {
+    pub fn of(playground: &Playground, node: &NodeId, detail: Detail) -> Self {
+        let world = playground.timeline().world();
         let limit = |most| if detail == Detail::Full { most } else { 0 };
         let view = match node.kind {
             _ if detail == Detail::Distant => None,
@@ -39,8 +42,13 @@ impl Live {
             }
             NodeKind::Exchange => None,
         };
+        let comes_later = view.is_none()
+            && detail != Detail::Distant
+            && playground.is_before_an_edit()
+            && !world.scenario().contains(node);
+        let view = view.or_else(|| NodeView::idle(node.kind).filter(|_| comes_later));
         let counts_down = view.as_ref().is_some_and(NodeView::counts_down);
-        Self { view, now: if counts_down { world.now() } else { Millis(0) } }
+        Self { view, comes_later, now: if counts_down { world.now() } else { Millis(0) } }
     }
 
     /// One or two words for a client that is not running.
@@ -60,6 +68,33 @@ impl Live {
 }
 
 impl NodeView {
+    fn idle(kind: NodeKind) -> Option<Self> {
+        let client = ClientView { health: Health::Running, back_at: None, error: None };
+        Some(match kind {
+            NodeKind::Exchange => return None,
+            NodeKind::Queue => {
+                Self::Queue(QueueView { status: QueueStatus::default(), ready: vec![], unacked: vec![] })
+            }
+            NodeKind::Publisher => Self::Publisher(PublisherView {
+                client,
+                committed: 0,
+                unconfirmed: 0,
+                outbox_rows: 0,
+                replies: 0,
+                recent: vec![],
+            }),
+            NodeKind::Consumer => Self::Consumer(ConsumerView {
+                client,
+                held: vec![],
+                held_count: 0,
+                worked_total: 0,
+                has_settled: false,
+                dropped: vec![],
+                work_fails: false,
+            }),
+        })
+    }
+
     fn client(&self) -> Option<&ClientView> {
         match self {
             Self::Publisher(view) => Some(&view.client),
