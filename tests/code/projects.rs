@@ -62,6 +62,7 @@ fn every_consumer_setting_shows_in_its_program() {
         {"fail_first_attempts": 2}, {"fail_during": {"from_ms": 1, "until_ms": 2}}, {"fail_matching": "bad"},
         {"on_failure": "reject"}, {"on_failure": "forget"}, {"on_failure": "crash"}, {"restart_after_ms": 50},
         {"idempotent": true}, {"forward": {"exchange": "x"}}, {"reply": "ok"},
+        {"forward": {"exchange": "x", "confirms": true}},
         {"ack": "auto"}, {"ack": "before-work"}, {"ack": "never"},
     ]);
     assert_each_change_shows(NodeKind::Consumer, changes);

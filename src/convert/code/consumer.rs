@@ -107,8 +107,7 @@ impl<'a> Plan<'a> {
 
     fn subscription(&self, client: Client, queue: &str) -> String {
         let queue = client.string(queue);
-        // The database keeps each queue's messages apart, so the handler must be told its queue.
-        let handler = match (client, self.uses_database()) {
+        let handler = match (client, self.knows_queue()) {
             (Client::Pika, true) => format!("partial(on_message, {queue})"),
             (Client::Pika, false) => "on_message".to_owned(),
             (Client::PhpAmqplib, true) if self.is_flooded() => {
@@ -116,7 +115,8 @@ impl<'a> Plan<'a> {
             }
             (Client::PhpAmqplib, false) if self.is_flooded() => "callback: $waiting->enqueue(...)".to_owned(),
             (Client::PhpAmqplib, true) => {
-                format!("callback: fn ($message) => onMessage($db, {queue}, $message)")
+                let db = if self.uses_database() { "$db, " } else { "" };
+                format!("callback: fn ($message) => onMessage({db}{queue}, $message)")
             }
             (Client::PhpAmqplib, false) => "callback: onMessage(...)".to_owned(),
             (Client::Amqplib, true) => format!("enqueue({queue})"),
@@ -167,6 +167,16 @@ impl<'a> Plan<'a> {
 
     fn uses_database(&self) -> bool {
         uses_database(self.settings)
+    }
+
+    /// The database keeps each queue's messages apart, and so does the id of a confirmed forward.
+    fn knows_queue(&self) -> bool {
+        self.uses_database() || self.confirms_forwards()
+    }
+
+    /// It publishes something that must not be published again for a repeat.
+    fn publishes_once(&self) -> bool {
+        self.reply.is_some() || (self.forward.is_some() && !self.confirms_forwards())
     }
 
     fn schema(&self) -> String {

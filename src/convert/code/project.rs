@@ -211,9 +211,9 @@ impl<'a> Project<'a> {
                     json!({"private": true, "type": "module", "dependencies": {"amqplib": "^2.4.4"}});
                 if sqlite {
                     // npm takes the newest that its Node can run. Version 13 holds its binaries but needs Node 22.
-                    // Version 12 gets them by an install script, which npm 12 runs only if allowed to.
-                    manifest["dependencies"]["better-sqlite3"] = json!("^12 || ^13");
-                    manifest["allowScripts"] = json!({"better-sqlite3@12": true});
+                    // Version 12 gets them by an install script, which npm 12 runs only for a version named exactly.
+                    manifest["dependencies"]["better-sqlite3"] = json!("12.11.1 || ^13");
+                    manifest["allowScripts"] = json!({"better-sqlite3@12.11.1": true});
                 }
                 ("package.json", manifest)
             }

@@ -1,5 +1,6 @@
 //! Generated programs against a real RabbitMQ, in all three languages.
 
+mod endurance;
 mod expected;
 mod relay;
 mod site;
@@ -164,6 +165,33 @@ fn run_sh_restarts_a_consumer_that_crashes() {
         // Its output ends only when every program that it started has.
         site.finish("run.sh");
     });
+}
+
+/// The second job's forward is nacked until the full queue is drained, and each repeat is forwarded with one id.
+#[test]
+#[ignore = "needs ./dev oracle"]
+fn a_confirmed_forward_is_acked_only_once_the_broker_has_it() {
+    for (ack, idempotent) in [("after-work", false), ("after-work", true), ("auto", false)] {
+        let design = scenario(&json!({
+            "warren": 1,
+            "queues": [{"name": "q"}, {"name": "next", "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}}],
+            "publishers": [{"name": "p", "routing_key": "q", "count": 2, "confirms": "each"}],
+            "consumers": [{"name": "c", "queues": ["q"], "prefetch": 1, "ack": ack, "work_ms": 20,
+                "idempotent": idempotent, "forward": {"routing_key": "next", "confirms": true}}],
+        }));
+        in_each_language("forward", &design, |site| {
+            site.start(&NodeKind::Publisher.named(&"p".into()), broker_port());
+            site.finish("p");
+            site.start(&NodeKind::Consumer.named(&"c".into()), broker_port());
+            while !site.next().1.unwrap().starts_with("the forward of p-2") {}
+            let mut ids = ids_in(site, "next");
+            if ack != "auto" && ids.len() == 1 {
+                site.await_probe("depths", &["next"], &json!([1]));
+                ids.extend(ids_in(site, "next"));
+            }
+            assert_eq!(ids, ["p-1@q", "p-2@q"][..if ack == "auto" { 1 } else { 2 }], "{}", site.transcript);
+        });
+    }
 }
 
 fn ids_in(site: &Site, queue: &str) -> Vec<String> {

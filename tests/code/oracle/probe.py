@@ -36,6 +36,13 @@ def answer(command: str, vhost: str, queues: list[str]) -> object:
     url = f"amqp://guest:guest@127.0.0.1:{os.environ['WARREN_AMQP_PORT']}/{vhost}"
     with pika.BlockingConnection(pika.URLParameters(url)) as connection:
         channel: Any = connection.channel()
+        if command == "fill":
+            queue, count, size = queues
+            for _ in range(int(count)):
+                channel.basic_publish("", queue, b"x" * int(size))
+            return None
+        if command == "consumers":
+            return channel.queue_declare(queues[0], passive=True).method.consumer_count
         if command == "drain":
             return drain(channel, queues[0])
         return [channel.queue_declare(queue, passive=True).method.message_count for queue in queues]

@@ -30,6 +30,8 @@ pub struct Site {
     speaker: Sender<Said>,
     listener: Receiver<Said>,
     pub transcript: String,
+    /// What follows the virtual host in `AMQP_URL`.
+    pub url_query: &'static str,
 }
 
 impl Site {
@@ -39,8 +41,15 @@ impl Site {
         std::os::unix::fs::symlink(modules, folder.path.join("node_modules")).unwrap();
         let (speaker, listener) = channel();
         let vhost = format!("{name}-{}", client.name());
-        let site =
-            Self { folder, vhost, running: BTreeMap::new(), speaker, listener, transcript: String::new() };
+        let site = Self {
+            folder,
+            vhost,
+            running: BTreeMap::new(),
+            speaker,
+            listener,
+            transcript: String::new(),
+            url_query: "",
+        };
         site.probe("PUT", &[]);
         if let Ok(policies) = fs::read_to_string(site.folder.path.join("policies.json")) {
             let here = policies.replace(r#""vhost": "/""#, &format!(r#""vhost": "{}""#, site.vhost));
@@ -57,7 +66,7 @@ impl Site {
     }
 
     fn url(&self, port: u16) -> String {
-        format!("amqp://guest:guest@127.0.0.1:{port}/{}", self.vhost)
+        format!("amqp://guest:guest@127.0.0.1:{port}/{}{}", self.vhost, self.url_query)
     }
 
     pub fn probe(&self, command: &str, queues: &[&str]) -> Value {
