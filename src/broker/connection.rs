@@ -130,7 +130,7 @@ impl Broker {
             channel.roll_back();
             channel.unconfirmed = Ordered::default();
             let subscriptions = std::mem::take(&mut channel.subscriptions);
-            for subscription in subscriptions {
+            for subscription in subscriptions.values() {
                 self.queues[subscription.queue].consumers.retire(subscription.consumer);
                 lost.push((subscription.queue, None));
             }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::channel::{Channel, ChannelId};
 use super::collections::{Deadlines, Slots};
 use super::dead_letter::Letter;
+use super::effort::Emptied;
 use super::queue::QueueId;
 use super::routing::Scratch;
 use super::{Event, Frame, Millis, Outbox, Reply, Storage};
@@ -23,6 +24,8 @@ pub enum Work {
         count: u32,
     },
     FailCommit(ChannelId),
+    /// The queue paused while dispatching, expiring or trimming.
+    Resume(QueueId),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,12 +35,13 @@ pub struct Context {
     pub channels: Slots<Channel>,
     pub deadlines: Deadlines,
     pub last_serial: u64,
-    /// Copies made by branching dead-letter chains in this operation.
-    pub cascade: usize,
+    pub effort: u64,
+    pub pause_at: Option<u64>,
     /// Only for a moment, while the broker starts.
     pub quorum_queues_stopped: bool,
-    // These three are empty between operations, so that cloning them costs nothing.
+    // These are empty between operations, unless one has paused, so cloning them costs nothing.
     pub work: VecDeque<Work>,
+    pub emptied: VecDeque<Emptied>,
     pub outbox: Outbox,
     pub scratch: Scratch,
 }
@@ -55,6 +59,7 @@ impl Context {
     }
 
     pub fn emit(&mut self, event: Event) {
+        self.effort += 1;
         self.outbox.events.push(event);
     }
 }

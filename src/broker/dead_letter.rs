@@ -1,5 +1,6 @@
 //! Dead-lettering, at most once and at least once, and the `x-death` header.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::collections::Ordered;
@@ -7,16 +8,25 @@ use super::context::{Context, Work};
 use super::queue::{Death, Entry, Queue, QueueId};
 use super::routing::Routed;
 use super::{
-    Broker, DeadLetter, DeathReason, EffectiveSettings, Event, FieldValue, Millis, Name, Removal, Table,
+    BYTES_PER_EFFORT, Broker, DeadLetter, DeathReason, EffectiveSettings, Event, FieldValue, Millis, Name,
+    Removal, Table, Unsimulated,
 };
 
 /// How many at-least-once dead letters a queue has under way; the rest wait behind them.
 const FORWARD_WINDOW: u64 = 32;
 pub const RETRY_MS: u64 = 180_000;
 
-/// Queues that all dead-letter to each other multiply a message factorially, in RabbitMQ too. One operation
-/// makes this many copies of messages that have died thrice, and treats the rest as a cycle.
-const MAX_CASCADE: usize = 100_000;
+/// Queues that all dead-letter to each other multiply a message factorially, in RabbitMQ too. The broker stops
+/// following a message whose [spread](super::queue::Trail::spread) would pass this.
+const MAX_SPREAD: u64 = 100_000;
+
+/// A publish to this many queues or fewer is not counted in its spread, which spares it an allocation.
+const NARROW_PUBLISH: usize = 8;
+
+/// About what the trail takes in memory, and what each death and routing key adds to it.
+const TRAIL_BYTES: u64 = 400;
+const DEATH_BYTES: u64 = 300;
+const KEY_BYTES: u64 = 16;
 
 /// A message on its way to a dead-letter exchange.
 #[derive(Clone, Debug)]
@@ -41,7 +51,7 @@ pub struct Outbound {
 
 impl Queue {
     pub(super) fn hold_dead_letter(&mut self, mut entry: Entry, reason: DeathReason, context: &mut Context) {
-        record_death(&mut entry, &self.name, reason, context.now);
+        record_death(&mut entry, &self.name, reason, context);
         let outbound = &mut self.quorum_mut().outbound;
         outbound.bytes += entry.bytes();
         outbound.letters.insert(context.serial(), entry);
@@ -52,13 +62,25 @@ impl Queue {
 impl Broker {
     pub(super) fn dead_letter(&mut self, letter: Letter) {
         let Letter { mut entry, reason, queue, settings, was_enqueued } = letter;
-        record_death(&mut entry, &queue, reason, self.context.now);
+        record_death(&mut entry, &queue, reason, &mut self.context);
         let (entry, routed, dead_letter) = self.route_dead_letter(entry, &settings);
         if was_enqueued {
             let cause = Removal::Died { reason, dead_letter };
             self.context.emit(Event::Removed { copy: entry.copy_id(&queue), queue, cause });
         }
         self.distribute(entry, &routed);
+    }
+
+    pub(super) fn note_spread_of_publish(&self, entry: &mut Entry, routed: &Routed) {
+        if routed.queues.len() > NARROW_PUBLISH {
+            entry.trail_mut().spread = self.branches(routed);
+        }
+    }
+
+    /// How many of these queues could dead-letter their copy in turn.
+    fn branches(&self, routed: &Routed) -> u64 {
+        routed.queues.iter().filter(|id| self.queues[**id].settings.dead_letter_exchange.is_some()).count()
+            as u64
     }
 
     /// Gives the message as its new queues receive it, and which they are.
@@ -88,14 +110,17 @@ impl Broker {
         if routed.is_empty() {
             return (entry, routed, DeadLetter::NoRoute);
         }
-        let since_rejection =
-            || entry.deaths().iter().take_while(|death| death.reason != DeathReason::Rejected);
-        routed.queues.retain(|queue| since_rejection().all(|death| death.queue != self.queues[*queue].name));
-        if routed.len() > 1 && since_rejection().count() >= 3 {
-            self.context.cascade += routed.len();
-            if self.context.cascade > MAX_CASCADE {
-                routed.queues.clear();
-            }
+        let since_rejection = entry.deaths().iter().take_while(|death| death.reason != DeathReason::Rejected);
+        let mut visited: Vec<_> = since_rejection.filter_map(|death| self.queues.id(&death.queue)).collect();
+        visited.sort_unstable();
+        routed.queues.retain(|queue| visited.binary_search(queue).is_err());
+        let trail = entry.trail_mut();
+        trail.spread = trail.spread.max(1) * self.branches(&routed);
+        if trail.spread > MAX_SPREAD {
+            routed.queues.clear();
+            let name = entry.deaths()[0].queue.clone();
+            let (copy, what) = (entry.copy_id(&name), Unsimulated::TooManyCopies);
+            self.context.emit(Event::NotSimulated { copy, name, what });
         }
         let fate = if routed.is_empty() { DeadLetter::Cycle } else { DeadLetter::Routed };
         (entry, routed, fate)
@@ -112,6 +137,10 @@ impl Broker {
             (outbound.tried, outbound.retry_at) = (0, None);
         }
         loop {
+            if self.context.must_pause() {
+                self.context.work.push_back(Work::Forward(id));
+                break;
+            }
             let outbound = &self.queues[id].quorum_mut().outbound;
             let next = outbound.letters.iter().take(FORWARD_WINDOW as usize).nth(outbound.tried as usize);
             let Some((key, entry)) = next.cloned() else { break };
@@ -125,6 +154,7 @@ impl Broker {
     }
 
     fn forward(&mut self, id: QueueId, key: u64, mut dead: Entry) {
+        self.context.effort += 1 + dead.message.rewritten_bytes() / BYTES_PER_EFFORT;
         let (queue, settings) = (self.queues[id].name.clone(), self.queues[id].settings.clone());
         let (entry, mut routed, dead_letter) = self.route_dead_letter(dead.clone(), &settings);
         let (copy, reason) = (dead.copy_id(&queue), dead.deaths()[0].reason);
@@ -158,14 +188,15 @@ impl Broker {
 }
 
 /// `x-death` has one entry for each queue and reason, latest first; a repeat raises its count.
-fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, now: Millis) {
+fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, context: &mut Context) {
     let mut routing_keys: Vec<Name> = entry.keys().cloned().collect();
     let message = Rc::make_mut(&mut entry.message);
     let trail = Rc::make_mut(entry.trail.get_or_insert_default());
-    for hidden in &trail.hidden_keys {
-        if let Some(at) = routing_keys.iter().position(|key| key == hidden) {
-            routing_keys.remove(at);
-        }
+    let mut hidden = BTreeMap::new();
+    trail.hidden_keys.iter().for_each(|key| *hidden.entry(key).or_insert(0) += 1);
+    routing_keys.retain(|key| hidden.get_mut(key).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
+    if reason == DeathReason::Rejected {
+        trail.spread = 1;
     }
     let (exchange, original_expiration) = (message.exchange.clone(), message.properties.expiration.take());
     let headers = message.headers_mut();
@@ -181,7 +212,7 @@ fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, now: Milli
                 queue: queue.clone(),
                 reason,
                 count: 0,
-                time: now,
+                time: context.now,
                 exchange,
                 routing_keys,
                 original_expiration,
@@ -191,6 +222,10 @@ fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, now: Milli
     trail.deaths.insert(0, death);
     trail.first_queue.get_or_insert_with(|| queue.clone());
     headers.insert("x-death".into(), FieldValue::Array(trail.deaths.iter().map(death_table).collect()));
+    let keys = trail.extra_keys.len() + trail.deaths.iter().map(|it| it.routing_keys.len()).sum::<usize>();
+    let trail_bytes = TRAIL_BYTES + DEATH_BYTES * trail.deaths.len() as u64 + KEY_BYTES * keys as u64;
+    let bytes = message.rewritten_bytes() + trail_bytes;
+    context.note_rewrite(entry.copy_id(queue), bytes);
 }
 
 fn death_table(death: &Death) -> FieldValue {

@@ -13,6 +13,16 @@ pub enum Event {
         exchange: Name,
         returned: bool,
     },
+    /// A direct reply found that the channel which asked for it is gone.
+    ReplyDropped {
+        label: Label,
+    },
+    /// The broker stopped following a copy at the queue or exchange `name`.
+    NotSimulated {
+        copy: CopyId,
+        name: Name,
+        what: Unsimulated,
+    },
     /// A full queue refused a publish. With `reject-publish-dlx` an `Enqueued` elsewhere may follow.
     Refused {
         copy: CopyId,
@@ -63,6 +73,16 @@ pub enum Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unsimulated {
+    /// It reached a stream, or another queue that has only a placeholder.
+    Queue,
+    /// It reached a plugin's exchange, or another that has only a placeholder.
+    Exchange,
+    /// It died in this queue, and its dead letters were multiplying beyond what can be followed.
+    TooManyCopies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RequeueCause {
     Nacked,
     Rejected,
@@ -94,6 +114,8 @@ pub enum Removal {
     QueueNotDurable,
     /// A crash came before the store.
     NotYetStored,
+    /// A power cut came after a classic queue had stored it, but before it was on the disk.
+    NotSynced,
 }
 
 /// The reasons that `x-death` records.

@@ -4,7 +4,11 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::value::table_bytes;
 use super::{FieldValue, Table};
+
+/// About what a [`Message`] itself takes in memory.
+const MESSAGE_BYTES: u64 = 160;
 
 /// The most bytes that AMQP has room for in a name, a key or a property.
 pub const MAX_NAME_BYTES: usize = 255;
@@ -118,6 +122,11 @@ impl Message {
 
     pub(super) fn headers_mut(&mut self) -> &mut Table {
         Rc::make_mut(self.properties.headers.get_or_insert_default())
+    }
+
+    /// About how much memory a copy with headers of its own takes, beside the texts that copies share.
+    pub fn rewritten_bytes(&self) -> u64 {
+        MESSAGE_BYTES + self.properties.headers.as_deref().map_or(0, table_bytes)
     }
 
     pub(super) fn is_persistent(&self) -> bool {

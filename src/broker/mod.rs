@@ -8,6 +8,7 @@ mod collections;
 mod connection;
 mod context;
 mod dead_letter;
+mod effort;
 mod event;
 mod fingerprint;
 mod frame;
@@ -15,6 +16,7 @@ pub mod json;
 mod limits;
 mod message;
 mod operation;
+mod placeholders;
 mod policy;
 mod query;
 mod queue;
@@ -32,14 +34,16 @@ use collections::Named;
 pub use collections::Ordered;
 use connection::Connection;
 use context::{Context, Work};
-pub use event::{DeadLetter, DeathReason, Event, Removal, RequeueCause};
+pub use effort::BYTES_PER_EFFORT;
+pub use event::{DeadLetter, DeathReason, Event, Removal, RequeueCause, Unsimulated};
 pub use frame::{Close, Delivery, Frame, Reply};
 pub use message::{CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Name, Properties};
 pub use operation::{Bind, Consume, ExchangeDeclare, Malformed, Method, Operation, QueueDeclare, Timer};
 use policy::Policies;
-pub use policy::{APPLY_TO, check_pattern, check_policy};
+pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
 pub use query::{Hop, QueueStatus, QueuedMessage, Route, Via};
 use queue::Queue;
+use restart::Stop;
 pub use routing::BUILT_IN_EXCHANGES;
 use routing::Exchanges;
 pub use settings::{
@@ -53,6 +57,8 @@ pub use value::{FieldValue, Float, Table};
 pub struct Outbox {
     pub frames: Vec<Frame>,
     pub events: Vec<Event>,
+    /// The copies whose headers the latest operation rewrote, each with the memory that it now takes alone.
+    pub rewritten: Vec<(CopyId, u64)>,
 }
 
 /// When a message that needs storing is stored.
@@ -87,9 +93,11 @@ impl Broker {
     /// caller's to discard: a method on a channel that is not open closes the connection.
     pub fn apply(&mut self, operation: Operation, outbox: &mut Outbox) -> Result<(), Malformed> {
         std::mem::swap(outbox, &mut self.context.outbox);
-        self.context.cascade = 0;
+        self.context.outbox.rewritten.clear();
+        self.context.effort += 1;
         let result = self.perform(operation);
         self.finish_work();
+        self.context.report_emptied();
         std::mem::swap(outbox, &mut self.context.outbox);
         result
     }
@@ -104,8 +112,10 @@ impl Broker {
             Operation::ConnectionDrop { conn } => self.close_connection(self.connection_id(&conn)?, None),
             Operation::ClockAdvance { ms } => self.advance_clock(ms),
             Operation::Fire(timer) => self.fire(&timer),
-            Operation::Restart => self.restart(),
-            Operation::Crash => self.crash(),
+            Operation::Restart => self.restart(Stop::Clean),
+            Operation::Crash => self.restart(Stop::Killed),
+            Operation::PowerCut => self.restart(Stop::PowerCut),
+            Operation::PlaceholdersSet { exchanges, queues } => self.set_placeholders(&exchanges, &queues),
             Operation::Store { queue } => self.with_queue(&queue, Queue::store_oldest),
             Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
             Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),
@@ -132,9 +142,11 @@ impl Broker {
         }
     }
 
-    /// Does what one part has asked of another, in order, until all is quiet.
+    /// Does what one part has asked of another, in order, until all is quiet or it must pause.
     fn finish_work(&mut self) {
-        while let Some(work) = self.context.work.pop_front() {
+        while !self.context.must_pause()
+            && let Some(work) = self.context.work.pop_front()
+        {
             match work {
                 Work::DeadLetter(letter) => self.dead_letter(letter),
                 Work::Forward(id) => self.forward_dead_letters(id, false),
@@ -146,6 +158,11 @@ impl Broker {
                 Work::AutoAck { queue, consumer, count } => {
                     if let Some(queue) = self.queues.get_mut(queue) {
                         queue.auto_ack(consumer, count, &mut self.context);
+                    }
+                }
+                Work::Resume(id) => {
+                    if let Some(queue) = self.queues.get_mut(id) {
+                        queue.catch_up(&mut self.context);
                     }
                 }
                 Work::FailCommit(channel) => self.fail_commit(channel),

@@ -1,5 +1,6 @@
 //! What can be done to a broker.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{Message, Name, Table};
@@ -29,8 +30,17 @@ pub enum Operation {
     Fire(Timer),
     /// A clean stop and start: whatever waited to be stored is stored first.
     Restart,
-    /// A power cut and start: only what was stored survives, and no client is sent a frame.
+    /// The process is killed and starts again: only what was stored survives, and no client is sent a frame.
     Crash,
+    /// The machine loses power and starts again. It is a crash in which classic queues also lose what they
+    /// had stored, and even confirmed, but the operating system had not yet put on the disk.
+    PowerCut,
+    /// Names every exchange and queue that RabbitMQ would have but that is not simulated. Each can be bound
+    /// and routed to, and the `query_*` reads do not know it. A name that is in use is passed over.
+    PlaceholdersSet {
+        exchanges: BTreeSet<Name>,
+        queues: BTreeSet<Name>,
+    },
     /// Stores the oldest message that waits for it in this queue. Does nothing if none waits, or if
     /// the queue has no majority.
     Store {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::policy::Subject;
 use super::queue::{Entry, Queue};
-use super::{Broker, CopyId, EffectiveSettings, Message, Millis, Name, Setting, Table};
+use super::{Broker, CopyId, EffectiveSettings, Message, Millis, Name, Setting, Table, Unsimulated};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QueueStatus {
@@ -42,6 +42,8 @@ pub struct Route {
     /// Each binding of each exchange visited, in the order tried.
     pub hops: Vec<Hop>,
     pub queues: Vec<Name>,
+    /// The queues and exchanges reached that are not simulated.
+    pub not_simulated: Vec<(Name, Unsimulated)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +68,7 @@ impl Broker {
     }
 
     pub fn query_has_exchange(&self, exchange: &str) -> bool {
-        self.exchanges.named(exchange).is_some()
+        self.simulated_exchange(exchange).is_some()
     }
 
     pub fn query_has_connection(&self, conn: &str) -> bool {
@@ -78,7 +80,7 @@ impl Broker {
     }
 
     pub fn query_queue(&self, queue: &str) -> Option<QueueStatus> {
-        let queue = self.queues.named(queue)?;
+        let queue = self.simulated_queue(queue)?;
         let active = queue.consumers.active().filter(|_| queue.settings.single_active_consumer);
         Some(QueueStatus {
             ready: queue.ready.len(),
@@ -96,13 +98,13 @@ impl Broker {
 
     /// Up to `limit` ready messages, next out first.
     pub fn query_ready(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
-        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
+        let Some(queue) = self.simulated_queue(queue) else { return Vec::new() };
         queue.ready.preview(limit).iter().map(|entry| self.show(queue, entry)).collect()
     }
 
     /// Up to `limit` unacked messages, oldest first.
     pub fn query_unacked(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
-        let Some(queue) = self.queues.named(queue) else { return Vec::new() };
+        let Some(queue) = self.simulated_queue(queue) else { return Vec::new() };
         queue.held.values().take(limit).map(|entry| self.show(queue, entry)).collect()
     }
 
@@ -118,12 +120,12 @@ impl Broker {
     }
 
     pub fn query_settings(&self, queue: &str) -> Option<&EffectiveSettings> {
-        self.queues.named(queue).map(|queue| &*queue.settings)
+        self.simulated_queue(queue).map(|queue| &*queue.settings)
     }
 
     /// The one setting that an exchange has.
     pub fn query_alternate_exchange(&self, exchange: &str) -> Option<&Setting> {
-        self.exchanges.named(exchange)?.alternate.as_ref()
+        self.simulated_exchange(exchange)?.alternate.as_ref()
     }
 
     pub fn query_queue_settings(&self, queue: &str) -> Vec<Setting> {
@@ -136,11 +138,11 @@ impl Broker {
 
     /// Names of the policies that match a queue, the one in force first.
     pub fn query_queue_policies(&self, queue: &str) -> Vec<Name> {
-        self.policy_names(queue, self.queues.named(queue).map(|queue| queue.declared.subject()))
+        self.policy_names(queue, self.simulated_queue(queue).map(|queue| queue.declared.subject()))
     }
 
     pub fn query_exchange_policies(&self, exchange: &str) -> Vec<Name> {
-        self.policy_names(exchange, self.exchanges.named(exchange).map(|_| Subject::Exchange))
+        self.policy_names(exchange, self.simulated_exchange(exchange).map(|_| Subject::Exchange))
     }
 
     fn policy_names(&self, name: &str, subject: Option<Subject>) -> Vec<Name> {

@@ -3,8 +3,30 @@
 use super::refusal::Code;
 use super::{Broker, Frame, Removal, Reply, RequeueCause};
 
+/// The effort that a restart may spend beyond an ordinary operation's. If it pauses all the same, the rest
+/// of its dead letters are routed once every queue has started.
+const RESTART_EFFORT: u64 = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Clean,
+    Killed,
+    PowerCut,
+}
+
 impl Broker {
-    pub(super) fn restart(&mut self) {
+    pub(super) fn restart(&mut self, stop: Stop) {
+        let pause_at = self.context.pause_at;
+        self.context.pause_at = pause_at.map(|pause_at| pause_at + RESTART_EFFORT);
+        self.finish_work();
+        match stop {
+            Stop::Clean => self.shut_down(),
+            Stop::Killed | Stop::PowerCut => self.crash(stop),
+        }
+        self.context.pause_at = pause_at;
+    }
+
+    fn shut_down(&mut self) {
         self.store_everything();
         let close =
             Code::ConnectionForced.close("broker forced connection closure with reason 'shutdown'", (0, 0));
@@ -19,22 +41,22 @@ impl Broker {
         self.drop_clients();
         self.store_everything();
         for id in self.queues.ids() {
-            self.queues[id].lose_memory(&mut self.context);
+            self.queues[id].lose_memory(Stop::Clean, &mut self.context);
         }
-        self.start_again(false, last_frames);
+        self.start_again(Stop::Clean, last_frames);
     }
 
-    pub(super) fn crash(&mut self) {
+    fn crash(&mut self, stop: Stop) {
         let last_frames = self.context.outbox.frames.len();
         self.drop_transient_queues();
         for id in self.queues.ids() {
             let queue = &mut self.queues[id];
             queue.had_consumers = false;
             queue.regain_all_replicas();
-            queue.lose_memory(&mut self.context);
+            queue.lose_memory(stop, &mut self.context);
         }
         self.drop_clients();
-        self.start_again(true, last_frames);
+        self.start_again(stop, last_frames);
     }
 
     fn store_everything(&mut self) {
@@ -69,7 +91,7 @@ impl Broker {
         self.connections = Default::default();
     }
 
-    fn start_again(&mut self, crashed: bool, last_frames: usize) {
+    fn start_again(&mut self, stop: Stop, last_frames: usize) {
         self.finish_work();
         self.context.outbox.frames.truncate(last_frames);
         // Classic queues start first, and what they dead-letter to a quorum queue meanwhile is lost
@@ -78,7 +100,7 @@ impl Broker {
             self.context.quorum_queues_stopped = !quorum;
             for id in self.queues.ids() {
                 if self.queues[id].is_quorum() == quorum {
-                    self.queues[id].start_again(crashed, &mut self.context);
+                    self.queues[id].start_again(stop, &mut self.context);
                 }
             }
             self.finish_work();

@@ -63,6 +63,10 @@ impl Context {
 impl Broker {
     /// When a timer will next do something. Constant time: a scheduler asks after every operation.
     pub fn query_next_deadline(&self) -> Option<Millis> {
+        if self.context.is_paused() { Some(self.context.now) } else { self.next_timer_at() }
+    }
+
+    fn next_timer_at(&self) -> Option<Millis> {
         self.context.deadlines.earliest().map(|deadline| deadline.max(self.context.now))
     }
 
@@ -103,7 +107,11 @@ impl Broker {
     pub(super) fn advance_clock(&mut self, ms: u64) {
         // Keeping far from the end of time keeps every deadline after the present.
         let end = self.context.now.after(ms).min(Millis(u64::MAX / 2));
-        while let Some(deadline) = self.query_next_deadline().filter(|deadline| *deadline <= end) {
+        self.finish_work();
+        while !self.context.must_pause()
+            && let Some(deadline) = self.next_timer_at().filter(|deadline| *deadline <= end)
+        {
+            self.context.effort += 1;
             self.context.now = deadline;
             let owner = self.context.deadlines.earliest_owner();
             if owner % 2 == 1 {

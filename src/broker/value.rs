@@ -54,7 +54,20 @@ impl From<i64> for FieldValue {
     }
 }
 
+/// About how much memory a clone of the table takes in wasm. Its texts are shared, and do not count.
+pub fn table_bytes(table: &Table) -> u64 {
+    280 + table.values().map(|value| 32 + value.clone_bytes()).sum::<u64>()
+}
+
 impl FieldValue {
+    fn clone_bytes(&self) -> u64 {
+        16 + match self {
+            Self::Array(items) => items.iter().map(Self::clone_bytes).sum(),
+            Self::Table(table) => table_bytes(table),
+            _ => 0,
+        }
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(number) = self { Some(*number) } else { None }
     }

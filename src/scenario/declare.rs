@@ -57,9 +57,19 @@ impl Rehearsal {
 }
 
 impl Scenario {
-    /// A broker that holds the simulated part of the topology, or the first thing RabbitMQ would refuse.
+    /// A broker that holds the topology, with placeholders for what is not simulated, or the first thing RabbitMQ would refuse.
     pub fn declared(&self) -> Result<Broker, Problem> {
         self.declare_under(&self.policies)
+    }
+
+    /// Gives a broker a placeholder for each exchange and queue that exists but is not simulated.
+    pub fn placeholders(&self) -> Operation {
+        let exchanges = self.exchanges.iter().filter(|it| !it.missing && !it.is_simulated());
+        let queues = self.queues.iter().filter(|it| !it.missing && !it.is_simulated());
+        Operation::PlaceholdersSet {
+            exchanges: exchanges.map(|it| it.name.clone()).collect(),
+            queues: queues.map(|it| it.name.clone()).collect(),
+        }
     }
 
     pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
@@ -87,9 +97,11 @@ impl Scenario {
                 absent.insert(NodeKind::Queue.named(&queue.name));
             }
         }
+        rehearsal.apply(self.placeholders()).map_err(|text| Problem::new("", text))?;
         for (index, binding) in self.bindings.iter().enumerate() {
+            let answer = rehearsal.declare(binding.declaration());
             if !binding.ends().iter().any(|end| absent.contains(end)) {
-                rehearsal.declare(binding.declaration()).map_err(|text| refused("bindings", index, text))?;
+                answer.map_err(|text| refused("bindings", index, text))?;
             }
         }
         Ok(rehearsal.broker)

@@ -14,6 +14,8 @@ pub const SUBSCRIPTIONS: usize = 50_000;
 pub const POLICIES: usize = 1000;
 /// Policies times queues and exchanges: each pair is a pattern to match.
 pub const POLICY_MATCHES: usize = 1_000_000;
+/// The instructions of all policies' patterns, times queues and exchanges. `^orders\.` has eight.
+pub const PATTERN_WORK: usize = 50_000_000;
 pub const NOTES: usize = 10_000;
 pub const FAULTS: usize = 10_000;
 /// A name, a routing key or a text property: AMQP's short string.

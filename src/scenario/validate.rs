@@ -7,7 +7,7 @@ use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
     Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
-use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table};
+use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, pattern_size};
 
 type Checked = Result<(), Problem>;
 
@@ -87,6 +87,9 @@ impl Scenario {
             table("arguments", &binding.arguments)
         })?;
         check_policies(&self.policies)?;
+        let instructions = self.policies.iter().filter(|it| it.simulated).map(|it| pattern_size(&it.pattern));
+        let work = instructions.sum::<usize>().saturating_mul(self.exchanges.len() + self.queues.len());
+        at_most("policies", work, limits::PATTERN_WORK, "pattern steps over all queues and exchanges")?;
         each("publishers", &self.publishers, |publisher| names.check_publisher(publisher))?;
         each("consumers", &self.consumers, |consumer| names.check_consumer(consumer))?;
         each("faults", &self.faults, |fault| names.check_fault(fault))?;

@@ -102,3 +102,31 @@ fn the_clock_can_run_to_its_end_while_a_dead_letter_is_retried() {
     lab.apply(Operation::ClockAdvance { ms: u64::MAX });
     assert_eq!(lab.ready("dead"), ["m1"]);
 }
+
+#[test]
+fn many_bindings_and_subscriptions_come_and_go_one_by_one() {
+    const MANY: i64 = 20_000;
+    let mut lab = Lab::with_queue(Storage::Immediate, json!({}));
+    let bind = |n: i64| Bind {
+        source: "amq.headers".into(),
+        destination: "q".into(),
+        arguments: [("tenant".into(), n.into())].into(),
+        ..Default::default()
+    };
+    (0..MANY).for_each(|n| drop(lab.send("admin", Method::QueueBind(bind(n)))));
+    (0..MANY).step_by(2).for_each(|n| drop(lab.send("admin", Method::QueueUnbind(bind(n)))));
+    for tenant in [0, 1, MANY - 2, MANY - 1] {
+        lab.publish_to("amq.headers", "", json!({"headers": {"tenant": tenant}}));
+    }
+    assert_eq!(lab.ready("q"), ["m2", "m4"]);
+
+    let names: Vec<Name> = (0..MANY).map(|n| format!("q{n}").into()).collect();
+    for name in &names {
+        lab.queue(name, json!({}));
+        lab.send("ann", Method::BasicConsume(Consume { queue: name.clone(), ..Default::default() }));
+    }
+    for queue in names {
+        let frames = lab.send("admin", Method::QueueDelete { queue, if_unused: false, if_empty: false });
+        assert_eq!(frames, ["admin queue.delete-ok", "ann basic.cancel"]);
+    }
+}

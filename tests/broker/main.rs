@@ -1,6 +1,7 @@
 //! The broker beyond what a recording can show: invariants, deferred storage, reads and hostile input.
 
 mod arbitrary;
+mod effort;
 mod extremes;
 mod json;
 mod lab;

@@ -214,6 +214,20 @@ fn copies_prefetch_and_confirms_add_up_with_deferred_storage() {
 }
 
 #[test]
+fn nothing_goes_missing_when_operations_pause_and_others_come_between() {
+    for seed in seeds().map(Seed) {
+        let (mut run, mut arbitrary) = (Run::new(Storage::Deferred), Arbitrary::new(seed.0));
+        for step in 0..STEPS as u64 {
+            run.broker.pause_after(Some(step % 5));
+            run.apply(run.next(&mut arbitrary));
+        }
+        run.broker.pause_after(None);
+        run.store_everything();
+        run.check_every_copy_is_accounted_for();
+    }
+}
+
+#[test]
 fn a_clone_is_untouched_by_what_follows_and_repeats_it() {
     for seed in seeds().map(Seed) {
         let (mut run, mut arbitrary) = (Run::new(Storage::Deferred), Arbitrary::new(seed.0));

@@ -120,3 +120,33 @@ fn a_crash_loses_an_at_most_once_dead_letter_but_not_an_at_least_once_one() {
         assert_eq!(lab.ready("dead"), kept, "{strategy}");
     }
 }
+
+#[test]
+fn a_power_cut_loses_what_a_classic_queue_confirmed_since_the_last_writeback() {
+    let mut lab = deferred(json!({}));
+    for _ in 0..2 {
+        lab.apply(Operation::ClockAdvance { ms: 20_000 });
+        lab.publish();
+        assert_eq!(lab.store("q").len(), 1, "it is confirmed");
+    }
+    let after = |operations: &[Operation]| {
+        let mut lab = lab.clone();
+        operations.iter().for_each(|operation| drop(lab.apply(operation.clone())));
+        lab.apply(Operation::PowerCut);
+        lab.removals()
+    };
+    assert_eq!(after(&[]), [(2, Removal::NotSynced)]);
+    assert_eq!(after(&[Operation::Crash]), [(2, Removal::NotSynced)]);
+    assert_eq!(after(&[Operation::Restart]), []);
+    assert_eq!(after(&[Operation::ClockAdvance { ms: 20_000 }]), []);
+}
+
+#[test]
+fn a_power_cut_loses_nothing_that_a_quorum_queue_confirmed() {
+    let mut lab = deferred(quorum());
+    lab.publish();
+    lab.store("q");
+    lab.publish();
+    lab.apply(Operation::PowerCut);
+    assert_eq!((lab.removals(), lab.ready("q")), (vec![(2, Removal::NotYetStored)], vec!["m1".to_owned()]));
+}

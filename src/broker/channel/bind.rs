@@ -72,7 +72,10 @@ impl Broker {
             false => Destination::Exchange(exchange(name)?),
         };
         let Bind { routing_key, arguments, .. } = bind;
-        Ok((source, Binding { destination, destination_name: name.clone(), routing_key, arguments }))
+        Ok((
+            source,
+            Binding { destination, destination_name: name.clone(), routing_key, arguments: arguments.into() },
+        ))
     }
 
     fn check_access(&self, channel: ChannelId, binding: &Binding) -> Outcome {

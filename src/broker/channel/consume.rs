@@ -1,5 +1,9 @@
 //! `basic.consume`, `basic.cancel` and `basic.get`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use super::direct_reply::{DIRECT_REPLY_TO, addressee};
 use super::{ChannelId, Subscription};
 use crate::broker::context::Context;
@@ -23,7 +27,7 @@ impl Broker {
         let Consume { queue: name, consumer_tag, no_ack, exclusive, arguments } = consume;
         let channel = &self.context.channels[id];
         let name = channel.queue_meant(name)?;
-        if channel.subscriptions.iter().any(|subscription| subscription.consumer_tag == consumer_tag) {
+        if channel.subscriptions.contains_key(&consumer_tag) {
             return Err(Code::NotAllowed.because(format!("attempt to reuse consumer tag '{consumer_tag}'")));
         }
         if &*name == DIRECT_REPLY_TO {
@@ -53,7 +57,8 @@ impl Broker {
         let consumer =
             Consumer::new(self.context.serial(), id, consumer_tag.clone(), no_ack, priority, prefetch_count);
         let consumer = self.queues[queue].subscribe(consumer, exclusive, &mut self.context);
-        self.context.channels[id].subscriptions.push(Subscription { consumer_tag, queue, consumer });
+        Rc::make_mut(&mut self.context.channels[id].subscriptions)
+            .insert(consumer_tag, Subscription { queue, consumer });
         Ok(())
     }
 
@@ -63,12 +68,14 @@ impl Broker {
         if channel.reply_consumer.take_if(|consumer| consumer.tag == *consumer_tag).is_some() {
             return;
         }
-        let Some(at) = channel.subscriptions.iter().position(|other| other.consumer_tag == *consumer_tag)
+        let Some(Subscription { queue, consumer }) =
+            Rc::make_mut(&mut channel.subscriptions).remove(consumer_tag)
         else {
             return;
         };
-        let Subscription { queue, consumer, .. } = channel.subscriptions.remove(at);
-        if channel.subscriptions.iter().all(|other| other.queue != queue) {
+        if channel.limiter.suspended.contains(&queue)
+            && channel.subscriptions.values().all(|other| other.queue != queue)
+        {
             channel.limiter.suspended.retain(|other| *other != queue);
         }
         self.queues[queue].consumers.retire(consumer);
@@ -102,15 +109,18 @@ impl Broker {
 }
 
 impl Context {
-    /// Tells a channel's consumers, in order of tag, that their queue is gone.
-    pub fn cancel_subscriptions(&mut self, id: ChannelId, queue: QueueId) {
-        self.channels[id].limiter.suspended.retain(|other| *other != queue);
-        loop {
-            let subscriptions = &mut self.channels[id].subscriptions;
-            let on_queue = (0..subscriptions.len()).filter(|at| subscriptions[*at].queue == queue);
-            let Some(at) = on_queue.min_by_key(|at| &subscriptions[*at].consumer_tag) else { return };
-            let consumer_tag = subscriptions.remove(at).consumer_tag;
-            self.send(id, Reply::BasicCancel { consumer_tag });
+    /// Tells a queue's consumers that it is gone: the channel with the newest consumer first, and within a
+    /// channel in order of tag.
+    pub fn cancel_subscriptions(&mut self, queue: QueueId, mut consumers: Vec<Consumer>) {
+        let newest: BTreeMap<_, _> = consumers.iter().map(|it| (it.channel, it.serial)).collect();
+        consumers.sort_by_key(|it| (Reverse(newest[&it.channel]), it.tag.clone()));
+        for Consumer { serial, channel: id, tag, .. } in consumers {
+            let channel = &mut self.channels[id];
+            channel.limiter.suspended.retain(|other| *other != queue);
+            if channel.subscriptions.get(&tag).is_some_and(|it| it.consumer == serial) {
+                Rc::make_mut(&mut channel.subscriptions).remove(&tag);
+                self.send(id, Reply::BasicCancel { consumer_tag: tag });
+            }
         }
     }
 }

@@ -57,8 +57,7 @@ impl Broker {
         self.context.answer(entry.channel, entry.serial(), true);
         let message = entry.message.clone();
         let Some((id, consumer_tag)) = self.reply_consumer(address) else {
-            let (label, exchange) = (message.label, message.exchange.clone());
-            return self.context.emit(Event::Unroutable { label, exchange, returned: false });
+            return self.context.emit(Event::ReplyDropped { label: message.label });
         };
         let channel = &mut self.context.channels[id];
         channel.last_delivery_tag += 1;

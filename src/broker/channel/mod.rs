@@ -10,6 +10,9 @@ mod publish;
 mod settle;
 mod transaction;
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 pub use direct_reply::{DIRECT_REPLY_TO, addressee};
 use limiter::Limiter;
 pub use settle::Verdict;
@@ -31,7 +34,8 @@ pub struct Channel {
     /// For consumers yet to start.
     pub prefetch_count: u16,
     pub limiter: Limiter,
-    pub subscriptions: Vec<Subscription>,
+    /// By consumer tag.
+    pub subscriptions: Rc<BTreeMap<Name, Subscription>>,
     pub reply_consumer: Option<direct_reply::ReplyConsumer>,
     pub last_delivery_tag: u64,
     /// By delivery tag.
@@ -52,7 +56,6 @@ pub struct Channel {
 
 #[derive(Clone, Debug)]
 pub struct Subscription {
-    pub consumer_tag: Name,
     pub queue: QueueId,
     pub consumer: u64,
 }
@@ -84,7 +87,7 @@ impl Channel {
             number,
             prefetch_count: 0,
             limiter: Limiter::default(),
-            subscriptions: Vec::new(),
+            subscriptions: Rc::default(),
             reply_consumer: None,
             last_delivery_tag: 0,
             unacked: Ordered::default(),

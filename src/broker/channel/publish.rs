@@ -8,7 +8,7 @@ use crate::broker::queue::{Entry, Trail};
 use crate::broker::refusal::{Code, Outcome, Quoted, Resource, precondition_failed};
 use crate::broker::routing::Routed;
 use crate::broker::settings::check_duration;
-use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Reply};
+use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Reply, Unsimulated};
 
 impl Broker {
     pub(super) fn publish(&mut self, id: ChannelId, mut message: Rc<Message>, mandatory: bool) -> Outcome {
@@ -33,6 +33,7 @@ impl Broker {
         let trail = Trail::of_publish(&mut message);
         let mut entry = Entry::new(message, trail);
         let mut routed = self.route(exchange, &entry);
+        self.note_spread_of_publish(&mut entry, &routed);
         let last_serial = self.context.last_serial;
         if self.context.channels[id].transaction.is_none() {
             self.begin_publish(id, &mut entry, mandatory, &routed);
@@ -75,6 +76,9 @@ impl Broker {
     pub(in crate::broker) fn distribute(&mut self, entry: Entry, routed: &Routed) {
         for address in &routed.reply_addresses {
             self.deliver_reply(address, &entry);
+        }
+        for exchange in &routed.placeholder_exchanges {
+            self.context.let_go(&entry, exchange, Unsimulated::Exchange);
         }
         if let Some((last, others)) = routed.queues.split_last() {
             for queue in others {

@@ -160,7 +160,9 @@ impl Broker {
         for id in self.queues.ids() {
             let queue = &self.queues[id];
             let (subject, current) = (queue.declared.subject(), &queue.policy);
-            if let Some(policy) = self.policies.successor(&queue.name, subject, current, changed) {
+            if !queue.is_placeholder
+                && let Some(policy) = self.policies.successor(&queue.name, subject, current, changed)
+            {
                 self.queues[id].set_policy(policy, &mut self.context);
             }
         }
@@ -173,6 +175,11 @@ impl Broker {
 /// Says why a policy's pattern cannot be used.
 pub fn check_pattern(pattern: &str) -> Result<(), String> {
     Pattern::new(pattern).map(drop)
+}
+
+/// How many instructions a pattern compiles to, which is what matching it against one name costs.
+pub fn pattern_size(pattern: &str) -> usize {
+    Pattern::new(pattern).map_or(0, |pattern| pattern.size())
 }
 
 /// Says why [`Operation::PolicySet`](super::Operation::PolicySet) would be refused. A key that RabbitMQ

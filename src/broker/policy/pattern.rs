@@ -72,10 +72,22 @@ impl Pattern {
         parse(source).map(Self)
     }
 
+    pub fn size(&self) -> usize {
+        size_of_program(&self.0)
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         let name = &name.as_bytes()[..name.len().min(MAX_NAME_BYTES)];
         run(&self.0, name, true) != Set::default()
     }
+}
+
+fn size_of_program(program: &[Instruction]) -> usize {
+    let inner = |instruction: &Instruction| match instruction {
+        Instruction::Look { program, .. } => size_of_program(program),
+        _ => 0,
+    };
+    program.len() + program.iter().map(inner).sum::<usize>()
 }
 
 pub fn is_word(byte: u8) -> bool {

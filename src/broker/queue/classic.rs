@@ -10,12 +10,37 @@ use crate::broker::collections::Ordered;
 use crate::broker::context::Context;
 use crate::broker::{DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
 
+/// A classic queue confirms after a write, with no `fsync` (`rabbit_classic_queue_index_v2:sync`). Linux
+/// leaves a write in memory for about this long, which is modelled as a flush at every multiple of it.
+const WRITEBACK_MS: u64 = 30_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Classic {
     /// When a priority queue next looks whether its head has expired.
     pub head_check: Option<Millis>,
     /// After a crash, the queue cannot know which messages up to this serial it had delivered.
     pub crashed_at_serial: u64,
+    /// The highest serial stored so far, and when the latest store was.
+    last_store: (u64, Millis),
+    /// The highest serial that was on the disk at the time of the latest store.
+    synced_through: u64,
+}
+
+impl Classic {
+    /// The highest serial that would survive a power cut now.
+    pub fn synced_through(&self, now: Millis) -> u64 {
+        let (serial, stored_at) = self.last_store;
+        if now >= stored_at.next_tick(Millis(0), WRITEBACK_MS) { serial } else { self.synced_through }
+    }
+
+    pub fn note_store(&mut self, serial: u64, now: Millis) {
+        self.synced_through = self.synced_through(now);
+        self.last_store = (serial.max(self.last_store.0), now);
+    }
+
+    pub fn note_sync(&mut self) {
+        self.synced_through = self.last_store.0;
+    }
 }
 
 impl Queue {
@@ -46,7 +71,9 @@ impl Queue {
     }
 
     fn deliver_or_keep(&mut self, entry: Entry, context: &mut Context) {
-        if let Some(consumer) = self.next_consumer(context) {
+        if !self.is_paused
+            && let Some(consumer) = self.next_consumer(context)
+        {
             return self.deliver(entry, consumer, context);
         }
         if self.settings.message_ttl_ms == Some(0) && self.settings.dead_letter_exchange.is_none() {
@@ -78,6 +105,8 @@ impl Queue {
             self.consumers.active = self.consumers.first_in_line();
         }
         while self.ready.len() > 0
+            && !self.consumers.line.is_empty()
+            && self.may_go_on(context)
             && let Some(consumer) = self.next_consumer(context)
             && let Some(entry) = self.ready.pop()
         {
@@ -211,6 +240,7 @@ impl Queue {
         let before = self.ready.len();
         while self.settings.overflow == Overflow::DropHead
             && self.settings.is_exceeded_by((self.ready.len(), self.ready.bytes()))
+            && self.may_go_on(context)
         {
             self.kill_head(DeathReason::Maxlen, context);
         }

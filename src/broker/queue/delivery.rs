@@ -46,6 +46,7 @@ impl Queue {
             Rc::make_mut(&mut message)
                 .headers_mut()
                 .insert("x-delivery-count".into(), i64::from(count).into());
+            context.note_rewrite(self.copy_id(&entry), message.rewritten_bytes());
         }
         let channel = &mut context.channels[id];
         channel.last_delivery_tag += 1;
@@ -89,7 +90,7 @@ impl Queue {
         self.ready.push(entry);
     }
 
-    pub(super) fn remove(&mut self, entry: &Entry, cause: Removal, context: &mut Context) {
+    pub(in crate::broker) fn remove(&mut self, entry: &Entry, cause: Removal, context: &mut Context) {
         self.totals.acked += u64::from(matches!(cause, Removal::Acked | Removal::AutoAcked));
         context.emit(Event::Removed { copy: self.copy_id(entry), queue: self.name.clone(), cause });
         self.spare_store(entry, context);

@@ -33,6 +33,9 @@ pub struct Trail {
     pub failures: u32,
     /// The queues that have taken an at-least-once dead letter so far.
     pub reached: Vec<Name>,
+    /// How many copies the message would have if each had branched as this one has since its last rejection.
+    /// Only queues with a dead-letter exchange count as branches. 0 means 1.
+    pub spread: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -12,6 +12,7 @@ impl Queue {
             .ready
             .head()
             .is_some_and(|head| head.expires_at <= context.now && Some(head.serial()) != newcomer)
+            && self.may_go_on(context)
         {
             self.kill_head(DeathReason::Expired, context);
         }
@@ -31,6 +32,7 @@ impl Queue {
 
     pub(super) fn kill_head(&mut self, reason: DeathReason, context: &mut Context) {
         if let Some(entry) = self.ready.pop() {
+            context.effort += 1;
             self.kill(entry, reason, context);
         }
     }

@@ -25,7 +25,7 @@ use super::collections::{Id, Ordered};
 use super::context::Context;
 use super::fingerprint::digest;
 use super::policy::InForce;
-use super::{CopyId, EffectiveSettings, Millis, Name, QueueType, Removal, Reply, RequeueCause};
+use super::{CopyId, EffectiveSettings, Millis, Name, QueueType, Removal, Reply, RequeueCause, Unsimulated};
 
 pub type QueueId = Id<Queue>;
 
@@ -47,6 +47,10 @@ pub struct Queue {
     pub had_consumers: bool,
     pub totals: Totals,
     pub kind: Kind,
+    /// It stands for a queue that is not simulated, and holds nothing.
+    pub is_placeholder: bool,
+    /// It has left dispatching, expiring or trimming unfinished, and waits to be resumed.
+    pub is_paused: bool,
     /// From when `x-expires` counts.
     last_used: Millis,
 }
@@ -90,6 +94,8 @@ impl Queue {
             unstored: Ordered::default(),
             consumers: Consumers::default(),
             had_consumers: false,
+            is_placeholder: false,
+            is_paused: false,
             totals: Totals::default(),
             last_used: context.now,
         };
@@ -157,6 +163,7 @@ impl Queue {
     /// Takes or refuses a copy, whose `place` is the serial of its publish.
     pub fn offer(&mut self, entry: Entry, context: &mut Context) {
         match self.kind {
+            _ if self.is_placeholder => context.let_go(&entry, &self.name, Unsimulated::Queue),
             Kind::Classic(_) => self.offer_classic(entry, context),
             Kind::Quorum(_) => self.offer_quorum(entry, context),
         }
@@ -211,6 +218,12 @@ impl Queue {
     /// After consumers have been retired.
     pub fn carry_on(&mut self, context: &mut Context) {
         self.last_used = context.now;
+        self.catch_up(context);
+    }
+
+    /// Does whatever trimming, expiring and dispatching is due.
+    pub fn catch_up(&mut self, context: &mut Context) {
+        self.is_paused = false;
         if let Kind::Classic(_) = self.kind {
             self.tidy_classic(context);
         }
@@ -237,24 +250,24 @@ impl Queue {
 
     pub fn purge(&mut self, context: &mut Context) -> u64 {
         let purged = self.ready.take_all();
-        purged.values().for_each(|entry| self.remove(entry, Removal::Purged, context));
+        let count = purged.len();
+        self.remove_all(purged, Removal::Purged, context);
         self.dispatch(context);
-        purged.len()
+        count
     }
 
     /// Ends everything in a queue that is being deleted. Gives the channels that held its messages.
     pub fn close(&mut self, cause: Removal, context: &mut Context) -> Vec<ChannelId> {
-        let mut consumers = std::mem::take(&mut self.consumers).all;
-        while let Some(consumer) = consumers.pop() {
-            context.cancel_subscriptions(consumer.channel, self.id);
-        }
+        context.cancel_subscriptions(self.id, std::mem::take(&mut self.consumers).all);
         let held = std::mem::take(&mut self.held);
-        let mut parts = vec![self.ready.take_all()];
+        held.values().for_each(|entry| self.remove(entry, cause, context));
+        let ready = self.ready.take_all();
+        self.remove_all(ready, cause, context);
         if let Kind::Quorum(quorum) = &mut self.kind {
-            parts.extend([std::mem::take(&mut quorum.outbound).letters, self.unstored.clone()]);
-        }
-        for entry in held.values().chain(parts.iter().flat_map(Ordered::values)) {
-            self.remove(entry, cause, context);
+            let letters = std::mem::take(&mut quorum.outbound).letters;
+            for entry in letters.values().chain(self.unstored.clone().values()) {
+                self.remove(entry, cause, context);
+            }
         }
         context.set_queue_deadline(self.id, Millis::NEVER);
         let mut holders: Vec<_> = held.values().filter_map(|entry| entry.channel).collect();

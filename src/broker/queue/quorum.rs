@@ -146,6 +146,10 @@ impl Queue {
         loop {
             self.drop_expired(context);
             let Some(serial) = self.consumers.first_in_line() else { break };
+            if self.ready.len() == 0 || !self.may_go_on(context) {
+                break;
+            }
+            context.effort += 1;
             let (Some(consumer), Some(entry)) = (self.consumers.get_mut(serial), self.ready.pop()) else {
                 break;
             };
@@ -173,7 +177,10 @@ impl Queue {
             (quorum.refusing_through, quorum.was_drained) = (None, false);
             return;
         }
-        while self.settings.overflow == Overflow::DropHead && self.settings.is_exceeded_by(self.load()) {
+        while self.settings.overflow == Overflow::DropHead
+            && self.settings.is_exceeded_by(self.load())
+            && self.may_go_on(context)
+        {
             self.kill_head(DeathReason::Maxlen, context);
         }
         let (length, bytes) = self.load();

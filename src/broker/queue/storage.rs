@@ -2,7 +2,9 @@
 
 use super::quorum::REPLICAS;
 use super::{Entry, Kind, Queue};
+use crate::broker::collections::Ordered;
 use crate::broker::context::{Context, Work};
+use crate::broker::restart::Stop;
 use crate::broker::{Event, Removal, Storage};
 
 impl Queue {
@@ -33,7 +35,7 @@ impl Queue {
     }
 
     /// A message that leaves before it is stored needs no store, and is confirmed now.
-    pub(super) fn spare_store(&mut self, entry: &Entry, context: &mut Context) {
+    pub(in crate::broker) fn spare_store(&mut self, entry: &Entry, context: &mut Context) {
         if let Some(unstored) = self.unstored.remove(entry.serial()) {
             context.answer(unstored.channel, unstored.serial(), true);
         }
@@ -61,8 +63,9 @@ impl Queue {
             replicas: self.replicas(),
         });
         let publisher = entry.channel;
-        if self.is_quorum() {
-            self.admit(entry, context);
+        match &mut self.kind {
+            Kind::Classic(classic) => classic.note_store(serial, context.now),
+            Kind::Quorum(_) => self.admit(entry, context),
         }
         context.answer(publisher, serial, true);
     }
@@ -91,15 +94,18 @@ impl Queue {
         }
     }
 
-    /// Forgets what a stop takes from a durable queue: all that is transient or not yet stored.
-    pub fn lose_memory(&mut self, context: &mut Context) {
+    /// Forgets what a stop takes from a durable queue: all that is transient or not yet safe.
+    pub fn lose_memory(&mut self, stop: Stop, context: &mut Context) {
         let unstored = std::mem::take(&mut self.unstored);
-        if self.is_quorum() {
-            return unstored.values().for_each(|entry| self.remove(entry, Removal::NotYetStored, context));
-        }
-        let loss = |entry: &Entry| match entry.message.is_persistent() {
-            true => unstored.get(entry.serial()).map(|_| Removal::NotYetStored),
-            false => Some(Removal::NotPersistent),
+        let Kind::Classic(classic) = &self.kind else {
+            return self.remove_all(unstored, Removal::NotYetStored, context);
+        };
+        let safe_through =
+            if stop == Stop::PowerCut { classic.synced_through(context.now) } else { u64::MAX };
+        let loss = |entry: &Entry| match entry.serial() {
+            _ if !entry.message.is_persistent() => Some(Removal::NotPersistent),
+            serial if unstored.get(serial).is_some() => Some(Removal::NotYetStored),
+            serial => (serial > safe_through).then_some(Removal::NotSynced),
         };
         for (serial, entry) in self.held.clone().iter() {
             if let Some(cause) = loss(entry) {
@@ -107,19 +113,30 @@ impl Queue {
                 self.remove(entry, cause, context);
             }
         }
+        if self.ready.by_place().values().all(|entry| loss(entry).is_none()) {
+            return;
+        }
+        let causes = [Removal::NotSynced, Removal::NotYetStored, Removal::NotPersistent];
+        let mut lost = causes.map(|cause| (cause, Ordered::default()));
         for entry in self.ready.take_all().values() {
-            match loss(entry) {
-                Some(cause) => self.remove(entry, cause, context),
+            let cause = loss(entry);
+            match lost.iter_mut().find(|(other, _)| Some(*other) == cause) {
+                Some((_, entries)) => entries.insert(entry.place, entry.clone()),
                 None => self.ready.push(entry.clone()),
             }
         }
+        lost.into_iter().for_each(|(cause, entries)| self.remove_all(entries, cause, context));
     }
 
-    pub fn start_again(&mut self, crashed: bool, context: &mut Context) {
+    pub fn start_again(&mut self, stop: Stop, context: &mut Context) {
         match &mut self.kind {
             Kind::Classic(classic) => {
-                if crashed {
+                if stop != Stop::Clean {
                     classic.crashed_at_serial = context.last_serial;
+                }
+                // A killed process leaves its writes with the operating system, which is in no hurry.
+                if stop != Stop::Killed {
+                    classic.note_sync();
                 }
                 self.start_classic(context);
                 self.forget_head_check();

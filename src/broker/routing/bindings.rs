@@ -1,12 +1,14 @@
 //! One exchange's bindings, indexed by key: a trie of words for a topic exchange, one level for the rest.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::ExchangeId;
 use crate::broker::queue::QueueId;
 use crate::broker::{Name, Table};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Destination {
     Queue(QueueId),
     Exchange(ExchangeId),
@@ -21,12 +23,12 @@ impl Destination {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Binding {
     pub destination: Destination,
     pub destination_name: Name,
     pub routing_key: Name,
-    pub arguments: Table,
+    pub arguments: Rc<Table>,
 }
 
 /// The root is nobody's child.
@@ -39,32 +41,29 @@ struct Node {
     hash: usize,
     /// It was reached by `#`, which takes any number of words.
     repeats: bool,
-    /// In order of destination.
     bindings: Vec<Binding>,
-}
-
-impl Node {
-    fn bound_to(&self, destination: Destination) -> std::ops::Range<usize> {
-        let below = |index| self.bindings.partition_point(|binding| binding.destination.index() < index);
-        below(destination.index())..below(destination.index() + 1)
-    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Bindings {
     topic: bool,
     nodes: Vec<Node>,
-    len: usize,
+    /// Each binding's node, and its place among that node's bindings.
+    places: FxHashMap<Binding, (usize, usize)>,
     removals: usize,
 }
 
 impl Bindings {
     pub fn new(topic: bool) -> Self {
-        Self { topic, nodes: vec![Node::default()], len: 0, removals: 0 }
+        Self { topic, nodes: vec![Node::default()], places: FxHashMap::default(), removals: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.places.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Binding> {
@@ -76,8 +75,7 @@ impl Bindings {
     }
 
     pub fn contains(&self, binding: &Binding) -> bool {
-        let node = self.find(&binding.routing_key).map(|node| &self.nodes[node]);
-        node.is_some_and(|node| node.bindings[node.bound_to(binding.destination)].contains(binding))
+        self.places.contains_key(binding)
     }
 
     pub fn insert(&mut self, binding: Binding) {
@@ -95,48 +93,45 @@ impl Bindings {
                 self.nodes.push(Node { repeats: word == "#", ..Node::default() });
             }
         }
-        let node = &mut self.nodes[node];
-        node.bindings.insert(node.bound_to(binding.destination).end, binding);
-        self.len += 1;
+        let bindings = &mut self.nodes[node].bindings;
+        self.places.insert(binding.clone(), (node, bindings.len()));
+        bindings.push(binding);
     }
 
-    /// Removes one binding to `destination` with this key: that with these arguments, if any are given.
-    pub fn remove(
-        &mut self,
-        key: &str,
-        destination: Destination,
-        arguments: Option<&Table>,
-    ) -> Option<Binding> {
-        let node = self.find(key)?;
-        let node = &mut self.nodes[node];
-        let at = node
-            .bound_to(destination)
-            .rfind(|at| arguments.is_none_or(|a| *a == node.bindings[*at].arguments))?;
-        let removed = node.bindings.remove(at);
-        self.len -= 1;
+    /// Says whether it was there.
+    pub fn remove(&mut self, binding: &Binding) -> bool {
+        let Some((node, at)) = self.places.remove(binding) else { return false };
+        let bindings = &mut self.nodes[node].bindings;
+        bindings.swap_remove(at);
+        if let Some(moved) = bindings.get(at) {
+            self.places.insert(moved.clone(), (node, at));
+        }
         self.removals += 1;
         // Nodes outlive their bindings, so start afresh once most may be empty.
-        if self.removals > self.len {
+        if self.removals > self.len() {
             let old = std::mem::replace(self, Self::new(self.topic));
             old.nodes.into_iter().flat_map(|node| node.bindings).for_each(|binding| self.insert(binding));
         }
-        Some(removed)
+        true
     }
 
     fn find(&self, key: &str) -> Option<usize> {
         words(key, self.topic).try_fold(0, |node, word| self.nodes[node].children.get(word).copied())
     }
 
-    /// Follows every pattern at once, so that each word costs at most one step per node.
+    /// Follows every pattern at once, so that each word costs at most one step per node. Gives the
+    /// number of those steps.
     pub fn match_topic<'a>(
         &'a self,
         key: &str,
         frontier: &mut Vec<usize>,
         found: &mut impl FnMut(&'a Binding),
-    ) {
+    ) -> usize {
+        let mut visited = 0;
         self.enter(0, frontier);
         for word in words(key, true) {
             let reached = frontier.len();
+            visited += reached;
             for at in 0..reached {
                 let node = &self.nodes[frontier[at]];
                 if node.repeats {
@@ -153,6 +148,7 @@ impl Bindings {
             frontier.dedup();
         }
         frontier.drain(..).flat_map(|node| &self.nodes[node].bindings).for_each(found);
+        visited
     }
 
     /// A `#` may match no word, so whoever reaches a node reaches those behind it.

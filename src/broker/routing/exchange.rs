@@ -55,12 +55,21 @@ pub struct Exchange {
     pub policy: InForce,
     pub alternate: Option<Setting>,
     pub bindings: Bindings,
+    /// It stands for an exchange that is not simulated, and routes nothing on.
+    pub is_placeholder: bool,
 }
 
 impl Exchange {
     pub fn new(kind: ExchangeKind, declared: ExchangeDeclare, policy: InForce) -> Self {
         let bindings = Bindings::new(kind == ExchangeKind::Topic);
-        let mut exchange = Self { kind, declared, policy: InForce::default(), alternate: None, bindings };
+        let mut exchange = Self {
+            kind,
+            declared,
+            policy: InForce::default(),
+            alternate: None,
+            bindings,
+            is_placeholder: false,
+        };
         exchange.set_policy(policy);
         exchange
     }
@@ -101,23 +110,31 @@ impl Exchange {
         }))
     }
 
-    /// A binding may be found once for each of the message's keys.
+    /// A binding may be found once for each of the message's keys. Gives how many things it looked at
+    /// beside those it found.
     pub fn matching<'a>(
         &'a self,
         entry: &Entry,
         frontier: &mut Vec<usize>,
         found: &mut impl FnMut(&'a Binding),
-    ) {
+    ) -> usize {
         let bindings = &self.bindings;
         match self.kind {
-            ExchangeKind::Direct => entry.keys().flat_map(|key| bindings.with_key(key)).for_each(found),
-            ExchangeKind::Fanout => bindings.iter().for_each(found),
-            ExchangeKind::Topic => entry.keys().for_each(|key| bindings.match_topic(key, frontier, found)),
+            ExchangeKind::Direct => {
+                entry.keys().flat_map(|key| bindings.with_key(key)).for_each(found);
+                entry.keys().count()
+            }
+            ExchangeKind::Fanout => {
+                bindings.iter().for_each(found);
+                0
+            }
+            ExchangeKind::Topic => entry.keys().map(|key| bindings.match_topic(key, frontier, found)).sum(),
             ExchangeKind::Headers => {
                 bindings
                     .iter()
                     .filter(|binding| headers_match(&binding.arguments, &entry.message))
                     .for_each(found);
+                bindings.len()
             }
         }
     }

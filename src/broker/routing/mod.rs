@@ -4,6 +4,7 @@ mod bindings;
 mod exchange;
 mod route;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use bindings::{Binding, Destination};
@@ -13,7 +14,7 @@ pub use route::{Routed, Scratch};
 use super::collections::{Id, Named};
 use super::fingerprint::digest;
 use super::policy::{InForce, Policies, Subject};
-use super::{ExchangeDeclare, ExchangeKind, Name};
+use super::{ExchangeDeclare, ExchangeKind};
 
 /// The exchanges that every virtual host has besides the default one.
 pub const BUILT_IN_EXCHANGES: [(&str, ExchangeKind); 6] = [
@@ -30,8 +31,8 @@ pub type ExchangeId = Id<Exchange>;
 #[derive(Clone, Debug)]
 pub struct Exchanges {
     exchanges: Named<Exchange>,
-    /// For each destination, the source and key of its bindings. Those of a deleted source linger harmlessly.
-    inbound: Vec<Vec<(ExchangeId, Name)>>,
+    /// For each destination, its bindings with their sources. Those of a deleted source linger harmlessly.
+    inbound: Vec<BTreeSet<(ExchangeId, Binding)>>,
     /// The sum of the digests of every exchange and binding.
     pub digest: u64,
 }
@@ -81,16 +82,13 @@ impl Exchanges {
 
     pub fn bind(&mut self, source: ExchangeId, binding: Binding) {
         self.digest = self.digest.wrapping_add(binding_digest(&self.exchanges[source], &binding));
-        self.inbound(binding.destination).push((source, binding.routing_key.clone()));
+        self.inbound(binding.destination).insert((source, binding.clone()));
         self.exchanges[source].bindings.insert(binding);
     }
 
     pub fn unbind(&mut self, source: ExchangeId, binding: &Binding) {
-        let inbound = self.inbound(binding.destination);
-        if let Some(at) = inbound.iter().rposition(|(id, key)| *id == source && *key == binding.routing_key) {
-            inbound.swap_remove(at);
-        }
-        if self.remove_binding(source, &binding.routing_key, binding.destination, Some(&binding.arguments)) {
+        self.inbound(binding.destination).remove(&(source, binding.clone()));
+        if self.remove_binding(source, binding) {
             self.unbind_all(Destination::Exchange(source));
         }
     }
@@ -99,8 +97,8 @@ impl Exchanges {
     pub fn unbind_all(&mut self, destination: Destination) {
         let mut gone = vec![destination];
         while let Some(destination) = gone.pop() {
-            for (source, key) in std::mem::take(self.inbound(destination)) {
-                if self.remove_binding(source, &key, destination, None) {
+            for (source, binding) in std::mem::take(self.inbound(destination)) {
+                if self.remove_binding(source, &binding) {
                     gone.push(Destination::Exchange(source));
                 }
             }
@@ -117,16 +115,12 @@ impl Exchanges {
     }
 
     /// Says whether the source was deleted with it.
-    fn remove_binding(
-        &mut self,
-        source: ExchangeId,
-        key: &str,
-        destination: Destination,
-        arguments: Option<&super::Table>,
-    ) -> bool {
+    fn remove_binding(&mut self, source: ExchangeId, binding: &Binding) -> bool {
         let Some(exchange) = self.exchanges.get_mut(source) else { return false };
-        let Some(binding) = exchange.bindings.remove(key, destination, arguments) else { return false };
-        self.digest = self.digest.wrapping_sub(binding_digest(exchange, &binding));
+        if !exchange.bindings.remove(binding) {
+            return false;
+        }
+        self.digest = self.digest.wrapping_sub(binding_digest(exchange, binding));
         let unused = exchange.declared.auto_delete && exchange.bindings.is_empty();
         if unused {
             self.remove(source);
@@ -141,9 +135,9 @@ impl Exchanges {
         self.exchanges.take(&exchange.declared.exchange.clone());
     }
 
-    fn inbound(&mut self, destination: Destination) -> &mut Vec<(ExchangeId, Name)> {
+    fn inbound(&mut self, destination: Destination) -> &mut BTreeSet<(ExchangeId, Binding)> {
         if self.inbound.len() <= destination.index() {
-            self.inbound.resize(destination.index() + 1, Vec::new());
+            self.inbound.resize(destination.index() + 1, BTreeSet::new());
         }
         &mut self.inbound[destination.index()]
     }

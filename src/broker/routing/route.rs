@@ -6,7 +6,10 @@ use super::{Binding, Destination, Exchange, ExchangeId, Exchanges};
 use crate::broker::channel::addressee;
 use crate::broker::collections::Named;
 use crate::broker::queue::{Entry, Queue, QueueId, Trail};
-use crate::broker::{Broker, Hop, Message, Name, Route, Via};
+use crate::broker::{Broker, Hop, Message, Name, Route, Table, Unsimulated, Via};
+
+/// Looking at this many bindings counts as one unit of effort.
+const BINDINGS_PER_EFFORT: usize = 8;
 
 /// Where routing starts.
 #[derive(Clone, Copy, Debug)]
@@ -19,11 +22,12 @@ pub enum Origin {
 pub struct Routed {
     pub queues: Vec<QueueId>,
     pub reply_addresses: Vec<Name>,
+    pub placeholder_exchanges: Vec<Name>,
 }
 
 impl Routed {
     pub fn len(&self) -> usize {
-        self.queues.len() + self.reply_addresses.len()
+        self.queues.len() + self.reply_addresses.len() + self.placeholder_exchanges.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -37,6 +41,8 @@ pub struct Scratch {
     pub spare_queues: Vec<QueueId>,
     frontier: Vec<usize>,
     indices: Vec<usize>,
+    /// Bindings, keys and exchanges looked at for the message in hand.
+    looked_at: usize,
 }
 
 struct Explanation {
@@ -63,20 +69,21 @@ struct Router<'a> {
 
 impl Router<'_> {
     fn route(mut self, origin: Origin, entry: &Entry) -> Routed {
-        let mut reply_addresses = Vec::new();
+        let (mut reply_addresses, mut placeholder_exchanges) = (Vec::new(), Vec::new());
         match origin {
             Origin::DefaultExchange => self.route_by_name(entry, &mut reply_addresses),
-            Origin::Exchange(id) => self.route_by_bindings(id, entry),
+            Origin::Exchange(id) => self.route_by_bindings(id, entry, &mut placeholder_exchanges),
         }
         let Scratch { spare_queues, indices, .. } = self.scratch;
         indices.sort_unstable();
         indices.dedup();
         spare_queues.extend(indices.drain(..).map(QueueId::at));
-        Routed { queues: std::mem::take(spare_queues), reply_addresses }
+        Routed { queues: std::mem::take(spare_queues), reply_addresses, placeholder_exchanges }
     }
 
     fn route_by_name(&mut self, entry: &Entry, reply_addresses: &mut Vec<Name>) {
         for key in entry.keys() {
+            self.scratch.looked_at += 1;
             let queue = self.queues.id(key);
             let is_reply = queue.is_none() && addressee(key).is_some();
             self.scratch.indices.extend(queue.map(QueueId::index));
@@ -90,22 +97,26 @@ impl Router<'_> {
         }
     }
 
-    fn route_by_bindings(&mut self, first: ExchangeId, entry: &Entry) {
+    fn route_by_bindings(&mut self, first: ExchangeId, entry: &Entry, placeholders: &mut Vec<Name>) {
         let (mut seen, mut to_visit) = (Vec::new(), Vec::new());
         let mut next = Some(first);
-        while let Some(id) = next {
+        while let Some(id) = next.take().or_else(|| to_visit.pop()) {
             let exchange = &self.exchanges[id];
+            if exchange.is_placeholder {
+                placeholders.push(exchange.declared.exchange.clone());
+                continue;
+            }
             let mut reach = |other: ExchangeId| {
                 seen.resize(seen.len().max(other.index() + 1), false);
                 if other != first && !std::mem::replace(&mut seen[other.index()], true) {
                     to_visit.push(other);
                 }
             };
-            let (mut matched, mut explained) = (false, Vec::new());
+            let (mut matched, mut explained) = (0, Vec::new());
             let explaining = self.explanation.is_some();
             let Scratch { frontier, indices, .. } = self.scratch;
-            exchange.matching(entry, frontier, &mut |binding| {
-                matched = true;
+            let passed_over = exchange.matching(entry, frontier, &mut |binding| {
+                matched += 1;
                 match binding.destination {
                     Destination::Queue(queue) => indices.push(queue.index()),
                     Destination::Exchange(other) => reach(other),
@@ -114,9 +125,10 @@ impl Router<'_> {
                     explained.push(binding);
                 }
             });
+            self.scratch.looked_at += 1 + matched + passed_over;
             // A match counts even if it leads nowhere (`routing-4`).
             let alternate =
-                exchange.alternate.as_ref().filter(|_| !matched).and_then(|it| it.value.as_text());
+                exchange.alternate.as_ref().filter(|_| matched == 0).and_then(|it| it.value.as_text());
             let alternate = alternate.map(|name| (name, self.exchanges.id(name)));
             if let Some((_, Some(other))) = alternate {
                 reach(other);
@@ -129,7 +141,6 @@ impl Router<'_> {
                     });
                 }
             }
-            next = to_visit.pop();
         }
     }
 }
@@ -175,7 +186,7 @@ impl Explanation {
                 found.is_ok(),
                 || Via::Binding {
                     routing_key: binding.routing_key.clone(),
-                    arguments: binding.arguments.clone(),
+                    arguments: Table::clone(&binding.arguments),
                 },
             );
         }
@@ -185,8 +196,11 @@ impl Explanation {
 impl Broker {
     pub(in crate::broker) fn route(&mut self, origin: Origin, entry: &Entry) -> Routed {
         let scratch = &mut self.context.scratch;
-        Router { exchanges: &self.exchanges, queues: &self.queues, scratch, explanation: None }
-            .route(origin, entry)
+        let router = Router { exchanges: &self.exchanges, queues: &self.queues, scratch, explanation: None };
+        let routed = router.route(origin, entry);
+        self.context.effort +=
+            (std::mem::take(&mut self.context.scratch.looked_at) / BINDINGS_PER_EFFORT) as u64;
+        routed
     }
 
     /// Explains routing by the same matching that publishes use. `misses` includes the bindings that do
@@ -203,7 +217,17 @@ impl Broker {
             explanation: Some(&mut explanation),
         };
         let routed = router.route(origin, &Entry::new(message, trail));
-        let queues = routed.queues.iter().map(|queue| self.queues[*queue].name.clone());
-        Route { hops: explanation.hops, queues: queues.chain(routed.reply_addresses).collect() }
+        let mut route = Route { hops: explanation.hops, ..Route::default() };
+        for queue in routed.queues.iter().map(|id| &self.queues[*id]) {
+            match queue.is_placeholder {
+                true => route.not_simulated.push((queue.name.clone(), Unsimulated::Queue)),
+                false => route.queues.push(queue.name.clone()),
+            }
+        }
+        route.queues.extend(routed.reply_addresses);
+        route
+            .not_simulated
+            .extend(routed.placeholder_exchanges.into_iter().map(|it| (it, Unsimulated::Exchange)));
+        route
     }
 }

@@ -86,6 +86,7 @@ fn why(cause: Trail<'_>) -> Option<&'static str> {
             Removal::NotPersistent => "not been published as persistent",
             Removal::QueueNotDurable => "been in a queue that is not durable",
             Removal::NotYetStored => "not been stored yet",
+            Removal::NotSynced => "been written, but had not reached the disk",
             Removal::QueueDeleted { .. } => "been in a queue that was deleted",
             Removal::Died { .. } => "been dead-lettered, and reached no other queue",
             Removal::Acked | Removal::AutoAcked | Removal::Purged => return None,

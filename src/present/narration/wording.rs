@@ -1,6 +1,6 @@
 //! One sentence for each event, read on its own.
 
-use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause};
+use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause, Unsimulated};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
 use crate::scenario::FaultKind;
@@ -93,6 +93,8 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
     use broker::Event::*;
     match event {
         Unroutable { .. } => (Warn, "unroutable"),
+        ReplyDropped { .. } => (Warn, "reply dropped"),
+        NotSimulated { .. } => (Warn, "not simulated"),
         Refused { .. } => (Warn, "queue full"),
         Enqueued { dead_letter_from: None, .. } => (Plain, "routed"),
         Enqueued { .. } => (Warn, "dead letter"),
@@ -194,6 +196,11 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
         {
             say("The broker passed {} straight to the requester: a direct reply is never queued.", &[it])
         }
+        ReplyDropped { .. } => say(
+            "The broker dropped {}: it is a direct reply, and the channel that asked for it is gone.",
+            &[it],
+        ),
+        NotSimulated { name, what, .. } => say(not_simulated(*what), &[it, name]),
         Refused { queue, .. } => say("{name} is full, so it refused {}.", &[queue, it]),
         Enqueued { queue, dead_letter_from: None, .. } => say("{} was routed to {name}.", &[it, queue]),
         Enqueued { queue, dead_letter_from: Some(from), .. } => {
@@ -277,8 +284,23 @@ fn removal(cause: Removal, queue: &str, it: &str) -> Sentence {
         Removal::NotPersistent => "{name} could not keep {} through the restart: it was not persistent.",
         Removal::QueueNotDurable => "{name} is not durable, so {} went down with the broker.",
         Removal::NotYetStored => "{name} had not yet stored {} when the broker crashed.",
+        Removal::NotSynced => "{name} had written {}, but the power failed before it reached the disk.",
     };
     say(template, &[queue, it])
+}
+
+fn not_simulated(what: Unsimulated) -> &'static str {
+    match what {
+        Unsimulated::Queue => {
+            "{} reached {name}. That queue is not simulated, so Warren follows it no further."
+        }
+        Unsimulated::Exchange => {
+            "{} reached {name}. That exchange is not simulated, so Warren follows it no further."
+        }
+        Unsimulated::TooManyCopies => {
+            "The dead letters of {} multiply too fast, so Warren follows them no further than {name}."
+        }
+    }
 }
 
 fn death(reason: DeathReason, dead_letter: DeadLetter, queue: &str, it: &str) -> Sentence {
@@ -335,6 +357,7 @@ pub fn drop_reason(kind: &EventKind) -> Option<&'static str> {
     use broker::Event::*;
     Some(match kind {
         EventKind::Broker(Unroutable { returned: false, .. }) => "no route",
+        EventKind::Broker(ReplyDropped { .. }) => "requester gone",
         EventKind::Broker(Refused { .. }) => "queue full",
         EventKind::Broker(Removed { cause, .. }) => match cause {
             Removal::Acked | Removal::AutoAcked | Removal::Died { dead_letter: DeadLetter::Routed, .. } => {
@@ -353,6 +376,7 @@ pub fn drop_reason(kind: &EventKind) -> Option<&'static str> {
             Removal::NotPersistent => "not persistent",
             Removal::QueueNotDurable => "queue not durable",
             Removal::NotYetStored => "not yet stored",
+            Removal::NotSynced => "not yet on the disk",
         },
         _ => return None,
     })

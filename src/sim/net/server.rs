@@ -261,8 +261,9 @@ fn is_as_configured(removal: Removal) -> bool {
 
 fn job_of(event: &Event) -> Option<JobNo> {
     let copy: &CopyId = match event {
-        Event::Unroutable { label, .. } => return Some((*label).into()),
+        Event::Unroutable { label, .. } | Event::ReplyDropped { label } => return Some((*label).into()),
         Event::Refused { copy, .. }
+        | Event::NotSimulated { copy, .. }
         | Event::Enqueued { copy, .. }
         | Event::StoreWanted { copy, .. }
         | Event::Stored { copy, .. }
