@@ -6,10 +6,10 @@ use super::channel::{Channel, ChannelId, Unacked};
 use super::collections::{Id, Ordered};
 use super::limits::check_fits;
 use super::queue::QueueId;
-use super::refusal::{Code, Refusal};
-use super::{Broker, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause};
+use super::refusal::{Refusal, in_vhost};
+use super::{Broker, Close, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause};
 
-const CHANNEL_MAX: usize = 2047;
+pub const CHANNEL_MAX: u16 = 2047;
 
 pub type ConnectionId = Id<Connection>;
 
@@ -19,11 +19,17 @@ pub struct Connection {
     /// In order of number.
     channels: Vec<(u16, ChannelId)>,
     pub exclusive_queues: Vec<QueueId>,
+    /// The window that a new channel starts with.
+    pub window_bytes: u64,
 }
 
 impl Connection {
     fn find(&self, ch: u16) -> Result<usize, usize> {
         self.channels.binary_search_by_key(&ch, |(number, _)| *number)
+    }
+
+    pub fn channel_ids(&self) -> Vec<ChannelId> {
+        self.channels.iter().map(|(_, channel)| *channel).collect()
     }
 
     fn channel(&self, ch: u16) -> Option<ChannelId> {
@@ -49,8 +55,12 @@ impl Broker {
         if self.connections.id(&conn).is_some() {
             return Err(Malformed { field: "conn", cause: format!("connection '{conn}' is already open") });
         }
-        let connection =
-            Connection { name: conn.clone(), channels: Vec::new(), exclusive_queues: Vec::new() };
+        let connection = Connection {
+            name: conn.clone(),
+            channels: Vec::new(),
+            exclusive_queues: Vec::new(),
+            window_bytes: u64::MAX,
+        };
         Rc::make_mut(&mut self.connections).add(conn.clone(), connection);
         self.context.outbox.frames.push(Frame { conn, ch: 0, reply: Reply::ConnectionOpenOk });
         Ok(())
@@ -70,7 +80,9 @@ impl Broker {
         match self.handle(channel, method) {
             Ok(()) => {}
             Err(Refusal::NotSimulated(malformed)) => return Err(malformed),
-            Err(Refusal::Protocol(code, explanation)) => match code.close(&explanation, ids) {
+            Err(Refusal::Protocol(code, explanation)) => match code
+                .close(&in_vhost(&explanation, &self.context.site.vhost), ids)
+            {
                 close if close.ends_connection() => {
                     self.close_connection(connection, Some(Reply::ConnectionClose(close)))
                 }
@@ -82,16 +94,14 @@ impl Broker {
 
     fn open_channel(&mut self, id: ConnectionId, ch: u16, first: &Method) {
         let connection = &self.connections[id];
-        let close = if connection.channels.len() >= CHANNEL_MAX {
-            let explanation = format!(
-                "number of channels opened ({CHANNEL_MAX}) has reached the negotiated channel_max ({CHANNEL_MAX})"
-            );
-            Code::NotAllowed.close(&explanation, (0, 0))
+        let close = if connection.channels.len() >= CHANNEL_MAX.into() {
+            Close::too_many_channels(CHANNEL_MAX)
         } else if !matches!(first, Method::ChannelOpen) {
-            Code::ChannelError.close("expected 'channel.open'", first.ids())
+            Close::channel_not_open(first.ids())
         } else {
             let (Ok(at) | Err(at)) = connection.find(ch);
-            let channel = Channel::new(id, connection.name.clone(), ch, self.context.now);
+            let mut channel = Channel::new(id, connection.name.clone(), ch, self.context.now);
+            channel.window.bytes_left = connection.window_bytes;
             let channel = self.context.channels.insert(channel);
             self.connection_mut(id).channels.insert(at, (ch, channel));
             return self.context.send(channel, Reply::ChannelOpenOk);
@@ -113,7 +123,7 @@ impl Broker {
             None => RequeueCause::ConnectionLost,
         };
         let conn = self.connections[id].name.clone();
-        let channels: Vec<_> = self.connections[id].channels.iter().map(|(_, channel)| *channel).collect();
+        let channels = self.connections[id].channel_ids();
         self.lose_channels(&channels, cause);
         while let Some(queue) = self.connections[id].exclusive_queues.last() {
             self.delete_queue(*queue, Removal::QueueDeleted { automatic: true });
@@ -149,6 +159,7 @@ impl Broker {
             }
         }
         for id in channels {
+            self.release_window(*id);
             self.context.channels.remove(*id);
             self.context.set_channel_deadline(*id, Millis::NEVER);
         }

@@ -1,6 +1,7 @@
 //! All that a queue can reach: the clock, channels, and a list of work for other parts.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use super::channel::{Channel, ChannelId};
 use super::collections::{Deadlines, Slots};
@@ -8,7 +9,7 @@ use super::dead_letter::Letter;
 use super::effort::Emptied;
 use super::queue::QueueId;
 use super::routing::Scratch;
-use super::{Event, Frame, Millis, Outbox, Reply, Storage};
+use super::{Event, Frame, Millis, Outbox, Reply, Site, Storage};
 
 /// What RabbitMQ does with a message between processes, and so only after the work in hand.
 #[derive(Clone, Debug)]
@@ -17,20 +18,25 @@ pub enum Work {
     /// The queue has new at-least-once dead letters.
     Forward(QueueId),
     Store(QueueId),
-    /// A channel settles what a quorum queue sent to its auto-ack consumer.
-    AutoAck {
-        queue: QueueId,
-        consumer: u64,
-        count: u32,
-    },
+    AutoAck(AutoAck),
     FailCommit(ChannelId),
     /// The queue paused while dispatching, expiring or trimming.
     Resume(QueueId),
 }
 
+/// A channel settles what a quorum queue sent to its auto-ack consumer.
+#[derive(Clone, Copy, Debug)]
+pub struct AutoAck {
+    pub channel: ChannelId,
+    pub queue: QueueId,
+    pub consumer: u64,
+    pub count: u32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub now: Millis,
+    pub site: Rc<Site>,
     pub storage: Storage,
     pub channels: Slots<Channel>,
     pub deadlines: Deadlines,
@@ -51,6 +57,11 @@ impl Context {
     pub fn serial(&mut self) -> u64 {
         self.last_serial += 1;
         self.last_serial
+    }
+
+    /// Now, as a timestamp in a message gives it.
+    pub fn timestamp(&self) -> u64 {
+        self.now.after(self.site.epoch_ms).0 / 1000
     }
 
     pub fn send(&mut self, channel: ChannelId, reply: Reply) {

@@ -9,7 +9,7 @@ use super::queue::{Death, Entry, Queue, QueueId};
 use super::routing::Routed;
 use super::{
     BYTES_PER_EFFORT, Broker, DeadLetter, DeathReason, EffectiveSettings, Event, FieldValue, Millis, Name,
-    Removal, Table, Unsimulated,
+    Removal, Table, Typed, Unsimulated,
 };
 
 /// How many at-least-once dead letters a queue has under way; the rest wait behind them.
@@ -212,7 +212,7 @@ fn record_death(entry: &mut Entry, queue: &Name, reason: DeathReason, context: &
                 queue: queue.clone(),
                 reason,
                 count: 0,
-                time: context.now,
+                timestamp: context.timestamp(),
                 exchange,
                 routing_keys,
                 original_expiration,
@@ -232,10 +232,10 @@ fn death_table(death: &Death) -> FieldValue {
     let text = |text: &Name| FieldValue::Text(text.clone());
     let mut table = Table::new();
     let mut put = |key: &str, value| table.insert(key.into(), value);
-    put("count", death.count.into());
+    put("count", FieldValue::long(death.count));
     put("reason", death.reason.as_str().into());
     put("queue", text(&death.queue));
-    put("time", FieldValue::Int((death.time.0 / 1000) as i64));
+    put("time", FieldValue::Typed(Typed::Timestamp(death.timestamp)));
     put("exchange", text(&death.exchange));
     put("routing-keys", FieldValue::Array(death.routing_keys.iter().map(text).collect()));
     if let Some(expiration) = &death.original_expiration {

@@ -96,6 +96,27 @@ pub enum Reply {
     TxRollbackOk,
 }
 
+impl Reply {
+    /// Whether it answers a method that can be sent with `no-wait`.
+    pub fn can_be_waived(&self) -> bool {
+        matches!(
+            self,
+            Self::ExchangeDeclareOk
+                | Self::ExchangeDeleteOk
+                | Self::ExchangeBindOk
+                | Self::ExchangeUnbindOk
+                | Self::QueueDeclareOk { .. }
+                | Self::QueueDeleteOk { .. }
+                | Self::QueueBindOk
+                | Self::QueuePurgeOk { .. }
+                | Self::BasicConsumeOk { .. }
+                | Self::BasicCancelOk { .. }
+                | Self::ConfirmSelectOk
+                | Self::BasicRecoverOk
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Delivery {

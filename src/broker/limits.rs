@@ -1,6 +1,6 @@
 //! What does not fit in an AMQP frame, and so can never reach a broker.
 
-use super::{FieldValue, MAX_NAME_BYTES, Malformed, Message, Method, Table};
+use super::{FieldValue, MAX_NAME_BYTES, Malformed, Message, Method, Table, bytes_of_text};
 
 pub fn check_fits(method: &Method) -> Result<(), Malformed> {
     match method {
@@ -46,17 +46,17 @@ fn check_message(message: &Message) -> Result<(), Malformed> {
     properties.headers.as_ref().map_or(Ok(()), |headers| short_keys("properties.headers", headers))
 }
 
+fn fits(text: &str) -> bool {
+    text.len() <= MAX_NAME_BYTES || bytes_of_text(text).len() <= MAX_NAME_BYTES
+}
+
 fn short(field: &'static str, text: &str) -> Result<(), Malformed> {
-    if text.len() <= MAX_NAME_BYTES { Ok(()) } else { Err(too_long(field, "it", text)) }
+    if fits(text) { Ok(()) } else { Err(too_long(field, "it", text)) }
 }
 
 fn short_keys(field: &'static str, table: &Table) -> Result<(), Malformed> {
     table.iter().try_for_each(|(key, value)| {
-        if key.len() > MAX_NAME_BYTES {
-            Err(too_long(field, "a key", key))
-        } else {
-            short_inside(field, value)
-        }
+        if !fits(key) { Err(too_long(field, "a key", key)) } else { short_inside(field, value) }
     })
 }
 

@@ -25,13 +25,15 @@ mod restart;
 mod routing;
 mod settings;
 mod timers;
+mod typed;
 mod value;
 
 use std::rc::Rc;
 
-pub use channel::DIRECT_REPLY_TO;
+pub use channel::{DIRECT_REPLY_TO, window_cost};
 use collections::Named;
 pub use collections::Ordered;
+pub use connection::CHANNEL_MAX;
 use connection::Connection;
 use context::{Context, Work};
 pub use effort::BYTES_PER_EFFORT;
@@ -43,6 +45,7 @@ use policy::Policies;
 pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
 pub use query::{Hop, QueueStatus, QueuedMessage, Route, Via};
 use queue::Queue;
+pub use refusal::Code;
 use restart::Stop;
 pub use routing::BUILT_IN_EXCHANGES;
 use routing::Exchanges;
@@ -50,6 +53,7 @@ pub use settings::{
     Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, EffectiveSettings,
     ExchangeKind, Overflow, QueueType, Setting, simulates_argument, simulates_policy_key,
 };
+pub use typed::{Typed, bytes_of_text, text_of_bytes};
 pub use value::{FieldValue, Float, Table};
 
 /// What operations produce. The caller drains it and may reuse it.
@@ -59,6 +63,22 @@ pub struct Outbox {
     pub events: Vec<Event>,
     /// The copies whose headers the latest operation rewrote, each with the memory that it now takes alone.
     pub rewritten: Vec<(CopyId, u64)>,
+}
+
+/// What a broker that serves real clients knows of where it runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub vhost: Name,
+    /// Whom every connection logs in as.
+    pub user: Name,
+    /// The date of the broker's time 0, in milliseconds since 1970.
+    pub epoch_ms: u64,
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        Self { vhost: "/".into(), user: "guest".into(), epoch_ms: 0 }
+    }
 }
 
 /// When a message that needs storing is stored.
@@ -86,6 +106,11 @@ impl Broker {
         Self { context: Context { storage, ..Context::default() }, ..Self::default() }
     }
 
+    pub fn at(mut self, site: Site) -> Self {
+        self.context.site = Rc::new(site);
+        self
+    }
+
     /// A protocol mistake is answered with frames. `Err` is for what no client could have sent, such as
     /// a method on a connection that is not open, and changes nothing.
     ///
@@ -110,6 +135,7 @@ impl Broker {
                 self.close_connection(self.connection_id(&conn)?, Some(Reply::ConnectionCloseOk));
             }
             Operation::ConnectionDrop { conn } => self.close_connection(self.connection_id(&conn)?, None),
+            Operation::Window { conn, bytes } => self.open_window(self.connection_id(&conn)?, bytes),
             Operation::ClockAdvance { ms } => self.advance_clock(ms),
             Operation::Fire(timer) => self.fire(&timer),
             Operation::Restart => self.restart(Stop::Clean),
@@ -155,11 +181,7 @@ impl Broker {
                         queue.store_oldest(&mut self.context);
                     }
                 }
-                Work::AutoAck { queue, consumer, count } => {
-                    if let Some(queue) = self.queues.get_mut(queue) {
-                        queue.auto_ack(consumer, count, &mut self.context);
-                    }
-                }
+                Work::AutoAck(ack) => self.auto_ack(ack),
                 Work::Resume(id) => {
                     if let Some(queue) = self.queues.get_mut(id) {
                         queue.catch_up(&mut self.context);

@@ -22,6 +22,12 @@ pub enum Operation {
         ch: u16,
         method: Method,
     },
+    /// From now on each channel of the connection is sent about this many more bytes of deliveries, and then
+    /// passed over until the next such operation. It keeps a slow socket's messages in their queues.
+    Window {
+        conn: Name,
+        bytes: u64,
+    },
     /// Moves the clock and fires every timer that falls due. Cheap when none does.
     ClockAdvance {
         ms: u64,
@@ -140,6 +146,10 @@ pub enum Method {
     TxRollback,
     /// A `basic.publish` with `immediate`, which RabbitMQ refuses.
     BasicPublishImmediate,
+    /// A `basic.publish` whose body is too large, and so was not kept.
+    BasicPublishOversized {
+        size: u64,
+    },
     /// A `basic.qos` with a `prefetch_size`, which RabbitMQ refuses.
     BasicQosSize {
         prefetch_size: u32,
@@ -165,7 +175,9 @@ impl Method {
             Self::BasicQos { .. } | Self::BasicQosSize { .. } => (60, 10),
             Self::BasicConsume(_) => (60, 20),
             Self::BasicCancel { .. } => (60, 30),
-            Self::BasicPublish { .. } | Self::BasicPublishImmediate => (60, 40),
+            Self::BasicPublish { .. } | Self::BasicPublishImmediate | Self::BasicPublishOversized { .. } => {
+                (60, 40)
+            }
             Self::BasicGet { .. } => (60, 70),
             Self::BasicAck { .. } => (60, 80),
             Self::BasicReject { .. } => (60, 90),

@@ -11,13 +11,17 @@ pub enum Code {
     ResourceLocked,
     PreconditionFailed,
     ConnectionForced,
+    FrameError,
+    CommandInvalid,
     ChannelError,
+    UnexpectedFrame,
+    ResourceError,
     NotAllowed,
     NotImplemented,
 }
 
 impl Code {
-    pub fn because(self, explanation: impl Into<String>) -> Refusal {
+    pub(super) fn because(self, explanation: impl Into<String>) -> Refusal {
         Refusal::Protocol(self, explanation.into())
     }
 
@@ -29,7 +33,7 @@ impl Code {
         }
         // RabbitMQ cuts by characters, and fails to send what is still too many bytes (`long-error-texts`).
         if text.len() > MAX_NAME_BYTES {
-            return Close { reply_code: 541, reply_text: "INTERNAL_ERROR".into(), class_id: 0, method_id: 0 };
+            return Close::internal_error();
         }
         Close { reply_code, reply_text: text.into(), class_id, method_id }
     }
@@ -41,7 +45,11 @@ impl Code {
             Self::ResourceLocked => (405, "RESOURCE_LOCKED"),
             Self::PreconditionFailed => (406, "PRECONDITION_FAILED"),
             Self::ConnectionForced => (320, "CONNECTION_FORCED"),
+            Self::FrameError => (501, "FRAME_ERROR"),
+            Self::CommandInvalid => (503, "COMMAND_INVALID"),
             Self::ChannelError => (504, "CHANNEL_ERROR"),
+            Self::UnexpectedFrame => (505, "UNEXPECTED_FRAME"),
+            Self::ResourceError => (506, "RESOURCE_ERROR"),
             Self::NotAllowed => (530, "NOT_ALLOWED"),
             Self::NotImplemented => (540, "NOT_IMPLEMENTED"),
         }
@@ -49,6 +57,20 @@ impl Code {
 }
 
 impl Close {
+    pub fn too_many_channels(most: u16) -> Self {
+        let explanation =
+            format!("number of channels opened ({most}) has reached the negotiated channel_max ({most})");
+        Code::NotAllowed.close(&explanation, (0, 0))
+    }
+
+    pub fn channel_not_open(ids: (u16, u16)) -> Self {
+        Code::ChannelError.close("expected 'channel.open'", ids)
+    }
+
+    pub fn internal_error() -> Self {
+        Self { reply_code: 541, reply_text: "INTERNAL_ERROR".into(), class_id: 0, method_id: 0 }
+    }
+
     pub(super) fn ends_connection(&self) -> bool {
         !(400..500).contains(&self.reply_code)
     }
@@ -83,6 +105,11 @@ impl fmt::Display for Resource<'_> {
         };
         write!(formatter, "{kind} '{name}' in vhost '/'")
     }
+}
+
+/// A [`Resource`] does not know its virtual host, so a finished explanation is given it.
+pub fn in_vhost(explanation: &str, vhost: &str) -> String {
+    explanation.replace("' in vhost '/'", &format!("' in vhost '{vhost}'"))
 }
 
 impl Resource<'_> {
@@ -124,7 +151,7 @@ impl Resource<'_> {
         received: Option<&FieldValue>,
         current: Option<&FieldValue>,
     ) -> Outcome {
-        if received == current {
+        if received.map(FieldValue::plain) == current.map(FieldValue::plain) {
             return Ok(());
         }
         let both = received.is_some() && current.is_some();
@@ -166,6 +193,7 @@ impl fmt::Display for Term<'_> {
             FieldValue::Float(number) => {
                 return serde_json::Number::from_f64((*number).into()).map_or(Ok(()), |n| n.fmt(formatter));
             }
+            FieldValue::Typed(typed) => return Term(&typed.plain()).fmt(formatter),
             FieldValue::Text(text) if text.is_empty() => return formatter.write_str("<<>>"),
             FieldValue::Text(text) => return write!(formatter, "<<{}>>", Quoted(text)),
             FieldValue::Array(items) => {

@@ -1,12 +1,13 @@
 //! The values inside headers, arguments and policies.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Name;
+use super::{Name, Typed};
 
 pub type Table = BTreeMap<Name, FieldValue>;
 
@@ -22,6 +23,13 @@ pub enum FieldValue {
     Text(Name),
     Array(Vec<FieldValue>),
     Table(Table),
+    #[serde(serialize_with = "write_plainly")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    Typed(Typed),
+}
+
+fn write_plainly<S: Serializer>(typed: &Typed, serializer: S) -> Result<S::Ok, S::Error> {
+    typed.plain().serialize(serializer)
 }
 
 /// A number with a fraction. The broker only carries and compares it, so it is kept as its bits.
@@ -68,8 +76,23 @@ impl FieldValue {
         }
     }
 
+    /// An integer that is sent as a `long`, however small it is.
+    pub fn long(number: i64) -> Self {
+        i32::try_from(number).map_or(Self::Int(number), |small| Self::Typed(Typed::SmallI64(small)))
+    }
+
+    /// An integer of any width.
     pub fn as_int(&self) -> Option<i64> {
-        if let Self::Int(number) = self { Some(*number) } else { None }
+        match self {
+            Self::Int(number) => Some(*number),
+            Self::Typed(typed) => typed.as_int(),
+            _ => None,
+        }
+    }
+
+    /// The value without the type that a real client gave it.
+    pub fn plain(&self) -> Cow<'_, Self> {
+        if let Self::Typed(typed) = self { Cow::Owned(typed.plain()) } else { Cow::Borrowed(self) }
     }
 
     pub fn as_text(&self) -> Option<&Name> {
@@ -87,6 +110,7 @@ impl FieldValue {
             Self::Text(_) => "longstr",
             Self::Array(_) => "array",
             Self::Table(_) => "table",
+            Self::Typed(typed) => typed.type_name(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod limiter;
 mod publish;
 mod settle;
 mod transaction;
+mod window;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,6 +18,7 @@ pub use direct_reply::{DIRECT_REPLY_TO, addressee};
 use limiter::Limiter;
 pub use settle::Verdict;
 use transaction::Transaction;
+pub use window::{Window, window_cost};
 
 use super::collections::{Id, Named, Ordered};
 use super::connection::ConnectionId;
@@ -34,6 +36,7 @@ pub struct Channel {
     /// For consumers yet to start.
     pub prefetch_count: u16,
     pub limiter: Limiter,
+    pub window: Window,
     /// By consumer tag.
     pub subscriptions: Rc<BTreeMap<Name, Subscription>>,
     pub reply_consumer: Option<direct_reply::ReplyConsumer>,
@@ -87,6 +90,7 @@ impl Channel {
             number,
             prefetch_count: 0,
             limiter: Limiter::default(),
+            window: Window::default(),
             subscriptions: Rc::default(),
             reply_consumer: None,
             last_delivery_tag: 0,
@@ -172,6 +176,7 @@ impl Broker {
             Method::ChannelFlow { active: true } => Reply::ChannelFlowOk { active: true },
             Method::ChannelFlow { active: false } => return Err(Code::NotImplemented.because("active=false")),
             Method::BasicPublishImmediate => return Err(Code::NotImplemented.because("immediate=true")),
+            Method::BasicPublishOversized { size } => return Err(publish::oversized(size)),
             Method::BasicQosSize { prefetch_size } => {
                 return Err(Code::NotImplemented.because(format!("prefetch_size!=0 ({prefetch_size})")));
             }

@@ -5,18 +5,15 @@ use std::rc::Rc;
 use super::ChannelId;
 use super::transaction::Uncommitted;
 use crate::broker::queue::{Entry, Trail};
-use crate::broker::refusal::{Code, Outcome, Quoted, Resource, precondition_failed};
+use crate::broker::refusal::{Code, Outcome, Quoted, Refusal, Resource, precondition_failed};
 use crate::broker::routing::Routed;
 use crate::broker::settings::check_duration;
 use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Reply, Unsimulated};
 
 impl Broker {
     pub(super) fn publish(&mut self, id: ChannelId, mut message: Rc<Message>, mandatory: bool) -> Outcome {
-        let size = message.body.len();
-        if size > MAX_BODY_BYTES {
-            let explanation =
-                format!("message size {size} is larger than configured max size {MAX_BODY_BYTES}");
-            return Err(precondition_failed(explanation));
+        if message.body.len() > MAX_BODY_BYTES {
+            return Err(oversized(message.body.len() as u64));
         }
         let resource = Resource::Exchange(&message.exchange);
         let exchange = self.exchanges.origin(&message.exchange).ok_or_else(|| resource.not_found())?;
@@ -26,8 +23,10 @@ impl Broker {
         self.fill_in_reply_address(id, &mut message)?;
         check_expiration(&mut message)?;
         check_copy_headers(&message)?;
-        if let Some(user) = message.properties.user_id.as_deref().filter(|user| *user != "guest") {
-            let explanation = format!("user_id property set to '{user}' but authenticated user was 'guest'");
+        let user = &self.context.site.user;
+        if let Some(claimed) = message.properties.user_id.as_ref().filter(|claimed| *claimed != user) {
+            let explanation =
+                format!("user_id property set to '{claimed}' but authenticated user was '{user}'");
             return Err(precondition_failed(explanation));
         }
         let trail = Trail::of_publish(&mut message);
@@ -87,6 +86,10 @@ impl Broker {
             self.queues[*last].offer(entry, &mut self.context);
         }
     }
+}
+
+pub(super) fn oversized(size: u64) -> Refusal {
+    precondition_failed(format!("message size {size} is larger than configured max size {MAX_BODY_BYTES}"))
 }
 
 /// Consumers see the number that was read, so `+05` becomes `5`.

@@ -9,7 +9,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Broker, Frame, Malformed, Operation, Outbox, Reply};
+use super::{Broker, Frame, Malformed, Operation, Outbox};
 
 /// A broker that answers each operation with its frames.
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ impl Session {
         let (operation, nowait) = request.into_operation();
         self.perform(operation)?;
         let frames = &mut self.outbox.frames;
-        if nowait && let Some(at) = frames.iter().position(|frame| can_be_waived(&frame.reply)) {
+        if nowait && let Some(at) = frames.iter().position(|frame| frame.reply.can_be_waived()) {
             frames.remove(at);
         }
         Ok(frames)
@@ -35,24 +35,6 @@ impl Session {
         self.broker.apply(operation, &mut self.outbox)?;
         Ok(&self.outbox.frames)
     }
-}
-
-fn can_be_waived(reply: &Reply) -> bool {
-    use Reply::*;
-    matches!(
-        reply,
-        ExchangeDeclareOk
-            | ExchangeDeleteOk
-            | ExchangeBindOk
-            | ExchangeUnbindOk
-            | QueueDeclareOk { .. }
-            | QueueDeleteOk { .. }
-            | QueueBindOk
-            | QueuePurgeOk { .. }
-            | BasicConsumeOk { .. }
-            | BasicCancelOk { .. }
-            | ConfirmSelectOk
-    )
 }
 
 impl Request {

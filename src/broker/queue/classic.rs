@@ -126,6 +126,7 @@ impl Queue {
             let channel = consumer.channel;
             let limiter = &context.channels[channel].limiter;
             let able = consumer.has_credit()
+                && context.channels[channel].window.is_open()
                 && !limiter.suspended.contains(&self.id)
                 && (limiter.limit == 0 || context.channels[channel].limiter.admit(self.id, consumer.no_ack));
             if able {
@@ -199,7 +200,7 @@ impl Queue {
         }
     }
 
-    /// The channel's limit has room again.
+    /// The channel's limit or window has room again.
     pub fn resume(&mut self, channel: ChannelId, context: &mut Context) {
         self.rejoin(channel);
         self.dispatch_classic(context);

@@ -6,7 +6,9 @@ use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked};
 use crate::broker::context::{Context, Work};
 use crate::broker::dead_letter::Letter;
-use crate::broker::{DeadLetter, DeathReason, Delivery, Event, Millis, Name, Removal, Reply, RequeueCause};
+use crate::broker::{
+    DeadLetter, DeathReason, Delivery, Event, FieldValue, Millis, Name, Removal, Reply, RequeueCause,
+};
 
 impl Queue {
     pub(super) fn announce(&mut self, entry: &mut Entry, context: &mut Context) {
@@ -45,11 +47,14 @@ impl Queue {
         if let Some(count @ 1..) = self.delivery_count(&entry) {
             Rc::make_mut(&mut message)
                 .headers_mut()
-                .insert("x-delivery-count".into(), i64::from(count).into());
+                .insert("x-delivery-count".into(), FieldValue::long(count.into()));
             context.note_rewrite(self.copy_id(&entry), message.rewritten_bytes());
         }
         let channel = &mut context.channels[id];
         channel.last_delivery_tag += 1;
+        if consumer.is_some() {
+            channel.window.spend(&message);
+        }
         let (conn, delivery_tag) = (channel.conn.clone(), channel.last_delivery_tag);
         let (copy, queue) = (self.copy_id(&entry), self.name.clone());
         context.emit(Event::Delivered {

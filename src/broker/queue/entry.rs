@@ -43,7 +43,7 @@ pub struct Death {
     pub queue: Name,
     pub reason: DeathReason,
     pub count: i64,
-    pub time: Millis,
+    pub timestamp: u64,
     pub exchange: Name,
     pub routing_keys: Vec<Name>,
     pub original_expiration: Option<Name>,

@@ -8,7 +8,7 @@ use super::entry::place;
 use super::ready::{HIGH, NORMAL, RETURNED};
 use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
-use crate::broker::context::{Context, Work};
+use crate::broker::context::{AutoAck, Context, Work};
 use crate::broker::dead_letter::Outbound;
 use crate::broker::{DeadLetter, DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
 
@@ -164,8 +164,9 @@ impl Queue {
         }
         // Each consumer's share travels as one, oldest consumer first (`quorum-batches-by-consumer`).
         for (consumer, batch) in batches {
-            if self.consumers.get(consumer).is_some_and(|consumer| consumer.no_ack) {
-                context.work.push_back(Work::AutoAck { queue: self.id, consumer, count: batch.len() as u32 });
+            if let Some(&Consumer { no_ack: true, channel, .. }) = self.consumers.get(consumer) {
+                let count = batch.len() as u32;
+                context.work.push_back(Work::AutoAck(AutoAck { channel, queue: self.id, consumer, count }));
             }
             batch.into_iter().for_each(|entry| self.deliver(entry, consumer, context));
         }

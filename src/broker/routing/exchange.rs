@@ -145,7 +145,9 @@ fn headers_match(wanted: &Table, message: &Message) -> bool {
     let skipped =
         |key: &str| if mode.ends_with("-with-x") { key == "x-match" } else { key.starts_with("x-") };
     let mut results = wanted.iter().filter(|(key, _)| !skipped(key)).map(|(key, value)| {
-        message.header(key).is_some_and(|header| header == value || *value == FieldValue::Void)
+        message
+            .header(key)
+            .is_some_and(|header| header.plain() == value.plain() || *value == FieldValue::Void)
     });
     if mode.starts_with("any") { results.any(|matched| matched) } else { results.all(|matched| matched) }
 }

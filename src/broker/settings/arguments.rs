@@ -145,7 +145,8 @@ impl Rule {
     pub fn check(self, value: &FieldValue, arguments: &Table) -> Result<(), String> {
         let kind = value.type_name();
         let sentence = |text: String| Quoted(&text).to_string();
-        Err(match (self, value) {
+        let number = value.as_int().map(FieldValue::Int);
+        Err(match (self, number.as_ref().unwrap_or(value)) {
             (Self::Unchecked, _) | (Self::Flag, FieldValue::Bool(_)) | (Self::Text, FieldValue::Text(_)) => {
                 return Ok(());
             }

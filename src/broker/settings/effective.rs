@@ -55,7 +55,7 @@ impl EffectiveSettings {
             .filter(|_| overflow == Overflow::RejectPublish && dead_letter_exchange.is_some())
             .unwrap_or_default();
         let has_delivery_limit =
-            is_quorum && !matches!(value(Argument::DeliveryLimit), Some(FieldValue::Int(..0)));
+            is_quorum && !matches!(value(Argument::DeliveryLimit).and_then(FieldValue::as_int), Some(..0));
         let max_priority = Argument::MaxPriority.value_in(arguments).and_then(FieldValue::as_int);
         Self {
             queue_type,

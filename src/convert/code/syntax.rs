@@ -155,6 +155,7 @@ impl Client {
                 self.list("{", &["'!': 'table'".to_owned(), self.named("value", &self.table(table))], "}")
             }
             FieldValue::Table(table) => self.table(table),
+            FieldValue::Typed(typed) => self.value(&typed.plain()),
         }
     }
 

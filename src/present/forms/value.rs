@@ -168,6 +168,7 @@ impl ValueType {
             FieldValue::Array(_) => Self::List,
             FieldValue::Table(_) => Self::Table,
             FieldValue::Void => Self::Void,
+            FieldValue::Typed(typed) => Self::of(&typed.plain()),
         }
     }
 
