@@ -1,8 +1,10 @@
 //! Moves a world from one state of the search to the next.
 
 use super::graph::State;
+use super::search::choices::{self, fails_now_and_then};
+use super::search::independence::{Independence, Rivals};
 use crate::scenario::{FaultKind, Scenario};
-use crate::sim::{Actor, Choice, Effects, Independence, JobState, Rivals, StepKind, World, is_poison};
+use crate::sim::{Actor, Choice, Effects, JobState, World, is_poison};
 
 /// The actors that some steps changed. Slots past the width share a bit, which only costs time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +15,7 @@ impl Touched {
 
     fn bit(actor: Actor) -> u32 {
         match actor {
-            Actor::Client(slot) => 2 << (slot % 31),
+            Actor::Client(id) => 2 << (id.index() % 31),
             Actor::Queue(_) | Actor::World => 1,
         }
     }
@@ -45,8 +47,7 @@ pub fn can_succeed(scenario: &Scenario, message: &crate::broker::Message) -> boo
 impl Stepper {
     /// The choices worth trying after `faults_made` faults, other than another fault.
     pub fn choices(&self, world: &World, faults_made: u32, choices: &mut Vec<Choice>) -> Rivals {
-        choices.clear();
-        world.enabled(choices);
+        choices::list(world, choices);
         let threats = if faults_made < self.max_faults { &self.faults[..] } else { &[] };
         self.independence.as_ref().map_or(Rivals::Any, |facts| facts.keep_first(world, choices, threats))
     }
@@ -55,15 +56,17 @@ impl Stepper {
     /// commutes with those steps, and so has been tried before them.
     pub fn faults(&self, world: &World, state: &State, asked: &[FaultKind], choices: &mut Vec<Choice>) {
         choices.clear();
-        self.faults.iter().for_each(|kind| world.enabled_faults(*kind, choices));
+        choices.extend(self.faults.iter().flat_map(|kind| world.enabled_faults(*kind)));
         choices.retain(|choice| {
-            let fresh = match choice.actor {
+            let fresh = match choice.actor() {
                 Actor::World => state.broker_faults_matter,
                 actor => self.independence.is_none() || state.touched.0 & Touched::bit(actor) != 0,
             };
-            let fails_work = choice.happening == StepKind::Fault(FaultKind::WorkFails);
-            let may_fail = || asked.contains(&FaultKind::WorkFails) || world.fails_now_and_then(choice.actor);
-            fresh && (!fails_work || (world.is_about_to_work(choice.actor) && may_fail()))
+            let Choice::Fault(FaultKind::WorkFails, Actor::Client(id)) = *choice else { return fresh };
+            let client = world.probe(id);
+            let may_fail =
+                asked.contains(&FaultKind::WorkFails) || client.consumer().is_some_and(fails_now_and_then);
+            fresh && may_fail && client.is_working() && !client.will_fail()
         });
     }
 
@@ -95,7 +98,7 @@ impl Stepper {
             next = forced(self, world);
         }
         self.scratch = choices;
-        if first.is_none_or(|choice| matches!(choice.happening, StepKind::Fault(_))) {
+        if first.is_none_or(|choice| matches!(choice, Choice::Fault(..))) {
             outcome.touched = Touched::ALL;
         }
         outcome.duplicated = world.ledger().duplicated > duplicated;

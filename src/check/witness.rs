@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Finding;
+use super::search::fingerprint::Fingerprinter;
 use super::stepper::Stepper;
 use crate::scenario::Scenario;
-use crate::sim::{Choice, Effects, Fingerprinter, Run, StepKind, Timeline, World};
+use crate::sim::{Choice, Effects, Run, Timeline, World};
 
 /// A run that never rests is cut off when it comes to one state this many times.
 const LAPS_SHOWN: u32 = 3;
@@ -28,7 +29,7 @@ pub fn witness(
     let mut faults_made = 0;
     stepper.advance(&mut world, None, faults_made, record);
     for choice in path {
-        faults_made += u32::from(matches!(choice.happening, StepKind::Fault(_)));
+        faults_made += u32::from(matches!(choice, Choice::Fault(..)));
         stepper.advance(&mut world, Some(*choice), faults_made, record);
     }
 
@@ -38,15 +39,15 @@ pub fn witness(
         let here = fingerprinter.of(&world);
         let times = visits.entry(here).or_insert(0);
         *times += 1;
-        choices.clear();
-        world.enabled(&mut choices);
+        super::search::choices::list(&world, &mut choices);
         // A reconnect that fails leads nowhere.
         choices.retain(|choice| {
             let mut next = world.clone();
             next.step(*choice, &mut stepper.effects);
             fingerprinter.of(&next) != here
         });
-        let Some(choice) = world.soonest(&choices).filter(|_| *times <= LAPS_SHOWN) else { break };
+        let soonest = choices.iter().copied().min_by_key(|choice| world.natural_time(*choice));
+        let Some(choice) = soonest.filter(|_| *times <= LAPS_SHOWN) else { break };
         record(&mut world, choice, &mut stepper.effects);
     }
     confirm(scenario, &run, finding);

@@ -6,52 +6,58 @@ use super::NodeKind;
 use super::defaults::{is, is_every_fault};
 use crate::broker::Name;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum FaultKind {
-    /// The process dies with whatever it held. It stays down until restarted.
-    #[default]
-    ConsumerCrash,
-    /// It stays connected and does nothing, until the consumer timeout closes its channel.
-    ConsumerHang,
-    /// Its network is cut silently. The broker notices at the heartbeat timeout.
-    ConsumerDisconnect,
-    /// Its next piece of work fails; with `recover_after_ms`, all its work for that long.
-    WorkFails,
-    /// The process dies and forgets all but its outbox. It stays down until restarted.
-    PublisherCrash,
-    /// Its connection is reset, with whatever was on the wire.
-    PublisherDisconnect,
-    BrokerRestart,
-    BrokerCrash,
-    /// One of a quorum queue's three replicas stops.
-    ReplicaDown,
-}
-
-impl FaultKind {
-    pub const ALL: [Self; 9] = [
-        Self::ConsumerCrash,
-        Self::ConsumerHang,
-        Self::ConsumerDisconnect,
-        Self::WorkFails,
-        Self::PublisherCrash,
-        Self::PublisherDisconnect,
-        Self::BrokerRestart,
-        Self::BrokerCrash,
-        Self::ReplicaDown,
-    ];
-
-    /// What its `target` names. Broker faults have none.
-    pub fn target_kind(self) -> Option<NodeKind> {
-        match self {
-            Self::ConsumerCrash | Self::ConsumerHang | Self::ConsumerDisconnect | Self::WorkFails => {
-                Some(NodeKind::Consumer)
-            }
-            Self::PublisherCrash | Self::PublisherDisconnect => Some(NodeKind::Publisher),
-            Self::ReplicaDown => Some(NodeKind::Queue),
-            Self::BrokerRestart | Self::BrokerCrash => None,
+/// The one list of the kinds of fault, each with the kind of node that it strikes. It is handed to the macro
+/// `$declare`, because both [`FaultKind`] and the simulation's `Verb` need a variant for each.
+macro_rules! with_fault_kinds {
+    ($declare:ident) => {
+        $declare! {
+            /// The process dies with whatever it held. It stays down until restarted.
+            ConsumerCrash: Some(NodeKind::Consumer),
+            /// It stays connected and does nothing, until the consumer timeout closes its channel.
+            ConsumerHang: Some(NodeKind::Consumer),
+            /// Its network is cut silently. The broker notices at the heartbeat timeout.
+            ConsumerDisconnect: Some(NodeKind::Consumer),
+            /// Its next piece of work fails; with `recover_after_ms`, all its work for that long.
+            WorkFails: Some(NodeKind::Consumer),
+            /// The process dies and forgets all but its outbox. It stays down until restarted.
+            PublisherCrash: Some(NodeKind::Publisher),
+            /// Its connection is reset, with whatever was on the wire.
+            PublisherDisconnect: Some(NodeKind::Publisher),
+            BrokerRestart: None,
+            BrokerCrash: None,
+            /// One of a quorum queue's three replicas stops.
+            ReplicaDown: Some(NodeKind::Queue),
         }
+    };
+}
+pub(crate) use with_fault_kinds;
+
+macro_rules! declare_fault_kind {
+    ($($(#[$doc:meta])* $kind:ident: $target:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        pub enum FaultKind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl FaultKind {
+            pub const ALL: [Self; [$(FaultKind::$kind),*].len()] = [$(Self::$kind),*];
+
+            /// What its `target` names. Broker faults have none.
+            pub fn target_kind(self) -> Option<NodeKind> {
+                match self {
+                    $(Self::$kind => $target,)*
+                }
+            }
+        }
+    };
+}
+with_fault_kinds!(declare_fault_kind);
+
+impl Default for FaultKind {
+    fn default() -> Self {
+        Self::ALL[0]
     }
 }
 

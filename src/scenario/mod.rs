@@ -28,6 +28,7 @@ pub use declare::{Rehearsal, built_in_type};
 pub(crate) use defaults::is_default;
 pub use document::{FORMAT_VERSION, Scenario};
 pub use edges::{Edge, EdgeKind, first_stop};
+pub(crate) use faults::with_fault_kinds;
 pub use faults::{Chaos, Fault, FaultKind};
 pub use json::{indented, top_level_fields, without_trailing_commas};
 pub use keys::first_expansion;

@@ -3,9 +3,10 @@
 use super::clients::client::Role;
 use super::clients::consumer::{ConsumerState, Held};
 use super::clients::work;
+use super::net::Network;
 use super::net::line::{Line, Settle};
-use super::turn::{Effects, Turn};
-use super::{Action, Actor, Choice, EventKind, Health, Settlement, Slot, StepKind, Verb, World};
+use super::turn::Turn;
+use super::{Action, ClientId, EventKind, Health, QueueId, QueueStep, Settlement, Verb, faults};
 use crate::broker::{Method, Reply};
 use crate::scenario::{FaultKind, NodeKind, Problem};
 
@@ -18,127 +19,113 @@ fn unknown_target(action: &Action, kind: &str) -> Problem {
     Problem::new("target", format!("there is no {kind} named \"{}\"", action.target))
 }
 
-impl World {
-    /// Takes one step. After an error the world is half changed and must be dropped.
-    pub(super) fn act(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
-        if action.action == Verb::ReplicaUp {
-            let slot = self.queue_slot(action)?;
-            if self.disks[slot].replicas_down.is_empty() {
+/// After an error the world is half changed and must be dropped.
+pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    match action.action {
+        Verb::ReplicaUp => {
+            let id = queue_id(net, action)?;
+            if net.host.disks()[id].replicas_down.is_empty() {
                 return refuse(action, "has no replica down");
             }
-            self.step(Choice::new(StepKind::ReplicaUp, Actor::Queue(slot)), effects);
-            return Ok(());
+            net.step_queue(id, QueueStep::ReplicaUp { nth: 0 });
+            Ok(())
         }
-        self.begin_step(effects);
-        match action.action {
-            Verb::Purge | Verb::Get => self.act_on_queue(action, effects)?,
-            Verb::Restart => self.restart(action, effects)?,
-            Verb::Crash => {
-                let slot = self.client_slot(action, "publisher or consumer")?;
-                let is_consumer = self.clients[slot].as_consumer().is_some();
-                let kind = if is_consumer { FaultKind::ConsumerCrash } else { FaultKind::PublisherCrash };
-                self.strike_on_request(kind, action, effects)?;
-            }
-            verb => match verb.fault() {
-                Some(kind) => self.strike_on_request(kind, action, effects)?,
-                None => self.act_on_client(action, effects)?,
-            },
+        Verb::Purge | Verb::Get => act_on_queue(net, action),
+        Verb::Restart => restart(net, action),
+        Verb::Crash => {
+            let id = client_id(net, action, "publisher or consumer")?;
+            let is_consumer = net.clients[id].as_consumer().is_some();
+            let kind = if is_consumer { FaultKind::ConsumerCrash } else { FaultKind::PublisherCrash };
+            strike(net, kind, action)
         }
-        self.end_step(effects);
-        Ok(())
+        verb => match verb.fault() {
+            Some(kind) => strike(net, kind, action),
+            None => act_on_client(net, action),
+        },
     }
+}
 
-    fn client_slot(&self, action: &Action, kind: &str) -> Result<Slot, Problem> {
-        self.slots.clients.get(&action.target).copied().ok_or_else(|| unknown_target(action, kind))
-    }
+fn client_id(net: &Network, action: &Action, kind: &str) -> Result<ClientId, Problem> {
+    net.clients.id(&action.target).ok_or_else(|| unknown_target(action, kind))
+}
 
-    fn queue_slot(&self, action: &Action) -> Result<Slot, Problem> {
-        self.slots.queues.get(&action.target).copied().ok_or_else(|| unknown_target(action, "queue"))
-    }
+fn queue_id(net: &Network, action: &Action) -> Result<QueueId, Problem> {
+    net.host.disks().id(&action.target).ok_or_else(|| unknown_target(action, "queue"))
+}
 
-    fn strike_on_request(
-        &mut self,
-        kind: FaultKind,
-        action: &Action,
-        effects: &mut Effects,
-    ) -> Result<(), Problem> {
-        let actor = self.fault_target(kind, &action.target).ok_or_else(|| {
-            let kind = match kind.target_kind() {
-                Some(NodeKind::Publisher) => "publisher",
-                Some(NodeKind::Consumer) => "consumer",
-                _ => "queue",
-            };
-            unknown_target(action, kind)
-        })?;
-        if let Some(cause) = self.immunity(kind, actor) {
-            return refuse(action, cause);
-        }
-        self.strike(kind, actor, action.recover_after_ms, effects);
-        Ok(())
-    }
-
-    fn restart(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
-        let slot = self.client_slot(action, "publisher or consumer")?;
-        let (client, turn) = self.turn(slot, effects);
-        let line = &mut client.line;
-        // A refusal that comes again is news again.
-        line.error = None;
-        if line.dead.iter().any(|dead| !dead.silent) {
-            (line.health, line.back) = (Health::Reconnecting, Some(turn.clock.after(0)));
-        } else if line.health != Health::Running {
-            self.recover(slot, effects);
-        }
-        Ok(())
-    }
-
-    fn act_on_queue(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
-        self.queue_slot(action)?;
-        if self.broker_back.is_some() {
-            return refuse(action, "is down with the broker");
-        }
-        let (queue, requeue) = (action.target.clone(), action.requeue.unwrap_or(false));
-        let method = match action.action {
-            Verb::Purge => Method::QueuePurge { queue },
-            _ => Method::BasicGet { queue, no_ack: !requeue },
+fn strike(net: &mut Network, kind: FaultKind, action: &Action) -> Result<(), Problem> {
+    let actor = faults::target(net, kind, &action.target).ok_or_else(|| {
+        let kind = match kind.target_kind() {
+            Some(NodeKind::Publisher) => "publisher",
+            Some(NodeKind::Consumer) => "consumer",
+            _ => "queue",
         };
-        match self.administer(method, effects).map_err(|close| Problem::new("target", &*close.reply_text))? {
-            Some(Reply::BasicGetOk { delivery, .. }) if requeue => {
-                _ = self.administer(
-                    Method::BasicReject { delivery_tag: delivery.delivery_tag, requeue },
-                    effects,
-                );
-            }
-            Some(Reply::BasicGetOk { delivery, .. }) => {
-                let times = self.jobs.work(&delivery.copy, effects);
-                effects.emit(Some(delivery.copy.label.into()), || EventKind::Worked {
-                    client: "".into(),
-                    times,
-                });
-            }
-            Some(Reply::BasicGetEmpty) => {
-                effects.emit(None, || EventKind::NothingToGet { queue: action.target.clone() })
-            }
-            _ => {}
-        }
-        Ok(())
+        unknown_target(action, kind)
+    })?;
+    if let Some(cause) = faults::immunity(kind, actor, net.host, net.clients) {
+        return refuse(action, cause);
     }
+    faults::strike(net, kind, actor, action.recover_after_ms);
+    Ok(())
+}
 
-    fn act_on_client(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
-        let publishing = action.action == Verb::Publish;
-        let kind = if publishing { "publisher" } else { "consumer" };
-        let slot = self.client_slot(action, kind)?;
-        let (client, mut turn) = self.turn(slot, effects);
-        let line = &mut client.line;
-        match (&mut client.role, line.health) {
-            (_, Health::Crashed) => refuse(action, "has crashed; restart it first"),
-            (_, Health::Hung) => refuse(action, "is hung; restart it first"),
-            (Role::Publisher(publisher), _) if publishing => {
-                publisher.commit(line, 0, &mut turn);
-                Ok(())
-            }
-            (Role::Consumer(consumer), _) if !publishing => consumer.press(action, line, &mut turn),
-            _ => Err(unknown_target(action, kind)),
+fn restart(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    let id = client_id(net, action, "publisher or consumer")?;
+    let (client, turn) = net.open(id);
+    let line = &mut client.line;
+    // A refusal that comes again is news again.
+    line.error = None;
+    if line.dead.iter().any(|dead| !dead.silent) {
+        (line.health, line.back) = (Health::Reconnecting, Some(turn.clock.after(0)));
+    } else if line.health != Health::Running {
+        net.recover(id);
+    }
+    Ok(())
+}
+
+fn act_on_queue(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    queue_id(net, action)?;
+    if net.host.is_down() {
+        return refuse(action, "is down with the broker");
+    }
+    let (queue, requeue) = (action.target.clone(), action.requeue.unwrap_or(false));
+    let method = match action.action {
+        Verb::Purge => Method::QueuePurge { queue },
+        _ => Method::BasicGet { queue, no_ack: !requeue },
+    };
+    match net.administer(method).map_err(|close| Problem::new("target", &*close.reply_text))? {
+        Some(Reply::BasicGetOk { delivery, .. }) if requeue => {
+            _ = net.administer(Method::BasicReject { delivery_tag: delivery.delivery_tag, requeue });
         }
+        Some(Reply::BasicGetOk { delivery, .. }) => {
+            let times = net.turn.jobs.work(&delivery.copy, net.turn.effects);
+            net.turn
+                .effects
+                .emit(Some(delivery.copy.label.into()), || EventKind::Worked { client: "".into(), times });
+        }
+        Some(Reply::BasicGetEmpty) => {
+            net.turn.effects.emit(None, || EventKind::NothingToGet { queue: action.target.clone() })
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn act_on_client(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    let publishing = action.action == Verb::Publish;
+    let kind = if publishing { "publisher" } else { "consumer" };
+    let id = client_id(net, action, kind)?;
+    let (client, turn) = net.open(id);
+    let line = &mut client.line;
+    match (&mut client.role, line.health) {
+        (_, Health::Crashed) => refuse(action, "has crashed; restart it first"),
+        (_, Health::Hung) => refuse(action, "is hung; restart it first"),
+        (Role::Publisher(publisher), _) if publishing => {
+            publisher.commit(line, 0, turn);
+            Ok(())
+        }
+        (Role::Consumer(consumer), _) if !publishing => consumer.press(action, line, turn),
+        _ => Err(unknown_target(action, kind)),
     }
 }
 
@@ -162,7 +149,7 @@ impl ConsumerState {
         let settle = Settle { multiple, ..chosen.settlement(how) };
         let is_chosen = |held: &Held| held.job() == chosen.job() && held.attempt == chosen.attempt;
         if action.action == Verb::Work {
-            return self.work_by_hand(action, &is_chosen, line, turn);
+            return self.work_by_hand(action, is_chosen, line, turn);
         }
         if action.action == Verb::AckOnAnotherChannel {
             self.send_settlement(Settle { on_another_channel: true, ..settle }, line, turn);
@@ -173,7 +160,7 @@ impl ConsumerState {
         }
         let earlier =
             |held: &Held| multiple && held.needs_ack && held.delivery.delivery_tag < settle.delivery_tag;
-        while let Some(mut held) = self.take(&|held| is_chosen(held) || earlier(held)) {
+        while let Some(mut held) = self.take(|held| is_chosen(held) || earlier(held)) {
             if how == Settlement::Ack {
                 self.worked_total += work::finish(&self.settings, &mut self.forwards, &mut held, line, turn);
             }
@@ -211,7 +198,7 @@ impl ConsumerState {
     fn work_by_hand(
         &mut self,
         action: &Action,
-        is_chosen: &dyn Fn(&Held) -> bool,
+        is_chosen: impl Fn(&Held) -> bool + Copy,
         line: &mut Line,
         turn: &mut Turn,
     ) -> Result<(), Problem> {
@@ -231,7 +218,7 @@ impl ConsumerState {
         Ok(())
     }
 
-    fn take(&mut self, wanted: &dyn Fn(&Held) -> bool) -> Option<Held> {
+    fn take(&mut self, wanted: impl Fn(&Held) -> bool + Copy) -> Option<Held> {
         self.kept.remove(wanted).or_else(|| {
             if self.inbox.front().is_some_and(wanted) {
                 self.task = None;

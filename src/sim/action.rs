@@ -3,65 +3,55 @@
 use serde::{Deserialize, Serialize};
 
 use crate::broker::Name;
-use crate::scenario::FaultKind;
+use crate::scenario::{FaultKind, with_fault_kinds};
 
-/// A card button or a fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Verb {
-    Publish,
-    /// Does the job without acking.
-    Work,
-    /// Does the job if it is not yet done, then acks.
-    Ack,
-    Nack,
-    Reject,
-    /// Acks the last settled tag again, or a held one twice over.
-    AckTwice,
-    AckOnAnotherChannel,
-    /// Crashes a publisher or a consumer.
-    Crash,
-    /// Brings back a client that is crashed, hung, cut off or closed.
-    Restart,
-    Purge,
-    /// `basic.get`. Reading the message counts as its work, unless `requeue` puts it back.
-    Get,
-    ReplicaUp,
-    ConsumerCrash,
-    ConsumerHang,
-    ConsumerDisconnect,
-    WorkFails,
-    PublisherCrash,
-    PublisherDisconnect,
-    BrokerRestart,
-    BrokerCrash,
-    ReplicaDown,
+macro_rules! declare_verb {
+    ($($(#[$doc:meta])* $kind:ident: $target:expr,)*) => {
+        /// A card button or a fault.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Verb {
+            Publish,
+            /// Does the job without acking.
+            Work,
+            /// Does the job if it is not yet done, then acks.
+            Ack,
+            Nack,
+            Reject,
+            /// Acks the last settled tag again, or a held one twice over.
+            AckTwice,
+            AckOnAnotherChannel,
+            /// Crashes a publisher or a consumer.
+            Crash,
+            /// Brings back a client that is crashed, hung, cut off or closed.
+            Restart,
+            Purge,
+            /// `basic.get`. Reading the message counts as its work, unless `requeue` puts it back.
+            Get,
+            ReplicaUp,
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl Verb {
+            pub fn fault(self) -> Option<FaultKind> {
+                match self {
+                    $(Self::$kind => Some(FaultKind::$kind),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl From<FaultKind> for Verb {
+            fn from(kind: FaultKind) -> Self {
+                match kind {
+                    $(FaultKind::$kind => Self::$kind,)*
+                }
+            }
+        }
+    };
 }
-
-const FAULTS: [(Verb, FaultKind); 9] = [
-    (Verb::ConsumerCrash, FaultKind::ConsumerCrash),
-    (Verb::ConsumerHang, FaultKind::ConsumerHang),
-    (Verb::ConsumerDisconnect, FaultKind::ConsumerDisconnect),
-    (Verb::WorkFails, FaultKind::WorkFails),
-    (Verb::PublisherCrash, FaultKind::PublisherCrash),
-    (Verb::PublisherDisconnect, FaultKind::PublisherDisconnect),
-    (Verb::BrokerRestart, FaultKind::BrokerRestart),
-    (Verb::BrokerCrash, FaultKind::BrokerCrash),
-    (Verb::ReplicaDown, FaultKind::ReplicaDown),
-];
-
-impl Verb {
-    pub fn fault(self) -> Option<FaultKind> {
-        FAULTS.iter().find(|(verb, _)| *verb == self).map(|(_, kind)| *kind)
-    }
-}
-
-impl From<FaultKind> for Verb {
-    fn from(kind: FaultKind) -> Self {
-        FAULTS[kind as usize].0
-    }
-}
+with_fault_kinds!(declare_verb);
 
 /// Names things as a person would, never by index or delivery tag, so that a recorded one keeps its meaning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

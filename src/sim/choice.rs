@@ -1,84 +1,180 @@
-//! The things that can happen next.
+//! The things that can happen next. Each kind of actor has its own kinds of step.
 
-use serde::{Deserialize, Serialize};
-
+use super::StepKind;
+use super::clients::Clients;
+use super::net::Host;
+use crate::broker::Name;
 use crate::scenario::FaultKind;
 
-/// Clients and queues keep their slot for the life of a world.
-pub type Slot = usize;
+/// A publisher or consumer. It keeps its id for the life of a world, and ids are never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(u32);
+
+/// A queue on the board. Unlike the broker's queue, it outlasts a deletion or a restart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct QueueId(u32);
+
+impl ClientId {
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// Ids count up from 0, so they can index a list.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl QueueId {
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Actor {
-    Client(Slot),
-    Queue(Slot),
+    Client(ClientId),
+    Queue(QueueId),
     /// The broker as a whole, and the fault schedule.
     World,
 }
 
-/// Recorded runs store these names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Happening"))]
-#[serde(rename_all = "kebab-case")]
-pub enum StepKind {
-    /// A publisher begins a job.
-    Commit,
-    Send,
-    Resend,
-    /// A frame reaches the broker.
-    Arrive,
-    /// A frame reaches a client.
-    Receive,
-    /// A consumer's work ends.
-    Work,
-    /// A consumer sends an ack, nack or reject.
-    Settle,
-    /// The broker notices a dead connection.
-    Notice,
-    /// A client restarts, wakes or reconnects.
-    Recover,
-    ConsumerTimeout,
-    Store,
-    ReplicaUp,
-    MessageExpires,
-    QueueExpires,
-    BrokerUp,
-    /// The broker's clock reaches a deadline. A search fires timers one by one instead.
-    Deadline,
-    ScheduledFault,
-    Chaos,
-    Fault(FaultKind),
+impl Actor {
+    pub(super) fn all(host: &Host, clients: &Clients) -> impl Iterator<Item = Self> + use<> {
+        clients.ids().map(Self::Client).chain(host.disks().ids().map(Self::Queue)).chain([Self::World])
+    }
+
+    pub(super) fn name(self, host: &Host, clients: &Clients) -> Name {
+        match self {
+            Self::Client(id) => clients[id].line.name.clone(),
+            Self::Queue(id) => host.disks()[id].queue.clone(),
+            Self::World => Name::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Choice {
-    pub happening: StepKind,
-    pub actor: Actor,
-    /// Which of several: variants of a message, dead connections or stopped replicas.
-    pub pick: u32,
+pub enum Choice {
+    Publisher(ClientId, PublisherStep),
+    Consumer(ClientId, ConsumerStep),
+    Connection(ClientId, ConnectionStep),
+    Queue(QueueId, QueueStep),
+    World(WorldStep),
+    Fault(FaultKind, Actor),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PublisherStep {
+    /// Begins a job. In a search, `variant` settles the choices in the message's templates.
+    Commit {
+        variant: u32,
+    },
+    Send,
+    Resend,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConsumerStep {
+    /// The work in hand ends.
+    Work,
+    /// Sends an ack, nack or reject.
+    Settle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConnectionStep {
+    /// A frame reaches the broker.
+    Arrive,
+    /// A frame reaches the client.
+    Receive,
+    /// The broker notices the `nth` of the client's dead connections.
+    Notice { nth: u32 },
+    /// The client restarts, wakes or reconnects.
+    Recover,
+    /// The broker closes the channel for holding a delivery too long.
+    ConsumerTimeout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueueStep {
+    Store,
+    /// The `nth` stopped replica starts again.
+    ReplicaUp {
+        nth: u32,
+    },
+    MessageExpires,
+    QueueExpires,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorldStep {
+    BrokerUp,
+    /// The broker's clock reaches a deadline. A search fires the timers one by one instead.
+    Deadline,
+    ScheduledFault,
+    Chaos,
 }
 
 impl Choice {
-    pub fn new(happening: StepKind, actor: Actor) -> Self {
-        Self { happening, actor, pick: 0 }
-    }
-}
-
-impl StepKind {
-    /// For digests: tells apart the things that one actor can do in one millisecond.
-    pub(super) fn code(self) -> u8 {
-        let rivals =
-            [Self::Commit, Self::Send, Self::Resend, Self::Arrive, Self::Receive, Self::Work, Self::Settle];
-        rivals.iter().take_while(|rival| **rival != self).count() as u8
+    pub fn actor(self) -> Actor {
+        match self {
+            Self::Publisher(id, _) | Self::Consumer(id, _) | Self::Connection(id, _) => Actor::Client(id),
+            Self::Queue(id, _) => Actor::Queue(id),
+            Self::World(_) => Actor::World,
+            Self::Fault(_, actor) => actor,
+        }
     }
 
-    pub fn is_of_a_queue(self) -> bool {
-        matches!(
-            self,
-            Self::Store
-                | Self::ReplicaUp
-                | Self::MessageExpires
-                | Self::QueueExpires
-                | Self::Fault(FaultKind::ReplicaDown)
-        )
+    /// The same choice, but for the variant of a commit.
+    pub fn with_variant(self, variant: u32) -> Self {
+        match self {
+            Self::Publisher(id, PublisherStep::Commit { .. }) => {
+                Self::Publisher(id, PublisherStep::Commit { variant })
+            }
+            other => other,
+        }
+    }
+
+    /// The `what` and the `pick` under which a run stores it.
+    pub fn stored(self) -> (StepKind, u32) {
+        match self {
+            Self::Publisher(_, PublisherStep::Commit { variant }) => (StepKind::Commit, variant),
+            Self::Publisher(_, PublisherStep::Send) => (StepKind::Send, 0),
+            Self::Publisher(_, PublisherStep::Resend) => (StepKind::Resend, 0),
+            Self::Consumer(_, ConsumerStep::Work) => (StepKind::Work, 0),
+            Self::Consumer(_, ConsumerStep::Settle) => (StepKind::Settle, 0),
+            Self::Connection(_, ConnectionStep::Arrive) => (StepKind::Arrive, 0),
+            Self::Connection(_, ConnectionStep::Receive) => (StepKind::Receive, 0),
+            Self::Connection(_, ConnectionStep::Notice { nth }) => (StepKind::Notice, nth),
+            Self::Connection(_, ConnectionStep::Recover) => (StepKind::Recover, 0),
+            Self::Connection(_, ConnectionStep::ConsumerTimeout) => (StepKind::ConsumerTimeout, 0),
+            Self::Queue(_, QueueStep::Store) => (StepKind::Store, 0),
+            Self::Queue(_, QueueStep::ReplicaUp { nth }) => (StepKind::ReplicaUp, nth),
+            Self::Queue(_, QueueStep::MessageExpires) => (StepKind::MessageExpires, 0),
+            Self::Queue(_, QueueStep::QueueExpires) => (StepKind::QueueExpires, 0),
+            Self::World(WorldStep::BrokerUp) => (StepKind::BrokerUp, 0),
+            Self::World(WorldStep::Deadline) => (StepKind::Deadline, 0),
+            Self::World(WorldStep::ScheduledFault) => (StepKind::ScheduledFault, 0),
+            Self::World(WorldStep::Chaos) => (StepKind::Chaos, 0),
+            Self::Fault(kind, _) => (StepKind::Fault(kind), 0),
+        }
+    }
+
+    /// For trace digests: tells apart the things that one client can do in one millisecond.
+    pub(super) fn digest_code(self) -> u8 {
+        match self.stored().0 {
+            StepKind::Commit => 0,
+            StepKind::Send => 1,
+            StepKind::Resend => 2,
+            StepKind::Arrive => 3,
+            StepKind::Receive => 4,
+            StepKind::Work => 5,
+            StepKind::Settle => 6,
+            _ => 7,
+        }
     }
 }

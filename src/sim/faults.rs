@@ -1,13 +1,13 @@
 //! Faults: what each one does, and the two sources that strike unasked.
 
-use std::rc::Rc;
-
+use super::clients::Clients;
 use super::clients::client::Role;
 use super::fifo::Fifo;
 use super::net::line::HEARTBEAT_TIMEOUT_MS;
+use super::net::{Host, Network};
 use super::rng::Rng;
-use super::turn::{Due, Effects};
-use super::{Actor, EventKind, Health, Slot, StepKind, World};
+use super::turn::Due;
+use super::{Actor, ClientId, EventKind, Health, WorldStep};
 use crate::broker::{Millis, Operation};
 use crate::scenario::{Chaos, Fault, FaultKind, NodeKind, Scenario};
 
@@ -51,168 +51,113 @@ impl Schedule {
         self.next_chaos = chaos.map(|chaos| now.after(1 + self.rng.below((2 * chaos.every_ms).max(2) - 1)));
     }
 
+    /// A fault whose target is already down is passed over.
+    pub fn strike_next(&mut self, net: &mut Network) {
+        let Some(fault) = self.faults.pop() else { return };
+        let actor = target(net, fault.kind, &fault.target);
+        if let Some(actor) = actor.filter(|it| immunity(fault.kind, *it, net.host, net.clients).is_none()) {
+            strike(net, fault.kind, actor, fault.recover_after_ms);
+        }
+    }
+
+    pub fn strike_at_random(&mut self, net: &mut Network) {
+        let Some(chaos) = &net.turn.scenario.chaos else { return };
+        let with_targets = |kind: &FaultKind| (*kind, Vec::from_iter(targets(*kind, net.host, net.clients)));
+        let options: Vec<_> = chaos.kinds.iter().map(with_targets).filter(|(_, it)| !it.is_empty()).collect();
+        self.chaos_struck += 1;
+        self.plan_chaos(Some(chaos), net.turn.clock.now);
+        if !options.is_empty() {
+            let (kind, actors) = self.rng.choose(&options);
+            let recover_after_ms = (*kind != FaultKind::WorkFails).then_some(chaos.recover_after_ms);
+            strike(net, *kind, *self.rng.choose(actors), recover_after_ms);
+        }
+    }
+
     /// A fault comes after everything else in its millisecond.
-    pub fn offer(&self, offer: &mut impl FnMut(Due, StepKind)) {
+    pub fn offer(&self, offer: &mut impl FnMut(Due, WorldStep)) {
         if let Some(fault) = self.faults.front() {
-            offer(Due { at: Millis(fault.at_ms), sequence: u64::MAX }, StepKind::ScheduledFault);
+            offer(Due { at: Millis(fault.at_ms), sequence: u64::MAX }, WorldStep::ScheduledFault);
         }
         if let Some(at) = self.next_chaos {
-            offer(Due { at, sequence: u64::MAX }, StepKind::Chaos);
+            offer(Due { at, sequence: u64::MAX }, WorldStep::Chaos);
         }
     }
 }
 
-impl World {
-    /// The actor that a fault's `target` names.
-    pub(super) fn fault_target(&self, kind: FaultKind, target: &str) -> Option<Actor> {
-        match kind.target_kind() {
-            None => Some(Actor::World),
-            Some(NodeKind::Queue) => self.slots.queues.get(target).copied().map(Actor::Queue),
-            Some(node) => {
-                let slot = *self.slots.clients.get(target)?;
-                (self.clients[slot].node().kind == node).then_some(Actor::Client(slot))
-            }
-        }
+/// The actor that a fault's `target` names.
+pub fn target(net: &Network, kind: FaultKind, name: &str) -> Option<Actor> {
+    match kind.target_kind() {
+        None => Some(Actor::World),
+        Some(NodeKind::Queue) => net.host.disks().id(name).map(Actor::Queue),
+        Some(node) => net.clients.id(name).filter(|id| net.clients[*id].kind() == node).map(Actor::Client),
     }
+}
 
-    /// Why a fault cannot strike this actor now.
-    pub(super) fn immunity(&self, kind: FaultKind, actor: Actor) -> Option<&'static str> {
-        match actor {
-            Actor::World if kind.target_kind().is_some() => Some("has no such fault"),
-            Actor::World => self.broker_back.map(|_| "is already down"),
-            Actor::Queue(slot) => {
-                let disk = &self.disks[slot];
-                match disk.replicas_down.len() {
-                    _ if kind != FaultKind::ReplicaDown => Some("has no such fault"),
-                    _ if !disk.is_replicated => Some("has no replicas: only a quorum queue does"),
-                    2.. => Some("has only one replica left"),
-                    _ => self.broker_back.map(|_| "is down with the broker"),
-                }
-            }
-            Actor::Client(slot) => {
-                let client = &self.clients[slot];
-                let is_consumer = client.as_consumer().is_some();
-                match (kind, client.line.health) {
-                    _ if kind.target_kind()
-                        != Some(if is_consumer { NodeKind::Consumer } else { NodeKind::Publisher }) =>
-                    {
-                        Some("has no such fault")
-                    }
-                    (_, Health::Crashed) => Some("has crashed; restart it first"),
-                    (FaultKind::ConsumerCrash | FaultKind::PublisherCrash | FaultKind::WorkFails, _) => None,
-                    (_, Health::Running) => None,
-                    (_, Health::Hung) => Some("is hung"),
-                    _ => Some("is not connected"),
-                }
+/// Why a fault cannot strike this actor now.
+pub fn immunity(kind: FaultKind, actor: Actor, host: &Host, clients: &Clients) -> Option<&'static str> {
+    match (actor, kind.target_kind()) {
+        (Actor::World, None) => host.is_down().then_some("is already down"),
+        (Actor::Queue(id), Some(NodeKind::Queue)) => match &host.disks()[id] {
+            disk if !disk.is_replicated => Some("has no replicas: only a quorum queue does"),
+            disk if disk.replicas_down.len() >= 2 => Some("has only one replica left"),
+            _ => host.is_down().then_some("is down with the broker"),
+        },
+        (Actor::Client(id), Some(node)) if node == clients[id].kind() => {
+            match (kind, clients[id].line.health) {
+                (_, Health::Crashed) => Some("has crashed; restart it first"),
+                (FaultKind::ConsumerCrash | FaultKind::PublisherCrash | FaultKind::WorkFails, _) => None,
+                (_, Health::Running) => None,
+                (_, Health::Hung) => Some("is hung"),
+                _ => Some("is not connected"),
             }
         }
+        _ => Some("has no such fault"),
     }
+}
 
-    /// The actor must have no [`immunity`](Self::immunity).
-    pub(super) fn strike(
-        &mut self,
-        kind: FaultKind,
-        actor: Actor,
-        recover_after_ms: Option<u64>,
-        effects: &mut Effects,
-    ) {
-        effects.fault = Some(kind);
-        effects.emit(None, || EventKind::Fault { kind, target: self.name_of(actor) });
-        match actor {
-            Actor::Client(slot) => self.strike_client(kind, slot, recover_after_ms, effects),
-            Actor::Queue(slot) => {
-                let back = recover_after_ms.map(|delay_ms| self.clock.after(delay_ms));
-                let disk = self.disk_mut(slot, effects);
-                disk.replicas_down.push(back);
-                let queue = disk.queue.clone();
-                self.ask(Operation::ReplicaDown { queue }, effects);
-            }
-            Actor::World => {
-                self.strike_broker(kind, recover_after_ms.unwrap_or(DEFAULT_RECOVERY_MS), effects)
-            }
-        }
-    }
+/// The actors that a fault of this kind can strike now.
+pub fn targets(kind: FaultKind, host: &Host, clients: &Clients) -> impl Iterator<Item = Actor> {
+    Actor::all(host, clients).filter(move |actor| immunity(kind, *actor, host, clients).is_none())
+}
 
-    fn strike_client(
-        &mut self,
-        kind: FaultKind,
-        slot: Slot,
-        recover_after_ms: Option<u64>,
-        effects: &mut Effects,
-    ) {
-        let (client, mut turn) = self.turn(slot, effects);
-        let line = &mut client.line;
-        match (kind, &mut client.role) {
-            (FaultKind::PublisherDisconnect, _) => client.disconnect(recover_after_ms, &mut turn),
-            (FaultKind::ConsumerHang, _) => {
-                line.health = Health::Hung;
-                line.back = recover_after_ms.map(|delay_ms| turn.clock.after(delay_ms));
-            }
-            (FaultKind::ConsumerDisconnect, _) => {
-                line.cut(true, &mut turn);
-                line.health = Health::CutOff;
-                line.back = Some(turn.clock.after(recover_after_ms.unwrap_or(HEARTBEAT_TIMEOUT_MS)));
-            }
-            (FaultKind::WorkFails, Role::Consumer(consumer)) => match recover_after_ms {
-                Some(duration_ms) => consumer.failing.until = turn.clock.now.after(duration_ms),
-                None => consumer.failing.next = true,
-            },
-            _ => client.crash(recover_after_ms, &mut turn),
+/// The actor must have no [`immunity`].
+pub fn strike(net: &mut Network, kind: FaultKind, actor: Actor, recover_after_ms: Option<u64>) {
+    net.turn.effects.fault = Some(kind);
+    net.turn.effects.emit(None, || EventKind::Fault { kind, target: actor.name(net.host, net.clients) });
+    match actor {
+        Actor::Client(id) => strike_client(net, kind, id, recover_after_ms),
+        Actor::Queue(id) => net.stop_replica(id, recover_after_ms),
+        Actor::World => {
+            let operation =
+                if kind == FaultKind::BrokerCrash { Operation::Crash } else { Operation::Restart };
+            net.stop_broker(operation, recover_after_ms.unwrap_or(DEFAULT_RECOVERY_MS));
         }
     }
+}
 
-    fn strike_broker(&mut self, kind: FaultKind, down_ms: u64, effects: &mut Effects) {
-        for slot in 0..self.clients.len() {
-            let (client, mut turn) = self.turn(slot, effects);
-            if client.line.connection.is_some() {
-                client.disconnect(None, &mut turn);
-            }
-            client.line.dead.clear();
+fn strike_client(net: &mut Network, kind: FaultKind, id: ClientId, recover_after_ms: Option<u64>) {
+    let (client, turn) = net.open(id);
+    let line = &mut client.line;
+    match (kind, &mut client.role) {
+        (FaultKind::PublisherDisconnect, _) => client.disconnect(recover_after_ms, turn),
+        (FaultKind::ConsumerHang, _) => {
+            line.health = Health::Hung;
+            line.back = recover_after_ms.map(|delay_ms| turn.clock.after(delay_ms));
         }
-        for slot in 0..self.disks.len() {
-            if !self.disks[slot].stores.is_empty() || !self.disks[slot].replicas_down.is_empty() {
-                let disk = self.disk_mut(slot, effects);
-                (disk.stores, disk.replicas_down) = Default::default();
-            }
+        (FaultKind::ConsumerDisconnect, _) => {
+            line.cut(true, turn);
+            line.health = Health::CutOff;
+            line.back = Some(turn.clock.after(recover_after_ms.unwrap_or(HEARTBEAT_TIMEOUT_MS)));
         }
-        self.ask(if kind == FaultKind::BrokerCrash { Operation::Crash } else { Operation::Restart }, effects);
-        self.open_admin(effects);
-        self.broker_back = Some(self.clock.after(down_ms));
+        (FaultKind::WorkFails, Role::Consumer(consumer)) => match recover_after_ms {
+            Some(duration_ms) => consumer.failing.until = turn.clock.now.after(duration_ms),
+            None => consumer.failing.next = true,
+        },
+        _ => client.crash(recover_after_ms, turn),
     }
+}
 
-    /// In a search everything recovers, and failing work fails once.
-    pub(super) fn strike_as_searched(&mut self, kind: FaultKind, actor: Actor, effects: &mut Effects) {
-        self.strike(kind, actor, (kind != FaultKind::WorkFails).then_some(DEFAULT_RECOVERY_MS), effects);
-    }
-
-    /// A fault whose target is already down is passed over.
-    pub(super) fn strike_as_scheduled(&mut self, effects: &mut Effects) {
-        let Some(fault) = Rc::make_mut(&mut self.schedule).faults.pop() else { return };
-        let target = self.fault_target(fault.kind, &fault.target);
-        if let Some(actor) = target.filter(|actor| self.immunity(fault.kind, *actor).is_none()) {
-            self.strike(fault.kind, actor, fault.recover_after_ms, effects);
-        }
-    }
-
-    pub(super) fn strike_at_random(&mut self, effects: &mut Effects) {
-        let scenario = self.scenario.clone();
-        let Some(chaos) = &scenario.chaos else { return };
-        let targets_of =
-            |kind| self.actors().filter(|actor| self.immunity(kind, *actor).is_none()).collect::<Vec<_>>();
-        let mut options: Vec<_> = chaos.kinds.iter().map(|kind| (*kind, targets_of(*kind))).collect();
-        options.retain(|(_, targets)| !targets.is_empty());
-        let schedule = Rc::make_mut(&mut self.schedule);
-        schedule.chaos_struck += 1;
-        schedule.plan_chaos(Some(chaos), self.clock.now);
-        if !options.is_empty() {
-            let (kind, targets) = &options[schedule.rng.below(options.len() as u64) as usize];
-            let actor = targets[schedule.rng.below(targets.len() as u64) as usize];
-            self.strike(
-                *kind,
-                actor,
-                (*kind != FaultKind::WorkFails).then_some(chaos.recover_after_ms),
-                effects,
-            );
-        }
-    }
+/// In a search everything recovers, and failing work fails once.
+pub fn strike_as_searched(net: &mut Network, kind: FaultKind, actor: Actor) {
+    strike(net, kind, actor, (kind != FaultKind::WorkFails).then_some(DEFAULT_RECOVERY_MS));
 }

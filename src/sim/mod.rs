@@ -8,11 +8,10 @@ mod change;
 mod choice;
 mod clients;
 mod event;
-mod explore;
 mod faults;
 mod fifo;
-mod fingerprint;
-mod independence;
+mod search;
+
 mod ledger;
 mod net;
 mod rng;
@@ -23,14 +22,16 @@ mod view;
 mod world;
 
 pub use action::{Action, Verb};
-pub use choice::{Actor, Choice, Slot, StepKind};
-pub use clients::work::is_poison;
+pub use choice::{
+    Actor, Choice, ClientId, ConnectionStep, ConsumerStep, PublisherStep, QueueId, QueueStep, WorldStep,
+};
+pub use clients::work::{dots_ms, is_poison};
 pub use event::{Casualty, Event, EventKind, Failure, Settlement};
-pub use fingerprint::Fingerprinter;
-pub use independence::{Independence, Rivals};
+
 pub use ledger::{Count, JobNo, JobState, Ledger};
 pub use net::line::HEARTBEAT_TIMEOUT_MS;
-pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run};
+pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
+pub use search::{ClientProbe, Incoming};
 pub use timeline::{
     Activity, Change, Edit, EditError, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
     Timeline, same_design,

@@ -15,4 +15,8 @@ impl Rng {
     pub fn below(&mut self, bound: u64) -> u64 {
         self.0.next_u64() % bound
     }
+
+    pub fn choose<'a, T>(&mut self, options: &'a [T]) -> &'a T {
+        &options[self.below(options.len() as u64) as usize]
+    }
 }

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, StepKind, Verb};
+use super::{Action, Verb};
 use crate::broker::{Millis, Name};
-use crate::scenario::{NodeId, NodeKind, Scenario, is_default};
+use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
 
 /// The longest run that is replayed, in steps. About eight steps make a job.
 pub const MAX_REPLAY_STEPS: u64 = 20_000_000;
@@ -78,6 +78,49 @@ pub struct RecordedStep {
     /// Which variant of a message, dead connection or stopped replica, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pick: u32,
+}
+
+/// Recorded runs store these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Happening"))]
+#[serde(rename_all = "kebab-case")]
+pub enum StepKind {
+    /// A publisher begins a job.
+    Commit,
+    Send,
+    Resend,
+    /// A frame reaches the broker.
+    Arrive,
+    /// A frame reaches a client.
+    Receive,
+    /// A consumer's work ends.
+    Work,
+    /// A consumer sends an ack, nack or reject.
+    Settle,
+    /// The broker notices a dead connection.
+    Notice,
+    /// A client restarts, wakes or reconnects.
+    Recover,
+    ConsumerTimeout,
+    Store,
+    ReplicaUp,
+    MessageExpires,
+    QueueExpires,
+    BrokerUp,
+    /// The broker's clock reaches a deadline. A search fires timers one by one instead.
+    Deadline,
+    ScheduledFault,
+    Chaos,
+    Fault(FaultKind),
+}
+
+impl StepKind {
+    fn is_of_a_queue(self) -> bool {
+        match self {
+            Self::Fault(kind) => kind.target_kind() == Some(NodeKind::Queue),
+            _ => matches!(self, Self::Store | Self::ReplicaUp | Self::MessageExpires | Self::QueueExpires),
+        }
+    }
 }
 
 /// Where a replayed run stopped matching. The timeline stands there.

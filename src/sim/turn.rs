@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::ledger::jobs::Jobs;
 use super::{Actor, Casualty, Event, EventKind, JobNo, JobState};
 use crate::broker::{Message, Millis, Name, Outbox, Reply};
-use crate::scenario::FaultKind;
+use crate::scenario::{FaultKind, Scenario};
 
 /// When something is to happen. Things due at one time happen in the order they were arranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +36,8 @@ impl Clock {
 #[derive(Clone, Debug)]
 pub struct Undone {
     pub message: Rc<Message>,
+    /// The queue that it was routed to, if any.
+    pub queue: Option<Name>,
     pub state: JobState,
     pub confirmed: bool,
 }
@@ -81,17 +83,49 @@ impl Effects {
         }
     }
 
+    pub(super) fn touch(&mut self, actor: Actor) {
+        if self.touched.last() != Some(&actor) {
+            self.touched.push(actor);
+        }
+    }
+
     pub(super) fn vanished(&mut self, job: JobNo, client: &Name, what: Casualty) {
         self.emit(Some(job), || EventKind::Vanished { client: client.clone(), what });
     }
 }
 
-/// The parts of the world that a client's own step may use.
+/// Who chooses the steps. In all but `Play`, each publisher has at most `jobs` jobs, the scenario's own faults
+/// do not strike, and nothing is left to chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Time chooses.
+    Play,
+    /// A search chooses. The broker's clock stands still, and finished jobs are not kept.
+    Search { jobs: u32 },
+    /// A run that a search found chooses. The broker's clock stands still.
+    FoundRun { jobs: u32 },
+    /// The found run is over, and time chooses again.
+    AfterFoundRun { jobs: u32 },
+}
+
+impl Mode {
+    pub fn job_bound(self) -> Option<u32> {
+        match self {
+            Self::Play => None,
+            Self::Search { jobs } | Self::FoundRun { jobs } | Self::AfterFoundRun { jobs } => Some(jobs),
+        }
+    }
+
+    pub fn keeps_time(self) -> bool {
+        matches!(self, Self::Play | Self::AfterFoundRun { .. })
+    }
+}
+
+/// The parts of the world that any actor's step may use.
 pub struct Turn<'a> {
     pub clock: &'a mut Clock,
     pub jobs: &'a mut Jobs,
     pub effects: &'a mut Effects,
-    pub latency_ms: u64,
-    /// In a search, chance is a choice, so nothing is drawn.
-    pub searching: bool,
+    pub scenario: &'a Scenario,
+    pub mode: Mode,
 }

@@ -243,21 +243,18 @@ pub fn fault_clause(kind: FaultKind, target: &str) -> Sentence {
 
 /// The name of a kind of fault, for a list or a tick box.
 pub fn fault_label(kind: FaultKind) -> &'static str {
-    FAULT_LABELS[kind as usize]
+    match kind {
+        FaultKind::ConsumerCrash => "Consumer crashes",
+        FaultKind::ConsumerHang => "Consumer hangs",
+        FaultKind::ConsumerDisconnect => "Consumer is cut off",
+        FaultKind::WorkFails => "Work fails",
+        FaultKind::PublisherCrash => "Publisher crashes",
+        FaultKind::PublisherDisconnect => "Publisher disconnects",
+        FaultKind::BrokerRestart => "Broker restarts",
+        FaultKind::BrokerCrash => "Broker crashes",
+        FaultKind::ReplicaDown => "Replica goes down",
+    }
 }
-
-/// In the order of [`FaultKind::ALL`].
-const FAULT_LABELS: [&str; 9] = [
-    "Consumer crashes",
-    "Consumer hangs",
-    "Consumer is cut off",
-    "Work fails",
-    "Publisher crashes",
-    "Publisher disconnects",
-    "Broker restarts",
-    "Broker crashes",
-    "Replica goes down",
-];
 
 /// A clause with no full stop.
 pub fn requeue_cause(cause: RequeueCause, consumer: &str, it: &str) -> Sentence {

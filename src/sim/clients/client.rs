@@ -1,12 +1,12 @@
 //! A publisher or consumer as a process: what reaches it, and how it goes down.
 
-use super::consumer::{ConsumerState, Held};
+use super::consumer::{ConsumerState, Died, Held};
 use super::publisher::PublisherState;
 use crate::broker::{Close, Delivery};
-use crate::scenario::{AckMode, NodeId, NodeKind};
+use crate::scenario::{AckMode, FaultKind, NodeId, NodeKind};
 use crate::sim::net::line::{Down, Line};
 use crate::sim::turn::{Due, Turn};
-use crate::sim::{EventKind, Health, JobNo, StepKind};
+use crate::sim::{Choice, ConnectionStep, ConsumerStep, EventKind, Health, JobNo, PublisherStep};
 
 #[derive(Clone, Debug)]
 pub enum Role {
@@ -21,12 +21,15 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn node(&self) -> NodeId {
-        let kind = match self.role {
+    pub fn kind(&self) -> NodeKind {
+        match self.role {
             Role::Publisher(_) => NodeKind::Publisher,
             Role::Consumer(_) => NodeKind::Consumer,
-        };
-        NodeId { kind, name: self.line.name.clone() }
+        }
+    }
+
+    pub fn node(&self) -> NodeId {
+        self.kind().named(&self.line.name)
     }
 
     pub fn as_publisher(&self) -> Option<&PublisherState> {
@@ -43,38 +46,48 @@ impl Client {
         }
     }
 
-    pub fn offer(&self, offer: &mut impl FnMut(Due, StepKind, u32)) {
-        let line = &self.line;
-        for (pick, dead) in (0..).zip(&line.dead) {
-            offer(dead.noticed, StepKind::Notice, pick);
+    /// What it can do next, and when it would if time decided.
+    pub fn offer(&self, offer: &mut impl FnMut(Due, Choice)) {
+        let (line, id) = (&self.line, self.line.id);
+        for (nth, dead) in (0..).zip(&line.dead) {
+            offer(dead.noticed, Choice::Connection(id, ConnectionStep::Notice { nth }));
         }
-        let offer = &mut |due, happening| offer(due, happening, 0);
         if let Some(packet) = line.up.front() {
-            offer(packet.due, StepKind::Arrive);
+            offer(packet.due, Choice::Connection(id, ConnectionStep::Arrive));
         }
         if let Some(packet) = line.down.front() {
-            offer(packet.due, StepKind::Receive);
+            offer(packet.due, Choice::Connection(id, ConnectionStep::Receive));
         }
         // The reset of the old connection reaches the broker before a new one can.
         if let Some(back) = line.back.filter(|_| line.dead.iter().all(|dead| dead.silent)) {
-            offer(back, StepKind::Recover);
+            offer(back, Choice::Connection(id, ConnectionStep::Recover));
         }
         match &self.role {
-            Role::Publisher(publisher) => publisher.offer(line, offer),
-            Role::Consumer(consumer) => consumer.offer(line, offer),
+            Role::Publisher(it) => it.offer(line, &mut |due, step| offer(due, Choice::Publisher(id, step))),
+            Role::Consumer(it) => it.offer(line, &mut |due, step| offer(due, Choice::Consumer(id, step))),
         }
     }
 
-    /// Takes a step that does not involve the broker.
-    pub fn step(&mut self, happening: StepKind, pick: u32, turn: &mut Turn) {
-        let line = &mut self.line;
-        match (&mut self.role, happening) {
-            (_, StepKind::Receive) => self.receive(turn),
-            (Role::Publisher(publisher), StepKind::Commit) => publisher.commit_unprompted(line, pick, turn),
-            (Role::Publisher(publisher), _) => publisher.send(line, happening == StepKind::Resend, turn),
-            (Role::Consumer(consumer), _) => {
-                if consumer.end_task(line, turn).0 {
-                    let kind = crate::scenario::FaultKind::ConsumerCrash;
+    pub fn step_publisher(&mut self, step: PublisherStep, turn: &mut Turn) {
+        let Self { line, role: Role::Publisher(publisher) } = self else {
+            unreachable!("only a publisher offers this step")
+        };
+        match step {
+            PublisherStep::Commit { variant } => publisher.commit_unprompted(line, variant, turn),
+            PublisherStep::Send => publisher.send(line, false, turn),
+            PublisherStep::Resend => publisher.send(line, true, turn),
+        }
+    }
+
+    pub fn step_consumer(&mut self, step: ConsumerStep, turn: &mut Turn) {
+        let Self { line, role: Role::Consumer(consumer) } = self else {
+            unreachable!("only a consumer offers this step")
+        };
+        match step {
+            ConsumerStep::Settle => consumer.settle(line, turn),
+            ConsumerStep::Work => {
+                if let Died(true) = consumer.end_work(line, turn) {
+                    let kind = FaultKind::ConsumerCrash;
                     turn.effects.fault = Some(kind);
                     turn.effects.emit(None, || EventKind::Fault { kind, target: line.name.clone() });
                     self.crash(None, turn);
@@ -83,7 +96,8 @@ impl Client {
         }
     }
 
-    fn receive(&mut self, turn: &mut Turn) {
+    /// The oldest frame from the broker reaches the client.
+    pub fn receive(&mut self, turn: &mut Turn) {
         let Some(packet) = self.line.down.pop() else { return };
         let name = &self.line.name;
         match (packet.frame, &mut self.role) {

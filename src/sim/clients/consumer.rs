@@ -9,7 +9,7 @@ use crate::scenario::{AckMode, Consumer, OnFailure};
 use crate::sim::fifo::Fifo;
 use crate::sim::net::line::{Line, Settle, Up};
 use crate::sim::turn::{Due, Turn};
-use crate::sim::{Casualty, EventKind, Health, JobNo, Settlement, StepKind};
+use crate::sim::{Casualty, ConsumerStep, EventKind, Health, JobNo, Settlement};
 
 const DROPPED_SHOWN: usize = 8;
 
@@ -107,9 +107,12 @@ impl ConsumerState {
         self.begin_next(line, turn);
     }
 
-    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, StepKind)) {
+    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, ConsumerStep)) {
         if let Some(task) = self.task.filter(|_| line.health != Health::Hung) {
-            offer(task.due, if task.stage == Stage::Work { StepKind::Work } else { StepKind::Settle });
+            offer(
+                task.due,
+                if task.stage == Stage::Work { ConsumerStep::Work } else { ConsumerStep::Settle },
+            );
         }
     }
 
@@ -138,27 +141,21 @@ impl ConsumerState {
         self.task = Some(Task { stage, began: turn.clock.now, due: turn.clock.after(duration_ms) });
     }
 
-    pub fn end_task(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
-        let (Some(task), Some(held)) = (self.task.take(), self.inbox.front_mut()) else { return Died(false) };
-        match task.stage {
-            Stage::AckFirst => {
-                held.needs_ack = false;
-                let settle = held.settlement(Settlement::Ack);
-                self.send_settlement(settle, line, turn);
-                self.begin(Stage::Work, line, turn);
-            }
-            Stage::Work => return self.end_work(line, turn),
-            Stage::Settle(how) => {
-                held.needs_ack = false;
-                let settle = held.settlement(how);
-                self.send_settlement(settle, line, turn);
-                self.move_on(line, turn);
-            }
+    /// Sends the settlement that is due: the early ack before the work, or the one that follows it.
+    pub fn settle(&mut self, line: &mut Line, turn: &mut Turn) {
+        let (Some(task), Some(held)) = (self.task.take(), self.inbox.front_mut()) else { return };
+        let after_work = if let Stage::Settle(how) = task.stage { Some(how) } else { None };
+        held.needs_ack = false;
+        let settle = held.settlement(after_work.unwrap_or(Settlement::Ack));
+        self.send_settlement(settle, line, turn);
+        match after_work {
+            Some(_) => self.move_on(line, turn),
+            None => self.begin(Stage::Work, line, turn),
         }
-        Died(false)
     }
 
-    fn end_work(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
+    pub fn end_work(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
+        self.task = None;
         let Some(held) = self.inbox.front_mut() else { return Died(false) };
         let failed = !held.worked && work::fails(&self.settings, &mut self.failing, held, line, turn);
         if !failed {

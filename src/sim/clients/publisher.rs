@@ -6,8 +6,8 @@ use crate::broker::{Message, Millis, Name};
 use crate::scenario::{Confirms, Publisher, Template};
 use crate::sim::fifo::Fifo;
 use crate::sim::net::line::Line;
-use crate::sim::turn::{Clock, Due, Turn};
-use crate::sim::{Casualty, EventKind, Health, JobNo, SendState, StepKind};
+use crate::sim::turn::{Clock, Due, Mode, Turn};
+use crate::sim::{Casualty, EventKind, Health, JobNo, PublisherStep, SendState};
 
 const RECENT_JOBS: usize = 4;
 
@@ -123,16 +123,16 @@ impl PublisherState {
         }
     }
 
-    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, StepKind)) {
+    pub fn offer(&self, line: &Line, offer: &mut impl FnMut(Due, PublisherStep)) {
         let settings = self.settings();
         let connected = line.connection.is_some();
         let can_send = connected && self.has_room();
         if can_send {
             if let Some((_, due)) = self.retries.front() {
-                offer(*due, StepKind::Resend);
+                offer(*due, PublisherStep::Resend);
             }
             if let Some((_, due)) = self.unsent.front() {
-                offer(*due, StepKind::Send);
+                offer(*due, PublisherStep::Send);
             }
         }
         // A program that publishes directly blocks while it cannot send. One with an outbox need not.
@@ -140,12 +140,12 @@ impl PublisherState {
         let free =
             if connected { can_send && self.unsent.is_empty() && !blocked_by_retry } else { settings.outbox };
         if free && line.health != Health::Crashed && self.unprompted < settings.count.unwrap_or(0) {
-            offer(self.next_commit, StepKind::Commit);
+            offer(self.next_commit, PublisherStep::Commit { variant: 0 });
         }
     }
 
-    pub fn commit_unprompted(&mut self, line: &mut Line, pick: u32, turn: &mut Turn) {
-        self.commit(line, pick, turn);
+    pub fn commit_unprompted(&mut self, line: &mut Line, variant: u32, turn: &mut Turn) {
+        self.commit(line, variant, turn);
         self.unprompted += 1;
         if self.in_burst == 0 {
             self.burst_began = turn.clock.now;
@@ -155,13 +155,13 @@ impl PublisherState {
         self.next_commit = turn.clock.after(self.burst_began.after(gap_ms).since(turn.clock.now));
     }
 
-    pub fn commit(&mut self, line: &mut Line, mut pick: u32, turn: &mut Turn) {
+    pub fn commit(&mut self, line: &mut Line, mut variant: u32, turn: &mut Turn) {
         let message = self.recipe.message(line.commits + 1, &mut |options| {
-            if !turn.searching {
+            if turn.mode == Mode::Play {
                 return line.rng.below(options.into()) as u32;
             }
-            let chosen = pick % options;
-            pick /= options;
+            let chosen = variant % options;
+            variant /= options;
             chosen
         });
         let job = line.commit(message, self.settings().outbox, turn);

@@ -11,12 +11,15 @@ use smallvec::{SmallVec, smallvec};
 use crate::broker::{CopyId, Message, Name, Ordered};
 use crate::sim::fifo::Fifo;
 use crate::sim::turn::{Effects, Undone};
-use crate::sim::{Count, EventKind, JobNo, JobState, Ledger};
+use crate::sim::{ClientId, Count, EventKind, JobNo, JobState, Ledger};
 
 /// How many finished jobs are kept for each count.
 const KEPT_FINISHED: usize = 500;
 const KEPT_COUNTS: [Count; 5] =
     [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated];
+
+/// After this many returns to its queue a job counts as looping.
+const LOOP_REQUEUES: u32 = 10;
 
 /// About what a job and each copy of it take in memory, apart from the body.
 const JOB_BYTES: u64 = 350;
@@ -26,6 +29,8 @@ const COPY_BYTES: u64 = 100;
 pub struct Job {
     /// Such as `shop-2`.
     pub id: Name,
+    /// The client that began it.
+    pub origin: ClientId,
     pub message: Rc<Message>,
     /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
     pub upstream: u32,
@@ -134,8 +139,8 @@ pub struct Jobs {
     /// The idempotence store, by queue, for ids that a scenario sets itself.
     pub recorded_ids: OrdSet<(Name, Name)>,
     finished: Rc<[Fifo<Rc<Job>>; KEPT_COUNTS.len()]>,
-    /// A search has no use for finished jobs.
-    pub forgets_finished: bool,
+    /// The job that was last seen going round and round, its queue, and how often it has been delivered.
+    pub looping: Option<(JobNo, Name, u32)>,
     /// Estimates of the memory that all jobs so far have taken, and have given back.
     pub bytes_taken: u64,
     pub bytes_freed: u64,
@@ -147,7 +152,7 @@ impl Jobs {
     }
 
     /// Begins a job, with one copy in the client that made it.
-    pub fn commit(&mut self, id: Name, message: Rc<Message>) {
+    pub fn commit(&mut self, id: Name, origin: ClientId, message: Rc<Message>) {
         let no = self.next_no();
         self.ledger.published += 1;
         self.ledger.waiting += 1;
@@ -155,6 +160,7 @@ impl Jobs {
         let job = Job {
             owns_body: Rc::strong_count(&message.body) == 1,
             id,
+            origin,
             message,
             upstream: 1,
             routed: 0,
@@ -257,6 +263,14 @@ impl Jobs {
         leg
     }
 
+    pub fn note_requeue(&mut self, copy: &CopyId, queue: &Name, effects: &mut Effects) {
+        let leg = self.change_leg(copy, 0, effects);
+        leg.requeues += 1;
+        if leg.requeues >= LOOP_REQUEUES {
+            self.looping = Some((copy.label.into(), queue.clone(), leg.requeues + 1));
+        }
+    }
+
     /// Runs the job's work once more, and says how many times that makes.
     pub fn work(&mut self, copy: &CopyId, effects: &mut Effects) -> u32 {
         let leg = self.change_leg(copy, 0, effects);
@@ -268,7 +282,7 @@ impl Jobs {
         times
     }
 
-    pub fn recount(&mut self, effects: &mut Effects) {
+    pub fn recount(&mut self, keeps_finished: bool, effects: &mut Effects) {
         // Releasing a forward marks it, so the list may grow.
         let mut next = 0;
         while let Some(&(no, _)) = effects.recount.get(next) {
@@ -287,6 +301,7 @@ impl Jobs {
                 if state != was && state != JobState::Done && state != JobState::Waiting {
                     effects.undone.push(Undone {
                         message: job.message.clone(),
+                        queue: job.legs[index].queue.clone(),
                         state,
                         confirmed: job.confirmed,
                     });
@@ -297,17 +312,17 @@ impl Jobs {
             }
             // Legs marked later in this step must be counted before the job goes.
             if job.is_finished() && job.legs.iter().all(|leg| leg.state != JobState::Waiting) {
-                self.retire(*no);
+                self.retire(*no, keeps_finished);
             }
         }
         marked.clear();
         effects.recount = marked;
     }
 
-    fn retire(&mut self, no: JobNo) {
+    fn retire(&mut self, no: JobNo, keeps_finished: bool) {
         let Some(job) = self.live.remove(no.0) else { return };
         self.bytes_freed += job.bytes();
-        if self.forgets_finished {
+        if !keeps_finished {
             return;
         }
         let job = Rc::new(job);

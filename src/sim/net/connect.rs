@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use super::Network;
 use super::line::{Connection, Down};
 use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operation, Table};
 use crate::scenario::{AckMode, Binding, Confirms, Consumer, DestinationType, Queue, Scenario};
 use crate::sim::clients::client::Role;
 use crate::sim::fifo::Fifo;
-use crate::sim::turn::Effects;
-use crate::sim::{EventKind, Health, Slot, World};
+use crate::sim::{ClientId, EventKind, Health};
 
 /// The consumer whose connection declares an exclusive queue.
 pub fn owner_of<'a>(scenario: &'a Scenario, queue: &Queue) -> Option<&'a Name> {
@@ -20,27 +20,30 @@ fn leads_to(binding: &Binding, queue: &Queue) -> bool {
     binding.destination_type == DestinationType::Queue && binding.destination == queue.name
 }
 
-impl World {
-    pub(in crate::sim) fn recover(&mut self, slot: Slot, effects: &mut Effects) {
-        let broker_down = self.broker_back.is_some();
-        let (client, mut turn) = self.turn(slot, effects);
+impl Network<'_> {
+    pub fn recover(&mut self, id: ClientId) {
+        let broker_down = self.host.is_down();
+        let (client, turn) = self.open(id);
         if client.line.health == Health::CutOff || broker_down {
-            client.disconnect(None, &mut turn);
+            client.disconnect(None, turn);
         }
-        if broker_down || (client.line.connection.is_none() && !self.connect(slot, effects)) {
+        if broker_down || (client.line.connection.is_none() && !self.connect(id)) {
             return;
         }
-        let line = &mut self.turn(slot, effects).0.line;
+        let line = &mut self.open(id).0.line;
         (line.health, line.back, line.error, line.failed_reconnects) = (Health::Running, None, None, 0);
         let client = line.name.clone();
-        effects.emit(None, || EventKind::Resumed { client });
+        self.turn.effects.emit(None, || EventKind::Resumed { client });
     }
 
     /// Says whether the broker accepted everything.
-    fn connect(&mut self, slot: Slot, effects: &mut Effects) -> bool {
-        self.declare_shared(effects);
-        let line = &mut self.turn(slot, effects).0.line;
-        let conn = line.fresh_name(&slot);
+    fn connect(&mut self, id: ClientId) -> bool {
+        // Declaring again changes nothing, so it is done only when something may be missing.
+        if self.host.needs_declaring {
+            self.declare_shared();
+        }
+        let line = &mut self.open(id).0.line;
+        let conn = line.fresh_name(id.index());
         line.connection = Some(Connection {
             conn: conn.clone(),
             channel_open: true,
@@ -49,29 +52,27 @@ impl World {
             unanswered: Fifo::default(),
             consumer_tags: Rc::default(),
         });
-        self.ask(Operation::ConnectionOpen { conn: conn.clone() }, effects);
-        self.send_method(&conn, Method::ChannelOpen, effects);
-        self.set_up_channel(slot, effects);
+        Rc::make_mut(&mut self.host.connections).insert(conn.clone(), id);
+        self.ask(Operation::ConnectionOpen { conn: conn.clone() });
+        self.send_method(&conn, Method::ChannelOpen);
+        self.set_up_channel(id);
 
-        let (client, mut turn) = self.turn(slot, effects);
+        let (client, turn) = self.open(id);
         let refusal = client.line.down.remove(|packet| matches!(packet.frame, Down::Close { .. }));
         let Some(Down::Close { close, .. }) = refusal.map(|packet| packet.frame) else { return true };
-        client.on_close(close, None, &mut turn);
+        client.on_close(close, None, turn);
         client.line.dead.pop();
-        self.ask(Operation::ConnectionDrop { conn }, effects);
+        self.drop_connection(conn);
         false
     }
 
-    /// Declares whatever belongs to no connection. Redeclaring changes nothing, so it is done only when
-    /// something may be missing.
-    pub(in crate::sim) fn declare_shared(&mut self, effects: &mut Effects) {
-        if !std::mem::take(&mut self.needs_declaring) {
-            return;
-        }
-        let scenario = self.scenario.clone();
+    /// Declares whatever belongs to no connection.
+    pub fn declare_shared(&mut self) {
+        self.host.needs_declaring = false;
+        let scenario = self.turn.scenario;
         let simulated = scenario.queues.iter().filter(|queue| queue.is_simulated());
         let (owned, shared): (Vec<_>, Vec<_>) =
-            simulated.partition(|queue| owner_of(&scenario, queue).is_some());
+            simulated.partition(|queue| owner_of(scenario, queue).is_some());
         let exchanges = scenario.exchanges.iter().filter(|exchange| exchange.is_simulated());
         let bindings =
             scenario.bindings.iter().filter(|binding| !owned.iter().any(|queue| leads_to(binding, queue)));
@@ -80,22 +81,22 @@ impl World {
             .chain(shared.iter().map(|queue| queue.declaration()))
             .chain(bindings.map(Binding::declaration));
         // The broker refuses a binding to what is not simulated, and that is the intended outcome.
-        methods.for_each(|method| _ = self.administer(method, effects));
+        methods.for_each(|method| _ = self.administer(method));
     }
 
     /// Brings a channel in line with its client's settings. Deliveries already held stay held.
-    pub(in crate::sim) fn set_up_channel(&mut self, slot: Slot, effects: &mut Effects) {
-        let Some(conn) = self.conn_of(slot) else { return };
-        let client = self.turn(slot, effects).0;
+    pub fn set_up_channel(&mut self, id: ClientId) {
+        let Some(conn) = self.clients[id].line.conn() else { return };
+        let client = self.open(id).0;
         match (&client.role, &mut client.line.connection) {
             (Role::Consumer(consumer), Some(connection)) => {
                 let settings = consumer.settings.clone();
                 if settings.confirms_forwards() && connection.publishes.is_none() {
                     connection.publishes = Some(0);
-                    self.send_method(&conn, Method::ConfirmSelect, effects);
+                    self.send_method(&conn, Method::ConfirmSelect);
                 }
-                self.declare_owned(&conn, &settings.name, effects);
-                self.subscribe(slot, &conn, &settings, effects);
+                self.declare_owned(&conn, &settings.name);
+                self.subscribe(id, &conn, &settings);
             }
             (Role::Publisher(publisher), Some(connection)) => {
                 let settings = publisher.settings();
@@ -117,34 +118,34 @@ impl World {
                         ..Default::default()
                     }));
                 }
-                methods.into_iter().for_each(|method| self.send_method(&conn, method, effects));
+                methods.into_iter().for_each(|method| self.send_method(&conn, method));
             }
             (_, None) => {}
         }
     }
 
-    pub(in crate::sim) fn declare_owned(&mut self, conn: &Name, owner: &Name, effects: &mut Effects) {
-        let scenario = self.scenario.clone();
+    pub fn declare_owned(&mut self, conn: &Name, owner: &Name) {
+        let scenario = self.turn.scenario;
         let is_absent =
             |name: &Name| scenario.exchanges.iter().any(|it| it.name == *name && !it.is_simulated());
         for queue in &scenario.queues {
-            if queue.is_simulated() && owner_of(&scenario, queue) == Some(owner) {
-                self.send_method(conn, queue.declaration(), effects);
+            if queue.is_simulated() && owner_of(scenario, queue) == Some(owner) {
+                self.send_method(conn, queue.declaration());
                 for binding in
                     scenario.bindings.iter().filter(|it| leads_to(it, queue) && !is_absent(&it.source))
                 {
-                    self.send_method(conn, binding.declaration(), effects);
+                    self.send_method(conn, binding.declaration());
                 }
             }
         }
     }
 
-    fn subscribe(&mut self, slot: Slot, conn: &Name, settings: &Consumer, effects: &mut Effects) {
+    fn subscribe(&mut self, id: ClientId, conn: &Name, settings: &Consumer) {
         let queues: Vec<_> =
-            settings.queues.iter().filter(|queue| self.slots.queues.contains_key(*queue)).collect();
-        let line = &mut self.turn(slot, effects).0.line;
+            settings.queues.iter().filter(|queue| self.host.disks.id(queue).is_some()).collect();
+        let line = &mut self.open(id).0.line;
         // The queue comes first in a tag, since RabbitMQ orders some things by tag.
-        let tags: Rc<[Name]> = queues.iter().map(|queue| line.fresh_name(&short(queue))).collect();
+        let tags: Rc<[Name]> = queues.iter().map(|queue| line.fresh_name(short(queue))).collect();
         let Some(connection) = &mut line.connection else { return };
         let no_ack = settings.ack == AckMode::Auto;
         connection.no_ack = no_ack;
@@ -168,10 +169,10 @@ impl World {
         }));
         // An auto-delete queue would not outlive a gap between the old subscription and the new.
         let auto_deletes = |queue: &Queue| queue.auto_delete && queues.contains(&&queue.name);
-        if !old_tags.is_empty() && !settings.exclusive && self.scenario.queues.iter().any(auto_deletes) {
+        if !old_tags.is_empty() && !settings.exclusive && self.turn.scenario.queues.iter().any(auto_deletes) {
             methods[1..].rotate_left(old_tags.len());
         }
-        methods.into_iter().for_each(|method| self.send_method(conn, method, effects));
+        methods.into_iter().for_each(|method| self.send_method(conn, method));
     }
 }
 

@@ -1,14 +1,14 @@
-//! A client's end of things that both publishers and consumers have: its health, its connection and the
-//! frames on it. Each direction is first in, first out, and dies with the connection.
+//! What publishers and consumers have in common: their health, their connection and the frames on it. Each
+//! direction is first in, first out, and its frames are lost with the connection.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::rc::Rc;
 
 use crate::broker::{Close, Delivery, Label, Message, Millis, Name};
 use crate::sim::fifo::Fifo;
 use crate::sim::rng::Rng;
 use crate::sim::turn::{Due, Turn};
-use crate::sim::{Casualty, EventKind, Health, JobNo, Settlement, Slot};
+use crate::sim::{Casualty, ClientId, EventKind, Health, JobNo, Settlement};
 
 /// How long the broker takes to notice a connection that went silent.
 pub const HEARTBEAT_TIMEOUT_MS: u64 = 60_000;
@@ -85,6 +85,7 @@ pub struct Connection {
 
 #[derive(Clone, Debug)]
 pub struct Line {
+    pub id: ClientId,
     pub name: Name,
     pub health: Health,
     pub back: Option<Due>,
@@ -103,15 +104,10 @@ pub struct Line {
     serial: u32,
 }
 
-/// A connection is named `slot.serial`, so that a frame finds its client without a search.
-pub fn slot_of(conn: &str) -> Option<Slot> {
-    let digits = conn.bytes().take_while(u8::is_ascii_digit);
-    digits.fold(None, |slot, digit| Some(slot.unwrap_or(0) * 10 + Slot::from(digit - b'0')))
-}
-
 impl Line {
-    pub fn new(name: Name, rng: Rng) -> Self {
+    pub fn new(id: ClientId, name: Name, rng: Rng) -> Self {
         Self {
+            id,
             name,
             health: Health::Reconnecting,
             back: None,
@@ -128,9 +124,13 @@ impl Line {
         }
     }
 
-    pub fn fresh_name(&mut self, prefix: &dyn std::fmt::Display) -> Name {
+    pub fn fresh_name(&mut self, prefix: impl Display) -> Name {
         self.serial += 1;
         format!("{prefix}.{}", self.serial).into()
+    }
+
+    pub fn conn(&self) -> Option<Name> {
+        self.connection.as_ref().map(|connection| connection.conn.clone())
     }
 
     /// Begins a job. It gets its label, and a `message_id` unless it has one.
@@ -148,7 +148,7 @@ impl Line {
             message: message.clone(),
             outbox,
         });
-        turn.jobs.commit(id, message);
+        turn.jobs.commit(id, self.id, message);
         job
     }
 
@@ -166,15 +166,21 @@ impl Line {
         if self.connection.is_none() {
             return self.lose_up(&frame, turn);
         }
-        let due = turn.clock.after(turn.latency_ms.max(min_delay_ms));
+        let due = turn.clock.after(turn.scenario.latency_ms.max(min_delay_ms));
         self.up.push(Packet { sent: turn.clock.now, due, frame });
+    }
+
+    /// Puts a frame from the broker on the wire.
+    pub fn send_down(&mut self, frame: Down, turn: &mut Turn) {
+        let due = turn.clock.after(turn.scenario.latency_ms);
+        self.down.push(Packet { sent: turn.clock.now, due, frame });
     }
 
     /// The connection is gone with all that was on it. The broker notices when the reset reaches it, or if
     /// the end was `silent`, at the heartbeat timeout.
     pub fn cut(&mut self, silent: bool, turn: &mut Turn) {
         let Some(Connection { conn, .. }) = self.connection.take() else { return };
-        let noticed = turn.clock.after(if silent { HEARTBEAT_TIMEOUT_MS } else { turn.latency_ms });
+        let noticed = turn.clock.after(if silent { HEARTBEAT_TIMEOUT_MS } else { turn.scenario.latency_ms });
         self.dead.push(DeadConnection { conn, since: turn.clock.now, noticed, silent });
         while let Some(packet) = self.up.pop() {
             self.lose_up(&packet.frame, turn);

@@ -1,7 +1,97 @@
-//! The connections between the clients and the broker, and the frames on them.
+//! The machine that runs the broker, and the connections between it and the clients.
 
 mod connect;
+mod disks;
 pub mod line;
 mod server;
 
+use std::rc::Rc;
+
 pub use connect::owner_of;
+pub use disks::Disks;
+use rustc_hash::FxHashMap;
+
+use super::clients::Clients;
+use super::clients::client::Client;
+use super::turn::{Due, Turn};
+use super::{ClientId, WorldStep};
+use crate::broker::{Broker, Millis, Name, Storage};
+
+/// The broker, with its disks and the connections that it has accepted. Only a [`Network`] changes it.
+#[derive(Clone, Debug)]
+pub struct Host {
+    broker: Broker,
+    /// While the broker is down, when it comes back.
+    back: Option<Due>,
+    /// Something may have been deleted since the topology was last declared.
+    needs_declaring: bool,
+    disks: Disks,
+    /// The client behind each connection that the broker believes in.
+    connections: Rc<FxHashMap<Name, ClientId>>,
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self {
+            broker: Broker::new(Storage::Deferred),
+            back: None,
+            needs_declaring: true,
+            disks: Disks::default(),
+            connections: Rc::default(),
+        }
+    }
+}
+
+impl Host {
+    pub fn broker(&self) -> &Broker {
+        &self.broker
+    }
+
+    pub fn disks(&self) -> &Disks {
+        &self.disks
+    }
+
+    pub fn back_at(&self) -> Option<Millis> {
+        self.back.map(|due| due.at)
+    }
+
+    pub fn is_down(&self) -> bool {
+        self.back.is_some()
+    }
+
+    pub fn needs_declaring(&self) -> bool {
+        self.needs_declaring
+    }
+
+    /// `None` for the connection that declares the topology and serves the buttons on queues.
+    pub fn client_of(&self, conn: &str) -> Option<ClientId> {
+        self.connections.get(conn).copied()
+    }
+
+    pub fn client_name(&self, conn: &str, clients: &Clients) -> Name {
+        self.client_of(conn).map(|id| clients[id].line.name.clone()).unwrap_or_default()
+    }
+
+    pub fn offer(&self, offer: &mut impl FnMut(Due, WorldStep)) {
+        if let Some(due) = self.back {
+            offer(due, WorldStep::BrokerUp);
+        }
+        if let Some(at) = self.broker.query_next_deadline() {
+            offer(Due { at, sequence: 0 }, WorldStep::Deadline);
+        }
+    }
+}
+
+/// The host and its clients, opened for one step.
+pub struct Network<'a> {
+    pub host: &'a mut Host,
+    pub clients: &'a mut Clients,
+    pub turn: Turn<'a>,
+}
+
+impl<'a> Network<'a> {
+    /// Opens a client for changing.
+    pub fn open(&mut self, id: ClientId) -> (&mut Client, &mut Turn<'a>) {
+        (self.clients.open(id, self.turn.effects), &mut self.turn)
+    }
+}

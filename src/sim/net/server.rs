@@ -1,92 +1,107 @@
 //! The broker's side of the wires: frames go in, and its frames and events go where they belong.
 
-use super::line::{Down, Packet, Up, slot_of};
-use crate::broker::{Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Removal, Reply};
-use crate::sim::turn::Effects;
-use crate::sim::world::touch;
-use crate::sim::{Actor, EventKind, JobNo, Settlement, Slot, World};
+use std::rc::Rc;
+
+use super::Network;
+use super::line::{Down, Packet, Up};
+use crate::broker::{
+    Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Removal, Reply, Timer,
+};
+use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement};
 
 /// The connection that declares the topology and serves the buttons on queues.
 const ADMIN: &str = "admin";
-/// After this many returns to its queue a job counts as looping.
-const LOOP_REQUEUES: u32 = 10;
 
-impl World {
-    pub(in crate::sim) fn ask(&mut self, operation: Operation, effects: &mut Effects) {
-        self.ask_about(operation, None, effects);
+impl Network<'_> {
+    pub fn ask(&mut self, operation: Operation) {
+        self.ask_about(operation, None);
     }
 
     /// `published` is the job that the operation publishes.
-    fn ask_about(&mut self, operation: Operation, published: Option<JobNo>, effects: &mut Effects) {
-        if self.keeps_time && self.broker.query_now() < self.clock.now {
-            self.advance_broker_clock(effects);
+    fn ask_about(&mut self, operation: Operation, published: Option<JobNo>) {
+        if self.turn.mode.keeps_time() && self.host.broker.query_now() < self.turn.clock.now {
+            self.advance_broker_clock();
         }
-        self.apply(operation, published, effects);
+        self.apply(operation, published);
     }
 
-    pub(in crate::sim) fn advance_broker_clock(&mut self, effects: &mut Effects) {
-        let ms = self.clock.now.since(self.broker.query_now());
-        self.apply(Operation::ClockAdvance { ms }, None, effects);
+    pub fn advance_broker_clock(&mut self) {
+        let ms = self.turn.clock.now.since(self.host.broker.query_now());
+        self.apply(Operation::ClockAdvance { ms }, None);
     }
 
-    fn apply(&mut self, operation: Operation, published: Option<JobNo>, effects: &mut Effects) {
-        touch(Actor::World, effects);
+    fn apply(&mut self, operation: Operation, published: Option<JobNo>) {
+        self.turn.effects.touch(Actor::World);
         // Refused only for a channel or connection that the broker has just closed, and then it does nothing.
-        _ = self.broker.apply(operation, &mut effects.outbox.0);
-        if effects.outbox.0.events.is_empty() && effects.outbox.0.frames.is_empty() {
+        _ = self.host.broker.apply(operation, &mut self.turn.effects.outbox.0);
+        if self.turn.effects.outbox.0.events.is_empty() && self.turn.effects.outbox.0.frames.is_empty() {
             return;
         }
-        let mut outbox = std::mem::take(&mut effects.outbox.0);
-        outbox.events.iter().for_each(|event| self.account(event, effects));
+        let mut outbox = std::mem::take(&mut self.turn.effects.outbox.0);
+        outbox.events.iter().for_each(|event| self.account(event));
         for event in outbox.events.drain(..) {
             if let Event::Removed { queue, .. } = &event {
-                self.drop_needless_stores(queue, effects);
+                self.drop_needless_stores(queue);
             }
-            if effects.records_events {
-                effects.emit(job_of(&event), || EventKind::Broker(self.with_client_names(event)));
+            if self.turn.effects.records_events {
+                let event = self.with_client_names(event);
+                self.turn.effects.emit(job_of(&event), || EventKind::Broker(event));
             }
         }
-        outbox.frames.drain(..).for_each(|frame| self.carry(frame, published, effects));
-        effects.outbox.0 = outbox;
+        outbox.frames.drain(..).for_each(|frame| self.carry(frame, published));
+        self.turn.effects.outbox.0 = outbox;
     }
 
-    pub(in crate::sim) fn send_method(&mut self, conn: &Name, method: Method, effects: &mut Effects) {
-        self.ask(Operation::Channel { conn: conn.clone(), ch: 1, method }, effects);
+    pub fn send_method(&mut self, conn: &Name, method: Method) {
+        self.ask(Operation::Channel { conn: conn.clone(), ch: 1, method });
     }
 
-    pub(in crate::sim) fn open_admin(&mut self, effects: &mut Effects) {
-        self.ask(Operation::ConnectionOpen { conn: ADMIN.into() }, effects);
-        self.send_method(&ADMIN.into(), Method::ChannelOpen, effects);
+    pub fn open_admin(&mut self) {
+        self.ask(Operation::ConnectionOpen { conn: ADMIN.into() });
+        self.send_method(&ADMIN.into(), Method::ChannelOpen);
     }
 
     /// Sends a method that takes no time, and gives the reply. A refusal leaves the channel usable.
-    pub(in crate::sim) fn administer(
-        &mut self,
-        method: Method,
-        effects: &mut Effects,
-    ) -> Result<Option<Reply>, Close> {
-        effects.admin_reply = None;
-        self.send_method(&ADMIN.into(), method, effects);
-        match effects.admin_reply.take() {
+    pub fn administer(&mut self, method: Method) -> Result<Option<Reply>, Close> {
+        self.turn.effects.admin_reply = None;
+        self.send_method(&ADMIN.into(), method);
+        match self.turn.effects.admin_reply.take() {
             Some(Reply::ChannelClose(close)) => {
-                self.send_method(&ADMIN.into(), Method::ChannelOpen, effects);
+                self.send_method(&ADMIN.into(), Method::ChannelOpen);
                 Err(close)
             }
             Some(Reply::ConnectionClose(close)) => {
-                self.open_admin(effects);
+                self.open_admin();
                 Err(close)
             }
             reply => Ok(reply),
         }
     }
 
+    pub fn step_connection(&mut self, id: ClientId, step: ConnectionStep) {
+        match step {
+            ConnectionStep::Arrive => self.arrive(id),
+            ConnectionStep::Receive => {
+                let (client, turn) = self.open(id);
+                client.receive(turn);
+            }
+            ConnectionStep::Notice { nth } => self.notice(id, nth),
+            ConnectionStep::Recover => self.recover(id),
+            ConnectionStep::ConsumerTimeout => {
+                if let Some(conn) = self.clients[id].line.conn() {
+                    self.ask(Operation::Fire(Timer::ConsumerTimeout { conn, ch: 1 }));
+                }
+            }
+        }
+    }
+
     /// The oldest frame from a client reaches the broker.
-    pub(in crate::sim) fn arrive(&mut self, slot: Slot, effects: &mut Effects) {
-        let (client, mut turn) = self.turn(slot, effects);
+    fn arrive(&mut self, id: ClientId) {
+        let (client, turn) = self.open(id);
         let Some(Packet { frame, .. }) = client.line.up.pop() else { return };
         let Some(connection) = client.line.connection.as_mut().filter(|connection| connection.channel_open)
         else {
-            return client.line.lose_up(&frame, &mut turn);
+            return client.line.lose_up(&frame, turn);
         };
         let conn = connection.conn.clone();
         match frame {
@@ -102,8 +117,8 @@ impl World {
                     message: message.clone(),
                 });
                 let method = Method::BasicPublish { message, mandatory };
-                self.ask_about(Operation::Channel { conn, ch: 1, method }, Some(job), effects);
-                self.jobs.release(job, effects);
+                self.ask_about(Operation::Channel { conn, ch: 1, method }, Some(job));
+                self.turn.jobs.release(job, self.turn.effects);
             }
             Up::Settle(settle) => {
                 let (delivery_tag, multiple) = (settle.delivery_tag, settle.multiple);
@@ -114,92 +129,97 @@ impl World {
                 };
                 let ch = if settle.on_another_channel { 2 } else { 1 };
                 if settle.on_another_channel {
-                    self.ask(
-                        Operation::Channel { conn: conn.clone(), ch, method: Method::ChannelOpen },
-                        effects,
-                    );
+                    self.ask(Operation::Channel { conn: conn.clone(), ch, method: Method::ChannelOpen });
                 }
-                self.ask(Operation::Channel { conn, ch, method }, effects);
+                self.ask(Operation::Channel { conn, ch, method });
             }
         }
     }
 
-    pub(in crate::sim) fn notice(&mut self, slot: Slot, pick: usize, effects: &mut Effects) {
-        let (client, turn) = self.turn(slot, effects);
-        let dead = client.line.dead.remove(pick);
+    fn notice(&mut self, id: ClientId, nth: u32) {
+        let (client, turn) = self.open(id);
+        let dead = client.line.dead.remove(nth as usize);
         turn.effects.emit(None, || EventKind::Noticed {
             client: client.line.name.clone(),
             by_heartbeat: dead.silent,
         });
-        self.ask(Operation::ConnectionDrop { conn: dead.conn }, effects);
+        self.drop_connection(dead.conn);
+    }
+
+    pub fn drop_connection(&mut self, conn: Name) {
+        self.ask(Operation::ConnectionDrop { conn: conn.clone() });
+        Rc::make_mut(&mut self.host.connections).remove(&conn);
+    }
+
+    /// Takes the broker down by `operation`. Every client loses its connection and knows it.
+    pub fn stop_broker(&mut self, operation: Operation, down_ms: u64) {
+        for id in self.clients.ids() {
+            let (client, turn) = self.open(id);
+            if client.line.connection.is_some() {
+                client.disconnect(None, turn);
+            }
+            client.line.dead.clear();
+        }
+        self.reset_disks();
+        self.ask(operation);
+        self.host.connections = Rc::default();
+        self.open_admin();
+        self.host.back = Some(self.turn.clock.after(down_ms));
+    }
+
+    pub fn start_broker(&mut self) {
+        self.host.back = None;
+        self.turn.effects.emit(None, || EventKind::BrokerUp);
     }
 
     /// Keeps the ledger and the disks in step with the broker.
-    fn account(&mut self, event: &Event, effects: &mut Effects) {
+    fn account(&mut self, event: &Event) {
         match event {
-            Event::Enqueued { copy, .. } => self.jobs.change_leg(copy, 1, effects).discarded = false,
-            Event::Refused { copy, .. } => self.jobs.change_leg(copy, 0, effects).discarded = true,
+            Event::Enqueued { copy, .. } => {
+                self.turn.jobs.change_leg(copy, 1, self.turn.effects).discarded = false
+            }
+            Event::Refused { copy, .. } => {
+                self.turn.jobs.change_leg(copy, 0, self.turn.effects).discarded = true
+            }
             Event::Removed { copy, cause, .. } => {
-                self.jobs.change_leg(copy, -1, effects).discarded |= is_as_configured(*cause);
+                self.turn.jobs.change_leg(copy, -1, self.turn.effects).discarded |= is_as_configured(*cause);
             }
             Event::StoreWanted { queue, .. } => {
-                if let Some(&slot) = self.slots.queues.get(queue) {
-                    let due = self.clock.after(self.scenario.store_ms);
-                    self.disk_mut(slot, effects).stores.push(due);
+                if let Some(id) = self.host.disks.id(queue) {
+                    let due = self.turn.clock.after(self.turn.scenario.store_ms);
+                    self.open_disk(id).stores.push(due);
                 }
             }
             Event::Requeued { copy, queue, .. } => {
-                let leg = self.jobs.change_leg(copy, 0, effects);
-                leg.requeues += 1;
-                if leg.requeues >= LOOP_REQUEUES {
-                    self.looping = Some((copy.label.into(), queue.clone(), leg.requeues + 1));
-                }
+                self.turn.jobs.note_requeue(copy, queue, self.turn.effects)
             }
             Event::QueueDeleted { queue, .. } => {
-                self.needs_declaring = true;
-                if let Some(&slot) = self.slots.queues.get(queue) {
-                    self.disk_mut(slot, effects).replicas_down.clear();
+                self.host.needs_declaring = true;
+                if let Some(id) = self.host.disks.id(queue) {
+                    self.open_disk(id).replicas_down.clear();
                 }
             }
             Event::Unroutable { label, returned: false, .. } => {
-                let source = self.jobs.get((*label).into()).id.rsplit_once('-').map(|(client, _)| client);
-                if let Some(&slot) = source.and_then(|client| self.slots.clients.get(client)) {
-                    self.turn(slot, effects).0.line.unroutable += 1;
-                }
+                let origin = self.turn.jobs.get((*label).into()).origin;
+                self.open(origin).0.line.unroutable += 1;
             }
             _ => {}
         }
     }
 
-    /// A message that leaves before it is stored needs no store.
-    fn drop_needless_stores(&mut self, queue: &Name, effects: &mut Effects) {
-        let Some(&slot) = self.slots.queues.get(queue).filter(|slot| !self.disks[**slot].stores.is_empty())
-        else {
-            return;
-        };
-        let unstored = self.broker.query_queue(queue).map_or(0, |status| status.unstored);
-        for _ in unstored..self.disks[slot].stores.len() as u64 {
-            self.disk_mut(slot, effects).stores.pop();
-        }
-    }
-
-    pub(in crate::sim) fn client_name(&self, conn: &str) -> Name {
-        slot_of(conn).map(|slot| self.clients[slot].line.name.clone()).unwrap_or_default()
-    }
-
     fn with_client_names(&self, mut event: Event) -> Event {
         if let Event::Delivered { conn, .. } | Event::Requeued { conn, .. } = &mut event {
-            *conn = self.client_name(conn);
+            *conn = self.host.client_name(conn, self.clients);
         }
         event
     }
 
     /// Puts a frame on its client's wire, or into the void if that connection is dead.
-    fn carry(&mut self, frame: Frame, published: Option<JobNo>, effects: &mut Effects) {
-        let Some(slot) = slot_of(&frame.conn) else {
-            return effects.admin_reply = Some(frame.reply);
+    fn carry(&mut self, frame: Frame, published: Option<JobNo>) {
+        let Some(id) = self.host.client_of(&frame.conn) else {
+            return self.turn.effects.admin_reply = Some(frame.reply);
         };
-        let (client, mut turn) = self.turn(slot, effects);
+        let (client, turn) = self.open(id);
         let line = &mut client.line;
         let mut connection = line.connection.as_mut().filter(|connection| connection.conn == frame.conn);
         let alive = connection.is_some();
@@ -215,7 +235,7 @@ impl World {
                         *sequence == delivery_tag || (multiple && *sequence < delivery_tag)
                     })
                 {
-                    let due = turn.clock.after(turn.latency_ms);
+                    let due = turn.clock.after(turn.scenario.latency_ms);
                     line.down.push(Packet {
                         sent: turn.clock.now,
                         due,
@@ -241,10 +261,9 @@ impl World {
             _ => return,
         };
         if alive {
-            let due = turn.clock.after(turn.latency_ms);
-            line.down.push(Packet { sent: turn.clock.now, due, frame: down });
+            line.send_down(down, turn);
         } else {
-            line.lose_down(&down, &mut turn);
+            line.lose_down(&down, turn);
         }
     }
 }

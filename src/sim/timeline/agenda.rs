@@ -20,7 +20,7 @@ impl Agenda {
     pub fn new(world: &World) -> Self {
         let actors = world.actors().count();
         let mut agenda = Self {
-            clients: world.clients.len(),
+            clients: world.clients().ids().len(),
             choices: vec![None; actors],
             tree: vec![(NEVER, 0); 2 * actors],
         };
@@ -35,8 +35,8 @@ impl Agenda {
 
     pub fn refresh(&mut self, world: &World, actor: Actor) {
         let index = match actor {
-            Actor::Client(slot) => slot,
-            Actor::Queue(slot) => self.clients + slot,
+            Actor::Client(id) => id.index(),
+            Actor::Queue(id) => self.clients + id.index(),
             Actor::World => self.choices.len() - 1,
         };
         let (mut earliest, mut chosen) = (NEVER, None);

@@ -70,7 +70,7 @@ impl History {
     }
 
     pub fn note_step(&mut self, player: &Player, made: Option<&Move>, before: &Ledger, effects: &Effects) {
-        let (step, ledger) = (player.world.step_count(), &player.world.jobs.ledger);
+        let (step, ledger) = (player.world.step_count(), player.world.ledger());
         if step <= self.end_step {
             return;
         }
@@ -102,7 +102,7 @@ impl History {
     /// An estimate of what each snapshot holds that the next one has let go.
     fn pinned_bytes(&self) -> u64 {
         let pinned = self.snapshots.windows(2).map(|pair| {
-            let (earlier, later) = (&pair[0].world.jobs, &pair[1].world.jobs);
+            let (earlier, later) = (pair[0].world.job_table(), pair[1].world.job_table());
             (earlier.bytes_held() + earlier.bytes_of_finished()).min(later.bytes_freed - earlier.bytes_freed)
         });
         pinned.sum()

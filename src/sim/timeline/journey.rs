@@ -28,7 +28,7 @@ impl Timeline {
         {
             journey.extend(effects.events.drain(..).filter(is_its));
             replayed += u64::from(!journey.is_empty());
-            if !journey.is_empty() && player.world.jobs.live.get(job.0).is_none() {
+            if !journey.is_empty() && player.world.job_table().live.get(job.0).is_none() {
                 break;
             }
         }
@@ -42,7 +42,7 @@ impl Timeline {
         let mut player = self.history.snapshot(|snapshot| snapshot.world.step_count() < arrival.step).clone();
         let effects = &mut Effects::default();
         while player.world.step_count() + 1 < arrival.step && self.step_aside(&mut player, effects) {}
-        Some(player.world.broker.query_route(message, true))
+        Some(player.world.broker().query_route(message, true))
     }
 
     pub(super) fn step_aside(&self, player: &mut Player, effects: &mut Effects) -> bool {

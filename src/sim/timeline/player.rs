@@ -32,8 +32,9 @@ impl Player {
     }
 
     pub fn wait_until(&mut self, time: Millis) {
-        if time > self.world.clock.now {
-            (self.world.clock.now, self.steps_this_ms) = (time, 0);
+        if time > self.world.now() {
+            self.world.set_now(time);
+            self.steps_this_ms = 0;
         }
     }
 
@@ -61,16 +62,15 @@ impl Player {
         self.wait_until(at);
         let Some(next) = next else {
             if let Some((_, choice)) = self.agenda.first() {
-                self.world.keeps_time = true;
-                self.world.step(choice, effects);
+                self.world.step_in_time(choice, effects);
                 self.steps_this_ms += 1;
-                self.agenda.refresh(&self.world, choice.actor);
+                self.agenda.refresh(&self.world, choice.actor());
                 effects
                     .touched
                     .iter()
-                    .filter(|it| **it != choice.actor)
+                    .filter(|it| **it != choice.actor())
                     .for_each(|it| self.agenda.refresh(&self.world, *it));
-                self.note(choice.happening.code(), choice.actor);
+                self.note(choice.digest_code(), choice.actor());
             }
             return Ok(());
         };
@@ -97,12 +97,13 @@ impl Player {
 
     fn note(&mut self, code: u8, actor: Actor) {
         self.last_step_at = self.world.now();
-        let slot = match actor {
-            Actor::Client(slot) | Actor::Queue(slot) => slot as u64,
+        let index = match actor {
+            Actor::Client(id) => id.index() as u64,
+            Actor::Queue(id) => id.index() as u64,
             Actor::World => 0,
         };
-        let ledger = &self.world.jobs.ledger;
-        for word in [self.last_step_at.0, slot << 8 | u64::from(code), ledger.done << 32 ^ ledger.waiting] {
+        let ledger = &self.world.job_table().ledger;
+        for word in [self.last_step_at.0, index << 8 | u64::from(code), ledger.done << 32 ^ ledger.waiting] {
             self.digest = (self.digest.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95);
         }
     }

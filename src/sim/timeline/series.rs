@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use crate::broker::Millis;
-use crate::sim::{Slot, World};
+use crate::sim::World;
 
 /// When there are this many rows, every other one goes.
 const MOST_ROWS: usize = 400;
@@ -21,7 +21,7 @@ pub struct Sample {
     pub redelivered_total: u64,
 }
 
-/// Row `n` holds every queue, by slot, at the end of millisecond `n * interval_ms`.
+/// Row `n` holds every queue, by id, at the end of millisecond `n * interval_ms`.
 #[derive(Clone, Debug)]
 pub struct Series {
     interval_ms: u64,
@@ -34,8 +34,8 @@ impl Default for Series {
     }
 }
 
-fn sample(world: &World, slot: Slot) -> Sample {
-    let status = world.broker.query_queue(&world.disks[slot].queue).unwrap_or_default();
+fn sample(world: &World, queue: &str) -> Sample {
+    let status = world.broker().query_queue(queue).unwrap_or_default();
     Sample {
         at: world.now(),
         ready: status.ready,
@@ -56,7 +56,7 @@ impl Series {
         if self.next_row_at() >= time {
             return;
         }
-        let row: Rc<[Sample]> = (0..world.disks.len()).map(|slot| sample(world, slot)).collect();
+        let row: Rc<[Sample]> = world.queue_names().map(|queue| sample(world, queue)).collect();
         while self.next_row_at() < time {
             self.rows.push(row.clone());
             if self.rows.len() == MOST_ROWS {
@@ -75,11 +75,11 @@ impl Series {
     }
 
     pub fn of(&self, queue: &str, world: &World) -> Vec<Sample> {
-        let Some(&slot) = world.slots.queues.get(queue) else { return Vec::new() };
+        let Some(id) = world.host().disks().id(queue) else { return Vec::new() };
         let past = (0..).zip(&self.rows[..self.rows_before(world.now())]).map(|(index, row)| Sample {
             at: Millis(index * self.interval_ms),
-            ..row.get(slot).copied().unwrap_or_default()
+            ..row.get(id.index()).copied().unwrap_or_default()
         });
-        past.chain([sample(world, slot)]).collect()
+        past.chain([sample(world, queue)]).collect()
     }
 }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use super::{Flight, Symptom, flights, symptoms};
+
 use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
 use crate::sim::clients::consumer::Stage;
 use crate::sim::ledger::jobs::Job;
@@ -165,8 +167,24 @@ impl From<&Job> for JobView {
 }
 
 impl World {
+    pub fn symptoms(&self) -> Vec<Symptom> {
+        symptoms::of(self.clients(), self.job_table())
+    }
+
+    /// How many frames are on the wires.
+    pub fn in_flight(&self) -> u64 {
+        self.clients().iter().map(|client| flights::count(&client.line)).sum()
+    }
+
+    /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
+    pub fn flights(&self, limit_per_wire: usize) -> Vec<Flight> {
+        let mut all = Vec::new();
+        self.clients().iter().for_each(|client| flights::list(self.host(), client, limit_per_wire, &mut all));
+        all
+    }
+
     pub fn publisher(&self, name: &str) -> Option<PublisherView> {
-        let client = self.client_named(name)?;
+        let client = self.clients().named(name)?;
         let publisher = client.as_publisher()?;
         let rows = publisher.unsent.len() + publisher.retries.len() + publisher.unconfirmed.len();
         Some(PublisherView {
@@ -180,13 +198,13 @@ impl World {
     }
 
     pub fn consumer(&self, name: &str, limit: usize) -> Option<ConsumerView> {
-        let client = self.client_named(name)?;
+        let client = self.clients().named(name)?;
         let consumer = client.as_consumer()?;
         let task =
             consumer.task.filter(|task| task.stage == Stage::Work && client.line.health != Health::Hung);
         let held = consumer.held().take(limit).enumerate().map(|(index, held)| HeldView {
             job: held.job(),
-            job_id: self.jobs.get(held.job()).id.clone(),
+            job_id: self.job_table().get(held.job()).id.clone(),
             attempt: held.attempt,
             queue: held.delivery.queue.clone(),
             delivery_tag: held.delivery.delivery_tag,
@@ -208,8 +226,9 @@ impl World {
 
     /// `None` while the broker does not have the queue.
     pub fn queue(&self, name: &str, limit: usize) -> Option<QueueView> {
-        let mut status = self.broker.query_queue(name)?;
-        status.active_consumer = status.active_consumer.map(|conn| self.client_name(&conn));
+        let mut status = self.broker().query_queue(name)?;
+        status.active_consumer =
+            status.active_consumer.map(|conn| self.host().client_name(&conn, self.clients()));
         let view = |queued: QueuedMessage| {
             let properties = &queued.message.properties;
             QueuedView {
@@ -222,14 +241,14 @@ impl World {
                     .headers
                     .as_ref()
                     .is_some_and(|headers| headers.contains_key("x-death")),
-                held_by: queued.held_by.map(|conn| self.client_name(&conn)),
+                held_by: queued.held_by.map(|conn| self.host().client_name(&conn, self.clients())),
             }
         };
         let views = |messages: Vec<QueuedMessage>| messages.into_iter().map(view).collect();
         Some(QueueView {
             status,
-            ready: views(self.broker.query_ready(name, limit)),
-            unacked: views(self.broker.query_unacked(name, limit)),
+            ready: views(self.broker().query_ready(name, limit)),
+            unacked: views(self.broker().query_unacked(name, limit)),
         })
     }
 
@@ -237,8 +256,8 @@ impl World {
     pub fn jobs(&self, count: Count, limit: usize) -> Vec<JobView> {
         let counted = |job: &&Job| job.is_counted_in(count);
         let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
-        let live = self.jobs.live.values().rev().filter(counted).take(wanted);
-        let mut jobs: Vec<_> = live.chain(self.jobs.finished().filter(counted)).collect();
+        let live = self.job_table().live.values().rev().filter(counted).take(wanted);
+        let mut jobs: Vec<_> = live.chain(self.job_table().finished().filter(counted)).collect();
         jobs.sort_unstable_by_key(|job| Reverse(job.no()));
         jobs.dedup_by_key(|job| job.no());
         jobs.into_iter().take(limit).map(JobView::from).collect()
@@ -246,7 +265,11 @@ impl World {
 
     /// `None` for a job that is not yet committed, or finished long ago.
     pub fn job(&self, no: JobNo) -> Option<JobView> {
-        let job = self.jobs.live.get(no.0).or_else(|| self.jobs.finished().find(|job| job.no() == no))?;
+        let job = self
+            .job_table()
+            .live
+            .get(no.0)
+            .or_else(|| self.job_table().finished().find(|job| job.no() == no))?;
         Some(job.into())
     }
 }

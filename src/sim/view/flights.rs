@@ -4,8 +4,9 @@ use crate::broker::{Hop, Message, Millis, Name};
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::clients::client::Client;
 use crate::sim::fifo::Fifo;
-use crate::sim::net::line::{Down, Packet, Up};
-use crate::sim::{JobNo, Settlement, World};
+use crate::sim::net::Host;
+use crate::sim::net::line::{Down, Line, Packet, Up};
+use crate::sim::{JobNo, Settlement};
 
 /// A publish to more queues than this is drawn to the first of them.
 const MOST_BRANCHES: usize = 12;
@@ -51,124 +52,110 @@ fn queue(name: &Name) -> NodeId {
     NodeKind::Queue.named(name)
 }
 
-impl World {
-    /// How many frames are on the wires.
-    pub fn in_flight(&self) -> u64 {
-        let lines = self.clients.iter().map(|client| &client.line);
-        lines
-            .map(|line| {
-                line.up.len() + line.down.len() + line.dead.iter().filter(|dead| !dead.silent).count()
-            })
-            .sum::<usize>() as u64
-    }
+pub fn count(line: &Line) -> u64 {
+    (line.up.len() + line.down.len() + line.dead.iter().filter(|dead| !dead.silent).count()) as u64
+}
 
-    /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
-    pub fn flights(&self, limit_per_wire: usize) -> Vec<Flight> {
-        let mut flights = Vec::new();
-        for client in &self.clients {
-            self.flights_up(client, limit_per_wire, &mut flights);
-            self.flights_down(client, limit_per_wire, &mut flights);
-            let dropped = client.as_consumer().map_or(&[][..], |consumer| &consumer.dropped);
-            for dead in client.line.dead.iter().filter(|dead| !dead.silent && client.line.error.is_none()) {
-                flights.extend(dropped.iter().filter(|(.., from)| from.is_some()).map(|(job, _, from)| {
-                    Flight {
-                        cargo: Cargo::Requeue,
-                        job: Some(*job),
-                        path: [client.node()].into_iter().chain(from.as_ref().map(queue)).collect(),
-                        sent: dead.since,
-                        arrives: dead.noticed.at,
-                        weight: 1,
-                    }
-                }));
-            }
-        }
-        flights
+/// Adds what is on one client's wires, at most `limit` frames in each direction.
+pub fn list(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
+    flights_up(host, client, limit, flights);
+    flights_down(host, client, limit, flights);
+    let dropped = client.as_consumer().map_or(&[][..], |consumer| &consumer.dropped);
+    for dead in client.line.dead.iter().filter(|dead| !dead.silent && client.line.error.is_none()) {
+        flights.extend(dropped.iter().filter(|(.., from)| from.is_some()).map(|(job, _, from)| Flight {
+            cargo: Cargo::Requeue,
+            job: Some(*job),
+            path: [client.node()].into_iter().chain(from.as_ref().map(queue)).collect(),
+            sent: dead.since,
+            arrives: dead.noticed.at,
+            weight: 1,
+        }));
     }
+}
 
-    fn flights_up(&self, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
-        for (packet, weight) in sample(&client.line.up, limit) {
-            let mut fly = |cargo, job, path| {
-                flights.push(Flight {
-                    cargo,
-                    job: Some(job),
-                    path,
-                    sent: packet.sent,
-                    arrives: packet.due.at,
-                    weight,
-                });
-            };
-            match &packet.frame {
-                Up::Publish { message, .. } => {
-                    self.paths(client, message)
-                        .into_iter()
-                        .for_each(|path| fly(Cargo::Publish, message.label.into(), path));
-                }
-                Up::Settle(settle) => {
-                    fly(Cargo::Settlement(settle.how), settle.job, vec![client.node(), queue(&settle.queue)]);
-                    // The broker will close the channel over an ack it has already had.
-                    let held = client.as_consumer().into_iter().flat_map(|consumer| consumer.held());
-                    for held in held.take(if settle.repeated { limit } else { 0 }) {
-                        fly(Cargo::Requeue, held.job(), vec![client.node(), queue(&held.delivery.queue)]);
-                    }
-                }
-            }
-        }
-    }
-
-    fn flights_down(&self, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
-        let neighbour = match (client.as_publisher().map(|it| it.settings()), client.as_consumer()) {
-            (Some(publisher), _) if publisher.exchange.is_empty() => {
-                self.slots.queues.contains_key(&publisher.routing_key).then(|| queue(&publisher.routing_key))
-            }
-            (Some(publisher), _) => Some(NodeKind::Exchange.named(&publisher.exchange)),
-            (_, consumer) => consumer.and_then(|consumer| consumer.settings.queues.first()).map(queue),
+fn flights_up(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
+    for (packet, weight) in sample(&client.line.up, limit) {
+        let mut fly = |cargo, job, path| {
+            flights.push(Flight {
+                cargo,
+                job: Some(job),
+                path,
+                sent: packet.sent,
+                arrives: packet.due.at,
+                weight,
+            });
         };
-        for (packet, weight) in sample(&client.line.down, limit) {
-            let (cargo, job, from) = match &packet.frame {
-                Down::Deliver { delivery, .. } => {
-                    let from = if client.as_consumer().is_some() {
-                        Some(queue(&delivery.queue))
-                    } else {
-                        neighbour.clone()
-                    };
-                    (
-                        Cargo::Delivery { redelivered: delivery.redelivered },
-                        Some(delivery.copy.label.into()),
-                        from,
-                    )
-                }
-                Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), neighbour.clone()),
-                Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), neighbour.clone()),
-                Down::Return { job, .. } => (Cargo::Return, Some(*job), neighbour.clone()),
-                Down::Close { .. } => (Cargo::ChannelClose, None, neighbour.clone()),
-            };
-            let path = from.into_iter().chain([client.node()]).collect();
-            flights.push(Flight { cargo, job, path, sent: packet.sent, arrives: packet.due.at, weight });
-        }
-    }
-
-    /// The ways a publish would go if it arrived now.
-    fn paths(&self, client: &Client, message: &Message) -> Vec<Vec<NodeId>> {
-        let hops = self.broker.query_route(message, false).hops;
-        let exchange = |name: &Name| (!name.is_empty()).then(|| NodeKind::Exchange.named(name));
-        let back_from = |last: usize| {
-            let mut path = vec![queue(&hops[last].destination)];
-            let mut at = Some(last);
-            while let Some(index) = at {
-                let source = &hops[index].source;
-                path.extend(exchange(source));
-                let leads_here = |hop: &Hop| hop.matched && hop.to_exchange && hop.destination == *source;
-                at = hops[..index].iter().position(leads_here).filter(|_| *source != message.exchange);
+        match &packet.frame {
+            Up::Publish { message, .. } => {
+                paths(host, client, message)
+                    .into_iter()
+                    .for_each(|path| fly(Cargo::Publish, message.label.into(), path));
             }
-            path.push(client.node());
-            path.reverse();
-            path
-        };
-        let to_queues = (0..hops.len()).filter(|index| hops[*index].matched && !hops[*index].to_exchange);
-        let mut paths: Vec<_> = to_queues.take(MOST_BRANCHES).map(back_from).collect();
-        if paths.is_empty() {
-            paths.push([client.node()].into_iter().chain(exchange(&message.exchange)).collect());
+            Up::Settle(settle) => {
+                fly(Cargo::Settlement(settle.how), settle.job, vec![client.node(), queue(&settle.queue)]);
+                // The broker will close the channel over an ack it has already had.
+                let held = client.as_consumer().into_iter().flat_map(|consumer| consumer.held());
+                for held in held.take(if settle.repeated { limit } else { 0 }) {
+                    fly(Cargo::Requeue, held.job(), vec![client.node(), queue(&held.delivery.queue)]);
+                }
+            }
         }
-        paths
     }
+}
+
+fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Flight>) {
+    let neighbour = match (client.as_publisher().map(|it| it.settings()), client.as_consumer()) {
+        (Some(publisher), _) if publisher.exchange.is_empty() => {
+            host.disks().id(&publisher.routing_key).map(|_| queue(&publisher.routing_key))
+        }
+        (Some(publisher), _) => Some(NodeKind::Exchange.named(&publisher.exchange)),
+        (_, consumer) => consumer.and_then(|consumer| consumer.settings.queues.first()).map(queue),
+    };
+    for (packet, weight) in sample(&client.line.down, limit) {
+        let (cargo, job, from) = match &packet.frame {
+            Down::Deliver { delivery, .. } => {
+                let from = if client.as_consumer().is_some() {
+                    Some(queue(&delivery.queue))
+                } else {
+                    neighbour.clone()
+                };
+                (
+                    Cargo::Delivery { redelivered: delivery.redelivered },
+                    Some(delivery.copy.label.into()),
+                    from,
+                )
+            }
+            Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), neighbour.clone()),
+            Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), neighbour.clone()),
+            Down::Return { job, .. } => (Cargo::Return, Some(*job), neighbour.clone()),
+            Down::Close { .. } => (Cargo::ChannelClose, None, neighbour.clone()),
+        };
+        let path = from.into_iter().chain([client.node()]).collect();
+        flights.push(Flight { cargo, job, path, sent: packet.sent, arrives: packet.due.at, weight });
+    }
+}
+
+/// The ways a publish would go if it arrived now.
+fn paths(host: &Host, client: &Client, message: &Message) -> Vec<Vec<NodeId>> {
+    let hops = host.broker().query_route(message, false).hops;
+    let exchange = |name: &Name| (!name.is_empty()).then(|| NodeKind::Exchange.named(name));
+    let back_from = |last: usize| {
+        let mut path = vec![queue(&hops[last].destination)];
+        let mut at = Some(last);
+        while let Some(index) = at {
+            let source = &hops[index].source;
+            path.extend(exchange(source));
+            let leads_here = |hop: &Hop| hop.matched && hop.to_exchange && hop.destination == *source;
+            at = hops[..index].iter().position(leads_here).filter(|_| *source != message.exchange);
+        }
+        path.push(client.node());
+        path.reverse();
+        path
+    };
+    let to_queues = (0..hops.len()).filter(|index| hops[*index].matched && !hops[*index].to_exchange);
+    let mut paths: Vec<_> = to_queues.take(MOST_BRANCHES).map(back_from).collect();
+    if paths.is_empty() {
+        paths.push([client.node()].into_iter().chain(exchange(&message.exchange)).collect());
+    }
+    paths
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::broker::Name;
 use crate::scenario::{AckMode, Confirms};
-use crate::sim::{Health, JobNo, World};
+use crate::sim::clients::Clients;
+use crate::sim::ledger::jobs::Jobs;
+use crate::sim::{Health, JobNo};
 
 /// Forgotten deliveries count as a pile from this many, or from the prefetch if that is less.
 const PILE_OF_FORGOTTEN: usize = 5;
@@ -37,50 +39,47 @@ pub enum Symptom {
     },
 }
 
-impl World {
-    pub fn symptoms(&self) -> Vec<Symptom> {
-        let mut symptoms = Vec::new();
-        if let Some((job, queue, deliveries)) =
-            self.looping.clone().filter(|(job, ..)| self.jobs.live.get(job.0).is_some())
-        {
-            symptoms.push(Symptom::RequeueLoop { queue, job, deliveries });
-        }
-        let mut idle_on = BTreeMap::new();
-        for (slot, client) in self.clients.iter().enumerate() {
-            let is_free = client.line.health == Health::Running && client.line.down.is_empty();
-            if let Some(consumer) = client.as_consumer().filter(|it| is_free && it.held().next().is_none()) {
-                consumer.settings.queues.iter().for_each(|queue| _ = idle_on.insert(queue.clone(), slot));
-            }
-        }
-        for client in self.slots.clients.values().map(|slot| &self.clients[*slot]) {
-            let name = client.line.name.clone();
-            if client.line.unroutable > 0 {
-                let confirmed =
-                    client.as_publisher().is_some_and(|it| it.settings().confirms != Confirms::Off);
-                symptoms.push(Symptom::UnroutableDropped {
-                    publisher: name.clone(),
-                    count: client.line.unroutable,
-                    confirmed,
-                });
-            }
-            let Some(consumer) = client.as_consumer() else { continue };
-            let (kept, waiting, prefetch) =
-                (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
-            let queue = consumer.inbox.front().map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
-            if let Some((queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
-                symptoms.push(Symptom::Hoarding {
-                    consumer: name,
-                    queue: queue.clone(),
-                    held: waiting as u64,
-                    idle: self.clients[idle].line.name.clone(),
-                });
-            } else if kept >= PILE_OF_FORGOTTEN
-                || (1..=kept).contains(&prefetch)
-                || (prefetch == 0 && waiting >= PILE_IN_BUFFER && consumer.settings.ack != AckMode::Auto)
-            {
-                symptoms.push(Symptom::UnackedPilingUp { consumer: name, unacked: (kept + waiting) as u64 });
-            }
-        }
-        symptoms
+pub fn of(clients: &Clients, jobs: &Jobs) -> Vec<Symptom> {
+    let mut symptoms = Vec::new();
+    if let Some((job, queue, deliveries)) =
+        jobs.looping.clone().filter(|(job, ..)| jobs.live.get(job.0).is_some())
+    {
+        symptoms.push(Symptom::RequeueLoop { queue, job, deliveries });
     }
+    let mut idle_on = BTreeMap::new();
+    for client in clients.iter() {
+        let is_free = client.line.health == Health::Running && client.line.down.is_empty();
+        if let Some(consumer) = client.as_consumer().filter(|it| is_free && it.held().next().is_none()) {
+            consumer.settings.queues.iter().for_each(|queue| _ = idle_on.insert(queue, &client.line.name));
+        }
+    }
+    for client in clients.present() {
+        let name = client.line.name.clone();
+        if client.line.unroutable > 0 {
+            let confirmed = client.as_publisher().is_some_and(|it| it.settings().confirms != Confirms::Off);
+            symptoms.push(Symptom::UnroutableDropped {
+                publisher: name.clone(),
+                count: client.line.unroutable,
+                confirmed,
+            });
+        }
+        let Some(consumer) = client.as_consumer() else { continue };
+        let (kept, waiting, prefetch) =
+            (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
+        let queue = consumer.inbox.front().map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
+        if let Some((&queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
+            symptoms.push(Symptom::Hoarding {
+                consumer: name,
+                queue: queue.clone(),
+                held: waiting as u64,
+                idle: idle.clone(),
+            });
+        } else if kept >= PILE_OF_FORGOTTEN
+            || (1..=kept).contains(&prefetch)
+            || (prefetch == 0 && waiting >= PILE_IN_BUFFER && consumer.settings.ack != AckMode::Auto)
+        {
+            symptoms.push(Symptom::UnackedPilingUp { consumer: name, unacked: (kept + waiting) as u64 });
+        }
+    }
+    symptoms
 }

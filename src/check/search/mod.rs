@@ -6,6 +6,10 @@
 //! A lost or duplicated job stays so whatever follows, so the search notes the step where it happens, and
 //! the run that it reports then goes on until the system rests.
 
+pub mod choices;
+pub mod fingerprint;
+pub mod independence;
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +20,10 @@ use super::stepper::{Stepper, can_succeed};
 use super::witness::witness;
 use super::{Bounds, Doubt, Finding, Report};
 use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, Count, Fingerprinter, Independence, Rivals, Run, StepKind, World};
+use crate::sim::{Choice, ConnectionStep, Count, Run, World};
+use choices::{fails_now_and_then, has_unlisted_variants};
+use fingerprint::Fingerprinter;
+use independence::{Independence, Rivals};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -46,10 +53,10 @@ impl Search {
         scenario.validate()?;
         bounds.validate()?;
         let scenario = Rc::new(scenario.clone());
-        let mut start = World::new(scenario.clone(), Some(bounds.jobs));
-        start.forget_finished_jobs();
+        let start = World::for_search(scenario.clone(), bounds.jobs);
         let may_happen = |kind: &FaultKind| {
-            bounds.faults.contains(kind) || (*kind == FaultKind::WorkFails && start.has_passing_failures())
+            bounds.faults.contains(kind)
+                || (*kind == FaultKind::WorkFails && scenario.consumers.iter().any(fails_now_and_then))
         };
         let faults = FaultKind::ALL.into_iter().filter(may_happen).collect();
         let independence = reduces.then(|| Independence::new(&start, bounds.max_faults));
@@ -91,7 +98,7 @@ impl Search {
         let states = self.graph.states.len() as u64;
         let mut report = Report { states, faults_reached, ..Report::default() };
         let doubt = if faults_reached > self.bounds.max_faults {
-            let publisher = self.scenario.publishers.first().filter(|_| self.start.has_unlisted_variants());
+            let publisher = self.scenario.publishers.first().filter(|_| has_unlisted_variants(&self.start));
             publisher.map(|it| Doubt::TooManyVariants { publisher: it.name.clone() })
         } else if states >= self.bounds.max_states.into() {
             Some(Doubt::StateLimit)
@@ -192,7 +199,7 @@ impl Search {
         for choice in choices.iter() {
             let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
             // A client that is refused again and again holds up no job.
-            if to != id || choice.happening != StepKind::Recover {
+            if to != id || !matches!(choice, Choice::Connection(_, ConnectionStep::Recover)) {
                 steps.push(to);
             }
         }
@@ -216,8 +223,8 @@ impl Search {
     ) -> Result<StateId, Stop> {
         let outcome =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
-        let last_fault = via.and_then(|(parent, choice)| match choice.happening {
-            StepKind::Fault(kind) => Some(kind),
+        let last_fault = via.and_then(|(parent, choice)| match choice {
+            Choice::Fault(kind, _) => Some(kind),
             _ => self.graph.states[parent as usize].last_fault,
         });
         let state = State {
