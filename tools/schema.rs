@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::json;
 use warren::broker::Frame;
 use warren::broker::json::Request;
-use warren::check::{Bounds, Cure, Finding, Report};
+use warren::check::{Attempts, Bounds, Cure, Finding, Report};
 use warren::convert::definitions::{ExportOptions, Import};
 use warren::convert::review::{Demonstration, Review};
 use warren::lesson::Lesson;
@@ -12,7 +12,7 @@ use warren::scenario::Scenario;
 use warren::sim::{Action, Ledger, Run};
 
 type Inputs = (Request, Scenario, Lesson, Action, Run, Bounds, Finding, ExportOptions);
-type Outputs = (Frame, Ledger, Report, Cure, Import, Review, Demonstration);
+type Outputs = (Frame, Ledger, Report, Cure, Attempts, Import, Review, Demonstration);
 
 fn main() {
     // The draft that editors and the type generator know best.

@@ -12,7 +12,7 @@ use std::error::Error;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use check::{Check, Cures};
+pub use check::{Check, Cures, Progress};
 pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
 
 /// The page is given only the text of an error.

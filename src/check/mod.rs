@@ -9,12 +9,14 @@ mod graph;
 mod report;
 mod search;
 mod stepper;
+mod trail;
 mod witness;
 
-pub use cure::cures;
+pub use cure::{Attempts, Cure, Difference, Proof, Safeguard, cures, try_cures};
 pub use doubt::Doubt;
-pub use report::{Answer, Answers, Bounds, Cure, Finding, Report, Safeguard};
+pub use report::{Answer, Answers, Bounds, Finding, Report};
 use search::Search;
+pub use trail::Trail;
 
 use crate::scenario::{Problem, Scenario};
 
@@ -38,4 +40,9 @@ pub fn search(
 /// The same with no symmetry and no independent-step reduction: slow, and what `check` is tested against.
 pub fn check_unreduced(scenario: &Scenario, bounds: &Bounds) -> Result<Report, Problem> {
     Ok(Search::new(scenario, bounds, false)?.run(None, &mut |_| {}))
+}
+
+/// Groups of publishers whose jobs cannot affect those of another group.
+fn publishers_by_flow(scenario: &Scenario) -> Vec<Vec<crate::broker::Name>> {
+    vec![scenario.publishers.iter().map(|publisher| publisher.name.clone()).collect()]
 }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Doubt;
-use crate::broker::Name;
-use crate::scenario::{FaultKind, Problem, Scenario};
+use crate::scenario::{FaultKind, Problem};
 use crate::sim::Run;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,38 +142,4 @@ impl Report {
         self.complete =
             Finding::ALL.iter().all(|it| !matches!(self.answer(*it), Answer::CouldNotTell { .. }));
     }
-}
-
-/// A setting that makes a design safer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Safeguard {
-    AckAfterWork,
-    Idempotent,
-    /// `on_failure: reject`.
-    RejectFailures,
-    Confirms,
-    Retry,
-    Mandatory,
-    Outbox,
-    /// `delivery_mode` 2.
-    Persistent,
-    /// Durable, and neither exclusive, auto-delete nor expiring.
-    DurableQueue,
-    /// A quorum queue, with its default delivery limit.
-    QuorumQueue,
-    /// Dead letters go to a queue that exists.
-    DeadLetterQueue,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Cure {
-    /// Each safeguard, with the nodes it is set on.
-    pub changes: Vec<(Safeguard, Vec<Name>)>,
-    /// The design with the changes made.
-    pub scenario: Scenario,
-    /// What a search of that design still finds.
-    pub remaining: Vec<Finding>,
 }

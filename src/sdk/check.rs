@@ -1,4 +1,4 @@
-//! `check` and `cures`, for programs.
+//! `check`, `cures` and `tryCures`, for programs.
 
 use js_sys::Function;
 use serde::Deserialize;
@@ -37,6 +37,18 @@ pub fn check(request: &str, progress: &Function) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn cures(request: &str, progress: &Function) -> Result<String, JsError> {
     let (scenario, bounds, finding) = read(request)?;
-    let finding = finding.ok_or_else(|| Problem::new("finding", "is required"))?;
-    to_json(&search::cures(&scenario, &bounds, finding, &mut reporter(progress))?)
+    to_json(&search::cures(&scenario, &bounds, required(finding)?, &mut reporter(progress))?)
+}
+
+#[wasm_bindgen]
+pub fn try_cures(request: &str, progress: &Function) -> Result<String, JsError> {
+    let (scenario, bounds, finding) = read(request)?;
+    let mut progress = reporter(progress);
+    to_json(&search::try_cures(&scenario, &bounds, required(finding)?, None, &mut |states, _| {
+        progress(states)
+    })?)
+}
+
+fn required(finding: Option<Finding>) -> Result<Finding, Problem> {
+    finding.ok_or_else(|| Problem::new("finding", "is required"))
 }

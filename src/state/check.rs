@@ -1,10 +1,15 @@
 //! The search for ways to lose a message, and watching or curing what it finds.
 
-use super::{AppState, Msg, Selection};
-use crate::check::{Bounds, Cure, Finding, Report};
+use super::{AppState, Msg, PlaybackMsg, Selection};
+use crate::calls::Progress;
+use crate::check::{Attempts, Bounds, Cure, Finding, Report, Trail};
 use crate::present::findings::{Inquiry, cure_words};
 use crate::present::sentence::Sentence;
-use crate::sim::{MarkKind, Run, Timeline};
+use crate::scenario::Scenario;
+use crate::sim::Run;
+
+/// While a run is watched, a longer wait than this is skipped.
+const LONGEST_WATCHED_WAIT_MS: u64 = 3000;
 
 #[derive(Default)]
 pub struct CheckState {
@@ -17,15 +22,22 @@ pub struct CheckState {
     inquiry: Option<Inquiry>,
     /// The fragments of the links that were asked for.
     links: Vec<(Finding, String)>,
-    /// The last cure, with the revision it made: until the board changes again, undo takes back just that.
-    applied: Option<(u32, Sentence)>,
-    /// The revision at which a run began to be watched, and the step at which to pause it.
-    pause_at: Option<(u32, u64)>,
+    /// The last cure that was chosen since the dialog opened, with the board that it makes.
+    applied: Option<(Scenario, Sentence)>,
+    watching: Option<Watching>,
+}
+
+struct Watching {
+    /// Any other revision means that someone has taken over.
+    revision: u32,
+    pause_at: Option<u64>,
 }
 
 #[derive(Clone)]
 pub enum CheckMsg {
     SetBounds(Bounds),
+    /// The dialog has opened.
+    Begin,
     /// Begins an inquiry into the board, or takes up the present one again.
     Ask,
     Cancel,
@@ -36,17 +48,18 @@ pub enum CheckMsg {
     Share(Finding),
     /// Applies one of a finding's cures.
     Apply(Finding, usize),
-    /// Plays a run from its start, and pauses where the job is lost or done again.
-    Watch(Run, Finding),
+    Watch(Finding),
     PauseAtFinding,
+    SkipWait,
 }
 
-/// What the worker says.
+/// What the workers say.
 #[derive(Clone)]
 pub enum News {
-    Progress(u64),
-    Report(Report),
-    Cures(Finding, Vec<Cure>),
+    Searching(Progress<Report>),
+    Searched(Report),
+    Curing(Finding, Progress<Vec<Cure>>),
+    Cured(Finding, Attempts),
     Failure(String),
 }
 
@@ -60,20 +73,32 @@ impl CheckState {
     pub fn link(&self, finding: Finding) -> Option<&str> {
         self.links.iter().find(|(shared, _)| *shared == finding).map(|(_, fragment)| &**fragment)
     }
+}
 
-    fn hear(&mut self, news: News) {
-        let Some(inquiry) = &mut self.inquiry else { return };
-        inquiry.progress = 0;
-        match news {
-            News::Progress(states) => inquiry.progress = states,
-            News::Report(report) => inquiry.halted = inquiry.take_report(report).err(),
-            News::Cures(finding, cures) => {
-                if let Some(found) = inquiry.found.iter_mut().find(|found| found.finding == finding) {
-                    found.cures = Some(cures);
-                }
-            }
-            News::Failure(error) => inquiry.halted = Some(format!("The search failed: {error}")),
+fn hear(inquiry: &mut Inquiry, news: News) {
+    match news {
+        News::Searching(Progress { states, so_far }) => {
+            inquiry.progress = states;
+            so_far.into_iter().for_each(|report| inquiry.take_report(report, false));
         }
+        News::Searched(report) => {
+            inquiry.progress = 0;
+            inquiry.take_report(report, true);
+        }
+        News::Curing(finding, Progress { states, so_far }) => {
+            if inquiry.has_searched {
+                inquiry.progress = states;
+            }
+            if let Some((found, cures)) = inquiry.found_mut(finding).zip(so_far) {
+                found.cures = cures;
+            }
+        }
+        News::Cured(finding, Attempts { cures, complete, .. }) => {
+            if let Some(found) = inquiry.found_mut(finding) {
+                (found.cures, found.has_tried_cures, found.tried_all_cures) = (cures, true, complete);
+            }
+        }
+        News::Failure(error) => inquiry.halted = Some(format!("The search failed: {error}")),
     }
 }
 
@@ -85,34 +110,61 @@ impl AppState {
             .then_some(inquiry)
     }
 
+    /// While there is one, undo takes back just that cure.
     pub fn applied_cure(&self) -> Option<&Sentence> {
-        self.check.applied.as_ref().filter(|(revision, _)| *revision == self.revision).map(|(_, words)| words)
+        let (scenario, words) = self.check.applied.as_ref()?;
+        (*scenario == *self.playground.document()).then_some(words)
     }
 
-    /// False too once someone has taken over from the run that was being watched.
+    fn watching(&self) -> Option<&Watching> {
+        self.check.watching.as_ref().filter(|watching| watching.revision == self.revision)
+    }
+
     pub fn has_reached_finding(&self) -> bool {
-        let (revision, step) = self.stamp();
-        self.check.pause_at.is_some_and(|(watched, pause)| watched == revision && step >= pause)
+        self.watching().and_then(|it| it.pause_at).is_some_and(|step| self.timeline().step_count() >= step)
+    }
+
+    /// The step after which a watched run has come to a long wait, such as for a consumer timeout.
+    pub fn watched_wait(&self) -> Option<u64> {
+        self.watching().filter(|_| self.playing)?;
+        let timeline = self.timeline();
+        (timeline.next_due()?.since(timeline.now()) > LONGEST_WATCHED_WAIT_MS).then(|| timeline.step_count())
     }
 
     pub(super) fn apply_check(&mut self, msg: CheckMsg) {
         self.check.changes += 1;
         match msg {
             CheckMsg::SetBounds(bounds) => self.check.bounds = bounds,
+            CheckMsg::Begin => {
+                self.check.applied = None;
+                self.ask_checker();
+            }
             CheckMsg::Ask => self.ask_checker(),
             CheckMsg::Cancel => {
                 self.check.inquiry.iter_mut().for_each(|it| it.halted = Some("Cancelled.".into()))
             }
-            CheckMsg::Hear { asked, news } if asked == self.check.asked => self.check.hear(*news),
-            CheckMsg::Hear { .. } => {}
-            CheckMsg::Share(finding) => self.share_finding(finding),
-            CheckMsg::Apply(finding, index) => self.apply_cure(finding, index),
-            CheckMsg::Watch(run, finding) => self.watch(&run, finding),
-            CheckMsg::PauseAtFinding => {
-                if let Some((_, step)) = self.check.pause_at.take() {
-                    self.apply(super::PlaybackMsg::SeekStep(step));
+            CheckMsg::Hear { asked, news } => {
+                if let Some(inquiry) = self.check.inquiry.as_mut().filter(|_| asked == self.check.asked) {
+                    hear(inquiry, *news);
                 }
             }
+            CheckMsg::Share(finding) => self.share_finding(finding),
+            CheckMsg::Apply(finding, index) => self.apply_cure(finding, index),
+            CheckMsg::Watch(finding) => {
+                if let Some(run) = self.inquiry().and_then(|it| Some(it.found(finding)?.run.clone())) {
+                    self.watch(&run, finding);
+                }
+            }
+            CheckMsg::PauseAtFinding => {
+                if let Some(step) = self.check.watching.take().and_then(|watching| watching.pause_at) {
+                    self.apply(PlaybackMsg::SeekStep(step));
+                }
+            }
+            CheckMsg::SkipWait if self.watched_wait().is_some() => {
+                self.apply(PlaybackMsg::Jump);
+                self.check.watching.iter_mut().for_each(|watching| watching.revision = self.revision);
+            }
+            CheckMsg::SkipWait => {}
         }
     }
 
@@ -126,7 +178,7 @@ impl AppState {
     }
 
     fn share_finding(&mut self, finding: Finding) {
-        match self.inquiry().and_then(|inquiry| Some(inquiry.link(inquiry.found(finding)?))) {
+        match self.inquiry().and_then(|inquiry| Some(inquiry.found(finding)?.link(&inquiry.scenario))) {
             Some(Ok(fragment)) => self.check.links.push((finding, fragment)),
             Some(Err(error)) => _ = self.refuse(error.to_string()),
             None => {}
@@ -134,36 +186,33 @@ impl AppState {
     }
 
     fn apply_cure(&mut self, finding: Finding, index: usize) {
-        let cure = self.inquiry().and_then(|inquiry| inquiry.found(finding)?.cures.as_ref()?.get(index));
-        let Some((words, scenario)) = cure.map(|cure| (cure_words(cure), cure.scenario.clone())) else {
+        let cure = self.inquiry().and_then(|inquiry| inquiry.found(finding)?.cures.get(index));
+        let Some((words, mut scenario)) = cure.map(|cure| (cure_words(cure), cure.scenario.clone())) else {
             return;
         };
+        scenario.place_missing();
+        // Noted first, as the edit may wait for a yes.
+        self.check.applied = Some((scenario.clone(), words));
         if self.edit_recreating(scenario.into()).is_done() {
             // Watching a run leaves the board paused, where the cure could not be tried out.
             self.playing = true;
-            self.check.applied = Some((self.revision, words));
         }
     }
 
+    /// Plays a run from its start, skips its long waits, and pauses where it goes wrong. A livelock plays on.
     pub(super) fn watch(&mut self, run: &Run, finding: Finding) {
         let playground = self.playground_mut();
-        let replayed = playground.replay(run).map(|()| climax(playground.timeline(), finding));
+        let replayed = playground.replay(run).map(|()| Trail::of(playground.timeline(), finding));
         playground.timeline_mut().seek_step(0);
         match replayed {
-            Ok(climax) => {
+            Ok(trail) => {
                 (self.dialog, self.selection) = (None, Selection::None);
                 (self.playing, self.speed_percent) = (true, 100);
                 (self.table_view, self.drawer_open) = (false, false);
-                self.check.pause_at = climax.map(|step| (self.revision, step));
+                let pause_at = trail.and_then(|trail| trail.climax(finding));
+                self.check.watching = Some(Watching { revision: self.revision, pause_at });
             }
             Err(divergence) => _ = self.refuse(format!("The run did not replay: {}", divergence.cause)),
         }
     }
-}
-
-fn climax(timeline: &Timeline, finding: Finding) -> Option<u64> {
-    let shows_it = |kind| {
-        matches!((finding, kind), (Finding::Loss, MarkKind::Loss) | (Finding::Duplicate, MarkKind::Duplicate))
-    };
-    timeline.marks().iter().find(|mark| shows_it(mark.kind)).map(|mark| mark.step)
 }

@@ -1,9 +1,9 @@
 // Warren's JavaScript API. Every export loads the wasm on first use. Bad input throws an Error that names the field.
 import type { Action, Bounds, ExportOptions, Finding, Lesson, Request, Run, Scenario } from "#inputs";
-import type { Cure, Demonstration, Frame, Import, Ledger, Report, Review } from "#outputs";
+import type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review } from "#outputs";
 
 export type * from "#inputs";
-export type { Cure, Demonstration, Frame, Import, Ledger, Report, Review };
+export type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review };
 
 /** An AMQP method with the specification's field names, or an operation such as `clock.advance`. */
 export type Operation = Request;
@@ -41,10 +41,15 @@ export function encodeLink(scenario: Scenario): Promise<string>;
 /** Takes a fragment or a whole URL. */
 export function decodeLink(link: string): Promise<Scenario>;
 
-/** Searches for a run that loses a job, does one twice or never ends. */
+/**
+ * Searches for a run that loses a job, does one twice, never ends or leaves a job undone. A `null` run does not
+ * mean "none": read `answers`, where each finding is `found`, `none` or `could-not-tell`.
+ */
 export function check(scenario: Scenario, bounds?: Bounds, progress?: Progress): Promise<Report>;
-/** The smallest changes of settings that remove a finding, each verified by searching again. */
+/** The smallest changes of settings that remove a finding, each verified by a finished search. */
 export function cures(scenario: Scenario, finding: Finding, bounds?: Bounds, progress?: Progress): Promise<Cure[]>;
+/** Also gives changes that cure only one flow or that a search could not verify, and says whether all were tried. */
+export function tryCures(scenario: Scenario, finding: Finding, bounds?: Bounds, progress?: Progress): Promise<Attempts>;
 
 export function importDefinitions(text: string, options?: { vhost?: string; trailing_commas?: boolean }): Promise<Import>;
 /** The text of a `definitions.json`. */

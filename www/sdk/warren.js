@@ -83,6 +83,12 @@ export async function cures(scenario, finding, bounds = {}, progress = () => {})
   return JSON.parse(wasm.cures(json({ scenario, bounds, finding }), progress));
 }
 
+/** @type {typeof Api.tryCures} */
+export async function tryCures(scenario, finding, bounds = {}, progress = () => {}) {
+  await load();
+  return JSON.parse(wasm.try_cures(json({ scenario, bounds, finding }), progress));
+}
+
 /** @type {typeof Api.importDefinitions} */
 export async function importDefinitions(definitions, options = {}) {
   await load();

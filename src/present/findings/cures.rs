@@ -1,36 +1,189 @@
-//! The words for a fix.
+//! The words for a fix: what it does, each setting before and after, what it costs and what proves it.
 
-use super::finding_words;
-use crate::check::{Cure, Finding, Safeguard};
+use serde_json::Value;
+
+use super::{Inquiry, Verdict, finding_words};
+use crate::broker::{Argument, Name};
+use crate::check::{Cure, Difference, Finding, Proof, Safeguard};
 use crate::present::sentence::{Sentence, say};
 
+/// A longer list of names ends in "and 17 more".
+const MOST_NAMES: usize = 3;
+
+pub struct CureView {
+    pub words: Sentence,
+    pub differences: Vec<DifferenceView>,
+    /// What one gives up or must know before applying it.
+    pub cautions: Vec<Sentence>,
+    /// A finished search shows that it works.
+    pub is_proven: bool,
+    pub proof: Sentence,
+}
+
+pub struct DifferenceView {
+    pub sentence: Sentence,
+    /// It changes or removes an argument that the design sets.
+    pub replaces: bool,
+}
+
+impl CureView {
+    pub fn new(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Self {
+        let mut cautions: Vec<_> =
+            cure.changes.iter().filter_map(|(it, _)| cost(*it)).map(|it| say(it, &[])).collect();
+        let old = &inquiry.scenario;
+        let queues = old.queues.iter().zip(&cure.scenario.queues).filter(|(old, new)| old != new);
+        let exchanges = old.exchanges.iter().zip(&cure.scenario.exchanges).filter(|(old, new)| old != new);
+        let recreated: Vec<_> =
+            queues.map(|(it, _)| &it.name).chain(exchanges.map(|(it, _)| &it.name)).collect();
+        if !recreated.is_empty() {
+            cautions.push(
+                names(say("On a real broker, ", &[]), &recreated)
+                    .and(" must be deleted and declared again.", &[]),
+            );
+        }
+        Self {
+            words: cure_words(cure),
+            differences: differences(cure),
+            cautions,
+            is_proven: !matches!(cure.proof, Proof::CouldNotTell { .. }),
+            proof: proof(inquiry, finding, cure),
+        }
+    }
+}
+
+fn names(sentence: Sentence, names: &[&Name]) -> Sentence {
+    let shown = if names.len() > MOST_NAMES { &names[..MOST_NAMES - 1] } else { names };
+    let listed = sentence.and("{name}", &[&shown.iter().map(|name| &***name).collect::<Vec<_>>().join(", ")]);
+    match names.len() - shown.len() {
+        0 => listed,
+        more => listed.and(" and {} more", &[&more.to_string()]),
+    }
+}
+
 pub fn cure_words(cure: &Cure) -> Sentence {
-    let mut sentence = say("", &[]);
+    let mut sentence = Sentence::default();
     for (index, (safeguard, nodes)) in cure.changes.iter().enumerate() {
-        let template = match safeguard {
-            Safeguard::AckAfterWork => "ack after the work in {name}",
-            Safeguard::Idempotent => "make {name} idempotent",
-            Safeguard::RejectFailures => "reject failed work in {name}",
-            Safeguard::Confirms => "turn on confirms in {name}",
-            Safeguard::Retry => "retry in {name}",
-            Safeguard::Mandatory => "publish as mandatory in {name}",
-            Safeguard::Outbox => "give {name} an outbox",
-            Safeguard::Persistent => "send persistent messages from {name}",
-            Safeguard::DurableQueue => "make {name} durable",
-            Safeguard::QuorumQueue => "make {name} a quorum queue",
-            Safeguard::DeadLetterQueue => "give {name} a dead-letter queue",
+        let (before, after) = match safeguard {
+            Safeguard::AckAfterWork => ("ack after the work in ", ""),
+            Safeguard::Idempotent => ("make ", " idempotent"),
+            Safeguard::RejectFailures => ("reject failed work in ", ""),
+            Safeguard::RequeueFailures => ("requeue failed work in ", ""),
+            Safeguard::ConfirmedForwards => ("confirm the forwards of ", " before acking"),
+            Safeguard::Confirms => ("turn on confirms in ", ""),
+            Safeguard::Retry => ("retry in ", ""),
+            Safeguard::Mandatory => ("publish as mandatory in ", ""),
+            Safeguard::Outbox => ("give ", " an outbox"),
+            Safeguard::Persistent => ("send persistent messages from ", ""),
+            Safeguard::NoExpiration => ("send messages that never expire from ", ""),
+            Safeguard::DurableQueue => ("make ", " durable"),
+            Safeguard::LastingQueue => ("keep ", " from being deleted when unused"),
+            Safeguard::QuorumQueue => ("make ", " a quorum queue"),
+            Safeguard::DeadLetterQueue => ("give ", " a dead-letter queue"),
+            Safeguard::AtLeastOnce => ("dead-letter at least once from ", ""),
+            Safeguard::DeliveryLimit => ("give ", " a delivery limit"),
+            Safeguard::NoDeliveryLimit => ("remove the delivery limit of ", ""),
+            Safeguard::NoLengthLimit => ("remove the length limit of ", ""),
+            Safeguard::NoTtl => ("remove the message TTL of ", ""),
         };
-        sentence = sentence.and(if index > 0 { "; " } else { "" }, &[]).and(template, &[&nodes.join(", ")]);
+        sentence = sentence.and(if index > 0 { "; " } else { "" }, &[]).and(before, &[]);
+        sentence = names(sentence, &nodes.iter().collect::<Vec<_>>()).and(after, &[]);
     }
     sentence.and(".", &[])
 }
 
-/// What the search of the changed design found.
-pub fn cure_proof(cure: &Cure) -> String {
-    let remaining = cure.remaining.iter().filter(|finding| **finding != Finding::Unfinished);
-    let remaining: Vec<_> = remaining.map(|finding| finding_words(*finding).0.to_lowercase()).collect();
-    match &remaining[..] {
-        [] => "Searched again: no loss, duplicate or livelock found.".into(),
-        _ => format!("Searched again. Still found: {}.", remaining.join(", ")),
+/// What a safeguard costs that a search of a few jobs would not show.
+fn cost(safeguard: Safeguard) -> Option<&'static str> {
+    Some(match safeguard {
+        Safeguard::Mandatory => {
+            "The publisher gets back what cannot be routed, and must decide what to do with it."
+        }
+        Safeguard::RejectFailures => "A failed job is then dead-lettered or dropped, and not requeued.",
+        Safeguard::RequeueFailures => "A job that can never succeed then comes back again and again.",
+        Safeguard::NoDeliveryLimit => "A job that can never succeed then comes back for ever.",
+        Safeguard::QuorumQueue | Safeguard::DeliveryLimit => {
+            "A job that passes the delivery limit is dead-lettered or dropped."
+        }
+        Safeguard::AtLeastOnce => {
+            "At a length limit, the queue then refuses new messages instead of dropping old ones."
+        }
+        Safeguard::DeadLetterQueue => {
+            "Nothing reads the new queue: someone must look at what collects there."
+        }
+        Safeguard::LastingQueue => "The queue then stays, and fills, while nothing consumes from it.",
+        Safeguard::NoLengthLimit => "The queue can then grow without bound.",
+        Safeguard::NoTtl | Safeguard::NoExpiration => "A stale job is then done, however late.",
+        _ => return None,
+    })
+}
+
+/// Nodes that change in the same way share a line.
+fn differences(cure: &Cure) -> Vec<DifferenceView> {
+    let mut settings: Vec<((&Name, &Value, &Value), Vec<&Name>)> = Vec::new();
+    let mut additions = Vec::new();
+    for difference in &cure.differences {
+        match difference {
+            Difference::Setting { node, setting, before, after } => {
+                match settings.iter_mut().find(|(change, _)| *change == (setting, before, after)) {
+                    Some((_, nodes)) => nodes.push(&node.name),
+                    None => settings.push(((setting, before, after), vec![&node.name])),
+                }
+            }
+            Difference::NewNode { node } => {
+                additions.push(say("New {} {name}", &[node.kind.word(), &node.name]))
+            }
+            Difference::NewBinding { exchange, queue, routing_key } => {
+                additions.push(say(
+                    "New binding from {name} to {name} with key {code}",
+                    &[exchange, queue, routing_key],
+                ));
+            }
+        }
     }
+    let value = |sentence: Sentence, value: &Value| match value {
+        Value::Null => sentence.and("not set", &[]),
+        Value::String(text) => sentence.and("{code}", &[text]),
+        other => sentence.and("{code}", &[&other.to_string()]),
+    };
+    let settings = settings.into_iter().map(|((setting, before, after), nodes)| {
+        // Every node is named here, so that nothing changes unseen.
+        let nodes = nodes.iter().map(|name| &***name).collect::<Vec<_>>().join(", ");
+        let sentence = value(value(say("{name}: {} ", &[&nodes, setting]), before).and(" → ", &[]), after);
+        let is_argument = Argument::parse(setting).is_some_and(|it| it != Argument::QueueType);
+        DifferenceView { sentence, replaces: is_argument && !before.is_null() }
+    });
+    settings
+        .chain(additions.into_iter().map(|sentence| DifferenceView { sentence, replaces: false }))
+        .collect()
+}
+
+fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
+    let gone = match finding {
+        Finding::Loss => "no loss",
+        Finding::Duplicate => "no duplicate",
+        Finding::Livelock => "no livelock",
+        Finding::Unfinished => "no job left undone",
+    };
+    let mut sentence = match &cure.proof {
+        Proof::Everywhere => say("Searched again: {} within these bounds.", &[gone]),
+        Proof::InFlow { publishers } => {
+            let opening = say("Searched again: {} among the jobs of ", &[gone]);
+            names(opening, &publishers.iter().collect::<Vec<_>>())
+                .and(". The other publishers’ jobs are not affected.", &[])
+        }
+        Proof::CouldNotTell { why, what_to_try } => {
+            say("Could not tell whether this is enough. {} {}", &[why, what_to_try])
+        }
+    };
+    let (new, old): (Vec<_>, Vec<_>) =
+        cure.remaining.iter().partition(|other| matches!(inquiry.verdict(**other), Verdict::None));
+    for (label, findings) in
+        [("New with this change", &new), ("Still found", &old), ("Could not tell", &cure.unknown)]
+    {
+        let titles: Vec<_> =
+            findings.iter().map(|finding| finding_words(*finding).0.to_lowercase()).collect();
+        if !titles.is_empty() {
+            sentence = sentence.and(" {}: {}.", &[label, &titles.join(", ")]);
+        }
+    }
+    sentence
 }

@@ -1,30 +1,25 @@
 //! What a search of a design has found so far, and the words for it.
 
 mod cures;
+mod found;
+mod story;
 
 use std::rc::Rc;
 
-pub use cures::{cure_proof, cure_words};
+pub use cures::{CureView, DifferenceView, cure_words};
+pub use found::Found;
 
-use super::narration::{Line, retell};
 use super::words::counted;
-use crate::check::{Bounds, Cure, Finding, Report};
-use crate::scenario::{Link, LinkError, Scenario};
-use crate::sim::{Run, Timeline};
-
-pub struct Found {
-    pub finding: Finding,
-    pub run: Run,
-    pub story: Vec<Line>,
-    /// `None` until they have been looked for.
-    pub cures: Option<Vec<Cure>>,
-}
+use crate::check::{Answer, Bounds, Doubt, Finding, Report};
+use crate::scenario::Scenario;
 
 /// One question to the checker, and as much of its answer as has come.
 pub struct Inquiry {
     pub scenario: Rc<Scenario>,
     pub bounds: Bounds,
-    pub report: Option<Report>,
+    /// The latest, which is the final one once `has_searched`.
+    pub report: Report,
+    pub has_searched: bool,
     pub found: Vec<Found>,
     /// States seen by the work under way.
     pub progress: u64,
@@ -32,75 +27,21 @@ pub struct Inquiry {
     pub halted: Option<String>,
 }
 
-/// What an inquiry still needs from the checker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
-    Search,
-    Cure(Finding),
+/// Where one kind of finding stands.
+pub enum Verdict<'a> {
+    Searching,
+    Found(&'a Found),
+    None,
+    CouldNotTell { why: &'a str, what_to_try: &'a str },
 }
 
-impl Inquiry {
-    pub fn new(scenario: Rc<Scenario>, bounds: Bounds) -> Self {
-        Self { scenario, bounds, report: None, found: Vec::new(), progress: 0, halted: None }
-    }
-
-    pub fn task(&self) -> Option<Task> {
-        if self.halted.is_some() || self.scenario.publishers.is_empty() {
-            return None;
-        }
-        let uncured = self.found.iter().find(|found| found.cures.is_none());
-        if self.report.is_none() {
-            Some(Task::Search)
-        } else {
-            uncured.map(|found| Task::Cure(found.finding))
-        }
-    }
-
-    pub fn found(&self, finding: Finding) -> Option<&Found> {
-        self.found.iter().find(|found| found.finding == finding)
-    }
-
-    pub fn take_report(&mut self, report: Report) -> Result<(), String> {
-        let mut found = Vec::new();
-        for finding in Finding::ALL {
-            // A lost or circling job is unfinished too, and would only be told twice.
-            let is_implied =
-                finding == Finding::Unfinished && (report.loss.is_some() || report.livelock.is_some());
-            if let Some(run) = report.run(finding).filter(|_| !is_implied) {
-                found.push(self.replayed(run, finding)?);
-            }
-        }
-        (self.report, self.found) = (Some(report), found);
-        Ok(())
-    }
-
-    /// A run is shown only if it plays here as it did in the search.
-    fn replayed(&self, run: &Run, finding: Finding) -> Result<Found, String> {
-        let mut timeline = Timeline::new(self.scenario.clone()).map_err(|problem| problem.to_string())?;
-        timeline
-            .replay(run)
-            .map_err(|divergence| format!("A run was found, but did not replay: {}", divergence.cause))?;
-        Ok(Found { finding, run: run.clone(), story: retell(&timeline, finding), cures: None })
-    }
-
-    /// The fragment of a link to a finding's run.
-    pub fn link(&self, found: &Found) -> Result<String, LinkError> {
-        Link::Scenario { scenario: self.scenario.to_json(), run: serde_json::to_string(&found.run).ok() }
-            .encode()
-    }
-
-    pub fn status(&self) -> String {
-        match (&self.halted, &self.report) {
-            _ if self.scenario.publishers.is_empty() => {
-                "Nothing sends messages yet. Add a publisher first.".into()
-            }
-            (Some(reason), None) => reason.clone(),
-            (Some(reason), Some(report)) => format!("{} {reason}", extent(&self.bounds, report)),
-            (None, Some(report)) if self.task().is_some() => {
-                extent(&self.bounds, report) + " Now looking for cures…"
-            }
-            (None, Some(report)) => extent(&self.bounds, report),
-            (None, None) => "Searching…".into(),
+impl Verdict<'_> {
+    pub fn words(&self) -> &'static str {
+        match self {
+            Self::Searching => "Searching…",
+            Self::Found(_) => "found",
+            Self::None => "None found within these bounds",
+            Self::CouldNotTell { .. } => "Could not tell",
         }
     }
 }
@@ -111,30 +52,113 @@ pub fn finding_words(finding: Finding) -> (&'static str, &'static str) {
         Finding::Loss => ("Loss", "A job is gone, and nobody is told."),
         Finding::Duplicate => ("Duplicate", "A job is done twice."),
         Finding::Livelock => ("Livelock", "A job circles for ever."),
-        Finding::Unfinished => ("Left undone", "A job is not lost, but its work is never done."),
+        Finding::Unfinished => ("Left undone", "A job that could succeed is never done."),
     }
 }
 
-/// What "none found" covers.
-fn extent(bounds: &Bounds, report: &Report) -> String {
-    let jobs = counted(bounds.jobs.into(), "job");
-    let faults = if bounds.faults.is_empty() {
-        "no faults".into()
-    } else {
-        format!("up to {}", counted(bounds.max_faults.into(), "fault"))
-    };
-    let states = counted(report.states, "state");
-    let reach = match (report.complete, report.faults_reached) {
-        (true, _) => format!("The search finished, after {states}."),
-        (false, 0) => format!(
-            "The search did not finish: it stopped after {states}, before it had tried every run without faults."
-        ),
-        (false, reached) => {
-            let reached = counted(reached.into(), "fault");
-            format!(
-                "The search did not finish: it stopped after {states}, having tried every run with fewer than {reached}."
-            )
+impl Inquiry {
+    pub fn new(scenario: Rc<Scenario>, bounds: Bounds) -> Self {
+        let report = Report::default();
+        Self { scenario, bounds, report, has_searched: false, found: Vec::new(), progress: 0, halted: None }
+    }
+
+    /// A board with no publisher has no jobs to ask about.
+    pub fn has_jobs(&self) -> bool {
+        !self.scenario.publishers.is_empty()
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.has_jobs() && self.halted.is_none() && !self.has_searched
+    }
+
+    /// The finding whose cures are to be looked for now. That need not wait for the search to end.
+    pub fn curing(&self) -> Option<&Found> {
+        let mut open = self.found.iter().filter(|found| found.same_as.is_none() && !found.has_tried_cures);
+        open.next().filter(|_| self.halted.is_none())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_searching() || self.curing().is_some()
+    }
+
+    pub fn found(&self, finding: Finding) -> Option<&Found> {
+        self.found.iter().find(|found| found.finding == finding)
+    }
+
+    pub fn found_mut(&mut self, finding: Finding) -> Option<&mut Found> {
+        self.found.iter_mut().find(|found| found.finding == finding)
+    }
+
+    /// A run that is on show stays, even if the search later prefers another: someone may be reading it.
+    pub fn take_report(&mut self, report: Report, is_final: bool) {
+        for finding in Finding::ALL {
+            let Some(run) = report.run(finding).filter(|_| self.found(finding).is_none()) else { continue };
+            match Found::new(&self.scenario, finding, run) {
+                Ok(mut found) => {
+                    found.same_as.take_if(|other| report.run(*other).is_none());
+                    self.found.push(found);
+                }
+                Err(cause) => self.halted = Some(format!("A run was found, but did not replay: {cause}.")),
+            }
         }
-    };
-    format!("Bounds: {jobs} per publisher, {faults}. {reach}")
+        (self.report, self.has_searched) = (report, is_final && self.halted.is_none());
+    }
+
+    pub fn verdict(&self, finding: Finding) -> Verdict<'_> {
+        if let Some(found) = self.found(finding) {
+            return Verdict::Found(found);
+        }
+        match (self.report.answer(finding), &self.halted) {
+            (Answer::None, _) => Verdict::None,
+            (Answer::CouldNotTell { doubt, why, what_to_try }, _)
+                if *doubt != Doubt::NotSearched || self.has_searched =>
+            {
+                Verdict::CouldNotTell { why, what_to_try }
+            }
+            (_, Some(_)) => Verdict::CouldNotTell {
+                why: "The search stopped before it had an answer.",
+                what_to_try: "Search again, perhaps with fewer jobs or faults.",
+            },
+            (_, None) => Verdict::Searching,
+        }
+    }
+
+    pub fn status(&self) -> String {
+        if !self.has_jobs() {
+            return "Nothing sends messages yet. Add a publisher first.".into();
+        }
+        let doing = match &self.halted {
+            Some(reason) => reason,
+            None if self.is_searching() => "Searching…",
+            None if self.is_running() => "Now looking for cures…",
+            None => "",
+        };
+        let extent = if self.has_searched { self.extent() } else { String::new() };
+        [&extent, " ", doing].concat().trim().into()
+    }
+
+    /// What "none found" covers.
+    fn extent(&self) -> String {
+        let Self { bounds, report, .. } = self;
+        let jobs = counted(bounds.jobs.into(), "job");
+        let faults = match bounds.faults[..] {
+            [] => "no faults".into(),
+            _ => format!("up to {}", counted(bounds.max_faults.into(), "fault")),
+        };
+        let states = counted(report.states, "state");
+        let met_a_limit = |finding: &Finding| {
+            matches!(
+                report.answer(*finding),
+                Answer::CouldNotTell { doubt: Doubt::StateLimit | Doubt::MemoryLimit, .. }
+            )
+        };
+        let reach = if report.complete {
+            format!("The search finished, after {states}.")
+        } else if Finding::ALL.iter().any(met_a_limit) {
+            format!("The search did not finish: it stopped after {states}.")
+        } else {
+            format!("The search ended after {states}, but could not answer every question.")
+        };
+        format!("Bounds: {jobs} per publisher, {faults}. {reach}")
+    }
 }

@@ -39,7 +39,6 @@ pub fn watch_window() {
 
 #[component]
 pub fn App() -> Html {
-    checker::use_pause_at_finding();
     let view = store::use_view(|state| {
         (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
     });
@@ -71,6 +70,7 @@ pub fn App() -> Html {
         .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))
         .child(footer)
         .maybe(dialog.as_ref().map(open_dialog))
+        .child(mount::<checker::Watcher>())
         .child(mount::<startup::Startup>())
         .into()
 }

@@ -5,6 +5,7 @@ mod work;
 
 use std::rc::Rc;
 
+use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::inspector::Sheet;
@@ -16,6 +17,8 @@ use crate::present::forms::{self, Control, Form};
 use crate::present::words::counted;
 use crate::state::check::CheckMsg;
 
+/// Long enough to read why the run waits.
+const WAIT_SHOWN_MS: u32 = 1500;
 const INTRO: &str = "Warren tries every order of events, with these faults striking at every point, \
                      and shows the shortest run that goes wrong. By-hand consumers ack after their work.";
 
@@ -23,10 +26,10 @@ const INTRO: &str = "Warren tries every order of events, with these faults strik
 pub fn CheckDialog() -> Html {
     store::use_redraws(None);
     store::use_view(|state| state.check.changes);
-    work::use_worker();
+    work::use_workers();
     let body = store::read(|state| {
         let inquiry = state.inquiry();
-        let answered = inquiry.filter(|inquiry| inquiry.report.is_some());
+        let answered = inquiry.filter(|inquiry| inquiry.has_jobs());
         div("stack checker")
             .child(el("p", "").text(INTRO))
             .child(question(state.check.bounds.clone()))
@@ -37,14 +40,20 @@ pub fn CheckDialog() -> Html {
     dialog("Can it lose a message?", "wide", body)
 }
 
-/// Pauses a run that is being watched when it comes to the moment that matters.
-#[hook]
-pub fn use_pause_at_finding() {
+/// Takes a run that is being watched over its long waits, and pauses it at the moment that matters.
+#[component]
+pub fn Watcher() -> Html {
+    let wait = store::use_view(|state| state.watched_wait());
+    use_effect_with(*wait, |wait| {
+        let timer = wait.map(|_| Timeout::new(WAIT_SHOWN_MS, sends(CheckMsg::SkipWait)));
+        || drop(timer)
+    });
     store::use_changes(Rc::new(|| {
         if store::read(|state| state.has_reached_finding()) {
             store::send(CheckMsg::PauseAtFinding);
         }
     }));
+    Html::default()
 }
 
 fn question(mut bounds: Bounds) -> El {
@@ -69,7 +78,7 @@ fn question(mut bounds: Bounds) -> El {
 }
 
 fn status(inquiry: &Inquiry) -> El {
-    let is_running = inquiry.task().is_some();
+    let is_running = inquiry.is_running();
     let control = match is_running {
         true => Some(button("Cancel", sends(CheckMsg::Cancel))),
         false => inquiry.halted.is_some().then(|| button("Search again", sends(CheckMsg::Ask))),

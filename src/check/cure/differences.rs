@@ -1,0 +1,124 @@
+//! Everything that a cure changes, as before and after, including what follows from policies and defaults.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::safeguard::{policy_of, settings_for};
+use crate::broker::{Argument, Name, QueueType, Table};
+use crate::scenario::{Consumer, NodeId, NodeKind, Publisher, Queue, Scenario};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "change", rename_all = "kebab-case")]
+pub enum Difference {
+    /// `setting` is a field or an argument, as a scenario file spells it. `null` means that it is not set.
+    Setting {
+        node: NodeId,
+        setting: Name,
+        before: Value,
+        after: Value,
+    },
+    NewNode {
+        node: NodeId,
+    },
+    NewBinding {
+        exchange: Name,
+        queue: Name,
+        routing_key: Name,
+    },
+}
+
+type Settings = Vec<(Name, Value)>;
+
+/// `touched` names the nodes that safeguards were set on: a new policy changes a queue that looks the same.
+pub fn differences(old: &Scenario, new: &Scenario, touched: &[&Name]) -> Vec<Difference> {
+    let mut all = Vec::new();
+    let mut compare = |node: NodeId, before: Settings, after: Settings| {
+        let value = |settings: &Settings, key: &Name| {
+            settings.iter().find(|(other, _)| other == key).map_or(Value::Null, |(_, value)| value.clone())
+        };
+        let added = after.iter().filter(|(key, _)| before.iter().all(|(other, _)| other != key));
+        for (setting, _) in before.iter().chain(added) {
+            let (before, after) = (value(&before, setting), value(&after, setting));
+            if before != after {
+                all.push(Difference::Setting { node: node.clone(), setting: setting.clone(), before, after });
+            }
+        }
+    };
+    // A cure only ever adds to the ends of the lists.
+    for (old, new) in old.publishers.iter().zip(&new.publishers).filter(|(old, new)| old != new) {
+        compare(NodeKind::Publisher.named(&old.name), of_publisher(old), of_publisher(new));
+    }
+    for (old, new) in old.exchanges.iter().zip(&new.exchanges).filter(|(old, new)| old != new) {
+        compare(NodeKind::Exchange.named(&old.name), of_table(&old.arguments), of_table(&new.arguments));
+    }
+    for (before, after) in old.queues.iter().zip(&new.queues).filter(|(old, _)| touched.contains(&&old.name))
+    {
+        compare(NodeKind::Queue.named(&before.name), of_queue(old, before), of_queue(new, after));
+    }
+    for (old, new) in old.consumers.iter().zip(&new.consumers).filter(|(old, new)| old != new) {
+        compare(NodeKind::Consumer.named(&old.name), of_consumer(old), of_consumer(new));
+    }
+    let exchanges = new.exchanges[old.exchanges.len()..].iter().map(|it| NodeKind::Exchange.named(&it.name));
+    let queues = new.queues[old.queues.len()..].iter().map(|it| NodeKind::Queue.named(&it.name));
+    all.extend(exchanges.chain(queues).map(|node| Difference::NewNode { node }));
+    all.extend(new.bindings[old.bindings.len()..].iter().map(|binding| Difference::NewBinding {
+        exchange: binding.source.clone(),
+        queue: binding.destination.clone(),
+        routing_key: binding.routing_key.clone(),
+    }));
+    all
+}
+
+fn fields(object: Value) -> Settings {
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key.as_str().into(), value.clone()))
+        .collect()
+}
+
+fn of_table(arguments: &Table) -> Settings {
+    fields(json!(arguments))
+}
+
+fn of_publisher(publisher: &Publisher) -> Settings {
+    let Publisher { confirms, retry, mandatory, outbox, properties, .. } = publisher;
+    fields(json!({
+        "confirms": confirms, "retry": retry, "mandatory": mandatory, "outbox": outbox,
+        "delivery_mode": properties.delivery_mode, "expiration": properties.expiration,
+    }))
+}
+
+fn of_consumer(consumer: &Consumer) -> Settings {
+    let Consumer { ack, on_failure, idempotent, forward, .. } = consumer;
+    fields(json!({
+        "ack": ack, "on_failure": on_failure, "idempotent": idempotent,
+        "forward.confirms": forward.as_ref().map(|forward| forward.confirms),
+    }))
+}
+
+/// Its arguments as they take effect, whether the queue or a policy sets them.
+fn of_queue(scenario: &Scenario, queue: &Queue) -> Settings {
+    let mut arguments = queue.arguments.clone();
+    let mut set = |argument: Argument, value| arguments.insert(argument.name().into(), value);
+    if let Some(settings) = settings_for(scenario, queue) {
+        set(Argument::QueueType, settings.queue_type.into());
+        for setting in &settings.written {
+            set(setting.argument, setting.value.clone());
+        }
+        if let Some(limit) = settings.delivery_limit.filter(|_| settings.queue_type == QueueType::Quorum) {
+            set(Argument::DeliveryLimit, i64::try_from(limit).unwrap_or(i64::MAX).into());
+        }
+        if settings.has_length_limit() {
+            set(Argument::Overflow, settings.overflow.into());
+        }
+    }
+    let Queue { durable, exclusive, auto_delete, .. } = queue;
+    let policy = policy_of(scenario, &queue.name).map(|policy| &policy.name);
+    let own = fields(
+        json!({"durable": durable, "exclusive": exclusive, "auto_delete": auto_delete, "policy": policy}),
+    );
+    [of_table(&arguments), own].concat()
+}

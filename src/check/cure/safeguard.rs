@@ -1,0 +1,233 @@
+//! The settings that can make a design safer, and how each is set.
+
+use serde::{Deserialize, Serialize};
+
+use super::parking::park_dead_letters;
+use crate::broker::{
+    Argument, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, EffectiveSettings, FieldValue, Name, Overflow,
+    QueueType,
+};
+use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Policy, Publisher, Queue, Scenario};
+
+/// In the order in which a cure lists them and tries to do without them: the most drastic first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Safeguard {
+    /// A quorum queue, with its default delivery limit.
+    QuorumQueue,
+    /// Dead letters that reach no queue get a new one.
+    DeadLetterQueue,
+    /// `at-least-once` dead-lettering, with the `reject-publish` that it needs.
+    AtLeastOnce,
+    /// The default delivery limit, on a quorum queue that had none.
+    DeliveryLimit,
+    NoDeliveryLimit,
+    NoLengthLimit,
+    /// No `x-message-ttl` on the queue.
+    NoTtl,
+    /// No `expiration` on the publisher's messages.
+    NoExpiration,
+    /// Neither exclusive, auto-delete nor expiring.
+    LastingQueue,
+    /// Durable, and so not exclusive.
+    DurableQueue,
+    Outbox,
+    Mandatory,
+    Retry,
+    Confirms,
+    /// `delivery_mode` 2.
+    Persistent,
+    /// A consumer acks only once the broker has confirmed what it forwards.
+    ConfirmedForwards,
+    /// `on_failure: reject`.
+    RejectFailures,
+    /// `on_failure: requeue`.
+    RequeueFailures,
+    AckAfterWork,
+    Idempotent,
+}
+
+impl Safeguard {
+    /// Sets it on the node of this name, and says whether that changed how the node behaves.
+    pub(super) fn set(self, scenario: &mut Scenario, name: &Name) -> bool {
+        use Safeguard::*;
+        match self {
+            Outbox | Mandatory | Retry | Confirms | Persistent | NoExpiration => {
+                changes(scenario.publisher_mut(name), |publisher| self.set_on_publisher(publisher))
+            }
+            ConfirmedForwards | RejectFailures | RequeueFailures | AckAfterWork | Idempotent => {
+                changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer))
+            }
+            DeadLetterQueue => park_dead_letters(scenario, name).is_some(),
+            QuorumQueue | AtLeastOnce | DeliveryLimit | NoDeliveryLimit | NoLengthLimit | NoTtl
+            | LastingQueue | DurableQueue => {
+                let mut changed = scenario.clone();
+                let took_effect = self.set_on_queue(&mut changed, name).is_some() && changed != *scenario;
+                if took_effect {
+                    *scenario = changed;
+                }
+                took_effect
+            }
+        }
+    }
+
+    fn set_on_publisher(self, publisher: &mut Publisher) {
+        match self {
+            Self::Confirms if publisher.confirms == Confirms::Off => publisher.confirms = Confirms::Each,
+            Self::Retry => publisher.retry = true,
+            Self::Mandatory => publisher.mandatory = true,
+            Self::Outbox => publisher.outbox = true,
+            Self::Persistent => publisher.properties.delivery_mode = Some(2),
+            Self::NoExpiration => publisher.properties.expiration = None,
+            _ => {}
+        }
+    }
+
+    fn set_on_consumer(self, consumer: &mut Consumer) {
+        match self {
+            // A search already has by-hand consumers ack after their work.
+            Self::AckAfterWork if consumer.ack != AckMode::ByHand => consumer.ack = AckMode::AfterWork,
+            Self::Idempotent => consumer.idempotent = true,
+            Self::RejectFailures => consumer.on_failure = OnFailure::Reject,
+            Self::RequeueFailures => consumer.on_failure = OnFailure::Requeue,
+            Self::ConfirmedForwards => {
+                consumer.forward.iter_mut().for_each(|forward| forward.confirms = true)
+            }
+            _ => {}
+        }
+    }
+
+    /// `None` if it cannot be set, as when an operator policy forbids it.
+    fn set_on_queue(self, scenario: &mut Scenario, name: &Name) -> Option<()> {
+        let now = settings_of(scenario, name)?;
+        let queue = scenario.queue_mut(name)?;
+        let is_quorum = now.queue_type == QueueType::Quorum;
+        match self {
+            Self::DurableQueue => (queue.durable, queue.exclusive) = (true, false),
+            Self::QuorumQueue if !is_quorum => make_quorum(queue),
+            Self::LastingQueue => {
+                (queue.exclusive, queue.auto_delete) = (false, false);
+                set_argument(scenario, name, Argument::Expires, None)?;
+            }
+            Self::AtLeastOnce if is_quorum && now.dead_letter_exchange.is_some() => {
+                set_argument(scenario, name, Argument::Overflow, Some(Overflow::RejectPublish.into()))?;
+                let strategy = DeadLetterStrategy::AtLeastOnce.into();
+                set_argument(scenario, name, Argument::DeadLetterStrategy, Some(strategy))?;
+            }
+            Self::DeliveryLimit if is_quorum && now.delivery_limit.is_none() => {
+                let limit = FieldValue::Int(DEFAULT_DELIVERY_LIMIT.into());
+                set_argument(scenario, name, Argument::DeliveryLimit, Some(limit))?;
+            }
+            Self::NoDeliveryLimit if now.delivery_limit.is_some() => {
+                set_argument(scenario, name, Argument::DeliveryLimit, Some(FieldValue::Int(-1)))?;
+            }
+            Self::NoLengthLimit => {
+                set_argument(scenario, name, Argument::MaxLength, None)?;
+                set_argument(scenario, name, Argument::MaxLengthBytes, None)?;
+            }
+            Self::NoTtl => set_argument(scenario, name, Argument::MessageTtl, None)?,
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+fn changes<T: Clone + PartialEq>(node: Option<&mut T>, change: impl FnOnce(&mut T)) -> bool {
+    node.is_some_and(|node| {
+        let before = node.clone();
+        change(node);
+        *node != before
+    })
+}
+
+fn make_quorum(queue: &mut Queue) {
+    (queue.durable, queue.exclusive, queue.auto_delete) = (true, false, false);
+    let is_refused = |argument: &&Argument| !QueueType::Quorum.arguments().contains(argument);
+    for argument in QueueType::Classic.arguments().iter().filter(is_refused) {
+        queue.arguments.remove(argument.name());
+    }
+    queue.arguments.insert(Argument::QueueType.name().into(), QueueType::Quorum.into());
+}
+
+/// The design's policies and one of its queues, which is all that decides that queue's settings.
+fn with_only(scenario: &Scenario, queue: Queue) -> Scenario {
+    Scenario { policies: scenario.policies.clone(), queues: vec![queue], ..Scenario::default() }
+}
+
+pub(super) fn settings_for(scenario: &Scenario, queue: &Queue) -> Option<EffectiveSettings> {
+    with_only(scenario, queue.clone()).declared().ok()?.query_settings(&queue.name).cloned()
+}
+
+pub(super) fn settings_of(scenario: &Scenario, queue: &str) -> Option<EffectiveSettings> {
+    settings_for(scenario, scenario.queue(queue)?)
+}
+
+pub(super) fn policy_of<'a>(scenario: &'a Scenario, queue: &str) -> Option<&'a Policy> {
+    let broker = with_only(scenario, scenario.queue(queue)?.clone()).declared().ok()?;
+    let in_force = broker.query_queue_policies(queue).into_iter().next()?;
+    scenario.policies.iter().find(|policy| policy.label() == in_force)
+}
+
+/// Gives one queue a setting, or with no value takes it away. If its policy would overrule the argument, the
+/// queue gets a policy of its own, since changing the shared one would change other queues too.
+pub(super) fn set_argument(
+    scenario: &mut Scenario,
+    queue: &Name,
+    argument: Argument,
+    value: Option<FieldValue>,
+) -> Option<()> {
+    let holds = |scenario: &Scenario| {
+        settings_of(scenario, queue)
+            .is_some_and(|now| now.setting(argument).map(|it| &it.value) == value.as_ref())
+    };
+    if holds(scenario) {
+        return Some(());
+    }
+    let arguments = &mut scenario.queue_mut(queue)?.arguments;
+    let earlier = match &value {
+        Some(value) => arguments.insert(argument.name().into(), value.clone()),
+        None => arguments.remove(argument.name()),
+    };
+    if holds(scenario) {
+        return Some(());
+    }
+    if earlier.is_none() {
+        scenario.queue_mut(queue)?.arguments.remove(argument.name());
+    }
+    let policy = own_policy(scenario, queue)?;
+    match &value {
+        Some(value) => policy.definition.insert(argument.policy_key().into(), value.clone()),
+        None => policy.definition.remove(argument.policy_key()),
+    };
+    // RabbitMQ refuses an empty policy. This key says only what a queue does anyway.
+    if policy.definition.is_empty() {
+        policy.definition.insert(Argument::Overflow.policy_key().into(), Overflow::DropHead.into());
+    }
+    holds(scenario).then_some(())
+}
+
+/// The policy in force, or if other queues can match that one, a copy for this queue alone.
+fn own_policy<'a>(scenario: &'a mut Scenario, queue: &Name) -> Option<&'a mut Policy> {
+    let escaped = queue
+        .chars()
+        .flat_map(|letter| "\\^$.|?*+()[]{}".contains(letter).then_some('\\').into_iter().chain([letter]));
+    let pattern = Name::from(format!("^{}$", escaped.collect::<String>()));
+    let shared = policy_of(scenario, queue)?.clone();
+    if shared.pattern == pattern {
+        return scenario.policies.iter_mut().find(|policy| **policy == shared);
+    }
+    let name = free_name(queue, |name| scenario.policies.iter().all(|policy| *policy.name != *name));
+    let priority = shared.priority.checked_add(1)?;
+    scenario.policies.push(Policy { name, pattern, priority, apply_to: "queues".into(), ..shared });
+    scenario.policies.last_mut()
+}
+
+/// `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is free.
+pub(super) fn free_name(wanted: &str, is_free: impl Fn(&str) -> bool) -> Name {
+    // Leaves room for the number within the 255 bytes of a name.
+    let wanted = &wanted[..wanted.floor_char_boundary(240)];
+    let numbered = (2..).map(|number| format!("{wanted}-{number}"));
+    let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
+    names.find(|name| is_free(name)).unwrap_or_default().into()
+}

@@ -1,0 +1,104 @@
+//! The job that shows a finding, in a few sentences.
+
+use crate::broker::{self, DeathReason, Removal};
+use crate::check::{Finding, Trail};
+use crate::present::narration::{Line, Tone, describe, subject, without_implied};
+use crate::present::sentence::say;
+use crate::present::words::counted;
+use crate::sim::{Casualty, EventKind, JobState};
+
+/// A longer story repeats itself, so only its two ends are told.
+const MOST_LINES: usize = 14;
+const OPENING_LINES: usize = 7;
+const CLOSING_LINES: usize = 4;
+
+pub fn story(trail: &Trail, finding: Finding) -> Vec<Line> {
+    let events = without_implied(trail.events.iter().filter(|event| is_telling(&event.kind)).collect());
+    let (mut told, mut closing) = (&events[..], &events[..0]);
+    if events.len() > MOST_LINES {
+        told = &events[..OPENING_LINES];
+        closing = &events[events.len() - CLOSING_LINES..];
+    }
+    let tell = |events: &[&crate::sim::Event]| {
+        let mut named = false;
+        let lines = events.iter().map(|event| {
+            let it = if named { "it".into() } else { subject(event) };
+            // After a sentence about something else, "it" would be unclear.
+            named = event.job.is_some();
+            describe(event, &it)
+        });
+        lines.collect::<Vec<_>>()
+    };
+    let line = |tone, tag, text: &str| Line { tone, tag, sentence: say("{}", &[text]) };
+    if finding == Finding::Livelock {
+        let mut lines = tell(&events[..events.len().min(MOST_LINES - 2)]);
+        lines.push(line(
+            Tone::Bad,
+            "livelock",
+            "And so on for ever: nothing limits how often it comes back.",
+        ));
+        return lines;
+    }
+    let mut lines = tell(told);
+    if !closing.is_empty() {
+        let skipped = counted((events.len() - told.len() - closing.len()) as u64, "more step");
+        lines.push(line(Tone::Detail, "later", &format!("{skipped} follow, and then:")));
+        lines.extend(tell(closing));
+    }
+    let ending = match (finding, trail.state) {
+        (Finding::Unfinished, JobState::Discarded) if trail.is_confirmed => {
+            "It is discarded, as the design asks, though its publisher got a confirm."
+        }
+        (Finding::Unfinished, JobState::Discarded) => "It is discarded, as the design asks, and never done.",
+        (Finding::Unfinished, JobState::Refused) => "Its publisher knows, but the job is never done.",
+        (Finding::Unfinished, JobState::Waiting) => "There it stays: nothing will ever do its work.",
+        _ => return lines,
+    };
+    lines.push(line(Tone::Warn, "left undone", ending));
+    lines
+}
+
+/// What to look at when no setting helps.
+pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
+    let has = |wanted: fn(&broker::Event) -> bool| {
+        trail.events.iter().any(|event| matches!(&event.kind, EventKind::Broker(event) if wanted(event)))
+    };
+    let was_rejected = has(|event| {
+        matches!(
+            event,
+            broker::Event::Removed { cause: Removal::Died { reason: DeathReason::Rejected, .. }, .. }
+        )
+    });
+    match finding {
+        Finding::Livelock if was_rejected => {
+            "RabbitMQ never ends a retry loop by itself. The consumer must read the count in x-death and give up."
+        }
+        Finding::Livelock => "Look at why the job keeps coming back.",
+        Finding::Duplicate => {
+            "Look at the message ids, and at whether two consumers should get the same job."
+        }
+        _ if has(|event| matches!(event, broker::Event::Unroutable { .. })) => {
+            "The job matches no binding. Look at its routing key."
+        }
+        Finding::Unfinished if trail.state == JobState::Waiting => {
+            "Check that a consumer reads the queue where the job ends. A parking queue needs a person to."
+        }
+        _ => "Look at the keys, the bindings and why the work fails.",
+    }
+}
+
+fn is_telling(kind: &EventKind) -> bool {
+    use broker::Event::*;
+    !matches!(
+        kind,
+        EventKind::Arrived { .. }
+            | EventKind::Broker(Stored { .. } | Removed { cause: Removal::Acked, .. })
+            | EventKind::Vanished { what: Casualty::Held { worked: true }, .. }
+            | EventKind::Fault { kind: crate::scenario::FaultKind::WorkFails, .. }
+            | EventKind::Noticed { by_heartbeat: false, .. }
+            | EventKind::Resumed { .. }
+            | EventKind::ReplicaUp { .. }
+            | EventKind::BrokerUp
+            | EventKind::Edited
+    )
+}
