@@ -193,8 +193,9 @@ fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &[Name])
     let Some(old) = net.clients[id].as_consumer().map(|consumer| consumer.settings.clone()) else {
         return;
     };
-    let resubscribes =
-        !subscribe_alike(&old, &settings) || settings.queues.iter().any(|it| changed_queues.contains(it));
+    let resubscribes = !subscribe_alike(&old, &settings)
+        || settings.confirms_forwards() != old.confirms_forwards()
+        || settings.queues.iter().any(|it| changed_queues.contains(it));
     if *old != settings
         && let (Client { role: Role::Consumer(consumer), line }, turn) = net.open(id)
     {

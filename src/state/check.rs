@@ -93,9 +93,9 @@ fn hear(inquiry: &mut Inquiry, news: News) {
                 found.cures = cures;
             }
         }
-        News::Cured(finding, Attempts { cures, complete, .. }) => {
+        News::Cured(finding, attempts) => {
             if let Some(found) = inquiry.found_mut(finding) {
-                (found.cures, found.has_tried_cures, found.tried_all_cures) = (cures, true, complete);
+                found.take_attempts(attempts);
             }
         }
         News::Failure(error) => inquiry.halted = Some(format!("The search failed: {error}")),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::story::{advice, story};
-use crate::check::{Cure, Finding, Trail};
+use crate::check::{Attempts, Cure, Finding, Trail};
 use crate::present::narration::Line;
 use crate::scenario::{Link, LinkError, Scenario};
 use crate::sim::{JobState, Run, Timeline};
@@ -16,9 +16,9 @@ pub struct Found {
     pub same_as: Option<Finding>,
     /// Those found so far.
     pub cures: Vec<Cure>,
-    pub has_tried_cures: bool,
+    pub(super) has_tried_cures: bool,
     /// Every remedy was tried, and every search of one finished.
-    pub tried_all_cures: bool,
+    tried_all_cures: bool,
     /// The run up to the moment that shows the finding, with the rest as its future.
     moment: Run,
     advice: &'static str,
@@ -49,6 +49,10 @@ impl Found {
             moment: Run { later: timeline.later_moves().to_vec(), ..timeline.run() },
             advice: advice(&trail, finding),
         })
+    }
+
+    pub fn take_attempts(&mut self, attempts: Attempts) {
+        (self.cures, self.has_tried_cures, self.tried_all_cures) = (attempts.cures, true, attempts.complete);
     }
 
     /// The fragment of a link that opens where the run goes wrong, or for a livelock where it starts.

@@ -75,6 +75,7 @@ pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
         exchange_field(form, labels::FORWARD_EXCHANGE, &mut forward.exchange, names);
         form.field(labels::FORWARD_ROUTING_KEY, &mut forward.routing_key);
         form.field(labels::FORWARD_BODY, &mut forward.body);
+        form.field(labels::FORWARD_CONFIRMS, &mut forward.confirms);
     }
     if let Some(body) = form.optional(labels::CONSUMER_REPLY, &mut consumer.reply) {
         form.field(labels::REPLY_BODY, body);

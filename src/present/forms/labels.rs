@@ -130,6 +130,8 @@ labels! {
     FORWARD_EXCHANGE = "forward.exchange", "Onward exchange", "Where the new message goes.";
     FORWARD_ROUTING_KEY = "forward.routing_key", "Onward routing key", "The new message’s key.";
     FORWARD_BODY = "forward.body", "Onward body", "Left empty, the body it received.";
+    FORWARD_CONFIRMS = "forward.confirms", "Confirm before the ack",
+        "Acks only once the broker has confirmed the new message, and sends it again for a repeat.";
     CONSUMER_REPLY = "consumer.reply", "Reply",
         "Answers to the message’s reply_to, with its correlation_id.";
     REPLY_BODY = "reply.body", "Reply body", "What the answer says.";
