@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod charts;
+pub mod files;
 pub mod findings;
 pub mod forms;
 pub mod geometry;
@@ -9,7 +10,9 @@ pub mod inspect;
 pub mod ledger;
 pub mod lessons;
 pub mod narration;
+pub mod picture;
 pub mod sentence;
+pub mod snippets;
 pub mod symptoms;
 pub mod transport;
 pub mod words;

@@ -78,12 +78,28 @@ impl Link {
         Ok(format!("#w{VERSION}.{}.{data}.{:08x}", data.len(), checksum(&packed)))
     }
 
+    /// Undoes percent-encoding, however often it was applied, and drops the white space of wrapped lines.
+    pub fn unescaped(text: &str) -> String {
+        let mut plain = Vec::with_capacity(text.len());
+        for byte in text.bytes() {
+            plain.push(byte);
+            while let [.., b'%', high, low] = plain[..]
+                && let (Some(high), Some(low)) = (char::from(high).to_digit(16), char::from(low).to_digit(16))
+            {
+                plain.truncate(plain.len() - 3);
+                plain.push((high * 16 + low) as u8);
+            }
+        }
+        plain.retain(|byte| !byte.is_ascii_whitespace());
+        String::from_utf8_lossy(&plain).into_owned()
+    }
+
     /// Reads a fragment, with or without its `#`, or a URL or other text that holds one.
     pub fn decode(text: &str) -> Result<Self, LinkError> {
         if text.len() > 2 * limits::DOCUMENT_BYTES {
             return Err(LinkError::TooLarge);
         }
-        let text = unescaped(text);
+        let text = Self::unescaped(text);
         let begins_like_link =
             |part: &&str| part.is_empty() || part.starts_with(|it: char| it.is_ascii_digit());
         let mut fragments = text.split('#').skip(usize::from(text.contains("#w")));
@@ -129,22 +145,6 @@ fn number(text: &str) -> Result<(usize, &str), LinkError> {
     let rest =
         rest.strip_prefix('.').ok_or(if rest.is_empty() { LinkError::Cut } else { LinkError::Damaged })?;
     Ok((digits.parse().map_err(|_| LinkError::Damaged)?, rest))
-}
-
-/// Undoes percent-encoding, however often it was applied, and drops the white space of wrapped lines.
-fn unescaped(text: &str) -> String {
-    let mut plain = Vec::with_capacity(text.len());
-    for byte in text.bytes() {
-        plain.push(byte);
-        while let [.., b'%', high, low] = plain[..]
-            && let (Some(high), Some(low)) = (char::from(high).to_digit(16), char::from(low).to_digit(16))
-        {
-            plain.truncate(plain.len() - 3);
-            plain.push((high * 16 + low) as u8);
-        }
-    }
-    plain.retain(|byte| !byte.is_ascii_whitespace());
-    String::from_utf8_lossy(&plain).into_owned()
 }
 
 fn deflate(content: &[u8]) -> Vec<u8> {

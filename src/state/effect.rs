@@ -1,23 +1,35 @@
 //! Work for the browser, which `ui/app/effects.rs` hands to the folder that does it.
 
 use super::import::ImportEffect;
-use super::lesson::LessonEffect;
+use super::keeping::LibraryAction;
+use super::lesson::{LessonEffect, LessonResult};
+use super::opening::Wanted;
 use super::{AppState, Msg};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Downloads the board as a scenario file.
-    SaveFile,
-    /// Opens what the address bar names.
-    OpenAddress,
-    /// Fetches and opens the built-in lesson with this id.
-    OpenLesson(String),
-    /// Puts a deleted playground back under its key.
-    Undelete {
-        key: String,
-        json: String,
-        open_as: Option<u32>,
+    /// Downloads a JSON file.
+    Download {
+        name: String,
+        text: String,
     },
+    /// Saves whatever is unsaved, and notes what is open for the next visit.
+    Save,
+    /// The same after a pause, unless the count of changes has gone past this one.
+    SaveSoon(u32),
+    Library(LibraryAction),
+    /// Fetches it, and opens it in place of what is open.
+    Open(Wanted),
+    /// Opens the link in the address bar, rather than the user's edited copy of it.
+    OpenOriginal,
+    /// Without `keeps_options`, Warren's options are taken out of the address's query.
+    ShowAddress {
+        fragment: String,
+        keeps_options: bool,
+        is_new_entry: bool,
+    },
+    /// Tells the host page how a lesson stands.
+    TellResult(LessonResult),
     Import(ImportEffect),
     Lesson(LessonEffect),
 }

@@ -10,12 +10,18 @@ pub mod board;
 pub mod check;
 mod editing;
 mod effect;
+pub mod host;
 pub mod import;
+pub mod keeping;
 pub mod lesson;
 mod notice;
+pub mod opening;
 mod options;
+mod page_option;
 pub mod panels;
 mod playback;
+mod sharing;
+mod source;
 mod typing;
 
 use std::rc::Rc;
@@ -26,7 +32,9 @@ pub use effect::Effect;
 pub use lesson::LessonSource;
 pub use notice::{Notice, NoticeId, Notices, Tone};
 pub use options::{Mode, Options, Panels, Theme};
+pub use page_option::PageOption;
 pub use playback::PlaybackMsg;
+pub use source::SourceMsg;
 pub use typing::{Pending, Place, Typing, TypingMsg};
 
 use crate::broker::{Message, Name};
@@ -58,6 +66,14 @@ pub enum Dialog {
     Source,
     /// With the reason why it did not open.
     BrokenLink(String),
+    /// Asks whether to open something in place of work that is not saved.
+    Unsaved,
+}
+
+impl From<Dialog> for Msg {
+    fn from(dialog: Dialog) -> Self {
+        Self::ShowDialog(dialog)
+    }
 }
 
 pub struct AppState {
@@ -87,9 +103,13 @@ pub struct AppState {
 
     pub board: board::BoardState,
     pub check: check::CheckState,
+    host: host::HostState,
     pub import: import::ImportState,
+    pub keeping: keeping::Keeping,
     pub lessons: lesson::LessonState,
+    pub opening: opening::Opening,
     pub panels: panels::PanelsState,
+    source: source::SourceState,
     pub typing: Typing,
 
     effects: Vec<Effect>,
@@ -107,7 +127,10 @@ pub enum Msg {
     ShowTable(bool),
     ShowDrawer(bool),
     ShowCode(bool),
-    SetOptions(Options),
+    SetOption(PageOption),
+    SetFramed(bool),
+    SetCompact(bool),
+    SetSuspended(bool),
     Notify(Notice),
     Dismiss(NoticeId),
     /// Dismisses the notice and applies its button's message.
@@ -118,10 +141,14 @@ pub enum Msg {
     Playback(PlaybackMsg),
     Board(board::BoardMsg),
     Check(check::CheckMsg),
+    Host(host::HostMsg),
     Import(import::ImportMsg),
+    Keeping(keeping::KeepingMsg),
     Lesson(lesson::LessonMsg),
     Draft(lesson::DraftMsg),
+    Opening(opening::OpenMsg),
     Panels(panels::PanelsMsg),
+    Source(SourceMsg),
     Typing(TypingMsg),
 }
 
@@ -166,9 +193,13 @@ impl Default for AppState {
             lesson: None,
             board: Default::default(),
             check: Default::default(),
+            host: Default::default(),
             import: Default::default(),
+            keeping: Default::default(),
             lessons: Default::default(),
+            opening: Default::default(),
             panels: Default::default(),
+            source: Default::default(),
             typing: Typing::default(),
             effects: Vec::new(),
         }
@@ -179,8 +210,12 @@ impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
         let outcome = self.dispatch(msg.into());
         self.follow_board_in_lesson();
+        self.follow_document();
+        self.follow_source();
+        self.follow_question();
         self.settle_panels();
         self.follow_board();
+        self.schedule_save();
         outcome
     }
 
@@ -198,7 +233,10 @@ impl AppState {
             Msg::ShowTable(shown) => self.table_view = shown,
             Msg::ShowDrawer(shown) => self.drawer_open = shown,
             Msg::ShowCode(shown) => self.code_open = shown,
-            Msg::SetOptions(options) => self.options = options,
+            Msg::SetOption(option) => self.choose_option(option),
+            Msg::SetFramed(framed) => self.options.framed = framed,
+            Msg::SetCompact(compact) => self.options.compact = compact,
+            Msg::SetSuspended(suspended) => self.options.suspended = suspended,
             Msg::Notify(notice) => _ = self.notices.show(notice),
             Msg::Dismiss(id) => _ = self.notices.remove(id),
             Msg::PressNotice(id) => return self.press_notice(id),
@@ -207,10 +245,14 @@ impl AppState {
             Msg::Playback(msg) => return self.apply_playback(msg),
             Msg::Board(msg) => return self.apply_board(msg),
             Msg::Check(msg) => self.apply_check(msg),
+            Msg::Host(msg) => return self.apply_host(msg),
             Msg::Import(msg) => self.apply_import(msg),
+            Msg::Keeping(msg) => self.apply_keeping(msg),
             Msg::Lesson(msg) => return self.apply_lesson(msg),
             Msg::Draft(msg) => return self.apply_draft(msg),
+            Msg::Opening(msg) => return self.apply_opening(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
+            Msg::Source(msg) => return self.apply_source(msg),
             Msg::Typing(msg) => self.apply_typing(msg),
         }
         Outcome::Done

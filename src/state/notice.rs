@@ -1,5 +1,7 @@
 //! Lines over the board that say what happened, some with a button.
 
+use std::fmt;
+
 use super::{AppState, Msg, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +63,12 @@ impl From<Notice> for Msg {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoticeId(u32);
+
+impl fmt::Display for NoticeId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
 
 #[derive(Default)]
 pub struct Notices {

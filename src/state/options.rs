@@ -21,6 +21,20 @@ pub enum Theme {
     Dark,
 }
 
+impl Theme {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Light => "light",
+            Self::Dark => "dark",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Auto, Self::Light, Self::Dark].into_iter().find(|theme| theme.name() == name)
+    }
+}
+
 /// Which parts around the board are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Panels {
@@ -65,6 +79,8 @@ pub struct Options {
     pub autoplay: bool,
     /// Inside another page, which keeps the wheel and touch scrolling.
     pub framed: bool,
+    /// Whether a frame offers to carry on in a tab of its own.
+    pub offers_full: bool,
     /// The window is small, so the side panel is a drawer. It follows the window.
     pub compact: bool,
     /// Off screen: time stands still, though `playing` stays as it is.
@@ -82,6 +98,7 @@ impl Default for Options {
             play_on_act: false,
             autoplay: true,
             framed: false,
+            offers_full: true,
             compact: false,
             suspended: false,
         }

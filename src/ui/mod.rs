@@ -27,5 +27,7 @@ pub fn start() {
     let root = gloo::utils::document().get_element_by_id("app").expect("index.html has #app");
     store::perform_with(app::perform);
     app::watch_window();
+    widgets::guard_second_presses();
+    startup::start();
     yew::Renderer::<app::App>::with_root(root).render();
 }

@@ -3,8 +3,13 @@
 const script = /** @type {HTMLScriptElement | null} */ (
   document.currentScript ?? document.querySelector('script[src$="embed.js"]')
 );
-const OPTIONS = ["mode", "panels", "theme", "autoplay", "speed"];
+/** Each option, and what is in force without its attribute. */
+const OPTIONS = { mode: "edit", panels: "all", theme: "auto", autoplay: "true", speed: "1", full: "true" };
 const SOURCES = ["lesson", "link", "src"];
+/** Warren's page says that it is loading before its load event, so this only allows for a late message. */
+const GREETING_MS = 3000;
+const PATIENCE_MS = 60_000;
+const TOO_SLOW = "The playground did not start within a minute.";
 
 const styles = new CSSStyleSheet();
 styles.replaceSync(`
@@ -14,12 +19,19 @@ styles.replaceSync(`
 `);
 
 class WarrenPlayground extends HTMLElement {
-  static observedAttributes = [...SOURCES, ...OPTIONS];
+  static observedAttributes = ["site", ...SOURCES, ...Object.keys(OPTIONS)];
 
   /** @type {HTMLIFrameElement | undefined} */
   #frame;
   /** The frame's origin, once it has said that it is ready. */
   #origin = "";
+  /** Why there is no origin. */
+  #stopped = "The playground is not in a page.";
+  /** Gives up on a frame that does not start. @type {number | undefined} */
+  #deadline;
+  #hasGreeted = false;
+  /** The theme that the frame was last told to show. */
+  #theme = "";
   /** @type {Map<number, {resolve: (result: unknown) => void, reject: (error: Error) => void}>} */
   #waiting = new Map();
   #asked = 0;
@@ -54,14 +66,21 @@ class WarrenPlayground extends HTMLElement {
 
   disconnectedCallback() {
     this.#leave.abort();
-    this.#frame?.remove();
-    this.#frame = undefined;
-    this.#fail("The playground has left the page.");
+    this.#stop("The playground has left the page.");
   }
 
-  /** @param {string} _name @param {string | null} was @param {string | null} is */
-  attributeChangedCallback(_name, was, is) {
-    if (this.#frame && was !== is) this.#loadOwn();
+  /** @param {string} name @param {string | null} was @param {string | null} is */
+  attributeChangedCallback(name, was, is) {
+    if (!this.#frame || was === is) return;
+    if (name === "site") {
+      this.#stop("The playground has been given another site.");
+      this.#start();
+    } else if (name === "autoplay" || SOURCES.includes(name)) {
+      this.#loadOwn();
+    } else {
+      // The reader keeps their work.
+      this.#announce(() => this.#send("setOptions", { options: this.#options() }));
+    }
   }
 
   /** @param {object} what One of scenario, lesson, link or text; also run, progress and options. */
@@ -76,6 +95,11 @@ class WarrenPlayground extends HTMLElement {
   /** @param {object} state What `getState` gave. */
   setState(state) {
     return this.#command("setState", state);
+  }
+
+  /** @param {object} options Some of mode, panels, theme, autoplay, speed and full. */
+  setOptions(options) {
+    return this.#command("setOptions", { options });
   }
 
   play() {
@@ -104,25 +128,62 @@ class WarrenPlayground extends HTMLElement {
     // A copy of the page's HTML may have brought an old frame with it.
     this.querySelector("iframe")?.remove();
     const site = new URL(this.getAttribute("site") ?? script?.src ?? "", document.baseURI);
+    // A folder may be named without its final slash.
+    if (!/(\/|\.html?|\.m?js)$/.test(site.pathname)) site.pathname += "/";
+    const src = new URL("./#embed", site).href.replace(/^(file:.*)#/, "$1warren.html#");
     // In the light tree, where frames can find each other and share one download.
     this.#frame = Object.assign(document.createElement("iframe"), {
       slot: "frame",
       title: this.title || "RabbitMQ playground",
       allow: "clipboard-write",
-      src: new URL("./#embed", site).href.replace(/^(file:.*)#/, "$1warren.html#"),
+      src,
+      onload: () => this.#hasGreeted || this.#giveUpAfter(GREETING_MS, `There is no Warren at ${src.split("#")[0]}.`),
     });
+    this.#hasGreeted = false;
+    this.#giveUpAfter(PATIENCE_MS, TOO_SLOW);
     this.#queue = this.#answerTo(0).catch(() => {});
     this.append(this.#frame);
     this.#followTheme();
     this.#loadOwn();
   }
 
+  /** @param {string} message */
+  #stop(message) {
+    this.#frame?.remove();
+    this.#frame = undefined;
+    this.#fail(message);
+  }
+
+  /** @param {number} ms @param {string} message */
+  #giveUpAfter(ms, message) {
+    clearTimeout(this.#deadline);
+    this.#deadline = window.setTimeout(() => {
+      this.#fail(message);
+      this.#emit("error", { message, fatal: true });
+    }, ms);
+  }
+
   /** A page whose text is light is a dark page. */
+  #wantedTheme() {
+    const lightness = this.#frame ? Number(getComputedStyle(this.#frame).color.match(/[\d.]+/)?.[0]) : 0;
+    const theme = this.getAttribute("theme") ?? "auto";
+    return theme !== "auto" ? theme : lightness > 0.65 ? "dark" : "light";
+  }
+
+  /** The frame is told in words too, because not every browser passes `color-scheme` on to it. */
   #followTheme() {
     if (!this.#frame) return;
-    const lightness = Number(getComputedStyle(this.#frame).color.match(/[\d.]+/)?.[0]);
-    const theme = this.getAttribute("theme") ?? "auto";
-    this.#frame.style.colorScheme = theme !== "auto" ? theme : lightness > 0.65 ? "dark" : "light";
+    const theme = (this.#frame.style.colorScheme = this.#wantedTheme());
+    if (!this.#origin || theme === this.#theme) return;
+    this.#theme = theme;
+    this.#command("setOptions", { options: { theme } }).catch(() => {});
+  }
+
+  #options() {
+    const options = Object.entries(OPTIONS).map(([name, usual]) => [name, this.getAttribute(name) ?? usual]);
+    this.#theme = this.#wantedTheme();
+    this.#followTheme();
+    return { ...Object.fromEntries(options), theme: this.#theme };
   }
 
   /** What the attributes or the content say to open. */
@@ -132,19 +193,24 @@ class WarrenPlayground extends HTMLElement {
     if (link) return { link };
     if (!src) return this.textContent.trim() ? { text: this.textContent } : { example: true };
     // The frame may request nothing outside its own site, so the host fetches the file.
-    const response = await fetch(src).catch(() => undefined);
-    if (!response?.ok) return { failure: `${src} could not be loaded (${response?.status ?? "no answer"}).` };
-    return { text: await response.text() };
+    let status = "no answer";
+    try {
+      const response = await fetch(src, { signal: AbortSignal.timeout(PATIENCE_MS) });
+      if (response.ok) return { text: await response.text() };
+      status = String(response.status);
+    } catch {
+      // The connection failed or stalled, which `status` says already.
+    }
+    return { failure: `${src} could not be loaded (${status}).` };
   }
 
   #loadOwn() {
-    this.#followTheme();
-    const set = OPTIONS.filter((name) => this.hasAttribute(name));
-    const options = Object.fromEntries(set.map((name) => [name, this.getAttribute(name)]));
-    // A failure has been shown in the frame and sent as an error event.
-    this.#queue = this.#queue
-      .then(async () => this.#send("load", { ...(await this.#source()), options }))
-      .then((detail) => this.#emit("ready", detail), () => {});
+    this.#announce(async () => this.#send("load", { ...(await this.#source()), options: this.#options() }));
+  }
+
+  /** @param {() => Promise<unknown>} job It runs in its turn. Its failure has been sent as an error event. */
+  #announce(job) {
+    this.#queue = this.#queue.then(job).then((detail) => this.#emit("ready", detail), () => {});
   }
 
   /** @param {string} command @param {object} [fields] */
@@ -157,7 +223,7 @@ class WarrenPlayground extends HTMLElement {
 
   /** @param {string} command @param {object} [fields] */
   #send(command, fields) {
-    if (!this.#origin) throw new Error("The playground is not running.");
+    if (!this.#origin) throw new Error(this.#stopped);
     const id = ++this.#asked;
     this.#frame?.contentWindow?.postMessage({ ...fields, warren: 1, id, command }, this.#origin);
     return this.#answerTo(id);
@@ -173,13 +239,33 @@ class WarrenPlayground extends HTMLElement {
     if (!this.#frame || source !== this.#frame.contentWindow || data?.warren !== 1) return;
     const { event, detail, result, error } = data;
     const id = event === "ready" ? 0 : data.id;
-    if (event === "ready") this.#origin = /^http/.test(origin) ? origin : "*";
+    if (event === "loading") this.#greet();
+    else if (event === "ready") this.#ready(origin);
     else if (event) this.#emit(event, detail);
     if (event === "resize") this.style.setProperty("--warren-height", `${detail.height}px`);
     if (detail?.fatal) this.#fail(detail.message);
     if (error) this.#waiting.get(id)?.reject(new Error(error));
     else this.#waiting.get(id)?.resolve(result);
     this.#waiting.delete(id);
+  }
+
+  #greet() {
+    // The frame has been reloaded, and has forgotten what it was asked.
+    if (this.#origin) {
+      this.#fail("The playground was reloaded.");
+      this.#queue = this.#answerTo(0).catch(() => {});
+      this.#loadOwn();
+    }
+    this.#hasGreeted = true;
+    this.#giveUpAfter(PATIENCE_MS, TOO_SLOW);
+  }
+
+  /** @param {string} origin */
+  #ready(origin) {
+    clearTimeout(this.#deadline);
+    this.#origin = /^http/.test(origin) ? origin : "*";
+    // It has come after all, when nothing was waiting for it any more.
+    if (!this.#waiting.has(0)) this.#loadOwn();
   }
 
   /** @param {string} type @param {unknown} detail */
@@ -189,7 +275,9 @@ class WarrenPlayground extends HTMLElement {
 
   /** @param {string} message */
   #fail(message) {
+    clearTimeout(this.#deadline);
     this.#origin = "";
+    this.#stopped = message;
     this.#waiting.forEach(({ reject }) => reject(new Error(message)));
     this.#waiting.clear();
   }

@@ -17,12 +17,15 @@ pub enum Flow {
     Column,
     /// The same, with a lone publisher beside the card it sends to to save height.
     ShortColumn,
+    /// As drawn, with lower cards, since those in a picture have no buttons.
+    Picture,
 }
 
 /// How much of its width and of its height a narrow board keeps.
 const NARROW_PERCENT: [i32; 2] = [82, 89];
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
+const PICTURE_CARD_HEIGHT: i32 = 84;
 
 impl Flow {
     pub fn is_column(self) -> bool {
@@ -95,7 +98,10 @@ impl Layout {
     fn add_node(&mut self, id: NodeId, [left, top]: [i32; 2]) {
         let [width, height] = id.card_size();
         let mut rect = Rect { left, top, width, height };
-        if self.flow != Flow::AsDrawn {
+        if self.flow == Flow::Picture {
+            rect.height = height.min(PICTURE_CARD_HEIGHT);
+            rect.top += (height - rect.height) / 2;
+        } else if self.flow != Flow::AsDrawn {
             let [across, down] = NARROW_PERCENT;
             rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
             rect.height = match id.kind {

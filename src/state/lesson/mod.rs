@@ -38,7 +38,9 @@ pub struct LessonState {
     /// Goes up whenever the panel has something else to show.
     pub revision: u32,
     /// The mode that comes back when the lesson is closed.
-    mode_before: Option<Mode>,
+    pub(super) mode_before: Option<Mode>,
+    /// Goes up when a different draft is opened.
+    pub(super) drafts_opened: u32,
 }
 
 impl LessonState {
@@ -59,32 +61,15 @@ impl LessonState {
 #[derive(Clone, Debug, PartialEq)]
 pub enum LessonEffect {
     /// Answered by [`LessonMsg::Return`], if this browser remembers the lesson.
-    LoadPlace {
-        key: String,
-    },
-    TellResult(LessonResult),
+    LoadPlace { key: String },
     /// Stores where a learner is, under the lesson's progress key.
-    SavePlace {
-        key: String,
-        place: Box<Place>,
-    },
+    SavePlace { key: String, place: Box<Place> },
     /// Stores a finished step. `score` is there once the lesson is complete.
-    SaveProgress {
-        key: String,
-        marks: String,
-        score: Option<usize>,
-    },
-    SaveDraft(Name),
+    SaveProgress { key: String, marks: String, score: Option<usize> },
     /// Answered by [`DraftMsg::Proved`].
     Prove(Rc<Lesson>),
     /// Answered by [`DraftMsg::Recorded`].
-    Record {
-        lesson: Rc<Lesson>,
-        step: usize,
-        list: MoveList,
-        first: Box<Scenario>,
-        run: Run,
-    },
+    Record { lesson: Rc<Lesson>, step: usize, list: MoveList, first: Box<Scenario>, run: Run },
 }
 
 impl AppState {

@@ -143,7 +143,7 @@ impl AppState {
             (progress.score(lesson), progress.is_complete(lesson), progress.marks());
         let save = LessonEffect::SaveProgress { key, marks: marks.into(), score: complete.then_some(score) };
         self.perform(Effect::Lesson(save));
-        self.perform(Effect::Lesson(LessonEffect::TellResult(LessonResult {
+        self.perform(Effect::TellResult(LessonResult {
             lesson: lesson.id.clone(),
             title: lesson.title.clone(),
             step: progress.finished_steps(),
@@ -151,6 +151,6 @@ impl AppState {
             complete,
             score,
             progress: marks.into(),
-        })));
+        }));
     }
 }

@@ -57,7 +57,7 @@ impl AppState {
         let mut draft = Draft::new(Lesson::read_draft(text)?);
         self.close_lesson();
         self.show_step(&mut draft);
-        self.perform(Effect::Lesson(LessonEffect::SaveDraft(draft.text.clone())));
+        self.lessons.drafts_opened += 1;
         (self.lessons.draft, self.lesson, self.dialog) = (Some(draft), Some(LessonSource::Draft), None);
         Ok(())
     }
@@ -81,19 +81,12 @@ impl AppState {
         if is_stale && self.lessons.session.is_none() {
             self.show_step(&mut draft);
         }
-        self.put_draft_back(draft, &before);
+        self.lessons.draft = Some(draft);
         match written {
             Ok(notice) => _ = notice.map(|notice| self.notices.show(notice)),
             Err(cause) => return self.refuse(cause),
         }
         Outcome::Done
-    }
-
-    fn put_draft_back(&mut self, draft: Draft, before: &Rc<Lesson>) {
-        if !Rc::ptr_eq(before, &draft.lesson) {
-            self.perform(Effect::Lesson(LessonEffect::SaveDraft(draft.text.clone())));
-        }
-        self.lessons.draft = Some(draft);
     }
 
     /// Gives a notice to show once the board is up to date.
@@ -220,7 +213,6 @@ impl AppState {
     pub(super) fn follow_author(&mut self) {
         let (opened, board) = (self.opened, self.playground.document());
         let Some(mut draft) = self.lessons.draft.take() else { return };
-        let before = draft.lesson.clone();
         match draft.shown.clone() {
             Some((_, seen)) if seen == board => draft.shown = Some((opened, board)),
             // Another board has been put in its place for a while, as for a demonstration.
@@ -240,7 +232,7 @@ impl AppState {
                 self.lessons.revision += 1;
             }
         }
-        self.put_draft_back(draft, &before);
+        self.lessons.draft = Some(draft);
     }
 }
 

@@ -3,18 +3,19 @@
 mod effects;
 mod header;
 
-use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 pub use effects::perform;
 
-use super::store::{self, Dialog, Options, Theme};
+use super::browser::{host, listen};
+use super::store::{self, send};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
     board, checker, code, files, import, inspector, ledger, lessons, narration, share, startup, table,
     transport,
 };
+use crate::state::{Dialog, Msg, Options};
 
 /// Below either of these, the side panel becomes a drawer.
 const ROOMY_WIDTH: i32 = 1000;
@@ -23,18 +24,15 @@ const ROOMY_HEIGHT: i32 = 560;
 /// Keeps the options true to the window and listens for shortcuts, for as long as the page lives.
 pub fn watch_window() {
     let window = gloo::utils::window();
-    let framed = window.parent().ok().flatten().is_some_and(|parent| parent != window);
-    store::update(|state| state.options.framed = framed);
+    send(Msg::SetFramed(host().is_some()));
     let measure = || {
         let page = gloo::utils::document_element();
         let compact = page.client_width() < ROOMY_WIDTH || page.client_height() < ROOMY_HEIGHT;
-        store::update(|state| state.options.compact = compact);
+        send(Msg::SetCompact(compact));
     };
     measure();
-    EventListener::new(&window, "resize", move |_| measure()).forget();
-    let options = EventListenerOptions::enable_prevent_default();
-    let on_key = |event: &Event| event.dyn_ref().into_iter().for_each(board::keys::on_key);
-    EventListener::new_with_options(&window, "keydown", options, on_key).forget();
+    listen(&window, "resize", move |_| measure());
+    listen(&window, "keydown", |event| event.dyn_ref().into_iter().for_each(board::keys::on_key));
 }
 
 #[component]
@@ -43,12 +41,7 @@ pub fn App() -> Html {
         (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
     });
     let (options, dialog, table_view, drawer_open, code_open) = &*view;
-    let theme = match options.theme {
-        Theme::Auto => "auto",
-        Theme::Light => "light",
-        Theme::Dark => "dark",
-    };
-    _ = gloo::utils::document_element().set_attribute("data-theme", theme);
+    _ = gloo::utils::document_element().set_attribute("data-theme", options.theme.name());
 
     let panels = options.panels;
     let stage = el("main", "stage")
@@ -71,13 +64,12 @@ pub fn App() -> Html {
         .child(footer)
         .maybe(dialog.as_ref().map(open_dialog))
         .child(mount::<checker::Watcher>())
-        .child(mount::<startup::Startup>())
+        .child(files::picker())
         .into()
 }
 
 fn side(options: &Options) -> El {
-    let close =
-        || icon_button(Icon::CLOSE, "Close panel", || store::update(|state| state.drawer_open = false));
+    let close = || icon_button(Icon::CLOSE, "Close panel", || _ = send(Msg::ShowDrawer(false)));
     el("aside", "side")
         .label("Details")
         .maybe(options.compact.then(|| close().class("quiet drawer-close")))
@@ -95,6 +87,7 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Find => mount::<board::FindDialog>(),
         Dialog::Library => mount::<files::LibraryDialog>(),
         Dialog::Source => mount::<files::SourceDialog>(),
+        Dialog::Unsaved => mount::<files::UnsavedDialog>(),
         Dialog::BrokenLink(cause) => startup::broken_link(cause),
         // The lesson's panel draws it.
         Dialog::LessonCode => Html::default(),

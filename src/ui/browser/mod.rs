@@ -6,7 +6,10 @@ use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Event, EventTarget, File};
+use web_sys::{Event, EventTarget, File, Window};
+
+/// The fragment that opens nothing: a host page will say what to load.
+pub const AWAIT_HOST: &str = "#embed";
 
 #[wasm_bindgen(js_namespace = warrenLoader)]
 extern "C" {
@@ -45,6 +48,23 @@ pub async fn promised_text(promise: Promise) -> Result<String, String> {
 pub fn listen(target: &EventTarget, kind: &'static str, handle: impl FnMut(&Event) + 'static) {
     EventListener::new_with_options(target, kind, EventListenerOptions::enable_prevent_default(), handle)
         .forget();
+}
+
+/// [`listen`] for events anywhere in the page, before any element hears of them.
+pub fn listen_first(kind: &'static str, handle: impl FnMut(&Event) + 'static) {
+    let options = EventListenerOptions { passive: false, ..EventListenerOptions::run_in_capture_phase() };
+    EventListener::new_with_options(&gloo::utils::window(), kind, options, handle).forget();
+}
+
+/// The page that frames this one.
+pub fn host() -> Option<Window> {
+    let window = gloo::utils::window();
+    window.parent().ok().flatten().filter(|parent| *parent != window)
+}
+
+/// Whether this is warren.html, which has the site's files inside it.
+pub fn is_one_file() -> bool {
+    gloo::utils::document().query_selector("script[data-path]").is_ok_and(|found| found.is_some())
 }
 
 /// Where this copy of Warren lives, with no query or fragment.

@@ -1,42 +1,58 @@
-//! The browser's local storage, which may be blocked or full.
+//! The browser's storage, which may be blocked or full.
 
-use web_sys::Storage;
+use crate::state::keeping::{Library, Obstacle, Storage, TabMemory};
 
-fn storage() -> Option<Storage> {
-    gloo::utils::window().local_storage().ok().flatten()
+/// `None` if the browser blocks it.
+pub struct WebStorage(Option<web_sys::Storage>);
+
+impl Storage for WebStorage {
+    fn get(&self, key: &str) -> Option<String> {
+        self.0.as_ref()?.get_item(key).ok().flatten()
+    }
+
+    fn set(&self, key: &str, value: &str) -> Result<(), Obstacle> {
+        self.0.as_ref().ok_or(Obstacle::Blocked)?.set_item(key, value).map_err(|_| Obstacle::Full)
+    }
+
+    fn remove(&self, key: &str) {
+        self.0.as_ref().inspect(|storage| _ = storage.remove_item(key));
+    }
+
+    fn keys(&self) -> Vec<String> {
+        let Some(storage) = &self.0 else { return Vec::new() };
+        (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok().flatten()).collect()
+    }
+
+    fn now_ms(&self) -> u64 {
+        js_sys::Date::now() as u64
+    }
+
+    fn random(&self) -> u64 {
+        (js_sys::Math::random() * 1e15) as u64
+    }
+}
+
+fn local() -> WebStorage {
+    WebStorage(gloo::utils::window().local_storage().ok().flatten())
+}
+
+pub fn library() -> Library<WebStorage> {
+    Library(local())
+}
+
+pub fn tab_memory() -> TabMemory<WebStorage> {
+    TabMemory(WebStorage(gloo::utils::window().session_storage().ok().flatten()))
 }
 
 pub fn is_blocked() -> bool {
-    storage().is_none()
+    local().0.is_none()
 }
 
 pub fn get(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok().flatten()
+    local().get(key)
 }
 
 /// Says whether it was stored.
 pub fn set(key: &str, value: &str) -> bool {
-    storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
-}
-
-pub fn remove(key: &str) {
-    storage().inspect(|storage| _ = storage.remove_item(key));
-}
-
-pub fn keys() -> Vec<String> {
-    let Some(storage) = storage() else { return Vec::new() };
-    (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok().flatten()).collect()
-}
-
-fn tab_storage() -> Option<Storage> {
-    gloo::utils::window().session_storage().ok().flatten()
-}
-
-/// What this tab alone remembers, across reloads.
-pub fn get_in_tab(key: &str) -> Option<String> {
-    tab_storage()?.get_item(key).ok().flatten()
-}
-
-pub fn set_in_tab(key: &str, value: &str) {
-    tab_storage().inspect(|storage| _ = storage.set_item(key, value));
+    local().set(key, value).is_ok()
 }

@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use super::store::{self, Selection};
 use super::widgets::{El, Field, Icon, On, button, div, el, focus, icon_button, span, tabs};
-use super::{files, worker};
+use super::{browser, worker};
 use crate::convert::code::Client;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use listing::Listing;
@@ -81,7 +81,7 @@ impl Panel {
         let subject = clients.iter().find(|node| Some(*node) == self.subject.as_ref()).or(clients.first());
         let subject = subject.filter(|_| !self.wants_topology).cloned();
         let current = *self.client.get_or_insert_with(|| {
-            let saved = files::storage::get(CLIENT_KEY);
+            let saved = browser::storage::get(CLIENT_KEY);
             Client::ALL.iter().position(|client| Some(client.name()) == saved.as_deref()).unwrap_or(0)
         });
         let client = Client::ALL[current];
@@ -165,19 +165,19 @@ fn chooser(clients: Vec<NodeId>, subject: Option<&NodeId>) -> Field {
 fn client_tabs(current: usize) -> El {
     let names = Client::ALL.map(|client| format!("{} ({})", client.language(), client.name()));
     let pick = |index: usize| {
-        files::storage::set(CLIENT_KEY, Client::ALL[index].name());
+        browser::storage::set(CLIENT_KEY, Client::ALL[index].name());
         change(&|panel| panel.client = Some(index));
     };
     tabs("Client library", &names.each_ref().map(String::as_str), current, Rc::new(pick))
 }
 
 fn download(scenario: &Scenario, client: Client) {
-    let name = format!("{}-{}.zip", files::file_stem(&scenario.title), client.name());
+    let name = format!("{}-{}.zip", crate::present::files::file_stem(&scenario.title), client.name());
     let request = request(scenario, client, None);
     spawn_local(async move {
         match worker::ask("code_archive", &request).await {
             Ok(zip) => {
-                files::download(&name, "application/zip", &BASE64_STANDARD.decode(zip).unwrap_or_default())
+                browser::download(&name, "application/zip", &BASE64_STANDARD.decode(zip).unwrap_or_default())
             }
             Err(cause) => store::fail(cause),
         }

@@ -1,15 +1,16 @@
 //! What a host page is told: `{warren: 1, event, detail}`.
 
-use std::cell::Cell;
-
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{VERSION, host};
+use super::VERSION;
 use crate::present::board::layout::{Flow, Layout};
 use crate::present::geometry::Rect;
 use crate::scenario::Scenario;
 use crate::sim::Ledger;
-use crate::ui::store;
+use crate::state::AppState;
+use crate::ui::browser::host;
+use crate::ui::store::read;
 
 /// The header, the narration and the transport of the compact layout.
 const CHROME_HEIGHT: i32 = 210;
@@ -18,73 +19,64 @@ const LESSON_HEIGHT: i32 = 620;
 const STACKED_WIDTH: i32 = 640;
 const HEIGHTS: (i32, i32) = (460, 720);
 
-thread_local! {
-    static READY: Cell<bool> = const { Cell::new(false) };
-    static TOLD: Cell<Option<(u32, bool, Ledger)>> = const { Cell::new(None) };
-    static SIZED_FOR: Cell<u32> = const { Cell::new(0) };
-    static HEIGHT: Cell<i32> = const { Cell::new(0) };
-}
-
-pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
-}
-
-fn send(json: &str) {
-    if let (Some(host), Ok(message)) = (host(), js_sys::JSON::parse(json)) {
+pub fn post(message: &Value) {
+    if let (Some(host), Ok(message)) = (host(), js_sys::JSON::parse(&message.to_string())) {
         // A sandboxed host has no origin to name.
         _ = host.post_message(&message, "*");
     }
 }
 
-/// `fields` is the inside of a JSON object.
-pub fn post(fields: &str) {
-    send(&format!(r#"{{"warren":{VERSION},{fields}}}"#));
+fn emit(event: &str, detail: impl Serialize) {
+    post(&json!({ "warren": VERSION, "event": event, "detail": detail }));
 }
 
-fn emit(event: &str, detail: &str) {
-    post(&format!(r#""event":"{event}","detail":{detail}"#));
-}
-
-/// The fields that `ready`, `change` and every answer carry.
-pub fn status() -> String {
-    store::read(|state| {
-        let (ledger, now) = (json(&state.world().ledger()), state.timeline().now().0);
-        format!(r#""ledger":{ledger},"now_ms":{now},"playing":{}"#, state.playing)
-    })
-}
-
-pub fn emit_ready() {
-    READY.set(true);
-    emit("ready", &format!("{{{}}}", status()));
-    emit_size();
-}
-
-/// Tells the host page how a lesson stands. `json` is the text of an object.
-pub fn emit_result(json: &str) {
-    emit("result", json);
+/// Tells the host page how a lesson stands.
+pub fn emit_result(result: impl Serialize) {
+    emit("result", result);
 }
 
 pub fn emit_error(message: &str) {
-    emit("error", &format!(r#"{{"message":{}}}"#, json(&message.to_owned())));
+    emit("error", json!({ "message": message }));
 }
 
-pub fn emit_changes() {
-    let (opened, now) =
-        store::read(|state| (state.opened, Some((state.revision, state.playing, state.world().ledger()))));
-    if TOLD.replace(now) != now && READY.get() {
-        emit("change", &format!("{{{}}}", status()));
-    }
-    if SIZED_FOR.replace(opened) != opened {
-        emit_size();
-    }
+/// Remembers what the host was last told, so that it hears only of changes.
+pub struct Reporter {
+    told: (u32, bool, Ledger),
+    /// The count of opened boards when the height was last worked out.
+    sized_for: u32,
+    height: i32,
 }
 
-pub fn emit_size() {
-    let width = gloo::utils::document_element().client_width();
-    let height = store::read(|state| wanted_height(&state.scenario(), state.lesson.is_some(), width));
-    if READY.get() && HEIGHT.replace(height) != height {
-        emit("resize", &format!(r#"{{"height":{height}}}"#));
-        send(&format!(r#"{{"subject":"lti.frameResize","height":{height}}}"#));
+fn worth_telling(state: &AppState) -> (u32, bool, Ledger) {
+    (state.revision, state.playing, state.world().ledger())
+}
+
+impl Reporter {
+    pub fn ready() -> Self {
+        emit("ready", read(AppState::status));
+        let mut reporter = Self { told: read(worth_telling), sized_for: 0, height: 0 };
+        reporter.tell_size();
+        reporter
+    }
+
+    pub fn tell_changes(&mut self) {
+        let now = read(worth_telling);
+        if std::mem::replace(&mut self.told, now) != now {
+            emit("change", read(AppState::status));
+        }
+        if self.sized_for != read(|state| state.opened) {
+            self.tell_size();
+        }
+    }
+
+    pub fn tell_size(&mut self) {
+        let width = gloo::utils::document_element().client_width();
+        let height = read(|state| wanted_height(&state.scenario(), state.lesson.is_some(), width));
+        self.sized_for = read(|state| state.opened);
+        if std::mem::replace(&mut self.height, height) != height {
+            emit("resize", json!({ "height": height }));
+            post(&json!({ "subject": "lti.frameResize", "height": height }));
+        }
     }
 }
 

@@ -1,63 +1,73 @@
 //! Living in another page's frame: version 1 of the postMessage API, which docs/embedding.md describes.
-//!
-//! Any site may frame Warren and read its state, so a framed page never touches the user's saved playgrounds.
 
 mod commands;
 mod events;
-mod options;
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::rc::Rc;
 
+use gloo::utils::window;
 use wasm_bindgen::prelude::*;
-use web_sys::{IntersectionObserver, IntersectionObserverEntry, MessageEvent, Window};
+use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
+use web_sys::{IntersectionObserver, IntersectionObserverEntry, MessageEvent};
 
-pub use events::{emit_error, emit_ready, emit_result};
-pub use options::{apply_address_options, theme_named};
+pub use events::{emit_error, emit_result};
 
-use super::browser::listen;
-use super::store;
-use super::store::watch;
+use self::events::Reporter;
+use super::browser::{host, listen};
+use super::store::{self, send};
+use crate::state::Msg;
+use crate::state::host::{HostMsg, VERSION};
 
-const VERSION: u64 = 1;
-
-fn host() -> Option<Window> {
-    let window = gloo::utils::window();
-    window.parent().ok().flatten().filter(|parent| *parent != window)
-}
-
-pub fn start() {
+/// `opening` opens what the address names. The host hears `ready` once that has ended.
+pub fn start(opening: impl Future<Output = ()> + 'static) {
     if host().is_none() {
-        return;
+        return spawn_local(opening);
     }
-    listen(&gloo::utils::window(), "message", |event| receive(event.unchecked_ref()));
-    listen(&gloo::utils::window(), "resize", |_| events::emit_size());
-    watch(events::emit_changes);
+    // Each command waits for the one before it, which may be fetching a lesson or replaying a run.
+    let mut queue = future_to_promise(async {
+        opening.await;
+        commands::replayed().await;
+        store::read(|state| state.run_shortfall()).inspect(|cause| emit_error(cause));
+        report_from_now_on();
+        Ok(JsValue::NULL)
+    });
+    listen(&window(), "message", move |event| {
+        if let Some(request) = request_in(event.unchecked_ref()) {
+            let earlier = JsFuture::from(queue.clone());
+            queue = future_to_promise(async move {
+                earlier.await?;
+                commands::obey(&request).await;
+                Ok(JsValue::NULL)
+            });
+        }
+    });
+    // A menu keeps its press from moving the focus, which would then never enter the frame.
+    listen(&window(), "mousedown", |_| _ = window().focus());
     suspend_off_screen();
 }
 
-fn receive(event: &MessageEvent) {
-    let from_host =
-        event.source().zip(host()).is_some_and(|(source, host)| js_sys::Object::is(&source, &host));
-    if !from_host {
-        return;
+fn report_from_now_on() {
+    let reporter = Rc::new(RefCell::new(Reporter::ready()));
+    let on_resize = reporter.clone();
+    listen(&window(), "resize", move |_| on_resize.borrow_mut().tell_size());
+    store::watch(move || reporter.borrow_mut().tell_changes());
+}
+
+/// Host pages send their frames all sorts of messages. This acts on those of reveal.js, and returns Warren's own.
+fn request_in(event: &MessageEvent) -> Option<JsValue> {
+    event.source().zip(host()).filter(|(source, host)| js_sys::Object::is(source, host))?;
+    let data = event.data();
+    if let Some(slide @ ("slide:start" | "slide:stop")) = data.as_string().as_deref() {
+        send(HostMsg::ShowSlide(slide == "slide:start"));
     }
-    thread_local!(static STOPPED_BY_SLIDE: Cell<bool> = const { Cell::new(false) });
-    match event.data().as_string().as_deref() {
-        // reveal.js sends these to the frames of a slide.
-        Some("slide:stop") if store::read(|state| state.playing) => {
-            STOPPED_BY_SLIDE.set(true);
-            store::set_playing(false);
-        }
-        Some("slide:start") if STOPPED_BY_SLIDE.take() => store::set_playing(true),
-        Some(_) => {}
-        None => commands::obey(&event.data()),
-    }
+    js_sys::Reflect::get(&data, &"warren".into()).ok().filter(|version| !version.is_undefined()).map(|_| data)
 }
 
 fn suspend_off_screen() {
     let on_change = Closure::<dyn FnMut(js_sys::Array)>::new(|entries: js_sys::Array| {
         let latest: IntersectionObserverEntry = entries.at(-1).unchecked_into();
-        store::update(|state| state.options.suspended = !latest.is_intersecting());
+        send(Msg::SetSuspended(!latest.is_intersecting()));
     });
     // With no root, it watches the viewport of the top page, whatever its origin.
     if let Ok(observer) = IntersectionObserver::new(on_change.into_js_value().unchecked_ref()) {

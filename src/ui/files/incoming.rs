@@ -1,18 +1,19 @@
 //! Files that are picked, dropped or pasted.
 
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, FileList, HtmlElement};
 use yew::prelude::*;
 
 use crate::convert::definitions::DEFINITIONS_BYTES;
+use crate::state::opening::{Wanted, is_meant_to_open};
+use crate::state::{Effect, Notice};
 use crate::ui::browser::{chosen_text, listen};
-use crate::ui::startup::open_text;
-use crate::ui::store;
+use crate::ui::store::{read, send};
 use crate::ui::widgets::{El, On, closest, el, input_of};
 
 /// A host that limits the mode, or shows a lesson, has chosen what its frame holds.
 pub fn is_welcome() -> bool {
-    store::read(|state| !state.options.framed || (state.options.can_edit() && state.lesson.is_none()))
+    read(|state| !state.options.framed || (state.options.can_edit() && state.lesson.is_none()))
 }
 
 pub fn picker() -> El {
@@ -58,17 +59,19 @@ fn paste(event: &Event) {
     if !is_welcome() || closest(event, "input, textarea").is_some() {
         return;
     }
-    match clipboard.get_data("text/plain") {
-        _ if clipboard.files().is_some_and(|files| files.length() > 0) => open_files(clipboard.files()),
-        Ok(text) if !text.trim().is_empty() => open("What you pasted".into(), Ok(text)),
-        _ => {}
+    // Office programs put a picture beside the text that they copy.
+    let first_file = clipboard.files().and_then(|files| files.get(0));
+    if first_file.is_some_and(|file| !file.type_().starts_with("image/")) {
+        open_files(clipboard.files());
+    } else if let Some(text) = clipboard.get_data("text/plain").ok().filter(|text| is_meant_to_open(text)) {
+        open("What you pasted".into(), Ok(text));
     }
 }
 
 fn open_files(files: Option<FileList>) {
     let Some((file, count)) = files.and_then(|files| Some((files.get(0)?, files.length()))) else { return };
     if count > 1 {
-        store::fail("Open one file at a time.".into());
+        send(Notice::error("Open one file at a time."));
     } else if file.size() > DEFINITIONS_BYTES as f64 {
         open(
             file.name(),
@@ -81,10 +84,8 @@ fn open_files(files: Option<FileList>) {
 }
 
 fn open(name: String, text: Result<String, String>) {
-    store::close_dialog();
-    let refuse = move |cause| store::fail(format!("{name} cannot be opened: {cause}"));
     match text {
-        Ok(text) => open_text(&text, Box::new(|opened| opened.unwrap_or_else(refuse))),
-        Err(cause) => refuse(cause),
-    }
+        Ok(text) => send(Effect::Open(Wanted::Text { name, text })),
+        Err(cause) => send(Notice::error(format!("{name} cannot be opened: {cause}"))),
+    };
 }

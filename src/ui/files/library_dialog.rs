@@ -1,158 +1,154 @@
-//! The list of the user's playgrounds.
+//! The list of the user's playgrounds and lesson drafts, and the bin.
 
-use wasm_bindgen::JsCast;
-use web_sys::HtmlInputElement;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
+use yew::virtual_dom::VChild;
 
-use super::{autosave, library, storage};
-use crate::scenario::{Scenario, read_json};
-use crate::state::Effect;
-use crate::ui::store::{self, Notice, Tone};
+use crate::present::words::counted;
+use crate::state::keeping::{Document, Key, Kind, LibraryAction};
+use crate::state::opening::Wanted;
+use crate::state::{Effect, Tone};
+use crate::ui::browser::storage::{self, library};
+use crate::ui::store::{read, send, sends, use_view};
 use crate::ui::widgets::{El, Field, On, button, dialog, div, el, focus, span, tag};
 
 #[component]
 pub fn LibraryDialog() -> Html {
-    let renaming = use_state_eq(|| None::<usize>);
-    let keys = store::use_view(|_| library::keys());
-    use_effect_with(*renaming, |&renaming| {
-        autosave::flush();
-        if let Some(input) = find(".saved input") {
+    let revision = use_view(|state| state.keeping.library_revision);
+    use_effect_with((), |()| super::save());
+    use_effect_with(*revision, |_| refocus(find(".saved button").or_else(|| find("dialog button"))));
+    let open = read(|state| state.keeping.key().cloned());
+    let (mut keys, bin) = (library().keys(), library().bin());
+
+    // Rows keep their places while the dialog is open, whatever this tab or another one saves.
+    let order = use_mut_ref(|| Vec::from_iter(open.iter().map(|key| key.id.clone())));
+    let mut order = order.borrow_mut();
+    let newcomers: Vec<_> = keys.iter().map(|key| key.id.clone()).filter(|id| !order.contains(id)).collect();
+    order.extend(newcomers);
+    keys.sort_by_cached_key(|key| order.iter().position(|id| *id == key.id));
+
+    let note = if storage::is_blocked() {
+        "This browser blocks storage, so nothing is saved. Keep your work as a file or a link."
+    } else if keys.is_empty() {
+        "Nothing yet. A playground is saved here as soon as you edit it."
+    } else {
+        "These are kept in this browser only. For a lasting copy, save a file or a link."
+    };
+    let body = div("stack")
+        .child(rows(&keys, open.as_ref(), false))
+        .child(el("p", "dim").text(note))
+        .maybe((!bin.is_empty()).then(|| bin_section(bin)));
+    dialog("Your playgrounds", "steady", body)
+}
+
+fn does(label: &str, action: LibraryAction) -> El {
+    button(label, sends(Effect::Library(action)))
+}
+
+fn bin_section(keys: Vec<Key>) -> El {
+    let help = el("p", "help").text("These stay here, and take up room, until you delete them for good.");
+    el("details", "bin")
+        .child(el("summary", "").text(&format!("Bin ({})", keys.len())))
+        .child(rows(&keys, None, true))
+        .child(
+            div("row")
+                .child(help)
+                .child(does("Empty the bin…", LibraryAction::AskToErase(keys)).class("bad push")),
+        )
+}
+
+fn rows(keys: &[Key], open: Option<&Key>, is_binned: bool) -> El {
+    let row = |(index, key): (usize, &Key)| {
+        // Two tabs that saved in the same instant have left two versions under one id.
+        let is_twin = keys[..index].iter().any(|earlier| earlier.id == key.id);
+        let entry = Entry { stored: key.clone(), is_open: open == Some(key), is_binned };
+        VChild::<Row>::new(entry, Some(if is_twin { key.as_str() } else { &key.id }.into()))
+    };
+    el("ul", "saved").children(keys.iter().enumerate().map(row))
+}
+
+#[derive(PartialEq, Properties)]
+struct Entry {
+    stored: Key,
+    is_open: bool,
+    is_binned: bool,
+}
+
+#[component]
+fn Row(Entry { stored: key, is_open, is_binned }: &Entry) -> Html {
+    let document = use_memo(key.clone(), |key| library().read(key).ok());
+    let (renaming, node) = (use_state_eq(|| false), use_node_ref());
+    let row = node.clone();
+    use_effect_with(*renaming, move |&renaming| {
+        let within = move |selector| row.cast::<Element>()?.query_selector(selector).ok()?;
+        if let Some(input) = within("input") {
             focus(&input);
             input.unchecked_ref::<HtmlInputElement>().select();
         }
-        move || _ = renaming.inspect(|&row| refocus(row))
+        move || _ = renaming.then(|| refocus(within("button")))
     });
-    let open = autosave::key();
-    // The open one comes first, so that its saves do not move the rows about.
-    let (first, rest): (Vec<_>, Vec<_>) = keys.iter().partition(|key| Some(*key) == open.as_ref());
-    let rows = first.iter().chain(&rest).enumerate().map(|(index, key)| row(key, index, &renaming));
-    let note = match () {
-        () if storage::is_blocked() => {
-            "This browser blocks storage, so nothing is saved. Keep your work as a file or a link."
-        }
-        () if keys.is_empty() => "Nothing yet. A playground is saved here as soon as you edit it.",
-        () => "These are kept in this browser only. For a lasting copy, save a file or a link.",
+
+    let title = document.as_ref().as_ref().map_or("Unreadable by this version", Document::name);
+    let name: Html = match *renaming {
+        true => name_field(key.clone(), title, renaming.clone()).into(),
+        false => el("b", "clip").text(title).into(),
     };
-    let body = div("stack").child(el("ul", "saved").children(rows)).child(el("p", "dim").text(note));
-    dialog("Your playgrounds", "", body)
-}
-
-fn find(selector: &str) -> Option<web_sys::Element> {
-    gloo::utils::document().query_selector(selector).ok().flatten()
-}
-
-/// When the element that had the focus has gone, gives it to a button of this row or else of the dialog.
-fn refocus(row: usize) {
-    if gloo::utils::document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
-        find(&format!(".saved li:nth-child({}) button", row + 1))
-            .or_else(|| find("dialog button"))
-            .inspect(focus);
-    }
-}
-
-fn read(key: &str) -> Option<Scenario> {
-    read_json(&storage::get(key)?).ok()
-}
-
-fn title_of(scenario: Option<&Scenario>) -> &str {
-    match scenario {
-        Some(scenario) if scenario.title.is_empty() => "Untitled",
-        Some(scenario) => &scenario.title,
-        None => "Unreadable by this version",
-    }
-}
-
-fn row(key: &str, index: usize, renaming: &UseStateHandle<Option<usize>>) -> El {
-    let scenario = read(key);
-    let title = title_of(scenario.as_ref());
-    let name: Html = if **renaming == Some(index) {
-        name_field(key.to_owned(), title, renaming.clone()).into()
+    let heading = div("row")
+        .child(name)
+        .maybe((key.kind == Kind::Draft).then(|| tag(Tone::Plain, key.kind.noun())))
+        .maybe(is_open.then(|| tag(Tone::Plain, "on the board")));
+    let buttons = if *is_binned {
+        div("row")
+            .child(does("Restore", LibraryAction::Restore(key.clone())))
+            .child(does("Delete for good…", LibraryAction::AskToErase(vec![key.clone()])).class("bad"))
     } else {
-        el("b", "clip").text(title).into()
+        // The editor has a field for the title of the draft that is open in it.
+        let is_fixed = document.is_none() || (*is_open && key.kind == Kind::Draft);
+        div("row")
+            .child(button("Open", sends(Effect::Open(Wanted::Saved(key.clone())))))
+            .child(button("Rename", move || renaming.set(true)).flag("disabled", is_fixed))
+            .child(
+                does("Duplicate", LibraryAction::Duplicate(key.clone())).flag("disabled", document.is_none()),
+            )
+            .child(does("Delete", LibraryAction::Delete(key.clone())).class("bad"))
     };
-    let cards = scenario.as_ref().map_or(0, |scenario| scenario.cards().len());
-    let when = js_sys::Date::new(&(library::saved_at_ms(key) as f64).into());
-    let when = String::from(when.to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED));
-    let about = format!("{cards} card{} · {when}", if cards == 1 { "" } else { "s" });
-    let does = |label, action: fn(&str)| {
-        let key = key.to_owned();
-        button(label, move || action(&key))
-    };
-    let renaming = renaming.clone();
-    let buttons = div("row")
-        .child(does("Open", open))
-        .child(button("Rename", move || renaming.set(Some(index))).flag("disabled", scenario.is_none()))
-        .child(does("Duplicate", duplicate).flag("disabled", scenario.is_none()))
-        .child(does("Delete", delete).class("bad"));
-    let current = (autosave::key().as_deref() == Some(key)).then(|| tag(Tone::Plain, "on the board"));
-    el("li", "")
-        .label(title)
-        .child(div("").child(div("row").child(name).maybe(current)).child(span("help", &about)))
-        .child(buttons)
+    let about = span("help", &about(key, document.as_ref().as_ref()));
+    el("li", "").node_ref(&node).label(title).child(div("").child(heading).child(about)).child(buttons).into()
 }
 
-fn name_field(key: String, title: &str, renaming: UseStateHandle<Option<usize>>) -> El {
+fn about(key: &Key, document: Option<&Document>) -> String {
+    let size = document.map(|document| match document {
+        Document::Playground(scenario) => counted(scenario.cards().len() as u64, "card"),
+        Document::Draft(lesson) => counted(lesson.steps.len() as u64, "step"),
+    });
+    let date = js_sys::Date::new(&(key.saved_at_ms as f64).into());
+    let when = (key.saved_at_ms > 0).then(|| date.to_locale_string("default", &JsValue::UNDEFINED).into());
+    size.into_iter().chain(when).collect::<Vec<String>>().join(" · ")
+}
+
+fn name_field(key: Key, title: &str, renaming: UseStateHandle<bool>) -> El {
     let left = renaming.clone();
-    let field = Field::text("New name", title, move |title| rename(&key, title))
+    let rename = move |title| _ = send(Effect::Library(LibraryAction::Rename(key.clone(), title)));
+    let field = Field::text("New name", title, rename)
         .class("unlabelled")
-        .on_draft(move |draft| _ = draft.is_none().then(|| left.set(None)));
+        .on_draft(move |draft| _ = draft.is_none().then(|| left.set(false)));
     // Otherwise Enter would press the button that gets the focus, and Escape would close the dialog.
     div("").child(field).on(On::onkeydown, move |event: KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | "Escape") {
             event.prevent_default();
-            renaming.set(None);
+            renaming.set(false);
         }
     })
 }
 
-fn open(key: &str) {
-    if autosave::resume(key) {
-        store::close_dialog();
-    }
+fn find(selector: &str) -> Option<Element> {
+    gloo::utils::document().query_selector(selector).ok().flatten()
 }
 
-fn save(scenario: &Scenario, at_ms: u64, replacing: Option<&str>) {
-    match scenario.validate() {
-        Err(problem) => store::fail(problem.to_string()),
-        Ok(()) if library::save(&scenario.to_json(), at_ms, replacing).is_some() => store::changed(),
-        Ok(()) => store::fail(format!("{}, so that was not saved.", library::obstacle())),
-    }
-}
-
-fn rename(key: &str, title: String) {
-    if autosave::key().as_deref() == Some(key) {
-        store::edit(Scenario { title, ..store::draft() });
-        autosave::notice_changes();
-        autosave::flush();
-    } else if let Some(scenario) = read(key) {
-        save(&Scenario { title, ..scenario }, library::saved_at_ms(key), Some(key));
-    }
-}
-
-fn duplicate(key: &str) {
-    if let Some(scenario) = read(key) {
-        let title = [title_of(Some(&scenario)), " (copy)"].concat();
-        save(&Scenario { title, ..scenario }, library::now_ms(), None);
-    }
-}
-
-fn delete(key: &str) {
-    let Some(json) = storage::get(key) else { return };
-    let text = format!("Deleted {}.", title_of(read(key).as_ref()));
-    let open_as = (autosave::key().as_deref() == Some(key)).then(|| store::read(|state| state.opened));
-    storage::remove(key);
-    if open_as.is_some() {
-        autosave::set_key(None);
-    }
-    store::send(Notice::plain(text).button("Undo", Effect::Undelete { key: key.into(), json, open_as }));
-    // After the row has left the page.
-    gloo::timers::callback::Timeout::new(0, || refocus(0)).forget();
-}
-
-pub fn undelete(key: String, json: &str, open_as: Option<u32>) {
-    if !storage::set(&key, json) {
-        store::fail(format!("{}, so it cannot be put back.", library::obstacle()));
-    } else if autosave::key().is_none() && open_as == Some(store::read(|state| state.opened)) {
-        autosave::set_key(Some(key));
+/// Gives the focus to this element, if the one that had it has left the page.
+fn refocus(element: Option<Element>) {
+    if gloo::utils::document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
+        element.inspect(focus);
     }
 }

@@ -2,11 +2,11 @@
 
 use yew::prelude::*;
 
-use super::{incoming, picture, save_file, storage};
-use crate::scenario::Scenario;
-use crate::ui::embed::theme_named;
-use crate::ui::startup::open_fresh;
-use crate::ui::store::{self, Dialog};
+use super::{incoming, picture};
+use crate::state::opening::Wanted;
+use crate::state::{Dialog, Effect, Msg, PageOption, Theme};
+use crate::ui::browser::storage;
+use crate::ui::store::{read, send, sends};
 use crate::ui::widgets::{Menu, MenuItem, item};
 
 const THEME_KEY: &str = "warren.theme";
@@ -17,43 +17,51 @@ pub fn FileMenu() -> Html {
 }
 
 fn items() -> Vec<MenuItem> {
-    let options = store::read(|state| state.options.clone());
-    let opens = |label, dialog: Dialog| item(label, move || store::show_dialog(dialog.clone()));
+    let options = read(|state| state.options.clone());
     let mut items = Vec::new();
     if incoming::is_welcome() {
-        items.push(item("New blank board", || open_fresh(Scenario::default())));
-        items.push(item("New from the example", || open_fresh(store::first_visit())));
+        items.push(item("New blank board", sends(Effect::Open(Wanted::Blank))));
+        items.push(item("New from the example", sends(Effect::Open(Wanted::Example))));
         if !options.framed {
-            items.push(opens("Your playgrounds…", Dialog::Library));
+            items.push(item("Your playgrounds…", sends(Dialog::Library)));
         }
         items.push(
             item("Open a file…", incoming::pick)
                 .hint("A scenario, a lesson or RabbitMQ definitions. You can also drop or paste one."),
         );
     }
-    items.push(item("Save as a file", save_file).divided());
-    items.push(opens(if options.can_edit() { "Edit source…" } else { "View source…" }, Dialog::Source));
-    items.push(opens("Review and export definitions…", Dialog::Review));
-    items.push(item("Export as SVG", picture::save_svg));
-    items.push(item("Export as PNG", picture::save_png));
-    for (name, label) in [("auto", "System theme"), ("light", "Light theme"), ("dark", "Dark theme")] {
-        let choose = move || {
-            set_theme(name);
-            storage::set(THEME_KEY, name);
-        };
-        let choice = item(label, choose).checked(theme_named(name) == Some(options.theme));
-        items.push(if name == "auto" { choice.divided() } else { choice });
-    }
+    items.extend([
+        item("Save as a file", save_file).divided(),
+        item(if options.can_edit() { "Edit source…" } else { "View source…" }, sends(Dialog::Source)),
+        item("Review and export definitions…", sends(Dialog::Review)),
+        item("Export as SVG", picture::save_svg),
+        item("Export as PNG", picture::save_png),
+    ]);
+    let choice = |label, theme| item(label, move || choose_theme(theme)).checked(theme == options.theme);
+    items.extend([
+        choice("System theme", Theme::Auto).divided(),
+        choice("Light theme", Theme::Light),
+        choice("Dark theme", Theme::Dark),
+    ]);
     items
 }
 
-fn set_theme(name: &str) {
-    store::update(|state| state.options.theme = theme_named(name).unwrap_or_default());
+fn save_file() {
+    let (name, text) = read(|state| state.document().file());
+    send(Effect::Download { name, text });
+}
+
+fn choose_theme(theme: Theme) {
+    send(Msg::SetOption(PageOption::Theme(theme)));
+    if !read(|state| state.options.framed) {
+        storage::set(THEME_KEY, theme.name());
+    }
 }
 
 /// A frame follows its host instead.
 pub fn restore_theme() {
-    if !store::read(|state| state.options.framed) {
-        set_theme(&storage::get(THEME_KEY).unwrap_or_default());
+    let stored = storage::get(THEME_KEY).filter(|_| !read(|state| state.options.framed));
+    if let Some(theme) = stored.as_deref().and_then(Theme::named) {
+        send(Msg::SetOption(PageOption::Theme(theme)));
     }
 }

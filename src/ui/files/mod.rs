@@ -1,24 +1,22 @@
-//! Keeping work: the user's saved playgrounds, files in and out, the source view and pictures.
+//! Keeping work: the user's saved documents, files in and out, the source view and pictures.
 
-pub mod autosave;
+mod autosave;
+pub mod fetching;
 mod incoming;
-mod library;
 mod library_dialog;
 mod menu;
 mod picture;
 mod source;
 mod status;
-mod transfer;
+mod unsaved_dialog;
 
+pub use autosave::{act_on_library, save, save_all, save_soon};
 pub use incoming::picker;
-pub use library_dialog::{LibraryDialog, undelete};
+pub use library_dialog::LibraryDialog;
 pub use menu::FileMenu;
-pub use picture::escaped;
 pub use source::SourceDialog;
-pub use status::SaveStatus;
-pub use transfer::{file_stem, save_file};
-
-pub use super::browser::{download, site_file, storage};
+pub use status::SaveStatusLabel;
+pub use unsaved_dialog::UnsavedDialog;
 
 pub fn start() {
     menu::restore_theme();

@@ -8,10 +8,9 @@ use yew::prelude::*;
 
 use super::{Answer, ask, counted, items, scenario_in, text};
 use crate::broker::Name;
-use crate::state::Msg;
-use crate::ui::files::autosave;
-use crate::ui::startup::open_fresh;
-use crate::ui::store::{self, Dialog, Notice, Tone};
+use crate::state::Effect;
+use crate::state::opening::Wanted;
+use crate::ui::store::{self, Dialog};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span};
 
 pub enum Step {
@@ -128,12 +127,7 @@ fn open(import: &Value) -> Result<(), String> {
             0 => String::new(),
             count => format!(", with {}", counted(count, "note")),
         };
-    store::close_dialog();
-    open_fresh(scenario);
-    autosave::keep();
-    store::send(
-        Notice::new(Tone::Ok, format!("Imported {queues} and {exchanges}{notes}."))
-            .button("Review", Msg::ShowDialog(Dialog::Review)),
-    );
+    let summary = format!("Imported {queues} and {exchanges}{notes}.");
+    store::send(Effect::Open(Wanted::Imported(scenario.into(), summary)));
     Ok(())
 }

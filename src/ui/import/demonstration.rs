@@ -26,8 +26,8 @@ pub fn demonstrate(answer: Answer) {
     let own = end().unwrap_or_else(|| {
         store::update(|state| std::mem::replace(&mut state.playground, State::default().playground))
     });
-    store::close_dialog();
     store::open_playground(playground);
+    store::close_dialog();
     store::set_playing(true);
     let opened = store::read(|state| state.opened);
     let until_another_opens = store::subscribe(Rc::new(move || {

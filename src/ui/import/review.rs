@@ -7,9 +7,10 @@ use yew::prelude::*;
 
 use super::demonstration::demonstrate;
 use super::{Answer, ask, counted, items, text};
+use crate::present::files::file_stem;
 use crate::scenario::{NodeId, NodeKind};
 use crate::state::board::BoardMsg;
-use crate::ui::files::{download, file_stem};
+use crate::ui::browser::download;
 use crate::ui::store;
 use crate::ui::widgets::{El, Field, button, dialog, div, el, tabs};
 use crate::ui::worker;

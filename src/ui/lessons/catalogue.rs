@@ -8,7 +8,9 @@ use super::{progress, scorm};
 use crate::convert::scorm::Entry;
 use crate::lesson::Lesson;
 use crate::scenario::{Scenario, read_json};
-use crate::state::lesson::{DraftMsg, progress_key};
+use crate::state::keeping::Kind;
+use crate::state::lesson::progress_key;
+use crate::state::opening::Wanted;
 use crate::state::{Effect, LessonSource, Msg, Notice, Tone};
 use crate::ui::browser::{site_file, storage};
 use crate::ui::store;
@@ -39,7 +41,7 @@ pub async fn lesson_after(id: &str) -> Option<String> {
 
 /// Opens a lesson in the editor, as a new draft.
 pub fn start_draft(lesson: &Lesson) {
-    store::send(DraftMsg::Open(lesson.to_json()));
+    store::send(Effect::Open(Wanted::Draft(lesson.to_json())));
 }
 
 #[component]
@@ -83,7 +85,7 @@ fn row(listing: &Listing) -> El {
     let id = listing.id.clone();
     let open = move || {
         store::send(Msg::CloseDialog);
-        store::send(Effect::OpenLesson(id.clone()));
+        store::send(Effect::Open(Wanted::Lesson(id.clone())));
     };
     el("li", "").child(bare_button("quiet").child(span("", &listing.title)).maybe(standing).on_click(open))
 }
@@ -96,7 +98,10 @@ fn for_authors(lessons: &[Listing]) -> El {
     });
     let start =
         || start_draft(&Lesson::on_board(store::read(|state| Scenario::clone(&state.playground.document()))));
-    let saved = storage::get("warren-lesson-draft").and_then(|text| Lesson::read_draft(&text).ok());
+    let saved = match store::read(|state| state.options.framed) {
+        true => None,
+        false => storage::library().keys().into_iter().find(|key| key.kind == Kind::Draft),
+    };
     // The one-file build has no site around it.
     let has_site = gloo::utils::document()
         .url()
@@ -105,7 +110,7 @@ fn for_authors(lessons: &[Listing]) -> El {
     div("lesson-authors row wrap")
         .child(el("h3", "").text("For teachers"))
         .child(button("Make a lesson from this board", start))
-        .maybe(saved.map(|lesson| button("Continue your draft", move || start_draft(&lesson))))
+        .maybe(saved.map(|key| button("Continue your draft", store::sends(Effect::Open(Wanted::Saved(key))))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
 }

@@ -22,10 +22,8 @@ use crate::state::lesson::{DraftMsg, LessonEffect, LessonMsg};
 pub fn perform(effect: LessonEffect) {
     match effect {
         LessonEffect::LoadPlace { key } => progress::load_place(&key),
-        LessonEffect::TellResult(result) => super::embed::emit_result(&crate::calls::to_json(&result)),
         LessonEffect::SavePlace { key, place } => progress::save_place(&key, &place),
         LessonEffect::SaveProgress { key, marks, score } => progress::save(&key, &marks, score),
-        LessonEffect::SaveDraft(text) => _ = super::browser::storage::set("warren-lesson-draft", &text),
         LessonEffect::Prove(lesson) => spawn_local(async move {
             let found = worker::run(ProveLesson(lesson.clone())).await;
             store::send(DraftMsg::Proved(lesson, found));
@@ -35,18 +33,6 @@ pub fn perform(effect: LessonEffect) {
             store::send(DraftMsg::Recorded(lesson, recording.map(Box::new)));
         }),
     }
-}
-
-pub fn open(text: &str, prose: Option<&str>, progress: Option<&str>) -> Result<(), crate::scenario::Problem> {
-    let (prose, progress) = (prose.map(String::from), progress.map(String::from));
-    match store::send(LessonMsg::Open { text: text.into(), prose, progress }) {
-        crate::state::Outcome::Invalid(problem) => Err(problem),
-        _ => Ok(()),
-    }
-}
-
-pub fn close() {
-    store::send(LessonMsg::Close);
 }
 
 #[component]

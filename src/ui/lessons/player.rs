@@ -12,6 +12,7 @@ use super::{catalogue, prose, scorm};
 use crate::calls::{JudgeFix, RenderProse};
 use crate::lesson::{CLIENTS, Lesson};
 use crate::state::lesson::{DraftMsg, LessonMsg, Session};
+use crate::state::opening::Wanted;
 use crate::state::{AppState, Dialog, Effect, LessonSource, Msg};
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{
@@ -202,7 +203,7 @@ fn code(lesson: &Lesson, chosen: &UseStateHandle<usize>) -> Option<El> {
 
 fn summary_actions(state: &AppState, next_lesson: Option<String>) -> Vec<El> {
     let onward = course_id(state).map(|_| match next_lesson {
-        Some(id) => button("Next lesson", sends(Effect::OpenLesson(id))),
+        Some(id) => button("Next lesson", sends(Effect::Open(Wanted::Lesson(id)))),
         None => button("All lessons", show(Dialog::Lessons)),
     });
     let over = button("Start over", sends(LessonMsg::StartOver)).key("over");

@@ -6,9 +6,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use crate::calls::ExportScorm;
 use crate::convert::scorm::{Entry, Package};
 use crate::lesson::Lesson;
+use crate::present::files::file_stem;
 use crate::state::Notice;
 use crate::ui::browser::{download, site_file};
-use crate::ui::files::file_stem;
 use crate::ui::{store, worker};
 
 pub fn export_lesson(lesson: &Lesson) {

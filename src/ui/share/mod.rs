@@ -1,55 +1,25 @@
 //! The Share dialog: a link, snippets for a course page, and a preview of what they show.
 
-mod snippets;
-
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use self::snippets::{Embedding, KINDS};
-use super::files::{download, save_file};
-use super::narration::grouped;
-use super::startup::{fragment_of_lesson, page_address};
-use super::store::{self, LessonSource, State};
+use super::browser::{is_one_file, page_address};
+use super::store::{read, send};
 use super::widgets::{El, Field, On, button, copy_button, dialog, div, el, input_of, tabs};
-use crate::scenario::{Link, LinkError};
-use crate::sim::MAX_REPLAY_STEPS;
+use crate::present::snippets::{Embedding, SnippetKind};
+use crate::present::words::grouped;
+use crate::state::{AppState, Effect, PlaybackMsg};
 
 /// Chat and mail programs cut links longer than this.
 const SAFE_LENGTH: usize = 2000;
-/// A preview opens its own copy of the board, which past this would hold up the dialog.
+/// A preview opens its own copy of the board and replays its run, which past these would hold up the dialog.
 const PREVIEW_LENGTH: usize = 20_000;
-
-/// The open lesson, or the board, with the run so far if `at_this_moment`.
-fn current_fragment(at_this_moment: bool) -> Result<String, String> {
-    let draft = store::read(|state| state.lessons.draft().map(|draft| draft.shareable())).transpose()?;
-    let link = store::read(|state| match &state.lesson {
-        _ if at_this_moment => moment_link(state),
-        Some(LessonSource::BuiltIn(id)) => Some(Ok(fragment_of_lesson(id))),
-        Some(LessonSource::Text(text)) => Some(Link::Lesson(text.to_string()).encode()),
-        Some(LessonSource::Draft) => draft.map(|text| Link::Lesson(text).encode()),
-        None => Some(Link::Scenario { scenario: state.playground.document().to_json(), run: None }.encode()),
-    });
-    link.ok_or("This run is too long for a link. Rewind it, or share the board alone.")?
-        .map_err(|error| error.to_string())
-}
-
-fn moment_link(state: &State) -> Option<Result<String, LinkError>> {
-    (state.timeline().step_count() <= MAX_REPLAY_STEPS).then(|| {
-        let (start, run) = state.playground.moment();
-        Link::Scenario { scenario: start.to_json(), run: serde_json::to_string(&run).ok() }.encode()
-    })
-}
-
-/// For carrying on elsewhere: this very moment if anything has happened, outside a lesson.
-pub fn fragment_to_carry_on() -> String {
-    let under_way = store::read(|state| state.lesson.is_none() && state.world().ledger().published > 0);
-    current_fragment(under_way).or_else(|_| current_fragment(false)).unwrap_or_default()
-}
+const PREVIEW_STEPS: u64 = 50_000;
 
 pub enum Choice {
     Moment(bool),
-    Kind(usize),
+    Kind(SnippetKind),
     Mode(String),
     Theme(String),
     Autoplay(bool),
@@ -58,9 +28,11 @@ pub enum Choice {
 pub struct ShareDialog {
     at_this_moment: bool,
     fragment: Result<String, String>,
-    kind: usize,
+    kind: SnippetKind,
     embedding: Embedding,
-    was_playing: bool,
+    is_lesson: bool,
+    /// The count of opened boards, if the board was playing.
+    was_playing: Option<u32>,
 }
 
 impl Component for ShareDialog {
@@ -68,16 +40,24 @@ impl Component for ShareDialog {
     type Properties = ();
 
     fn create(_: &Context<Self>) -> Self {
+        let dialog = read(|state| Self {
+            at_this_moment: false,
+            fragment: state.link_fragment(false),
+            kind: SnippetKind::default(),
+            embedding: Embedding::new(page_address(), &state.shared_title()),
+            is_lesson: state.lesson.is_some(),
+            was_playing: state.playing.then_some(state.opened),
+        });
         // The moment that is shared is the one that was on the screen.
-        let was_playing = store::update(|state| std::mem::take(&mut state.playing));
-        let title = store::read(|state| state.scenario().title.clone());
-        let embedding = Embedding::new(page_address(), title);
-        Self { at_this_moment: false, fragment: current_fragment(false), kind: 0, embedding, was_playing }
+        send(PlaybackMsg::SetPlaying(false));
+        dialog
     }
 
     fn update(&mut self, _: &Context<Self>, choice: Choice) -> bool {
         match choice {
-            Choice::Moment(on) => (self.at_this_moment, self.fragment) = (on, current_fragment(on)),
+            Choice::Moment(on) => {
+                (self.at_this_moment, self.fragment) = (on, read(|state| state.link_fragment(on)))
+            }
             Choice::Kind(kind) => self.kind = kind,
             Choice::Mode(mode) => self.embedding.mode = mode,
             Choice::Theme(theme) => self.embedding.theme = theme,
@@ -90,27 +70,30 @@ impl Component for ShareDialog {
         let link = context.link().clone();
         let moment = Field::checkbox("Open at this very moment", self.at_this_moment, move |on| {
             link.send_message(Choice::Moment(on));
-        })
-        .help("It carries the board and everything that has happened on it, and opens paused.");
+        });
+        let moment = moment.disabled(self.is_lesson).help(match self.is_lesson {
+            true => "A lesson opens where each reader left off, and each step says what readers can do.",
+            false => "It carries the board and everything that has happened on it, and opens paused.",
+        });
         let body = match &self.fragment {
             Ok(fragment) => {
                 div("stack").child(self.link(fragment)).child(moment).child(self.embed(context, fragment))
             }
-            Err(error) => div("stack").child(offer_file(error)).child(moment),
+            Err(error) => div("stack").child(offer_file(error)).maybe((!self.is_lesson).then_some(moment)),
         };
         dialog("Share", "wide", body)
     }
 
     fn destroy(&mut self, _: &Context<Self>) {
-        if self.was_playing {
-            store::set_playing(true);
+        if self.was_playing == Some(read(|state| state.opened)) {
+            send(PlaybackMsg::SetPlaying(true));
         }
     }
 }
 
 impl ShareDialog {
     fn link(&self, fragment: &str) -> El {
-        let link = [&self.embedding.address, fragment].concat();
+        let link = format!("{}{fragment}", self.embedding.address);
         let length = grouped(link.len() as u64);
         let note = if link.len() > SAFE_LENGTH {
             offer_file(&format!(
@@ -127,50 +110,55 @@ impl ShareDialog {
         div("share-link").child(div("row").child(copyable("input", "Link", &link)).child(copy)).child(note)
     }
 
-    fn embed(&self, context: &Context<Self>, fragment: &str) -> El {
+    fn settings(&self, context: &Context<Self>) -> El {
         let chooses = |choice: fn(String) -> Choice| {
             let link = context.link().clone();
             move |value| link.send_message(choice(value))
         };
         let (embedding, link) = (&self.embedding, context.link().clone());
-        let modes = [("edit", "Edit"), ("interact", "Press buttons"), ("watch", "Only watch")];
-        let themes = [("auto", "As the page"), ("light", "Light"), ("dark", "Dark")];
-        let opens_paused = self.at_this_moment || store::read(|state| state.lesson.is_some());
+        let modes: &[_] = match self.is_lesson {
+            true => &[("edit", "Do the lesson")],
+            false => &[("edit", "Edit"), ("interact", "Press buttons"), ("watch", "Only watch")],
+        };
+        let themes = [("auto", self.kind.automatic_theme()), ("light", "Light"), ("dark", "Dark")];
+        let opens_paused = self.at_this_moment || self.is_lesson;
         let autoplay = Field::checkbox("Start playing", embedding.autoplay && !opens_paused, move |on| {
             link.send_message(Choice::Autoplay(on));
         });
-        let settings = div("share-settings")
-            .child(Field::select("Readers can", &embedding.mode, &modes, chooses(Choice::Mode)))
-            .child(Field::select("Theme", &embedding.theme, &themes, chooses(Choice::Theme)))
-            .child(autoplay.disabled(opens_paused));
-        let (kind, link) = (&KINDS[self.kind], context.link().clone());
-        let snippet = (kind.write)(embedding, fragment);
-        let panel = div("stack")
-            .attr("role", "tabpanel")
-            .label(kind.name)
-            .child(copyable("textarea", "Snippet", &snippet))
+        div("share-settings")
             .child(
+                Field::select("Readers can", &embedding.mode, modes, chooses(Choice::Mode))
+                    .disabled(self.is_lesson),
+            )
+            .child(Field::select("Theme", &embedding.theme, &themes, chooses(Choice::Theme)))
+            .child(autoplay.disabled(opens_paused))
+    }
+
+    fn embed(&self, context: &Context<Self>, fragment: &str) -> El {
+        let panel = div("stack").attr("role", "tabpanel").label(self.kind.name());
+        let panel = match self.embedding.snippet(self.kind, fragment, is_one_file()) {
+            Ok(snippet) => panel.child(copyable("textarea", "Snippet", &snippet)).child(
                 div("row")
-                    .child(el("p", "help").text(kind.help))
+                    .child(el("p", "help").text(self.kind.help()))
                     .child(copy_button("Copy snippet", snippet.into()).class("push")),
-            );
-        let names = KINDS.each_ref().map(|kind| kind.name);
+            ),
+            Err(why) => panel.child(el("p", "warn").text(why)),
+        };
+        let link = context.link().clone();
+        let pick = Rc::new(move |index: usize| link.send_message(Choice::Kind(SnippetKind::ALL[index])));
+        let current = SnippetKind::ALL.iter().position(|kind| *kind == self.kind).unwrap_or_default();
         let choices = div("stack")
             .child(el("h3", "").text("Put it in a course page"))
-            .child(settings)
-            .child(tabs(
-                "Snippet kind",
-                &names,
-                self.kind,
-                Rc::new(move |kind| link.send_message(Choice::Kind(kind))),
-            ))
+            .child(self.settings(context))
+            .child(tabs("Snippet kind", &SnippetKind::ALL.map(SnippetKind::name), current, pick))
             .child(panel);
         div("share-embed").child(choices).maybe(self.preview(fragment))
     }
 
     fn preview(&self, fragment: &str) -> Option<El> {
-        let wanted = fragment.len() < PREVIEW_LENGTH && !store::read(|state| state.options.framed);
-        let address = wanted.then(|| self.embedding.url(fragment))?;
+        let (is_framed, steps) = read(|state| (state.options.framed, state.timeline().step_count()));
+        let is_light = fragment.len() < PREVIEW_LENGTH && (!self.at_this_moment || steps < PREVIEW_STEPS);
+        let address = (is_light && !is_framed).then(|| self.embedding.url(fragment))?;
         // A new frame for each address, because navigating one would add to the browser's history.
         let frame =
             el("iframe", "").attr("src", &address).attr("title", "Preview").flag("inert", true).key(&address);
@@ -187,11 +175,9 @@ fn copyable(tag: &'static str, label: &str, text: &str) -> El {
 }
 
 fn offer_file(why: &str) -> El {
-    let save = || match store::read(|state| {
-        state.lessons.draft_text().map(LessonSource::Text).or(state.lesson.clone())
-    }) {
-        Some(LessonSource::Text(text)) => download("lesson.json", "application/json", text.as_bytes()),
-        _ => save_file(),
+    let save = || {
+        let (name, text) = read(AppState::shared_file);
+        send(Effect::Download { name, text });
     };
     div("row")
         .child(el("p", "warn").attr("role", "status").text(why))

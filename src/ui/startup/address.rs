@@ -1,134 +1,121 @@
-//! The address bar: it says what to open, and never goes on naming something that is no longer open.
+//! The address bar: it says what to open, and with which options.
 
-use std::cell::RefCell;
-
+use gloo::utils::window;
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Url, UrlSearchParams};
 use yew::Html;
 
-use super::{Done, Opened, open_fresh, open_link, report};
-use crate::scenario::Scenario;
-use crate::state::Effect;
-use crate::ui::browser::{fragment, listen, page_address};
-use crate::ui::files::autosave;
-use crate::ui::store::{self, Dialog, LessonSource, Notice};
+use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
+use crate::state::{Effect, Msg, Notice, PageOption, first_visit};
+use crate::ui::browser::storage::{library, tab_memory};
+use crate::ui::browser::{AWAIT_HOST, fragment, listen};
+use crate::ui::embed;
+use crate::ui::files::fetching;
+use crate::ui::store::{read, send, sends};
 use crate::ui::widgets::{button, dialog, div, el};
 
-/// Opens nothing: a host page will say what to load.
-const AWAIT_HOST: &str = "#embed";
 /// The scene of a first visit, whatever has been saved since.
 const EXAMPLE: &str = "#example";
 
-/// What is open. A lesson stays the same thing while its steps open one board after another.
-#[derive(PartialEq)]
-enum Showing {
-    Board(u32),
-    Lesson(LessonSource),
+fn is_framed() -> bool {
+    read(|state| state.options.framed)
 }
 
-thread_local! {
-    /// What the address stands for; `None` while that is still loading.
-    static NAMED: RefCell<Option<Showing>> = const { RefCell::new(None) };
-}
-
-fn showing() -> Showing {
-    store::read(|state| state.lesson.clone().map_or(Showing::Board(state.opened), Showing::Lesson))
-}
-
-/// The address's fragment, if it names something to open.
-pub fn addressed_link() -> String {
-    Some(fragment()).filter(|link| link != AWAIT_HOST).unwrap_or_default()
-}
-
-pub fn fragment_of_lesson(id: &str) -> String {
-    ["#lesson=", id].concat()
-}
-
-/// Opens what the address names, now and whenever it changes.
-pub fn follow(then: Box<dyn FnOnce()>) {
-    listen(&gloo::utils::window(), "hashchange", |_| open(Box::new(|| ())));
-    store::watch(keep_true);
-    if !autosave::resume_tab() {
-        return open(then);
+/// Opens what the address names, now and whenever it changes. It ends when the first is open.
+pub async fn follow() {
+    listen(&window(), "hashchange", |_| spawn_local(open(true)));
+    let (options, refused) = address_options();
+    if is_framed() {
+        options.into_iter().for_each(|option| _ = send(Msg::SetOption(option)));
+        open(false).await;
+    } else if !resume_unsaved(options) {
+        open(true).await;
     }
-    NAMED.set(Some(showing()));
-    if !fragment().is_empty() {
-        store::send(
-            Notice::plain("This is your edited copy of the link.")
-                .button("Open the original", Effect::OpenAddress),
-        );
+    if let Some(cause) = refused {
+        embed::emit_error(&cause);
+        send(Notice::error(cause));
     }
-    then();
 }
 
-pub fn open_address() {
-    open(Box::new(|| ()));
+/// Takes up what this tab could not save before it was reloaded. Says whether the address asks for no more.
+fn resume_unsaved(options: Vec<PageOption>) -> bool {
+    let Some((document, origin, named_by)) = tab_memory().unsaved() else { return false };
+    let is_addressed = named_by == fragment();
+    let incoming =
+        Incoming { origin, options, fragment: Some(named_by), ..Content::Document(document).into() };
+    send(OpenMsg::Force(Box::new(incoming))).is_done() && is_addressed
 }
 
-fn open(then: Box<dyn FnOnce()>) {
-    NAMED.set(None);
-    store::close_dialog();
-    let done: Done = Box::new(|opened: Opened| {
-        opened.unwrap_or_else(show_broken);
-        NAMED.set(Some(showing()));
-        then();
-    });
+/// The valid options in the query, and what is wrong with the first of the others.
+/// Parameters with other names belong to whoever passed the link on.
+fn address_options() -> (Vec<PageOption>, Option<String>) {
+    let query = UrlSearchParams::new_with_str(&window().location().search().unwrap_or_default()).ok();
+    let given = |name| Some(PageOption::parse(name, &query.as_ref()?.get(name)?));
+    let parsed: Vec<_> = PageOption::NAMES.into_iter().filter_map(given).collect();
+    (parsed.iter().flatten().copied().collect(), parsed.into_iter().find_map(Result::err))
+}
+
+/// Opens what the link itself holds, in place of the user's edited copy.
+pub fn open_original() {
+    spawn_local(open(false));
+}
+
+/// With `resumes`, the tab goes on with the document that it last had open at this address.
+async fn open(resumes: bool) {
     let link = fragment();
     // WordPress appends `#?secret=…` to whatever it frames.
-    match link.split("#?").next().unwrap_or_default() {
-        AWAIT_HOST => {}
-        "" if autosave::resume_latest() => {}
-        "" | EXAMPLE => open_fresh(store::first_visit()),
-        _ => return open_link(&link, done),
-    }
-    done(Ok(()));
-}
-
-/// Otherwise a reload would bring back the old link. Edits open nothing, so they never get this far.
-fn keep_true() {
-    let now = showing();
-    if store::read(|state| state.options.framed)
-        || NAMED.with_borrow(|named| named.as_ref().is_none_or(|it| *it == now))
-    {
+    let name = link.split("#?").next().unwrap_or_default();
+    if name == AWAIT_HOST {
         return;
     }
-    let wanted = match &now {
-        Showing::Lesson(LessonSource::BuiltIn(id)) => fragment_of_lesson(id),
-        _ => String::new(),
+    let options = if is_framed() { Vec::new() } else { address_options().0 };
+    let addressed =
+        |incoming: Incoming| Incoming { fragment: Some(link.clone()), options: options.clone(), ..incoming };
+    let fetching = async {
+        let own = if resumes && !is_framed() { own_copy(&link) } else { None };
+        Ok(addressed(match (own, name) {
+            (Some(own), _) => own,
+            (None, "") => fetching::latest(),
+            (None, EXAMPLE) => Content::board(first_visit()).into(),
+            (None, _) => fetching::content_of(Reading::of_link(&link)?, None).await?.into(),
+        }))
     };
-    NAMED.set(Some(now));
-    let window = gloo::utils::window();
-    if let (true, Ok(history), Ok(query)) =
-        (wanted != fragment(), window.history(), window.location().search())
-    {
-        _ = history.replace_state_with_url(
-            &JsValue::NULL,
-            "",
-            Some(&[page_address(), query, wanted].concat()),
-        );
-        autosave::remember_in_tab();
+    if let Err(cause) = fetching::offer(fetching).await {
+        embed::emit_error(&cause);
+        send(OpenMsg::Offer(Box::new(addressed(Content::BrokenLink(cause).into()))));
     }
 }
 
-/// Says why a link did not open, over a blank board so that no other scene is taken for it.
-fn show_broken(cause: String) {
-    open_fresh(Scenario::default());
-    // A dialog takes the focus, which would scroll a host page.
-    if store::read(|state| state.options.framed) {
-        return report(&cause);
+fn own_copy(link: &str) -> Option<Incoming> {
+    let own = fetching::saved(&library().find(&tab_memory().open_at(link)?)?).ok()?;
+    let notice = Notice::plain("This is your edited copy of the link.")
+        .button("Open the original", Effect::OpenOriginal);
+    Some(Incoming { notice: (!link.is_empty()).then_some(notice), ..own })
+}
+
+pub fn show_address(fragment: &str, keeps_options: bool, is_new_entry: bool) -> Result<(), JsValue> {
+    let (history, now) = (window().history()?, window().location().href()?);
+    let url = Url::new(&now)?;
+    url.set_hash(fragment);
+    let query = url.search_params();
+    for name in PageOption::NAMES.into_iter().filter(|name| !keeps_options && query.has(name)) {
+        query.delete(name);
     }
-    store::show_dialog(Dialog::BrokenLink(cause));
+    match url.href() {
+        same if same == now => Ok(()),
+        next if is_new_entry => history.push_state_with_url(&JsValue::NULL, "", Some(&next)),
+        next => history.replace_state_with_url(&JsValue::NULL, "", Some(&next)),
+    }
 }
 
 pub fn broken_link(cause: &str) -> Html {
-    let go_on = || {
-        store::close_dialog();
-        if !autosave::resume_latest() {
-            open_fresh(store::first_visit());
-        }
-    };
     let body = div("stack")
         .child(el("p", "cause").attr("role", "alert").text(cause))
         .child(el("p", "dim").text("Your own playgrounds are untouched."))
-        .child(div("row").child(button("Go to the playground", go_on).class("main")));
+        .child(
+            div("row")
+                .child(button("Go to the playground", sends(Effect::Open(Wanted::Latest))).class("main")),
+        );
     dialog("This link cannot be opened", "", body)
 }

@@ -9,8 +9,8 @@ pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
 }
 
-/// The user's board as the text of a file. It touches nothing that a panic may have left borrowed.
+/// The user's board or draft as the text of a file. It touches nothing that a panic may have left borrowed.
 #[wasm_bindgen]
 pub fn rescue() -> Option<String> {
-    store::rescue_document().map(|scenario| scenario.write())
+    store::rescue_document().map(|document| document.file().1)
 }

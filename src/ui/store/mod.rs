@@ -18,7 +18,7 @@ pub use crate::state::{
 pub use commands::*;
 pub use pace::use_redraws;
 
-use crate::scenario::Scenario;
+use crate::state::keeping::Document;
 use crate::state::{AppState, Effect, Msg, Outcome};
 
 type Watcher = RefCell<Rc<dyn Fn()>>;
@@ -28,7 +28,7 @@ struct Store {
     state: RefCell<AppState>,
     watchers: RefCell<Vec<Weak<Watcher>>>,
     announcing: Cell<bool>,
-    last_document: Cell<Option<Rc<Scenario>>>,
+    last_document: Cell<Option<Document>>,
     performer: OnceCell<fn(Effect)>,
 }
 
@@ -84,7 +84,7 @@ pub fn changed() {
 
 fn announce(store: &Store) {
     store.announcing.set(false);
-    store.last_document.set(Some(store.state.borrow().playground.document()));
+    store.last_document.set(Some(store.state.borrow().document()));
     store.watchers.borrow_mut().retain(|watcher| watcher.strong_count() > 0);
     let watchers: Vec<_> = store.watchers.borrow().iter().filter_map(Weak::upgrade).collect();
     for watcher in watchers {
@@ -94,7 +94,7 @@ fn announce(store: &Store) {
 }
 
 /// The document as it last stood between changes. A panic hook can take it while the state is borrowed.
-pub fn rescue_document() -> Option<Rc<Scenario>> {
+pub fn rescue_document() -> Option<Document> {
     STORE.with(|store| store.last_document.take())
 }
 
@@ -111,6 +111,17 @@ pub fn subscribe(on_change: Rc<dyn Fn()>) -> Subscription {
 /// [`subscribe`] for as long as the page lives.
 pub fn watch(on_change: impl Fn() + 'static) {
     std::mem::forget(subscribe(Rc::new(on_change)));
+}
+
+/// Ends as soon as the condition holds.
+pub async fn until(condition: fn(&AppState) -> bool) {
+    while !read(condition) {
+        let mut subscription = None;
+        let change = js_sys::Promise::new(&mut |resolve, _| {
+            subscription = Some(subscribe(Rc::new(move || _ = resolve.call0(&resolve))));
+        });
+        _ = wasm_bindgen_futures::JsFuture::from(change).await;
+    }
 }
 
 /// [`subscribe`] for as long as the component lives, with the callback of its latest render.

@@ -9,7 +9,8 @@ use yew::prelude::*;
 
 use super::{El, Icon, On, closest, div, el, icon, rove, span};
 use crate::sim::JobNo;
-use crate::ui::store::{self, Selection, Tone};
+use crate::state::{Msg, Notice, Selection, Tone};
+use crate::ui::store::send;
 
 /// Classes: `main`, `quiet`, `ok`, `bad`, `link`.
 pub fn button(label: &str, on_press: impl Fn() + 'static) -> El {
@@ -17,16 +18,11 @@ pub fn button(label: &str, on_press: impl Fn() + 'static) -> El {
 }
 
 pub fn icon_button(picture: Icon, label: &str, on_press: impl Fn() + 'static) -> El {
-    pictured(picture, label).on_click(on_press)
+    bare_button("square").label(label).attr("title", label).child(icon(picture)).on_click(on_press)
 }
 
-#[inline(never)]
 pub fn bare_button(class: &'static str) -> El {
     el("button", class).attr("type", "button")
-}
-
-fn pictured(picture: Icon, label: &str) -> El {
-    bare_button("square").label(label).attr("title", label).child(icon(picture))
 }
 
 pub fn tag(tone: Tone, text: &str) -> El {
@@ -36,7 +32,7 @@ pub fn tag(tone: Tone, text: &str) -> El {
 /// A message's number, which opens it in the inspector. Add the class `held` for dashed, `selected` for a ring.
 pub fn chip(job: JobNo) -> El {
     let number = job.0.to_string();
-    button(&number, move || store::inspect(Selection::Message(job)))
+    button(&number, move || _ = send(Msg::Inspect(Selection::Message(job))))
         .class("chip")
         .label(&format!("message {number}"))
 }
@@ -76,20 +72,8 @@ pub fn copy_button(label: &str, text: Rc<str>) -> El {
 }
 
 fn report_copy(copied: bool) {
-    if copied {
-        store::say("Copied.".into());
-    } else {
-        store::fail("This page may not use the clipboard. Select the text and copy it.".into());
-    }
-}
-
-/// `250 ms`, `12.4 s`, `30 min 5 s` or `2 h 10 min`.
-pub fn duration(ms: u64) -> String {
-    let (seconds, minutes) = (ms / 1000, ms / 60_000);
-    match ms {
-        0..1000 => format!("{ms} ms"),
-        1000..120_000 => format!("{seconds}.{} s", ms % 1000 / 100),
-        120_000..7_200_000 => format!("{minutes} min {} s", seconds % 60),
-        _ => format!("{} h {} min", minutes / 60, minutes % 60),
-    }
+    send(match copied {
+        true => Notice::plain("Copied."),
+        false => Notice::error("This page may not use the clipboard. Select the text and copy it."),
+    });
 }

@@ -8,11 +8,12 @@ use yew::prelude::*;
 pub use yew::virtual_dom::ListenerKind as On;
 use yew::virtual_dom::{Listener, VTag};
 
+use crate::ui::browser::host;
+
 /// An element being built. It turns into [`Html`] with `.into()`, or by being another's child.
 pub struct El(Box<VTag>);
 
 /// `el("div", "row").child(..).text(..)`. An empty class is left out.
-#[inline(never)]
 pub fn el(tag: &'static str, class: &'static str) -> El {
     El(Box::new(VTag::new(tag))).class(class)
 }
@@ -22,7 +23,6 @@ pub fn div(class: &'static str) -> El {
 }
 
 /// A `span` that holds text.
-#[inline(never)]
 pub fn span(class: &'static str, text: &str) -> El {
     el("span", class).text(text)
 }
@@ -44,20 +44,17 @@ impl Listener for Handler {
 }
 
 impl El {
-    #[inline(never)]
     pub fn attr(mut self, name: &'static str, value: &str) -> Self {
         self.0.add_attribute(name, AttrValue::Rc(value.into()));
         self
     }
 
     /// An attribute that is there or not, such as `disabled`.
-    #[inline(never)]
     pub fn flag(self, name: &'static str, on: bool) -> Self {
         if on { self.attr(name, "") } else { self }
     }
 
     /// An attribute that reads `true` or `false`, such as `aria-pressed`.
-    #[inline(never)]
     pub fn state(self, name: &'static str, on: bool) -> Self {
         self.attr(name, if on { "true" } else { "false" })
     }
@@ -68,7 +65,6 @@ impl El {
     }
 
     /// Adds to the classes it has.
-    #[inline(never)]
     pub fn class(self, class: &str) -> Self {
         if class.is_empty() {
             return self;
@@ -85,7 +81,6 @@ impl El {
     }
 
     /// Lists keep their elements, and the focus, when every child has a key.
-    #[inline(never)]
     pub fn key(mut self, key: &str) -> Self {
         self.0.key = Some(key.into());
         self
@@ -107,60 +102,43 @@ impl El {
         self
     }
 
-    #[inline(never)]
     pub fn text(self, text: &str) -> Self {
-        self.node(AttrValue::Rc(text.into()).into())
+        self.child(AttrValue::Rc(text.into()))
     }
 
-    pub fn child(self, child: impl Into<Html>) -> Self {
-        self.node(child.into())
+    pub fn child(mut self, child: impl Into<Html>) -> Self {
+        self.0.add_child(child.into());
+        self
     }
 
     /// Holds the child's place when there is none, so that its siblings keep their elements.
     pub fn maybe(self, child: Option<impl Into<Html>>) -> Self {
-        self.node(child.map(Into::into).unwrap_or_default())
+        self.child(child.map(Into::into).unwrap_or_default())
     }
 
     /// Adds a list as one child, so that its length does not disturb its siblings.
     pub fn children(self, children: impl IntoIterator<Item = impl Into<Html>>) -> Self {
-        let mut nodes = Vec::new();
-        for child in children {
-            nodes.push(child.into());
-        }
-        self.node(list(nodes))
-    }
-
-    #[inline(never)]
-    fn node(mut self, node: Html) -> Self {
-        self.0.add_child(node);
-        self
+        self.child(list(children.into_iter().map(Into::into).collect()))
     }
 
     /// `E` is the event's type, such as `KeyboardEvent` for `On::onkeydown`.
-    pub fn on<E: JsCast>(self, kind: On, handle: impl Fn(E) + 'static) -> Self {
-        self.listen(kind, Box::new(move |event| handle(event.unchecked_into())))
+    pub fn on<E: JsCast>(mut self, kind: On, handle: impl Fn(E) + 'static) -> Self {
+        self.0.add_listener(Rc::new(Handler(kind, Box::new(move |event| handle(event.unchecked_into())))));
+        self
     }
 
     pub fn on_click(self, handle: impl Fn() + 'static) -> Self {
-        self.listen(On::onclick, Box::new(move |_| handle()))
-    }
-
-    #[inline(never)]
-    fn listen(mut self, kind: On, handle: Box<dyn Fn(Event)>) -> Self {
-        self.0.add_listener(Rc::new(Handler(kind, handle)));
-        self
+        self.on(On::onclick, move |_: Event| handle())
     }
 }
 
 impl From<El> for Html {
-    #[inline(never)]
     fn from(element: El) -> Self {
         (*element.0).into()
     }
 }
 
 /// Several nodes with no element around them.
-#[inline(never)]
 pub fn list(nodes: Vec<Html>) -> Html {
     yew::virtual_dom::VList::with_children(nodes, None).into()
 }
@@ -175,7 +153,15 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
+/// A frame never takes the focus from its host: the reader brings it.
+pub(super) fn may_take_focus() -> bool {
+    host().is_none() || gloo::utils::document().has_focus().unwrap_or(false)
+}
+
 pub fn focus(element: &Element) {
+    if !may_take_focus() {
+        return;
+    }
     let options = web_sys::FocusOptions::new();
     options.set_prevent_scroll(true);
     _ = element.unchecked_ref::<HtmlElement>().focus_with_options(&options);

@@ -18,15 +18,16 @@ pub struct MenuItem {
 }
 
 pub fn item(label: &str, on_pick: impl Fn() + 'static) -> MenuItem {
-    MenuItem::new(label, Rc::new(on_pick))
+    MenuItem {
+        label: label.into(),
+        hint: Name::default(),
+        checked: None,
+        divided: false,
+        on_pick: Rc::new(on_pick),
+    }
 }
 
 impl MenuItem {
-    #[inline(never)]
-    fn new(label: &str, on_pick: Rc<dyn Fn()>) -> Self {
-        Self { label: label.into(), hint: Name::default(), checked: None, divided: false, on_pick }
-    }
-
     /// A line of help under the label.
     pub fn hint(self, hint: &str) -> Self {
         Self { hint: hint.into(), ..self }
@@ -54,11 +55,7 @@ pub struct Menu {
 
 impl Menu {
     pub fn new(name: &str, items: impl Fn() -> Vec<MenuItem> + 'static) -> Self {
-        Self::named(name, (move |()| items()).into())
-    }
-
-    #[inline(never)]
-    fn named(name: &str, items: Callback<(), Vec<MenuItem>>) -> Self {
+        let items = (move |()| items()).into();
         Self { name: name.into(), text: name.into(), icon: Icon::DOWN, class: "", items }
     }
 
@@ -78,7 +75,6 @@ impl Menu {
 }
 
 impl From<Menu> for Html {
-    #[inline(never)]
     fn from(menu: Menu) -> Self {
         VChild::<MenuView>::new(menu, None).into()
     }

@@ -1,7 +1,4 @@
-//! The parts that every panel is made of.
-//!
-//! Markup is built with [`el`] rather than `html!`: a call costs the first visit a few bytes, where each
-//! element of a macro is expanded in place.
+//! The parts that every panel is made of. Markup is built with [`el`].
 
 mod controls;
 mod element;
@@ -9,10 +6,12 @@ mod field;
 mod icon;
 mod menu;
 mod modal;
+mod second_press;
 
-pub use controls::*;
-pub use element::*;
-pub use field::*;
-pub use icon::*;
-pub use menu::*;
-pub use modal::*;
+pub use controls::{bare_button, button, chip, copy_button, icon_button, tabs, tag};
+pub use element::{El, On, closest, div, el, focus, list, mount, rove, span};
+pub use field::{Answer, Field, input_of, refusal_at};
+pub use icon::{Icon, icon};
+pub use menu::{Menu, MenuItem, item};
+pub use modal::{dialog, notices};
+pub use second_press::guard_second_presses;

@@ -5,6 +5,7 @@ use web_sys::{Element, HtmlDialogElement};
 use yew::prelude::*;
 use yew::virtual_dom::VChild;
 
+use super::element::may_take_focus;
 use super::{El, Icon, On, button, div, el, focus, icon_button, span};
 use crate::broker::Name;
 use crate::state::{Msg, Notice, NoticeId, Tone};
@@ -12,7 +13,7 @@ use crate::ui::store;
 
 const PLAIN_NOTICE_MS: u32 = 6000;
 
-/// A modal dialog named by its title. Escape and its Close button call [`store::close_dialog`]. The class `wide`
+/// A modal dialog named by its title. Escape and its Close button close it. The class `wide`
 /// makes room for code and tables.
 pub fn dialog(title: &str, class: &'static str, body: impl Into<Html>) -> Html {
     Modal { title: title.into(), class, body: body.into() }.into()
@@ -26,7 +27,6 @@ struct Modal {
 }
 
 impl From<Modal> for Html {
-    #[inline(never)]
     fn from(modal: Modal) -> Self {
         VChild::<ModalView>::new(modal, None).into()
     }
@@ -47,11 +47,12 @@ impl Component for ModalView {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let modal = context.props();
-        let close = icon_button(Icon::CLOSE, "Close", store::close_dialog).class("quiet push");
+        let close =
+            icon_button(Icon::CLOSE, "Close", || _ = store::send(Msg::CloseDialog)).class("quiet push");
         el("dialog", modal.class)
             .node_ref(&self.node)
             .label(&modal.title)
-            .on(On::onclose, |_: Event| store::close_dialog())
+            .on(On::onclose, |_: Event| _ = store::send(Msg::CloseDialog))
             .child(div("dialog-head row").child(el("h2", "").text(&modal.title)).child(close))
             .child(div("dialog-body").child(modal.body.clone()))
             .child(notices(true))
@@ -61,7 +62,10 @@ impl Component for ModalView {
     fn rendered(&mut self, _: &Context<Self>, first: bool) {
         if let Some(dialog) = self.node.cast::<HtmlDialogElement>().filter(|_| first) {
             self.opener = gloo::utils::document().active_element();
+            // Showing a dialog moves the focus into it, unless it is inert.
+            _ = dialog.toggle_attribute_with_force("inert", !may_take_focus());
             _ = dialog.show_modal();
+            _ = dialog.remove_attribute("inert");
             dialog.query_selector(".field.first input").ok().flatten().inspect(focus);
         }
     }
@@ -110,6 +114,7 @@ fn fades(notice: &Notice) -> bool {
 fn notice(id: NoticeId, notice: &Notice) -> El {
     let press = move || _ = store::send(Msg::PressNotice(id));
     div("notice")
+        .key(&id.to_string())
         .class(notice.tone.class())
         .attr("role", if notice.tone == Tone::Bad { "alert" } else { "status" })
         .child(span("", &notice.text))

@@ -1,0 +1,100 @@
+//! Tells what a file, a link or a pasted text holds. Whatever is refused here has changed nothing.
+
+use std::rc::Rc;
+
+use crate::broker::Name;
+use crate::convert::definitions::looks_like_definitions;
+use crate::lesson::{Lesson, is_lesson};
+use crate::scenario::{Link, LinkError, Scenario, without_bom};
+use crate::state::keeping::Document;
+
+/// Something that can be opened.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Document(Document),
+    /// A board, and the JSON of a run to replay on it.
+    Moment(Rc<Scenario>, String),
+    /// A built-in lesson comes with its `prose`. `progress` is that of an earlier result.
+    Lesson {
+        text: String,
+        prose: Option<String>,
+        progress: Option<String>,
+    },
+    /// The text of a definitions file, which the import dialog takes from here.
+    Definitions(Name),
+    /// Why a link did not open. It is said over a blank board, so that no other scene is taken for the link's.
+    BrokenLink(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reading {
+    Ready(Content),
+    /// The id of a lesson that has yet to be fetched.
+    BuiltIn(String),
+}
+
+impl Content {
+    pub fn board(scenario: Scenario) -> Self {
+        Self::Document(Document::Playground(Rc::new(scenario)))
+    }
+
+    pub fn scenario(text: &str, run: Option<String>) -> Result<Self, String> {
+        let scenario = Scenario::read(text).map_err(|problem| problem.to_string())?;
+        Ok(match run {
+            Some(run) => Self::Moment(Rc::new(scenario), run),
+            None => Self::board(scenario),
+        })
+    }
+
+    pub fn lesson(text: String, progress: Option<String>) -> Result<Self, String> {
+        Lesson::read(&text).map_err(|problem| problem.to_string())?;
+        Ok(Self::Lesson { text, prose: None, progress })
+    }
+}
+
+impl Reading {
+    /// A fragment, or a URL or other text that has one.
+    pub fn of_link(link: &str) -> Result<Self, String> {
+        match (Link::decode(link), lesson_id(link)) {
+            (Ok(Link::Scenario { scenario, run }), _) => Content::scenario(&scenario, run).map(Self::Ready),
+            (Ok(Link::Lesson(text)), _) => Content::lesson(text, None).map(Self::Ready),
+            (Err(LinkError::NotALink), Some(id)) => Ok(Self::BuiltIn(id)),
+            (Err(error), _) => Err(error.to_string()),
+        }
+    }
+
+    /// A scenario, a lesson, RabbitMQ definitions or a link.
+    pub fn of_file(text: &str) -> Result<Self, String> {
+        let is_json = without_bom(text).trim_start().starts_with(['{', '[']);
+        if !is_json && (lesson_id(text).is_some() || Link::decode(text) != Err(LinkError::NotALink)) {
+            Self::of_link(text)
+        } else if is_lesson(text) {
+            Content::lesson(text.into(), None).map(Self::Ready)
+        } else if looks_like_definitions(text) {
+            Ok(Self::Ready(Content::Definitions(text.into())))
+        } else {
+            Content::scenario(text, None).map(Self::Ready)
+        }
+    }
+}
+
+/// Whether pasted text is something to open, even if damaged. Any other text is none of Warren's business.
+pub fn is_meant_to_open(pasted: &str) -> bool {
+    if without_bom(pasted).trim_start().starts_with('{') {
+        let fields = ["\"warren", "\"publishers\"", "\"consumers\""];
+        return fields.iter().any(|field| pasted.contains(field)) || looks_like_definitions(pasted);
+    }
+    let begins_link =
+        |rest: &str| rest.split_once('.').is_some_and(|(version, _)| version.parse::<u8>().is_ok());
+    lesson_id(pasted).is_some() || pasted.split("#w").skip(1).any(begins_link) || Link::decode(pasted).is_ok()
+}
+
+/// A lesson's id in `#lesson=ID`, whatever an app has encoded or appended.
+fn lesson_id(link: &str) -> Option<String> {
+    let is_in_id = |letter: &char| letter.is_ascii_alphanumeric() || "-_".contains(*letter);
+    Some(Link::unescaped(link).split_once("#lesson=")?.1.chars().take_while(is_in_id).collect())
+}
+
+pub fn fragment_of_lesson(id: &str) -> String {
+    format!("#lesson={id}")
+}

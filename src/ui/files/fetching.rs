@@ -1,0 +1,121 @@
+//! Fetches whatever is wanted, from the site or the browser's storage, and offers it to the state.
+
+use serde::Deserialize;
+use wasm_bindgen_futures::spawn_local;
+
+use super::save;
+use crate::scenario::{Scenario, excerpt, read_json};
+use crate::state::keeping::{Document, Key, Kind, Origin};
+use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
+use crate::state::{Dialog, Notice, Outcome, Tone, first_visit};
+use crate::ui::browser::site_file;
+use crate::ui::browser::storage::library;
+use crate::ui::store::{read, send};
+
+/// It shows its own errors.
+pub fn open(wanted: Wanted) {
+    spawn_local(async move {
+        let source = match &wanted {
+            Wanted::Text { name, .. } => format!("{name} cannot be opened: "),
+            _ => String::new(),
+        };
+        if let Err(cause) = offer(fetch(wanted)).await {
+            send(Notice::error(source + &cause));
+        }
+    });
+}
+
+/// Opens what the future gives, unless something else was chosen while it loaded.
+pub async fn offer(fetching: impl Future<Output = Result<Incoming, String>>) -> Result<(), String> {
+    let choice = || read(|state| (state.opening.begun, state.keeping.serial()));
+    send(OpenMsg::Begin);
+    save();
+    let chosen = choice();
+    let incoming = fetching.await;
+    if choice() != chosen {
+        return Ok(());
+    }
+    save();
+    match send(OpenMsg::Offer(Box::new(incoming?))) {
+        Outcome::Invalid(problem) => Err(problem.to_string()),
+        Outcome::Done | Outcome::Refused => Ok(()),
+    }
+}
+
+async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
+    Ok(match wanted {
+        Wanted::Blank => Content::board(Scenario::default()).into(),
+        Wanted::Example => Content::board(first_visit()).into(),
+        Wanted::Latest => latest(),
+        Wanted::Saved(key) => saved(&library().find(&key).unwrap_or(key))?,
+        Wanted::Lesson(id) => content_of(Reading::BuiltIn(id), None).await?.into(),
+        Wanted::Draft(text) => {
+            brought(Document::read(Kind::Draft, &text).map_err(|problem| problem.to_string())?)
+        }
+        Wanted::Text { text, .. } => match content_of(Reading::of_file(&text)?, None).await? {
+            Content::Document(document) => brought(document),
+            content => content.into(),
+        },
+        Wanted::Imported(scenario, summary) => Incoming {
+            notice: Some(Notice::new(Tone::Ok, summary).button("Review", Dialog::Review)),
+            ..brought(Document::Playground(scenario))
+        },
+    })
+}
+
+fn is_framed() -> bool {
+    read(|state| state.options.framed)
+}
+
+/// It is saved at once, unless the very same has been saved before. A frame saves nothing, and the file remains.
+fn brought(document: Document) -> Incoming {
+    let origin = match is_framed() {
+        true => Origin::Fresh,
+        false => library().find_same(&document).map_or(Origin::Brought, origin_of),
+    };
+    Incoming { origin, ..Content::Document(document).into() }
+}
+
+fn origin_of(key: Key) -> Origin {
+    let attachments = library().attachments(&key);
+    Origin::Saved(key, attachments)
+}
+
+pub fn saved(key: &Key) -> Result<Incoming, String> {
+    let document = library().read(key).map_err(|problem| {
+        format!("A saved {} cannot be opened, and is left as it is: {problem}", key.kind.noun())
+    })?;
+    Ok(Incoming { origin: origin_of(key.clone()), ..Content::Document(document).into() })
+}
+
+/// The playground that was opened last, or else the example.
+pub fn latest() -> Incoming {
+    let example = || Incoming::from(Content::board(first_visit()));
+    let last = if is_framed() { None } else { library().last_opened() };
+    match last.as_ref().map(saved) {
+        Some(Ok(incoming)) => incoming,
+        Some(Err(cause)) => Incoming { notice: Some(Notice::error(cause).sticky()), ..example() },
+        None => example(),
+    }
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+}
+
+/// Fetches a built-in lesson, which starts from `progress` if there is any. Anything else is at hand.
+pub async fn content_of(reading: Reading, progress: Option<String>) -> Result<Content, String> {
+    let id = match reading {
+        Reading::Ready(content) => return Ok(content),
+        Reading::BuiltIn(id) => id,
+    };
+    let index: Vec<Listed> =
+        read_json(&site_file("lessons/index.json").await?).map_err(|problem| problem.to_string())?;
+    if !index.iter().any(|lesson| lesson.id == id) {
+        return Err(format!("There is no built-in lesson called \"{}\".", excerpt(&id)));
+    }
+    let text = site_file(&format!("lessons/{id}.json"));
+    let prose = site_file(&format!("lessons/{id}.prose.json"));
+    Ok(Content::Lesson { text: text.await?, prose: Some(prose.await?), progress })
+}

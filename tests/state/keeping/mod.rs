@@ -1,0 +1,4 @@
+mod browser;
+mod library;
+mod opening;
+mod source;
