@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use super::channel::{Channel, ChannelId, Unacked};
 use super::queue::{Consumer, Entry, Queue};
-use super::{Broker, Millis};
+use super::{Broker, Label, Millis};
 
 /// A quick hash of short input that is the same on every platform.
 #[derive(Default)]
@@ -52,6 +52,7 @@ fn sum(digests: impl Iterator<Item = u64>) -> u64 {
 struct Fingerprinter<'a> {
     broker: &'a Broker,
     conn_key: &'a dyn Fn(&str) -> u64,
+    label_key: &'a dyn Fn(Label) -> u64,
     counts_returns: bool,
 }
 
@@ -64,9 +65,10 @@ impl Fingerprinter<'_> {
     fn entry(&self, queue: &Queue, entry: &Entry) -> u64 {
         let counted = self.counts_returns && queue.settings.delivery_limit.is_some();
         let returns = if counted { entry.returns } else { 0 };
-        let expires = entry.expires_at != Millis::NEVER;
-        let mut mixer = Mixer(entry.message.label.0);
-        mixer.write_u64(u64::from(returns) << 16 | u64::from(entry.band()) << 8 | u64::from(expires));
+        let expires = u64::from(entry.expires_at != Millis::NEVER)
+            + u64::from(entry.expires_at <= self.broker.context.now);
+        let mut mixer = Mixer(digest(&(self.label_key)(entry.message.label)));
+        mixer.write_u64(u64::from(returns) << 16 | u64::from(entry.band()) << 8 | expires);
         if let Some(trail) = entry.trail.as_ref().filter(|trail| !trail.deaths.is_empty()) {
             (&trail.first_queue, &trail.reached, &entry.message.routing_key).hash(&mut mixer);
             trail.deaths.iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
@@ -141,7 +143,10 @@ impl Fingerprinter<'_> {
         channel.unacked.values().for_each(|unacked| mixer.write_u64(self.unacked(unacked)));
         if let Some(transaction) = &channel.transaction {
             (transaction.committing, transaction.failed).hash(&mut mixer);
-            transaction.publishes.iter().for_each(|publish| publish.entry.message.label.hash(&mut mixer));
+            transaction
+                .publishes
+                .iter()
+                .for_each(|publish| (self.label_key)(publish.entry.message.label).hash(&mut mixer));
             for (verdict, settled) in &transaction.settlements {
                 (verdict, sum(settled.iter().map(|unacked| self.unacked(unacked)))).hash(&mut mixer);
             }
@@ -161,18 +166,19 @@ impl Fingerprinter<'_> {
 
 impl Broker {
     /// Hashes all that decides where messages go from here, and nothing else: no time, tag, sequence
-    /// number, total, `redelivered` flag or `x-death` count. Messages are told apart by
-    /// [`CopyId`](super::CopyId), and connections (with their channels and consumers) by `conn_key` alone, so
-    /// that a search can treat interchangeable clients as one. It is meant for a broker that holds little.
+    /// number, total, `redelivered` flag or `x-death` count. Messages are told apart by `label_key` and
+    /// their first queue, and connections (with their channels and consumers) by `conn_key` alone, so that a
+    /// search can treat interchangeable jobs and clients as one. It is meant for a broker that holds little.
     ///
     /// Without `counts_returns` it leaves out how often quorum queues have had each message back.
     pub fn query_fingerprint_with<H: Hasher>(
         &self,
         hasher: &mut H,
         conn_key: &impl Fn(&str) -> u64,
+        label_key: &impl Fn(Label) -> u64,
         counts_returns: bool,
     ) {
-        let parts = Fingerprinter { broker: self, conn_key, counts_returns };
+        let parts = Fingerprinter { broker: self, conn_key, label_key, counts_returns };
         hasher.write_u64(self.exchanges.digest.wrapping_add(self.policies.digest()));
         hasher.write_u64(sum(self
             .connections

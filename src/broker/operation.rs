@@ -234,6 +234,10 @@ pub struct Consume {
 pub enum Timer {
     /// The message at the head of the queue expires.
     MessageTtl { queue: Name },
+    /// The time of the queue's unacked messages runs out. They expire if they are given back.
+    UnackedTtl { queue: Name },
+    /// The queue offers its at-least-once dead letters again.
+    DeadLetterRetry { queue: Name },
     /// The unused queue is deleted (`x-expires`).
     QueueExpiry { queue: Name },
     /// The channel is closed for holding a delivery past the consumer timeout.

@@ -70,7 +70,13 @@ impl Broker {
         self.context.deadlines.earliest().map(|deadline| deadline.max(self.context.now))
     }
 
-    /// Every timer that would do something if fired.
+    /// When the time of a queue's next unacked message runs out. Nothing happens then, so no timer waits for it.
+    pub fn query_unacked_expiry(&self, queue: &str) -> Option<Millis> {
+        let expiries = self.queues.named(queue)?.held.values().map(|entry| entry.expires_at);
+        expiries.filter(|at| *at > self.context.now).min()?.finite()
+    }
+
+    /// Every timer that would do something at once if fired.
     pub fn query_timers(&self) -> Vec<(Timer, Millis)> {
         let mut timers = Vec::new();
         let mut add = |timer, deadline: Millis| timers.extend(deadline.finite().map(|due| (timer, due)));
@@ -79,6 +85,7 @@ impl Broker {
         {
             add(Timer::MessageTtl { queue: queue.name.clone() }, queue.message_deadline());
             add(Timer::QueueExpiry { queue: queue.name.clone() }, queue.expiry_deadline());
+            add(Timer::DeadLetterRetry { queue: queue.name.clone() }, queue.retry_deadline());
         }
         for (id, channel) in self.context.channels.iter() {
             let timer = Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
@@ -148,6 +155,16 @@ impl Broker {
             Timer::MessageTtl { queue } => {
                 if let Some(id) = armed(queue, Queue::message_deadline) {
                     self.queues[id].expire_messages(true, &mut self.context);
+                }
+            }
+            Timer::UnackedTtl { queue } => {
+                if let Some(id) = self.queues.id(queue) {
+                    self.queues[id].make_unacked_overdue(self.context.now);
+                }
+            }
+            Timer::DeadLetterRetry { queue } => {
+                if let Some(id) = armed(queue, Queue::retry_deadline) {
+                    self.forward_dead_letters(id, true);
                 }
             }
             Timer::QueueExpiry { queue } => {

@@ -107,6 +107,9 @@ pub enum QueueStep {
         nth: u32,
     },
     MessageExpires,
+    /// The time of its unacked messages runs out, so that they expire if they are given back.
+    UnackedExpire,
+    RetryDeadLetters,
     QueueExpires,
 }
 
@@ -155,6 +158,8 @@ impl Choice {
             Self::Queue(_, QueueStep::Store) => (StepKind::Store, 0),
             Self::Queue(_, QueueStep::ReplicaUp { nth }) => (StepKind::ReplicaUp, nth),
             Self::Queue(_, QueueStep::MessageExpires) => (StepKind::MessageExpires, 0),
+            Self::Queue(_, QueueStep::UnackedExpire) => (StepKind::UnackedExpire, 0),
+            Self::Queue(_, QueueStep::RetryDeadLetters) => (StepKind::RetryDeadLetters, 0),
             Self::Queue(_, QueueStep::QueueExpires) => (StepKind::QueueExpires, 0),
             Self::World(WorldStep::BrokerUp) => (StepKind::BrokerUp, 0),
             Self::World(WorldStep::Deadline) => (StepKind::Deadline, 0),

@@ -105,6 +105,10 @@ pub enum StepKind {
     Store,
     ReplicaUp,
     MessageExpires,
+    /// The time of a queue's unacked messages runs out, so that they expire if they are given back.
+    UnackedExpire,
+    /// A queue offers its at-least-once dead letters again.
+    RetryDeadLetters,
     QueueExpires,
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires timers one by one instead.
@@ -118,7 +122,15 @@ impl StepKind {
     fn is_of_a_queue(self) -> bool {
         match self {
             Self::Fault(kind) => kind.target_kind() == Some(NodeKind::Queue),
-            _ => matches!(self, Self::Store | Self::ReplicaUp | Self::MessageExpires | Self::QueueExpires),
+            _ => matches!(
+                self,
+                Self::Store
+                    | Self::ReplicaUp
+                    | Self::MessageExpires
+                    | Self::UnackedExpire
+                    | Self::RetryDeadLetters
+                    | Self::QueueExpires
+            ),
         }
     }
 }

@@ -146,7 +146,7 @@ impl Lab {
     /// Connections whose names are as long count as interchangeable.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.broker.query_fingerprint_with(&mut hasher, &|conn| conn.len() as u64, true);
+        self.broker.query_fingerprint_with(&mut hasher, &|conn| conn.len() as u64, &|label| label.0, true);
         hasher.finish()
     }
 }

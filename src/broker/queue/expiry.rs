@@ -57,6 +57,15 @@ impl Queue {
         self.dispatch(context);
     }
 
+    pub fn make_unacked_overdue(&mut self, now: Millis) {
+        for (serial, _) in self.held.clone().iter() {
+            if let Some(entry) = self.held.get_mut(*serial).filter(|entry| entry.expires_at != Millis::NEVER)
+            {
+                entry.expires_at = entry.expires_at.min(now);
+            }
+        }
+    }
+
     pub fn expiry_deadline(&self) -> Millis {
         let Some(expires_ms) = self.settings.expires_ms.filter(|_| self.consumers.all.is_empty()) else {
             return Millis::NEVER;

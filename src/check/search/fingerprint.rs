@@ -87,7 +87,7 @@ impl Fingerprinter {
             Some((id, dead)) => self.ranks[id.index()] << 8 | dead.map_or(0, |nth| nth as u64 + 1),
             None => u64::MAX,
         };
-        world.broker().query_fingerprint_with(out, &conn_key, self.counts_returns);
+        world.broker().query_fingerprint_with(out, &conn_key, &|label| label.0, self.counts_returns);
         out.finish()
     }
 }

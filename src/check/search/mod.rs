@@ -199,7 +199,13 @@ impl Search {
         for choice in choices.iter() {
             let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
             // A client that is refused again and again holds up no job.
-            if to != id || !matches!(choice, Choice::Connection(_, ConnectionStep::Recover)) {
+            if to != id
+                || !matches!(
+                    choice,
+                    Choice::Connection(_, ConnectionStep::Recover)
+                        | Choice::Queue(_, crate::sim::QueueStep::RetryDeadLetters)
+                )
+            {
                 steps.push(to);
             }
         }

@@ -129,7 +129,8 @@ impl Client {
             Role::Consumer(consumer) => {
                 let record = turn.jobs.get_mut(job);
                 record.deliveries += 1;
-                let held = Held { delivery, attempt: record.deliveries, needs_ack, worked: false };
+                let held =
+                    Held { delivery, attempt: record.deliveries, needs_ack, worked: false, wait_ms: 0 };
                 consumer.on_delivery(&mut self.line, held, turn);
             }
             // Reading a reply is all the work it asks for.

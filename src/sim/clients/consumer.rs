@@ -19,6 +19,8 @@ pub struct Held {
     pub attempt: u32,
     pub needs_ack: bool,
     pub worked: bool,
+    /// In a search, which has no clock: the longest that the work ahead of it could take when it came.
+    pub wait_ms: u64,
 }
 
 impl Held {
@@ -116,7 +118,11 @@ impl ConsumerState {
         }
     }
 
-    pub fn on_delivery(&mut self, line: &mut Line, held: Held, turn: &mut Turn) {
+    pub fn on_delivery(&mut self, line: &mut Line, mut held: Held, turn: &mut Turn) {
+        if !turn.mode.keeps_time() {
+            let ahead = self.inbox.iter().map(|it| work::longest_ms(&self.settings, &it.delivery.message));
+            held.wait_ms = ahead.fold(0, u64::saturating_add);
+        }
         self.inbox.push(held);
         self.begin_next(line, turn);
     }

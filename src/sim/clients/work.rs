@@ -14,6 +14,8 @@ use crate::sim::{EventKind, Failure};
 pub struct Failing {
     pub next: bool,
     pub until: Millis,
+    /// No work has succeeded since the fault made some fail. In a search, the outage may then go on.
+    pub is_ongoing: bool,
 }
 
 pub fn duration_ms(settings: &Consumer, held: &Held, rng: &mut Rng, turn: &Turn) -> u64 {
@@ -23,6 +25,10 @@ pub fn duration_ms(settings: &Consumer, held: &Held, rng: &mut Rng, turn: &Turn)
     let spread_ms = settings.work_max_ms.map_or(0, |max_ms| max_ms.saturating_sub(settings.work_ms));
     let drawn_ms = if spread_ms > 0 { rng.below(spread_ms + 1) } else { 0 };
     settings.work_ms + drawn_ms + dots_ms(settings, &held.delivery.message)
+}
+
+pub fn longest_ms(settings: &Consumer, message: &Message) -> u64 {
+    settings.work_ms.max(settings.work_max_ms.unwrap_or(0)).saturating_add(dots_ms(settings, message))
 }
 
 pub fn dots_ms(settings: &Consumer, message: &Message) -> u64 {
@@ -71,7 +77,9 @@ pub fn fails(
         (in_outage && turn.mode == Mode::Play, Failure::Outage),
         (unlucky, Failure::Share),
     ];
-    let Some((_, cause)) = rules.into_iter().find(|(applies, _)| *applies) else { return false };
+    let cause = rules.into_iter().find_map(|(applies, cause)| applies.then_some(cause));
+    failing.is_ongoing = cause.is_some_and(|cause| cause == Failure::Fault || failing.is_ongoing);
+    let Some(cause) = cause else { return false };
     turn.effects.emit(Some(held.job()), || EventKind::WorkFailed { client: line.name.clone(), cause });
     true
 }

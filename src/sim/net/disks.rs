@@ -93,6 +93,8 @@ impl Network<'_> {
                 Operation::ReplicaUp { queue }
             }
             QueueStep::MessageExpires => Operation::Fire(Timer::MessageTtl { queue }),
+            QueueStep::UnackedExpire => Operation::Fire(Timer::UnackedTtl { queue }),
+            QueueStep::RetryDeadLetters => Operation::Fire(Timer::DeadLetterRetry { queue }),
             QueueStep::QueueExpires => Operation::Fire(Timer::QueueExpiry { queue }),
         };
         self.ask(operation);

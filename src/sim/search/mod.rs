@@ -36,10 +36,16 @@ impl World {
 
     /// The broker's timers that are running, each with when it would fire.
     pub fn timers(&self) -> impl Iterator<Item = (Choice, Millis)> {
-        self.broker().query_timers().into_iter().filter_map(|(timer, at)| {
+        let unacked = self.queue_names().filter_map(|queue| {
+            let at = self.broker().query_unacked_expiry(queue)?;
+            Some((Timer::UnackedTtl { queue: queue.clone() }, at))
+        });
+        self.broker().query_timers().into_iter().chain(unacked).filter_map(|(timer, at)| {
             let of_queue = |queue: Name, step| Some(Choice::Queue(self.host().disks().id(&queue)?, step));
             let choice = match timer {
                 Timer::MessageTtl { queue } => of_queue(queue, QueueStep::MessageExpires)?,
+                Timer::UnackedTtl { queue } => of_queue(queue, QueueStep::UnackedExpire)?,
+                Timer::DeadLetterRetry { queue } => of_queue(queue, QueueStep::RetryDeadLetters)?,
                 Timer::QueueExpiry { queue } => of_queue(queue, QueueStep::QueueExpires)?,
                 Timer::ConsumerTimeout { conn, .. } => {
                     let id = self.host().client_of(&conn)?;
