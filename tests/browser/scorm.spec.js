@@ -71,7 +71,7 @@ test("an exported lesson reports its score and completion, and resumes from the 
   await goOn(app);
   await expect.poll(() => stored(page)).toMatchObject({ core: { lesson_status: "incomplete", score: { raw: "33" } } });
   const calls = await exit(page, sco);
-  expect(calls.filter(({ name }) => name === "LMSCommit")).toHaveLength(3);
+  expect(calls.filter(({ name }) => name === "LMSCommit")).toHaveLength(4);
 
   const suspended = await stored(page);
   await page.evaluate(() => localStorage.clear());
@@ -102,4 +102,46 @@ test("the exported course keeps a standing for each lesson within suspend_data's
   expect(core.lesson_location).toBe("6");
   expect(suspend_data.split(";")).toEqual(standings.with(5, "111,100,1"));
   expect(suspend_data.length).toBeLessThanOrEqual(4096);
+});
+
+test("a platform that refuses or throws is never said to have saved, and is asked again", async ({ page, host }) => {
+  test.slow();
+  await page.goto("./#lesson=prefetch");
+  await button(page, "Lesson menu").click();
+  const href = await upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  const lesson = readLesson("prefetch");
+  const sabotage = (name, throws) =>
+    page.evaluate(([name, throws]) => {
+      const working = window.API[name];
+      window.repair = () => (window.API[name] = working);
+      window.API[name] = () => (throws ? window.API.offline() : "false");
+    }, [name, throws]);
+
+  for (const name of ["LMSSetValue", "LMSCommit", "LMSFinish"]) {
+    for (const throws of [false, true]) {
+      const { sco, app } = await launch(page, host, href, { suspend_data: "1,50,0" });
+      const status = sco.getByRole("status").first();
+      await expect(panelOf(app)).toContainText("Step 2 of 2");
+      await sabotage(name, throws);
+      await complete(app, lesson, 1);
+      if (name !== "LMSFinish") await expect(status).toContainText("did not save");
+      await button(sco, "Save and exit").click();
+      await expect(status).toContainText("The learning platform did not");
+      await expect(panelOf(app)).toContainText("Score: 100%");
+
+      await page.evaluate(() => void window.repair());
+      await button(sco, "Save and exit").click();
+      await expect(status).toContainText("Your progress is saved");
+      expect(await stored(page)).toMatchObject({ core: { lesson_status: "completed", score: { raw: "100" } } });
+    }
+  }
+});
+
+test("a relaunch at a lesson's end stays there, and nothing leads out of the platform", async ({ page, host }) => {
+  await page.goto("./#lesson=ack");
+  await button(page, "Lesson menu").click();
+  const href = await upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  const { app } = await launch(page, host, href, { suspend_data: "101,66,1" });
+  await expect(panelOf(app)).toContainText("Score: 66%");
+  await expect(app.getByLabel("Open in full")).toHaveCount(0);
 });

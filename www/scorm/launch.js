@@ -2,7 +2,7 @@
 
 /**
  * @typedef {Record<"LMSInitialize" | "LMSCommit" | "LMSFinish" | "LMSGetValue", (text: string) => string>
- *   & { LMSSetValue: (name: string, value: string) => string }} Api
+ *   & { LMSSetValue: (name: string, value: string) => string, LMSGetLastError?: () => string }} Api
  * @typedef {[progress: string, score: number, complete: 0 | 1]} Standing
  */
 
@@ -12,6 +12,7 @@ const course = JSON.parse(Reflect.get(globalThis, "warrenCourse"));
 const frame = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe"));
 const picker = /** @type {HTMLSelectElement} */ (document.querySelector("select"));
 const nextButton = /** @type {HTMLButtonElement} */ (document.querySelector("#next"));
+const retryButton = /** @type {HTMLButtonElement} */ (document.querySelector("#retry"));
 const exitButton = /** @type {HTMLButtonElement} */ (document.querySelector("#exit"));
 const statusLine = /** @type {HTMLElement} */ (document.querySelector("[role=status]"));
 
@@ -31,25 +32,108 @@ function findApi(start) {
   return undefined;
 }
 
-function connect() {
-  const found = findApi(window) ?? findApi(window.top?.opener);
-  return String(found?.LMSInitialize("")) === "true" ? found : undefined;
+/**
+ * A platform says no by answering "false" or, as Moodle does when it is offline, by throwing.
+ * @param {() => string | undefined} call
+ */
+function succeeds(call) {
+  try {
+    return String(call()) === "true";
+  } catch {
+    return false;
+  }
 }
 
-let api = connect();
+const RETRY_MS = 15_000;
 const startedAt = Date.now();
 
-// Such as "101,66,1;1,33,0;,0,0": one standing for each lesson, in order.
-const saved = (api?.LMSGetValue("cmi.suspend_data") ?? "").split(";");
-const standings = course.lessons.map((_, index) => {
-  const [progress = "", score, complete] = saved[index]?.split(",") ?? [];
-  return /** @type {Standing} */ ([progress, Number(score) || 0, complete === "1" ? 1 : 0]);
-});
-let current = Number(api?.LMSGetValue("cmi.core.lesson_location"));
-if (!course.lessons[current]) current = 0;
+/** @type {Api | undefined} */
+let api;
+/** Nothing is written until the platform's record has been read, or it would replace what the learner had earned. */
+let hasRecord = false;
+let hasEnded = false;
+/** What the platform last refused. It is empty while the platform has every result. */
+let trouble = "";
+
+/** @type {Standing[]} */
+const standings = course.lessons.map(() => ["", 0, 0]);
+let current = 0;
+let hasOpened = false;
 
 const finishedCount = () => standings.filter(([, , complete]) => complete).length;
 const courseScore = () => Math.round(standings.reduce((sum, [, score]) => sum + score, 0) / standings.length);
+
+/**
+ * Taking a lesson again never costs the learner what they had earned.
+ * @param {number} index
+ * @param {Standing} standing
+ */
+function update(index, [progress, score, complete]) {
+  const [, best, wasComplete] = standings[index];
+  standings[index] = [progress, Math.max(best, score), complete || wasComplete];
+}
+
+/**
+ * Throws if the platform cannot give the value, which it would otherwise pass off as an empty one.
+ * @param {Api} platform
+ * @param {string} name
+ */
+function read(platform, name) {
+  const value = String(platform.LMSGetValue(name) ?? "");
+  const error = Number(value ? 0 : platform.LMSGetLastError?.());
+  // 101 is a general failure and 301 a lost session. Other codes only say that there is no such value.
+  if (error === 101 || error === 301) throw new Error(`${name} cannot be read`);
+  return value;
+}
+
+/** Starts a session and reads the learner's record, unless that is done. Says whether it now is. */
+function connect() {
+  const found = findApi(window) ?? findApi(window.top?.opener);
+  if (!api && succeeds(() => found?.LMSInitialize(""))) api = found;
+  if (!api || hasRecord) return hasRecord;
+  try {
+    // Such as "101,66,1;1,33,0;,0,0": one standing for each lesson, in order.
+    const [saved, location] = [read(api, "cmi.suspend_data"), Number(read(api, "cmi.core.lesson_location"))];
+    for (const [index, standing] of saved.split(";").slice(0, standings.length).entries()) {
+      const [progress = "", score, complete] = standing.split(",");
+      const [since] = standings[index];
+      update(index, [since.length > progress.length ? since : progress, Number(score) || 0, complete === "1" ? 1 : 0]);
+    }
+    if (!hasOpened && course.lessons[location]) current = location;
+    hasRecord = true;
+  } catch {
+    // The next save tries again.
+  }
+  return hasRecord;
+}
+
+/**
+ * @param {string} name
+ * @param {string | number} value
+ */
+const write = (name, value) => succeeds(() => api?.LMSSetValue(name, String(value)));
+
+/** Says whether the platform has every result. */
+function save() {
+  if (hasEnded) return false;
+  if (!connect()) {
+    trouble = "No learning platform answered, so results are not recorded.";
+    return false;
+  }
+  // SCORM 1.2 lets a platform do without these.
+  write("cmi.core.score.min", 0);
+  write("cmi.core.score.max", 100);
+  const written = [
+    write("cmi.core.score.raw", courseScore()),
+    write("cmi.core.lesson_status", finishedCount() === standings.length ? "completed" : "incomplete"),
+    write("cmi.core.lesson_location", current),
+    write("cmi.core.exit", "suspend"),
+    write("cmi.suspend_data", standings.join(";")),
+  ];
+  const isSaved = succeeds(() => api?.LMSCommit("")) && written.every(Boolean);
+  trouble = isSaved ? "" : "The learning platform did not save this result. Keep this window open, and try again.";
+  return isSaved;
+}
 
 function draw() {
   const options = course.lessons.map(({ title }, index) => new Option(`${standings[index][2] ? "✓ " : ""}${title}`));
@@ -58,40 +142,47 @@ function draw() {
   picker.hidden = nextButton.hidden = options.length === 1;
   nextButton.disabled = current === options.length - 1;
   exitButton.hidden = !api;
-  statusLine.textContent = api
-    ? `${finishedCount()} of ${options.length} finished. Score: ${courseScore()}%`
-    : "No learning platform answered, so results are not recorded.";
+  retryButton.hidden = !trouble;
+  statusLine.classList.toggle("trouble", Boolean(trouble));
+  statusLine.textContent = trouble || `${finishedCount()} of ${options.length} finished. Score: ${courseScore()}%`;
 }
 
 function report() {
-  draw();
-  if (!api) return;
-  const values = {
-    "cmi.core.score.min": 0,
-    "cmi.core.score.max": 100,
-    "cmi.core.score.raw": courseScore(),
-    "cmi.core.lesson_status": finishedCount() === standings.length ? "completed" : "incomplete",
-    "cmi.core.lesson_location": current,
-    "cmi.core.exit": "suspend",
-    "cmi.suspend_data": standings.join(";"),
-  };
-  for (const [name, value] of Object.entries(values)) api.LMSSetValue(name, String(value));
-  if (String(api.LMSCommit("")) !== "true") statusLine.textContent = "The learning platform did not save this result.";
+  save();
+  if (!hasEnded) draw();
 }
 
+/** Ends the session, and says whether the platform agreed. */
 function finish() {
   const seconds = Math.floor((Date.now() - startedAt) / 1000);
   const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  api?.LMSSetValue("cmi.core.session_time", parts.map((part) => String(part).padStart(2, "0")).join(":"));
-  api?.LMSFinish("");
-  api = undefined;
+  write("cmi.core.session_time", parts.map((part) => String(part).padStart(2, "0")).join(":"));
+  hasEnded = succeeds(() => api?.LMSFinish(""));
+  return hasEnded;
+}
+
+/**
+ * Takes the lesson away, since nothing more can be recorded.
+ * @param {string} farewell
+ */
+function end(farewell) {
+  for (const control of [frame, picker, nextButton, retryButton, exitButton]) control.remove();
+  statusLine.classList.toggle("trouble", Boolean(trouble));
+  statusLine.textContent = farewell;
+}
+
+function exit() {
+  if (save() && finish()) return end("Your progress is saved. You can close this window.");
+  trouble ||= "The learning platform did not end the session, and may not have kept this result. Try again.";
+  draw();
 }
 
 /** @param {number} index */
 function openLesson(index) {
-  current = index;
-  const load = { warren: 1, id: index, command: "load", lesson: course.lessons[index].lesson, progress: standings[index][0] };
-  frame.contentWindow?.postMessage(load, "*");
+  [current, hasOpened] = [index, true];
+  // A lesson opened in a tab of its own could not report to the platform.
+  const [{ lesson }, [progress], options] = [course.lessons[index], standings[index], { full: "false" }];
+  frame.contentWindow?.postMessage({ warren: 1, id: index, command: "load", lesson, progress, options }, "*");
   report();
 }
 
@@ -99,9 +190,7 @@ function openLesson(index) {
 function record({ lesson: id, progress, score, complete }) {
   const index = course.lessons.findIndex(({ lesson }) => (Reflect.get(Object(lesson), "id") ?? lesson) === id);
   if (index < 0) return;
-  // Taking a lesson again never costs the learner what they had earned.
-  const [, best, wasComplete] = standings[index];
-  standings[index] = [progress, Math.max(best, score), complete ? 1 : wasComplete];
+  update(index, [progress, score, complete ? 1 : 0]);
   report();
 }
 
@@ -109,17 +198,26 @@ addEventListener("message", ({ source, data }) => {
   if (source !== frame.contentWindow || data?.warren !== 1) return;
   if (data.event === "ready") openLesson(current);
   if (data.event === "result") record(data.detail);
-  if (data.error) statusLine.textContent = data.error;
+  if (data.error && !trouble) statusLine.textContent = data.error;
 });
-addEventListener("pagehide", finish);
+addEventListener("pagehide", () => {
+  if (hasEnded || !api) return;
+  if (trouble) save();
+  // The browser may bring this page back from its history.
+  if (finish()) end("This session has ended. Open the lesson again from the learning platform.");
+});
+addEventListener("beforeunload", (event) => {
+  if (api && trouble && !hasEnded) event.preventDefault();
+});
+const retryUnprompted = () => api && trouble && report();
+addEventListener("online", retryUnprompted);
+setInterval(retryUnprompted, RETRY_MS);
 picker.addEventListener("change", () => openLesson(picker.selectedIndex));
 nextButton.addEventListener("click", () => openLesson(current + 1));
-exitButton.addEventListener("click", () => {
-  finish();
-  for (const control of [frame, picker, nextButton, exitButton]) control.remove();
-  statusLine.textContent = "Your progress is saved. You can close this window.";
-});
+retryButton.addEventListener("click", report);
+exitButton.addEventListener("click", exit);
 
 document.title = course.title;
 frame.src = "warren.html#embed";
+if (!connect()) save();
 draw();
