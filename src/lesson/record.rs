@@ -8,7 +8,7 @@ use super::design::{FieldChange, as_field_changes};
 use super::goal::{effects, goal_fits, goal_for};
 use super::{Condition, Goal, Lesson, Move, MoveList, Rehearsal, Setting, Step};
 use crate::scenario::{Problem, Scenario};
-use crate::sim::{MoveKind, Run};
+use crate::sim::{MoveKind, Run, same_design};
 
 /// What a learner is offered when the author changed one of these fields. Each list begins with the default.
 const CHOICES: [(&str, &[&str]); 4] = [
@@ -38,7 +38,9 @@ pub fn record(
     let mut step =
         lesson.steps.get(index).ok_or_else(|| Problem::new("step", "the lesson has no such step"))?.clone();
     let start = Rehearsal::of_draft(lesson, index)?.board;
-    let earlier = start.timeline().run();
+    // A step that restarts has begun again at time 0 if its design has changed.
+    let began_again = step.restart && !same_design(first, start.timeline().base());
+    let earlier = if began_again { Run::default() } else { start.timeline().run() };
     if run.moves.len() < earlier.moves.len() || run.until_ms < earlier.until_ms {
         return Err(Problem::new("", "the recording went back to before the start of the step"));
     }

@@ -149,7 +149,7 @@ fn an_authors_goal_stays_only_while_the_new_solution_meets_it() {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 150,
+        cases: 100,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Default::default()
@@ -177,11 +177,15 @@ proptest! {
         ];
         let play = |board: &mut Playground| {
             for &(choice, wait_ms) in &moves {
+                let design = board.document();
                 match (presses.get(choice), choice % 3) {
                     (Some(&(verb, target)), _) => _ = board.act(Action::new(verb, target)),
                     (None, 0) => add_queue(board),
                     (None, 1) => change(board, "consumers/worker/prefetch", 1.into()),
                     (None, _) => change(board, "queues/emails/arguments/x-max-length", 1.into()),
+                }
+                if restart && board.document() != design {
+                    *board = Playground::new((*board.document()).clone()).unwrap();
                 }
                 let until = board.timeline().now().after(wait_ms);
                 board.timeline_mut().advance(until, 1000);

@@ -1,6 +1,8 @@
 use serde_json::json;
 use warren::calls::{JudgeFix, Request};
+use warren::check::{Bounds, Finding, check};
 use warren::sim::{Action, Verb};
+use warren::state::check::CheckMsg;
 use warren::state::lesson::{LessonEffect, LessonMsg, Phase, Place, Session};
 use warren::state::{AppState, EditMsg, Effect, Mode, PlaybackMsg};
 
@@ -156,4 +158,17 @@ fn a_goal_about_the_design_is_met_by_an_edit() {
     let mut state = open_text(file.to_string(), "");
     crate::draft::add_queue(&mut state);
     assert_eq!(session(&state).attempt.phase, Phase::Done);
+}
+
+#[test]
+fn a_run_of_the_checker_meets_no_goal_and_reset_leads_back_to_the_start_of_the_step() {
+    let mut state = open("routing-key", "1");
+    state.apply(LessonMsg::Answer(0));
+    let start = state.timeline().playhead();
+    let report = check(&state.playground.document(), &Bounds::default(), &mut |_| ()).unwrap();
+    state.apply(CheckMsg::Watch(report.loss.unwrap(), Finding::Loss));
+    run_out(&mut state);
+    assert_eq!((state.world().ledger().lost > 0, session(&state).attempt.phase), (true, Phase::Doing));
+    state.apply(PlaybackMsg::Reset);
+    assert_eq!(state.timeline().playhead(), start);
 }

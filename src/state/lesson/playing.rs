@@ -69,7 +69,11 @@ impl AppState {
             msg => {
                 let Some(mut session) = self.lessons.session.take() else { return Outcome::Done };
                 let is_learners = !matches!(msg, LessonMsg::ProseRendered(..) | LessonMsg::Return(_));
+                let floor = self.floor();
                 let played = self.play_lesson(&mut session, msg);
+                if self.floor() != floor {
+                    session.floor = self.floor();
+                }
                 self.lessons.session = Some(session);
                 if is_learners {
                     self.remember_place();
@@ -161,7 +165,9 @@ impl AppState {
                 }
             }
             (LessonMsg::Next, Some(_)) if session.may_go_on() || session.is_preview() => {
-                self.finish_step(session, session.may_go_on());
+                if session.index == session.progress.finished_steps() {
+                    self.finish_step(session, session.may_go_on());
+                }
                 self.go_to(session, session.index + 1)?;
             }
             (LessonMsg::Previous, _) => self.go_to(session, session.index.saturating_sub(1))?,
@@ -185,6 +191,7 @@ impl AppState {
 
     fn begin_step(&mut self, session: &mut Session, board: Playground) {
         self.open_step_board(board);
+        session.floor = self.floor();
         session.attempt = Attempt::at_start_of(session.step());
         (session.testing, session.verdict) = (None, None);
         (session.facts, session.design_meets_goal) = (None, None);
@@ -248,17 +255,19 @@ impl AppState {
         Ok(())
     }
 
-    /// Only the first time through a step counts, and is reported.
+    /// Only the first time through a step counts.
     fn finish_step(&mut self, session: &mut Session, is_right: bool) {
         session.attempt.phase = Phase::Done;
         if session.index == session.progress.finished_steps() {
-            session.progress.finish(session.index, is_right && !std::mem::take(&mut session.forfeited));
-            self.report_progress(session);
+            let forfeited = std::mem::take(&mut session.forfeited);
+            session.progress.finish(session.index, is_right && !forfeited);
         }
+        self.report_progress(session);
     }
 
     pub(super) fn follow_learner(&mut self) {
         let Some(mut session) = self.lessons.session.take() else { return };
+        self.regain_floor(&mut session);
         let pace = self.pace();
         let has_news = (std::mem::replace(&mut session.pace, pace) != pace) | self.study_design(&mut session);
         let is_met = session.attempt.phase == Phase::Doing && self.goal_is_met(&mut session);
@@ -270,6 +279,26 @@ impl AppState {
         if is_met {
             self.remember_place();
         }
+    }
+
+    fn floor(&self) -> Moment {
+        self.timeline().floor().unwrap_or_default()
+    }
+
+    /// Watching a run that the checker found starts from time 0. Leaving that run leads back to the step's start.
+    fn regain_floor(&mut self, session: &mut Session) {
+        let is_watching = self.world().job_bound().is_some() || self.is_replaying();
+        let Some(step) = session.step().filter(|_| self.floor() != session.floor && !is_watching) else {
+            return;
+        };
+        let design = Scenario::clone(&self.playground.document());
+        if let Ok(board) = step_board(&session.lesson, session.index) {
+            self.open_step_board(board);
+            if design != *self.playground.document() {
+                _ = step.redesign(self.playground_mut(), design);
+            }
+        }
+        session.floor = self.floor();
     }
 
     /// Says whether the design has changed. A verdict was about the design as it was.
@@ -294,7 +323,11 @@ impl AppState {
             return false;
         };
         let moment = Some((self.revision, run.step_count(), run.now().0));
-        if goal.check.is_some() || std::mem::replace(&mut session.looked_at, moment) == moment {
+        // A run that the checker found is not the learner's doing.
+        if goal.check.is_some()
+            || run.world().job_bound().is_some()
+            || std::mem::replace(&mut session.looked_at, moment) == moment
+        {
             return false;
         }
         let all_hold = |on_design: bool| {

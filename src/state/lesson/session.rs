@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::lesson::{Lesson, Progress, Step, Verdict};
 use crate::scenario::Scenario;
+use crate::sim::Moment;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -70,6 +71,8 @@ pub struct Session {
     pub(super) forfeited: bool,
     /// Where progress is saved. A preview has no such place.
     pub(super) key: Option<String>,
+    /// Where the step's board was last told to stop going back.
+    pub(super) floor: Moment,
     pub(super) facts: Option<DesignFacts>,
     /// The design of the run at the playhead, and whether it is as the goal wants it.
     pub(super) design_meets_goal: Option<(Rc<Scenario>, bool)>,
@@ -95,6 +98,7 @@ impl Session {
             verdict: None,
             forfeited: false,
             key,
+            floor: Moment::default(),
             facts: None,
             design_meets_goal: None,
             looked_at: None,

@@ -3,6 +3,7 @@
 use crate::calls::to_json;
 use crate::scenario::read_json;
 use crate::state::lesson::{LessonMsg, Place};
+use crate::state::{Notice, Tone};
 use crate::ui::browser::storage;
 use crate::ui::store;
 
@@ -26,8 +27,13 @@ pub fn load_place(key: &str) {
 
 /// Another tab may have gone further, and only Start over takes that back.
 pub fn save(key: &str, marks: &str, score: Option<usize>) {
-    if marks.is_empty() || storage::get(key).is_none_or(|stored| stored.len() <= marks.len()) {
-        storage::set(key, marks);
+    let is_news = marks.is_empty() || storage::get(key).is_none_or(|stored| stored.len() <= marks.len());
+    // In a frame it is for the host to keep results.
+    if is_news && !storage::set(key, marks) && store::read(|state| !state.options.framed) {
+        store::send(Notice::new(
+            Tone::Warn,
+            "This browser cannot keep your progress, so a reload would lose it.",
+        ));
     }
     if let Some(score) = score.filter(|score| best_score(key) < Some(*score)) {
         storage::set(&score_key(key), &score.to_string());

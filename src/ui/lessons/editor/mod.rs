@@ -103,15 +103,14 @@ fn step_picker(draft: &Draft) -> El {
             .label(&format!("Step {}", at + 1))
             .state("aria-pressed", at == index)
     };
-    let mover = |icon, label, to: Option<usize>| {
-        icon_button(icon, label, sends(DraftMsg::MoveStep(to.unwrap_or(index))))
-            .class("quiet")
-            .state("aria-disabled", to.is_none())
+    let mover = |label, to: Option<usize>| {
+        let swap = sends(DraftMsg::MoveStep(to.unwrap_or(index)));
+        button(label, swap).class("quiet").state("aria-disabled", to.is_none())
     };
-    let order = div("row push")
-        .child(mover(Icon::STEP_BACK, "Move this step earlier", index.checked_sub(1)))
-        .child(mover(Icon::STEP, "Move this step later", Some(index + 1).filter(|to| *to < count)))
-        .child(button("Delete step", sends(DraftMsg::DeleteStep)).class("quiet"));
+    let order = div("row step-order")
+        .child(mover("Move earlier", index.checked_sub(1)))
+        .child(mover("Move later", Some(index + 1).filter(|to| *to < count)))
+        .child(button("Delete step", sends(DraftMsg::DeleteStep)).class("quiet push"));
     div("row wrap author-steps")
         .children((0..count).map(pick))
         .child(button("Add step", sends(DraftMsg::AddStep)))

@@ -13,7 +13,10 @@ pub fn view(settings: &[Setting], list: &Part<Vec<Setting>>) -> El {
     let add = list.button("Add a setting", |settings| {
         settings.push(Setting { values: vec![false.into(), true.into()], ..Setting::default() });
     });
-    div("fields").children(settings.iter().enumerate().map(group)).child(div("row").child(add))
+    div("fields")
+        .attr("data-subject", &settings.len().to_string())
+        .children(settings.iter().enumerate().map(group))
+        .child(div("row").child(add))
 }
 
 fn fields(setting: &Setting, part: &Part<Setting>) -> El {

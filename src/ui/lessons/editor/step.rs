@@ -46,6 +46,7 @@ fn question(step: &Step, part: &Part<Step>) -> El {
     let group = |(index, given)| answers.group("answer", index, answer(given, &answers.item(index)));
     let text = asked.prose("Question", &question.text, |question, text| question.text = text);
     div("fields")
+        .attr("data-subject", &question.answers.len().to_string())
         .child(text.help("With a goal it is a prediction, and without one a quiz."))
         .children(question.answers.iter().enumerate().map(group))
         .child(
