@@ -1,5 +1,6 @@
 //! The page's state, driven by its messages alone.
 
+mod board;
 mod comparison;
 mod draft;
 mod editing;

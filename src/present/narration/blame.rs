@@ -3,38 +3,72 @@
 use std::collections::VecDeque;
 
 use super::wording::{Line, describe, fault_clause};
+use crate::present::sentence::Sentence;
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind};
 
 pub const UNNOTICED: &str =
     " The broker will notice only at the 60 s heartbeat timeout, and unacked messages wait until then.";
 
+/// A fault as it struck.
+#[derive(Clone, Copy)]
+pub struct Blow<'a> {
+    pub step: u64,
+    kind: FaultKind,
+    target: &'a str,
+}
+
+impl Blow<'_> {
+    pub fn clause(self) -> Sentence {
+        fault_clause(self.kind, self.target)
+    }
+
+    /// Whether an event that took a message away is this fault's doing, given that a later one is.
+    pub fn took(self, event: &Event) -> bool {
+        let is_of_target =
+            matches!(&event.kind, EventKind::Vanished { client, .. } if **client == *self.target);
+        event.step == self.step || (event.step > self.step && is_of_target)
+    }
+}
+
 /// [`describe`], led by the fault behind the event if `log` still holds it.
 pub fn describe_with_fault(log: &VecDeque<Event>, event: &Event, it: &str) -> Line {
     let line = describe(event, it);
-    let Some((kind, target)) = fault_behind(log, event) else { return line };
-    let moral = if kind == FaultKind::ConsumerDisconnect { UNNOTICED } else { "" };
-    Line { sentence: fault_clause(kind, target).and(". ", &[]).then(line.sentence).and(moral, &[]), ..line }
+    let vanished = Some(event).filter(|event| matches!(event.kind, EventKind::Vanished { .. }));
+    let Some(blow) = vanished.and_then(|event| blow_behind(log, event)) else { return line };
+    let moral = if blow.kind == FaultKind::ConsumerDisconnect { UNNOTICED } else { "" };
+    Line { sentence: blow.clause().and(". ", &[]).then(line.sentence).and(moral, &[]), ..line }
 }
 
-/// The fault of the same step, or an earlier silent cut, which goes on swallowing frames.
-pub fn fault_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<(FaultKind, &'a str)> {
-    let EventKind::Vanished { client, what } = &event.kind else { return None };
+/// The fault of the event's own step, or an earlier one whose dead connection goes on swallowing frames.
+pub fn blow_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<Blow<'a>> {
     log.back().filter(|last| last.step >= event.step)?;
-    // The broker delivers into a cut connection even after its client has made a new one.
-    let is_delivery = *what == Casualty::DeliveryOnWire;
+    let (client, is_delivery) = match &event.kind {
+        EventKind::Vanished { client, what } => (Some(client), *what == Casualty::DeliveryOnWire),
+        _ => (None, false),
+    };
     for earlier in log.range(..log.partition_point(|logged| logged.step <= event.step)).rev() {
         let same_step = earlier.step == event.step;
         match &earlier.kind {
-            EventKind::Fault { kind, target }
-                if same_step || (*kind == FaultKind::ConsumerDisconnect && target == client) =>
-            {
-                return Some((*kind, target));
+            _ if !same_step && client.is_none() => break,
+            EventKind::Fault { kind, target } => {
+                let cuts = *kind == FaultKind::ConsumerDisconnect
+                    || (*kind == FaultKind::ConsumerCrash && is_delivery);
+                if same_step || (cuts && Some(target) == client) {
+                    return Some(Blow { step: earlier.step, kind: *kind, target });
+                } else if kind.target_kind().is_none() {
+                    break;
+                }
             }
-            EventKind::Fault { kind: FaultKind::BrokerRestart | FaultKind::BrokerCrash, .. } => break,
             EventKind::Edited | EventKind::ChannelClosed { .. } if same_step => break,
-            EventKind::Noticed { client: who, by_heartbeat: true } if who == client => break,
-            EventKind::Resumed { client: who } if who == client && !same_step && !is_delivery => break,
+            EventKind::ChannelClosed { client: who, .. }
+            | EventKind::Noticed { client: who, by_heartbeat: true }
+                if Some(who) == client =>
+            {
+                break;
+            }
+            // The broker delivers into a cut connection even after its client has made a new one.
+            EventKind::Resumed { client: who } if Some(who) == client && !same_step && !is_delivery => break,
             _ => {}
         }
     }

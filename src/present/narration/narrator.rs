@@ -6,13 +6,14 @@
 
 use std::rc::Rc;
 
+use super::losses::losses;
 use super::story::tell;
 use super::wording::{Line, Tone, classify, drop_reason};
 use crate::broker;
 use crate::present::board::pace::wait_ms;
 use crate::present::ledger::summary;
 use crate::present::sentence::{Sentence, say};
-use crate::present::words::grouped;
+use crate::present::words::{counted, grouped};
 use crate::scenario::Scenario;
 use crate::sim::{Event, EventKind, Ledger, Symptom, Timeline};
 
@@ -24,6 +25,8 @@ const LONGEST_READING_MS: f64 = 4000.0;
 const SHORTEST_SUMMARY_MS: f64 = 2000.0;
 /// More steps than this during one sentence are summed up.
 const BUSY_STEPS: u64 = 40;
+/// Wording a mishap reads the whole log, which a stream of them must not do in every frame.
+const MISHAP_EVERY_MS: f64 = 500.0;
 /// After this many sentences in a row, a screen reader hears summaries instead.
 const MOST_SPOKEN: u32 = 6;
 const SPOKEN_SUMMARY_EVERY_MS: f64 = 10_000.0;
@@ -107,7 +110,6 @@ pub fn invitation(scenario: &Scenario, can_publish: bool, can_edit: bool) -> Sen
 /// A loss, a refusal or a discard, kept in words because heavy traffic soon pushes it out of the log.
 struct Mishap {
     line: Line,
-    is_loss: bool,
     /// How many messages the line accounts for as lost.
     lost: u64,
     is_told: bool,
@@ -137,6 +139,8 @@ pub struct Narrator {
     is_busy: bool,
     /// The latest since a person last did something. A loss gives way only to another loss.
     mishap: Option<Mishap>,
+    /// The step, ledger and time at which it last looked for a mishap.
+    noted: (u64, Ledger, f64),
     /// Sentences since a person last did something.
     unprompted: u32,
     spoken_at_ms: f64,
@@ -154,10 +158,15 @@ impl Narrator {
             Rc::ptr_eq(&scenario, world.scenario()) && (seen_step, ledger) == (step, world.ledger());
         if (std::mem::replace(&mut self.revision, revision) != revision && !same_run) || step < seen_step {
             self.start_over(timeline, now_ms);
-        } else if astray(&ledger) != astray(&world.ledger()) {
-            self.note_mishap(timeline, seen_step);
         }
         let is_reading = playing && now_ms < self.readable_until_ms;
+        let (noted_step, noted, noted_at_ms) = self.noted;
+        if astray(&noted) == astray(&world.ledger()) {
+            self.noted.0 = step;
+        } else if self.mishap.is_none() || !is_reading || now_ms - noted_at_ms > MISHAP_EVERY_MS {
+            self.note_mishap(timeline, noted_step, world.ledger().lost.saturating_sub(noted.lost));
+            self.noted = (step, world.ledger(), now_ms);
+        }
         if !(is_reading && self.is_busy) {
             self.shown.symptoms = world.symptoms();
         }
@@ -172,14 +181,19 @@ impl Narrator {
         {
             (self.shown.spoken_summary, self.spoken_at_ms) = (Some(summary(&world.ledger())), now_ms);
         }
-        let has_more = self.is_busy || self.untold(timeline).is_some() || self.last_word(timeline).is_some();
+        let is_behind = self.noted.0 < step;
+        let has_more = self.is_busy
+            || is_behind
+            || self.untold(timeline).is_some()
+            || self.last_word(timeline).is_some();
         (playing && has_more).then(|| (self.readable_until_ms - now_ms).max(0.0))
     }
 
     fn start_over(&mut self, timeline: &Timeline, now_ms: f64) {
         let step = timeline.step_count();
         (self.mishap, self.is_busy, self.readable_until_ms) = (None, false, 0.0);
-        self.note_mishap(timeline, step.saturating_sub(1));
+        self.note_mishap(timeline, step.saturating_sub(1), 0);
+        self.noted = (step, timeline.world().ledger(), now_ms);
         self.show(headline(timeline), now_ms);
         if news(timeline, step.saturating_sub(1)).next().is_none() {
             // The sentence is about something earlier, and must not hold up what this step sets going.
@@ -189,17 +203,38 @@ impl Narrator {
         (self.unprompted, self.shown.spoken_summary) = (0, None);
     }
 
-    fn note_mishap(&mut self, timeline: &Timeline, after_step: u64) {
+    /// Keeps the words for the latest message that went astray after a step.
+    fn note_mishap(&mut self, timeline: &Timeline, after_step: u64, lost_since: u64) {
         let is_mishap = |news: &News| matches!(news.weight, Weight::Setback | Weight::Loss);
-        let Some(worst) = weightiest(news(timeline, after_step).filter(is_mishap)) else { return };
-        let of_its_step = || news(timeline, worst.step - 1).filter(|news| news.step == worst.step);
-        let is_loss = worst.weight == Weight::Loss;
-        // A channel error makes its publisher give up, but has a story of its own that goes on.
-        let is_error = of_its_step().any(|news| news.weight == Weight::Error);
-        if is_loss || !(is_error || self.mishap.as_ref().is_some_and(|kept| kept.is_loss)) {
-            let lost = of_its_step().filter(|news| news.weight == Weight::Loss).count() as u64;
-            self.mishap = Some(Mishap { line: tell(timeline, worst.index), is_loss, lost, is_told: false });
-        }
+        let worst = weightiest(news(timeline, after_step).filter(is_mishap));
+        let (line, lost) = match worst {
+            Some(worst) if worst.weight == Weight::Loss => {
+                let Some(told) = losses(timeline.events(), worst.step) else { return };
+                told
+            }
+            _ if self.mishap.as_ref().is_some_and(|kept| kept.lost > 0) => return,
+            // The run went so fast that the loss has already left the log.
+            _ if lost_since > 0 => {
+                let template = "The run lost {}. The timeline marks when: go there to see why.";
+                (
+                    Line {
+                        tone: Tone::Bad,
+                        tag: "lost",
+                        sentence: say(template, &[&counted(lost_since, "message")]),
+                    },
+                    lost_since,
+                )
+            }
+            // A channel error makes its publisher give up, but has a story of its own that goes on.
+            Some(worst)
+                if !news(timeline, worst.step - 1)
+                    .any(|it| (it.step, it.weight) == (worst.step, Weight::Error)) =>
+            {
+                (tell(timeline, worst.index), 0)
+            }
+            _ => return,
+        };
+        self.mishap = Some(Mishap { line, lost, is_told: false });
     }
 
     /// The best of what has not been told. Routine that was passed over once is not told late, and a run that has
@@ -217,7 +252,7 @@ impl Narrator {
     fn last_word(&self, timeline: &Timeline) -> Option<Line> {
         let mishap = self.mishap.as_ref().filter(|_| wait_ms(timeline).is_none())?;
         let (mut line, lost) = (mishap.line.clone(), timeline.world().ledger().lost);
-        if mishap.is_loss && lost > mishap.lost {
+        if (1..lost).contains(&mishap.lost) {
             line.sentence = line.sentence.and(" In all, {} are lost.", &[&grouped(lost)]);
         }
         Some(line).filter(|line| Some(line) != self.shown.line.as_ref())

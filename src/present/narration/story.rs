@@ -53,7 +53,7 @@ impl Story<'_> {
             }
             EventKind::Sent { attempt: 2.., .. } => self.resent(),
             EventKind::Worked { .. } => self.trail.latest(is_direct_reply).map(|reply| self.describe(reply)),
-            EventKind::Lost { .. } => losses(self.log, event.step),
+            EventKind::Lost { .. } => losses(self.log, event.step).map(|(line, _)| line),
             _ => None,
         };
         linked.unwrap_or_else(|| {

@@ -1,0 +1,13 @@
+//! What the page says and where it draws it, without a browser.
+
+mod board;
+mod cards;
+mod narration;
+mod narration_truth;
+
+#[allow(dead_code, reason = "shared with the simulation's tests")]
+#[path = "../sim/designs.rs"]
+mod designs;
+#[allow(dead_code, reason = "shared with the simulation's tests")]
+#[path = "../sim/lab.rs"]
+mod lab;
