@@ -167,6 +167,12 @@ fn run_sh_restarts_a_consumer_that_crashes() {
     });
 }
 
+/// The SHA-256 of `p-1@q` and of `p-2@q`.
+const FORWARD_IDS: [&str; 2] = [
+    "c34ada87bb38e2b7128e17d2c7489aafc938b1b7b91f29b481cf01a2b3cc7377",
+    "5a1cc9837ab526e4b780048c3af825825eccc03060f93308de1f9f24be6a82fd",
+];
+
 /// The second job's forward is nacked until the full queue is drained, and each repeat is forwarded with one id.
 #[test]
 #[ignore = "needs ./dev oracle"]
@@ -189,7 +195,7 @@ fn a_confirmed_forward_is_acked_only_once_the_broker_has_it() {
                 site.await_probe("depths", &["next"], &json!([1]));
                 ids.extend(ids_in(site, "next"));
             }
-            assert_eq!(ids, ["p-1@q", "p-2@q"][..if ack == "auto" { 1 } else { 2 }], "{}", site.transcript);
+            assert_eq!(ids, FORWARD_IDS[..if ack == "auto" { 1 } else { 2 }], "{}", site.transcript);
         });
     }
 }
