@@ -157,9 +157,11 @@ async function furnish(vhost) {
 /** All that the broker stores, in every virtual host, as one sorted line for each item. */
 async function wholeState({ depths }) {
   const get = async (path) => JSON.parse(await must("GET", path));
+  // The rest of a host's entry is its traffic.
+  const settings = ["name", "description", "tags", "default_queue_type", "metadata", "tracing", "protected_from_deletion"];
   const lists = {
     ...(await get("definitions")),
-    hosts: await get("vhosts?columns=name,description,tags,default_queue_type,metadata,tracing"),
+    hosts: (await get("vhosts")).map((host) => settings.map((setting) => host[setting])),
     limits: await get("vhost-limits"),
     kinds: await get("queues?disable_stats=true&columns=vhost,name,type,exclusive"),
     wires: await get("bindings"),

@@ -174,12 +174,12 @@ impl<'a> Survey<'a> {
 
     /// The queues that are simulated, each with what its arguments and policies come to.
     pub fn simulated_queues(&self) -> impl Iterator<Item = (NodeId, &EffectiveSettings)> {
-        let names = self.scenario.queues.iter().map(|queue| &queue.name);
+        let names = self.scenario.queues.iter().filter(|it| it.is_simulated()).map(|queue| &queue.name);
         names.filter_map(|name| Some((NodeKind::Queue.named(name), self.broker.query_settings(name)?)))
     }
 
     pub fn dead_letters_expired(&self, queue: &str) -> bool {
-        let settings = self.broker.query_settings(queue);
+        let settings = self.broker.query_settings(queue).filter(|_| self.queues[queue].is_simulated());
         settings.is_some_and(|it| it.message_ttl_ms.is_some() && it.dead_letter_exchange.is_some())
     }
 
