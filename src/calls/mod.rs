@@ -5,6 +5,7 @@
 //! types and none of the work.
 
 mod check;
+mod convert;
 mod lessons;
 
 use std::error::Error;
@@ -13,6 +14,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use check::{Check, Cures, Progress};
+pub use convert::{
+    Demonstrate, ExportDefinitions, ImportDefinitions, ListCode, ListedFile, ReviewTopology, ZipCode,
+};
 pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
 
 /// The page is given only the text of an error.
@@ -56,6 +60,12 @@ calls! {
     JudgeFix,
     RecordMoves,
     ExportScorm,
+    ImportDefinitions,
+    ExportDefinitions,
+    ReviewTopology,
+    Demonstrate,
+    ListCode,
+    ZipCode,
 }
 
 fn run(request: impl Request, progress: &mut dyn FnMut(String)) -> Outcome<String> {

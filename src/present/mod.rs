@@ -11,6 +11,7 @@ pub mod ledger;
 pub mod lessons;
 pub mod narration;
 pub mod picture;
+pub mod review;
 pub mod sentence;
 pub mod snippets;
 pub mod symptoms;

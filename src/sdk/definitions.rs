@@ -5,19 +5,10 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::{read_scenario, to_json};
+use crate::calls::ImportDefinitions;
 use crate::convert::definitions::{self, DEFINITIONS_BYTES, ExportOptions};
 use crate::convert::review;
-use crate::scenario::{Problem, read_json, read_json_up_to, without_trailing_commas};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ImportRequest {
-    #[serde(default)]
-    text: String,
-    vhost: Option<String>,
-    #[serde(default)]
-    trailing_commas: bool,
-}
+use crate::scenario::{Problem, read_json, read_json_up_to};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -34,9 +25,9 @@ fn request(json: &str) -> Result<Request, Problem> {
 #[wasm_bindgen]
 pub fn import_definitions(json: &str) -> Result<String, JsError> {
     // Quoting the file's text can double it. The importer applies the real limit.
-    let request: ImportRequest = read_json_up_to(json, 2 * DEFINITIONS_BYTES).map_err(Problem::unplaced)?;
-    let text = if request.trailing_commas { without_trailing_commas(&request.text) } else { request.text };
-    to_json(&definitions::import(&text, request.vhost.as_deref())?)
+    let request: ImportDefinitions =
+        read_json_up_to(json, 2 * DEFINITIONS_BYTES).map_err(Problem::unplaced)?;
+    to_json(&request.import()?)
 }
 
 #[wasm_bindgen]

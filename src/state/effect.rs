@@ -1,6 +1,5 @@
 //! Work for the browser, which `ui/app/effects.rs` hands to the folder that does it.
 
-use super::import::ImportEffect;
 use super::keeping::LibraryAction;
 use super::lesson::{LessonEffect, LessonResult};
 use super::opening::Wanted;
@@ -30,7 +29,6 @@ pub enum Effect {
     },
     /// Tells the host page how a lesson stands.
     TellResult(LessonResult),
-    Import(ImportEffect),
     Lesson(LessonEffect),
 }
 

@@ -8,6 +8,7 @@
 
 pub mod board;
 pub mod check;
+pub mod code;
 mod editing;
 mod effect;
 pub mod host;
@@ -103,6 +104,7 @@ pub struct AppState {
 
     pub board: board::BoardState,
     pub check: check::CheckState,
+    pub code: code::CodeState,
     host: host::HostState,
     pub import: import::ImportState,
     pub keeping: keeping::Keeping,
@@ -141,6 +143,7 @@ pub enum Msg {
     Playback(PlaybackMsg),
     Board(board::BoardMsg),
     Check(check::CheckMsg),
+    Code(code::CodeMsg),
     Host(host::HostMsg),
     Import(import::ImportMsg),
     Keeping(keeping::KeepingMsg),
@@ -193,6 +196,7 @@ impl Default for AppState {
             lesson: None,
             board: Default::default(),
             check: Default::default(),
+            code: Default::default(),
             host: Default::default(),
             import: Default::default(),
             keeping: Default::default(),
@@ -245,6 +249,7 @@ impl AppState {
             Msg::Playback(msg) => return self.apply_playback(msg),
             Msg::Board(msg) => return self.apply_board(msg),
             Msg::Check(msg) => self.apply_check(msg),
+            Msg::Code(msg) => self.apply_code(msg),
             Msg::Host(msg) => return self.apply_host(msg),
             Msg::Import(msg) => self.apply_import(msg),
             Msg::Keeping(msg) => self.apply_keeping(msg),
@@ -262,6 +267,7 @@ impl AppState {
     fn open(&mut self, playground: Playground) -> Playground {
         self.opened += 1;
         self.leave_panels();
+        self.import = import::ImportState::default();
         self.playing = self.options.autoplay;
         self.selection = Selection::None;
         self.probe = None;
@@ -277,6 +283,7 @@ impl AppState {
     }
 
     fn select(&mut self, selection: Selection) {
+        self.code.follow(&selection);
         self.selection = selection;
         self.selections += 1;
     }

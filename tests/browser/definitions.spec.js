@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
 import { expect, expectAccessible, sdk, test } from "./harness/index.js";
-import { card, downloaded, fileMenu } from "./harness/steps.js";
+import { card, downloaded, editSource, fileMenu } from "./harness/steps.js";
 
 const fixture = (name) => readFileSync(`tests/definitions/fixtures/${name}.json`, "utf8");
 const button = (within, name) => within.getByRole("button", { name, exact: true });
@@ -106,4 +106,90 @@ test("export names what a stock broker would refuse, and offers a copy without i
   };
   expect(await exchanges("Download definitions")).toEqual(["staging/orders", "staging/later", "staging/shards", "staging/a --> b"]);
   expect(await exchanges("Download a copy without these")).toEqual(["staging/orders", "staging/a --> b"]);
+});
+
+async function demonstrateMissingExchange(page) {
+  await pick(page, fixture("flawed"));
+  await button(page, "Review").click();
+  await button(page.getByRole("listitem").filter({ hasText: "exchange dlx, which does not exist" }), "Show me").click();
+  await expect(card(page, "ledger")).toContainText("1 lost");
+}
+
+test("closing a demonstration's caption leaves the way back", async ({ page }) => {
+  await demonstrateMissingExchange(page);
+  await expectAccessible(page);
+  await button(page, "Dismiss").click();
+  await expect(page.getByText("A consumer rejects a message")).toHaveCount(0);
+  await button(page, "Back to my board").click();
+  await expect(card(page, "queue payments")).toBeAttached();
+});
+
+test("a fix made in a demonstration is not called saved, and can be made on the board", async ({ page }) => {
+  await demonstrateMissingExchange(page);
+  await editSource(page, (copy) => {
+    delete copy.exchanges.find(({ name }) => name === "dlx").missing;
+    copy.queues.push({ name: "rescued" });
+    copy.bindings = [{ source: "dlx", destination: "rescued", routing_key: "placed" }];
+  });
+  await expect(card(page, "queue rescued")).toBeVisible();
+  await page.evaluate(() => dispatchEvent(new Event("pagehide")));
+  await expect(page.getByText("saved", { exact: true })).toHaveCount(0);
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("rescued");
+
+  await button(page, "Back to my board").click();
+  await button(page, "Make those changes here").click();
+  await expect(page.getByRole("tab", { name: "7 findings" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.getByText("saved", { exact: true })).toBeVisible();
+  await page.reload();
+  await expect(card(page, "queue rescued")).toBeAttached();
+  await expect(card(page, "queue payments")).toBeAttached();
+});
+
+test("a reload during a demonstration opens the board that it came from", async ({ page }) => {
+  await demonstrateMissingExchange(page);
+  await editSource(page, (copy) => copy.queues.push({ name: "doodle" }));
+  await page.reload();
+  await expect(card(page, "queue payments")).toBeAttached();
+});
+
+test("hundreds of findings are grouped, the worst first, and each can be reached", async ({ page }) => {
+  const queues = Array.from({ length: 400 }, (_, n) => ({ name: `q-${n}`, arguments: { "x-queue-type": "quorum" } }));
+  await pick(page, JSON.stringify({ queues, exchanges: [{ name: "in", type: "direct", arguments: { "alternate-exchange": "gone" } }] }));
+  await button(page, "Review").click();
+  const review = page.getByRole("tabpanel", { name: "401 findings" });
+  await expect(review.getByRole("heading")).toHaveText([/Alternate exchange/, /Delivery limit/]);
+  await expect(button(review, "exchange in")).toBeInViewport();
+  await expectAccessible(page);
+  await button(review, "Show all 400").click();
+  await expect(button(review, "queue q-399")).toBeAttached();
+  await review.getByRole("textbox", { name: "Find a name" }).fill("Q-377");
+  await button(review, "Show me").click();
+  await expect(card(page, "queue q-377")).toBeVisible();
+});
+
+test("the export is for the imported host, remembers another, and says what an import does", async ({ page }) => {
+  await pick(page, fixture("flawed"));
+  const openExport = async () => {
+    await fileMenu(page, "Review and export");
+    await page.getByRole("tab", { name: "Export" }).click();
+    return page.getByRole("textbox", { name: "Virtual host" });
+  };
+  await expect(card(page, "queue payments")).toBeAttached();
+  const host = await openExport();
+  await expect(host).toHaveValue("flawed");
+  await expect(page.getByRole("tabpanel", { name: "Export" })).toContainText("ignores changed arguments");
+  await host.fill("staging");
+  await button(page.getByRole("dialog"), "Close").click();
+  await page.reload();
+  await expect(await openExport()).toHaveValue("staging");
+});
+
+test("a file that is not definitions is told for what it is, and a faulty one says what RabbitMQ would do", async ({ page }) => {
+  await pick(page, "# a queue\napiVersion: rabbitmq.com/v1beta1\nkind: Queue\n");
+  await expect(page.getByRole("alert")).toContainText(/Kubernetes manifest.*Export definitions/);
+  await pick(page, '[{"name": "mail", "durable": true, "messages": 3}]');
+  await expect(page.getByRole("alert")).toContainText(/list of queues.*Export definitions/);
+  await pick(page, '{"vhosts": [{"name": "shop"}], "queues": [{"name": "q"}]}');
+  await expect(page.getByText("RabbitMQ refuses the whole file")).toBeVisible();
 });

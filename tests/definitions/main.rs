@@ -6,6 +6,7 @@ mod import;
 mod review;
 mod secrets;
 mod slips;
+mod wording;
 
 use serde_json::Value;
 use warren::convert::definitions::{Import, import};

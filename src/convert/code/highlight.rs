@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 pub const MOST_LINES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
 pub enum Token {
     Plain,
     Comment,

@@ -47,11 +47,12 @@ enum Identity {
     Board(u32),
     Draft(u32),
     Lesson(LessonSource),
+    Demonstration(u32),
 }
 
 #[derive(Clone, Default, PartialEq)]
 struct Contents {
-    /// A lesson that is being played is not a document.
+    /// Neither a lesson that is being played nor a demonstration is a document.
     document: Option<Document>,
     attachments: Attachments,
 }
@@ -188,6 +189,7 @@ impl AppState {
                 (Identity::Draft(self.lessons.drafts_opened), Some(Document::Draft(draft.lesson.clone())))
             }
             (None, Some(source)) => (Identity::Lesson(source.clone()), None),
+            (None, None) if self.is_demonstrating() => (Identity::Demonstration(self.opened), None),
             (None, None) => {
                 (Identity::Board(self.opened), Some(Document::Playground(self.playground.document())))
             }
@@ -212,7 +214,11 @@ impl AppState {
             if std::mem::replace(&mut keeping.open.contents.document, document.clone()) != document {
                 keeping.note_change();
             }
-        } else if keeping.identity.replace(identity).is_some() {
+        } else if let Some(left) = keeping.identity.replace(identity) {
+            // The address goes on naming the board that a demonstration came from.
+            if !self.is_demonstrating() && !matches!(left, Identity::Demonstration(_)) {
+                self.leave_address();
+            }
             self.switch_document(document);
         } else {
             // The blank board that stands there until something opens is nobody's work.
@@ -242,7 +248,6 @@ impl AppState {
         if left.is_unsaved || left.key.is_some() {
             keeping.set_aside.push(left);
         }
-        self.leave_address();
         self.save_at_once();
     }
 

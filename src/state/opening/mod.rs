@@ -35,7 +35,7 @@ pub enum Wanted {
         text: String,
     },
     /// A board made from definitions, and the sentence that sums up the import.
-    Imported(Rc<Scenario>, String),
+    Imported(Rc<Scenario>, Tone, String),
 }
 
 pub struct Incoming {

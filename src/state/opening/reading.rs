@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::broker::Name;
-use crate::convert::definitions::looks_like_definitions;
+use crate::convert::definitions::{looks_like_definitions, mistaken_for_definitions};
 use crate::lesson::{Lesson, is_lesson};
 use crate::scenario::{Link, LinkError, Scenario, without_bom};
 use crate::state::keeping::Document;
@@ -70,6 +70,8 @@ impl Reading {
             Self::of_link(text)
         } else if is_lesson(text) {
             Content::lesson(text.into(), None).map(Self::Ready)
+        } else if let Some(cause) = mistaken_for_definitions(text) {
+            Err(cause)
         } else if looks_like_definitions(text) {
             Ok(Self::Ready(Content::Definitions(text.into())))
         } else {
@@ -78,8 +80,14 @@ impl Reading {
     }
 }
 
+/// They tell a pasted manifest or listing of a broker from any other YAML or list.
+const RABBITMQ_WORDS: [&str; 4] = ["rabbitmq", "vhost", "durable", "routing_key"];
+
 /// Whether pasted text is something to open, even if damaged. Any other text is none of Warren's business.
 pub fn is_meant_to_open(pasted: &str) -> bool {
+    if mistaken_for_definitions(pasted).is_some() && RABBITMQ_WORDS.iter().any(|word| pasted.contains(word)) {
+        return true;
+    }
     if without_bom(pasted).trim_start().starts_with('{') {
         let fields = ["\"warren", "\"publishers\"", "\"consumers\""];
         return fields.iter().any(|field| pasted.contains(field)) || looks_like_definitions(pasted);

@@ -1,7 +1,7 @@
 //! Hands each [`Effect`] to the folder that performs it.
 
 use crate::state::Effect;
-use crate::ui::{browser, embed, files, import, lessons, startup};
+use crate::ui::{browser, embed, files, lessons, startup};
 
 pub fn perform(effect: Effect) {
     match effect {
@@ -16,7 +16,6 @@ pub fn perform(effect: Effect) {
             _ = startup::show_address(&fragment, keeps_options, is_new_entry);
         }
         Effect::TellResult(result) => embed::emit_result(result),
-        Effect::Import(effect) => import::perform(effect),
         Effect::Lesson(effect) => lessons::perform(effect),
     }
 }

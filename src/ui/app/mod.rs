@@ -48,7 +48,7 @@ pub fn App() -> Html {
         .child(mount::<board::Board>())
         .maybe(table_view.then(|| div("table-view").child(mount::<table::TableView>())))
         .maybe(panels.narration.then(|| div("narration-slot").child(mount::<narration::Narration>())))
-        .maybe(code_open.then(mount::<code::CodeDialog>))
+        .maybe(code_open.then(mount::<code::CodePanel>))
         .child(mount::<transport::RunNotes>())
         .child(notices(false));
     let footer = el("footer", "")
@@ -58,6 +58,7 @@ pub fn App() -> Html {
         .class_if(options.compact, "compact")
         .class_if(options.framed, "framed")
         .maybe(panels.header.then(mount::<header::Header>))
+        .child(mount::<import::DemonstrationBar>())
         .child(div("lesson-slot").child(mount::<lessons::LessonPanel>()))
         .child(stage)
         .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))

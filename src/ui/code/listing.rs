@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::Html;
 
-use crate::convert::code::MOST_LINES;
+use crate::calls::ListedFile;
+use crate::convert::code::{MOST_LINES, Token};
 use crate::ui::widgets::{copy_button, div, el, span};
 
 #[derive(Clone)]
@@ -17,20 +17,12 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Reads the worker's answer. A file that has not changed keeps its marks.
-    pub fn read_all(json: &str, previous: &[Self]) -> Vec<Self> {
-        let files: Value = serde_json::from_str(json).unwrap_or_default();
-        let read = |file: &Value| {
-            let (name, text) = (text_of(&file["name"]), text_of(&file["text"]));
-            match previous.iter().find(|old| old.name == name) {
-                Some(old) if *old.text == *text => old.clone(),
-                old => {
-                    let html = draw(name, text, items_of(&file["runs"]), old.map(|old| &*old.text));
-                    Self { name: name.into(), text: text.into(), html }
-                }
-            }
-        };
-        items_of(&files).iter().map(read).collect()
+    /// A file that has not changed keeps its marks.
+    pub fn of(file: ListedFile, previous: &[Self]) -> Self {
+        match previous.iter().find(|old| old.name == file.name) {
+            Some(old) if old.text == file.text => old.clone(),
+            old => Self { html: draw(&file, old.map(|old| &*old.text)), name: file.name, text: file.text },
+        }
     }
 
     pub fn view(&self) -> Html {
@@ -38,23 +30,24 @@ impl Listing {
     }
 }
 
-fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+fn class(token: Token) -> &'static str {
+    match token {
+        Token::Plain => "",
+        Token::Comment => "comment",
+        Token::String => "string",
+        Token::Keyword => "keyword",
+        Token::Number => "number",
+    }
 }
 
-fn items_of(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn draw(name: &str, text: &str, runs: &[Value], old_text: Option<&str>) -> Html {
+fn draw(ListedFile { name, text, runs }: &ListedFile, old_text: Option<&str>) -> Html {
     let old_lines: Option<Vec<_>> =
         old_text.map(|old| old.split('\n').take(MOST_LINES).map(str::trim).collect());
     let mut plain_lines = text.split('\n').map(str::trim);
     let (mut lines, mut line, mut changed) = (Vec::new(), Vec::new(), 0);
-    let parts =
-        runs.iter().flat_map(|run| text_of(&run[1]).split_inclusive('\n').map(|part| (&run[0], part)));
-    for (class, part) in parts {
-        line.push(span("", part).class(text_of(class)));
+    let parts = runs.iter().flat_map(|(token, run)| run.split_inclusive('\n').map(|part| (*token, part)));
+    for (token, part) in parts {
+        line.push(span(class(token), part));
         if part.ends_with('\n') {
             let plain = plain_lines.next().unwrap_or_default();
             let is_new = old_lines.as_ref().is_some_and(|old| !old.contains(&plain));
@@ -77,7 +70,7 @@ fn draw(name: &str, text: &str, runs: &[Value], old_text: Option<&str>) -> Html 
     let head = div("row")
         .child(el("h3", "mono clip").text(name))
         .child(span("help push", &status).attr("role", "status"))
-        .child(copy_button("Copy", text.into()).label(&format!("Copy {name}")));
+        .child(copy_button("Copy", text.clone()).label(&format!("Copy {name}")));
     let code = el("pre", "").attr("role", "group").label(name).attr("tabindex", "0").children(lines);
     div("code-file").key(name).child(head).child(code).into()
 }

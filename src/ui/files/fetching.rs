@@ -7,7 +7,7 @@ use super::save;
 use crate::scenario::{Scenario, excerpt, read_json};
 use crate::state::keeping::{Document, Key, Kind, Origin};
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
-use crate::state::{Dialog, Notice, Outcome, Tone, first_visit};
+use crate::state::{Dialog, Notice, Outcome, first_visit};
 use crate::ui::browser::site_file;
 use crate::ui::browser::storage::library;
 use crate::ui::store::{read, send};
@@ -56,8 +56,8 @@ async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
             Content::Document(document) => brought(document),
             content => content.into(),
         },
-        Wanted::Imported(scenario, summary) => Incoming {
-            notice: Some(Notice::new(Tone::Ok, summary).button("Review", Dialog::Review)),
+        Wanted::Imported(scenario, tone, summary) => Incoming {
+            notice: Some(Notice::new(tone, summary).button("Review", Dialog::Review)),
             ..brought(Document::Playground(scenario))
         },
     })

@@ -1,59 +1,22 @@
-//! Plays a finding on a board of its own, and keeps the user's, with its run, to come back to.
+//! Says that the board on screen is a demonstration's copy, and leads back to the user's own.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use yew::prelude::*;
 
-use super::{Answer, scenario_in, text};
-use crate::sim::Playground;
-use crate::state::import::ImportEffect;
-use crate::state::{Effect, Msg};
-use crate::ui::store::{self, Dialog, Notice, State, Subscription, Tone};
+use crate::state::import::ImportMsg;
+use crate::ui::store::{self, sends};
+use crate::ui::widgets::{Icon, button, div, el, icon_button, span};
 
-const BACK: &str = "Back to my board";
-
-thread_local!(static SET_ASIDE: Cell<Option<(Playground, Subscription)>> = const { Cell::new(None) });
-
-pub fn demonstrate(answer: Answer) {
-    let staged = answer.and_then(|answer| {
-        let playground = Playground::new(scenario_in(&answer)?).map_err(|problem| problem.to_string())?;
-        Ok((playground, text(&answer["caption"]).to_owned()))
+#[component]
+pub fn DemonstrationBar() -> Html {
+    let view = store::use_view(|state| (state.is_demonstrating(), state.import.caption().cloned()));
+    let (true, caption) = &*view else { return Html::default() };
+    let caption = caption.as_ref().map(|caption| {
+        div("row")
+            .child(span("", caption).attr("role", "status"))
+            .child(icon_button(Icon::CLOSE, "Dismiss", sends(ImportMsg::HideCaption)).class("quiet push"))
     });
-    let (playground, caption) = match staged {
-        Ok(staged) => staged,
-        Err(error) => return store::fail(error),
-    };
-    // A demonstration may be reviewed in its turn; the way back still leads to the user's board.
-    let own = end().unwrap_or_else(|| {
-        store::update(|state| std::mem::replace(&mut state.playground, State::default().playground))
-    });
-    store::open_playground(playground);
-    store::close_dialog();
-    store::set_playing(true);
-    let opened = store::read(|state| state.opened);
-    let until_another_opens = store::subscribe(Rc::new(move || {
-        if store::read(|state| state.opened) != opened {
-            end();
-        }
-    }));
-    SET_ASIDE.set(Some((own, until_another_opens)));
-    store::send(
-        Notice::new(Tone::Warn, caption)
-            .button(BACK, Effect::Import(ImportEffect::LeaveDemonstration))
-            .sticky(),
-    );
-}
-
-fn end() -> Option<Playground> {
-    let is_caption = |notice: &Notice| notice.button.as_ref().is_some_and(|(label, _)| *label == BACK);
-    let caption =
-        store::read(|state| state.notices.iter().find(|(_, notice)| is_caption(notice)).map(|(id, _)| id));
-    caption.map(Msg::Dismiss).map(store::send);
-    SET_ASIDE.take().map(|(own, _)| own)
-}
-
-pub fn come_back() {
-    if let Some(own) = end() {
-        store::open_playground(own);
-        store::show_dialog(Dialog::Review);
-    }
+    let way_back = div("row")
+        .child(span("dim", "A demonstration, on a copy. Edits here do not change your board."))
+        .child(button("Back to my board", sends(ImportMsg::BackToBoard)).class("main push"));
+    el("section", "demonstration").label("Demonstration").child(way_back).maybe(caption).into()
 }

@@ -3,7 +3,6 @@
 //! Read it with [`read`], or with [`use_view`] in a component, and change it with [`send`]. Watchers hear of
 //! changes once, after the current task. Never send from inside a `read` or `use_view` closure.
 
-mod commands;
 mod pace;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -11,11 +10,6 @@ use std::rc::{Rc, Weak};
 
 use yew::prelude::*;
 
-pub use crate::state::{
-    AppState as State, Dialog, LessonSource, Mode, Notice, Options, Panels, Selection, TOP_SPEED, Theme,
-    Tone, first_visit,
-};
-pub use commands::*;
 pub use pace::use_redraws;
 
 use crate::state::keeping::Document;
@@ -52,27 +46,17 @@ pub fn send(msg: impl Into<Msg>) -> Outcome {
 /// [`send`] for the frame driver, which decides by itself how often watchers hear, and then calls [`changed`].
 pub fn send_quietly(msg: impl Into<Msg>) -> Outcome {
     let msg = msg.into();
-    update_quietly(|state| state.apply(msg))
+    STORE.with(|store| {
+        let outcome = store.state.borrow_mut().apply(msg);
+        let effects = store.state.borrow_mut().take_effects();
+        effects.into_iter().for_each(store.performer.get().expect("the page names its performer first"));
+        outcome
+    })
 }
 
 /// A handler that sends a copy of the message each time: `button("Undo", sends(EditMsg::Undo))`.
 pub fn sends(msg: impl Into<Msg> + Clone + 'static) -> impl Fn() + 'static {
     move || _ = send(msg.clone())
-}
-
-pub fn update<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
-    changed();
-    update_quietly(change)
-}
-
-pub fn update_quietly<T>(change: impl FnOnce(&mut AppState) -> T) -> T {
-    STORE.with(|store| {
-        let result = change(&mut store.state.borrow_mut());
-        store.state.borrow_mut().follow_board();
-        let effects = store.state.borrow_mut().take_effects();
-        effects.into_iter().for_each(store.performer.get().expect("the page names its performer first"));
-        result
-    })
 }
 
 /// Has every watcher look again.
