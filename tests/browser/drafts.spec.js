@@ -161,3 +161,29 @@ test("setup moves and single solution moves can be edited", async ({ page }) => 
   const [{ setup, solution }] = (await savedFile(page)).steps;
   expect([setup.length, solution[0].do.requeue]).toEqual([2, false]);
 });
+
+test("the file of a draft that is not valid yet opens in the editor", async ({ page }) => {
+  await write(await startWriting(page), "Conditions", "redy emails = 1");
+  const buffer = Buffer.from(JSON.stringify(await savedFile(page)));
+  await press(page, "Stop writing");
+  await page.locator("input[type=file]").setInputFiles({ name: "draft.json", mimeType: "application/json", buffer });
+  await press(page, "Open it in the editor");
+  await expect(editorOf(page).getByLabel("Conditions")).toHaveValue("redy emails = 1");
+});
+
+test("a recording goes on after a reload", async ({ page }) => {
+  const editor = await startWriting(page);
+  await press(editor, "Add step");
+  await press(editor, "Record the solution");
+  await press(card(page, "consumer worker"), "Crash");
+  await page.reload();
+  await press(editor, "Stop recording");
+  await expect(editor.getByLabel("Conditions")).toHaveValue("down worker >= 1");
+  await expect(button(editor, "Step 2")).toHaveAttribute("aria-pressed", "true");
+});
+
+test("a double click removes one answer", async ({ page }) => {
+  const editor = await editCopy(page, "ack");
+  await button(editor, "Remove answer 1").dblclick({ delay: 80 });
+  expect((await savedFile(page)).steps[0].question.answers).toHaveLength(2);
+});

@@ -40,8 +40,10 @@ fn has_queue(state: &AppState) -> bool {
 /// Does the worker's part.
 fn stop_recording(state: &mut AppState) -> bool {
     state.apply(DraftMsg::StopRecording);
-    let Some(Effect::Lesson(LessonEffect::Record { lesson, step, list, first, run })) =
-        state.take_effects().pop()
+    let Some(Effect::Lesson(LessonEffect::Record { lesson, step, list, first, run })) = state
+        .take_effects()
+        .into_iter()
+        .rfind(|it| matches!(it, Effect::Lesson(LessonEffect::Record { .. })))
     else {
         panic!("nothing was sent to be recorded");
     };
@@ -64,7 +66,7 @@ fn an_edit_of_the_board_stays_through_recording_other_steps_and_a_preview() {
         state.apply(msg);
         assert!(has_queue(&state));
     }
-    assert!(state.lessons.draft_text().unwrap().contains("queue-1"));
+    assert!(draft(&state).lesson.scenario.queue("queue-1").is_some());
 }
 
 #[test]
@@ -130,11 +132,43 @@ fn recorded_setup_is_played_before_the_learner_takes_over() {
 #[test]
 fn a_preview_saves_no_progress_and_changes_no_draft() {
     let mut state = writing();
-    let text = state.lessons.draft_text();
+    let lesson = draft(&state).lesson.clone();
     state.take_effects();
     state.apply(DraftMsg::Preview);
     add_queue(&mut state);
     state.apply(LessonMsg::Next);
     state.apply(DraftMsg::EndPreview);
-    assert_eq!((state.take_effects(), state.lessons.draft_text()), (vec![], text));
+    assert_eq!((state.take_effects(), &draft(&state).lesson), (vec![], &lesson));
+}
+
+#[test]
+fn a_reload_goes_on_with_the_same_step_and_its_recording() {
+    let mut state = writing();
+    state.apply(DraftMsg::AddStep);
+    state.apply(DraftMsg::StartRecording(MoveList::Solution));
+    add_queue(&mut state);
+    press(&mut state, Verb::Publish, "shop");
+    state.apply(LessonMsg::Remember);
+    let place = state.take_effects().into_iter().rev().find_map(|effect| match effect {
+        Effect::Lesson(LessonEffect::SavePlace { place, .. }) => Some(place),
+        _ => None,
+    });
+    let mut again = AppState::default();
+    again.apply(DraftMsg::Open(draft(&state).lesson.to_json()));
+    again.apply(LessonMsg::Return(place.unwrap()));
+    assert!(stop_recording(&mut state) && stop_recording(&mut again));
+    assert_eq!((draft(&again).index, &draft(&again).lesson), (1, &draft(&state).lesson));
+}
+
+#[test]
+fn a_change_of_design_restarts_the_recording_of_a_step_that_restarts() {
+    let mut lesson = Lesson::on_board(first_visit());
+    lesson.steps[0].restart = true;
+    let mut state = AppState::default();
+    state.apply(DraftMsg::Open(lesson.to_json()));
+    state.apply(DraftMsg::StartRecording(MoveList::Solution));
+    press(&mut state, Verb::Publish, "shop");
+    add_queue(&mut state);
+    assert_eq!(state.world().ledger().published, 0);
+    assert!(stop_recording(&mut state));
 }

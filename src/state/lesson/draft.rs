@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::broker::Name;
 use crate::lesson::{Condition, Lesson, MoveList, Step};
 use crate::present::lessons::problem_sentence;
 use crate::scenario::{Problem, Scenario};
@@ -37,7 +36,6 @@ type Edition = (Rc<Lesson>, usize);
 pub struct Draft {
     /// Each edit makes a new `Rc`.
     pub lesson: Rc<Lesson>,
-    pub(super) text: Name,
     /// The step being written.
     pub index: usize,
     pub activity: Activity,
@@ -60,7 +58,6 @@ impl Draft {
     pub(super) fn new(lesson: Lesson) -> Self {
         Self {
             invalid: lesson.validate().err(),
-            text: lesson.to_json().into(),
             lesson: Rc::new(lesson),
             index: 0,
             activity: Activity::Writing,
@@ -127,7 +124,6 @@ impl Draft {
     fn replace(&mut self, (lesson, index): Edition) -> Edition {
         self.index = index.min(lesson.steps.len() - 1);
         self.invalid = lesson.validate().err();
-        self.text = lesson.to_json().into();
         self.findings = Findings::NotAsked;
         (std::mem::replace(&mut self.lesson, lesson), index)
     }

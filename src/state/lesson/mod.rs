@@ -51,11 +51,6 @@ impl LessonState {
     pub fn draft(&self) -> Option<&Draft> {
         self.draft.as_ref()
     }
-
-    /// The open draft's JSON, in the same `Rc` for as long as it is unchanged.
-    pub fn draft_text(&self) -> Option<Name> {
-        Some(self.draft()?.text.clone())
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,9 @@
-//! Where a learner is, for coming back after a reload and for a host's `getState`.
+//! Where a learner or an author is, for coming back after a reload and for a host's `getState`.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, LessonEffect, LessonSource, Phase, Session};
-use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, Progress, Rehearsal, Step};
+use super::{Activity, Attempt, Draft, LessonEffect, LessonSource, Phase, Session};
+use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, MoveList, Progress, Rehearsal, Step};
 use crate::scenario::{Problem, Scenario, checksum};
 use crate::sim::{Playground, Run, same_design};
 use crate::state::{AppState, Effect};
@@ -23,10 +23,12 @@ pub struct Place {
     pub attempt: Attempt,
     /// Show me was used on the first unfinished step.
     pub forfeited: bool,
-    /// The learner's design.
+    /// The learner's design, if the run is too long to keep.
     pub design: Option<Scenario>,
     /// The design that the run began with, and the run.
     pub moment: Option<(Scenario, Run)>,
+    /// What an author is recording in that run.
+    pub recording: Option<MoveList>,
 }
 
 /// What a host page hears whenever a step is finished.
@@ -41,11 +43,12 @@ pub struct LessonResult {
     pub progress: String,
 }
 
-/// Where a lesson's progress is stored. Any lesson but a built-in one adds a checksum, as anyone may choose its id.
+/// Where a lesson's progress is stored. A lesson from a file adds a checksum, as anyone may choose its id.
 pub fn progress_key(id: &str, source: &LessonSource) -> String {
     match source {
         LessonSource::Text(text) => format!("warren-lesson:{id}:{}", checksum(text.as_bytes())),
-        _ => format!("warren-lesson:{id}"),
+        LessonSource::BuiltIn(_) => format!("warren-lesson:{id}"),
+        LessonSource::Draft => format!("warren-lesson:{id}:draft"),
     }
 }
 
@@ -71,16 +74,16 @@ impl Place {
             && is_answered
     }
 
-    /// The learner's board, with its floor at the start of the step.
+    /// The board as it was left, with its floor at the start of the step.
     fn board(&self, lesson: &Lesson) -> Option<Playground> {
         let step = lesson.steps.get(self.step)?;
         let mut start = Rehearsal::at_start_of(lesson, self.step).ok()?.board;
-        start.set_floor();
-        let mut board = self.replayed(step, &start).unwrap_or(start);
-        if let Some(design) = self.design.clone().filter(|design| *design != *board.document()) {
-            step.redesign(&mut board, design).ok()?;
-        }
-        Some(board)
+        self.replayed(step, &start).or_else(|| {
+            let recorded = self.moment.as_ref().map(|(first, run)| run.last_design().map_or(first, |it| it));
+            let design = self.design.as_ref().or(recorded).filter(|design| **design != *start.document())?;
+            start.set_floor();
+            step.redesign(&mut start, design.clone()).ok().map(|()| start)
+        })
     }
 
     fn replayed(&self, step: &Step, start: &Playground) -> Option<Playground> {
@@ -100,17 +103,45 @@ impl AppState {
     /// `None` unless a lesson is being played.
     pub fn lesson_place(&self) -> Option<Place> {
         let session = self.lessons.session()?;
-        let is_in_step = session.step().is_some();
         Some(Place {
-            checksum: checksum_of(&session.lesson),
             progress: session.progress.marks().into(),
-            step: session.index,
             attempt: session.attempt,
             forfeited: session.forfeited,
-            design: is_in_step.then(|| Scenario::clone(&self.playground.document())),
-            moment: (is_in_step && self.timeline().step_count() <= MOST_STEPS_KEPT)
-                .then(|| self.playground.moment()),
+            ..self.place_at(&session.lesson, session.index, session.step().is_some())
         })
+    }
+
+    fn place_at(&self, lesson: &Lesson, step: usize, keeps_board: bool) -> Place {
+        let is_short = self.timeline().step_count() <= MOST_STEPS_KEPT;
+        Place {
+            checksum: checksum_of(lesson),
+            step,
+            design: (keeps_board && !is_short).then(|| Scenario::clone(&self.playground.document())),
+            moment: (keeps_board && is_short).then(|| self.playground.moment()),
+            ..Place::default()
+        }
+    }
+
+    fn authors_place(&self, draft: &Draft) -> Place {
+        let recording = match draft.activity {
+            Activity::Recording(list) | Activity::FinishingRecording(list) => Some(list),
+            Activity::Writing | Activity::Designing(..) => None,
+        };
+        Place { recording, ..self.place_at(&draft.lesson, draft.index, recording.is_some()) }
+    }
+
+    /// Goes back to the step that was being written, and on with a recording that was under way.
+    pub(super) fn return_to_draft(&mut self, draft: &mut Draft, place: &Place) {
+        if place.checksum != checksum_of(&draft.lesson) || place.step >= draft.lesson.steps.len() {
+            return;
+        }
+        draft.index = place.step;
+        self.show_step(draft);
+        if let Some((list, board)) = place.recording.zip(place.board(&draft.lesson)) {
+            self.open(board);
+            (draft.activity, self.playing) = (Activity::Recording(list), false);
+            draft.shown = Some((self.opened, self.playground.document()));
+        }
     }
 
     /// Goes to a place in the open lesson. Of one that does not fit, the progress is kept.
@@ -128,9 +159,14 @@ impl AppState {
     }
 
     pub(super) fn remember_place(&mut self) {
-        if let Some(key) = self.lessons.session().and_then(|session| session.key.clone())
-            && let Some(place) = self.lesson_place()
-        {
+        let stored = match (self.lessons.draft(), self.lessons.session()) {
+            (Some(draft), _) => {
+                Some((progress_key(&draft.lesson.id, &LessonSource::Draft), self.authors_place(draft)))
+            }
+            (None, Some(session)) => session.key.clone().zip(self.lesson_place()),
+            (None, None) => None,
+        };
+        if let Some((key, place)) = stored {
             self.perform(Effect::Lesson(LessonEffect::SavePlace { key, place: Box::new(place) }));
         }
     }

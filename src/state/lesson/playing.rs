@@ -24,7 +24,7 @@ pub enum LessonMsg {
     },
     /// Leaves the lesson or the editor. The board stays, free to edit.
     Close,
-    /// Goes to a place in the open lesson.
+    /// Goes to a place in the open lesson or draft.
     Return(Box<Place>),
     /// Stores the learner's place, as when the page is about to go.
     Remember,
@@ -66,9 +66,16 @@ impl AppState {
             }
             LessonMsg::Close => self.close_lesson(),
             LessonMsg::Remember => self.remember_place(),
+            LessonMsg::Return(place) if self.lessons.session.is_none() => {
+                if let Some(mut draft) = self.lessons.draft.take() {
+                    self.return_to_draft(&mut draft, &place);
+                    self.lessons.draft = Some(draft);
+                }
+            }
             msg => {
                 let Some(mut session) = self.lessons.session.take() else { return Outcome::Done };
-                let is_learners = !matches!(msg, LessonMsg::ProseRendered(..) | LessonMsg::Return(_));
+                let is_learners = !session.is_preview()
+                    && !matches!(msg, LessonMsg::ProseRendered(..) | LessonMsg::Return(_));
                 let floor = self.floor();
                 let played = self.play_lesson(&mut session, msg);
                 if self.floor() != floor {

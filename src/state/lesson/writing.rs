@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Activity, Draft, Findings, LessonEffect, LessonSource, Session};
+use super::{Activity, Draft, Findings, LessonEffect, LessonSource, Session, progress_key};
 use crate::lesson::{Lesson, MAX_STEPS, Move, MoveList, Progress, Recording, Rehearsal, Step};
 use crate::present::lessons::problem_sentence;
 use crate::scenario::{Problem, Scenario};
-use crate::sim::Playground;
+use crate::sim::{Playground, same_design};
 use crate::state::{AppState, Effect, Mode, Msg, Notice, Outcome};
 
 #[derive(Clone)]
@@ -58,6 +58,8 @@ impl AppState {
         self.close_lesson();
         self.show_step(&mut draft);
         self.lessons.drafts_opened += 1;
+        let key = progress_key(&draft.lesson.id, &LessonSource::Draft);
+        self.perform(Effect::Lesson(LessonEffect::LoadPlace { key }));
         (self.lessons.draft, self.lesson, self.dialog) = (Some(draft), Some(LessonSource::Draft), None);
         Ok(())
     }
@@ -145,7 +147,7 @@ impl AppState {
     }
 
     /// Puts the board as a learner will find it at this step.
-    fn show_step(&mut self, draft: &mut Draft) {
+    pub(super) fn show_step(&mut self, draft: &mut Draft) {
         let (board, misfit) = match Rehearsal::of_draft(&draft.lesson, draft.index) {
             Ok(rehearsal) => (rehearsal.board, rehearsal.problem),
             Err(problem) => {
@@ -226,6 +228,12 @@ impl AppState {
                         lesson.steps[index].moves_mut(list)[at] =
                             Move::Edit(Box::new(Scenario::clone(&board)));
                     }),
+                    // As it will for the learner, a step that restarts does so at each change of design.
+                    (Activity::Recording(_), Some((_, seen)))
+                        if draft.step().restart && !same_design(&seen, &board) =>
+                    {
+                        _ = draft.step().redesign(self.playground_mut(), Scenario::clone(&board));
+                    }
                     _ => {}
                 }
                 draft.shown = Some((opened, board));

@@ -4,10 +4,11 @@ use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 
 use super::save;
+use crate::lesson::is_lesson;
 use crate::scenario::{Scenario, excerpt, read_json};
 use crate::state::keeping::{Document, Key, Kind, Origin};
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
-use crate::state::{Dialog, Notice, Outcome, first_visit};
+use crate::state::{Dialog, Effect, Notice, Outcome, first_visit};
 use crate::ui::browser::site_file;
 use crate::ui::browser::storage::library;
 use crate::ui::store::{read, send};
@@ -19,8 +20,17 @@ pub fn open(wanted: Wanted) {
             Wanted::Text { name, .. } => format!("{name} cannot be opened: "),
             _ => String::new(),
         };
+        // A draft that was saved as a file need not be a valid lesson.
+        let draft = match &wanted {
+            Wanted::Text { text, .. } if !is_framed() && is_lesson(text) => Some(text.clone()),
+            _ => None,
+        };
         if let Err(cause) = offer(fetch(wanted)).await {
-            send(Notice::error(source + &cause));
+            let notice = Notice::error(source + &cause);
+            send(match draft.filter(|text| Document::read(Kind::Draft, text).is_ok()) {
+                Some(text) => notice.button("Open it in the editor", Effect::Open(Wanted::Draft(text))),
+                None => notice,
+            });
         }
     });
 }

@@ -8,13 +8,15 @@ use super::{progress, scorm};
 use crate::convert::scorm::Entry;
 use crate::lesson::Lesson;
 use crate::scenario::{Scenario, read_json};
-use crate::state::keeping::Kind;
+use crate::state::keeping::{Key, Kind};
 use crate::state::lesson::progress_key;
 use crate::state::opening::Wanted;
 use crate::state::{Effect, LessonSource, Msg, Notice, Tone};
 use crate::ui::browser::{site_file, storage};
 use crate::ui::store;
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
+
+const MOST_DRAFTS: usize = 12;
 
 /// An entry of `lessons/index.json`.
 #[derive(Clone, Deserialize)]
@@ -98,10 +100,11 @@ fn for_authors(lessons: &[Listing]) -> El {
     });
     let start =
         || start_draft(&Lesson::on_board(store::read(|state| Scenario::clone(&state.playground.document()))));
-    let saved = match store::read(|state| state.options.framed) {
-        true => None,
-        false => storage::library().keys().into_iter().find(|key| key.kind == Kind::Draft),
-    };
+    let drafts = drafts();
+    let open = |key: &Key| store::sends(Effect::Open(Wanted::Saved(key.clone())));
+    let listed =
+        drafts.iter().map(|(key, title)| el("li", "").child(button(title, open(key)).class("quiet")));
+    let listed = (drafts.len() > 1).then(|| el("ul", "lesson-drafts").label("Your drafts").children(listed));
     // The one-file build has no site around it.
     let has_site = gloo::utils::document()
         .url()
@@ -110,7 +113,27 @@ fn for_authors(lessons: &[Listing]) -> El {
     div("lesson-authors row wrap")
         .child(el("h3", "").text("For teachers"))
         .child(button("Make a lesson from this board", start))
-        .maybe(saved.map(|key| button("Continue your draft", store::sends(Effect::Open(Wanted::Saved(key))))))
+        .maybe(drafts.first().map(|(key, _)| button("Continue your draft", open(key))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
+        .maybe(listed)
+}
+
+/// The latest few, with their titles. The rest, and the bin, are under Your playgrounds.
+fn drafts() -> Vec<(Key, String)> {
+    if store::read(|state| state.options.framed) {
+        return Vec::new();
+    }
+    let library = storage::library();
+    let titled = |key: Key| {
+        let title = library.read(&key).ok()?.title().trim().to_string();
+        Some((key, format!("Draft: {}", if title.is_empty() { "untitled" } else { &title })))
+    };
+    library
+        .keys()
+        .into_iter()
+        .filter(|key| key.kind == Kind::Draft)
+        .filter_map(titled)
+        .take(MOST_DRAFTS)
+        .collect()
 }
