@@ -13,7 +13,6 @@ mod simulation;
 
 use js_sys::Function;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
@@ -30,16 +29,6 @@ pub fn throw_on_panic() {
 pub fn answer_call(call: &str, progress: &Function) -> Result<String, JsError> {
     calls::answer(call, &mut |report| _ = progress.call1(&JsValue::NULL, &report.into()))
         .map_err(|error| JsError::new(&error.to_string()))
-}
-
-pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
-        let path = error.path().to_string();
-        // The text was made from the caller's object, so its lines and columns would mean nothing to them.
-        let message = error.inner().to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        Problem::new(path.trim_start_matches('.'), cause)
-    })
 }
 
 /// Reads and validates the scenario in a request, as a file would be.

@@ -1,4 +1,4 @@
-// Runs exports of the SDK's wasm in workers, for src/ui/worker.
+// Runs the calls of src/calls in workers, for src/ui/worker.
 import { compile, readText } from "./files.js";
 
 /** @type {Promise<[string, WebAssembly.Module]> | undefined} */
@@ -23,12 +23,11 @@ async function startWorker() {
 
 /**
  * Calls run side by side, each in a worker of its own, so that cancelling one leaves the others alone.
- * @param {string} name
  * @param {string} request
  * @param {(kind: "progress" | "answer" | "error", value: unknown) => void} report
  * @returns {() => void} Cancels the call, after which nothing is reported.
  */
-export function call(name, request, report) {
+export function call(request, report) {
   const ready = idle ? Promise.resolve(idle) : startWorker();
   idle = undefined;
   let over = false;
@@ -47,7 +46,7 @@ export function call(name, request, report) {
         else if (kind !== "progress") worker.terminate();
         tell(kind, value);
       };
-      worker.postMessage({ name, request });
+      worker.postMessage({ request });
     },
     (error) => tell("error", error.message),
   );
@@ -57,13 +56,10 @@ export function call(name, request, report) {
   };
 }
 
-/**
- * @param {string} name
- * @param {string} request
- */
-export function ask(name, request) {
+/** @param {string} request */
+export function ask(request) {
   return new Promise((resolve, reject) => {
-    call(name, request, (kind, value) => {
+    call(request, (kind, value) => {
       if (kind === "answer") resolve(value);
       if (kind === "error") reject(new Error(String(value)));
     });

@@ -1,5 +1,5 @@
-// The worker. Its first message brings the compiled wasm; each later one names an export to call.
-import * as sdk from "#sdk";
+// The worker. Its first message brings the compiled wasm; each later one is the JSON of a call.
+import { answer_call, initSync } from "#sdk";
 
 /** Wasm memory never shrinks, so a worker that has grown past this is not kept. */
 const KEEP_UNDER_BYTES = 32 * 2 ** 20;
@@ -7,13 +7,13 @@ const KEEP_UNDER_BYTES = 32 * 2 ** 20;
 /** @type {WebAssembly.Memory} */
 let memory;
 
-self.onmessage = ({ data: { module, name, request } }) => {
+self.onmessage = ({ data: { module, request } }) => {
   if (module) {
-    ({ memory } = sdk.initSync({ module }));
+    ({ memory } = initSync({ module }));
     return;
   }
   try {
-    const value = Reflect.get(sdk, name)(request, (/** @type {unknown} */ value) => {
+    const value = answer_call(request, (/** @type {string} */ value) => {
       postMessage({ kind: "progress", value });
     });
     postMessage({ kind: "answer", value, reusable: memory.buffer.byteLength < KEEP_UNDER_BYTES });

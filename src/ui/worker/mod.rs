@@ -3,20 +3,17 @@
 use js_sys::{Function, Promise};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use yew::Callback;
 
 use crate::calls::{self, Request};
-
-const EXPORT: &str = "answer_call";
+use crate::ui::browser::promised_text;
 
 // www/loaders/calls.js
 #[wasm_bindgen(js_namespace = warrenLoader)]
 extern "C" {
     #[wasm_bindgen(js_name = call)]
-    fn start_call(name: &str, request: &str, report: &JsValue) -> Function;
+    fn start_call(call: &str, report: &JsValue) -> Function;
     #[wasm_bindgen(js_name = ask)]
-    fn start_asking(name: &str, request: &str) -> Promise;
+    fn start_asking(call: &str) -> Promise;
 }
 
 /// Work under way. Dropping it stops the worker, and no callback is heard from again.
@@ -46,44 +43,14 @@ pub fn start<R: Request>(
             _ => on_done(Err(text)),
         }
     });
-    Call { cancel: start_call(EXPORT, &calls::to_json(&request.into()), report.as_ref()), _report: report }
+    Call { cancel: start_call(&calls::to_json(&request.into()), report.as_ref()), _report: report }
 }
 
 /// For work too short to need progress or cancelling.
 pub async fn run<R: Request>(request: R) -> Result<R::Answer, String> {
-    read(&promised_text(start_asking(EXPORT, &calls::to_json(&request.into()))).await?)
+    read(&promised_text(start_asking(&calls::to_json(&request.into()))).await?)
 }
 
 fn read<T: DeserializeOwned>(json: &str) -> Result<T, String> {
     serde_json::from_str(json).map_err(|error| format!("the worker's answer could not be read: {error}"))
-}
-
-pub fn call(
-    name: &str,
-    request_json: &str,
-    on_progress: Callback<f64>,
-    on_done: Callback<Result<String, String>>,
-) -> Call {
-    let report = Closure::new(move |kind: JsValue, value: JsValue| {
-        let text = value.as_string().unwrap_or_default();
-        match kind.as_string().as_deref() {
-            Some("progress") => on_progress.emit(value.as_f64().unwrap_or_default()),
-            Some("answer") => on_done.emit(Ok(text)),
-            _ => on_done.emit(Err(text)),
-        }
-    });
-    Call { cancel: start_call(name, request_json, report.as_ref()), _report: report }
-}
-
-/// For work too short to need progress or cancelling.
-pub async fn ask(name: &str, request_json: &str) -> Result<String, String> {
-    promised_text(start_asking(name, request_json)).await
-}
-
-/// The text that a promise gives, or the message of its `Error`.
-pub async fn promised_text(promise: Promise) -> Result<String, String> {
-    match JsFuture::from(promise).await {
-        Ok(text) => Ok(text.as_string().unwrap_or_default()),
-        Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
-    }
 }
