@@ -67,6 +67,8 @@ impl Broker {
         if was_enqueued {
             let cause = Removal::Died { reason, dead_letter };
             self.context.emit(Event::Removed { copy: entry.copy_id(&queue), queue, cause });
+        } else {
+            self.context.outbox.bounced.push((entry.copy_id(&queue), -1));
         }
         self.distribute(entry, &routed);
     }

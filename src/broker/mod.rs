@@ -63,6 +63,9 @@ pub struct Outbox {
     pub events: Vec<Event>,
     /// The copies whose headers the latest operation rewrote, each with the memory that it now takes alone.
     pub rewritten: Vec<(CopyId, u64)>,
+    /// A message that `reject-publish-dlx` refuses is in no queue, so no event counts it. The latest operation
+    /// lists it here with 1 as it sets out for the dead-letter exchange, and with -1 as it is routed there.
+    pub bounced: Vec<(CopyId, i32)>,
 }
 
 /// What a broker that serves real clients knows of where it runs.
@@ -119,6 +122,7 @@ impl Broker {
     pub fn apply(&mut self, operation: Operation, outbox: &mut Outbox) -> Result<(), Malformed> {
         std::mem::swap(outbox, &mut self.context.outbox);
         self.context.outbox.rewritten.clear();
+        self.context.outbox.bounced.clear();
         self.context.effort += 1;
         let result = self.perform(operation);
         self.finish_work();

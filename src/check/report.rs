@@ -21,7 +21,7 @@ pub struct Bounds {
 
 impl Default for Bounds {
     fn default() -> Self {
-        Self { faults: FaultKind::ALL.to_vec(), jobs: 2, max_faults: 2, max_states: 1_000_000 }
+        Self { faults: FaultKind::usual(), jobs: 2, max_faults: 2, max_states: 1_000_000 }
     }
 }
 

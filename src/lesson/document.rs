@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Condition;
 use crate::check::Bounds;
 use crate::scenario::{Problem, Scenario, check_version, indented, is_default, read_json};
-use crate::sim::{Action, Verb};
+use crate::sim::{Action, Rules, Verb};
 
 /// The version of the lesson format that this build reads and writes.
 pub const LESSON_VERSION: u32 = 1;
@@ -25,6 +25,9 @@ pub const CLIENTS: [&str; 3] = ["pika", "php-amqplib", "amqplib"];
 pub struct Lesson {
     /// The format version.
     pub warren_lesson: u32,
+    /// The edition of the simulation's rules that its moves were recorded under. Left out, 1.
+    #[serde(default = "Rules::unnamed")]
+    pub rules: Rules,
     /// Names the lesson in results and saved progress: letters, digits, `-`, `_` and `.`.
     pub id: String,
     pub title: String,
@@ -189,7 +192,7 @@ impl Lesson {
     /// Reads and validates a lesson file.
     pub fn read(text: &str) -> Result<Self, Problem> {
         check_version(text, VERSION_FIELD, LESSON_VERSION)?;
-        let lesson: Self = read_json(text)?;
+        let lesson = read_json::<Self>(text)?.under_present_rules();
         lesson.validate().map_err(|problem| problem.located(text))?;
         Ok(lesson)
     }

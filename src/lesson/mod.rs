@@ -13,6 +13,7 @@ mod proof;
 mod prose;
 mod record;
 mod revise;
+mod rules;
 mod setting;
 mod validate;
 

@@ -19,6 +19,7 @@ impl Lesson {
         let id: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
         Self {
             warren_lesson: LESSON_VERSION,
+            rules: Default::default(),
             id: if id.is_empty() { "lesson".into() } else { id },
             title,
             summary: String::new(),
@@ -38,7 +39,7 @@ impl Lesson {
         if lesson.steps.is_empty() {
             lesson.steps.push(Step::default());
         }
-        Ok(lesson)
+        Ok(lesson.under_present_rules())
     }
 
     /// Keeps an edit of the board that a step starts from. `from` and `to` are that board before and after it.
@@ -102,7 +103,9 @@ impl Lesson {
     }
 }
 
-fn designs<'a>(moves: impl Iterator<Item = &'a mut Move>) -> impl Iterator<Item = &'a mut Scenario> {
+pub(super) fn designs<'a>(
+    moves: impl Iterator<Item = &'a mut Move>,
+) -> impl Iterator<Item = &'a mut Scenario> {
     moves.filter_map(|next| match next {
         Move::Edit(design) => Some(&mut **design),
         _ => None,

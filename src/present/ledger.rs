@@ -4,7 +4,7 @@ use super::words::grouped;
 use crate::sim::{Count, Ledger};
 
 /// Each count with its word and its meaning.
-pub const COUNTS: [(Count, &str, &str); 8] = [
+pub const COUNTS: [(Count, &str, &str); 9] = [
     (Count::Published, "published", "Jobs that a publisher set out to send. A resend is the same job."),
     (Count::Confirmed, "confirmed", "The broker told the publisher that it had dealt with them."),
     (Count::Done, "done", "Their work was done, acked or not. A job counts once for each queue it reached."),
@@ -13,7 +13,17 @@ pub const COUNTS: [(Count, &str, &str); 8] = [
     (Count::Discarded, "discarded", "Dropped as configured: rejected, expired, over a limit or purged."),
     (Count::Duplicated, "duplicated", "Their work was done more than once."),
     (Count::Lost, "lost", "Gone, and nobody was told."),
+    (
+        Count::NotSimulated,
+        "not simulated",
+        "They went where Warren does not follow, such as into a stream or a plugin’s exchange.",
+    ),
 ];
+
+/// The counts worth showing: most boards have nothing that is not simulated.
+pub fn shown_counts(ledger: &Ledger) -> impl Iterator<Item = (Count, &'static str, &'static str)> {
+    COUNTS.into_iter().filter(|(count, ..)| *count != Count::NotSimulated || ledger.not_simulated > 0)
+}
 
 pub fn count_words(count: Count) -> (&'static str, &'static str) {
     COUNTS.iter().find(|(other, ..)| *other == count).map_or(("", ""), |(_, word, meaning)| (word, meaning))

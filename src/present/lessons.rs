@@ -27,6 +27,7 @@ fn button_label(action: &Action) -> String {
         Verb::WorkFails => "Fail the next work".into(),
         Verb::BrokerRestart => "Restart broker".into(),
         Verb::BrokerCrash => "Kill broker".into(),
+        Verb::PowerCut => "Cut power".into(),
         Verb::ReplicaDown => "Stop a replica".into(),
         Verb::ReplicaUp => "Start a replica".into(),
         Verb::Get if action.requeue == Some(true) => "Get and requeue".into(),

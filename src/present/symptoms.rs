@@ -1,7 +1,8 @@
 //! The classic signs of a design fault, each with its usual cure.
 
 use super::sentence::{Sentence, say};
-use super::words::counted;
+use super::words::{counted, grouped};
+use crate::broker::Name;
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::Symptom;
 
@@ -34,16 +35,26 @@ pub fn diagnose(symptom: &Symptom) -> Diagnosis {
             cure: "settle every delivery, on the failure path too, and set a prefetch to cap what it can hold.",
             node: NodeId::new(NodeKind::Consumer, consumer.clone()),
         },
-        Symptom::UnroutableDropped { publisher, count, confirmed } => Diagnosis {
-            name: if *confirmed { "Unroutable, yet confirmed" } else { "Unroutable and dropped" },
+        Symptom::UnroutableDropped { sender, count, confirmed } => Diagnosis {
+            name: if *confirmed > 0 { "Unroutable, yet confirmed" } else { "Unroutable and dropped" },
             evidence: say(
                 "The broker dropped {} from {name} for matching no queue",
-                &[&counted(*count, "message"), publisher],
+                &[&counted(*count, "message"), &sender.name],
             )
-            .and(if *confirmed { ", and confirmed all the same." } else { "." }, &[]),
+            .and(
+                match *confirmed {
+                    0 => ".",
+                    _ if confirmed == count => ", and confirmed all the same.",
+                    _ => ", and confirmed {} of them all the same.",
+                },
+                &[&grouped(*confirmed)],
+            ),
             cure: "fix the key or the binding. To be told next time, publish as mandatory or add an alternate exchange.",
-            node: NodeId::new(NodeKind::Publisher, publisher.clone()),
+            node: sender.clone(),
         },
+        Symptom::RepliesDropped { consumer, count, reply_to } => {
+            dropped_replies(consumer, *count, reply_to.as_ref())
+        }
         Symptom::Hoarding { consumer, queue, held, idle } => Diagnosis {
             name: "One consumer hoards the backlog",
             evidence: say(
@@ -54,4 +65,21 @@ pub fn diagnose(symptom: &Symptom) -> Diagnosis {
             node: NodeId::new(NodeKind::Consumer, consumer.clone()),
         },
     }
+}
+
+fn dropped_replies(consumer: &Name, count: u64, reply_to: Option<&Name>) -> Diagnosis {
+    let dropped =
+        say("The broker dropped {} that {name} sent in reply", &[&counted(count, "message"), consumer]);
+    let (evidence, cure) = match reply_to {
+        Some(queue) => (
+            dropped.and(": there was no queue {name}.", &[queue]),
+            "declare the queue that reply_to names before asking, and keep it until the reply has come.",
+        ),
+        None => (
+            dropped.and(": the channel that had asked was gone.", &[]),
+            "a direct reply-to address dies with its channel, so let the requester time out and ask again, \
+             or give it a durable reply queue.",
+        ),
+    };
+    Diagnosis { name: "Replies reach nobody", evidence, cure, node: NodeKind::Consumer.named(consumer) }
 }

@@ -18,6 +18,6 @@ pub fn is_all(apply_to: &str) -> bool {
     apply_to == "all"
 }
 
-pub fn is_every_fault(kinds: &[FaultKind]) -> bool {
-    kinds == FaultKind::ALL
+pub fn is_usual_faults(kinds: &[FaultKind]) -> bool {
+    kinds == FaultKind::usual()
 }

@@ -12,6 +12,9 @@ use crate::broker::Name;
 /// The version of the scenario format that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// What RabbitMQ proposes to its clients.
+pub const DEFAULT_HEARTBEAT_MS: u64 = 60_000;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "schema", schemars(extend("required" = ["warren"])))]
@@ -36,6 +39,9 @@ pub struct Scenario {
     /// How long the broker takes to store a message.
     #[serde(skip_serializing_if = "is::<10>")]
     pub store_ms: u64,
+    /// The heartbeat interval of every connection. The broker notices a silent one after three.
+    #[serde(skip_serializing_if = "is::<DEFAULT_HEARTBEAT_MS>")]
+    pub heartbeat_ms: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exchanges: Vec<Exchange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -74,6 +80,7 @@ impl Default for Scenario {
             seed: 1,
             latency_ms: 5,
             store_ms: 10,
+            heartbeat_ms: DEFAULT_HEARTBEAT_MS,
             exchanges: Vec::new(),
             queues: Vec::new(),
             bindings: Vec::new(),

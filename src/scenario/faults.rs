@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::NodeKind;
-use super::defaults::{is, is_every_fault};
+use super::defaults::{is, is_usual_faults};
 use crate::broker::Name;
 
 /// The one list of the kinds of fault, each with the kind of node that it strikes. It is handed to the macro
@@ -24,9 +24,12 @@ macro_rules! with_fault_kinds {
             /// Its connection is reset, with whatever was on the wire.
             PublisherDisconnect: Some(NodeKind::Publisher),
             BrokerRestart: None,
+            /// The broker's process is killed. What it had stored survives.
             BrokerCrash: None,
             /// One of a quorum queue's three replicas stops.
             ReplicaDown: Some(NodeKind::Queue),
+            /// The broker's machine loses power. A classic queue can lose even what it has confirmed.
+            PowerCut: None,
         }
     };
 }
@@ -55,6 +58,13 @@ macro_rules! declare_fault_kind {
 }
 with_fault_kinds!(declare_fault_kind);
 
+impl FaultKind {
+    /// What chaos and the checker use unless told otherwise. Stored runs depend on this very list.
+    pub fn usual() -> Vec<Self> {
+        Self::ALL.into_iter().filter(|kind| *kind != Self::PowerCut).collect()
+    }
+}
+
 impl Default for FaultKind {
     fn default() -> Self {
         Self::ALL[0]
@@ -81,7 +91,7 @@ pub struct Chaos {
     /// The mean gap between faults.
     #[serde(skip_serializing_if = "is::<3000>")]
     pub every_ms: u64,
-    #[serde(skip_serializing_if = "is_every_fault")]
+    #[serde(skip_serializing_if = "is_usual_faults")]
     pub kinds: Vec<FaultKind>,
     #[serde(skip_serializing_if = "is::<1000>")]
     pub recover_after_ms: u64,
@@ -92,6 +102,6 @@ pub struct Chaos {
 
 impl Default for Chaos {
     fn default() -> Self {
-        Self { every_ms: 3000, kinds: FaultKind::ALL.to_vec(), recover_after_ms: 1000, count: None }
+        Self { every_ms: 3000, kinds: FaultKind::usual(), recover_after_ms: 1000, count: None }
     }
 }

@@ -30,7 +30,7 @@ impl Binding {
 
 /// One of the keys that a publisher's template gives.
 pub fn first_expansion(template: &Name) -> Name {
-    Template::parse(template).render(1, &mut |_| 0)
+    Template::parse(template).render(1, |_| 0)
 }
 
 impl Scenario {

@@ -26,7 +26,7 @@ mod wiring;
 pub use clients::{AckMode, Body, Confirms, Consumer, Forward, OnFailure, Outage, Publisher};
 pub use declare::{Rehearsal, built_in_type};
 pub(crate) use defaults::is_default;
-pub use document::{FORMAT_VERSION, Scenario};
+pub use document::{DEFAULT_HEARTBEAT_MS, FORMAT_VERSION, Scenario};
 pub use edges::{Edge, EdgeKind, first_stop};
 pub(crate) use faults::with_fault_kinds;
 pub use faults::{Chaos, Fault, FaultKind};

@@ -1,5 +1,7 @@
 //! Counters and choices in what a publisher sends: `{{n}}` and `{{a|b|c}}`.
 
+use std::fmt::Write;
+
 use crate::broker::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,19 +44,24 @@ impl Template {
     }
 
     /// `choose(n)` picks one of `n` options.
-    pub fn render(&self, counter: u64, choose: &mut dyn FnMut(u32) -> u32) -> Name {
+    pub fn render(&self, counter: u64, choose: impl FnMut(u32) -> u32) -> Name {
+        self.render_in(&mut String::new(), counter, choose)
+    }
+
+    /// The same, with a buffer that the caller can use again.
+    pub fn render_in(&self, buffer: &mut String, counter: u64, mut choose: impl FnMut(u32) -> u32) -> Name {
         if let [Piece::Text(text)] = &self.0[..] {
             return text.clone();
         }
-        let mut text = String::new();
+        buffer.clear();
         for piece in &self.0 {
             match piece {
-                Piece::Text(part) => text.push_str(part),
-                Piece::Counter => text.push_str(&counter.to_string()),
-                Piece::OneOf(options) => text.push_str(&options[choose(options.len() as u32) as usize]),
+                Piece::Text(part) => buffer.push_str(part),
+                Piece::Counter => _ = write!(buffer, "{counter}"),
+                Piece::OneOf(options) => buffer.push_str(&options[choose(options.len() as u32) as usize]),
             }
         }
-        text.into()
+        buffer.as_str().into()
     }
 }
 
@@ -63,7 +70,7 @@ mod tests {
     use super::*;
 
     fn render(text: &str) -> Name {
-        Template::parse(&text.into()).render(7, &mut |options| options - 1)
+        Template::parse(&text.into()).render(7, |options| options - 1)
     }
 
     #[test]

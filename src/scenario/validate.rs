@@ -121,6 +121,7 @@ impl Scenario {
         at_most("title", self.title.len(), limits::TITLE_BYTES, "bytes")?;
         between("seed", self.seed, 0, limits::SEED)?;
         time("latency_ms", self.latency_ms)?;
+        between("heartbeat_ms", self.heartbeat_ms, 1, limits::TIME_MS)?;
         time("store_ms", self.store_ms)
     }
 }

@@ -30,26 +30,17 @@ impl Simulation {
 
     pub fn run(&mut self, ms: &JsValue) -> Result<(), JsError> {
         self.0.advance(self.0.now().after(milliseconds(ms)?), u64::MAX);
-        self.refuse_if_overfull()
+        self.refuse_if_stopped()
     }
 
     pub fn seek(&mut self, ms: &JsValue) -> Result<(), JsError> {
         self.0.seek(Millis(milliseconds(ms)?));
-        self.refuse_if_overfull()
+        self.refuse_if_stopped()
     }
 
-    fn refuse_if_overfull(&self) -> Result<(), JsError> {
-        if !self.0.world().is_overfull() {
-            return Ok(());
-        }
-        let (at_ms, waiting) = (self.0.now().0, self.0.world().ledger().waiting);
-        Err(Problem::new(
-            "ms",
-            format!(
-                "the run stopped at {at_ms} ms: its {waiting} waiting jobs have reached the memory limit"
-            ),
-        )
-        .into())
+    fn refuse_if_stopped(&self) -> Result<(), JsError> {
+        let Some(stop) = self.0.world().stop() else { return Ok(()) };
+        Err(Problem::new("ms", format!("the run stopped at {} ms: {stop}", self.0.now().0)).into())
     }
 
     pub fn now(&self) -> f64 {

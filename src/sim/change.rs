@@ -6,8 +6,9 @@ use super::clients::client::{Client, Role};
 use super::clients::consumer::ConsumerState;
 use super::clients::publisher::PublisherState;
 use super::faults::DEFAULT_RECOVERY_MS;
+use super::ledger::dropped::Purpose;
 use super::net::line::Down;
-use super::net::{Network, owner_of};
+use super::net::{Network, owners};
 use super::rng::Rng;
 use super::{Effects, EventKind, World};
 use crate::broker::{Method, Name};
@@ -31,8 +32,14 @@ fn subscribe_alike(old: &Consumer, new: &Consumer) -> bool {
 pub fn refusals(world: &World, new: &Scenario) -> Vec<(NodeId, Name)> {
     let old = &**world.scenario();
     let mut refusals = Vec::new();
+    let mut shared_copy = None;
     let mut try_out = |node: NodeId, owner: Option<&Name>, method| {
-        let reply_text = objection(&mut world.clone().network(&mut Effects::default()), owner, method);
+        // A refusal closes the channel of an owner, who therefore needs a fresh copy each time.
+        let copy = match owner {
+            Some(_) => &mut world.clone(),
+            None => shared_copy.get_or_insert_with(|| world.clone()),
+        };
+        let reply_text = objection(&mut copy.network(&mut Effects::default()), owner, method);
         refusals.extend(reply_text.map(|reply_text| (node, reply_text)));
     };
     let (old_exchanges, old_queues) = (exchanges(old), queues(old));
@@ -41,10 +48,11 @@ pub fn refusals(world: &World, new: &Scenario) -> Vec<(NodeId, Name)> {
             try_out(NodeKind::Exchange.named(name), None, exchange.declaration());
         }
     }
+    let (old_owners, new_owners) = (owners(old), owners(new));
     for (name, queue) in queues(new) {
         let Some(was) = old_queues.get(name) else { continue };
-        let owner = owner_of(new, queue);
-        if was.declaration() != queue.declaration() || owner_of(old, was) != owner {
+        let owner = new_owners.get(name).copied();
+        if was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner {
             try_out(NodeKind::Queue.named(name), owner, queue.declaration());
         }
     }
@@ -65,13 +73,13 @@ fn objection(net: &mut Network, sender: Option<&Name>, method: Method) -> Option
 
 /// Takes away what `new` no longer has, while the old scenario is still in force. Gives the queues whose
 /// consumers must subscribe again.
-pub fn remove_old(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)]) -> Vec<Name> {
+pub fn remove_old(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)]) -> BTreeSet<Name> {
     remove_clients(net, new);
     remove_topology(net, new, recreated)
 }
 
 /// Declares and starts what the scenario now in force has, and `old` had not.
-pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &[Name]) {
+pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &BTreeSet<Name>) {
     let new = net.turn.scenario;
     for policy in &old.policies {
         if !new.policies.iter().any(|it| it.removal() == policy.removal()) {
@@ -82,14 +90,36 @@ pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &[Name]) {
         net.ask(policy.operation());
     }
     queues(new).values().for_each(|queue| net.set_disk(queue));
-    net.declare_shared();
+    net.declare_scenario();
     new.publishers.iter().for_each(|publisher| set_publisher(net, publisher));
     new.consumers.iter().for_each(|consumer| set_consumer(net, consumer, changed_queues));
+    forget_fixed_drops(net, old);
     if old.seed != new.seed {
         for id in net.clients.ids() {
             net.open(id).0.line.rng = Rng::new(new.seed, id.index() as u64);
         }
     }
+}
+
+/// Messages that found no route stop being a symptom once they would find one, or are no longer sent that way.
+fn forget_fixed_drops(net: &mut Network, old: &Scenario) {
+    fn address(it: &Publisher) -> impl PartialEq {
+        (&it.exchange, &it.routing_key, &it.properties.headers, it.mandatory)
+    }
+    let (new, broker, clients) = (net.turn.scenario, net.host.broker(), &*net.clients);
+    net.turn.jobs.dropped.forget(|client, purpose, latest| {
+        let (route, name) = (broker.query_route(latest, false), &clients[client].line.name);
+        let is_sent_alike = match purpose {
+            Purpose::Publish => {
+                old.publisher(name).map(address) == new.publisher(name).map(address)
+                    && old.consumer(name).map(|it| &it.forward) == new.consumer(name).map(|it| &it.forward)
+            }
+            Purpose::Reply | Purpose::DirectReply => {
+                new.publishers.iter().any(|it| it.properties.reply_to.as_ref() == Some(&latest.routing_key))
+            }
+        };
+        !is_sent_alike || !route.queues.is_empty() || !route.not_simulated.is_empty()
+    });
 }
 
 /// A removed client is one that crashed, with no outbox and no way back.
@@ -111,22 +141,19 @@ fn remove_clients(net: &mut Network, new: &Scenario) {
 }
 
 /// Deletes what goes or is recreated, and gives the queues whose consumers must subscribe again.
-fn remove_topology(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)]) -> Vec<Name> {
+fn remove_topology(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)]) -> BTreeSet<Name> {
     let old = net.turn.scenario;
-    let is_recreated =
-        |kind, name: &Name| recreated.iter().any(|(node, _)| node.kind == kind && node.name == *name);
+    let recreated: BTreeSet<_> = recreated.iter().map(|(node, _)| node).collect();
+    let is_recreated = |kind: NodeKind, name: &Name| recreated.contains(&kind.named(name));
     let (old_queues, new_queues, new_exchanges) = (queues(old), queues(new), exchanges(new));
-    // Bindings mostly keep their place, so look there before looking everywhere.
-    for (index, binding) in old.bindings.iter().enumerate() {
-        let (before, after) = new.bindings.split_at(index.saturating_sub(1).min(new.bindings.len()));
-        if !after.contains(binding) && !before.contains(binding) {
-            remove_as_declarer(net, old_queues.get(&binding.destination).copied(), binding.removal());
-        }
+    let (owners, staying) = (owners(old), BTreeSet::from_iter(&new.bindings));
+    for binding in old.bindings.iter().filter(|binding| !staying.contains(binding)) {
+        remove_as_declarer(net, owners.get(&binding.destination).copied(), binding.removal());
     }
     for (name, queue) in old_queues {
         if is_recreated(NodeKind::Queue, name) || !new_queues.contains_key(name) {
             let method = Method::QueueDelete { queue: queue.name.clone(), if_unused: false, if_empty: false };
-            remove_as_declarer(net, Some(queue), method);
+            remove_as_declarer(net, owners.get(name).copied(), method);
             if !new_queues.contains_key(name) {
                 net.remove_disk(name);
             }
@@ -140,9 +167,8 @@ fn remove_topology(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name
     new_queues.into_keys().filter(|name| net.host.broker().query_queue(name).is_none()).cloned().collect()
 }
 
-fn remove_as_declarer(net: &mut Network, queue: Option<&Queue>, method: Method) {
-    let owner = queue.and_then(|queue| net.clients.id(owner_of(net.turn.scenario, queue)?));
-    match owner.and_then(|id| net.clients[id].line.conn()) {
+fn remove_as_declarer(net: &mut Network, owner: Option<&Name>, method: Method) {
+    match owner.and_then(|name| net.clients.named(name)?.line.conn()) {
         Some(conn) => net.send_method(&conn, method),
         None => _ = net.administer(method),
     }
@@ -178,7 +204,7 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
     }
 }
 
-fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &[Name]) {
+fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSet<Name>) {
     let mut settings = Consumer { position: None, ..settings.clone() };
     if net.turn.mode.job_bound().is_some() {
         settings.restart_after_ms.get_or_insert(DEFAULT_RECOVERY_MS);

@@ -1,9 +1,10 @@
 //! Faults: what each one does, and the two sources that strike unasked.
 
+use std::collections::BTreeMap;
+
 use super::clients::Clients;
 use super::clients::client::Role;
 use super::fifo::Fifo;
-use super::net::line::HEARTBEAT_TIMEOUT_MS;
 use super::net::{Host, Network};
 use super::rng::Rng;
 use super::turn::Due;
@@ -62,8 +63,14 @@ impl Schedule {
 
     pub fn strike_at_random(&mut self, net: &mut Network) {
         let Some(chaos) = &net.turn.scenario.chaos else { return };
-        let with_targets = |kind: &FaultKind| (*kind, Vec::from_iter(targets(*kind, net.host, net.clients)));
-        let options: Vec<_> = chaos.kinds.iter().map(with_targets).filter(|(_, it)| !it.is_empty()).collect();
+        // A kind may be listed many times, to make it likelier.
+        let mut targets_of = BTreeMap::new();
+        for kind in &chaos.kinds {
+            targets_of.entry(*kind).or_insert_with(|| Vec::from_iter(targets(*kind, net.host, net.clients)));
+        }
+        net.turn.effects.work += (chaos.kinds.len() + Actor::all(net.host, net.clients).count()) as u64 / 8;
+        let options = chaos.kinds.iter().map(|kind| (*kind, &targets_of[kind]));
+        let options: Vec<_> = options.filter(|(_, targets)| !targets.is_empty()).collect();
         self.chaos_struck += 1;
         self.plan_chaos(Some(chaos), net.turn.clock.now);
         if !options.is_empty() {
@@ -128,8 +135,11 @@ pub fn strike(net: &mut Network, kind: FaultKind, actor: Actor, recover_after_ms
         Actor::Client(id) => strike_client(net, kind, id, recover_after_ms),
         Actor::Queue(id) => net.stop_replica(id, recover_after_ms),
         Actor::World => {
-            let operation =
-                if kind == FaultKind::BrokerCrash { Operation::Crash } else { Operation::Restart };
+            let operation = match kind {
+                FaultKind::BrokerCrash => Operation::Crash,
+                FaultKind::PowerCut => Operation::PowerCut,
+                _ => Operation::Restart,
+            };
             net.stop_broker(operation, recover_after_ms.unwrap_or(DEFAULT_RECOVERY_MS));
         }
     }
@@ -147,7 +157,7 @@ fn strike_client(net: &mut Network, kind: FaultKind, id: ClientId, recover_after
         (FaultKind::ConsumerDisconnect, _) => {
             line.cut(true, turn);
             line.health = Health::CutOff;
-            line.back = Some(turn.clock.after(recover_after_ms.unwrap_or(HEARTBEAT_TIMEOUT_MS)));
+            line.back = Some(turn.clock.after(recover_after_ms.unwrap_or(turn.heartbeat_timeout_ms())));
         }
         (FaultKind::WorkFails, Role::Consumer(consumer)) => match recover_after_ms {
             Some(duration_ms) => consumer.failing.until = turn.clock.now.after(duration_ms),

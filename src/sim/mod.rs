@@ -13,8 +13,10 @@ mod fifo;
 mod search;
 
 mod ledger;
+mod load;
 mod net;
 mod rng;
+mod rules;
 mod run;
 mod timeline;
 mod turn;
@@ -28,8 +30,9 @@ pub use choice::{
 pub use clients::work::{dots_ms, is_poison};
 pub use event::{Casualty, Event, EventKind, Failure, Settlement};
 
-pub use ledger::{Count, JobNo, JobState, Ledger};
-pub use net::line::HEARTBEAT_TIMEOUT_MS;
+pub use ledger::{Count, JobNo, JobState, Ledger, Moved};
+pub use load::Stop;
+pub use rules::{FIRST_RULES_HEARTBEAT_MS, Rules};
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
 pub use search::{ClientProbe, Incoming};
 pub use timeline::{

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Verb};
+use super::{Action, Rules, Verb};
 use crate::broker::{Millis, Name};
 use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
 
@@ -18,6 +18,9 @@ pub const MAX_REPLAY_EDITS: usize = 1000;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Run {
+    /// The edition of the simulation's rules that it was recorded under. Left out, 1.
+    #[serde(default = "Rules::unnamed", skip_serializing_if = "Rules::is_unnamed")]
+    pub rules: Rules,
     /// For a run that a search found: how many jobs it gave each publisher.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jobs: Option<u32>,

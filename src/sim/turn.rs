@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::ledger::jobs::Jobs;
-use super::{Actor, Casualty, Event, EventKind, JobNo, JobState};
-use crate::broker::{Message, Millis, Name, Outbox, Reply};
+use super::{Actor, Casualty, Event, EventKind, JobNo, JobState, Rules, Stop};
+use crate::broker::{BYTES_PER_EFFORT, Message, Millis, Name, Outbox, Reply};
 use crate::scenario::{FaultKind, Scenario};
 
 /// When something is to happen. Things due at one time happen in the order they were arranged.
@@ -32,7 +32,7 @@ impl Clock {
     }
 }
 
-/// A job that has just ended in any state but done.
+/// A job that has just been refused, discarded or lost.
 #[derive(Clone, Debug)]
 pub struct Undone {
     pub message: Rc<Message>,
@@ -52,6 +52,12 @@ pub struct Effects {
     pub touched: Vec<Actor>,
     pub undone: Vec<Undone>,
     pub fault: Option<FaultKind>,
+    /// What the step did beyond the broker's effort and the memory that it took.
+    pub(super) work: u64,
+    pub(super) earlier_effort: u64,
+    pub(super) stop: Option<Stop>,
+    /// Templates are rendered here. A new buffer for each job would leave a hole in the heap beside each body.
+    pub(super) text: String,
     pub(super) step: u64,
     pub(super) at: Millis,
     pub(super) recount: Vec<(JobNo, Option<Name>)>,
@@ -74,13 +80,17 @@ impl Effects {
         self.events.clear();
         self.touched.clear();
         self.undone.clear();
-        (self.fault, self.step, self.at) = (None, step, at);
+        (self.fault, self.step, self.at, self.work) = (None, step, at, 0);
     }
 
     pub(super) fn emit(&mut self, job: Option<JobNo>, kind: impl FnOnce() -> EventKind) {
         if self.records_events {
             self.events.push(Event { step: self.step, at: self.at, job, kind: kind() });
         }
+    }
+
+    pub(super) fn note_reading(&mut self, text: &str) {
+        self.work += text.len() as u64 / BYTES_PER_EFFORT;
     }
 
     pub(super) fn touch(&mut self, actor: Actor) {
@@ -109,6 +119,10 @@ pub enum Mode {
 }
 
 impl Mode {
+    pub fn for_bound(job_bound: Option<u32>) -> Self {
+        job_bound.map_or(Self::Play, |jobs| Self::FoundRun { jobs })
+    }
+
     pub fn job_bound(self) -> Option<u32> {
         match self {
             Self::Play => None,
@@ -128,4 +142,11 @@ pub struct Turn<'a> {
     pub effects: &'a mut Effects,
     pub scenario: &'a Scenario,
     pub mode: Mode,
+    pub rules: Rules,
+}
+
+impl Turn<'_> {
+    pub fn heartbeat_timeout_ms(&self) -> u64 {
+        self.rules.heartbeat_timeout_ms(self.scenario)
+    }
 }

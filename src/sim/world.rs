@@ -8,45 +8,56 @@ use std::rc::Rc;
 use super::clients::Clients;
 use super::faults::{self, Schedule};
 use super::ledger::jobs::Jobs;
+use super::load::{Load, MAX_HELD_BYTES, STEP_WORK};
 use super::net::{Host, Network};
 use super::turn::{Clock, Due, Effects, Mode, Turn};
-use super::{Action, Actor, Choice, EventKind, Ledger, WorldStep, act, change};
-use crate::broker::{Broker, Millis, Name};
+use super::{Action, Actor, Choice, EventKind, Ledger, Rules, Run, Stop, WorldStep, act, change};
+use crate::broker::{BYTES_PER_EFFORT, Broker, Millis, Name};
 use crate::scenario::{NodeId, Problem, Scenario};
-
-/// Room for about two million queued messages.
-const MAX_HELD_BYTES: u64 = 1_000_000_000;
 
 /// Cheap to clone, whatever it holds.
 #[derive(Clone, Debug)]
 pub struct World {
     scenario: Rc<Scenario>,
     mode: Mode,
+    rules: Rules,
     clock: Clock,
     host: Host,
     clients: Clients,
     jobs: Jobs,
     schedule: Rc<Schedule>,
     steps: u64,
+    load: Load,
 }
 
 impl World {
     /// The scenario must be valid. Every client starts connected. A `job_bound` makes it the start of a run
     /// that a search found.
     pub fn new(scenario: Rc<Scenario>, job_bound: Option<u32>) -> Self {
-        Self::in_mode(scenario, job_bound.map_or(Mode::Play, |jobs| Mode::FoundRun { jobs }))
+        Self::starting(scenario, Mode::for_bound(job_bound), Rules::default())
+    }
+
+    /// The start of a recorded run, under the rules that it was recorded with.
+    pub(super) fn for_run(scenario: Rc<Scenario>, run: &Run) -> Self {
+        Self::starting(scenario, Mode::for_bound(run.jobs), run.rules)
     }
 
     pub(super) fn in_mode(scenario: Rc<Scenario>, mode: Mode) -> Self {
+        Self::starting(scenario, mode, Rules::default())
+    }
+
+    fn starting(scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
         let mut world = Self {
             scenario: Rc::new(Scenario { seed: scenario.seed, ..Scenario::default() }),
             mode,
+            rules,
             clock: Clock::default(),
             host: Host::default(),
             clients: Clients::default(),
             jobs: Jobs::default(),
             schedule: Rc::new(Schedule::new(scenario.seed)),
             steps: 0,
+            load: Load::default(),
         };
         let effects = &mut Effects::default();
         world.network(effects).open_admin();
@@ -96,9 +107,23 @@ impl World {
         &self.jobs
     }
 
-    /// The jobs in hand take more memory than is allowed. Playing then stops until some are taken away.
-    pub fn is_overfull(&self) -> bool {
-        self.jobs.bytes_held() > MAX_HELD_BYTES
+    /// Why the run does not go on by itself, if it has reached a limit.
+    pub fn stop(&self) -> Option<&Stop> {
+        self.load.stop.as_ref().or((self.jobs.bytes_held() > MAX_HELD_BYTES).then_some(&Stop::Memory))
+    }
+
+    /// The work of all steps so far, in units that each cost about as much as one simple step.
+    pub fn work(&self) -> u64 {
+        self.load.work
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// How long the broker takes to notice a connection that has gone silent.
+    pub fn heartbeat_timeout_ms(&self) -> u64 {
+        self.rules.heartbeat_timeout_ms(&self.scenario)
     }
 
     /// While the broker is down, when it comes back.
@@ -159,6 +184,7 @@ impl World {
 
     /// Takes one step. After an error the world is half changed and must be dropped.
     pub(super) fn act(&mut self, action: &Action, effects: &mut Effects) -> Result<(), Problem> {
+        self.load.try_again(&self.scenario);
         self.begin_step(effects);
         act::act(&mut self.network(effects), action)?;
         self.end_step(effects);
@@ -180,6 +206,7 @@ impl World {
     }
 
     fn become_scenario(&mut self, new: Rc<Scenario>, recreated: &[(NodeId, Name)], effects: &mut Effects) {
+        self.load.try_again(&new);
         let changed_queues = change::remove_old(&mut self.network(effects), &new, recreated);
         let old = std::mem::replace(&mut self.scenario, new);
         change::add_new(&mut self.network(effects), &old, &changed_queues);
@@ -191,9 +218,24 @@ impl World {
     fn begin_step(&mut self, effects: &mut Effects) {
         self.steps += 1;
         effects.begin(self.steps, self.clock.now);
+        // A search and its runs have no clock that could take a pause up again.
+        self.host.pause_after(self.mode.keeps_time().then_some(STEP_WORK));
+        effects.earlier_effort = self.effort();
+    }
+
+    /// What the broker has done and what memory jobs have taken so far, as work.
+    fn effort(&self) -> u64 {
+        self.broker().query_effort() + self.jobs.bytes_taken / BYTES_PER_EFFORT
     }
 
     fn end_step(&mut self, effects: &mut Effects) {
+        // Most steps touch a client and the broker, and mark one job.
+        let handled = (effects.touched.len() + effects.recount.len()) as u64 / 4;
+        self.load
+            .note_step(self.clock.now, 1 + handled + effects.work + self.effort() - effects.earlier_effort);
+        if let Some(stop) = effects.stop.take() {
+            self.load.stop = Some(stop);
+        }
         if !effects.recount.is_empty() {
             self.jobs.recount(!matches!(self.mode, Mode::Search { .. }), effects);
         }
@@ -204,7 +246,14 @@ impl World {
     }
 
     fn open<'a>(&'a mut self, effects: &'a mut Effects) -> (Network<'a>, &'a mut Rc<Schedule>) {
-        let Self { scenario, mode, clock, host, clients, jobs, schedule, steps: _ } = self;
-        (Network { host, clients, turn: Turn { clock, jobs, effects, scenario, mode: *mode } }, schedule)
+        let Self { scenario, mode, rules, clock, host, clients, jobs, schedule, steps: _, load: _ } = self;
+        (
+            Network {
+                host,
+                clients,
+                turn: Turn { clock, jobs, effects, scenario, mode: *mode, rules: *rules },
+            },
+            schedule,
+        )
     }
 }

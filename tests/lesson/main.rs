@@ -6,6 +6,7 @@ mod goals;
 mod prose;
 mod recording;
 mod revising;
+mod rules;
 mod scorm;
 
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use warren::broker::Millis;
-use warren::sim::{Count, EventKind, JobNo, Symptom};
+use warren::scenario::{NodeId, NodeKind};
+use warren::sim::{Count, EventKind, JobNo, Stop, Symptom};
 
 use crate::lab::Lab;
 
@@ -134,7 +135,7 @@ fn a_run_stops_when_its_jobs_fill_the_memory_limit_and_goes_on_after_a_purge() {
     let shop = json!({"count": 1_000_000, "every_ms": 1, "body": "x".repeat(60_000) + "{{n}}"});
     let mut lab = Lab::new(json!({"shop": shop, "consumers": []}));
     let stopped_at = lab.run(100_000).world().now();
-    assert!(lab.world().is_overfull() && (16_000..17_000).contains(&stopped_at.0));
+    assert!(lab.world().stop() == Some(&Stop::Memory) && (16_000..17_000).contains(&stopped_at.0));
     assert_eq!(lab.press("purge", "emails").world().now(), stopped_at.after(50));
 }
 
@@ -147,7 +148,14 @@ fn the_classic_symptoms_are_named_and_a_healthy_run_has_none() {
     let piling = symptoms(json!({"shop": {"count": 6}, "ann": {"ack": "never", "prefetch": 0}}));
     assert_eq!(piling, [Symptom::UnackedPilingUp { consumer: "ann".into(), unacked: 6 }]);
     let stray = symptoms(json!({"shop": {"count": 2, "routing_key": "stray", "confirms": "each"}}));
-    assert_eq!(stray, [Symptom::UnroutableDropped { publisher: "shop".into(), count: 2, confirmed: true }]);
+    assert_eq!(
+        stray,
+        [Symptom::UnroutableDropped {
+            sender: NodeId::new(NodeKind::Publisher, "shop"),
+            count: 2,
+            confirmed: 2
+        }]
+    );
     let hoard = symptoms(
         json!({"shop": {"count": 20, "every_ms": 0}, "ann": {"prefetch": 0, "work_ms": 5000}, "bob": {"work_ms": 1}}),
     );

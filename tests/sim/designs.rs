@@ -148,7 +148,7 @@ pub fn plain_design() -> impl Strategy<Value = Scenario> {
 /// Faults of any kind within the first second, each of which passes.
 pub fn random_faults(most: usize) -> impl Strategy<Value = Vec<(u64, FaultKind, bool, u64)>> {
     let at_ms = prop_oneof![0..60u64, 0..1000u64];
-    prop::collection::vec((at_ms, select(FaultKind::ALL.to_vec()), any::<bool>(), 1..1500u64), 0..=most)
+    prop::collection::vec((at_ms, select(FaultKind::usual()), any::<bool>(), 1..1500u64), 0..=most)
 }
 
 /// Schedules each fault that has a target in the scenario.

@@ -16,9 +16,9 @@ fn a_hung_consumer_keeps_its_message_until_the_consumer_timeout() {
 }
 
 #[test]
-fn a_silent_cut_is_noticed_only_at_the_heartbeat_timeout() {
+fn a_silent_cut_is_noticed_only_after_three_heartbeats() {
     let mut lab = struck("consumer-disconnect", 50, "ann", json!({"shop": {"count": 1}, "bob": {}}));
-    assert_eq!((lab.run(60_049).fates(), lab.depth("emails")), ("1 done".into(), (0, 1)));
+    assert_eq!((lab.run(180_049).fates(), lab.depth("emails")), ("1 done".into(), (0, 1)));
     assert_eq!((lab.run(1000).fates(), lab.depth("emails")), ("1 done, 1 duplicated".into(), (0, 0)));
 }
 
@@ -30,6 +30,21 @@ fn a_broker_crash_keeps_only_what_was_stored_and_a_restart_stores_first() {
     assert_eq!(fates("broker-crash", 14), "1 lost");
     assert_eq!(fates("broker-crash", 15), "1 waiting");
     assert_eq!(fates("broker-restart", 14), "1 waiting");
+}
+
+#[test]
+fn a_power_cut_loses_a_confirmed_message_of_a_classic_queue_and_none_of_a_quorum_queue() {
+    let outcome = |kind, at_ms, queue_type| {
+        let emails = json!({"arguments": {"x-queue-type": queue_type}});
+        let shop = json!({"count": 1, "confirms": "each", "retry": true, "outbox": true});
+        let mut lab = struck(kind, at_ms, "", json!({"shop": shop, "emails": emails, "consumers": []}));
+        assert_eq!(lab.run(60_000).ledger().confirmed, 1);
+        lab.fates()
+    };
+    assert_eq!(outcome("power-cut", 1000, "classic"), "1 lost");
+    assert_eq!(outcome("power-cut", 31_000, "classic"), "1 waiting");
+    assert_eq!(outcome("power-cut", 1000, "quorum"), "1 waiting");
+    assert_eq!(outcome("broker-crash", 1000, "classic"), "1 waiting");
 }
 
 #[test]

@@ -54,9 +54,17 @@ impl Lab {
 
     /// The states that any job is in, such as "2 done, 1 lost".
     pub fn fates(&self) -> String {
-        let Ledger { done, waiting, refused, discarded, lost, duplicated, .. } = self.ledger();
-        let counts = [done, waiting, refused, discarded, lost, duplicated];
-        let named = counts.into_iter().zip(["done", "waiting", "refused", "discarded", "lost", "duplicated"]);
+        let Ledger { done, waiting, refused, discarded, lost, duplicated, not_simulated, .. } = self.ledger();
+        let counts = [done, waiting, refused, discarded, lost, duplicated, not_simulated];
+        let named = counts.into_iter().zip([
+            "done",
+            "waiting",
+            "refused",
+            "discarded",
+            "lost",
+            "duplicated",
+            "not simulated",
+        ]);
         named
             .filter(|(count, _)| *count > 0)
             .map(|(count, name)| format!("{count} {name}"))

@@ -22,7 +22,9 @@ fn assert_adds_up(world: &World) {
         discarded: count(JobState::Discarded),
         lost: count(JobState::Lost),
         duplicated: fates().filter(|fate| fate.work_runs > 1).count() as u64,
+        not_simulated: count(JobState::NotSimulated),
         total: fates().count() as u64,
+        ..ledger
     };
     assert_eq!(ledger, counted);
 }
@@ -34,7 +36,7 @@ fn action() -> impl Strategy<Value = Action> {
         3 => on(&[Publish, Publish, Crash, Restart, PublisherDisconnect], &["shop"]),
         6 => on(&[Work, Ack, Nack, Reject, AckTwice, AckOnAnotherChannel, Crash, Restart, Restart, ConsumerHang, ConsumerDisconnect], &["ann", "bob"]),
         2 => on(&[Purge, Get, ReplicaDown, ReplicaUp], &["emails", "audit"]),
-        1 => on(&[BrokerRestart, BrokerCrash], &[""]),
+        1 => on(&[BrokerRestart, BrokerCrash, PowerCut], &[""]),
     ];
     (deed, any::<bool>(), any::<Option<bool>>()).prop_map(|((verb, target), multiple, requeue)| Action {
         multiple,

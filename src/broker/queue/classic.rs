@@ -53,6 +53,7 @@ impl Queue {
         if self.is_full_classic(&entry) {
             self.refuse(&entry, context);
             if self.settings.overflow == Overflow::RejectPublishDlx {
+                context.outbox.bounced.push((self.copy_id(&entry), 1));
                 self.send_dead_letter(entry, DeathReason::Maxlen, false, context);
             }
             return;

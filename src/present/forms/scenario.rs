@@ -19,6 +19,7 @@ pub fn scenario(form: &mut Form, scenario: &mut Scenario, names: &Names) {
     form.field(labels::SCENARIO_SEED, &mut scenario.seed);
     form.field(labels::SCENARIO_LATENCY_MS, &mut scenario.latency_ms);
     form.field(labels::SCENARIO_STORE_MS, &mut scenario.store_ms);
+    form.field(labels::SCENARIO_HEARTBEAT_MS, &mut scenario.heartbeat_ms);
     policies(form, &mut scenario.policies, names);
     faults(form, scenario);
 

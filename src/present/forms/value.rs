@@ -127,7 +127,7 @@ words!(OnFailure: Requeue "requeue", Reject "reject", Crash "crash", Forget "for
 words!(FaultKind: ConsumerCrash "consumer-crash", ConsumerHang "consumer-hang",
     ConsumerDisconnect "consumer-disconnect", WorkFails "work-fails", PublisherCrash "publisher-crash",
     PublisherDisconnect "publisher-disconnect", BrokerRestart "broker-restart", BrokerCrash "broker-crash",
-    ReplicaDown "replica-down");
+    ReplicaDown "replica-down", PowerCut "power-cut");
 
 /// A header or argument keeps its type when its text is edited.
 impl Value for FieldValue {

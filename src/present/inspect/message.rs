@@ -60,6 +60,7 @@ impl FateWords {
             (JobState::Waiting, None) => (Tone::Plain, "waiting"),
             (JobState::Waiting, Some(InQueue::Ready)) => (Tone::Plain, "ready"),
             (JobState::Waiting, Some(InQueue::Unacked)) => (Tone::Warn, "unacked"),
+            (JobState::NotSimulated, _) => (Tone::Plain, "not simulated"),
             (JobState::Refused, _) => (Tone::Warn, "refused"),
             (JobState::Discarded, _) => (Tone::Warn, "discarded"),
             (JobState::Lost, _) => (Tone::Bad, "lost"),
@@ -86,11 +87,7 @@ pub fn fate_behind(job: &JobView, count: Count) -> Option<&Fate> {
     let counts = |fate: &&Fate| match count {
         Count::Published | Count::Confirmed => true,
         Count::Duplicated => fate.work_runs > 1,
-        Count::Done => fate.state == JobState::Done,
-        Count::Waiting => fate.state == JobState::Waiting,
-        Count::Refused => fate.state == JobState::Refused,
-        Count::Discarded => fate.state == JobState::Discarded,
-        Count::Lost => fate.state == JobState::Lost,
+        _ => Some(fate.state) == count.state(),
     };
     job.fates.iter().find(counts).or(job.fates.first())
 }

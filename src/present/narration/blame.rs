@@ -7,8 +7,8 @@ use crate::present::sentence::Sentence;
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind};
 
-pub const UNNOTICED: &str =
-    " The broker will notice only at the 60 s heartbeat timeout, and unacked messages wait until then.";
+pub const UNNOTICED: &str = " The broker will notice only after two to three heartbeats, which by default is up to three minutes, \
+     and unacked messages wait until then.";
 
 /// A fault as it struck.
 #[derive(Clone, Copy)]

@@ -231,6 +231,7 @@ fn fault_moral(kind: FaultKind) -> &'static str {
         FaultKind::PublisherCrash => " It remembers only what is in an outbox.",
         FaultKind::BrokerRestart => " Only quorum queues, and persistent messages in durable ones, survive.",
         FaultKind::BrokerCrash => " Only what it had already stored survives.",
+        FaultKind::PowerCut => " A classic queue can lose even what it has confirmed; a quorum queue cannot.",
         FaultKind::ReplicaDown => " A quorum queue works as long as two of its three are up.",
         FaultKind::ConsumerCrash | FaultKind::WorkFails | FaultKind::PublisherDisconnect => "",
     }

@@ -236,6 +236,7 @@ pub fn fault_clause(kind: FaultKind, target: &str) -> Sentence {
         FaultKind::PublisherDisconnect => "{name}’s connection was reset",
         FaultKind::BrokerRestart => "The broker restarted",
         FaultKind::BrokerCrash => "The broker crashed",
+        FaultKind::PowerCut => "The broker lost power",
         FaultKind::ReplicaDown => "A replica of {name} went down",
     };
     say(template, &[target])
@@ -252,6 +253,7 @@ pub fn fault_label(kind: FaultKind) -> &'static str {
         FaultKind::PublisherDisconnect => "Publisher disconnects",
         FaultKind::BrokerRestart => "Broker restarts",
         FaultKind::BrokerCrash => "Broker crashes",
+        FaultKind::PowerCut => "Broker loses power",
         FaultKind::ReplicaDown => "Replica goes down",
     }
 }

@@ -40,9 +40,9 @@ impl Recipe {
         self.routing_key.variants().saturating_mul(ids).saturating_mul(body)
     }
 
-    fn message(&self, counter: u64, choose: &mut dyn FnMut(u32) -> u32) -> Message {
+    fn message(&self, buffer: &mut String, counter: u64, mut choose: impl FnMut(u32) -> u32) -> Message {
         // In the order that `variants` multiplies them.
-        let mut render = |template: &Template| template.render(counter, choose);
+        let mut render = |template: &Template| template.render_in(buffer, counter, &mut choose);
         let routing_key = render(&self.routing_key);
         let mut properties = self.settings.properties.clone();
         properties.message_id = self.message_id.as_ref().map(&mut render);
@@ -156,7 +156,7 @@ impl PublisherState {
     }
 
     pub fn commit(&mut self, line: &mut Line, mut variant: u32, turn: &mut Turn) {
-        let message = self.recipe.message(line.commits + 1, &mut |options| {
+        let message = self.recipe.message(&mut turn.effects.text, line.commits + 1, |options| {
             if turn.mode == Mode::Play {
                 return line.rng.below(options.into()) as u32;
             }
@@ -164,6 +164,7 @@ impl PublisherState {
             variant /= options;
             chosen
         });
+        turn.effects.work += self.recipe.body.0.len() as u64 / 8;
         let job = line.commit(message, self.settings().outbox, turn);
         self.unsent.push((job, turn.clock.after(0)));
         if self.recent.len() == RECENT_JOBS {

@@ -34,7 +34,9 @@ pub fn longest_ms(settings: &Consumer, message: &Message) -> u64 {
 pub fn dots_ms(settings: &Consumer, message: &Message) -> u64 {
     match settings.work_per_dot_ms {
         0 => 0,
-        per_dot_ms => per_dot_ms.saturating_mul(message.body.matches('.').count() as u64),
+        per_dot_ms => {
+            per_dot_ms.saturating_mul(message.body.bytes().filter(|byte| *byte == b'.').count() as u64)
+        }
     }
 }
 
@@ -54,6 +56,9 @@ pub fn fails(
     turn: &mut Turn,
 ) -> bool {
     let now = turn.clock.now;
+    if settings.fail_matching.is_some() || settings.work_per_dot_ms > 0 {
+        turn.effects.note_reading(&held.delivery.message.body);
+    }
     let early = settings.fail_first_attempts > 0 && {
         let leg = turn.jobs.change_leg(&held.delivery.copy, 0, turn.effects);
         let early = leg.attempts < settings.fail_first_attempts;
@@ -117,7 +122,7 @@ pub fn finish(
             return 0;
         }
         match shared_key(held, turn) {
-            Some(key) => _ = turn.jobs.recorded_ids.insert(key),
+            Some(key) => turn.jobs.record_id(key),
             None => turn.jobs.change_leg(&held.delivery.copy, 0, turn.effects).recorded = true,
         }
     }
@@ -132,6 +137,7 @@ pub fn finish(
         .chain(reply(settings, taken))
     {
         let job = line.commit(message, false, turn);
+        turn.jobs.share_body(job, held.job());
         // It may come straight back, so it takes a millisecond even with no latency.
         line.publish(job, false, false, 1, turn);
     }
@@ -153,6 +159,7 @@ fn forward_with_confirm(
     let source = &held.delivery.copy;
     let forward = turn.jobs.forward_of(source, &message).unwrap_or_else(|| {
         let forward = line.commit(message, false, turn);
+        turn.jobs.share_body(forward, held.job());
         turn.jobs.note_forward(source, forward);
         forward
     });

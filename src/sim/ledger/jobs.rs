@@ -6,130 +6,21 @@
 use std::rc::Rc;
 
 use imbl::OrdSet;
-use smallvec::{SmallVec, smallvec};
 
+use super::dropped::{Dropped, Purpose};
+use super::finished::Finished;
+use super::job::{Job, LEG_BYTES, Leg, Moved};
 use crate::broker::{CopyId, Message, Name, Ordered};
-use crate::sim::fifo::Fifo;
 use crate::sim::turn::{Effects, Undone};
-use crate::sim::{ClientId, Count, EventKind, JobNo, JobState, Ledger};
-
-/// How many finished jobs are kept for each count.
-const KEPT_FINISHED: usize = 500;
-const KEPT_COUNTS: [Count; 5] =
-    [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated];
+use crate::sim::{ClientId, EventKind, JobNo, JobState, Ledger};
 
 /// After this many returns to its queue a job counts as looping.
 const LOOP_REQUEUES: u32 = 10;
 
-/// About what a job and each copy of it take in memory, apart from the body.
-const JOB_BYTES: u64 = 350;
+/// About what one copy takes in memory, in a queue, on a wire or in a consumer.
 const COPY_BYTES: u64 = 100;
-
-#[derive(Clone, Debug)]
-pub struct Job {
-    /// Such as `shop-2`.
-    pub id: Name,
-    /// The client that began it.
-    pub origin: ClientId,
-    pub message: Rc<Message>,
-    /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
-    pub upstream: u32,
-    /// Copies in all legs together.
-    routed: u32,
-    pub sends: u32,
-    pub refusals: u32,
-    pub deliveries: u32,
-    pub confirmed: bool,
-    pub given_up: bool,
-    /// A body with no counter or choice in it is shared with the scenario instead.
-    owns_body: bool,
-    /// Sorted by queue. Until the job is routed, one leg with no queue.
-    pub legs: SmallVec<[Leg; 1]>,
-    /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
-    /// sent again, so the leg counts as an upstream copy of that.
-    pub forwards: Vec<(Name, JobNo)>,
-}
-
-/// The job as far as one queue is concerned.
-#[derive(Clone, Debug)]
-pub struct Leg {
-    pub queue: Option<Name>,
-    pub copies: u32,
-    pub attempts: u32,
-    pub work_runs: u32,
-    pub requeues: u32,
-    /// An idempotent consumer has recorded the job's own id.
-    pub recorded: bool,
-    pub discarded: bool,
-    /// As the ledger counts it.
-    pub state: JobState,
-}
-
-impl Leg {
-    fn new(queue: Option<Name>) -> Self {
-        let state = JobState::Waiting;
-        Self {
-            queue,
-            copies: 0,
-            attempts: 0,
-            work_runs: 0,
-            requeues: 0,
-            recorded: false,
-            discarded: false,
-            state,
-        }
-    }
-}
-
-impl Job {
-    pub fn no(&self) -> JobNo {
-        self.message.label.into()
-    }
-
-    fn bytes(&self) -> u64 {
-        JOB_BYTES + if self.owns_body { self.message.body.len() as u64 } else { 0 }
-    }
-
-    fn state_of(&self, leg: &Leg) -> JobState {
-        if leg.work_runs > 0 {
-            JobState::Done
-        } else if leg.copies > 0 || self.upstream > 0 {
-            JobState::Waiting
-        } else if self.given_up {
-            JobState::Refused
-        } else if leg.discarded {
-            JobState::Discarded
-        } else {
-            JobState::Lost
-        }
-    }
-
-    fn is_finished(&self) -> bool {
-        self.upstream == 0 && self.routed == 0
-    }
-
-    fn find_leg(&self, queue: &Name) -> Result<usize, usize> {
-        self.legs.binary_search_by(|leg| leg.queue.as_ref().cmp(&Some(queue)))
-    }
-
-    pub fn leg(&self, queue: &Name) -> Option<&Leg> {
-        self.find_leg(queue).ok().map(|index| &self.legs[index])
-    }
-
-    pub fn is_counted_in(&self, count: Count) -> bool {
-        let any = |state| self.legs.iter().any(|leg| leg.state == state);
-        match count {
-            Count::Published => true,
-            Count::Confirmed => self.confirmed,
-            Count::Done => any(JobState::Done),
-            Count::Waiting => any(JobState::Waiting),
-            Count::Refused => any(JobState::Refused),
-            Count::Discarded => any(JobState::Discarded),
-            Count::Lost => any(JobState::Lost),
-            Count::Duplicated => self.legs.iter().any(|leg| leg.work_runs > 1),
-        }
-    }
-}
+/// About what an entry in the idempotence store takes beside its id.
+const RECORD_BYTES: u64 = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct Jobs {
@@ -138,12 +29,15 @@ pub struct Jobs {
     pub live: Ordered<Job>,
     /// The idempotence store, by queue, for ids that a scenario sets itself.
     pub recorded_ids: OrdSet<(Name, Name)>,
-    finished: Rc<[Fifo<Rc<Job>>; KEPT_COUNTS.len()]>,
+    pub finished: Finished,
+    pub dropped: Dropped,
     /// The job that was last seen going round and round, its queue, and how often it has been delivered.
     pub looping: Option<(JobNo, Name, u32)>,
     /// Estimates of the memory that all jobs so far have taken, and have given back.
     pub bytes_taken: u64,
     pub bytes_freed: u64,
+    /// The most memory that one message has taken.
+    pub heaviest_bytes: u64,
 }
 
 impl Jobs {
@@ -157,21 +51,8 @@ impl Jobs {
         self.ledger.published += 1;
         self.ledger.waiting += 1;
         self.ledger.total += 1;
-        let job = Job {
-            owns_body: Rc::strong_count(&message.body) == 1,
-            id,
-            origin,
-            message,
-            upstream: 1,
-            routed: 0,
-            sends: 0,
-            refusals: 0,
-            deliveries: 0,
-            confirmed: false,
-            given_up: false,
-            legs: smallvec![Leg::new(None)],
-            forwards: Vec::new(),
-        };
+        let job = Job::new(id, origin, message);
+        self.heaviest_bytes = self.heaviest_bytes.max(job.bytes());
         self.bytes_taken += job.bytes();
         self.live.insert(no.0, job);
     }
@@ -180,10 +61,30 @@ impl Jobs {
         self.bytes_taken - self.bytes_freed
     }
 
-    /// What the finished jobs that are kept would take, if they were of average size.
-    pub fn bytes_of_finished(&self) -> u64 {
-        let kept = self.finished.iter().map(|list| list.len() as u64).sum::<u64>();
-        kept * (self.bytes_taken / self.ledger.published.max(1))
+    /// A job made from another may share its body, and keep that alive after the other has gone.
+    pub fn share_body(&mut self, no: JobNo, source: JobNo) {
+        let (body, source) = (&self.get(no).message.body, self.get(source));
+        if source.owns_body && Rc::ptr_eq(body, &source.message.body) {
+            self.bytes_taken += body.len() as u64;
+            self.get_mut(no).owns_body = true;
+        }
+    }
+
+    /// The broker has given a copy headers of its own, which take this much memory.
+    pub fn note_rewrite(&mut self, copy: &CopyId, bytes: u64) {
+        self.heaviest_bytes = self.heaviest_bytes.max(bytes);
+        let job = self.live.get_mut(copy.label.0).expect("a job with a copy is live");
+        let Ok(index) = job.find_leg(&copy.first_queue) else { return };
+        let leg = &mut job.legs[index];
+        let more = (bytes as u32).saturating_sub(leg.rewritten_bytes);
+        leg.rewritten_bytes += more;
+        self.bytes_taken += u64::from(more) * u64::from(leg.copies);
+    }
+
+    /// Adds an id to a queue's idempotence store, which never forgets.
+    pub fn record_id(&mut self, key: (Name, Name)) {
+        self.bytes_taken += RECORD_BYTES + key.1.len() as u64;
+        self.recorded_ids.insert(key);
     }
 
     pub fn get(&self, no: JobNo) -> &Job {
@@ -195,8 +96,33 @@ impl Jobs {
     }
 
     pub fn confirm(&mut self, no: JobNo) {
-        let was_confirmed = std::mem::replace(&mut self.get_mut(no).confirmed, true);
-        self.ledger.confirmed += u64::from(!was_confirmed);
+        let job = self.live.get_mut(no.0).expect("a job with a copy is live");
+        if !std::mem::replace(&mut job.confirmed, true) {
+            self.ledger.confirmed += 1;
+            if job.dropped {
+                self.dropped.confirm(job.origin);
+            }
+        }
+    }
+
+    /// The broker found no route for the job, and told nobody.
+    pub fn note_drop(&mut self, no: JobNo, purpose: Purpose) {
+        let job = self.live.get_mut(no.0).expect("a job with a copy is live");
+        if !std::mem::replace(&mut job.dropped, true) {
+            self.dropped.add(job.origin, purpose, &job.message);
+        }
+    }
+
+    /// A copy has entered a queue, `as_dead_letter` or from its publisher.
+    pub fn enqueue(&mut self, copy: &CopyId, queue: &Name, as_dead_letter: bool, effects: &mut Effects) {
+        let leg = self.change_leg(copy, 1, effects);
+        leg.discarded = false;
+        leg.moved = match (as_dead_letter, &leg.moved, leg.copies) {
+            (false, ..) => None,
+            (true, Some(Moved::To(other)), 2..) if other != queue => Some(Moved::ToSeveral),
+            (true, Some(Moved::ToSeveral), 2..) => Some(Moved::ToSeveral),
+            (true, ..) => (*queue != copy.first_queue).then(|| Moved::To(queue.clone())),
+        };
     }
 
     /// The job that an earlier delivery of this copy was forwarded as, to the same address.
@@ -244,18 +170,20 @@ impl Jobs {
         let queue = &copy.first_queue;
         let index = job.find_leg(queue).unwrap_or_else(|index| {
             if job.legs[0].queue.is_none() {
-                job.legs[0].queue = Some(queue.clone());
+                job.legs[0] = Leg::new(Some(queue.clone()));
                 return 0;
             }
             self.ledger.waiting += 1;
             self.ledger.total += 1;
+            self.bytes_taken += LEG_BYTES;
             job.legs.insert(index, Leg::new(Some(queue.clone())));
             index
         });
         job.routed = job.routed.strict_add_signed(copies);
-        self.bytes_taken += COPY_BYTES * u64::from(copies > 0);
-        self.bytes_freed += COPY_BYTES * u64::from(copies < 0);
         let leg = &mut job.legs[index];
+        let bytes = COPY_BYTES + u64::from(leg.rewritten_bytes);
+        self.bytes_taken += bytes * u64::from(copies > 0);
+        self.bytes_freed += bytes * u64::from(copies < 0);
         leg.copies = leg.copies.strict_add_signed(copies);
         if leg.copies == 0 {
             effects.recount.push((no, Some(queue.clone())));
@@ -290,7 +218,7 @@ impl Jobs {
             next += 1;
         }
         let mut marked = std::mem::take(&mut effects.recount);
-        for (no, queue) in &marked {
+        for (at, (no, queue)) in marked.iter().enumerate() {
             let Some(job) = self.live.get_mut(no.0) else { continue };
             let only = queue.as_ref().and_then(|queue| job.find_leg(queue).ok());
             for index in only.map_or(0..job.legs.len(), |index| index..index + 1) {
@@ -298,7 +226,9 @@ impl Jobs {
                 let was = std::mem::replace(&mut job.legs[index].state, state);
                 *self.ledger.of_state(was) -= 1;
                 *self.ledger.of_state(state) += 1;
-                if state != was && state != JobState::Done && state != JobState::Waiting {
+                if state != was && state == JobState::NotSimulated {
+                    self.ledger.not_simulated_given_up += u64::from(job.given_up);
+                } else if state != was && state != JobState::Done && state != JobState::Waiting {
                     effects.undone.push(Undone {
                         message: job.message.clone(),
                         queue: job.legs[index].queue.clone(),
@@ -311,7 +241,11 @@ impl Jobs {
                 }
             }
             // Legs marked later in this step must be counted before the job goes.
-            if job.is_finished() && job.legs.iter().all(|leg| leg.state != JobState::Waiting) {
+            let is_marked_next = marked.get(at + 1).is_some_and(|(next, _)| next == no);
+            if !is_marked_next
+                && job.is_finished()
+                && job.legs.iter().all(|leg| leg.state != JobState::Waiting)
+            {
                 self.retire(*no, keeps_finished);
             }
         }
@@ -322,22 +256,8 @@ impl Jobs {
     fn retire(&mut self, no: JobNo, keeps_finished: bool) {
         let Some(job) = self.live.remove(no.0) else { return };
         self.bytes_freed += job.bytes();
-        if !keeps_finished {
-            return;
+        if keeps_finished {
+            self.finished.keep(job);
         }
-        let job = Rc::new(job);
-        for (count, list) in KEPT_COUNTS.into_iter().zip(Rc::make_mut(&mut self.finished)) {
-            if job.is_counted_in(count) {
-                list.push(job.clone());
-                if list.len() > KEPT_FINISHED {
-                    list.pop();
-                }
-            }
-        }
-    }
-
-    /// A job may come more than once.
-    pub fn finished(&self) -> impl Iterator<Item = &Job> {
-        self.finished.iter().flat_map(Fifo::iter).map(Rc::as_ref)
     }
 }

@@ -1,6 +1,10 @@
 //! What became of each job.
 
 mod counts;
+pub mod dropped;
+mod finished;
+pub mod job;
 pub mod jobs;
 
 pub use counts::{Count, JobNo, JobState, Ledger};
+pub use job::Moved;

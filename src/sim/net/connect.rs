@@ -1,5 +1,6 @@
 //! Connecting: a client declares the topology and subscribes, all in one step.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Network;
@@ -8,16 +9,44 @@ use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operatio
 use crate::scenario::{AckMode, Binding, Confirms, Consumer, DestinationType, Queue, Scenario};
 use crate::sim::clients::client::Role;
 use crate::sim::fifo::Fifo;
-use crate::sim::{ClientId, EventKind, Health};
+use crate::sim::{ClientId, EventKind, Health, Rules};
 
-/// The consumer whose connection declares an exclusive queue.
-pub fn owner_of<'a>(scenario: &'a Scenario, queue: &Queue) -> Option<&'a Name> {
-    let consumers = if queue.exclusive { &scenario.consumers[..] } else { &[] };
-    consumers.iter().find(|consumer| consumer.queues.contains(&queue.name)).map(|consumer| &consumer.name)
+/// For each exclusive queue that has consumers, the first of them, whose connection declares it.
+pub fn owners(scenario: &Scenario) -> BTreeMap<&Name, &Name> {
+    let exclusive = scenario.queues.iter().filter(|queue| queue.exclusive && queue.is_simulated());
+    let exclusive: BTreeSet<_> = exclusive.map(|queue| &queue.name).collect();
+    let mut owners = BTreeMap::new();
+    for consumer in &scenario.consumers {
+        for queue in consumer.queues.iter().filter(|queue| exclusive.contains(queue)) {
+            owners.entry(queue).or_insert(&consumer.name);
+        }
+    }
+    owners
 }
 
-fn leads_to(binding: &Binding, queue: &Queue) -> bool {
-    binding.destination_type == DestinationType::Queue && binding.destination == queue.name
+fn bound_queue(binding: &Binding) -> Option<&Name> {
+    (binding.destination_type == DestinationType::Queue).then_some(&binding.destination)
+}
+
+fn declarations_by_owner(scenario: &Scenario) -> BTreeMap<Name, Vec<Method>> {
+    let owners = owners(scenario);
+    let absent = scenario.exchanges.iter().filter(|exchange| !exchange.is_simulated());
+    let absent: BTreeSet<_> = absent.map(|exchange| &exchange.name).collect();
+    let mut bindings: BTreeMap<&Name, Vec<Method>> = BTreeMap::new();
+    for binding in scenario.bindings.iter().filter(|binding| !absent.contains(&binding.source)) {
+        if let Some(queue) = bound_queue(binding).filter(|queue| owners.contains_key(queue)) {
+            bindings.entry(queue).or_default().push(binding.declaration());
+        }
+    }
+    let mut declarations: BTreeMap<Name, Vec<Method>> = BTreeMap::new();
+    for queue in &scenario.queues {
+        if let Some(&owner) = owners.get(&queue.name) {
+            let methods = declarations.entry(owner.clone()).or_default();
+            methods.push(queue.declaration());
+            methods.extend(bindings.remove(&queue.name).unwrap_or_default());
+        }
+    }
+    declarations
 }
 
 impl Network<'_> {
@@ -66,21 +95,30 @@ impl Network<'_> {
         false
     }
 
+    /// Brings the broker in line with a scenario that has just come into force.
+    pub fn declare_scenario(&mut self) {
+        let scenario = self.turn.scenario;
+        self.host.owned = Rc::new(declarations_by_owner(scenario));
+        match self.turn.rules {
+            Rules::First => self.keep_whole_topology(),
+            Rules::Second => self.ask(scenario.placeholders()),
+        }
+        self.declare_shared();
+    }
+
     /// Declares whatever belongs to no connection.
-    pub fn declare_shared(&mut self) {
+    fn declare_shared(&mut self) {
         self.host.needs_declaring = false;
         let scenario = self.turn.scenario;
-        let simulated = scenario.queues.iter().filter(|queue| queue.is_simulated());
-        let (owned, shared): (Vec<_>, Vec<_>) =
-            simulated.partition(|queue| owner_of(scenario, queue).is_some());
+        let owners = owners(scenario);
         let exchanges = scenario.exchanges.iter().filter(|exchange| exchange.is_simulated());
-        let bindings =
-            scenario.bindings.iter().filter(|binding| !owned.iter().any(|queue| leads_to(binding, queue)));
+        let queues = scenario.queues.iter().filter(|it| it.is_simulated() && !owners.contains_key(&it.name));
+        let is_shared = |binding: &&Binding| bound_queue(binding).is_none_or(|it| !owners.contains_key(it));
         let methods = exchanges
             .map(|exchange| exchange.declaration())
-            .chain(shared.iter().map(|queue| queue.declaration()))
-            .chain(bindings.map(Binding::declaration));
-        // The broker refuses a binding to what is not simulated, and that is the intended outcome.
+            .chain(queues.map(|queue| queue.declaration()))
+            .chain(scenario.bindings.iter().filter(is_shared).map(Binding::declaration));
+        // The broker refuses a binding to what is missing, and that is the intended outcome.
         methods.for_each(|method| _ = self.administer(method));
     }
 
@@ -125,19 +163,8 @@ impl Network<'_> {
     }
 
     pub fn declare_owned(&mut self, conn: &Name, owner: &Name) {
-        let scenario = self.turn.scenario;
-        let is_absent =
-            |name: &Name| scenario.exchanges.iter().any(|it| it.name == *name && !it.is_simulated());
-        for queue in &scenario.queues {
-            if queue.is_simulated() && owner_of(scenario, queue) == Some(owner) {
-                self.send_method(conn, queue.declaration());
-                for binding in
-                    scenario.bindings.iter().filter(|it| leads_to(it, queue) && !is_absent(&it.source))
-                {
-                    self.send_method(conn, binding.declaration());
-                }
-            }
-        }
+        let owned = self.host.owned.clone();
+        owned.get(owner).into_iter().flatten().for_each(|method| self.send_method(conn, method.clone()));
     }
 
     fn subscribe(&mut self, id: ClientId, conn: &Name, settings: &Consumer) {

@@ -10,9 +10,6 @@ use crate::sim::rng::Rng;
 use crate::sim::turn::{Due, Turn};
 use crate::sim::{Casualty, ClientId, EventKind, Health, JobNo, Settlement};
 
-/// How long the broker takes to notice a connection that went silent.
-pub const HEARTBEAT_TIMEOUT_MS: u64 = 60_000;
-
 #[derive(Clone, Debug)]
 pub struct Packet<T> {
     pub sent: Millis,
@@ -98,8 +95,6 @@ pub struct Line {
     pub rng: Rng,
     /// Jobs begun here.
     pub commits: u64,
-    /// Of those, how many the broker dropped for want of a route.
-    pub unroutable: u64,
     /// Makes connection names and consumer tags unique.
     serial: u32,
 }
@@ -119,7 +114,6 @@ impl Line {
             down: Fifo::default(),
             rng,
             commits: 0,
-            unroutable: 0,
             serial: 0,
         }
     }
@@ -180,7 +174,8 @@ impl Line {
     /// the end was `silent`, at the heartbeat timeout.
     pub fn cut(&mut self, silent: bool, turn: &mut Turn) {
         let Some(Connection { conn, .. }) = self.connection.take() else { return };
-        let noticed = turn.clock.after(if silent { HEARTBEAT_TIMEOUT_MS } else { turn.scenario.latency_ms });
+        let delay_ms = if silent { turn.heartbeat_timeout_ms() } else { turn.scenario.latency_ms };
+        let noticed = turn.clock.after(delay_ms);
         self.dead.push(DeadConnection { conn, since: turn.clock.now, noticed, silent });
         while let Some(packet) = self.up.pop() {
             self.lose_up(&packet.frame, turn);

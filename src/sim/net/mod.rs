@@ -2,12 +2,14 @@
 
 mod connect;
 mod disks;
+mod first_rules;
 pub mod line;
 mod server;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use connect::owner_of;
+pub use connect::owners;
 pub use disks::Disks;
 use rustc_hash::FxHashMap;
 
@@ -15,7 +17,7 @@ use super::clients::Clients;
 use super::clients::client::Client;
 use super::turn::{Due, Turn};
 use super::{ClientId, WorldStep};
-use crate::broker::{Broker, Millis, Name, Storage};
+use crate::broker::{Broker, Method, Millis, Name, Storage};
 
 /// The broker, with its disks and the connections that it has accepted. Only a [`Network`] changes it.
 #[derive(Clone, Debug)]
@@ -25,6 +27,10 @@ pub struct Host {
     back: Option<Due>,
     /// Something may have been deleted since the topology was last declared.
     needs_declaring: bool,
+    /// What each consumer declares on its own connection: its exclusive queues and their bindings.
+    owned: Rc<BTreeMap<Name, Vec<Method>>>,
+    /// Under the first rules only: the topology with the placeholders that `broker` then lacks.
+    whole_topology: Option<Rc<Broker>>,
     disks: Disks,
     /// The client behind each connection that the broker believes in.
     connections: Rc<FxHashMap<Name, ClientId>>,
@@ -36,6 +42,8 @@ impl Default for Host {
             broker: Broker::new(Storage::Deferred),
             back: None,
             needs_declaring: true,
+            owned: Rc::default(),
+            whole_topology: None,
             disks: Disks::default(),
             connections: Rc::default(),
         }
@@ -45,6 +53,10 @@ impl Default for Host {
 impl Host {
     pub fn broker(&self) -> &Broker {
         &self.broker
+    }
+
+    pub fn pause_after(&mut self, effort: Option<u64>) {
+        self.broker.pause_after(effort);
     }
 
     pub fn disks(&self) -> &Disks {

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use super::Network;
 use super::line::{Down, Packet, Up};
 use crate::broker::{
-    Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Removal, Reply, Timer,
+    Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Outbox, Removal, Reply, Timer,
+    Unsimulated,
 };
-use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement};
+use crate::sim::ledger::dropped::Purpose;
+use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement, Stop};
 
 /// The connection that declares the topology and serves the buttons on queues.
 const ADMIN: &str = "admin";
@@ -34,12 +36,21 @@ impl Network<'_> {
         self.turn.effects.touch(Actor::World);
         // Refused only for a channel or connection that the broker has just closed, and then it does nothing.
         _ = self.host.broker.apply(operation, &mut self.turn.effects.outbox.0);
-        if self.turn.effects.outbox.0.events.is_empty() && self.turn.effects.outbox.0.frames.is_empty() {
+        let Outbox { events, frames, rewritten, .. } = &self.turn.effects.outbox.0;
+        if events.is_empty() && frames.is_empty() && rewritten.is_empty() {
             return;
         }
         let mut outbox = std::mem::take(&mut self.turn.effects.outbox.0);
+        let truths = match self.host.whole_topology {
+            Some(_) => self.reconsider(&mut outbox, published),
+            None => Vec::new(),
+        };
         outbox.events.iter().for_each(|event| self.account(event));
-        for event in outbox.events.drain(..) {
+        for (copy, change) in outbox.bounced.drain(..) {
+            self.turn.jobs.change_leg(&copy, change, self.turn.effects);
+        }
+        outbox.rewritten.drain(..).for_each(|(copy, bytes)| self.turn.jobs.note_rewrite(&copy, bytes));
+        for event in outbox.events.drain(..).chain(truths) {
             if let Event::Removed { queue, .. } = &event {
                 self.drop_needless_stores(queue);
             }
@@ -175,8 +186,14 @@ impl Network<'_> {
     /// Keeps the ledger and the disks in step with the broker.
     fn account(&mut self, event: &Event) {
         match event {
-            Event::Enqueued { copy, .. } => {
-                self.turn.jobs.change_leg(copy, 1, self.turn.effects).discarded = false
+            Event::Enqueued { copy, queue, dead_letter_from, .. } => {
+                self.turn.jobs.enqueue(copy, queue, dead_letter_from.is_some(), self.turn.effects)
+            }
+            Event::NotSimulated { copy, name, what } => {
+                self.turn.jobs.change_leg(copy, 0, self.turn.effects).not_simulated = true;
+                if *what == Unsimulated::TooManyCopies {
+                    self.turn.effects.stop = Some(Stop::Multiplying { queue: name.clone() });
+                }
             }
             Event::Refused { copy, .. } => {
                 self.turn.jobs.change_leg(copy, 0, self.turn.effects).discarded = true
@@ -200,11 +217,23 @@ impl Network<'_> {
                 }
             }
             Event::Unroutable { label, returned: false, .. } => {
-                let origin = self.turn.jobs.get((*label).into()).origin;
-                self.open(origin).0.line.unroutable += 1;
+                self.turn.jobs.note_drop((*label).into(), self.purpose_of((*label).into()))
             }
-            _ => {}
+            Event::ReplyDropped { label } => self.turn.jobs.note_drop((*label).into(), Purpose::DirectReply),
+            Event::Unroutable { returned: true, .. } | Event::Stored { .. } | Event::Delivered { .. } => {}
         }
+    }
+
+    /// A consumer sends nothing but forwards and replies.
+    fn purpose_of(&self, job: JobNo) -> Purpose {
+        let job = self.turn.jobs.get(job);
+        let is_reply = self.clients[job.origin].as_consumer().is_some_and(|consumer| {
+            let forward = consumer.settings.forward.as_ref();
+            let address = (&job.message.exchange, &job.message.routing_key);
+            consumer.settings.reply.is_some()
+                && forward.is_none_or(|it| (&it.exchange, &it.routing_key) != address)
+        });
+        if is_reply { Purpose::Reply } else { Purpose::Publish }
     }
 
     fn with_client_names(&self, mut event: Event) -> Event {

@@ -11,7 +11,7 @@ use crate::sim::World;
 use crate::sim::clients::client::Role;
 use crate::sim::clients::consumer::Held;
 use crate::sim::fifo::Fifo;
-use crate::sim::ledger::jobs::Job;
+use crate::sim::ledger::job::Job;
 use crate::sim::net::line::{Down, Line, Up};
 
 fn each<T: Clone, H: Hasher>(items: &Fifo<T>, out: &mut H, write: impl Fn(&T, &mut H)) {
@@ -45,7 +45,8 @@ fn write_job(job: &Job, with_content: bool, out: &mut impl Hasher) {
     }
     // Nothing more can happen to the others.
     for leg in job.legs.iter().filter(|leg| leg.copies > 0 || job.upstream > 0) {
-        (&leg.queue, leg.work_runs > 0, leg.attempts, leg.recorded, leg.discarded).hash(out);
+        (&leg.queue, leg.work_runs > 0, leg.attempts, leg.recorded, leg.discarded, leg.not_simulated)
+            .hash(out);
     }
 }
 

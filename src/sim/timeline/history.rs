@@ -14,6 +14,8 @@ const MOST_SNAPSHOTS: usize = 96;
 const MOST_MARKS: usize = 1000;
 /// Snapshots are thinned too when they alone keep this much alive.
 const MOST_PINNED_BYTES: u64 = 150_000_000;
+/// The last four make seeking bearable, so they may keep more.
+const MOST_PINNED_BYTES_OF_FEW: u64 = 600_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkKind {
@@ -90,9 +92,8 @@ impl History {
         }
         if step == self.interval * self.snapshots.len() as u64 {
             self.snapshots.push(Rc::new(player.clone()));
-            if self.snapshots.len() == MOST_SNAPSHOTS
-                || (self.snapshots.len() > 4 && self.pinned_bytes() > MOST_PINNED_BYTES)
-            {
+            let allowed = if self.snapshots.len() > 4 { MOST_PINNED_BYTES } else { MOST_PINNED_BYTES_OF_FEW };
+            if self.snapshots.len() == MOST_SNAPSHOTS || self.pinned_bytes() > allowed {
                 self.snapshots = self.snapshots.iter().step_by(2).cloned().collect();
                 self.interval *= 2;
             }
@@ -103,7 +104,7 @@ impl History {
     fn pinned_bytes(&self) -> u64 {
         let pinned = self.snapshots.windows(2).map(|pair| {
             let (earlier, later) = (pair[0].world.job_table(), pair[1].world.job_table());
-            (earlier.bytes_held() + earlier.bytes_of_finished()).min(later.bytes_freed - earlier.bytes_freed)
+            (earlier.bytes_held() + earlier.finished.bytes()).min(later.bytes_freed - earlier.bytes_freed)
         });
         pinned.sum()
     }

@@ -28,7 +28,9 @@ pub use series::Sample;
 use travel::Floor;
 pub use travel::Moment;
 
-const MOST_EVENTS: usize = 20_000;
+const MOST_EVENTS: u64 = 20_000;
+/// Events keep their messages alive, so the log is shorter if its events times the heaviest message pass this.
+const MOST_LOG_BYTES: u64 = 300_000_000;
 
 #[derive(Debug)]
 pub struct Timeline {
@@ -144,9 +146,10 @@ impl Timeline {
         self.history.pass_time(next.0, &self.player);
         let before = self.world().ledger();
         // A move makes the player look at every client and queue again.
-        self.work += 1 + next.1.map_or(0, |_| self.world().actors().count() as u64);
+        self.work += next.1.map_or(0, |_| self.world().actors().count() as u64);
+        let work_before = self.world().work();
         self.player.take(next, &mut self.effects)?;
-        self.work += self.effects.events.len() as u64;
+        self.work += self.world().work() - work_before + self.effects.events.len() as u64 / 4;
         self.history.note_step(&self.player, next.1, &before, &self.effects);
         self.log_events();
         Ok(true)
@@ -177,14 +180,15 @@ impl Timeline {
     fn log_events(&mut self) {
         if !self.effects.events.is_empty() {
             self.log.extend(self.effects.events.drain(..));
-            self.log.drain(..self.log.len().saturating_sub(MOST_EVENTS));
+            let room = MOST_LOG_BYTES / self.world().job_table().heaviest_bytes.max(1);
+            self.log.drain(..self.log.len().saturating_sub(room.clamp(1, MOST_EVENTS) as usize));
         }
     }
 
     /// Plays towards `until` for at most `max_steps`, and says whether it got there.
     pub fn advance(&mut self, until: Millis, max_steps: u64) -> bool {
         let arrived = (0..max_steps).any(|_| !self.step_by(until));
-        if arrived && !self.world().is_overfull() {
+        if arrived && self.world().stop().is_none() {
             self.wait_until(until);
         }
         arrived

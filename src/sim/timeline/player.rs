@@ -40,7 +40,7 @@ impl Player {
 
     /// When the next unprompted step is due, if nobody acts first.
     pub fn next_unprompted(&self) -> Option<Millis> {
-        let (due, _) = self.agenda.first().filter(|_| !self.world.is_overfull())?;
+        let (due, _) = self.agenda.first().filter(|_| self.world.stop().is_none())?;
         Some(due.at.max(self.world.now()))
     }
 

@@ -66,6 +66,7 @@ impl Timeline {
     /// What was done up to the playhead.
     pub fn run(&self) -> Run {
         Run {
+            rules: self.world().rules(),
             jobs: self.world().job_bound(),
             moves: self.moves_made().to_vec(),
             until_ms: if self.is_amid_found_run() { self.player.last_step_at.0 } else { self.now().0 },
@@ -85,7 +86,7 @@ impl Timeline {
 
     pub(super) fn begin_replay(&mut self, base: Rc<Scenario>, run: &Run) -> Result<Goal, Divergence> {
         let verdict = run.vet(&base);
-        self.start_over(World::new(base, run.jobs.filter(|_| verdict.is_ok())));
+        self.start_over(if verdict.is_ok() { World::for_run(base, run) } else { World::new(base, None) });
         verdict.map_err(|cause| Divergence { at: Millis(0), moves_made: 0, cause })?;
         self.moves = run.all_moves().cloned().collect();
         Ok(Goal::End(run.end()))
@@ -108,7 +109,7 @@ impl Timeline {
         base.validate().ok()?;
         run.designs().try_for_each(|design| design.validate()).ok()?;
         let mut timeline = self.fork();
-        timeline.start_over(World::new(Rc::new(base), run.jobs));
+        timeline.start_over(World::for_run(Rc::new(base), &run));
         (timeline.moves, timeline.floor) = (run.all_moves().cloned().collect(), self.floor);
         Some((timeline, Goal::End(run.end())))
     }
@@ -133,7 +134,7 @@ impl Timeline {
             }
             return Ok(true);
         }
-        if end.most_steps.is_some() || !self.world().is_overfull() {
+        if end.most_steps.is_some() || self.world().stop().is_none() {
             self.wait_until(end.until);
         }
         match end.ledger {

@@ -7,9 +7,9 @@ use super::{Flight, Symptom, flights, symptoms};
 
 use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
 use crate::sim::clients::consumer::Stage;
-use crate::sim::ledger::jobs::Job;
+use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
-use crate::sim::{Action, Count, JobNo, JobState, Verb, World};
+use crate::sim::{Action, Count, JobNo, JobState, Moved, Verb, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Health {
@@ -138,7 +138,9 @@ pub struct JobView {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fate {
+    /// The queue that it was routed to.
     pub queue: Option<Name>,
+    pub moved: Option<Moved>,
     pub state: JobState,
     pub work_runs: u32,
 }
@@ -153,6 +155,7 @@ impl From<&Job> for JobView {
     fn from(job: &Job) -> Self {
         let fates = job.legs.iter().map(|leg| Fate {
             queue: leg.queue.clone(),
+            moved: leg.moved.clone(),
             state: leg.state,
             work_runs: leg.work_runs,
         });
@@ -257,7 +260,7 @@ impl World {
         let counted = |job: &&Job| job.is_counted_in(count);
         let wanted = limit.min(self.ledger().get(count).try_into().unwrap_or(limit));
         let live = self.job_table().live.values().rev().filter(counted).take(wanted);
-        let mut jobs: Vec<_> = live.chain(self.job_table().finished().filter(counted)).collect();
+        let mut jobs: Vec<_> = live.chain(self.job_table().finished.iter().filter(counted)).collect();
         jobs.sort_unstable_by_key(|job| Reverse(job.no()));
         jobs.dedup_by_key(|job| job.no());
         jobs.into_iter().take(limit).map(JobView::from).collect()
@@ -269,7 +272,7 @@ impl World {
             .job_table()
             .live
             .get(no.0)
-            .or_else(|| self.job_table().finished().find(|job| job.no() == no))?;
+            .or_else(|| self.job_table().finished.iter().find(|job| job.no() == no))?;
         Some(job.into())
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::broker::Name;
-use crate::scenario::{AckMode, Confirms};
+use crate::scenario::{AckMode, NodeId};
 use crate::sim::clients::Clients;
+use crate::sim::ledger::dropped::{Purpose, Tally};
 use crate::sim::ledger::jobs::Jobs;
 use crate::sim::{Health, JobNo};
 
@@ -25,11 +26,17 @@ pub enum Symptom {
         consumer: Name,
         unacked: u64,
     },
-    /// `confirmed`: the publisher was told that all was well.
+    /// `sender` is a publisher or a consumer that forwards. For `confirmed` of them it was told that all was well.
     UnroutableDropped {
-        publisher: Name,
+        sender: NodeId,
         count: u64,
-        confirmed: bool,
+        confirmed: u64,
+    },
+    /// Replies found no queue named `reply_to`, or with none, no requester behind a direct reply-to address.
+    RepliesDropped {
+        consumer: Name,
+        count: u64,
+        reply_to: Option<Name>,
     },
     Hoarding {
         consumer: Name,
@@ -55,12 +62,12 @@ pub fn of(clients: &Clients, jobs: &Jobs) -> Vec<Symptom> {
     }
     for client in clients.present() {
         let name = client.line.name.clone();
-        if client.line.unroutable > 0 {
-            let confirmed = client.as_publisher().is_some_and(|it| it.settings().confirms != Confirms::Off);
-            symptoms.push(Symptom::UnroutableDropped {
-                publisher: name.clone(),
-                count: client.line.unroutable,
-                confirmed,
+        for (purpose, &Tally { count, confirmed, ref latest }) in jobs.dropped.of(client.line.id) {
+            let replies = |reply_to| Symptom::RepliesDropped { consumer: name.clone(), count, reply_to };
+            symptoms.push(match purpose {
+                Purpose::Publish => Symptom::UnroutableDropped { sender: client.node(), count, confirmed },
+                Purpose::Reply => replies(Some(latest.routing_key.clone())),
+                Purpose::DirectReply => replies(None),
             });
         }
         let Some(consumer) = client.as_consumer() else { continue };

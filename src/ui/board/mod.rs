@@ -58,7 +58,7 @@ fn drawn_from(state: &AppState) -> impl PartialEq + use<> {
         state.can_redo(),
         state.table_view,
         state.drawer_open,
-        state.world().is_overfull(),
+        state.world().stop().is_some(),
         state.world().broker_back_at().is_some(),
     ];
     (

@@ -110,8 +110,8 @@ pub fn prompt(state: &AppState) -> El {
             line(&format!("Showing what leads to and from {}.", card.name))
                 .child(button("Show all", sends(BoardMsg::FocusOn(None)))),
         ),
-        _ if state.world().is_overfull() => {
-            Some(line("The run has stopped at its memory limit. Purge a queue, or reset.").class("bad"))
+        _ if let Some(stop) = state.world().stop() => {
+            Some(line(&format!("The run has stopped: {stop}. {}", stop.advice())).class("bad"))
         }
         _ if state.world().broker_back_at().is_some() => {
             Some(line("The broker is down. Every connection is gone.").class("bad"))

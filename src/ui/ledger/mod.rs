@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::store::{self, send};
 use super::widgets::{bare_button, div, el};
-use crate::present::ledger::COUNTS;
+use crate::present::ledger::shown_counts;
 use crate::sim::Count;
 use crate::state::{Msg, Selection};
 
@@ -20,12 +20,12 @@ pub fn LedgerBar() -> Html {
             false => el("span", ""),
         };
         entry
-            .class(word)
+            .class(&word.replace(' ', "-"))
             .class_if(ledger.get(count) == 0, "none")
             .class_if(*selection == Selection::Count(count), "selected")
             .attr("title", meaning)
             .child(el("b", "").text(&ledger.get(count).to_string()))
             .text(&format!(" {word} "))
     };
-    div("ledger").attr("role", "group").label("ledger").children(COUNTS.map(entry)).into()
+    div("ledger").attr("role", "group").label("ledger").children(shown_counts(ledger).map(entry)).into()
 }

@@ -120,17 +120,19 @@ fn scrubber(timeline: &Timeline) -> El {
 fn broker_faults(state: &AppState) -> Option<El> {
     let options = &state.options;
     let (restarts, crashes) = (options.allows(Verb::BrokerRestart), options.allows(Verb::BrokerCrash));
+    let cuts = options.allows(Verb::PowerCut);
     let (has_chaos, chaos) =
         (options.allows(Verb::Crash) && options.verbs.is_none(), state.scenario().chaos.is_some());
     let fault = |verb| sends(PlaybackMsg::Act(Action::new(verb, "")));
     let holder = el("fieldset", "broker-faults row").label("broker faults").flag("disabled", options.locked);
-    if !options.panels.transport || !(restarts || crashes) {
+    if !options.panels.transport || !(restarts || crashes || cuts) {
         return None;
     } else if options.compact && has_chaos {
         let items = move || {
             vec![
                 item("Restart broker", fault(Verb::BrokerRestart)),
                 item("Kill broker", fault(Verb::BrokerCrash)),
+                item("Cut power", fault(Verb::PowerCut)),
                 item("Chaos", toggle_chaos).checked(chaos).hint("Faults at random."),
             ]
         };
@@ -147,6 +149,10 @@ fn broker_faults(state: &AppState) -> Option<El> {
             .maybe(crashes.then(|| {
                 button("Kill broker", fault(Verb::BrokerCrash))
                     .attr("title", "A crash: only what was stored survives")
+            }))
+            .maybe(cuts.then(|| {
+                button("Cut power", fault(Verb::PowerCut))
+                    .attr("title", "A classic queue can lose even what it has confirmed")
             })),
     )
 }

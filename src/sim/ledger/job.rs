@@ -1,0 +1,167 @@
+//! One job, and what has become of it in each queue that it was routed to.
+
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::broker::{Message, Name};
+use crate::sim::{ClientId, Count, JobNo, JobState};
+
+/// About what a job takes in memory apart from its texts, and what each further leg adds.
+const JOB_BYTES: u64 = 340;
+pub const LEG_BYTES: u64 = 70;
+
+/// Where the dead letters of a job's copy went last.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Moved {
+    To(Name),
+    ToSeveral,
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Such as `shop-2`.
+    pub id: Name,
+    /// The client that began it.
+    pub origin: ClientId,
+    pub message: Rc<Message>,
+    /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
+    pub upstream: u32,
+    /// Copies in all legs together.
+    pub(super) routed: u32,
+    pub sends: u32,
+    pub refusals: u32,
+    pub deliveries: u32,
+    pub confirmed: bool,
+    pub given_up: bool,
+    /// The broker dropped it for want of a route.
+    pub(super) dropped: bool,
+    /// A body with no counter or choice in it is shared with the scenario instead.
+    pub(super) owns_body: bool,
+    /// The memory of its other texts, and of what the broker makes of `CC` and `BCC`.
+    other_bytes: u32,
+    /// Sorted by queue. Until the job is routed, one leg with no queue.
+    pub legs: SmallVec<[Leg; 1]>,
+    /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
+    /// sent again, so the leg counts as an upstream copy of that.
+    pub forwards: Vec<(Name, JobNo)>,
+}
+
+/// The job as far as one queue is concerned.
+#[derive(Clone, Debug)]
+pub struct Leg {
+    pub queue: Option<Name>,
+    pub copies: u32,
+    pub attempts: u32,
+    pub work_runs: u32,
+    pub requeues: u32,
+    /// An idempotent consumer has recorded the job's own id.
+    pub recorded: bool,
+    pub discarded: bool,
+    /// A copy went where the simulation does not follow.
+    pub not_simulated: bool,
+    pub moved: Option<Moved>,
+    /// The most memory that a copy takes alone, since the broker has rewritten its headers.
+    pub(super) rewritten_bytes: u32,
+    /// As the ledger counts it.
+    pub state: JobState,
+}
+
+impl Leg {
+    pub(super) fn new(queue: Option<Name>) -> Self {
+        let state = JobState::Waiting;
+        Self {
+            queue,
+            copies: 0,
+            attempts: 0,
+            work_runs: 0,
+            requeues: 0,
+            recorded: false,
+            discarded: false,
+            not_simulated: false,
+            moved: None,
+            rewritten_bytes: 0,
+            state,
+        }
+    }
+}
+
+impl Job {
+    /// It has one copy, in the client that made it.
+    pub(super) fn new(id: Name, origin: ClientId, message: Rc<Message>) -> Self {
+        let is_own = |text: &&Name| Rc::strong_count(text) == 1;
+        let properties = &message.properties;
+        let texts = [&message.routing_key]
+            .into_iter()
+            .chain(&properties.message_id)
+            .chain(&properties.correlation_id);
+        let has_extra_keys =
+            properties.headers.as_ref().is_some_and(|it| it.contains_key("CC") || it.contains_key("BCC"));
+        let key_bytes = if has_extra_keys { message.rewritten_bytes() as usize } else { 0 };
+        Self {
+            other_bytes: (id.len() + texts.filter(is_own).map(|text| text.len()).sum::<usize>() + key_bytes)
+                as u32,
+            owns_body: is_own(&&message.body),
+            id,
+            origin,
+            message,
+            upstream: 1,
+            routed: 0,
+            sends: 0,
+            refusals: 0,
+            deliveries: 0,
+            confirmed: false,
+            given_up: false,
+            dropped: false,
+            legs: smallvec![Leg::new(None)],
+            forwards: Vec::new(),
+        }
+    }
+
+    pub fn no(&self) -> JobNo {
+        self.message.label.into()
+    }
+
+    /// About how much memory it takes without its copies.
+    pub(super) fn bytes(&self) -> u64 {
+        let body = if self.owns_body { self.message.body.len() as u64 } else { 0 };
+        JOB_BYTES + body + u64::from(self.other_bytes) + LEG_BYTES * (self.legs.len() as u64 - 1)
+    }
+
+    pub(super) fn state_of(&self, leg: &Leg) -> JobState {
+        if leg.work_runs > 0 {
+            JobState::Done
+        } else if leg.copies > 0 || self.upstream > 0 {
+            JobState::Waiting
+        } else if leg.not_simulated {
+            JobState::NotSimulated
+        } else if self.given_up {
+            JobState::Refused
+        } else if leg.discarded {
+            JobState::Discarded
+        } else {
+            JobState::Lost
+        }
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.upstream == 0 && self.routed == 0
+    }
+
+    pub(super) fn find_leg(&self, queue: &Name) -> Result<usize, usize> {
+        self.legs.binary_search_by(|leg| leg.queue.as_ref().cmp(&Some(queue)))
+    }
+
+    pub fn leg(&self, queue: &Name) -> Option<&Leg> {
+        self.find_leg(queue).ok().map(|index| &self.legs[index])
+    }
+
+    pub fn is_counted_in(&self, count: Count) -> bool {
+        match count {
+            Count::Published => true,
+            Count::Confirmed => self.confirmed,
+            Count::Duplicated => self.legs.iter().any(|leg| leg.work_runs > 1),
+            _ => self.legs.iter().any(|leg| Some(leg.state) == count.state()),
+        }
+    }
+}
