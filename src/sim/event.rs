@@ -28,7 +28,7 @@ pub enum EventKind {
         client: Name,
         attempt: u32,
     },
-    /// It reached the broker; [`Timeline::route_at`](super::Timeline::route_at) explains its routing.
+    /// It reached the broker; the world before this step explains its routing.
     Arrived {
         client: Name,
         message: Rc<Message>,

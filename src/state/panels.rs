@@ -88,7 +88,7 @@ impl AppState {
             self.notices.show(Notice::new(Tone::Warn, text));
         }
         self.set_playing(false);
-        let rerun = &comparison.rerun;
+        let rerun = comparison.rerun();
         self.playground_mut().begin_rerun(rerun.start.clone(), &rerun.run, comparison.pinned_ledger());
     }
 

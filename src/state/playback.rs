@@ -40,10 +40,7 @@ impl AppState {
             PlaybackMsg::Step | PlaybackMsg::Jump if self.is_replaying() => {}
             PlaybackMsg::Step => _ = self.paused().timeline_mut().step(),
             PlaybackMsg::Jump => _ = self.playground_mut().timeline_mut().step(),
-            PlaybackMsg::StepBack => {
-                let step = self.timeline().step_count().saturating_sub(1);
-                self.paused().seek_step(step);
-            }
+            PlaybackMsg::StepBack => self.paused().step_back(),
             PlaybackMsg::SeekStep(step) => self.paused().seek_step(step),
             PlaybackMsg::Seek(time) => self.paused().seek(time),
             PlaybackMsg::Reset => self.playground_mut().reset(),

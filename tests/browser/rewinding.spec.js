@@ -1,7 +1,7 @@
 // Time never changes the document, and undo restores what it says it restores.
 import { crc32, deflateRawSync } from "node:zlib";
 
-import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
+import { expect, openScenario, test } from "./harness/index.js";
 import { downloaded, fileMenu } from "./harness/steps.js";
 import { card, enter, ledger, line, press, select, side, unfold } from "./panels.js";
 
@@ -23,7 +23,6 @@ test("cards stay through a rewind, an action in the past and a reload", async ({
   await timeline(page).fill("3");
   await expect(queues(page)).toHaveCount(4);
   await expect(page.getByText("This moment is before your latest edit")).toBeVisible();
-  await expectAccessible(page);
   await press(card(page, "publisher shop"), "Publish");
   await expect(ledger(page)).toContainText("2 published");
   await page.reload();

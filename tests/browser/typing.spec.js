@@ -35,7 +35,7 @@ test("on a phone, Recreate is in view", async ({ page }) => {
   await page.setViewportSize({ width: 390, height: 844 });
   await openScenario(page, line({ publisher: { count: 1 }, consumers: [] }));
   await expect(ledger(page)).toContainText("1 published");
-  await select(page, "queue jobs");
+  await card(page, "queue jobs").press("Enter");
   await unfold(side(page), "Time and length limits");
   await ttl(page).evaluate((field) => field.scrollIntoView({ block: "end" }));
   await enter(ttl(page), "60000");

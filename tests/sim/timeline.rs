@@ -63,7 +63,9 @@ fn a_route_is_explained_as_the_bindings_stood_then() {
     lab.0.edit(changed.into()).unwrap();
     let journey = lab.timeline().journey(JobNo(1));
     let arrival = journey.iter().find(|event| matches!(event.kind, EventKind::Arrived { .. })).unwrap();
-    let hops = lab.timeline().route_at(arrival).unwrap().hops;
+    let EventKind::Arrived { message, .. } = &arrival.kind else { unreachable!() };
+    let then = lab.timeline().lookback().world_before(arrival.step).unwrap();
+    let hops = then.broker().query_route(message, true).hops;
     let via = Via::Binding { routing_key: "order.#".into(), arguments: Default::default() };
     assert_eq!(hops.into_iter().map(|hop| (hop.via, hop.matched)).collect::<Vec<_>>(), [(via, true)]);
 }

@@ -16,7 +16,11 @@ export function compileSdk(release) {
 /** @param {string} dist */
 export function writeSdk(dist) {
   cpSync(SDK_WASM, join(dist, "sdk/warren.wasm"));
-  write(join(dist, "sdk/warren.js"), bundle("www/sdk/warren.js", { format: "esm", external: ["node:*"] }));
+  // The glue keeps its instance of the wasm in a variable, and www/sdk/instances.js needs several.
+  const [glue, bindings] = [bundle(`${STAGE}/sdk/sdk.js`, { globalName: "glue" }), `./${STAGE}/sdk/bindings.js`];
+  write(bindings, `export function createBindings() {\n${glue}return glue;\n}\n`);
+  const api = bundle("www/sdk/warren.js", { format: "esm", external: ["node:*"], alias: { "#bindings": bindings } });
+  write(join(dist, "sdk/warren.js"), api);
   // So that Node reads warren.js as a module wherever the folder is copied.
   write(join(dist, "sdk/package.json"), '{ "type": "module" }\n');
 }

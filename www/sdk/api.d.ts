@@ -11,6 +11,8 @@ export type Operation = Request;
 export interface Broker {
   /** Every frame that the broker sends in answer. A protocol mistake is answered, not thrown. */
   apply(operation: Operation): Frame[];
+  /** Frees its memory at once. Without this, that happens some time after nothing refers to it. */
+  dispose(): void;
 }
 
 export interface Simulation {
@@ -28,6 +30,8 @@ export interface Simulation {
   recording(): Run;
   /** The same for equal runs, on any machine. */
   digest(): string;
+  /** Frees its memory at once. Without this, that happens some time after nothing refers to it. */
+  dispose(): void;
 }
 
 /** Hears how many states have been searched. */

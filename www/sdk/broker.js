@@ -1,4 +1,5 @@
 // The JavaScript half of `createBroker()`; src/sdk/broker.rs says why it is more than JSON in and out.
+import { disposable } from "./instances.js";
 
 /** Routing keys may all differ, so only this many incoming names are remembered. */
 const MAX_NAMES = 4096;
@@ -86,6 +87,7 @@ function refuseBigInt(key, value) {
 export function wrapBroker(wasm) {
   const sink = new FrameSink();
   const broker = new wasm.Broker(sink);
+  const { get, dispose } = disposable("broker", broker);
   /** @type {Map<string, number>} */
   const ids = new Map();
 
@@ -123,9 +125,11 @@ export function wrapBroker(wasm) {
   return {
     /** @param {object} operation */
     apply(operation) {
+      get();
       sink.frames = [];
       if (!operation || !applyQuickly(operation)) broker.apply(JSON.stringify(operation, refuseBigInt) ?? "null");
       return sink.frames;
     },
+    dispose,
   };
 }

@@ -1,26 +1,8 @@
 // Warren's JavaScript API, for Node and browsers. Each export loads the wasm on first use.
-import init, * as wasm from "#sdk";
-
 import { wrapBroker } from "./broker.js";
+import { disposable, load, loadForObject } from "./instances.js";
 
 /** @import * as Api from "./api.js" */
-
-/** @type {Promise<unknown> | undefined} */
-let loading;
-
-async function readWasm() {
-  const url = new URL("warren.wasm", import.meta.url);
-  if (url.protocol !== "file:") return fetch(url);
-  const { readFile } = await import("node:fs/promises");
-  return readFile(url);
-}
-
-function load() {
-  return (loading ??= init({ module_or_path: readWasm() }).catch((error) => {
-    loading = undefined;
-    throw error;
-  }));
-}
 
 /**
  * The wasm reads JSON, and says what is wrong with it. A missing argument is read as null.
@@ -39,88 +21,88 @@ function text(name, value) {
 
 /** @type {typeof Api.createBroker} */
 export async function createBroker() {
-  await load();
-  return wrapBroker(wasm);
+  return wrapBroker(await loadForObject());
 }
 
 /** @type {typeof Api.createSimulation} */
 export async function createSimulation(scenario) {
-  await load();
-  const simulation = new wasm.Simulation(json(scenario));
+  const wasm = await loadForObject();
+  const { get, dispose } = disposable("simulation", new wasm.Simulation(json(scenario)));
   return {
-    run: (ms) => simulation.run(ms),
-    seek: (ms) => simulation.seek(ms),
-    now: () => simulation.now(),
-    ledger: () => simulation.ledger(),
-    act: (action) => simulation.act(json(action)),
-    replay: (run) => simulation.replay(json(run)),
-    recording: () => simulation.recording(),
-    digest: () => simulation.digest(),
+    run: (ms) => get().run(ms),
+    seek: (ms) => get().seek(ms),
+    now: () => get().now(),
+    ledger: () => get().ledger(),
+    act: (action) => get().act(json(action)),
+    replay: (run) => get().replay(json(run)),
+    recording: () => get().recording(),
+    digest: () => get().digest(),
+    dispose,
   };
 }
 
 /** @type {typeof Api.encodeLink} */
 export async function encodeLink(scenario) {
-  await load();
+  const wasm = await load();
   return wasm.encode_link(json(scenario));
 }
 
 /** @type {typeof Api.decodeLink} */
 export async function decodeLink(link) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.decode_link(text("link", link)));
 }
 
 /** @type {typeof Api.check} */
 export async function check(scenario, bounds = {}, progress = () => {}) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.check(json({ scenario, bounds }), progress));
 }
 
 /** @type {typeof Api.cures} */
 export async function cures(scenario, finding, bounds = {}, progress = () => {}) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.cures(json({ scenario, bounds, finding }), progress));
 }
 
 /** @type {typeof Api.tryCures} */
 export async function tryCures(scenario, finding, bounds = {}, progress = () => {}) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.try_cures(json({ scenario, bounds, finding }), progress));
 }
 
 /** @type {typeof Api.importDefinitions} */
 export async function importDefinitions(definitions, options = {}) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.import_definitions(json({ ...options, text: text("text", definitions) })));
 }
 
 /** @type {typeof Api.exportDefinitions} */
 export async function exportDefinitions(scenario, options = {}) {
-  await load();
+  const wasm = await load();
   return wasm.export_definitions(json({ scenario, options }));
 }
 
 /** @type {typeof Api.exportCode} */
 export async function exportCode(scenario, client) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.export_code(json({ scenario, client })));
 }
 
 /** @type {typeof Api.review} */
 export async function review(scenario) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.review_scenario(json({ scenario })));
 }
 
 /** @type {typeof Api.proveLesson} */
 export async function proveLesson(lesson) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.prove_lesson(json(lesson)));
 }
 
 /** @type {typeof Api.demonstrate} */
 export async function demonstrate(scenario, index) {
-  await load();
+  const wasm = await load();
   return JSON.parse(wasm.demonstrate_finding(json({ scenario, index })));
 }

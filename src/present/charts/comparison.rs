@@ -1,5 +1,6 @@
 //! Sets a pinned result beside the present one, and lists everything in which the two runs differ.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -21,7 +22,8 @@ pub struct Comparison {
     pinned: Pinned,
     /// How the board differs from the pinned design.
     pub changes: Vec<Sentence>,
-    pub rerun: Rerun,
+    board: Rc<Scenario>,
+    rerun: OnceCell<Rerun>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -37,7 +39,11 @@ impl Comparison {
         let renames = pinned.take_names_from(board);
         let renames = renames.iter().map(|(node, to)| say("{name} is now called {name}.", &[&node.name, to]));
         let changes = renames.chain(differences(pinned.design(), board, MOST_CHANGES)).collect();
-        Self { rerun: Rerun::of(&pinned, board), changes, pinned }
+        Self { pinned, changes, board: board.clone(), rerun: OnceCell::new() }
+    }
+
+    pub fn rerun(&self) -> &Rerun {
+        self.rerun.get_or_init(|| Rerun::of(&self.pinned, &self.board))
     }
 
     pub fn pinned_ledger(&self) -> Ledger {
@@ -67,7 +73,7 @@ impl Comparison {
     pub fn notes(&self, timeline: &Timeline) -> Vec<String> {
         let mut notes = Vec::new();
         let edits = counted(self.pinned.run.designs().count() as u64, "edit");
-        if self.rerun.skips_edits {
+        if self.rerun.get().is_some_and(|rerun| rerun.skips_edits) {
             notes.push(format!(
                 "Your changes do not fit the board as it was before the {edits} made during the pinned run. \
                  Run again therefore uses the present board from the start."

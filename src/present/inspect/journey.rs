@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::{Attempt, attempts};
 use crate::broker::Millis;
 use crate::present::narration::{Line, describe_with_fault, without_implied};
-use crate::scenario::Scenario;
 use crate::sim::{Event, EventKind, JobNo, Timeline};
 
 /// A message in a loop has thousands of steps: this many are shown from each end.
@@ -16,6 +15,8 @@ pub struct Journey {
     pub job: JobNo,
     read_to_step: u64,
     has_gap: bool,
+    /// Otherwise some steps were too far back to look up.
+    is_whole: bool,
     events: Vec<Event>,
     /// By the step of each arrival at the broker.
     routes: BTreeMap<u64, Vec<Attempt>>,
@@ -33,8 +34,9 @@ pub struct JourneyStep {
 
 impl Journey {
     pub fn read(timeline: &Timeline, job: JobNo) -> Self {
-        let (read_to_step, events) = (timeline.step_count(), timeline.journey(job));
-        Self { job, read_to_step, has_gap: false, events, routes: BTreeMap::new() }
+        let (read_to_step, trace) = (timeline.step_count(), timeline.lookback().trace(job));
+        let (events, is_whole) = (trace.events, trace.is_whole);
+        Self { job, read_to_step, has_gap: false, is_whole, events, routes: BTreeMap::new() }
     }
 
     /// Adds what has happened since. After a rewind it keeps the steps that now lie ahead.
@@ -54,21 +56,29 @@ impl Journey {
         self.has_gap
     }
 
+    /// What to say under the steps, if some could not be looked up.
+    pub fn caveat(&self) -> Option<&'static str> {
+        (!self.is_whole).then_some("This run is too long to look through at once, so some steps may be missing.")
+    }
+
     pub fn events_up_to(&self, step: u64) -> &[Event] {
         &self.events[..self.events.partition_point(|event| event.step <= step)]
     }
 
-    pub fn steps(&mut self, timeline: &Timeline, scenario: &Scenario) -> Vec<JourneyStep> {
+    pub fn steps(&mut self, timeline: &Timeline) -> Vec<JourneyStep> {
         let mut told = without_implied(self.events.iter().collect());
         let is_cut = told.len() > 2 * STEPS_AT_EACH_END;
         if is_cut {
             told.drain(STEPS_AT_EACH_END..told.len() - STEPS_AT_EACH_END);
         }
+        let mut lookback = timeline.lookback();
         let step = |(index, event): (usize, &Event)| {
             let attempts = match &event.kind {
                 EventKind::Arrived { message, .. } if was_routed(&self.events, event.step) => {
-                    let explain =
-                        || timeline.route_at(event).map(|route| attempts(&route, message, scenario));
+                    let mut explain = || {
+                        let then = lookback.world_before(event.step)?;
+                        Some(attempts(&then.broker().query_route(message, true), message, then.scenario()))
+                    };
                     self.routes.entry(event.step).or_insert_with(|| explain().unwrap_or_default()).clone()
                 }
                 _ => Vec::new(),

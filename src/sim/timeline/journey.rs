@@ -1,51 +1,79 @@
-//! Looks up the past of one job, by replaying whatever the log no longer holds.
+//! Looks up the past, by replaying whatever the log no longer holds.
 
 use super::player::Player;
-use crate::broker::Route;
 use crate::sim::turn::Effects;
-use crate::sim::{Event, EventKind, JobNo, Timeline};
+use crate::sim::{Event, EventKind, JobNo, Timeline, World};
 
-/// A look into the past replays this many steps at most.
-const MOST_REPLAYED_STEPS: u64 = 200_000;
+/// In the units of [`Timeline::work`].
+const MOST_WORK: u64 = 200_000;
+
+/// Replays aside from the playhead, until it has done as much work as one task of a page can afford.
+pub struct Lookback<'a> {
+    timeline: &'a Timeline,
+    effects: Effects,
+    work_left: u64,
+}
+
+/// A job's events up to the playhead.
+pub struct Trace {
+    pub events: Vec<Event>,
+    /// Otherwise events may be missing, as they lie too far from any snapshot and from the log.
+    pub is_whole: bool,
+}
 
 impl Timeline {
-    /// A job's events up to the playhead. It may replay history, so ask only when the job has new events.
-    pub fn journey(&self, job: JobNo) -> Vec<Event> {
-        let is_its = |event: &Event| event.job == Some(job);
-        let logged: Vec<_> = self.log.iter().filter(|event| is_its(event)).cloned().collect();
-        let is_whole = logged.first().is_some_and(|event| matches!(event.kind, EventKind::Committed { .. }));
-        if is_whole || job.0 > self.world().ledger().published {
-            return logged;
-        }
-        // The log's first step may have lost some of its events.
-        let last_step = self.log.front().map_or(self.step_count(), |event| event.step);
-        let mut player = self.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
-        let (mut journey, mut replayed) = (Vec::new(), 0);
-        let mut effects = Effects { records_events: true, ..Effects::default() };
-        while player.world.step_count() < last_step
-            && replayed < MOST_REPLAYED_STEPS
-            && self.step_aside(&mut player, &mut effects)
-        {
-            journey.extend(effects.events.drain(..).filter(is_its));
-            replayed += u64::from(!journey.is_empty());
-            if !journey.is_empty() && player.world.job_table().live.get(job.0).is_none() {
-                break;
-            }
-        }
-        journey.extend(logged.into_iter().filter(|event| event.step > player.world.step_count()));
-        journey
+    pub fn lookback(&self) -> Lookback<'_> {
+        let effects = Effects { records_events: true, ..Effects::default() };
+        Lookback { timeline: self, effects, work_left: MOST_WORK }
     }
 
-    /// For an `Arrived` event: every binding tried, as the topology stood then.
-    pub fn route_at(&self, arrival: &Event) -> Option<Route> {
-        let EventKind::Arrived { message, .. } = &arrival.kind else { return None };
-        let mut player = self.history.snapshot(|snapshot| snapshot.world.step_count() < arrival.step).clone();
-        let effects = &mut Effects::default();
-        while player.world.step_count() + 1 < arrival.step && self.step_aside(&mut player, effects) {}
-        Some(player.world.broker().query_route(message, true))
+    pub fn journey(&self, job: JobNo) -> Vec<Event> {
+        self.lookback().trace(job).events
     }
 
     pub(super) fn step_aside(&self, player: &mut Player, effects: &mut Effects) -> bool {
         player.peek(&self.moves).is_some_and(|next| player.take(next, effects).is_ok())
+    }
+}
+
+impl Lookback<'_> {
+    pub fn trace(&mut self, job: JobNo) -> Trace {
+        let (timeline, is_its) = (self.timeline, |event: &Event| event.job == Some(job));
+        let logged: Vec<_> = timeline.log.iter().filter(|event| is_its(event)).cloned().collect();
+        let is_logged = logged.first().is_some_and(|event| matches!(event.kind, EventKind::Committed { .. }));
+        if is_logged || job.0 > timeline.world().ledger().published {
+            return Trace { events: logged, is_whole: true };
+        }
+        // The log's first step may have lost some of its events.
+        let last_step = timeline.log.front().map_or(timeline.step_count(), |event| event.step);
+        let mut player = timeline.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
+        let (mut events, mut is_whole) = (Vec::new(), true);
+        while player.world.step_count() < last_step {
+            if !self.step(&mut player) {
+                is_whole = false;
+                break;
+            }
+            events.extend(self.effects.events.drain(..).filter(is_its));
+            if !events.is_empty() && player.world.job_table().live.get(job.0).is_none() {
+                break;
+            }
+        }
+        events.extend(logged.into_iter().filter(|event| event.step > player.world.step_count()));
+        Trace { events, is_whole }
+    }
+
+    /// The world in which this step was taken, unless that is out of reach.
+    pub fn world_before(&mut self, step: u64) -> Option<World> {
+        let mut player = self.timeline.history.snapshot(|snapshot| snapshot.world.step_count() < step).clone();
+        while player.world.step_count() + 1 < step {
+            self.step(&mut player).then_some(())?;
+        }
+        Some(player.world)
+    }
+
+    fn step(&mut self, player: &mut Player) -> bool {
+        let has_stepped = self.work_left > 0 && self.timeline.step_aside(player, &mut self.effects);
+        self.work_left = self.work_left.saturating_sub(1 + self.effects.events.len() as u64);
+        has_stepped
     }
 }

@@ -41,7 +41,7 @@ pub fn message(state: &AppState, job: JobNo, kept: &KeptJourney) -> El {
     let copy = |fate: &FateWords| {
         el("li", "row").child(span("clip", &fate.queue)).child(fate_tag(fate).class("push"))
     };
-    let steps = journey.steps(timeline, &state.scenario());
+    let steps = journey.steps(timeline);
     panel
         .maybe((fates.len() > 1).then(|| el("ul", "listing").children(fates.iter().map(copy))))
         .child(el("h3", "").text("Body"))
@@ -50,6 +50,7 @@ pub fn message(state: &AppState, job: JobNo, kept: &KeptJourney) -> El {
         .child(properties(&message))
         .child(el("h3", "").text("What happened to it"))
         .child(el("ol", "journey").children(steps.iter().flat_map(|step| journey_step(state, step))))
+        .maybe(journey.caveat().map(|caveat| el("p", "help").text(caveat)))
 }
 
 fn journey_step(state: &AppState, step: &JourneyStep) -> impl Iterator<Item = El> + use<> {

@@ -63,13 +63,14 @@ fn publishing(state: &AppState, publisher: &Publisher, sheet: &Sheet, rows: &[Ro
     };
     let saved = Message {
         exchange: publisher.exchange.clone(),
-        routing_key: example_key(&publisher.routing_key),
+        routing_key: publisher.routing_key.clone(),
         properties: publisher.properties.clone(),
         ..Message::default()
     };
-    let leads_to = destination(state, state.probe.as_deref().unwrap_or(&saved));
+    let typed = state.probe.as_deref().unwrap_or(&saved);
+    let leads_to = destination(state, &Message { routing_key: example_key(&typed.routing_key), ..typed.clone() });
     let on_draft = move |key: Option<String>| {
-        probe(key.map(|key| Message { routing_key: example_key(&key.into()), ..saved.clone() }));
+        probe(key.map(|key| Message { routing_key: key.into(), ..saved.clone() }));
     };
     let key = sheet.setting(&rows[at], sheet.field(&rows[at]).on_draft(on_draft)).child(leads_to);
     list(vec![sheet.rows(&rows[..at]), key.into(), sheet.rows(&rows[at + 1..])])

@@ -90,6 +90,15 @@ impl Playground {
         self.begin_seek(Goal::Step(step));
     }
 
+    /// Counts from where an earlier step back is still heading, as the playhead is then far behind that.
+    pub fn step_back(&mut self) {
+        let step = match self.task {
+            Some(Task { goal: Goal::Step(step) | Goal::Moment(Moment { step, .. }), .. }) => step,
+            _ => self.timeline.step_count(),
+        };
+        self.seek_step(step.saturating_sub(1));
+    }
+
     fn begin_seek(&mut self, goal: Goal) {
         if !self.is_renaming() {
             let goal = self.timeline.set_out(goal);
