@@ -11,6 +11,9 @@ use crate::sim::{Activity, Run, Setback};
 
 /// Small enough for the page to look at its clock between slices.
 const SLICE: u64 = 1000;
+/// The names under which these are stored with the open document, as JSON.
+const PINNED: &str = "pinned";
+const PENDING: &str = "pending";
 
 /// How the replay of a recorded run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +31,9 @@ pub struct PanelsState {
     comparison: RefCell<Option<(Rc<Scenario>, Rc<Comparison>)>>,
     /// Goes up with each pin and unpin.
     pub pins: u32,
+    /// The serial of the document that the pin and the pending text belong to.
+    document: u32,
+    stored_pins: u32,
     /// `None` while a recorded run is being replayed, and before the first.
     pub replay_end: Option<ReplayEnd>,
     is_replaying_run: bool,
@@ -134,16 +140,36 @@ impl AppState {
         }
     }
 
-    /// The pin and the pending settings belong to the document that is being closed.
+    /// The pin and the pending settings belong to the board that is being closed.
     pub(super) fn leave_panels(&mut self) {
         self.pin(None);
         self.panels.will_play = false;
-        self.typing.leave_document();
+        self.typing.leave_board();
+    }
+
+    /// Takes the pin and the pending text from a document that has just opened, or else stores what has changed.
+    fn store_panels(&mut self) {
+        if std::mem::replace(&mut self.panels.document, self.keeping.serial()) != self.keeping.serial() {
+            let pinned = self.keeping.attachment(PINNED).and_then(|text| serde_json::from_str(text).ok());
+            let pending = self.keeping.attachment(PENDING).and_then(|text| serde_json::from_str(text).ok());
+            self.pin(pinned.filter(Pinned::is_valid));
+            self.panels.stored_pins = self.panels.pins;
+            self.typing.restore(pending.unwrap_or_default());
+        }
+        if std::mem::replace(&mut self.panels.stored_pins, self.panels.pins) != self.panels.pins {
+            let pinned = self.panels.pinned.as_ref();
+            self.keeping.attach(PINNED, pinned.and_then(|pinned| serde_json::to_string(pinned).ok()));
+        }
+        if let Some(pending) = self.typing.take_changes() {
+            self.keeping
+                .attach(PENDING, serde_json::to_string(&pending).ok().filter(|_| !pending.is_empty()));
+        }
     }
 
     /// Follows every message, as a message of any area may edit the board or begin a replay.
     pub(super) fn settle_panels(&mut self) {
         self.typing.follow(self.scenario());
+        self.store_panels();
         let activity = self.playground.progress().map(|progress| progress.activity);
         if activity != Some(Activity::Replay) && std::mem::take(&mut self.panels.is_replaying_run) {
             self.panels.replay_end = Some(ReplayEnd::Cancelled);

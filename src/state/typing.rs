@@ -55,6 +55,7 @@ pub struct Typing {
     pending: Vec<Pending>,
     /// The board that the pending settings were last checked against.
     board: Rc<Scenario>,
+    has_changed: bool,
 }
 
 #[derive(Clone)]
@@ -96,21 +97,25 @@ impl Typing {
         }
     }
 
-    /// What should come back after a reload.
-    pub(super) fn lasting(&self) -> Vec<Pending> {
+    /// What should come back after a reload, if that may have changed since the last call.
+    pub(super) fn take_changes(&mut self) -> Option<Vec<Pending>> {
         let lasts = |pending: &&Pending| pending.is_work() && !matches!(pending.place, Place::Passing(_));
-        self.pending.iter().filter(lasts).cloned().collect()
+        std::mem::take(&mut self.has_changed).then(|| self.pending.iter().filter(lasts).cloned().collect())
     }
 
+    /// Takes what was stored with a document in place of what belonged to the last one.
     pub(super) fn restore(&mut self, stored: Vec<Pending>) {
+        self.pending.retain(|pending| matches!(pending.place, Place::Passing(_)));
         for mut pending in stored {
             pending.refusal.get_or_insert_with(|| NOT_ENTERED.to_string().into());
             self.keep(pending);
         }
+        self.has_changed = false;
     }
 
-    /// Pending settings belong to one document.
-    pub(super) fn leave_document(&mut self) {
+    /// Pending settings belong to one board.
+    pub(super) fn leave_board(&mut self) {
+        self.has_changed = true;
         self.pending.retain(|pending| !matches!(pending.place, Place::Setting(..)));
     }
 
@@ -120,6 +125,7 @@ impl Typing {
         if Rc::ptr_eq(&before, &board) || self.pending.is_empty() {
             return;
         }
+        self.has_changed = true;
         let mut scratch = Scenario::clone(&board);
         self.pending.retain_mut(|pending| {
             let is_work = pending.is_work();
@@ -139,6 +145,7 @@ impl Typing {
     }
 
     fn take(&mut self, place: &Place) -> Option<Pending> {
+        self.has_changed = true;
         self.pending.extract_if(.., |pending| pending.place == *place).next()
     }
 }

@@ -9,19 +9,19 @@ const sdk = new URL("../../dist/sdk/warren.js", import.meta.url);
 /** Runs a loop in a process of its own, and gives the most memory that the process had, in MB. */
 function peakOf(body) {
   const script = `import { createBroker, createSimulation } from "${sdk}";
-    const large = "x".repeat(500_000);
-    for (let seed = 0; seed < 150; seed++) { ${body} }
+    const large = "x".repeat(60_000);
+    for (let seed = 0; seed < 40; seed++) { ${body} }
     console.log(process.resourceUsage().maxRSS / 1000);`;
   return Number(execFileSync(process.execPath, ["--input-type=module", "--eval", script]));
 }
 
-// Each turn leaves 30 MB of messages behind, so together they are more than one wasm memory can hold.
+// Each turn leaves 30 MB of messages behind, which would come to 1,200 MB.
 test("a loop of simulations that never yields leaves no memory behind", () => {
-  const peak = peakOf(`const publishers = [{ name: "p", routing_key: "q", body: "{{n}}" + large, count: 60, every_ms: 1 }];
+  const peak = peakOf(`const publishers = [{ name: "p", routing_key: "q", body: "{{n}}" + large, count: 500, every_ms: 1 }];
     const simulation = await createSimulation({ warren: 1, seed, queues: [{ name: "q" }], publishers });
     simulation.run(1000);
-    if (simulation.ledger().waiting !== 60) throw new Error("the messages are missing");`);
-  assert.ok(peak < 2000, `${peak} MB`);
+    if (simulation.ledger().waiting !== 500) throw new Error("the messages are missing");`);
+  assert.ok(peak < 700, `${peak} MB`);
 });
 
 test("nor does a loop of brokers", () => {
@@ -29,8 +29,8 @@ test("nor does a loop of brokers", () => {
     broker.apply({ op: "connection.open", conn: "c" });
     broker.apply({ op: "channel.open", ...on });
     broker.apply({ op: "queue.declare", ...on, queue: "q", durable: true });
-    for (let n = 0; n < 60; n++) broker.apply({ op: "basic.publish", ...on, routing_key: "q", body: large });`);
-  assert.ok(peak < 2000, `${peak} MB`);
+    for (let n = 0; n < 500; n++) broker.apply({ op: "basic.publish", ...on, routing_key: "q", body: large });`);
+  assert.ok(peak < 700, `${peak} MB`);
 });
 
 test("simulations that are still in use live on beside any number of later ones", async () => {

@@ -58,7 +58,8 @@ impl Journey {
 
     /// What to say under the steps, if some could not be looked up.
     pub fn caveat(&self) -> Option<&'static str> {
-        (!self.is_whole).then_some("This run is too long to look through at once, so some steps may be missing.")
+        (!self.is_whole)
+            .then_some("This run is too long to look through at once, so some steps may be missing.")
     }
 
     pub fn events_up_to(&self, step: u64) -> &[Event] {

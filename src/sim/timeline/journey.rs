@@ -46,7 +46,8 @@ impl Lookback<'_> {
         }
         // The log's first step may have lost some of its events.
         let last_step = timeline.log.front().map_or(timeline.step_count(), |event| event.step);
-        let mut player = timeline.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
+        let mut player =
+            timeline.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
         let (mut events, mut is_whole) = (Vec::new(), true);
         while player.world.step_count() < last_step {
             if !self.step(&mut player) {
@@ -64,7 +65,8 @@ impl Lookback<'_> {
 
     /// The world in which this step was taken, unless that is out of reach.
     pub fn world_before(&mut self, step: u64) -> Option<World> {
-        let mut player = self.timeline.history.snapshot(|snapshot| snapshot.world.step_count() < step).clone();
+        let mut player =
+            self.timeline.history.snapshot(|snapshot| snapshot.world.step_count() < step).clone();
         while player.world.step_count() + 1 < step {
             self.step(&mut player).then_some(())?;
         }

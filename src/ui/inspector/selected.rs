@@ -68,7 +68,8 @@ fn publishing(state: &AppState, publisher: &Publisher, sheet: &Sheet, rows: &[Ro
         ..Message::default()
     };
     let typed = state.probe.as_deref().unwrap_or(&saved);
-    let leads_to = destination(state, &Message { routing_key: example_key(&typed.routing_key), ..typed.clone() });
+    let leads_to =
+        destination(state, &Message { routing_key: example_key(&typed.routing_key), ..typed.clone() });
     let on_draft = move |key: Option<String>| {
         probe(key.map(|key| Message { routing_key: key.into(), ..saved.clone() }));
     };
