@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["www/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tools/**", "*.js"], languageOptions: { globals: globals.node } },
+  { files: ["tools/**", "www/node/**", "*.js"], languageOptions: { globals: globals.node } },
   // These run in Node and hand functions to a browser.
   { files: ["tests/**", "benches/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -6,6 +6,8 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::arch::wasm32::memory_size;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 
@@ -16,6 +18,14 @@ struct Heap(WasmDynamicTalc);
 
 #[global_allocator]
 static HEAP: Heap = Heap(new_wasm_dynamic_allocator());
+
+static BYTES_IN_USE: AtomicUsize = AtomicUsize::new(0);
+
+/// What has been allocated and not freed. The memory itself never shrinks.
+#[cfg(feature = "sdk")]
+pub fn bytes_in_use() -> u64 {
+    BYTES_IN_USE.load(Relaxed) as u64
+}
 
 impl Heap {
     #[cold]
@@ -35,6 +45,7 @@ impl Heap {
 unsafe impl GlobalAlloc for Heap {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES_IN_USE.fetch_add(layout.size(), Relaxed);
         let pages = memory_size::<0>();
         let block = unsafe { self.0.alloc(layout) };
         if memory_size::<0>() != pages {
@@ -45,11 +56,13 @@ unsafe impl GlobalAlloc for Heap {
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        BYTES_IN_USE.fetch_sub(layout.size(), Relaxed);
         unsafe { self.0.dealloc(block, layout) }
     }
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        BYTES_IN_USE.fetch_add(new_size.wrapping_sub(layout.size()), Relaxed);
         unsafe { self.0.realloc(block, layout, new_size) }
     }
 }

@@ -2,6 +2,8 @@
 
 pub mod broker;
 
+pub mod amqp;
+
 pub mod scenario;
 
 pub mod sim;
@@ -11,6 +13,8 @@ pub mod check;
 pub mod lesson;
 
 pub mod convert;
+
+pub mod serve;
 
 pub mod calls;
 

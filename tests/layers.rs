@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: &str = "broker scenario sim check lesson convert calls present state ui sdk";
+const LAYERS: &str = "broker amqp scenario sim check lesson convert serve calls present state ui sdk";
 const UI_LAYERS: &str = "browser worker store widgets narration ledger cards transport charts board inspector table \
     checker code import share files lessons embed startup app";
 
@@ -37,13 +37,18 @@ fn layers_before(end: &str) -> impl Iterator<Item = PathBuf> {
 /// The modules of `parent` that a file names, such as `sim` in `crate::sim::World` or `crate::{sim, check}`.
 fn imports(file: &Path, parent: &Path, prefix: &str) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap();
-    let depth = file.strip_prefix(parent).unwrap().components().count() - usize::from(file.ends_with("mod.rs"));
+    let depth =
+        file.strip_prefix(parent).unwrap().components().count() - usize::from(file.ends_with("mod.rs"));
     let mut names = Vec::new();
     for prefix in [prefix.to_owned(), "super::".repeat(depth)] {
         for (at, _) in text.match_indices(&prefix) {
             let rest = &text[at + prefix.len()..];
-            let paths = rest.strip_prefix('{').map_or(vec![rest], |group| group.split(';').next().unwrap().split(',').collect());
-            let first_word = |path: &str| path.trim_start().chars().take_while(|it| it.is_alphanumeric() || *it == '_').collect();
+            let paths = rest
+                .strip_prefix('{')
+                .map_or(vec![rest], |group| group.split(';').next().unwrap().split(',').collect());
+            let first_word = |path: &str| {
+                path.trim_start().chars().take_while(|it| it.is_alphanumeric() || *it == '_').collect()
+            };
             names.extend(paths.into_iter().map(first_word));
         }
     }
@@ -55,7 +60,8 @@ fn upward_imports(parent: &Path, prefix: &str, order: &str) -> Vec<String> {
     let mut found = Vec::new();
     for folder in entries(parent).filter(|path| path.is_dir() && !path.ends_with("bin")) {
         let rank = order.iter().position(|layer| folder.ends_with(layer));
-        let later = &order[rank.unwrap_or_else(|| panic!("{} has no place in the order", folder.display())) + 1..];
+        let later =
+            &order[rank.unwrap_or_else(|| panic!("{} has no place in the order", folder.display())) + 1..];
         for file in sources(&folder) {
             let upward = imports(&file, parent, prefix).into_iter().filter(|name| later.contains(&&**name));
             found.extend(upward.map(|name| format!("{} imports {name}", file.display())));

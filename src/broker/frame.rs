@@ -97,6 +97,16 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub fn message(&self) -> Option<&Rc<Message>> {
+        match self {
+            Self::BasicDeliver { delivery, .. } | Self::BasicGetOk { delivery, .. } => {
+                Some(&delivery.message)
+            }
+            Self::BasicReturn { message, .. } => Some(message),
+            _ => None,
+        }
+    }
+
     /// Whether it answers a method that can be sent with `no-wait`.
     pub fn can_be_waived(&self) -> bool {
         matches!(
@@ -130,6 +140,8 @@ pub struct Delivery {
     pub queue: Name,
     #[serde(skip)]
     pub copy: CopyId,
+    #[serde(skip)]
+    pub needs_ack: bool,
 }
 
 /// Why the broker closed a channel or connection, in RabbitMQ's words.

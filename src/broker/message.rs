@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::value::table_bytes;
-use super::{FieldValue, Table};
+use super::{FieldValue, Payload, Table};
 
 /// About what a [`Message`] itself takes in memory.
 const MESSAGE_BYTES: u64 = 160;
@@ -110,7 +110,7 @@ pub struct Message {
     pub exchange: Name,
     pub routing_key: Name,
     pub properties: Properties,
-    pub body: Name,
+    pub body: Payload,
     #[serde(skip)]
     pub label: Label,
 }

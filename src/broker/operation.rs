@@ -158,7 +158,7 @@ pub enum Method {
 
 impl Method {
     /// The specification's class id and method id.
-    pub(super) fn ids(&self) -> (u16, u16) {
+    pub fn ids(&self) -> (u16, u16) {
         match self {
             Self::ChannelOpen => (20, 10),
             Self::ChannelFlow { .. } => (20, 20),

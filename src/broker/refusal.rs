@@ -38,6 +38,10 @@ impl Code {
         Close { reply_code, reply_text: text.into(), class_id, method_id }
     }
 
+    pub fn number(self) -> u16 {
+        self.number_and_name().0
+    }
+
     fn number_and_name(self) -> (u16, &'static str) {
         match self {
             Self::AccessRefused => (403, "ACCESS_REFUSED"),

@@ -276,3 +276,17 @@ impl Policy {
         Operation::PolicyClear { name: self.label() }
     }
 }
+
+impl From<ExchangeDeclare> for Exchange {
+    fn from(declare: ExchangeDeclare) -> Self {
+        let ExchangeDeclare { exchange: name, kind, durable, auto_delete, internal, arguments, .. } = declare;
+        Self { name, kind, durable, auto_delete, internal, arguments, ..Self::default() }
+    }
+}
+
+impl From<QueueDeclare> for Queue {
+    fn from(declare: QueueDeclare) -> Self {
+        let QueueDeclare { queue: name, durable, auto_delete, exclusive, arguments, .. } = declare;
+        Self { name, durable, auto_delete, exclusive, arguments, ..Self::default() }
+    }
+}

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
 use crate::broker::json::{Request, Session};
-use crate::broker::{Frame, Label, Message, Method, Name, Operation, Properties, Reply};
+use crate::broker::{Frame, Label, Message, Method, Name, Operation, Payload, Properties, Reply};
 
 /// Routing keys may all differ, so only this many outgoing names are remembered.
 const MAX_NAMES: usize = 4096;
@@ -42,6 +42,10 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn json(this: &FrameSink, frame: &str);
+
+    /// The body of the frame that was built last is these bytes.
+    #[wasm_bindgen(method)]
+    fn bytes(this: &FrameSink, body: &[u8]);
 }
 
 #[wasm_bindgen]
@@ -62,8 +66,12 @@ impl Broker {
         Self { session: Session::default(), names: Vec::new(), last_properties: Default::default(), sender }
     }
 
-    pub fn apply(&mut self, operation: &str) -> Result<(), JsError> {
-        let request = Request::from_json(operation).map_err(|cause| JsError::new(&cause))?;
+    /// `bytes` are the body of a publish, which JSON cannot carry.
+    pub fn apply(&mut self, operation: &str, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
+        let mut request = Request::from_json(operation).map_err(|cause| JsError::new(&cause))?;
+        if let (Request::BasicPublish { body, .. }, Some(bytes)) = (&mut request, bytes) {
+            *body = Payload::Bytes(bytes.into());
+        }
         self.sender.send(self.session.apply(request)?);
         Ok(())
     }
@@ -153,7 +161,7 @@ impl Sender {
                         exchange,
                         routing_key,
                         properties,
-                        body,
+                        if let Payload::Text(text) = body { text } else { "" },
                     );
                 }
                 Reply::BasicAck { delivery_tag, multiple } => {
@@ -161,6 +169,9 @@ impl Sender {
                     self.sink.confirm(conn, frame.ch, *delivery_tag as f64, *multiple);
                 }
                 _ => self.sink.json(&to_json(frame)),
+            }
+            if let Some(Payload::Bytes(bytes)) = frame.reply.message().map(|message| &message.body) {
+                self.sink.bytes(bytes);
             }
         }
     }

@@ -9,6 +9,8 @@ mod code;
 mod definitions;
 mod lessons;
 mod links;
+#[cfg(target_arch = "wasm32")]
+mod serve;
 mod simulation;
 
 use js_sys::Function;

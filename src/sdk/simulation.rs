@@ -8,16 +8,25 @@ use wasm_bindgen::prelude::*;
 use super::to_js;
 use crate::broker::Millis;
 use crate::scenario::{Problem, Scenario, limits, read_json};
-use crate::sim::{Run, Timeline};
+use crate::sim::{Action, Run, Timeline};
 
 #[wasm_bindgen]
 pub struct Simulation(Timeline);
 
-fn milliseconds(value: &JsValue) -> Result<u64, Problem> {
+pub fn milliseconds(value: &JsValue) -> Result<u64, Problem> {
     let ms = value.as_f64().filter(|ms| (0.0..=limits::TIME_MS as f64).contains(ms));
     let refusal =
         || Problem::new("ms", format!("must be a number of milliseconds from 0 to {}", limits::TIME_MS));
     Ok(ms.ok_or_else(refusal)?.round() as u64)
+}
+
+/// A caller may give a job's number as a number.
+pub fn read_action(json: &str) -> Result<Action, Problem> {
+    let mut action: Value = read_json(json).map_err(Problem::unplaced)?;
+    if let Some(number) = action.get_mut("job").filter(|job| job.is_number()) {
+        *number = number.to_string().into();
+    }
+    read_json(&action.to_string()).map_err(Problem::unplaced)
 }
 
 #[wasm_bindgen]
@@ -52,12 +61,7 @@ impl Simulation {
     }
 
     pub fn act(&mut self, action: Option<String>) -> Result<(), JsError> {
-        let mut action: Value = read_json(action.as_deref().unwrap_or("null")).map_err(Problem::unplaced)?;
-        if let Some(number) = action.get_mut("job").filter(|job| job.is_number()) {
-            *number = number.to_string().into();
-        }
-        let action = read_json(&action.to_string()).map_err(Problem::unplaced)?;
-        Ok(self.0.act(action)?)
+        Ok(self.0.act(read_action(action.as_deref().unwrap_or("null"))?)?)
     }
 
     pub fn replay(&mut self, run: Option<String>) -> Result<(), JsError> {

@@ -21,7 +21,20 @@ fn unknown_target(action: &Action, kind: &str) -> Problem {
 
 /// After an error the world is half changed and must be dropped.
 pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    let outside = net.host.outside.named(&action.target);
+    let is_for_a_client = action.action == Verb::Crash
+        || matches!(
+            action.action.fault().and_then(FaultKind::target_kind),
+            Some(NodeKind::Publisher | NodeKind::Consumer)
+        );
     match action.action {
+        Verb::ConsumerHang | Verb::WorkFails if !outside.is_empty() => {
+            refuse(action, "is a real program, so only its connection can be cut")
+        }
+        _ if is_for_a_client && !outside.is_empty() => {
+            outside.into_iter().for_each(|id| net.cut_outside(id));
+            Ok(())
+        }
         Verb::ReplicaUp => {
             let id = queue_id(net, action)?;
             if net.host.disks()[id].replicas_down.is_empty() {
@@ -84,7 +97,9 @@ fn restart(net: &mut Network, action: &Action) -> Result<(), Problem> {
 }
 
 fn act_on_queue(net: &mut Network, action: &Action) -> Result<(), Problem> {
-    queue_id(net, action)?;
+    if net.host.broker().query_queue(&action.target).is_none() {
+        queue_id(net, action)?;
+    }
     if net.host.is_down() {
         return refuse(action, "is down with the broker");
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::JobNo;
+use super::{JobNo, News};
 use crate::broker::{self, Close, Message, Millis, Name};
 use crate::scenario::{FaultKind, NodeId};
 
@@ -118,6 +118,11 @@ pub enum EventKind {
         queue: Name,
     },
     Edited,
+    /// A real program did or met something that is not about one message.
+    Outside {
+        client: Name,
+        news: News,
+    },
     /// An edit deleted the queue or exchange and declared it again.
     Recreated {
         node: NodeId,

@@ -15,6 +15,7 @@ mod search;
 mod ledger;
 mod load;
 mod net;
+mod outside;
 mod rng;
 mod rules;
 mod run;
@@ -32,11 +33,12 @@ pub use event::{Casualty, Event, EventKind, Failure, Settlement};
 
 pub use ledger::{Count, JobNo, JobState, Ledger, Moved};
 pub use load::Stop;
+pub use outside::{ConnectionView, Ending, News, Output, OutsideId, OutsideStep};
 pub use rules::{FIRST_RULES_HEARTBEAT_MS, Rules};
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
 pub use search::{ClientProbe, Incoming};
 pub use timeline::{
-    Activity, Change, Edit, EditError, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
+    Activity, Change, Edit, EditError, Live, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
     Timeline, same_design,
 };
 pub use turn::{Effects, Undone};

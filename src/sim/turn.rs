@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ledger::jobs::Jobs;
-use super::{Actor, Casualty, Event, EventKind, JobNo, JobState, Rules, Stop};
+use super::{Actor, Casualty, Event, EventKind, JobNo, JobState, Output, OutsideId, Rules, Stop};
 use crate::broker::{BYTES_PER_EFFORT, Message, Millis, Name, Outbox, Reply};
 use crate::scenario::{FaultKind, Scenario};
 
@@ -61,6 +61,12 @@ pub struct Effects {
     pub(super) step: u64,
     pub(super) at: Millis,
     pub(super) recount: Vec<(JobNo, Option<Name>)>,
+    /// What the step leaves for the sockets of outside clients.
+    pub(super) output: Vec<(OutsideId, Output)>,
+    /// The outside client whose method is being carried out.
+    pub(super) outside_sender: Option<OutsideId>,
+    /// A queue that an outside client declared has no simulated disk, and stores at once.
+    pub(super) stores_without_disk: Vec<Name>,
     pub(super) admin_reply: Option<Reply>,
     pub(super) outbox: Scratch,
 }
@@ -80,6 +86,7 @@ impl Effects {
         self.events.clear();
         self.touched.clear();
         self.undone.clear();
+        self.output.clear();
         (self.fault, self.step, self.at, self.work) = (None, step, at, 0);
     }
 
@@ -89,8 +96,8 @@ impl Effects {
         }
     }
 
-    pub(super) fn note_reading(&mut self, text: &str) {
-        self.work += text.len() as u64 / BYTES_PER_EFFORT;
+    pub(super) fn note_reading(&mut self, bytes: usize) {
+        self.work += bytes as u64 / BYTES_PER_EFFORT;
     }
 
     pub(super) fn touch(&mut self, actor: Actor) {

@@ -10,9 +10,10 @@ use super::faults::{self, Schedule};
 use super::ledger::jobs::Jobs;
 use super::load::{Load, MAX_HELD_BYTES, STEP_WORK};
 use super::net::{Host, Network};
+use super::outside::{Outside, OutsideId, OutsideStep};
 use super::turn::{Clock, Due, Effects, Mode, Turn};
 use super::{Action, Actor, Choice, EventKind, Ledger, Rules, Run, Stop, WorldStep, act, change};
-use crate::broker::{BYTES_PER_EFFORT, Broker, Millis, Name};
+use crate::broker::{BYTES_PER_EFFORT, Broker, Millis, Name, Site, Storage};
 use crate::scenario::{NodeId, Problem, Scenario};
 
 /// Cheap to clone, whatever it holds.
@@ -46,13 +47,23 @@ impl World {
         Self::starting(scenario, mode, Rules::default())
     }
 
+    /// A world that outside clients may join.
+    pub(super) fn live(scenario: Rc<Scenario>, storage: Storage, site: Site) -> Self {
+        let host = Host::new(Broker::new(storage).at(site), Outside::new(&scenario.policies));
+        Self::around(host, scenario, Mode::Play, Rules::default())
+    }
+
     fn starting(scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
+        Self::around(Host::new(Broker::new(Storage::Deferred), Outside::default()), scenario, mode, rules)
+    }
+
+    fn around(host: Host, scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
         let mut world = Self {
             scenario: Rc::new(Scenario { seed: scenario.seed, ..Scenario::default() }),
             mode,
             rules,
             clock: Clock::default(),
-            host: Host::default(),
+            host,
             clients: Clients::default(),
             jobs: Jobs::default(),
             schedule: Rc::new(Schedule::new(scenario.seed)),
@@ -189,6 +200,14 @@ impl World {
         act::act(&mut self.network(effects), action)?;
         self.end_step(effects);
         Ok(())
+    }
+
+    /// Takes one step.
+    pub(super) fn step_outside(&mut self, id: OutsideId, step: OutsideStep, effects: &mut Effects) {
+        self.load.try_again(&self.scenario);
+        self.begin_step(effects);
+        self.network(effects).step_outside(id, step);
+        self.end_step(effects);
     }
 
     /// The changes in `new` that RabbitMQ would refuse, each with its reply.

@@ -44,7 +44,7 @@ impl Lab {
                 Reply::BasicDeliver { delivery, .. } | Reply::BasicGetOk { delivery, .. } => {
                     format!(
                         "gets {}{}",
-                        delivery.message.body,
+                        delivery.message.body.text(),
                         if delivery.redelivered { " again" } else { "" }
                     )
                 }
@@ -130,7 +130,7 @@ impl Lab {
         self.broker
             .query_ready(queue, usize::MAX)
             .iter()
-            .map(|queued| queued.message.body.to_string())
+            .map(|queued| queued.message.body.text().into_owned())
             .collect()
     }
 

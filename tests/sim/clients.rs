@@ -23,7 +23,7 @@ fn bursts_keep_their_gap_and_fill_in_counters_and_choices() {
     lab.finish();
     let jobs = lab.world().jobs(Count::Done, 100);
     assert_eq!(
-        (&*jobs[0].message.body, jobs[0].message.properties.message_id.as_deref()),
+        (&*jobs[0].message.body.text(), jobs[0].message.properties.message_id.as_deref()),
         ("job 40", Some("shop-40"))
     );
     let keys: std::collections::BTreeSet<_> = jobs.iter().map(|job| &*job.message.routing_key).collect();

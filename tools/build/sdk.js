@@ -21,6 +21,7 @@ export function writeSdk(dist) {
   write(bindings, `export function createBindings() {\n${glue}return glue;\n}\n`);
   const api = bundle("www/sdk/warren.js", { format: "esm", external: ["node:*"], alias: { "#bindings": bindings } });
   write(join(dist, "sdk/warren.js"), api);
+  write(join(dist, "sdk/node.js"), bundle("www/node/index.js", { format: "esm", external: ["node:*"] }));
   // So that Node reads warren.js as a module wherever the folder is copied.
   write(join(dist, "sdk/package.json"), '{ "type": "module" }\n');
 }

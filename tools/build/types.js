@@ -24,5 +24,7 @@ export async function generateTypes() {
 /** @param {string} dist */
 export function writeTypes(dist) {
   cpSync(TYPES, dist, { recursive: true });
-  write(join(dist, "sdk/warren.d.ts"), readFileSync("www/sdk/api.d.ts", "utf8").replace(/"#(\w+)"/g, '"./$1.js"'));
+  for (const [name, source] of Object.entries({ warren: "www/sdk/api.d.ts", node: "www/node/api.d.ts" })) {
+    write(join(dist, `sdk/${name}.d.ts`), readFileSync(source, "utf8").replace(/"#(\w+)"/g, '"./$1.js"'));
+  }
 }

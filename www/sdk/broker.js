@@ -52,6 +52,11 @@ class FrameSink {
   json(frame) {
     this.frames.push(JSON.parse(frame));
   }
+
+  /** @param {Uint8Array} body A view of the wasm's memory. */
+  bytes(body) {
+    this.frames.at(-1).body = body.slice();
+  }
 }
 
 /** @type {(value: unknown) => boolean} */
@@ -122,12 +127,18 @@ export function wrapBroker(wasm) {
     return plain && hasOnlyAckFields(operation) && broker.ack(idOf(conn), ch, tag, multiple);
   }
 
+  /** @param {any} operation */
+  function applyAsJson(operation) {
+    const bytes = operation?.body instanceof Uint8Array ? operation.body : undefined;
+    broker.apply(JSON.stringify(bytes ? { ...operation, body: "" } : operation, refuseBigInt) ?? "null", bytes);
+  }
+
   return {
     /** @param {object} operation */
     apply(operation) {
       get();
       sink.frames = [];
-      if (!operation || !applyQuickly(operation)) broker.apply(JSON.stringify(operation, refuseBigInt) ?? "null");
+      if (!operation || !applyQuickly(operation)) applyAsJson(operation);
       return sink.frames;
     },
     dispose,

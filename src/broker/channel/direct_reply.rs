@@ -68,7 +68,8 @@ impl Broker {
             Event::Delivered { copy: copy(), queue: queue(), conn, delivery_tag, redelivered },
             Event::Removed { copy: copy(), queue: queue(), cause: Removal::AutoAcked },
         ]);
-        let delivery = Delivery { delivery_tag, redelivered, message, queue: queue(), copy: copy() };
+        let delivery =
+            Delivery { delivery_tag, redelivered, message, queue: queue(), copy: copy(), needs_ack: false };
         self.context.send(id, Reply::BasicDeliver { consumer_tag, delivery });
     }
 }

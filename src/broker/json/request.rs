@@ -5,7 +5,8 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use crate::broker::{
-    Bind, Consume, ExchangeDeclare, Label, Message, Method, Name, Operation, Properties, QueueDeclare, Table,
+    Bind, Consume, ExchangeDeclare, Label, Message, Method, Name, Operation, Payload, Properties,
+    QueueDeclare, Table,
 };
 
 /// Declares each operation once: its name, its fields, and what the broker is given.
@@ -105,7 +106,7 @@ requests! {
     } or nowait => Method::BasicConsume(Consume { queue, consumer_tag, no_ack, exclusive, arguments });
     "basic.cancel" BasicCancel { consumer_tag: Name } or nowait => Method::BasicCancel { consumer_tag };
     "basic.publish" BasicPublish {
-        exchange: Name, routing_key: Name, mandatory: bool, immediate: bool, properties: Properties, body: Name
+        exchange: Name, routing_key: Name, mandatory: bool, immediate: bool, properties: Properties, body: Payload
     } => match immediate {
         true => Method::BasicPublishImmediate,
         false => Method::BasicPublish {

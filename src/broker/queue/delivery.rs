@@ -64,7 +64,7 @@ impl Queue {
             delivery_tag,
             redelivered,
         });
-        let delivery = Delivery { delivery_tag, redelivered, message, queue, copy };
+        let delivery = Delivery { delivery_tag, redelivered, message, queue, copy, needs_ack: !no_ack };
         let reply = match &consumer {
             Some((_, tag)) => Reply::BasicDeliver { consumer_tag: tag.clone(), delivery },
             None => Reply::BasicGetOk { message_count: self.ready.len(), delivery },

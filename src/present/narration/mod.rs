@@ -5,6 +5,7 @@ mod errors;
 mod implied;
 mod losses;
 mod narrator;
+mod outside;
 mod publishing;
 mod story;
 mod trail;

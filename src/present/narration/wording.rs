@@ -1,5 +1,6 @@
 //! One sentence for each event, read on its own.
 
+use super::outside;
 use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause, Unsimulated};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
@@ -85,6 +86,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::Resumed { .. } | EventKind::BrokerUp | EventKind::ReplicaUp { .. } => (Good, "recovered"),
         EventKind::Recreated { .. } => (Warn, "recreated"),
         EventKind::Edited => (Detail, "edited"),
+        EventKind::Outside { news, .. } => outside::classify(news),
     }
 }
 
@@ -180,6 +182,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         ReplicaUp { queue } => by("A replica of {name} is back.", queue),
         Recreated { node } => say("{name} was deleted and declared again.", &[&node.name]),
         Edited => say("The board was edited.", &[]),
+        Outside { client, news } => outside::sentence(client, news),
     }
 }
 

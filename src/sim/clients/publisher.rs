@@ -46,7 +46,7 @@ impl Recipe {
         let routing_key = render(&self.routing_key);
         let mut properties = self.settings.properties.clone();
         properties.message_id = self.message_id.as_ref().map(&mut render);
-        let body = render(&self.body);
+        let body = render(&self.body).into();
         properties.correlation_id = self.correlation_id.as_ref().map(&mut render);
         Message {
             exchange: self.settings.exchange.clone(),

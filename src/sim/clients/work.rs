@@ -34,9 +34,8 @@ pub fn longest_ms(settings: &Consumer, message: &Message) -> u64 {
 pub fn dots_ms(settings: &Consumer, message: &Message) -> u64 {
     match settings.work_per_dot_ms {
         0 => 0,
-        per_dot_ms => {
-            per_dot_ms.saturating_mul(message.body.bytes().filter(|byte| *byte == b'.').count() as u64)
-        }
+        per_dot_ms => per_dot_ms
+            .saturating_mul(message.body.as_bytes().iter().filter(|byte| **byte == b'.').count() as u64),
     }
 }
 
@@ -44,7 +43,7 @@ pub fn is_poison(settings: &Consumer, message: &Message) -> bool {
     settings
         .fail_matching
         .as_deref()
-        .is_some_and(|poison| !poison.is_empty() && message.body.contains(poison))
+        .is_some_and(|poison| !poison.is_empty() && message.body.text().contains(poison))
 }
 
 /// Makes one attempt, and says whether it failed.
@@ -57,7 +56,7 @@ pub fn fails(
 ) -> bool {
     let now = turn.clock.now;
     if settings.fail_matching.is_some() || settings.work_per_dot_ms > 0 {
-        turn.effects.note_reading(&held.delivery.message.body);
+        turn.effects.note_reading(held.delivery.message.body.len());
     }
     let early = settings.fail_first_attempts > 0 && {
         let leg = turn.jobs.change_leg(&held.delivery.copy, 0, turn.effects);
@@ -186,14 +185,14 @@ fn forwarded(settings: &Consumer, taken: &Message) -> Option<Message> {
             reply_to,
             ..Default::default()
         },
-        body: forward.body.as_ref().map_or(&taken.body, |body| &body.0).clone(),
+        body: forward.body.as_ref().map_or_else(|| taken.body.clone(), |body| body.0.clone().into()),
         ..Default::default()
     })
 }
 
 fn reply(settings: &Consumer, taken: &Message) -> Option<Message> {
     Some(Message {
-        body: settings.reply.as_ref()?.0.clone(),
+        body: settings.reply.as_ref()?.0.clone().into(),
         routing_key: taken.properties.reply_to.clone()?,
         properties: Properties {
             correlation_id: taken.properties.correlation_id.clone(),

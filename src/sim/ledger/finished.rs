@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::job::Job;
-use crate::sim::Count;
 use crate::sim::fifo::Fifo;
+use crate::sim::{Count, JobNo};
 
 /// For each count. The very latest job is kept whatever its size.
 const MOST_JOBS: usize = 500;
@@ -33,6 +33,12 @@ impl Finished {
                     list.bytes -= list.jobs.pop().map_or(0, |oldest| oldest.bytes());
                 }
             }
+        }
+    }
+
+    pub fn forget(&mut self, no: JobNo) {
+        for list in Rc::make_mut(&mut self.0) {
+            list.bytes -= list.jobs.remove(|job| job.no() == no).map_or(0, |job| job.bytes());
         }
     }
 

@@ -22,8 +22,8 @@ pub enum Moved {
 pub struct Job {
     /// Such as `shop-2`.
     pub id: Name,
-    /// The client that began it.
-    pub origin: ClientId,
+    /// The simulated client that began it. `None` for an outside client.
+    pub origin: Option<ClientId>,
     pub message: Rc<Message>,
     /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
     pub upstream: u32,
@@ -39,7 +39,7 @@ pub struct Job {
     /// A body with no counter or choice in it is shared with the scenario instead.
     pub(super) owns_body: bool,
     /// The memory of its other texts, and of what the broker makes of `CC` and `BCC`.
-    other_bytes: u32,
+    pub(super) other_bytes: u32,
     /// Sorted by queue. Until the job is routed, one leg with no queue.
     pub legs: SmallVec<[Leg; 1]>,
     /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
@@ -88,7 +88,7 @@ impl Leg {
 
 impl Job {
     /// It has one copy, in the client that made it.
-    pub(super) fn new(id: Name, origin: ClientId, message: Rc<Message>) -> Self {
+    pub(super) fn new(id: Name, origin: Option<ClientId>, message: Rc<Message>) -> Self {
         let is_own = |text: &&Name| Rc::strong_count(text) == 1;
         let properties = &message.properties;
         let texts = [&message.routing_key]
@@ -101,7 +101,7 @@ impl Job {
         Self {
             other_bytes: (id.len() + texts.filter(is_own).map(|text| text.len()).sum::<usize>() + key_bytes)
                 as u32,
-            owns_body: is_own(&&message.body),
+            owns_body: message.body.is_unshared(),
             id,
             origin,
             message,

@@ -10,6 +10,7 @@ use imbl::OrdSet;
 use super::dropped::{Dropped, Purpose};
 use super::finished::Finished;
 use super::job::{Job, LEG_BYTES, Leg, Moved};
+use super::resends::ByMessageId;
 use crate::broker::{CopyId, Message, Name, Ordered};
 use crate::sim::turn::{Effects, Undone};
 use crate::sim::{ClientId, EventKind, JobNo, JobState, Ledger};
@@ -31,6 +32,7 @@ pub struct Jobs {
     pub recorded_ids: OrdSet<(Name, Name)>,
     pub finished: Finished,
     pub dropped: Dropped,
+    pub(super) by_message_id: ByMessageId,
     /// The job that was last seen going round and round, its queue, and how often it has been delivered.
     pub looping: Option<(JobNo, Name, u32)>,
     /// Estimates of the memory that all jobs so far have taken, and have given back.
@@ -47,6 +49,10 @@ impl Jobs {
 
     /// Begins a job, with one copy in the client that made it.
     pub fn commit(&mut self, id: Name, origin: ClientId, message: Rc<Message>) {
+        self.begin(id, Some(origin), message);
+    }
+
+    pub(super) fn begin(&mut self, id: Name, origin: Option<ClientId>, message: Rc<Message>) {
         let no = self.next_no();
         self.ledger.published += 1;
         self.ledger.waiting += 1;
@@ -64,7 +70,7 @@ impl Jobs {
     /// A job made from another may share its body, and keep that alive after the other has gone.
     pub fn share_body(&mut self, no: JobNo, source: JobNo) {
         let (body, source) = (&self.get(no).message.body, self.get(source));
-        if source.owns_body && Rc::ptr_eq(body, &source.message.body) {
+        if source.owns_body && body.shares_memory_with(&source.message.body) {
             self.bytes_taken += body.len() as u64;
             self.get_mut(no).owns_body = true;
         }
@@ -99,8 +105,8 @@ impl Jobs {
         let job = self.live.get_mut(no.0).expect("a job with a copy is live");
         if !std::mem::replace(&mut job.confirmed, true) {
             self.ledger.confirmed += 1;
-            if job.dropped {
-                self.dropped.confirm(job.origin);
+            if let Some(origin) = job.origin.filter(|_| job.dropped) {
+                self.dropped.confirm(origin);
             }
         }
     }
@@ -108,8 +114,10 @@ impl Jobs {
     /// The broker found no route for the job, and told nobody.
     pub fn note_drop(&mut self, no: JobNo, purpose: Purpose) {
         let job = self.live.get_mut(no.0).expect("a job with a copy is live");
-        if !std::mem::replace(&mut job.dropped, true) {
-            self.dropped.add(job.origin, purpose, &job.message);
+        if !std::mem::replace(&mut job.dropped, true)
+            && let Some(origin) = job.origin
+        {
+            self.dropped.add(origin, purpose, &job.message);
         }
     }
 
@@ -256,6 +264,7 @@ impl Jobs {
     fn retire(&mut self, no: JobNo, keeps_finished: bool) {
         let Some(job) = self.live.remove(no.0) else { return };
         self.bytes_freed += job.bytes();
+        self.by_message_id.remember(&job);
         if keeps_finished {
             self.finished.keep(job);
         }

@@ -5,6 +5,7 @@ pub mod dropped;
 mod finished;
 pub mod job;
 pub mod jobs;
+mod resends;
 
 pub use counts::{Count, JobNo, JobState, Ledger};
 pub use job::Moved;

@@ -15,9 +15,10 @@ use rustc_hash::FxHashMap;
 
 use super::clients::Clients;
 use super::clients::client::Client;
+use super::outside::Outside;
 use super::turn::{Due, Turn};
 use super::{ClientId, WorldStep};
-use crate::broker::{Broker, Method, Millis, Name, Storage};
+use crate::broker::{Broker, Method, Millis, Name};
 
 /// The broker, with its disks and the connections that it has accepted. Only a [`Network`] changes it.
 #[derive(Clone, Debug)]
@@ -32,14 +33,16 @@ pub struct Host {
     /// Under the first rules only: the topology with the placeholders that `broker` then lacks.
     whole_topology: Option<Rc<Broker>>,
     disks: Disks,
+    pub outside: Outside,
     /// The client behind each connection that the broker believes in.
     connections: Rc<FxHashMap<Name, ClientId>>,
 }
 
-impl Default for Host {
-    fn default() -> Self {
+impl Host {
+    pub fn new(broker: Broker, outside: Outside) -> Self {
         Self {
-            broker: Broker::new(Storage::Deferred),
+            broker,
+            outside,
             back: None,
             needs_declaring: true,
             owned: Rc::default(),
@@ -48,9 +51,7 @@ impl Default for Host {
             connections: Rc::default(),
         }
     }
-}
 
-impl Host {
     pub fn broker(&self) -> &Broker {
         &self.broker
     }
@@ -81,7 +82,11 @@ impl Host {
     }
 
     pub fn client_name(&self, conn: &str, clients: &Clients) -> Name {
-        self.client_of(conn).map(|id| clients[id].line.name.clone()).unwrap_or_default()
+        match self.client_of(conn) {
+            Some(id) => clients[id].line.name.clone(),
+            None if self.outside.id_of(conn).is_some() => conn.into(),
+            None => Name::default(),
+        }
     }
 
     pub fn offer(&self, offer: &mut impl FnMut(Due, WorldStep)) {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Network;
 use super::line::{Down, Packet, Up};
 use crate::broker::{
-    Close, CopyId, DeadLetter, Event, Frame, Method, Name, Operation, Outbox, Removal, Reply, Timer,
-    Unsimulated,
+    Close, CopyId, DeadLetter, Event, Frame, Malformed, Method, Name, Operation, Outbox, Removal, Reply,
+    Timer, Unsimulated,
 };
 use crate::sim::ledger::dropped::Purpose;
 use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement, Stop};
@@ -19,26 +19,31 @@ impl Network<'_> {
         self.ask_about(operation, None);
     }
 
-    /// `published` is the job that the operation publishes.
+    /// The broker refuses a simulated client only on a channel or connection that it has just closed, and then it
+    /// does nothing.
     fn ask_about(&mut self, operation: Operation, published: Option<JobNo>) {
+        _ = self.try_ask(operation, published);
+    }
+
+    /// `published` is the job that the operation publishes.
+    pub fn try_ask(&mut self, operation: Operation, published: Option<JobNo>) -> Result<(), Malformed> {
         if self.turn.mode.keeps_time() && self.host.broker.query_now() < self.turn.clock.now {
             self.advance_broker_clock();
         }
-        self.apply(operation, published);
+        self.apply(operation, published)
     }
 
     pub fn advance_broker_clock(&mut self) {
         let ms = self.turn.clock.now.since(self.host.broker.query_now());
-        self.apply(Operation::ClockAdvance { ms }, None);
+        _ = self.apply(Operation::ClockAdvance { ms }, None);
     }
 
-    fn apply(&mut self, operation: Operation, published: Option<JobNo>) {
+    fn apply(&mut self, operation: Operation, published: Option<JobNo>) -> Result<(), Malformed> {
         self.turn.effects.touch(Actor::World);
-        // Refused only for a channel or connection that the broker has just closed, and then it does nothing.
-        _ = self.host.broker.apply(operation, &mut self.turn.effects.outbox.0);
+        let outcome = self.host.broker.apply(operation, &mut self.turn.effects.outbox.0);
         let Outbox { events, frames, rewritten, .. } = &self.turn.effects.outbox.0;
         if events.is_empty() && frames.is_empty() && rewritten.is_empty() {
-            return;
+            return outcome;
         }
         let mut outbox = std::mem::take(&mut self.turn.effects.outbox.0);
         let truths = match self.host.whole_topology {
@@ -61,6 +66,10 @@ impl Network<'_> {
         }
         outbox.frames.drain(..).for_each(|frame| self.carry(frame, published));
         self.turn.effects.outbox.0 = outbox;
+        while let Some(queue) = self.turn.effects.stores_without_disk.pop() {
+            self.apply(Operation::Store { queue }, None)?;
+        }
+        outcome
     }
 
     pub fn send_method(&mut self, conn: &Name, method: Method) {
@@ -173,6 +182,7 @@ impl Network<'_> {
         }
         self.reset_disks();
         self.ask(operation);
+        self.end_all_outside();
         self.host.connections = Rc::default();
         self.open_admin();
         self.host.back = Some(self.turn.clock.after(down_ms));
@@ -199,12 +209,17 @@ impl Network<'_> {
                 self.turn.jobs.change_leg(copy, 0, self.turn.effects).discarded = true
             }
             Event::Removed { copy, cause, .. } => {
+                if let (Removal::Acked, Some(id)) = (cause, self.turn.effects.outside_sender) {
+                    self.note_outside_ack(id, copy);
+                }
                 self.turn.jobs.change_leg(copy, -1, self.turn.effects).discarded |= is_as_configured(*cause);
             }
             Event::StoreWanted { queue, .. } => {
                 if let Some(id) = self.host.disks.id(queue) {
                     let due = self.turn.clock.after(self.turn.scenario.store_ms);
                     self.open_disk(id).stores.push(due);
+                } else {
+                    self.turn.effects.stores_without_disk.push(queue.clone());
                 }
             }
             Event::Requeued { copy, queue, .. } => {
@@ -212,6 +227,7 @@ impl Network<'_> {
             }
             Event::QueueDeleted { queue, .. } => {
                 self.host.needs_declaring = true;
+                self.host.outside.board_version += 1;
                 if let Some(id) = self.host.disks.id(queue) {
                     self.open_disk(id).replicas_down.clear();
                 }
@@ -227,7 +243,7 @@ impl Network<'_> {
     /// A consumer sends nothing but forwards and replies.
     fn purpose_of(&self, job: JobNo) -> Purpose {
         let job = self.turn.jobs.get(job);
-        let is_reply = self.clients[job.origin].as_consumer().is_some_and(|consumer| {
+        let is_reply = job.origin.and_then(|id| self.clients[id].as_consumer()).is_some_and(|consumer| {
             let forward = consumer.settings.forward.as_ref();
             let address = (&job.message.exchange, &job.message.routing_key);
             consumer.settings.reply.is_some()
@@ -246,7 +262,10 @@ impl Network<'_> {
     /// Puts a frame on its client's wire, or into the void if that connection is dead.
     fn carry(&mut self, frame: Frame, published: Option<JobNo>) {
         let Some(id) = self.host.client_of(&frame.conn) else {
-            return self.turn.effects.admin_reply = Some(frame.reply);
+            return match self.host.outside.id_of(&frame.conn) {
+                Some(id) => self.carry_outside(id, frame, published),
+                None => self.turn.effects.admin_reply = Some(frame.reply),
+            };
         };
         let (client, turn) = self.open(id);
         let line = &mut client.line;

@@ -3,6 +3,7 @@
 mod agenda;
 mod history;
 mod journey;
+mod live;
 mod looks;
 mod player;
 mod playground;
@@ -20,6 +21,7 @@ use crate::sim::turn::Effects;
 use crate::sim::{Action, Event, Move, MoveKind, World};
 use history::History;
 pub use history::{Mark, MarkKind};
+pub use live::Live;
 pub use looks::same_design;
 use player::Player;
 pub use playground::{Activity, Change, Edit, Playground, Progress, Setback};

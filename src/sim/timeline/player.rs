@@ -3,7 +3,7 @@
 use super::agenda::Agenda;
 use crate::broker::Millis;
 use crate::sim::turn::Effects;
-use crate::sim::{Actor, Move, MoveKind, World};
+use crate::sim::{Actor, Move, MoveKind, OutsideId, OutsideStep, World};
 
 /// A place in a run, from which it can be played on.
 #[derive(Clone, Debug)]
@@ -85,6 +85,14 @@ impl Player {
         }
         self.adopt(world);
         Ok(())
+    }
+
+    /// Unlike other moves it cannot fail, so it needs no copy of the world and no new agenda.
+    pub fn take_outside(&mut self, id: OutsideId, step: OutsideStep, effects: &mut Effects) {
+        self.world.step_outside(id, step, effects);
+        effects.touched.iter().for_each(|actor| self.agenda.refresh(&self.world, *actor));
+        self.moves_made += 1;
+        self.note(u8::MAX, Actor::World);
     }
 
     /// Goes on from a world in which one more move has been made.

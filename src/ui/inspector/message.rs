@@ -72,7 +72,7 @@ fn fate_tag(fate: &FateWords) -> El {
 }
 
 fn body(message: &Message) -> El {
-    let BodyText { text, note } = BodyText::of(&message.body);
+    let BodyText { text, note } = BodyText::of(&message.body.text());
     el("pre", "body").text(&text).maybe(note.map(|note| span("dim", &note)))
 }
 

@@ -1,0 +1,3 @@
+mod lab;
+mod recorded;
+mod serving;
