@@ -7,7 +7,7 @@ use super::keeping::{Document, Kind};
 use super::lesson::Place;
 use super::opening::{Content, Reading};
 use super::{AppState, LessonSource, Msg, Outcome, PageOption, PlaybackMsg, first_visit};
-use crate::scenario::{Problem, excerpt, read_json};
+use crate::scenario::{Problem, excerpt, read_json, without_bom};
 use crate::sim::{Action, Ledger, Run};
 
 pub const VERSION: u64 = 1;
@@ -105,7 +105,7 @@ fn reading_of(request: &Value) -> Result<Reading, String> {
     if let Some(draft) = field("draft") {
         Document::read(Kind::Draft, &draft).map(Content::Document).map(Reading::Ready).map_err(unplaced)
     } else if let Some(lesson) = field("lesson") {
-        match lesson.trim_start().starts_with('{') {
+        match without_bom(&lesson).trim_start().starts_with('{') {
             true => Content::lesson(lesson, field("progress")).map(Reading::Ready),
             false => Ok(Reading::BuiltIn(lesson)),
         }

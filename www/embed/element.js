@@ -3,7 +3,7 @@
 const script = /** @type {HTMLScriptElement | null} */ (
   document.currentScript ?? document.querySelector('script[src$="embed.js"]')
 );
-/** Each option, and what is in force without its attribute. */
+/** Each option, and what is in force without its attribute. @type {Record<string, string>} */
 const OPTIONS = { mode: "edit", panels: "all", theme: "auto", autoplay: "true", speed: "1", full: "true" };
 const SOURCES = ["lesson", "link", "src"];
 /** Warren's page says that it is loading before its load event, so this only allows for a late message. */
@@ -75,11 +75,12 @@ class WarrenPlayground extends HTMLElement {
     if (name === "site") {
       this.#stop("The playground has been given another site.");
       this.#start();
-    } else if (name === "autoplay" || SOURCES.includes(name)) {
+    } else if (SOURCES.includes(name)) {
       this.#loadOwn();
     } else {
-      // The reader keeps their work.
-      this.#announce(() => this.#send("setOptions", { options: this.#options() }));
+      const change = () => this.#send("setOptions", { options: this.#options([name]) });
+      // The reader keeps their work, but for an option that matters only as something opens.
+      this.#announce(name === "autoplay" ? () => change().then(() => this.#sendOwn()) : change);
     }
   }
 
@@ -179,11 +180,12 @@ class WarrenPlayground extends HTMLElement {
     this.#command("setOptions", { options: { theme } }).catch(() => {});
   }
 
-  #options() {
-    const options = Object.entries(OPTIONS).map(([name, usual]) => [name, this.getAttribute(name) ?? usual]);
-    this.#theme = this.#wantedTheme();
+  /** @param {string[]} names */
+  #options(names) {
+    const options = Object.fromEntries(names.map((name) => [name, this.getAttribute(name) ?? OPTIONS[name]]));
+    if (names.includes("theme")) options.theme = this.#theme = this.#wantedTheme();
     this.#followTheme();
-    return { ...Object.fromEntries(options), theme: this.#theme };
+    return options;
   }
 
   /** What the attributes or the content say to open. */
@@ -205,7 +207,12 @@ class WarrenPlayground extends HTMLElement {
   }
 
   #loadOwn() {
-    this.#announce(async () => this.#send("load", { ...(await this.#source()), options: this.#options() }));
+    this.#announce(() => this.#sendOwn());
+  }
+
+  async #sendOwn() {
+    const set = Object.keys(OPTIONS).filter((name) => name === "theme" || this.hasAttribute(name));
+    return this.#send("load", { ...(await this.#source()), options: this.#options(set) });
   }
 
   /** @param {() => Promise<unknown>} job It runs in its turn. Its failure has been sent as an error event. */

@@ -22,7 +22,8 @@ function crashed(detail) {
 }
 
 async function start() {
-  Object.assign(window, { warrenLoader: { ask, call, crashed, download, downloadAsPng, readChosen, readText } });
+  const files = { download, downloadAsPng, isOneFile: () => isOneFile, readChosen, readText };
+  Object.assign(window, { warrenLoader: { ask, call, crashed, ...files } });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {

@@ -18,6 +18,9 @@ pub use tab::TabMemory;
 
 use super::{AppState, Effect, LessonSource, NoticeId};
 
+/// The serial of the blank board that stands there until something opens, which is nobody's work.
+const PLACEHOLDER: u32 = 0;
+
 /// Where a document came from, which decides when it is first saved.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -90,9 +93,10 @@ pub struct Keeping {
     serials: u32,
     /// Goes up at each change, so that a timer can tell whether it was the last to be set.
     changes: u32,
-    /// The counts of changes for which a save was last asked for, and last tried.
+    /// The count of changes for which a save was last asked for.
     changes_scheduled: u32,
-    changes_tried: u32,
+    /// The serial of the last document that was noted as opened.
+    noted: u32,
     /// Why the last save failed, and the notice that says so.
     failure: Option<(Obstacle, NoticeId)>,
     /// Goes up whenever the list of saved documents may have changed.
@@ -221,8 +225,7 @@ impl AppState {
             }
             self.switch_document(document);
         } else {
-            // The blank board that stands there until something opens is nobody's work.
-            keeping.open = keeping.new_kept(document, Origin::Fresh);
+            keeping.open = Kept { serial: PLACEHOLDER, ..keeping.new_kept(document, Origin::Fresh) };
         }
     }
 

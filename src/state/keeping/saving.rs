@@ -63,7 +63,7 @@ impl Keeping {
             self.all().filter(|kept| kept.is_unsaved).filter_map(|kept| kept.write(library)).collect();
         let just_saved =
             written.iter().find(|it| it.serial == self.open.serial).and_then(|it| it.key.as_ref());
-        if let Some(key) = just_saved.or(self.key()).filter(|_| self.changes_tried != self.changes) {
+        if let Some(key) = just_saved.or(self.key().filter(|_| self.noted != self.serial())) {
             library.note_opened(key);
         }
         KeepingMsg::Saved(written)
@@ -122,7 +122,7 @@ impl AppState {
 
     fn hear_saved(&mut self, written: Vec<Written>) {
         self.keeping.library_revision += 1;
-        self.keeping.changes_tried = self.keeping.changes;
+        self.keeping.noted = self.keeping.serial();
         let obstacle = written.iter().find_map(|it| it.obstacle);
         for Written { serial, key, obstacle } in written {
             let Keeping { open, set_aside, .. } = &mut self.keeping;

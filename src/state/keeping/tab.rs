@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachments, Document, Key, Kind, Origin, Storage};
+use super::{Attachments, Document, Key, Kind, Origin, PLACEHOLDER, Storage};
 use crate::state::AppState;
 
 /// It holds the open document's key, a space, and the end of the address's fragment.
@@ -29,6 +29,10 @@ impl<S: Storage> TabMemory<S> {
     /// A lesson leaves the note of the open document alone, so that Back returns to it.
     pub fn remember(&self, state: &AppState) {
         let (keeping, fragment) = (&state.keeping, state.opening.fragment());
+        // The page has yet to read what the tab remembers.
+        if keeping.serial() == PLACEHOLDER && keeping.changes() == 0 {
+            return;
+        }
         if keeping.document().is_some() {
             _ = self.0.set(OPEN, &format!("{} {}", keeping.key().map_or("", Key::as_str), end_of(fragment)));
         }

@@ -105,6 +105,7 @@ impl AppState {
                 return self.admit(*incoming).map_or_else(Outcome::Invalid, |()| Outcome::Done);
             }
             OpenMsg::Discard => {
+                self.dialog.take_if(|dialog| *dialog == Dialog::Unsaved);
                 if let Some(Err(problem)) = self.opening.waiting.take().map(|incoming| self.admit(*incoming))
                 {
                     return self.refuse(problem.to_string());

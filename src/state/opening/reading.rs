@@ -100,7 +100,13 @@ pub fn is_meant_to_open(pasted: &str) -> bool {
 /// A lesson's id in `#lesson=ID`, whatever an app has encoded or appended.
 fn lesson_id(link: &str) -> Option<String> {
     let is_in_id = |letter: &char| letter.is_ascii_alphanumeric() || "-_".contains(*letter);
-    Some(Link::unescaped(link).split_once("#lesson=")?.1.chars().take_while(is_in_id).collect())
+    let id_in = |word: &str| {
+        Some(Link::unescaped(word).split_once("#lesson=")?.1.chars().take_while(is_in_id).collect())
+    };
+    link.split_whitespace()
+        .flat_map(|word| word.split("%20"))
+        .filter(|word| word.contains("lesson"))
+        .find_map(id_in)
 }
 
 pub fn fragment_of_lesson(id: &str) -> String {

@@ -17,6 +17,9 @@ extern "C" {
     fn read_text(path: &str) -> Promise;
     #[wasm_bindgen(js_name = readChosen)]
     fn read_chosen(file: &File) -> Promise;
+    /// Whether this is warren.html, which has the site's files inside it.
+    #[wasm_bindgen(js_name = isOneFile)]
+    pub fn is_one_file() -> bool;
     pub fn download(name: &str, mime: &str, bytes: &[u8]);
     /// Draws an SVG picture at this size and downloads it as a PNG.
     #[wasm_bindgen(js_name = downloadAsPng)]
@@ -60,11 +63,6 @@ pub fn listen_first(kind: &'static str, handle: impl FnMut(&Event) + 'static) {
 pub fn host() -> Option<Window> {
     let window = gloo::utils::window();
     window.parent().ok().flatten().filter(|parent| *parent != window)
-}
-
-/// Whether this is warren.html, which has the site's files inside it.
-pub fn is_one_file() -> bool {
-    gloo::utils::document().query_selector("script[data-path]").is_ok_and(|found| found.is_some())
 }
 
 /// Where this copy of Warren lives, with no query or fragment.

@@ -8,7 +8,7 @@ use yew::virtual_dom::VChild;
 use super::element::may_take_focus;
 use super::{El, Icon, On, button, div, el, focus, icon_button, span};
 use crate::broker::Name;
-use crate::state::{Msg, Notice, NoticeId, Tone};
+use crate::state::{Dialog, Msg, Notice, NoticeId, Tone};
 use crate::ui::store;
 
 const PLAIN_NOTICE_MS: u32 = 6000;
@@ -92,7 +92,9 @@ struct Place {
 fn Notices(place: &Place) -> Html {
     let in_dialog = place.in_dialog;
     let ids = store::use_view(move |state| {
-        let shown = state.notices.iter().filter(|_| state.dialog.is_some() == in_dialog);
+        // That question says what the notice of a failed save says, and has the same button.
+        let is_here = state.dialog.is_some() == in_dialog && state.dialog != Some(Dialog::Unsaved);
+        let shown = state.notices.iter().filter(|_| is_here);
         shown.map(|(id, notice)| (id, fades(notice))).collect::<Vec<_>>()
     });
     use_effect_with(ids.last().copied(), |last| {

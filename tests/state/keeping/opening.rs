@@ -86,6 +86,13 @@ fn only_what_is_meant_for_warren_is_opened_by_pasting() {
 }
 
 #[test]
+fn a_lesson_s_id_ends_where_its_link_does() {
+    for link in ["try x.org/#lesson=ack please", "#lesson=ack%20please", "x.org/%23lesson%3Dack).", "#lesson=ack#?secret=1"] {
+        assert_eq!(Reading::of_link(link), Ok(Reading::BuiltIn("ack".into())), "{link}");
+    }
+}
+
+#[test]
 fn an_option_that_is_refused_names_what_it_takes() {
     assert_eq!(PageOption::parse("speed", " 0.5"), Ok(PageOption::Speed(50)));
     for speed in ["0", "NaN", "1e9", "fast"] {
