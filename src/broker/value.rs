@@ -23,13 +23,14 @@ pub enum FieldValue {
     Text(Name),
     Array(Vec<FieldValue>),
     Table(Table),
-    #[serde(serialize_with = "write_plainly")]
     #[cfg_attr(feature = "schema", schemars(skip))]
     Typed(Typed),
 }
 
-fn write_plainly<S: Serializer>(typed: &Typed, serializer: S) -> Result<S::Ok, S::Error> {
-    typed.plain().serialize(serializer)
+impl Serialize for Typed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.plain().serialize(serializer)
+    }
 }
 
 /// A number with a fraction. The broker only carries and compares it, so it is kept as its bits.
