@@ -27,6 +27,8 @@ pub enum Effect {
         keeps_options: bool,
         is_new_entry: bool,
     },
+    /// Reloads the page to get a newer release, and brings the work along.
+    Reload,
     /// Tells the host page how a lesson stands.
     TellResult(LessonResult),
     Lesson(LessonEffect),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::keeping::{Document, Kind};
+use super::keeping::{Document, Kind, Origin};
 use super::lesson::Place;
 use super::opening::{Content, Reading};
 use super::{AppState, LessonSource, Msg, Outcome, PageOption, PlaybackMsg, first_visit};
@@ -23,6 +23,9 @@ pub enum Command {
 pub struct Load {
     /// The error is shown in the frame too, as that would otherwise stay blank.
     pub reading: Result<Reading, String>,
+    pub origin: Origin,
+    /// The address's fragment, if that names what is loaded.
+    pub fragment: Option<String>,
     pub progress: Option<String>,
     pub place: Option<Box<Place>>,
     pub options: Vec<PageOption>,
@@ -125,10 +128,12 @@ fn reading_of(request: &Value) -> Result<Reading, String> {
 }
 
 impl Load {
-    fn read(request: &Value) -> Result<Self, String> {
+    pub(super) fn read(request: &Value) -> Result<Self, String> {
         let place = text_of(&request["place"]).map(|place| read_json(&place)).transpose();
         Ok(Self {
             reading: reading_of(request),
+            origin: Origin::Fresh,
+            fragment: None,
             progress: text_of(&request["progress"]),
             place: place.map_err(|problem| unplaced(problem.within("place")))?,
             options: options_in(request)?,

@@ -2,6 +2,8 @@
 
 use std::mem::replace;
 
+use serde_json::{Value, json};
+
 use super::{AppState, Mode, Panels, TOP_SPEED, Theme};
 use crate::scenario::excerpt;
 
@@ -38,13 +40,10 @@ impl PageOption {
     }
 }
 
+const MODES: [(&str, Mode); 3] = [("watch", Mode::Watch), ("interact", Mode::Interact), ("edit", Mode::Edit)];
+
 fn mode_named(word: &str) -> Option<Mode> {
-    match word {
-        "watch" => Some(Mode::Watch),
-        "interact" => Some(Mode::Interact),
-        "edit" => Some(Mode::Edit),
-        _ => None,
-    }
+    MODES.into_iter().find_map(|(name, mode)| (name == word).then_some(mode))
 }
 
 /// An attribute with no value is true.
@@ -64,26 +63,47 @@ fn speed_percent(word: &str) -> Option<u32> {
     (1.0..=100_000.0).contains(&percent).then_some(percent.round() as u32)
 }
 
+fn switches(panels: &mut Panels) -> [(&'static str, &mut bool); 7] {
+    let Panels { header, toolbar, inspector, narration, ledger, transport, timeline } = panels;
+    [
+        ("header", header),
+        ("toolbar", toolbar),
+        ("inspector", inspector),
+        ("narration", narration),
+        ("ledger", ledger),
+        ("transport", transport),
+        ("timeline", timeline),
+    ]
+}
+
 fn panels_named(names: &str) -> Option<Panels> {
     let mut panels = Panels::all(false);
     for name in names.split([',', ' ']) {
         match name {
             "" | "none" => {}
             "all" => panels = Panels::all(true),
-            "header" => panels.header = true,
-            "toolbar" => panels.toolbar = true,
-            "inspector" => panels.inspector = true,
-            "narration" => panels.narration = true,
-            "ledger" => panels.ledger = true,
-            "transport" => panels.transport = true,
-            "timeline" => panels.timeline = true,
-            _ => return None,
+            _ => *switches(&mut panels).into_iter().find(|(known, _)| *known == name)?.1 = true,
         }
     }
     Some(panels)
 }
 
 impl AppState {
+    /// Those in force, as a host would write them.
+    pub(super) fn page_options(&self) -> Value {
+        let (mode, mut panels) = (self.lessons.mode_before.unwrap_or(self.options.mode), self.options.panels);
+        let shown: Vec<_> =
+            switches(&mut panels).into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
+        json!({
+            "mode": MODES.into_iter().find_map(|(name, named)| (named == mode).then_some(name)),
+            "panels": shown.join(","),
+            "theme": self.options.theme.name(),
+            "autoplay": self.options.autoplay,
+            "speed": if self.speed_percent == TOP_SPEED { json!("max") } else { json!(f64::from(self.speed_percent) / 100.0) },
+            "full": self.options.offers_full,
+        })
+    }
+
     /// Returns the value that it had.
     pub(super) fn set_option(&mut self, option: PageOption) -> PageOption {
         let options = &mut self.options;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 
 import { dist, expect, expectAccessible, openScenario, test } from "./harness/index.js";
-import { card, downloaded, editSource, pipeline, press } from "./harness/steps.js";
+import { card, downloaded, editSource, fileMenu, ledger, pipeline, press } from "./harness/steps.js";
 
 test("something is painted before the wasm arrives", async ({ page }) => {
   const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
@@ -35,6 +35,76 @@ test("everything fetched later has a hashed name", async ({ page, site }) => {
   await expect(page.getByRole("region", { name: "Lesson" })).toBeVisible();
   expect(files.filter((file) => /worker|lessons/.test(file)).length).toBeGreaterThanOrEqual(4);
   expect(files.filter((file) => !/-\w{12}\.\w+$/.test(file))).toEqual([]);
+});
+
+/** Serves a page from an earlier release, whose files of this kind are gone. */
+async function serveOldPage(page, site, name, times = 1) {
+  const html = readFileSync(join(dist, "index.html"), "utf8");
+  const old = html.replace(new RegExp(`("${name}":")\\w{12}`), "$1000000000000");
+  expect(old).not.toBe(html);
+  let served = 0;
+  await page.route(site.url, (route) =>
+    route.request().isNavigationRequest() && served++ < times ? route.fulfill({ contentType: "text/html", body: old }) : route.continue());
+  return () => served;
+}
+
+const blockStorage = () => {
+  for (const name of ["localStorage", "sessionStorage"]) {
+    Object.defineProperty(window, name, {
+      get() {
+        throw new DOMException("denied", "SecurityError");
+      },
+    });
+  }
+};
+
+const PLACES = {
+  "a tab": async ({ page }) => (await page.goto("./"), page),
+  "a tab that blocks storage": async ({ page }) => (await page.addInitScript(blockStorage), await page.goto("./"), page),
+  "an embed": async ({ page, host, site }) => {
+    const element = '<warren-playground style="height: 680px" speed="2"></warren-playground>';
+    await page.goto(host.put("index.html", `<!doctype html><script src="${site.url}embed.js"></script><body>${element}`));
+    return page.frameLocator("iframe");
+  },
+};
+for (const [place, open] of Object.entries(PLACES)) {
+  test(`after a deploy, ${place} reloads with its board, its run and what was typed`, async ({ page, host, site, problems }) => {
+    problems.allow(/404/);
+    const questions = [];
+    page.on("dialog", (dialog) => (questions.push(dialog.type()), dialog.accept()));
+    await serveOldPage(page, site, "lessons/index.json");
+    const where = await open({ page, host, site });
+    await editSource(where, (scenario) => scenario.queues.push({ name: "mine" }));
+    await card(where, "publisher shop").getByRole("button", { name: "Publish", exact: true }).press("Enter");
+    await fileMenu(where, "Edit source");
+    await where.getByRole("textbox", { name: "Scenario JSON" }).fill("{ half a thought");
+    await press(where, "Close");
+    await press(where, "Lessons");
+    await press(where, "Reload");
+
+    await expect(where.getByRole("dialog")).toHaveCount(0);
+    await expect(card(where, "queue mine")).toBeAttached();
+    await expect(ledger(where)).toContainText("1 published");
+    await fileMenu(where, "Edit source");
+    await expect(where.getByRole("textbox", { name: "Scenario JSON" })).toHaveValue("{ half a thought");
+    await press(where, "Close");
+    await press(where, "Lessons");
+    await expect(where.getByRole("dialog").getByRole("listitem").first()).toBeVisible();
+    expect(questions).toEqual([]);
+  });
+}
+
+test("a cached page of an earlier release reloads by itself, and only once", async ({ page, site, problems }) => {
+  problems.allow(/404/);
+  await serveOldPage(page, site, "page.wasm");
+  await page.goto("./");
+  await expect(card(page, "queue emails")).toBeVisible();
+
+  const served = await serveOldPage(page, site, "page.wasm", Infinity);
+  await page.goto("about:blank");
+  await page.goto("./");
+  await expect(page.getByText("needs a reload")).toBeVisible();
+  expect(served()).toBe(2);
 });
 
 test("a wasm that does not arrive is explained", async ({ page, problems }) => {

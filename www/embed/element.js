@@ -30,6 +30,8 @@ class WarrenPlayground extends HTMLElement {
   /** Gives up on a frame that does not start. @type {number | undefined} */
   #deadline;
   #hasGreeted = false;
+  /** The frame has brought the reader's work through a reload. */
+  #isResumed = false;
   /** The theme that the frame was last told to show. */
   #theme = "";
   /** @type {Map<number, {resolve: (result: unknown) => void, reject: (error: Error) => void}>} */
@@ -247,7 +249,7 @@ class WarrenPlayground extends HTMLElement {
     const { event, detail, result, error } = data;
     const id = event === "ready" ? 0 : data.id;
     if (event === "loading") this.#greet();
-    else if (event === "ready") this.#ready(origin);
+    else if (event === "ready") this.#ready(origin, detail);
     else if (event) this.#emit(event, detail);
     if (event === "resize") this.style.setProperty("--warren-height", `${detail.height}px`);
     if (detail?.fatal) this.#fail(detail.message);
@@ -261,14 +263,15 @@ class WarrenPlayground extends HTMLElement {
     if (this.#origin) {
       this.#fail("The playground was reloaded.");
       this.#queue = this.#answerTo(0).catch(() => {});
-      this.#loadOwn();
+      this.#announce(async () => (this.#isResumed ? this.#send("setOptions") : this.#sendOwn()));
     }
     this.#hasGreeted = true;
     this.#giveUpAfter(PATIENCE_MS, TOO_SLOW);
   }
 
-  /** @param {string} origin */
-  #ready(origin) {
+  /** @param {string} origin @param {{resumed?: boolean}} detail */
+  #ready(origin, { resumed = false }) {
+    this.#isResumed = resumed;
     clearTimeout(this.#deadline);
     this.#origin = /^http/.test(origin) ? origin : "*";
     // It has come after all, when nothing was waiting for it any more.

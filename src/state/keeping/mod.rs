@@ -4,6 +4,7 @@
 
 mod actions;
 mod document;
+mod handover;
 mod library;
 mod saving;
 mod tab;

@@ -15,6 +15,7 @@ pub fn perform(effect: Effect) {
             // A browser that refuses leaves the address as it was, which loses nothing.
             _ = startup::show_address(&fragment, keeps_options, is_new_entry);
         }
+        Effect::Reload => startup::reload(),
         Effect::TellResult(result) => embed::emit_result(result),
         Effect::Lesson(effect) => lessons::perform(effect),
     }

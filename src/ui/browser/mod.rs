@@ -75,3 +75,8 @@ pub fn page_address() -> String {
 pub fn fragment() -> String {
     gloo::utils::window().location().hash().unwrap_or_default()
 }
+
+/// The work that is on its way through a reload, if there is any.
+pub fn handover() -> Option<String> {
+    gloo::utils::history().state().ok()?.as_string()
+}

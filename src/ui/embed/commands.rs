@@ -58,7 +58,8 @@ pub async fn replayed() {
     store::until(|state| !state.is_replaying()).await;
 }
 
-async fn load(mut load: Load) -> Result<(), String> {
+/// It shows its own errors too.
+pub async fn load(mut load: Load) -> Result<(), String> {
     open(&load).await.inspect_err(|cause| _ = send(Notice::error(cause)))?;
     if let Some(place) = load.place.take() {
         send(LessonMsg::Return(place));
@@ -76,5 +77,6 @@ async fn load(mut load: Load) -> Result<(), String> {
 async fn open(load: &Load) -> Result<(), String> {
     send(OpenMsg::Begin);
     let content = content_of(load.reading.clone()?, load.progress.clone()).await?;
-    accepted(send(OpenMsg::Force(Box::new(Incoming { options: load.options.clone(), ..content.into() }))))
+    let (origin, fragment, options) = (load.origin.clone(), load.fragment.clone(), load.options.clone());
+    accepted(send(OpenMsg::Force(Box::new(Incoming { content, origin, fragment, options, notice: None }))))
 }

@@ -52,8 +52,12 @@ fn worth_telling(state: &AppState) -> (u32, bool, Ledger) {
 }
 
 impl Reporter {
-    pub fn ready() -> Self {
-        emit("ready", read(AppState::status));
+    pub fn ready(is_resumed: bool) -> Self {
+        let mut detail = json!(read(AppState::status));
+        if is_resumed {
+            detail["resumed"] = true.into();
+        }
+        emit("ready", detail);
         let mut reporter = Self { told: read(worth_telling), sized_for: 0, height: 0 };
         reporter.tell_size();
         reporter

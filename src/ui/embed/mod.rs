@@ -11,6 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
 use web_sys::{IntersectionObserver, IntersectionObserverEntry, MessageEvent};
 
+pub use commands::load;
 pub use events::{emit_error, emit_result};
 
 use self::events::Reporter;
@@ -20,16 +21,17 @@ use crate::state::Msg;
 use crate::state::host::{HostMsg, VERSION};
 
 /// `opening` opens what the address names. The host hears `ready` once that has ended.
-pub fn start(opening: impl Future<Output = ()> + 'static) {
+/// It says whether it took up the work from before a reload instead, which a host should not load over.
+pub fn start(opening: impl Future<Output = bool> + 'static) {
     if host().is_none() {
-        return spawn_local(opening);
+        return spawn_local(async { _ = opening.await });
     }
     // Each command waits for the one before it, which may be fetching a lesson or replaying a run.
     let mut queue = future_to_promise(async {
-        opening.await;
+        let is_resumed = opening.await;
         commands::replayed().await;
         store::read(|state| state.run_shortfall()).inspect(|cause| emit_error(cause));
-        report_from_now_on();
+        report_from_now_on(is_resumed);
         Ok(JsValue::NULL)
     });
     listen(&window(), "message", move |event| {
@@ -47,8 +49,8 @@ pub fn start(opening: impl Future<Output = ()> + 'static) {
     suspend_off_screen();
 }
 
-fn report_from_now_on() {
-    let reporter = Rc::new(RefCell::new(Reporter::ready()));
+fn report_from_now_on(is_resumed: bool) {
+    let reporter = Rc::new(RefCell::new(Reporter::ready(is_resumed)));
     let on_resize = reporter.clone();
     listen(&window(), "resize", move |_| on_resize.borrow_mut().tell_size());
     store::watch(move || reporter.borrow_mut().tell_changes());

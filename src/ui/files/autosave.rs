@@ -2,12 +2,12 @@
 
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use crate::state::keeping::LibraryAction;
-use crate::ui::browser::listen;
 use crate::ui::browser::storage::{library, tab_memory};
+use crate::ui::browser::{handover, listen};
 use crate::ui::store::{read, send};
 
 const DELAY_MS: u32 = 300;
@@ -26,7 +26,7 @@ pub fn start() {
     // Another tab may have renamed or deleted the open document, or made room for it.
     listen(&window(), "storage", |_| save());
     listen(&window(), "beforeunload", |event| {
-        if !save_all() {
+        if !save_all() && handover().is_none() {
             event.prevent_default();
         }
     });
@@ -56,7 +56,6 @@ pub fn save() {
 }
 
 /// Saves everything, with whatever is being typed, and says whether all work is now safe.
-#[wasm_bindgen(js_name = saveAll)]
 pub fn save_all() -> bool {
     // A field hands over its text as it loses the focus.
     if let Some(field) = document().active_element().filter(|it| it.matches("input, textarea") == Ok(true)) {

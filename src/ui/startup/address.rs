@@ -6,6 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Url, UrlSearchParams};
 use yew::Html;
 
+use super::new_release::take_handover;
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
 use crate::state::{Effect, Msg, Notice, PageOption, first_visit};
 use crate::ui::browser::storage::{library, tab_memory};
@@ -22,10 +23,18 @@ fn is_framed() -> bool {
     read(|state| state.options.framed)
 }
 
-/// Opens what the address names, now and whenever it changes. It ends when the first is open.
-pub async fn follow() {
+/// Opens what the address names, now and whenever it changes. It ends when the first is open, and says whether
+/// that was handed over by the page before a reload.
+pub async fn follow() -> bool {
     listen(&window(), "hashchange", |_| spawn_local(open(true)));
     let (options, refused) = address_options();
+    if let Some(mut load) = take_handover() {
+        load.fragment = Some(fragment());
+        load.options.splice(..0, options.clone());
+        if embed::load(load).await.is_ok() {
+            return true;
+        }
+    }
     if is_framed() {
         options.into_iter().for_each(|option| _ = send(Msg::SetOption(option)));
         open(false).await;
@@ -36,6 +45,7 @@ pub async fn follow() {
         embed::emit_error(&cause);
         send(Notice::error(cause));
     }
+    false
 }
 
 /// Takes up what this tab could not save before it was reloaded. Says whether the address asks for no more.
