@@ -42,3 +42,6 @@ deeds.forEach((_, first) => {
   const moves = [0, 1, 7].map((offset, index) => ({ at_ms: 150 + 20 * index, do: deeds[(first + offset) % deeds.length] }));
   write("run", `run-${first}`, { jobs: first % 5 ? null : 2, moves, until_ms: 2000 });
 });
+
+const raw = readFileSync("tests/amqp/cases.jsonl", "utf8").trim().split("\n").map((line) => JSON.parse(line));
+for (const { case: name, steps } of raw) write("amqp", name, Buffer.from(steps.map((step) => step.send).join(""), "hex"));

@@ -39,12 +39,15 @@ async function answer(folder, base, request, response) {
 }
 
 /**
- * Serves `folder` under the path `base`. Port 0 takes any free one.
+ * Serves `folder` under the path `base`. Port 0 takes any free one. `intercept` sees each request first, and may
+ * answer it.
  * @param {string} folder
- * @param {{port?: number, base?: string}} [options]
+ * @param {{port?: number, base?: string, intercept?: (...exchange: Parameters<import("node:http").RequestListener>) => Promise<void>}} [options]
  */
-export async function serve(folder, { port = 0, base = "/" } = {}) {
-  const server = createServer((request, response) => {
+export async function serve(folder, { port = 0, base = "/", intercept } = {}) {
+  const server = createServer(async (request, response) => {
+    await intercept?.(request, response);
+    if (response.writableEnded) return;
     answer(folder, base, request, response).catch(() => response.writeHead(404).end("Not found"));
   });
   await once(server.listen(port, "127.0.0.1"), "listening");

@@ -73,7 +73,7 @@ fn damaged_bytes_never_disturb_another_connection_or_the_ledger() {
     let mut lab = Lab::new(json!({"scenario": {"warren": 1, "queues": [{"name": "own"}]}}));
     let bystander = lab.connect("bystander", 0);
     for case in cases().filter(|case| case.steps.len() > 3) {
-        for _ in 0..40 {
+        for _ in 0..150 {
             let id = lab.server.accept(lab.now).unwrap();
             let damaged = 3 + random.next_u32() as usize % (case.steps.len() - 3);
             for (number, step) in case.steps.iter().enumerate() {

@@ -15,10 +15,21 @@ async function open() {
   return { broker, send };
 }
 
-test("every recorded case gives the recorded frames", () => {
-  const cases = readdirSync("tests/conformance/cases").map((file) => `tests/conformance/cases/${file}`);
-  const replay = spawnSync(process.execPath, ["tests/conformance/replay.mjs", "dist/sdk/warren.js", ...cases]);
-  assert.match(`${replay.stdout}${replay.stderr}`, /^\d+ passed, 0 failed\n$/);
+for (const [way, module] of Object.entries({ "by calls": "dist/sdk/warren.js", "over sockets": "tests/conformance/socket.mjs" })) {
+  test(`every recorded case gives the recorded frames ${way}`, () => {
+    const cases = readdirSync("tests/conformance/cases").map((file) => `tests/conformance/cases/${file}`);
+    const replay = spawnSync(process.execPath, ["tests/conformance/replay.mjs", module, ...cases]);
+    assert.match(`${replay.stdout}${replay.stderr}`, /^\d+ passed, 0 failed\n$/);
+  });
+}
+
+test("a body that is published as bytes comes back as bytes, however it comes", async () => {
+  const { send } = await open();
+  const body = Uint8Array.of(0, 255, 104, 105);
+  const publish = (routing_key) => send("basic.publish", { routing_key, body, mandatory: true });
+  publish("q");
+  const frames = [...publish("nowhere"), ...send("basic.get", { queue: "q" }), ...send("basic.consume", { queue: "q" }), ...publish("q")];
+  assert.deepEqual(frames.map((frame) => frame.body), [body, body, undefined, body]);
 });
 
 test("a malformed operation throws an Error that names the field, and the broker goes on", async () => {

@@ -6,6 +6,7 @@ import { download, downloadAsPng, readChosen } from "./disk.js";
 import { showFailure } from "./failure.js";
 import { isOneFile, Outdated, readText } from "./files.js";
 import { loadModule } from "./module.js";
+import { askServer } from "./server.js";
 
 let hasCrashed = false;
 
@@ -23,7 +24,7 @@ function crashed(detail) {
 
 async function start() {
   const files = { download, downloadAsPng, isOneFile: () => isOneFile, readChosen, readText };
-  Object.assign(window, { warrenLoader: { ask, call, crashed, ...files } });
+  Object.assign(window, { warrenLoader: { ask, askServer, call, crashed, ...files } });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {

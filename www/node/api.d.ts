@@ -5,6 +5,8 @@ import type { Ledger } from "#outputs";
 export interface ServeOptions {
   /** The AMQP port. The default, 0, picks a free one. */
   port?: number;
+  /** The port of the live board. Left out, there is none. */
+  board_port?: number;
   /** What the broker starts with. Its clients, if it has any, run beside the real ones. */
   scenario?: Scenario;
   /** In place of `scenario`: the text of a scenario file, or of RabbitMQ definitions. */
@@ -28,6 +30,8 @@ export interface Server {
   /** Such as `amqp://guest:guest@127.0.0.1:40123`. */
   url: string;
   port: number;
+  /** The live board's address, with its token. */
+  board_url?: string;
   ledger(vhost?: string): Ledger;
   /** The names of the open connections, such as `worker#2`. */
   connections(vhost?: string): string[];

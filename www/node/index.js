@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { initSync, Server } from "#sdk";
 
+import { serveBoard } from "./board.js";
 import { Port } from "./port.js";
 
 /** @import * as Api from "./api.js" */
@@ -19,8 +20,9 @@ function checkPort(name, port) {
 }
 
 /** @type {typeof Api.serve} */
-export async function serve({ port = 0, onReport = () => {}, ...options } = {}) {
+export async function serve({ port = 0, board_port: boardPort, onReport = () => {}, ...options } = {}) {
   checkPort("port", port);
+  checkPort("board_port", boardPort ?? 0);
   initSync({ module: readFileSync(new URL("warren.wasm", import.meta.url)) });
   const startedAt = performance.now();
   const now = () => Math.floor(performance.now() - startedAt);
@@ -29,7 +31,12 @@ export async function serve({ port = 0, onReport = () => {}, ...options } = {}) 
 
   /** @type {Promise<void> | undefined} */
   let closing;
-  const close = () => (closing ??= amqp.close().then(() => server.free()));
+  /** @type {Awaited<ReturnType<typeof serveBoard>> | undefined} */
+  let board;
+  function close() {
+    board?.close();
+    return (closing ??= amqp.close().then(() => server.free()));
+  }
   /**
    * @template T
    * @param {() => T} call
@@ -40,13 +47,26 @@ export async function serve({ port = 0, onReport = () => {}, ...options } = {}) 
     return call();
   };
 
-  const chosen = await amqp.listen(port).catch(async (error) => {
+  /** @param {NodeJS.ErrnoException & {port?: number}} error */
+  async function giveUp(error) {
     await close();
-    throw error.code === "EADDRINUSE" ? Object.assign(new Error(`Port ${port} is in use.`), { code: error.code }) : error;
-  });
+    const cause = { EADDRINUSE: "is in use", EACCES: "needs privileges" }[error.code ?? ""];
+    return Promise.reject(cause ? Object.assign(error, { message: `Port ${error.port} ${cause}.` }) : error);
+  }
+
+  const chosen = await amqp.listen(port).catch(giveUp);
+  const url = server.url(chosen);
+  if (boardPort !== undefined) {
+    /** @type {Parameters<typeof serveBoard>[1]} */
+    const calls = new Map();
+    calls.set("/live/feed", (body) => ask(() => server.feed(body, now())));
+    calls.set("/live/command", (body) => ask(() => server.command(body, now())));
+    board = await serveBoard(boardPort, calls).catch(giveUp);
+  }
   return {
-    url: server.url(chosen),
+    url,
     port: chosen,
+    board_url: board?.url,
     ledger: (vhost) => ask(() => server.ledger(vhost, now())),
     connections: (vhost) => ask(() => server.connections(vhost, now())),
     act: (action, vhost) => ask(() => server.act(json(action), vhost, now())),
