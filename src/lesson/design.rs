@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::setting::path_part;
 use super::{Condition, with_value};
 use crate::scenario::Scenario;
+use crate::sim::dressed;
 
 /// The first word of each of a design's [`parts`].
 pub(super) const PART_KINDS: [&str; 6] = ["publisher", "exchange", "queue", "consumer", "binding", "policy"];
@@ -41,7 +42,7 @@ pub(super) struct FieldChange {
 /// Each field that differs, other than in looks or in a card that only one design has.
 pub(super) fn changed_fields(from: &Scenario, to: &Scenario) -> Vec<FieldChange> {
     let mut changes = Vec::new();
-    compare(&json!(with_looks_of(from, to)), &json!(to), &[], &mut changes);
+    compare(&json!(dressed(from, to)), &json!(to), &[], &mut changes);
     changes
 }
 
@@ -51,17 +52,8 @@ pub(super) fn as_field_changes(from: &Scenario, to: &Scenario) -> Option<Vec<Fie
     let set = |design: Scenario, change: &FieldChange| {
         with_value(&design, &change.path, &change.to).ok().filter(|_| change.path.split('/').count() >= 3)
     };
-    let reached = changes.iter().try_fold(with_looks_of(from, to), set)?;
+    let reached = changes.iter().try_fold(dressed(from, to), set)?;
     (reached == *to).then_some(changes)
-}
-
-/// The design with another's title, notes and positions, on which no run depends.
-pub(super) fn with_looks_of(design: &Scenario, model: &Scenario) -> Scenario {
-    let mut design = Scenario { title: model.title.clone(), notes: model.notes.clone(), ..design.clone() };
-    for (node, position) in model.cards() {
-        position.into_iter().for_each(|position| design.set_position(&node, position));
-    }
-    design
 }
 
 fn compare(from: &Value, to: &Value, path: &[String], changes: &mut Vec<FieldChange>) {

@@ -46,6 +46,7 @@ const MEASURES: &[(&str, Source)] = {
         ("discarded", Board(|run| run.world().ledger().discarded)),
         ("lost", Board(|run| run.world().ledger().lost)),
         ("duplicated", Board(|run| run.world().ledger().duplicated)),
+        ("not_simulated", Board(|run| run.world().ledger().not_simulated)),
         ("time_ms", Board(|run| run.now().0)),
         ("in_flight", Board(|run| run.world().in_flight())),
         ("publishers", Board(|run| run.world().scenario().publishers.len() as u64)),

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::controls::target_kinds;
-use super::design::{as_field_changes, carry_over, with_looks_of};
+use super::design::{as_field_changes, carry_over};
 use super::setting::rename_in_path;
 use super::{LESSON_VERSION, Lesson, Move, Step, VERSION_FIELD};
 use crate::broker::Name;
 use crate::scenario::{NodeId, NodeKind, Problem, Scenario, check_version, read_json};
+use crate::sim::{dressed, same_design};
 
 impl Lesson {
     /// A lesson of one empty step, named after its board.
@@ -57,7 +58,7 @@ impl Lesson {
         if let Some((node, name)) = renamed(from, to) {
             board.rename(&node, &name);
             steps.iter_mut().for_each(|step| step.rename(&node, &name));
-        } else if with_looks_of(from, to) != *to {
+        } else if !same_design(from, to) {
             if own && !setup_redesigns {
                 board.clone_from(to);
             } else {
@@ -71,7 +72,7 @@ impl Lesson {
         }
         let moves = steps.iter_mut().flat_map(|step| step.setup.iter_mut().chain(&mut step.solution));
         for design in designs(moves).chain([board]) {
-            *design = with_looks_of(design, to);
+            *design = dressed(design, to);
         }
         steps[0].scenario = own_board;
     }

@@ -39,7 +39,7 @@ pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, Re
 pub use search::{ClientProbe, Incoming};
 pub use timeline::{
     Activity, Change, Edit, EditError, Live, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
-    Timeline, same_design,
+    Timeline, dressed, same_design,
 };
 pub use turn::{Effects, Undone};
 pub use view::{

@@ -1,10 +1,12 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 use warren::calls::{JudgeFix, Request};
 use warren::check::{Bounds, Finding, check};
 use warren::sim::{Action, Verb};
 use warren::state::check::CheckMsg;
 use warren::state::lesson::{LessonEffect, LessonMsg, Phase, Place, Session};
-use warren::state::{AppState, EditMsg, Effect, Mode, PlaybackMsg};
+use warren::state::{AppState, EditMsg, Effect, Mode, Msg, PlaybackMsg};
 
 fn open_text(text: String, progress: &str) -> AppState {
     let mut state = AppState::default();
@@ -58,8 +60,7 @@ fn a_prediction_locks_the_board_and_the_goal_finishes_the_step() {
 fn time_stops_at_the_start_of_the_step() {
     let mut state = open("ack", "11");
     let start = (state.timeline().now(), state.world().ledger());
-    let rewinds =
-        [PlaybackMsg::Reset.into(), PlaybackMsg::SeekStep(0).into(), warren::state::Msg::from(EditMsg::Undo)];
+    let rewinds = [PlaybackMsg::Reset.into(), PlaybackMsg::SeekStep(0).into(), Msg::from(EditMsg::Undo)];
     for rewind in rewinds {
         state.apply(rewind);
         assert_eq!((state.timeline().now(), state.world().ledger()), start);
@@ -171,4 +172,60 @@ fn a_run_of_the_checker_meets_no_goal_and_reset_leads_back_to_the_start_of_the_s
     assert_eq!((state.world().ledger().lost > 0, session(&state).attempt.phase), (true, Phase::Doing));
     state.apply(PlaybackMsg::Reset);
     assert_eq!(state.timeline().playhead(), start);
+}
+
+fn careless_press(state: &AppState, pick: usize) -> Msg {
+    let verbs = state.options.verbs.clone().filter(|_| !state.options.locked).unwrap_or_default();
+    let cards = state.playground.document().nodes();
+    match (pick % 16, pick / 16) {
+        (0, more) => LessonMsg::Answer(more % 3).into(),
+        (1, more) => LessonMsg::Choose { setting: more % 2, value: more / 2 % 4 }.into(),
+        (2, _) => LessonMsg::Hint.into(),
+        (3, _) => LessonMsg::ShowSolution.into(),
+        (4, _) => LessonMsg::Retry.into(),
+        (5, _) => LessonMsg::Next.into(),
+        (6, _) => LessonMsg::Previous.into(),
+        (7, _) => PlaybackMsg::Reset.into(),
+        (8, _) => PlaybackMsg::StepBack.into(),
+        (9, _) => EditMsg::Undo.into(),
+        (10..13, more) if !verbs.is_empty() => PlaybackMsg::Act(Action::new(
+            verbs[more % verbs.len()],
+            cards[more / 2 % cards.len()].name.clone(),
+        ))
+        .into(),
+        _ => PlaybackMsg::Step.into(),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn whatever_a_learner_presses_no_step_is_lost_and_a_reload_changes_nothing(
+        id in prop::sample::select(vec!["ack", "routing-key", "nack-and-reject", "mandatory-return", "prefetch"]),
+        progress in "1{0,2}",
+        picks in prop::collection::vec(0..256_usize, 1..60),
+    ) {
+        let mut state = open(id, &progress);
+        for pick in picks {
+            let marks = session(&state).progress.marks().to_string();
+            state.apply(careless_press(&state, pick));
+            prop_assert!(session(&state).progress.marks().starts_with(&marks));
+        }
+        let seen = |state: &AppState| {
+            let (session, board) = (session(state), state.playground.document());
+            let run = session.step().map(|_| (state.timeline().playhead(), state.world().ledger()));
+            (session.index, session.attempt, session.progress.clone(), board, run)
+        };
+        let mut again = reloaded(id, &state);
+        prop_assert_eq!(seen(&again), seen(&state));
+        again.apply(PlaybackMsg::Reset);
+        state.apply(PlaybackMsg::Reset);
+        prop_assert_eq!(seen(&again), seen(&state));
+    }
 }

@@ -22,7 +22,7 @@ use crate::sim::{Action, Event, Move, MoveKind, World};
 use history::History;
 pub use history::{Mark, MarkKind};
 pub use live::Live;
-pub use looks::same_design;
+pub use looks::{dressed, same_design};
 use player::Player;
 pub use playground::{Activity, Change, Edit, Playground, Progress, Setback};
 pub use redesign::EditError;

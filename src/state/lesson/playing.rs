@@ -132,10 +132,7 @@ impl AppState {
                 self.answer(session, step, choice)
             }
             (LessonMsg::Choose { setting, value }, Some(step)) if phase == Phase::Doing => {
-                let setting = &step.settings[setting];
-                let design = with_value(&self.playground.document(), &setting.path, &setting.values[value])?;
-                self.playing = false;
-                step.redesign(self.playground_mut(), design)?;
+                self.choose(step, setting, value)?;
             }
             (LessonMsg::Hint, Some(step)) => {
                 session.attempt.hints_shown =
@@ -221,6 +218,17 @@ impl AppState {
         if step.goal.is_none() {
             self.finish_step(session, answer.right);
         }
+    }
+
+    fn choose(&mut self, step: &Step, setting: usize, value: usize) -> Result<(), Problem> {
+        let Some((path, value)) =
+            step.settings.get(setting).and_then(|it| Some((&it.path, it.values.get(value)?)))
+        else {
+            return Ok(());
+        };
+        let design = with_value(&self.playground.document(), path, value)?;
+        self.playing = false;
+        step.redesign(self.playground_mut(), design)
     }
 
     fn show_solution(&mut self, session: &mut Session, step: &Step) -> Result<(), Problem> {
