@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{AppState, Msg, Selection};
 use crate::present::forms::{self, Control, Names, Refusal, Row, Subject};
-use crate::present::words::counted;
 use crate::scenario::Scenario;
 
 const NOT_ENTERED: &str = "Typed, but not entered. Enter applies it, and Escape takes it back.";
@@ -93,7 +92,7 @@ impl Typing {
     pub fn status(&self) -> Option<String> {
         match self.refused().count() {
             0 => self.pending.iter().any(Pending::is_work).then(|| "editing…".into()),
-            count => Some(format!("{} not applied", counted(count as u64, "change"))),
+            count => Some(format!("{count} not applied")),
         }
     }
 

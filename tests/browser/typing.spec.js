@@ -18,7 +18,7 @@ test("a TTL that needs Recreate waits through a click elsewhere, a reload and a 
   await select(page, "consumer worker");
   const note = "Not applied: Message TTL (ms) of queue jobs";
   await expect(page.getByText(note)).toBeVisible();
-  await expect(page.getByRole("banner")).toContainText("1 change not applied");
+  await expect(page.getByRole("banner")).toContainText("1 not applied");
   await expectAccessible(page);
   await page.reload();
   await expect(page.getByText(note)).toBeVisible();

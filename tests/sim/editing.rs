@@ -13,7 +13,7 @@ fn busy() -> Lab {
 }
 
 fn draft(lab: &Lab, change: impl FnOnce(&mut Scenario)) -> Edit {
-    let mut scenario = (*lab.0.scenario()).clone();
+    let mut scenario = (*lab.0.document()).clone();
     change(&mut scenario);
     scenario.into()
 }
@@ -93,7 +93,7 @@ fn undoing_a_deletion_brings_the_messages_back() {
     lab.0.undo().unwrap();
     assert_eq!((lab.fates(), lab.depth("emails")), ("3 waiting".into(), (2, 1)));
     lab.0.redo().unwrap();
-    assert_eq!(lab.0.scenario().queues, []);
+    assert_eq!(lab.0.document().queues, []);
 }
 
 #[test]
@@ -104,9 +104,9 @@ fn keystrokes_in_one_field_are_one_edit_in_the_run_and_one_undo() {
         lab.0.edit(Edit { merge_key: Some("key".into()), ..change }).unwrap();
         lab.run(10);
     }
-    assert_eq!((lab.timeline().run().moves.len(), &*lab.0.scenario().publishers[0].routing_key), (1, "ord"));
+    assert_eq!((lab.timeline().run().moves.len(), &*lab.0.document().publishers[0].routing_key), (1, "ord"));
     lab.0.undo().unwrap();
-    assert_eq!((&*lab.0.scenario().publishers[0].routing_key, lab.0.can_undo()), ("order.placed", false));
+    assert_eq!((&*lab.0.document().publishers[0].routing_key, lab.0.can_undo()), ("order.placed", false));
 }
 
 #[test]

@@ -102,7 +102,7 @@ proptest! {
         let mut reopened = Lab::of(base);
         prop_assert_eq!(reopened.0.replay(&run), Ok(()));
         prop_assert_eq!(reopened.timeline().digest(), lab.timeline().digest());
-        prop_assert_eq!(reopened.0.scenario(), lab.0.scenario());
+        prop_assert_eq!(reopened.0.document(), lab.0.document());
     }
 
     #[test]

@@ -58,7 +58,7 @@ fn a_journey_older_than_the_log_is_replayed_whole() {
 fn a_route_is_explained_as_the_bindings_stood_then() {
     let mut lab = Lab::new(json!({}));
     lab.press("publish", "shop");
-    let mut changed = (*lab.0.scenario()).clone();
+    let mut changed = (*lab.0.document()).clone();
     changed.bindings[0].routing_key = "other".into();
     lab.0.edit(changed.into()).unwrap();
     let journey = lab.timeline().journey(JobNo(1));

@@ -24,7 +24,7 @@ fn a_ttl_that_needs_recreating_waits_through_other_selections_edits_and_a_rename
     assert_eq!(refused(&state), ["Message TTL (ms) of queue work: 60000"]);
     state.apply(EditMsg::Undo);
     assert_eq!(refused(&state), ["Message TTL (ms) of queue jobs: 60000"]);
-    assert_eq!(state.typing.status().unwrap(), "1 change not applied");
+    assert_eq!(state.typing.status().unwrap(), "1 not applied");
 
     let Pending { place, refusal, .. } = state.typing.refused().next().unwrap().clone();
     assert_eq!(refusal.unwrap().offer, Some(Offer::Recreate));

@@ -30,13 +30,14 @@ impl Destination {
         }
         let route = broker.query_route(message, true);
         let start = say("{code} reaches ", &[&message.routing_key]);
-        let verdict = match &route.queues[..] {
+        let not_simulated = route.not_simulated.iter().map(|(name, _)| name);
+        let verdict = match &route.queues.iter().chain(not_simulated).collect::<Vec<_>>()[..] {
             [queue] => start.and("{name}.", &[queue]),
             [] => start.and("no queue.", &[]),
             queues => start.and("{} queues.", &[&queues.len().to_string()]),
         };
         Self {
-            reaches_a_queue: !route.queues.is_empty(),
+            reaches_a_queue: !route.queues.is_empty() || !route.not_simulated.is_empty(),
             verdict,
             attempts: attempts(&route, message, scenario),
         }
@@ -57,8 +58,18 @@ pub fn attempts(route: &Route, message: &Message, scenario: &Scenario) -> Vec<At
         let matches = hops(true).count().saturating_sub(MOST_HOPS);
         lines.push((matches > 0, say("{}, of which {} matched.", &[&more, &matches.to_string()])));
     }
+    lines.extend(
+        route.not_simulated.iter().take(MOST_HOPS).map(|(name, _)| {
+            (true, say("{name} is not simulated, so Warren follows it no further.", &[name]))
+        }),
+    );
+    let is_untried = |binding: &Binding| {
+        !reaches_broker(binding, scenario)
+            && route.hops.iter().all(|hop| hop.destination != binding.destination)
+    };
+    let is_followed = route.not_simulated.iter().all(|(name, _)| *name != message.exchange);
     let left_out =
-        scenario.bindings.iter().filter(|it| it.source == message.exchange && !reaches_broker(it, scenario));
+        scenario.bindings.iter().filter(|it| is_followed && it.source == message.exchange && is_untried(it));
     lines.extend(left_out.take(MOST_HOPS).map(|binding| {
         (
             false,

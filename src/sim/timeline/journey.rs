@@ -4,8 +4,8 @@ use super::player::Player;
 use crate::sim::turn::Effects;
 use crate::sim::{Event, EventKind, JobNo, Timeline, World};
 
-/// In the units of [`Timeline::work`].
-const MOST_WORK: u64 = 200_000;
+/// In the units of [`World::work`].
+const MOST_WORK: u64 = 100_000;
 
 /// Replays aside from the playhead, until it has done as much work as one task of a page can afford.
 pub struct Lookback<'a> {
@@ -74,8 +74,9 @@ impl Lookback<'_> {
     }
 
     fn step(&mut self, player: &mut Player) -> bool {
+        let work_before = player.world.work();
         let has_stepped = self.work_left > 0 && self.timeline.step_aside(player, &mut self.effects);
-        self.work_left = self.work_left.saturating_sub(1 + self.effects.events.len() as u64);
+        self.work_left = self.work_left.saturating_sub(player.world.work() - work_before);
         has_stepped
     }
 }

@@ -134,8 +134,10 @@ impl Timeline {
             }
             return Ok(true);
         }
-        if end.most_steps.is_some() || self.world().stop().is_none() {
-            self.wait_until(end.until);
+        match self.world().stop().filter(|_| self.now() < end.until) {
+            Some(stop) if end.most_steps.is_some() => return Err(format!("the run stopped there: {stop}")),
+            Some(_) => {}
+            None => self.wait_until(end.until),
         }
         match end.ledger {
             Some(checksum) if checksum != self.world().ledger().checksum() => {

@@ -238,11 +238,11 @@ impl Playground {
 
     /// Starts the document again: at the floor, or at time 0.
     pub fn reset(&mut self) {
-        self.restart(self.document(), None);
+        self.restart(World::new(self.document(), None));
     }
 
-    /// Goes back to the start with this design, and with no future. Undo brings back the run that it replaces.
-    fn restart(&mut self, design: Rc<Scenario>, job_bound: Option<u32>) {
+    /// Starts over from this world, or goes back to the floor and takes its design. Undo brings the run back.
+    fn restart(&mut self, start: World) {
         self.cancel();
         let (before, floor) = (self.before(), self.timeline.floor());
         let has_run = self.timeline.step_count() > floor.unwrap_or_default().step;
@@ -250,9 +250,9 @@ impl Playground {
         match floor.filter(|floor| floor.step > 0) {
             Some(floor) => {
                 self.timeline.go_to(Goal::Moment(floor));
-                _ = self.timeline.redesign(&design, Consent::DropMessages);
+                _ = self.timeline.redesign(start.scenario(), Consent::DropMessages);
             }
-            None => self.timeline.start_over(World::new(design, job_bound)),
+            None => self.timeline.start_over(start),
         }
         self.edition += 1;
         if is_worth_keeping {

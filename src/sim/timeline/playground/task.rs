@@ -146,7 +146,7 @@ impl Playground {
     ///
     /// Every design must be valid, and the last one must be the document.
     pub fn begin_rerun(&mut self, start: Rc<Scenario>, run: &Run, first: Ledger) {
-        self.restart(start, run.jobs);
+        self.restart(World::for_run(start, run));
         let goal = self.timeline.begin_rerun(run);
         self.begin(Purpose::Rerun(first), goal);
         self.work(FIRST_SLICE);
