@@ -3,7 +3,9 @@
 //! Every copy of a message begins with one [`Event::Enqueued`] and ends with one [`Event::Removed`]. A
 //! dead letter is `Removed`, then `Enqueued` in each queue it reaches.
 
-use super::{CopyId, Label, Name};
+use std::rc::Rc;
+
+use super::{CopyId, Label, Message, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -34,6 +36,8 @@ pub enum Event {
         copy: CopyId,
         queue: Name,
         dead_letter_from: Option<Name>,
+        /// As this queue has it, with `x-death` and the key that it was dead-lettered with.
+        message: Rc<Message>,
     },
     /// The copy just enqueued waits for an [`Operation::Store`](super::Operation::Store).
     StoreWanted {
@@ -52,6 +56,8 @@ pub enum Event {
         conn: Name,
         delivery_tag: u64,
         redelivered: bool,
+        /// As the client gets it.
+        message: Rc<Message>,
     },
     Requeued {
         copy: CopyId,

@@ -128,14 +128,6 @@ impl Broker {
         self.simulated_exchange(exchange)?.alternate.as_ref()
     }
 
-    pub fn query_queue_settings(&self, queue: &str) -> Vec<Setting> {
-        self.query_settings(queue).map_or(Vec::new(), |settings| settings.written.clone())
-    }
-
-    pub fn query_exchange_settings(&self, exchange: &str) -> Vec<Setting> {
-        self.query_alternate_exchange(exchange).into_iter().cloned().collect()
-    }
-
     /// Names of the policies that match a queue, the one in force first.
     pub fn query_queue_policies(&self, queue: &str) -> Vec<Name> {
         self.policy_names(queue, self.simulated_queue(queue).map(|queue| queue.declared.subject()))

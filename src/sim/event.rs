@@ -15,6 +15,27 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// The queue whose copy of the job it is about.
+    pub fn queue(&self) -> Option<&Name> {
+        use broker::Event::{Delivered, Enqueued, Refused, Removed, Requeued, StoreWanted, Stored};
+        match &self.kind {
+            EventKind::Received { queue, .. }
+            | EventKind::Broker(
+                Refused { queue, .. }
+                | Enqueued { queue, .. }
+                | StoreWanted { queue, .. }
+                | Stored { queue, .. }
+                | Delivered { queue, .. }
+                | Requeued { queue, .. }
+                | Removed { queue, .. },
+            ) => Some(queue),
+            EventKind::Lost { queue } => queue.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EventKind {
     /// The job exists from here. `client` is a publisher, or a consumer that forwards or replies.

@@ -48,7 +48,8 @@ pub enum Selection {
     None,
     Node(NodeId),
     Binding(Binding),
-    Message(JobNo),
+    /// With the queue whose copy was pointed at.
+    Message(JobNo, Option<Name>),
     Count(Count),
 }
 

@@ -55,7 +55,6 @@ fn settings_say_whether_argument_policy_or_operator_won() {
     });
     let setting = |argument: Argument, value: i64, policy: Option<&str>| Setting {
         argument,
-        key: argument.policy_key().into(),
         value: value.into(),
         policy: policy.map(Name::from),
     };

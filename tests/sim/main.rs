@@ -1,5 +1,6 @@
 mod by_hand;
 mod clients;
+mod copies;
 mod designs;
 mod document;
 mod editing;

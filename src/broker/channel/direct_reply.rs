@@ -64,8 +64,20 @@ impl Broker {
         let (conn, delivery_tag, redelivered) = (channel.conn.clone(), channel.last_delivery_tag, false);
         let (copy, queue) = (|| entry.copy_id(address), || address.clone());
         self.context.outbox.events.extend([
-            Event::Enqueued { copy: copy(), queue: queue(), dead_letter_from: entry.died_in() },
-            Event::Delivered { copy: copy(), queue: queue(), conn, delivery_tag, redelivered },
+            Event::Enqueued {
+                copy: copy(),
+                queue: queue(),
+                dead_letter_from: entry.died_in(),
+                message: message.clone(),
+            },
+            Event::Delivered {
+                copy: copy(),
+                queue: queue(),
+                conn,
+                delivery_tag,
+                redelivered,
+                message: message.clone(),
+            },
             Event::Removed { copy: copy(), queue: queue(), cause: Removal::AutoAcked },
         ]);
         let delivery =

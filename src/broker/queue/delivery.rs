@@ -17,7 +17,12 @@ impl Queue {
         entry.expires_at = ttl_ms.map_or(Millis::NEVER, |ttl_ms| context.now.after(ttl_ms));
         self.totals.enqueued += 1;
         let (copy, queue) = (self.copy_id(entry), self.name.clone());
-        context.emit(Event::Enqueued { copy, queue, dead_letter_from: entry.died_in() });
+        context.emit(Event::Enqueued {
+            copy,
+            queue,
+            dead_letter_from: entry.died_in(),
+            message: entry.message.clone(),
+        });
     }
 
     pub(super) fn refuse(&self, entry: &Entry, context: &mut Context) {
@@ -63,6 +68,7 @@ impl Queue {
             conn,
             delivery_tag,
             redelivered,
+            message: message.clone(),
         });
         let delivery = Delivery { delivery_tag, redelivered, message, queue, copy, needs_ack: !no_ack };
         let reply = match &consumer {

@@ -8,8 +8,6 @@ use crate::broker::{FieldValue, Name, QueueType, Table};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting {
     pub argument: Argument,
-    /// The argument's [policy key](Argument::policy_key).
-    pub key: Name,
     pub value: FieldValue,
     /// The policy it comes from; `None` for an argument.
     pub policy: Option<Name>,
@@ -33,7 +31,7 @@ pub fn setting_in_force(
         (_, Some((value, policy))) => (value, Some(policy.clone())),
         (own, None) => (own?, None),
     };
-    Some(Setting { argument, key: argument.policy_key().into(), value: value.clone(), policy })
+    Some(Setting { argument, value: value.clone(), policy })
 }
 
 /// A negative number, or a value that is no number, sets no limit.

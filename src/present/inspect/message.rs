@@ -4,36 +4,54 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::broker::{self, Broker, FieldValue, Message};
+use crate::broker::{self, Broker, CopyId, FieldValue, Message, Name};
 use crate::present::narration::Tone;
-use crate::present::words::{field_json, field_text, grouped};
+use crate::present::words::{counted, field_json, field_text, grouped};
 use crate::scenario::indented;
-use crate::sim::{Count, Event, EventKind, Fate, JobState, JobView};
+use crate::sim::{Count, Event, EventKind, Fate, JobState, JobView, Moved};
 
 const MOST_BODY_CHARACTERS: usize = 2000;
 /// How deep in a queue a message is looked for, to show the headers it has there.
 const QUEUE_REACH: usize = 1000;
 
-/// The message with what the broker has added on the way. `past` is its journey so far.
-pub fn latest_form(broker: &Broker, past: &[Event]) -> Option<Rc<Message>> {
-    past.iter().rev().take(8).chain(past.first()).find_map(|event| match &event.kind {
-        EventKind::Committed { message, .. }
-        | EventKind::Arrived { message, .. }
-        | EventKind::Received { message, .. } => Some(message.clone()),
-        EventKind::Broker(
-            broker::Event::Enqueued { copy, queue, dead_letter_from: Some(_) }
-            | broker::Event::Requeued { copy, queue, .. },
-        ) => {
-            let queued = broker.query_ready(queue, QUEUE_REACH).into_iter().find(|it| it.copy == *copy)?;
-            let mut message = Message::clone(&queued.message);
-            if let Some(count) = queued.delivery_count.filter(|count| *count > 0) {
-                let headers = Rc::make_mut(message.properties.headers.get_or_insert_default());
-                headers.insert("x-delivery-count".into(), FieldValue::Int(count as i64));
+/// One form of a message, with what the broker has added on the way.
+pub struct Form {
+    pub message: Rc<Message>,
+    /// The queue whose copy it is, once it has been routed.
+    pub queue: Option<Name>,
+}
+
+/// The latest form of the copy that is in `queue` or was first routed there, or without a queue, of any copy.
+/// `past` is the job's journey so far.
+pub fn latest_form(broker: &Broker, past: &[Event], queue: Option<&Name>) -> Option<Form> {
+    use broker::Event::{Delivered, Enqueued, Requeued};
+    let is_meant = |copy: &CopyId, at: &Name| queue.is_none_or(|it| it == at || *it == copy.first_queue);
+    let form = |message, queue: Option<&Name>| Some(Form { message, queue: queue.cloned() });
+    let of_copy =
+        past.iter().rev().find_map(|event| match &event.kind {
+            EventKind::Broker(
+                Enqueued { copy, queue, message, .. } | Delivered { copy, queue, message, .. },
+            ) if is_meant(copy, queue) => form(message.clone(), Some(queue)),
+            EventKind::Broker(Requeued { copy, queue, .. }) if is_meant(copy, queue) => {
+                form(with_delivery_count(broker, copy, queue)?, Some(queue))
             }
-            Some(Rc::new(message))
-        }
+            _ => None,
+        });
+    of_copy.or_else(|| match &past.first()?.kind {
+        EventKind::Committed { message, .. } => form(message.clone(), None),
         _ => None,
     })
+}
+
+/// A requeued copy as its next consumer will get it.
+fn with_delivery_count(broker: &Broker, copy: &CopyId, queue: &Name) -> Option<Rc<Message>> {
+    let queued = broker.query_ready(queue, QUEUE_REACH).into_iter().find(|it| it.copy == *copy)?;
+    let mut message = Message::clone(&queued.message);
+    if let Some(count) = queued.delivery_count.filter(|count| *count > 0) {
+        let headers = Rc::make_mut(message.properties.headers.get_or_insert_default());
+        headers.insert("x-delivery-count".into(), FieldValue::Int(count as i64));
+    }
+    Some(Rc::new(message))
 }
 
 /// What became of one copy of a job.
@@ -65,7 +83,13 @@ impl FateWords {
             (JobState::Discarded, _) => (Tone::Warn, "discarded"),
             (JobState::Lost, _) => (Tone::Bad, "lost"),
         };
-        Self { queue: fate.queue.as_deref().unwrap_or("in no queue").into(), tone, state: state.into() }
+        let first = fate.queue.as_deref().unwrap_or("in no queue");
+        let queue = match &fate.moved {
+            None => first.into(),
+            Some(Moved::To(queue)) => format!("{queue}, from {first}"),
+            Some(Moved::ToSeveral) => format!("several queues, from {first}"),
+        };
+        Self { queue, tone, state: state.into() }
     }
 }
 
@@ -82,14 +106,30 @@ fn in_queue(fate: &Fate, past: &[Event]) -> Option<InQueue> {
     changes.find(|(copy, _)| Some(&copy.first_queue) == fate.queue.as_ref())?.1
 }
 
-/// The copy that is the reason why a job is listed under a count.
-pub fn fate_behind(job: &JobView, count: Count) -> Option<&Fate> {
-    let counts = |fate: &&Fate| match count {
+/// One line of the list behind a count.
+pub struct Listed<'a> {
+    pub job: &'a JobView,
+    /// The queue that its copy was first routed to, if the line is about one copy.
+    pub copy: Option<&'a Name>,
+    pub place: String,
+    pub fate: Option<FateWords>,
+}
+
+/// A line for each thing that the count counts: a job for `published` and `confirmed`, and otherwise a copy.
+pub fn listed(job: &JobView, count: Count) -> Vec<Listed<'_>> {
+    let is_counted = |fate: &&Fate| match count {
         Count::Published | Count::Confirmed => true,
         Count::Duplicated => fate.work_runs > 1,
         _ => Some(fate.state) == count.state(),
     };
-    job.fates.iter().find(counts).or(job.fates.first())
+    if matches!(count, Count::Published | Count::Confirmed) && job.fates.len() > 1 {
+        return vec![Listed { job, copy: None, place: counted(job.fates.len() as u64, "queue"), fate: None }];
+    }
+    let lines = job.fates.iter().filter(is_counted).map(|fate| {
+        let words = FateWords::of(fate, &[]);
+        Listed { job, copy: fate.queue.as_ref(), place: words.queue.clone(), fate: Some(words) }
+    });
+    lines.collect()
 }
 
 #[derive(Debug, PartialEq, Eq)]

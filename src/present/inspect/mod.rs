@@ -9,5 +9,5 @@ mod routing;
 pub use facts::{Facts, example_key, trial_message};
 pub use journey::{Journey, JourneyStep};
 pub use log::{EventFilter, EventList, Level};
-pub use message::{BodyText, FateWords, fate_behind, latest_form, properties};
+pub use message::{BodyText, FateWords, Form, Listed, latest_form, listed, properties};
 pub use routing::{Attempt, Destination, attempts};

@@ -141,7 +141,7 @@ impl Gestures {
             (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
             (Some(_), _) | (_, None) if closest(&event, "button, input").is_some() => return,
             (_, Some(job)) => {
-                send(Msg::Inspect(Selection::Message(job)));
+                send(Msg::Inspect(Selection::Message(job, None)));
                 self.capture(&event);
                 Grip::Message
             }

@@ -147,7 +147,7 @@ fn world(state: &AppState) -> El {
                 detail: view.detail,
                 selected: state.selected_node() == Some(&node.id),
                 selected_job: match state.selection {
-                    Selection::Message(job) if node.id.kind != NodeKind::Exchange => Some(job),
+                    Selection::Message(job, _) if node.id.kind != NodeKind::Exchange => Some(job),
                     _ => None,
                 },
                 dragged: dragged == Some(number),

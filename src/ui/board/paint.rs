@@ -85,7 +85,7 @@ pub fn paint(
     context.set_text_baseline("middle");
     context.set_text_align("center");
     for sprite in visible().filter(|sprite| !is_dot(sprite)) {
-        brush.labelled(sprite, sprite.job.map(Selection::Message).as_ref() == Some(selection));
+        brush.labelled(sprite, matches!(selection, Selection::Message(job, _) if sprite.job == Some(*job)));
     }
     if view.detail == Detail::Distant {
         _ = context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);

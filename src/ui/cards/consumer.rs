@@ -28,7 +28,7 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
             let bar =
                 div("").key(&current.delivery_tag.to_string()).attr("style", &format!("width:{percent}%"));
             let buffer = div("row buffer")
-                .children(buffered.iter().map(|held| card.chip(held.job, held.needs_ack)))
+                .children(buffered.iter().map(|held| card.chip(held.job, Some(&held.queue), held.needs_ack)))
                 .maybe((more > 0).then(|| span("dim clip", &format!("+{}", grouped(more)))));
             div("slot working")
                 .child(heading(card, current))
@@ -44,7 +44,7 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
 
 fn heading(card: &Card, held: &HeldView) -> El {
     div("row delivery-head")
-        .child(card.chip(held.job, held.needs_ack))
+        .child(card.chip(held.job, Some(&held.queue), held.needs_ack))
         .child(el("code", "dim clip").text(&format!("tag {}", held.delivery_tag)))
         .maybe(
             held.worked

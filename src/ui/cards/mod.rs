@@ -15,6 +15,7 @@ use super::store::{self, send, sends};
 use super::widgets::{
     El, Field, Icon, Menu, MenuItem, On, bare_button, button, chip, closest, div, el, icon, item, span, tag,
 };
+use crate::broker::Name;
 use crate::present::board::cards::{Live, NodeView};
 use crate::present::board::layout::{Flow, Layout, Node};
 use crate::present::board::signs::shortened;
@@ -169,8 +170,8 @@ impl Card {
         offered.then(|| button(label, sends(PlaybackMsg::Act(action))).flag("disabled", self.options.locked))
     }
 
-    fn chip(&self, job: JobNo, held: bool) -> El {
-        chip(job).class_if(held, "held").class_if(self.selected_job == Some(job), "selected")
+    fn chip(&self, job: JobNo, queue: Option<&Name>, held: bool) -> El {
+        chip(job, queue).class_if(held, "held").class_if(self.selected_job == Some(job), "selected")
     }
 
     fn menu(&self) -> Html {

@@ -57,7 +57,7 @@ fn recent(card: &Card, view: &PublisherView) -> El {
         let (tone, words) = send_words(state);
         div("row")
             .key(&job.0.to_string())
-            .child(card.chip(job, is_kept(state)))
+            .child(card.chip(job, None, is_kept(state)))
             .child(span("clip", words).class(tone.class_or_dim()))
     });
     div("slot recent")

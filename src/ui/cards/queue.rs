@@ -20,7 +20,7 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
         card.button(label, card.action(verb)).map(|it| it.class("quiet").attr("title", meaning))
     };
     // Reading a message is the point of Get, so the one it takes is opened.
-    let head = view.ready.first().map(|message| Selection::Message(message.job));
+    let head = view.ready.first().map(|message| Selection::Message(message.job, Some(name.clone())));
     let open_head = move || head.iter().for_each(|head| _ = send(Msg::Inspect(head.clone())));
     let foot = div("foot row")
         .child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features))
@@ -52,7 +52,9 @@ fn shelf(card: &Card, count: u64, word: &str, messages: &[QueuedView], now: Mill
     let shelf = Shelf::new(count, word, messages, card.node().rect.width, now);
     let chip = |Chip { job, held, notes }: &Chip| {
         let notes = notes.iter().map(|(note, meaning)| span("", note).attr("title", meaning));
-        div("queued").child(card.chip(*job, *held)).child(div("notes").children(notes))
+        div("queued")
+            .child(card.chip(*job, Some(&card.node().id.name), *held))
+            .child(div("notes").children(notes))
     };
     div("slot shelf")
         .child(span("count", &shelf.count).class_if(count == 0, "dim"))

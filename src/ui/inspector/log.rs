@@ -36,6 +36,11 @@ fn item(state: &AppState, event: &Event, line: &Line) -> El {
         span("dim", &time)
     };
     el("li", "")
-        .child(div("row").child(when).child(line.tag()).maybe(event.job.map(|job| chip(job).class("push"))))
+        .child(
+            div("row")
+                .child(when)
+                .child(line.tag())
+                .maybe(event.job.map(|job| chip(job, event.queue()).class("push"))),
+        )
         .child(el("p", "").child(line.sentence.html()))
 }

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 
 use super::hops;
-use crate::broker::Message;
-use crate::present::inspect::{self, BodyText, FateWords, Journey, JourneyStep, fate_behind, latest_form};
+use crate::broker::{Message, Name};
+use crate::present::inspect::{self, BodyText, FateWords, Journey, JourneyStep, Listed, latest_form, listed};
 use crate::present::ledger::count_words;
 use crate::present::narration::Tone;
 use crate::present::words::{grouped, instant};
-use crate::sim::{Count, JobNo, JobView};
+use crate::sim::{Count, JobNo};
 use crate::state::{AppState, PlaybackMsg};
 use crate::ui::store::sends;
 use crate::ui::widgets::{El, bare_button, chip, div, el, span};
@@ -18,7 +18,7 @@ const MOST_LISTED: usize = 100;
 /// The journey last read, with the edition of the run that it is true for.
 pub type KeptJourney = RefCell<Option<((u32, u32), Journey)>>;
 
-pub fn message(state: &AppState, job: JobNo, kept: &KeptJourney) -> El {
+pub fn message(state: &AppState, job: JobNo, queue: Option<&Name>, kept: &KeptJourney) -> El {
     let (timeline, mut kept) = (state.timeline(), kept.borrow_mut());
     // Missing steps are fetched at the next pause, when no frame can suffer.
     kept.take_if(|(edition, journey)| {
@@ -35,7 +35,9 @@ pub fn message(state: &AppState, job: JobNo, kept: &KeptJourney) -> El {
         .child(el("h2", "").text(&format!("Message {}", job.0)))
         .maybe(fates.first().filter(|_| fates.len() == 1).map(fate_tag));
     let panel = div("stack").child(head);
-    let Some(message) = latest_form(state.world().broker(), past).or(view.map(|view| view.message)) else {
+    let form = latest_form(state.world().broker(), past, queue);
+    let shown_copy = form.as_ref().and_then(|form| form.queue.clone()).filter(|_| fates.len() > 1);
+    let Some(message) = form.map(|form| form.message).or(view.map(|view| view.message)) else {
         return panel.child(el("p", "dim").text("There is no record of it at this moment of the run."));
     };
     let copy = |fate: &FateWords| {
@@ -47,6 +49,7 @@ pub fn message(state: &AppState, job: JobNo, kept: &KeptJourney) -> El {
         .child(el("h3", "").text("Body"))
         .child(body(&message))
         .child(el("h3", "").text("Properties"))
+        .maybe(shown_copy.map(|queue| el("p", "help").text(&format!("Of the copy in {queue}."))))
         .child(properties(&message))
         .child(el("h3", "").text("What happened to it"))
         .child(el("ol", "journey").children(steps.iter().flat_map(|step| journey_step(state, step))))
@@ -87,16 +90,16 @@ fn properties(message: &Message) -> El {
 pub fn count(state: &AppState, count: Count) -> El {
     let (word, meaning) = count_words(count);
     let jobs = state.world().jobs(count, MOST_LISTED);
-    let line = |view: &JobView| {
-        let fate = fate_behind(view, count).map(|fate| FateWords::of(fate, &[]));
+    let lines: Vec<_> = jobs.iter().flat_map(|job| listed(job, count)).take(MOST_LISTED).collect();
+    let line = |Listed { job, copy, place, fate }: &Listed| {
         el("li", "row")
-            .key(&view.job.0.to_string())
-            .child(chip(view.job))
-            .child(span("clip mono", &view.job_id))
-            .child(span("clip dim push", fate.as_ref().map_or("", |fate| &fate.queue)))
+            .key(&format!("{} {}", job.job.0, copy.map_or("", |queue| queue)))
+            .child(chip(job.job, *copy))
+            .child(span("clip mono", &job.job_id))
+            .child(span("clip dim push", place).attr("title", place))
             .maybe(fate.as_ref().map(fate_tag))
     };
-    let note = match jobs.len() {
+    let note = match lines.len() {
         0 => "None at this moment.",
         MOST_LISTED => "These are the latest. Each number opens its journey.",
         _ => "Each number opens its journey.",
@@ -108,5 +111,5 @@ pub fn count(state: &AppState, count: Count) -> El {
         .child(head)
         .child(el("p", "").text(meaning))
         .child(el("p", "help").text(note))
-        .child(el("ul", "listing").children(jobs.iter().map(line)))
+        .child(el("ul", "listing").children(lines.iter().map(line)))
 }

@@ -38,7 +38,8 @@ pub fn SidePanel() -> Html {
     let charted_queue = use_state(String::new);
     let journey = use_mut_ref(|| None);
 
-    let follows_run = tab != Tab::Inspect || matches!(selection, Selection::Message(_) | Selection::Count(_));
+    let follows_run =
+        tab != Tab::Inspect || matches!(selection, Selection::Message(..) | Selection::Count(_));
     store::use_redraws(follows_run.then_some(PACE_MS));
     store::use_view(|state| (state.probe.clone(), state.panels.pins));
     use_effect(keep_focus());
@@ -46,7 +47,9 @@ pub fn SidePanel() -> Html {
     let (key, body) = store::read(|state| match (tab, &selection) {
         (Tab::Events, _) => ("events".into(), log::log(state, &filter)),
         (Tab::Charts, _) => ("charts".into(), charts::charts(state, &charted_queue)),
-        (_, Selection::Message(job)) => (job.0.to_string().into(), message::message(state, *job, &journey)),
+        (_, Selection::Message(job, queue)) => {
+            (job.0.to_string().into(), message::message(state, *job, queue.as_ref(), &journey))
+        }
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
         _ => selected::settings(state, &trial),
     });

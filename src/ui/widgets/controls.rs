@@ -8,6 +8,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{El, Icon, On, closest, div, el, icon, rove, span};
+use crate::broker::Name;
 use crate::sim::JobNo;
 use crate::state::{Msg, Notice, Selection, Tone};
 use crate::ui::store::send;
@@ -29,10 +30,11 @@ pub fn tag(tone: Tone, text: &str) -> El {
     span("tag", text).class(tone.class())
 }
 
-/// A message's number, which opens it in the inspector. Add the class `held` for dashed, `selected` for a ring.
-pub fn chip(job: JobNo) -> El {
-    let number = job.0.to_string();
-    button(&number, move || _ = send(Msg::Inspect(Selection::Message(job))))
+/// A message's number, which opens it in the inspector, as `queue` has it.
+/// Add the class `held` for dashed, `selected` for a ring.
+pub fn chip(job: JobNo, queue: Option<&Name>) -> El {
+    let (number, selection) = (job.0.to_string(), Selection::Message(job, queue.cloned()));
+    button(&number, move || _ = send(Msg::Inspect(selection.clone())))
         .class("chip")
         .label(&format!("message {number}"))
 }
