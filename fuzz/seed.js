@@ -9,7 +9,7 @@ cpSync("www/lessons", "fuzz/corpus/lesson", { recursive: true });
 
 function write(target, name, value) {
   mkdirSync(`fuzz/corpus/${target}`, { recursive: true });
-  writeFileSync(`fuzz/corpus/${target}/${name}`, JSON.stringify(value));
+  writeFileSync(`fuzz/corpus/${target}/${name}`, Buffer.isBuffer(value) ? value : JSON.stringify(value));
 }
 
 for (const file of readdirSync("www/lessons").filter((name) => name !== "index.json")) {
