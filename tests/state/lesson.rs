@@ -2,9 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 use warren::calls::{JudgeFix, Request};
-use warren::check::{Bounds, Finding, check};
+use warren::check::{Bounds, check};
 use warren::sim::{Action, Verb};
-use warren::state::check::CheckMsg;
 use warren::state::lesson::{LessonEffect, LessonMsg, Phase, Place, Session};
 use warren::state::{AppState, EditMsg, Effect, Mode, Msg, PlaybackMsg};
 
@@ -167,8 +166,8 @@ fn a_run_of_the_checker_meets_no_goal_and_reset_leads_back_to_the_start_of_the_s
     state.apply(LessonMsg::Answer(0));
     let start = state.timeline().playhead();
     let report = check(&state.playground.document(), &Bounds::default(), &mut |_| ()).unwrap();
-    state.apply(CheckMsg::Watch(report.loss.unwrap(), Finding::Loss));
-    run_out(&mut state);
+    state.playground.replay(&report.loss.unwrap()).unwrap();
+    state.apply(PlaybackMsg::Step);
     assert_eq!((state.world().ledger().lost > 0, session(&state).attempt.phase), (true, Phase::Doing));
     state.apply(PlaybackMsg::Reset);
     assert_eq!(state.timeline().playhead(), start);
