@@ -6,7 +6,9 @@ use super::clients::work;
 use super::net::Network;
 use super::net::line::{Line, Settle};
 use super::turn::Turn;
-use super::{Action, ClientId, EventKind, Health, QueueId, QueueStep, Settlement, Verb, faults};
+use super::{
+    Action, ClientId, EventKind, Health, QueueId, QueueStep, Rules, Settlement, Verb, change, faults,
+};
 use crate::broker::{Method, Reply};
 use crate::scenario::{FaultKind, NodeKind, Problem};
 
@@ -21,6 +23,9 @@ fn unknown_target(action: &Action, kind: &str) -> Problem {
 
 /// After an error the world is half changed and must be dropped.
 pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
+    if net.turn.mode.job_bound().is_some() && net.turn.rules != Rules::First {
+        change::restore_consumers(net);
+    }
     let outside = net.host.outside.named(&action.target);
     let is_for_a_client = action.action == Verb::Crash
         || matches!(

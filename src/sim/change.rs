@@ -204,6 +204,16 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
     }
 }
 
+/// Someone takes over from a found run. Its consumers stop acking and restarting in their stead.
+pub fn restore_consumers(net: &mut Network) {
+    for settings in &net.turn.scenario.consumers {
+        let Some(id) = net.clients.id(&settings.name) else { continue };
+        if let (Client { role: Role::Consumer(consumer), line }, turn) = net.open(id) {
+            consumer.change(Consumer { position: None, ..settings.clone() }, line, turn);
+        }
+    }
+}
+
 fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSet<Name>) {
     let mut settings = Consumer { position: None, ..settings.clone() };
     if net.turn.mode.job_bound().is_some() {

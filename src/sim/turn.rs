@@ -111,8 +111,8 @@ impl Effects {
     }
 }
 
-/// Who chooses the steps. In all but `Play`, each publisher has at most `jobs` jobs, the scenario's own faults
-/// do not strike, and nothing is left to chance.
+/// Who chooses the steps. In all but `Play`, each publisher has at most `jobs` jobs, and the scenario's own
+/// faults do not strike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Time chooses.
@@ -153,6 +153,15 @@ pub struct Turn<'a> {
 }
 
 impl Turn<'_> {
+    /// A search tries what chance and the clock would decide as choices instead.
+    pub fn leaves_to_chance(&self) -> bool {
+        match self.mode {
+            Mode::Play => true,
+            Mode::AfterFoundRun { .. } => self.rules != Rules::First,
+            Mode::Search { .. } | Mode::FoundRun { .. } => false,
+        }
+    }
+
     pub fn heartbeat_timeout_ms(&self) -> u64 {
         self.rules.heartbeat_timeout_ms(self.scenario)
     }

@@ -48,7 +48,7 @@ pub enum CheckMsg {
     Share(Finding),
     /// Applies one of a finding's cures.
     Apply(Finding, usize),
-    Watch(Finding),
+    Watch(Run, Finding),
     PauseAtFinding,
     SkipWait,
 }
@@ -150,11 +150,7 @@ impl AppState {
             }
             CheckMsg::Share(finding) => self.share_finding(finding),
             CheckMsg::Apply(finding, index) => self.apply_cure(finding, index),
-            CheckMsg::Watch(finding) => {
-                if let Some(run) = self.inquiry().and_then(|it| Some(it.found(finding)?.run.clone())) {
-                    self.watch(&run, finding);
-                }
-            }
+            CheckMsg::Watch(run, finding) => self.watch(&run, finding),
             CheckMsg::PauseAtFinding => {
                 if let Some(step) = self.check.watching.take().and_then(|watching| watching.pause_at) {
                     self.apply(PlaybackMsg::SeekStep(step));

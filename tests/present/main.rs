@@ -4,6 +4,8 @@ mod board;
 mod cards;
 mod narration;
 mod narration_truth;
+mod picture;
+mod snippets;
 
 #[allow(dead_code, reason = "shared with the simulation's tests")]
 #[path = "../sim/designs.rs"]

@@ -70,7 +70,9 @@ fn every_key_of_a_wire_is_written_out() {
 
 #[test]
 fn a_name_in_square_letters_stays_inside_its_card() {
-    let svg = svg(&board(json!({ "queues": [{ "name": "注文確認メール送信待ちの優先度付きキュー東京リージョン" }] })));
+    let svg = svg(&board(
+        json!({ "queues": [{ "name": "注文確認メール送信待ちの優先度付きキュー東京リージョン" }] }),
+    ));
     let line = svg.lines().find(|line| line.contains('注')).unwrap();
     let size: usize = line.split("font-size=\"").nth(1).unwrap()[..2].parse().unwrap();
     assert!(texts(line)[0].chars().count() * size <= 212 - 24, "{line}");

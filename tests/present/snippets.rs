@@ -5,7 +5,10 @@ fn options_go_in_the_query_or_in_attributes() {
     let mut embedding = Embedding::new("https://example.org/warren/".into(), "A \"title\"");
     (embedding.mode, embedding.autoplay) = ("watch".into(), false);
     let snippet = |kind| embedding.snippet(kind, "#example", false).unwrap();
-    assert!(snippet(SnippetKind::Frame).contains(r#"/?mode=watch&#38;autoplay=false#example" title="A &#34;title&#34;""#));
+    assert!(
+        snippet(SnippetKind::Frame)
+            .contains(r#"/?mode=watch&#38;autoplay=false#example" title="A &#34;title&#34;""#)
+    );
     assert_eq!(
         snippet(SnippetKind::Element),
         "<script src=\"https://example.org/warren/embed.js\" async></script>\n\

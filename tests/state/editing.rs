@@ -34,9 +34,9 @@ fn the_selection_follows_a_rename() {
 #[test]
 fn a_button_pressed_twice_has_its_effect_once() {
     let mut state = example();
-    state.apply(Notice::plain("Not saved.").button("Save as a file", Effect::SaveFile));
+    state.apply(Notice::plain("Not saved.").button("Save as a file", Effect::Save));
     let (id, _) = state.notices.iter().next().unwrap();
     state.apply(Msg::PressNotice(id));
     state.apply(Msg::PressNotice(id));
-    assert_eq!(state.take_effects(), [Effect::SaveFile]);
+    assert_eq!(state.take_effects(), [Effect::Save]);
 }

@@ -1,9 +1,11 @@
 //! The page's state, driven by its messages alone.
 
 mod board;
+mod check;
 mod comparison;
 mod draft;
 mod editing;
+mod keeping;
 mod lesson;
 mod panel_steps;
 mod typing;

@@ -6,7 +6,7 @@ use crate::broker::{Message, Millis, Name};
 use crate::scenario::{Confirms, Publisher, Template};
 use crate::sim::fifo::Fifo;
 use crate::sim::net::line::Line;
-use crate::sim::turn::{Clock, Due, Mode, Turn};
+use crate::sim::turn::{Clock, Due, Turn};
 use crate::sim::{Casualty, EventKind, Health, JobNo, PublisherStep, SendState};
 
 const RECENT_JOBS: usize = 4;
@@ -156,8 +156,9 @@ impl PublisherState {
     }
 
     pub fn commit(&mut self, line: &mut Line, mut variant: u32, turn: &mut Turn) {
+        let by_chance = turn.leaves_to_chance();
         let message = self.recipe.message(&mut turn.effects.text, line.commits + 1, |options| {
-            if turn.mode == Mode::Play {
+            if by_chance {
                 return line.rng.below(options.into()) as u32;
             }
             let chosen = variant % options;

@@ -6,7 +6,7 @@ use crate::broker::{Message, Millis, Name, Properties};
 use crate::scenario::Consumer;
 use crate::sim::net::line::Line;
 use crate::sim::rng::Rng;
-use crate::sim::turn::{Mode, Turn};
+use crate::sim::turn::Turn;
 use crate::sim::{EventKind, Failure};
 
 /// What a `work-fails` fault has arranged.
@@ -72,13 +72,13 @@ pub fn fails(
     let unlucky = match settings.fail_percent {
         0 => false,
         100.. => true,
-        percent => turn.mode == Mode::Play && line.rng.below(100) < percent.into(),
+        percent => turn.leaves_to_chance() && line.rng.below(100) < percent.into(),
     };
     let rules = [
         (std::mem::take(&mut failing.next) || now < failing.until, Failure::Fault),
         (is_poison(settings, &held.delivery.message), Failure::Poison),
         (early, Failure::EarlyAttempt),
-        (in_outage && turn.mode == Mode::Play, Failure::Outage),
+        (in_outage && turn.leaves_to_chance(), Failure::Outage),
         (unlucky, Failure::Share),
     ];
     let cause = rules.into_iter().find_map(|(applies, cause)| applies.then_some(cause));

@@ -40,7 +40,7 @@ fn answer(state: &AppState, inquiry: &Inquiry, finding: Finding) -> El {
 fn details(state: &AppState, inquiry: &Inquiry, found: &Found) -> El {
     let story = found.story.iter().map(|line| el("li", line.tone.class()).child(line.sentence.html()));
     let link = state.check.link(found.finding).map(|fragment| page_address() + fragment);
-    let watch = button("Watch it happen", sends(CheckMsg::Watch(found.finding)));
+    let watch = button("Watch it happen", sends(CheckMsg::Watch(found.run.clone(), found.finding)));
     let actions = div("row wrap").child(watch.class("main")).child(match &link {
         Some(link) => copy_button("Copy link", link.as_str().into()),
         None => button("Share this run", sends(CheckMsg::Share(found.finding))),

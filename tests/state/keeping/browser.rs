@@ -108,7 +108,9 @@ impl Tab {
         self.state = AppState::default();
         self.save();
         match self.memory.unsaved() {
-            Some((document, origin, _)) => _ = self.offer(Incoming { origin, ..Content::Document(document).into() }),
+            Some((document, origin, _)) => {
+                _ = self.offer(Incoming { origin, ..Content::Document(document).into() })
+            }
             None => self.open_saved(&self.library.find(&self.memory.open_at("").unwrap()).unwrap()),
         }
     }

@@ -29,7 +29,9 @@ fn unsaved_work_is_replaced_only_after_a_yes() {
             assert_eq!(tab.offer(content.clone().into()), Outcome::Refused);
             assert_eq!(tab.state.dialog, Some(Dialog::Unsaved));
             tab.send(KeepingMsg::DownloadUnsaved);
-            assert!(matches!(tab.effects.last(), Some(Effect::Download { text, .. }) if text.contains("first")));
+            assert!(
+                matches!(tab.effects.last(), Some(Effect::Download { text, .. }) if text.contains("first"))
+            );
             tab.send(Msg::CloseDialog);
             tab.send(OpenMsg::Discard);
             assert_eq!(tab.queues(), ["first"]);
@@ -48,7 +50,10 @@ fn a_link_that_was_turned_down_leaves_the_address() {
     tab.offer(Incoming { fragment: Some("#example".into()), ..board("Other").into() });
     tab.effects.clear();
     tab.send(Msg::CloseDialog);
-    assert_eq!(tab.effects, [Effect::ShowAddress { fragment: String::new(), keeps_options: false, is_new_entry: false }]);
+    assert_eq!(
+        tab.effects,
+        [Effect::ShowAddress { fragment: String::new(), keeps_options: false, is_new_entry: false }]
+    );
 }
 
 #[test]
@@ -76,18 +81,32 @@ fn a_lesson_from_a_file_gets_an_address_of_its_own_and_leaves_the_way_back() {
 #[test]
 fn only_what_is_meant_for_warren_is_opened_by_pasting() {
     let link = Link::Scenario { scenario: first_visit().to_json(), run: None }.encode().unwrap();
-    let meant = [&link, &link[..40], &link[1..], "see x.org/%23lesson%3Dack.", r#"{"warren": 1, oops"#, r#"{"vhosts": []}"#];
+    let meant = [
+        &link,
+        &link[..40],
+        &link[1..],
+        "see x.org/%23lesson%3Dack.",
+        r#"{"warren": 1, oops"#,
+        r#"{"vhosts": []}"#,
+    ];
     for text in meant {
         assert!(is_meant_to_open(text), "{text}");
     }
-    for text in ["", "w", "w2 form", "emails", "[1] a footnote", r#"{"order": 7}"#, "https://x.org/#welcome", "#w"] {
+    for text in
+        ["", "w", "w2 form", "emails", "[1] a footnote", r#"{"order": 7}"#, "https://x.org/#welcome", "#w"]
+    {
         assert!(!is_meant_to_open(text), "{text}");
     }
 }
 
 #[test]
 fn a_lesson_s_id_ends_where_its_link_does() {
-    for link in ["try x.org/#lesson=ack please", "#lesson=ack%20please", "x.org/%23lesson%3Dack).", "#lesson=ack#?secret=1"] {
+    for link in [
+        "try x.org/#lesson=ack please",
+        "#lesson=ack%20please",
+        "x.org/%23lesson%3Dack).",
+        "#lesson=ack#?secret=1",
+    ] {
         assert_eq!(Reading::of_link(link), Ok(Reading::BuiltIn("ack".into())), "{link}");
     }
 }

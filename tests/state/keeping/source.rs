@@ -1,5 +1,5 @@
-use warren::state::{Dialog, EditMsg, Outcome, SourceMsg, first_visit};
 use warren::state::opening::Content;
+use warren::state::{Dialog, EditMsg, Outcome, SourceMsg, first_visit};
 
 use super::browser::{Memory, Tab};
 
