@@ -35,7 +35,7 @@ impl Lesson {
         check_version(text, VERSION_FIELD, LESSON_VERSION)?;
         let mut lesson: Self = read_json(text).or_else(|problem: Problem| {
             let file = read_json(text).map(mend_released_draft)?;
-            serde_json::from_value(file).map_err(|_| problem)
+            read_json(&file.to_string()).map_err(|_| problem)
         })?;
         if lesson.steps.is_empty() {
             lesson.steps.push(Step::default());

@@ -35,6 +35,8 @@ pub use keys::first_expansion;
 pub use link::{Link, LinkError, checksum};
 pub use nodes::{NodeId, NodeKind, Position};
 pub use problem::Problem;
-pub use reader::{check_version, excerpt, read_json, read_json_up_to, suggestion, without_bom};
+pub use reader::{
+    check_version, excerpt, read_json, read_json_up_to, read_own_json, suggestion, without_bom,
+};
 pub use template::{Piece, Template};
 pub use topology::{Binding, DestinationType, Exchange, Policy, Queue};

@@ -11,6 +11,11 @@ pub fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     read_json_up_to(text, limits::DOCUMENT_BYTES)
 }
 
+/// Reads what Warren itself has written, whatever its size.
+pub fn read_own_json<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    read_json_up_to(text, usize::MAX)
+}
+
 pub fn read_json_up_to<T: DeserializeOwned>(text: &str, max_bytes: usize) -> Result<T, Problem> {
     let text = well_formed(text, max_bytes)?;
     let mut cursor = Cursor::new(text);

@@ -7,6 +7,7 @@ use super::{AppState, Msg, Notice, Tone};
 use crate::present::charts::{Comparison, Pinned};
 use crate::present::transport::mismatch;
 use crate::scenario::Scenario;
+use crate::scenario::read_own_json;
 use crate::sim::{Activity, Run, Setback};
 
 /// Small enough for the page to look at its clock between slices.
@@ -150,8 +151,8 @@ impl AppState {
     /// Takes the pin and the pending text from a document that has just opened, or else stores what has changed.
     fn store_panels(&mut self) {
         if std::mem::replace(&mut self.panels.document, self.keeping.serial()) != self.keeping.serial() {
-            let pinned = self.keeping.attachment(PINNED).and_then(|text| serde_json::from_str(text).ok());
-            let pending = self.keeping.attachment(PENDING).and_then(|text| serde_json::from_str(text).ok());
+            let pinned = self.keeping.attachment(PINNED).and_then(|text| read_own_json(text).ok());
+            let pending = self.keeping.attachment(PENDING).and_then(|text| read_own_json(text).ok());
             self.pin(pinned.filter(Pinned::is_valid));
             self.panels.stored_pins = self.panels.pins;
             self.typing.restore(pending.unwrap_or_default());

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Attachments, Key, Origin};
+use crate::scenario::read_own_json;
 use crate::state::AppState;
 use crate::state::host::Load;
 
@@ -38,7 +39,7 @@ impl AppState {
 
 impl Load {
     pub fn of_handover(text: &str) -> Option<Self> {
-        let Handover { state, key, is_unsaved, attachments } = serde_json::from_str(text).ok()?;
+        let Handover { state, key, is_unsaved, attachments } = read_own_json(text).ok()?;
         let origin = match (key.as_deref().and_then(Key::parse), is_unsaved) {
             (key, true) => Origin::Unsaved(key, attachments),
             (Some(key), false) => Origin::Saved(key, attachments),

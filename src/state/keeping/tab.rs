@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Attachments, Document, Key, Kind, Origin, PLACEHOLDER, Storage};
+use crate::scenario::read_own_json;
 use crate::state::AppState;
 
 /// It holds the open document's key, a space, and the end of the address's fragment.
@@ -60,8 +61,7 @@ impl<S: Storage> TabMemory<S> {
 
     /// The work that could not be saved, and the fragment of the address at which it was open.
     pub fn unsaved(&self) -> Option<(Document, Origin, String)> {
-        let Unsaved { kind, text, attachments, key, fragment } =
-            serde_json::from_str(&self.0.get(UNSAVED)?).ok()?;
+        let Unsaved { kind, text, attachments, key, fragment } = read_own_json(&self.0.get(UNSAVED)?).ok()?;
         let origin = Origin::Unsaved(key.as_deref().and_then(Key::parse), attachments);
         Some((Document::read(kind, &text).ok()?, origin, fragment))
     }

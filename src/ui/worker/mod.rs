@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 use crate::calls::{self, Request};
+use crate::scenario::read_own_json;
 use crate::ui::browser::promised_text;
 
 // www/loaders/calls.js
@@ -52,5 +53,5 @@ pub async fn run<R: Request>(request: R) -> Result<R::Answer, String> {
 }
 
 fn read<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    serde_json::from_str(json).map_err(|error| format!("the worker's answer could not be read: {error}"))
+    read_own_json(json).map_err(|error| format!("the worker's answer could not be read: {error}"))
 }
