@@ -92,8 +92,9 @@ impl Pace {
         self.left_ms.is_none()
     }
 
-    /// Plays the next part of the frame. The caller goes on until the frame is played, or its own time is up.
-    pub fn play(&mut self, timeline: &mut Timeline, most_steps: u64) {
+    /// Plays about this much [`work`](Timeline::work) of the frame, and at least one step if one is due.
+    /// The caller goes on until the frame is played, or its own time is up.
+    pub fn play(&mut self, timeline: &mut Timeline, most_work: u64) {
         let Some((left_ms, wait)) = self.left_ms.take().zip(wait_ms(timeline)) else { return };
         if wait >= LULL_MS && timeline.world().in_flight() == 0 {
             (self.stretch_began, self.heavy) = (timeline.step_count(), self.at_top_speed);
@@ -102,7 +103,10 @@ impl Pace {
         // Light traffic changes the rate at each step; heavy traffic is looked at again after a lull's worth.
         let stop = timeline.now().after(if self.heavy { wait.max(LULL_MS) } else { wait }).0 as f64;
         let target = (self.clock + left_ms * rate).min(stop).max(self.clock);
-        let arrived = timeline.advance(Millis(target as u64), most_steps);
+        let (limit, mut arrived) = (timeline.work() + most_work, false);
+        while !arrived && timeline.work() < limit {
+            arrived = timeline.advance(Millis(target as u64), 1);
+        }
         let reached = if arrived { target } else { self.clock.max(timeline.now().0 as f64) };
         self.left_ms = (!arrived || target >= stop).then(|| left_ms - (reached - self.clock) / rate);
         self.clock = reached;

@@ -91,7 +91,7 @@ pub enum BoardMsg {
     UseCharacterKeys(bool),
     /// Begins a frame that stands for this many real milliseconds.
     BeginFrame(f64),
-    /// Plays at most this many steps of the frame.
+    /// Plays about this much of the frame, in the timeline's units of work.
     Play(u64),
     Card(CardMsg),
 }
@@ -145,7 +145,7 @@ impl AppState {
             BoardMsg::BeginFrame(real_ms) => {
                 self.board.pace.begin_frame(self.playground.timeline(), real_ms, self.speed_percent)
             }
-            BoardMsg::Play(most_steps) => self.board.pace.play(self.playground.timeline_mut(), most_steps),
+            BoardMsg::Play(most_work) => self.board.pace.play(self.playground.timeline_mut(), most_work),
             BoardMsg::Card(msg) => return self.apply_card(msg),
         }
         Outcome::Done

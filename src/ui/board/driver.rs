@@ -4,6 +4,7 @@
 //! stops. A hidden tab gets no frames, so time stands still there.
 
 use std::cell::{Cell, RefCell};
+use std::iter::successors;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
@@ -24,8 +25,8 @@ use crate::ui::store::{self, Subscription};
 
 const STEP_BUDGET_MS: f64 = 5.0;
 const TOP_SPEED_BUDGET_MS: f64 = 11.0;
-/// A prime, so that a short loop is not always caught at the same point.
-const STEPS_BETWEEN_CLOCK_READS: u64 = 127;
+/// About a hundred ordinary steps. A prime, so that a short loop is not always caught at the same point.
+const MOST_WORK_BETWEEN_CLOCK_READS: u64 = 383;
 /// How often cards and panels hear of time passing, or of heavy traffic.
 const ANNOUNCE_EVERY_MS: f64 = 100.0;
 /// A frame later than planned by more than this does not make up for it.
@@ -161,8 +162,9 @@ fn play(real_ms: f64) {
     let at_top_speed = store::read(|state| state.speed_percent == pace::TOP_SPEED);
     let deadline = clock.now() + if at_top_speed { TOP_SPEED_BUDGET_MS } else { STEP_BUDGET_MS };
     store::send_quietly(BoardMsg::BeginFrame(real_ms));
-    loop {
-        store::send_quietly(BoardMsg::Play(STEPS_BETWEEN_CLOCK_READS));
+    // Slices start at one step and double, so that steps that turn out to be slow overrun the frame by little.
+    for work in successors(Some(1), |work| Some(MOST_WORK_BETWEEN_CLOCK_READS.min(2 * work))) {
+        store::send_quietly(BoardMsg::Play(work));
         if store::read(|state| state.board.pace.has_played_frame()) || clock.now() >= deadline {
             break;
         }
