@@ -221,6 +221,9 @@ impl World {
         self.begin_step(effects);
         effects.emit(None, || EventKind::Edited);
         self.become_scenario(new, refusals, effects);
+        for (node, _) in refusals {
+            effects.emit(None, || EventKind::Recreated { node: node.clone() });
+        }
         self.end_step(effects);
     }
 

@@ -174,6 +174,43 @@ fn a_restart_counts_what_it_lost_and_that_outlasts_the_recovery() {
 }
 
 #[test]
+fn a_power_cut_says_that_it_lost_what_was_confirmed() {
+    let mut lab = Lab::new(json!({"shop": {"count": 3, "burst": 3, "confirms": "async"}, "consumers": []}));
+    while lab.ledger().confirmed < 3 {
+        lab.timeline().step();
+    }
+    assert_eq!(
+        after(&mut lab, "power-cut", ""),
+        "lost: The broker lost power, and 3 messages are lost. They had been written, but had not reached the disk. \
+         All had been confirmed to their publisher."
+    );
+}
+
+#[test]
+fn a_silent_cut_names_the_time_that_the_broker_takes_to_notice() {
+    for (changes, wait) in [(json!({}), "3 min"), (json!({"heartbeat_ms": 10_000}), "30 s")] {
+        let line = after(&mut Lab::new(changes), "consumer-disconnect", "ann");
+        assert!(line.ends_with(&format!("Here that takes {wait}.")), "{line}");
+    }
+}
+
+#[test]
+fn what_is_not_simulated_is_never_called_lost_or_unroutable() {
+    let shop = json!({"count": 1, "confirms": "each"});
+    let stream = json!({"shop": shop, "emails": {"arguments": {"x-queue-type": "stream"}}, "consumers": []});
+    let plugin =
+        json!({"shop": shop, "exchanges": [{"name": "orders", "type": "x-consistent-hash"}], "bindings": []});
+    for changes in [stream, plugin] {
+        let lines = told(&mut Lab::new(changes));
+        assert!(lines.last().unwrap().1.starts_with("not simulated: "), "{lines:?}");
+        assert!(
+            !lines.iter().any(|(_, line)| line.contains("lost") || line.contains("no queue")),
+            "{lines:?}"
+        );
+    }
+}
+
+#[test]
 fn a_purge_counts_what_it_dropped() {
     assert_eq!(
         after(&mut backlog(4, json!({})), "purge", "emails"),

@@ -7,7 +7,7 @@ use crate::present::sentence::Sentence;
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind};
 
-pub const UNNOTICED: &str = " The broker will notice only after two to three heartbeats, which by default is up to three minutes, \
+pub const UNNOTICED: &str = " The broker will notice only at the heartbeat timeout, after two to three intervals, \
      and unacked messages wait until then.";
 
 /// A fault as it struck.

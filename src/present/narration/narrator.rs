@@ -37,7 +37,7 @@ enum Weight {
     Routine,
     Success,
     Warning,
-    /// A message was dropped or given up on.
+    /// A message was dropped, given up on, or went where the simulation does not follow.
     Setback,
     Fault,
     Requeue,
@@ -55,6 +55,7 @@ fn weight(event: &Event) -> Option<Weight> {
         EventKind::Fault { .. } => Weight::Fault,
         EventKind::GaveUp { .. }
         | EventKind::Recreated { .. }
+        | EventKind::Broker(broker::Event::NotSimulated { .. })
         | EventKind::Broker(broker::Event::Enqueued { dead_letter_from: Some(_), .. }) => Weight::Setback,
         kind if drop_reason(kind).is_some() => Weight::Setback,
         kind => match classify(kind).0 {
@@ -306,8 +307,8 @@ impl Narrator {
     }
 }
 
-fn astray(ledger: &Ledger) -> [u64; 3] {
-    [ledger.lost, ledger.refused, ledger.discarded]
+fn astray(ledger: &Ledger) -> [u64; 4] {
+    [ledger.lost, ledger.refused, ledger.discarded, ledger.not_simulated]
 }
 
 fn reading_ms(line: &Line) -> f64 {

@@ -3,7 +3,7 @@
 use super::story::Story;
 use super::trail::Trail;
 use super::wording::{Line, Tone, classify, describe};
-use crate::broker;
+use crate::broker::{self, Unsimulated};
 use crate::present::sentence::say;
 use crate::present::words::counted;
 use crate::sim::EventKind;
@@ -32,7 +32,7 @@ impl<'a> Story<'a> {
         use broker::Event::{StoreWanted, Stored, Unroutable};
         let attempt = self.trail.since(self.trail.latest(is_arrival)?);
         let queues: Vec<_> = attempt.clone().filter_map(first_queue).collect();
-        let decisive = attempt.rev().find_map(|kind| match kind {
+        let decisive = attempt.clone().rev().find_map(|kind| match kind {
             EventKind::Broker(it @ (Stored { queue, .. } | StoreWanted { queue, .. }))
                 if queues.contains(&&**queue) =>
             {
@@ -53,9 +53,13 @@ impl<'a> Story<'a> {
             (Some(Stored { queue, replicas: Some(_), .. }), _) => {
                 sentence.and(" once a majority of {name}’s replicas had stored it.", &[queue])
             }
-            (Some(Stored { queue, .. }), _) => sentence.and(" once {name} had stored it.", &[queue]),
+            (Some(Stored { queue, .. }), _) => sentence.and(" once {name} had written it.", &[queue]),
             (None, [queue]) => sentence.and(" once {name} had it in memory.", &[queue]),
             _ => sentence.and(".", &[]),
+        };
+        let sentence = match attempt.clone().find_map(not_simulated) {
+            Some(name) => sentence.and(" It reached {name}, which is not simulated.", &[name]),
+            None => sentence,
         };
         let holder = self.holder().map(|client| say(" {name} now holds it.", &[client]));
         Some(Line { tone: Tone::Good, tag: "confirmed", sentence: sentence.then(holder.unwrap_or_default()) })
@@ -127,6 +131,17 @@ fn this_attempt<'a>(arrival: Trail<'a>) -> impl Iterator<Item = &'a EventKind> {
 fn first_queue(kind: &EventKind) -> Option<&str> {
     match kind {
         EventKind::Broker(broker::Event::Enqueued { queue, dead_letter_from: None, .. }) => Some(queue),
+        _ => None,
+    }
+}
+
+fn not_simulated(kind: &EventKind) -> Option<&str> {
+    match kind {
+        EventKind::Broker(broker::Event::NotSimulated {
+            name,
+            what: Unsimulated::Queue | Unsimulated::Exchange,
+            ..
+        }) => Some(name),
         _ => None,
     }
 }

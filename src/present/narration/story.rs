@@ -10,7 +10,7 @@ use super::trail::{Trail, gather};
 use super::wording::{Line, Tone, classify, client_name, describe, drop_reason, requeue_cause, subject};
 use crate::broker::{self, DIRECT_REPLY_TO, Name, Removal};
 use crate::present::sentence::{Sentence, say};
-use crate::present::words::{counted, grouped};
+use crate::present::words::{counted, duration, grouped};
 use crate::scenario::FaultKind;
 use crate::sim::{Event, EventKind, Timeline, World};
 
@@ -114,6 +114,11 @@ impl Story<'_> {
                 " The broker will not know until the ack arrives."
             }
             EventKind::Settling { .. } => " The queue acts on it only when it arrives.",
+            EventKind::Fault { kind: kind @ FaultKind::ConsumerDisconnect, .. } => {
+                let wait =
+                    duration(self.world.heartbeat_timeout_ms()).replace(" 0 s", "").replace(".0 s", " s");
+                return sentence.and(fault_moral(*kind), &[]).and(" Here that takes {}.", &[&wait]);
+            }
             EventKind::Fault { kind, .. } => fault_moral(*kind),
             _ => "",
         };
@@ -230,8 +235,10 @@ fn fault_moral(kind: FaultKind) -> &'static str {
         FaultKind::ConsumerDisconnect => UNNOTICED,
         FaultKind::PublisherCrash => " It remembers only what is in an outbox.",
         FaultKind::BrokerRestart => " Only quorum queues, and persistent messages in durable ones, survive.",
-        FaultKind::BrokerCrash => " Only what it had already stored survives.",
-        FaultKind::PowerCut => " A classic queue can lose even what it has confirmed; a quorum queue cannot.",
+        FaultKind::BrokerCrash => " Only what it had already written survives.",
+        FaultKind::PowerCut => {
+            " A classic queue confirms before the disk has a message, so it can lose even that. A quorum queue waits for the disk."
+        }
         FaultKind::ReplicaDown => " A quorum queue works as long as two of its three are up.",
         FaultKind::ConsumerCrash | FaultKind::WorkFails | FaultKind::PublisherDisconnect => "",
     }

@@ -171,7 +171,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         NothingToGet { queue } => by("{name} has no ready message to get.", queue),
         Fault { kind, target } => fault_clause(*kind, target).and(".", &[]),
         Noticed { client, by_heartbeat: true } => {
-            by("The broker missed {name}’s heartbeats and dropped it.", client)
+            by("The broker missed {name}’s heartbeats and closed its connection.", client)
         }
         Noticed { client, .. } => by("The broker saw {name}’s connection close.", client),
         ChannelClosed { client, close } => {
@@ -210,7 +210,9 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
             say("{} reached {name} as a dead letter from {name}.", &[it, queue, from])
         }
         StoreWanted { queue, .. } => say("{name} began to store {}.", &[queue, it]),
-        Stored { queue, replicas: None, .. } => say("{name} stored {} on disk.", &[queue, it]),
+        Stored { queue, replicas: None, .. } => {
+            say("{name} wrote {} to its store, without waiting for the disk.", &[queue, it])
+        }
         Stored { queue, replicas: Some(replicas), .. } => {
             say("{name} stored {} on {} of 3 replicas.", &[queue, it, &replicas.to_string()])
         }

@@ -25,8 +25,8 @@ use crate::ui::store::{self, Subscription};
 
 const STEP_BUDGET_MS: f64 = 5.0;
 const TOP_SPEED_BUDGET_MS: f64 = 11.0;
-/// About a hundred ordinary steps. A prime, so that a short loop is not always caught at the same point.
-const MOST_WORK_BETWEEN_CLOCK_READS: u64 = 383;
+/// About a millisecond. A prime, so that a short loop is not always caught at the same point.
+const MOST_WORK_BETWEEN_CLOCK_READS: u64 = 1009;
 /// How often cards and panels hear of time passing, or of heavy traffic.
 const ANNOUNCE_EVERY_MS: f64 = 100.0;
 /// A frame later than planned by more than this does not make up for it.

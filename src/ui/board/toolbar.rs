@@ -106,13 +106,13 @@ pub fn prompt(state: &AppState) -> El {
             line(&format!("Choose a new place for {}, or use the arrow keys.", card.name))
                 .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
+        _ if let Some(stop) = state.world().stop() => {
+            Some(line(&format!("The run has stopped: {stop}. {}", stop.advice())).class("bad"))
+        }
         (_, Some(card)) => Some(
             line(&format!("Showing what leads to and from {}.", card.name))
                 .child(button("Show all", sends(BoardMsg::FocusOn(None)))),
         ),
-        _ if let Some(stop) = state.world().stop() => {
-            Some(line(&format!("The run has stopped: {stop}. {}", stop.advice())).class("bad"))
-        }
         _ if state.world().broker_back_at().is_some() => {
             Some(line("The broker is down. Every connection is gone.").class("bad"))
         }
