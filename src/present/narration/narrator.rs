@@ -162,9 +162,8 @@ impl Narrator {
         }
         let is_reading = playing && now_ms < self.readable_until_ms;
         let (noted_step, noted, noted_at_ms) = self.noted;
-        if astray(&noted) == astray(&world.ledger()) {
-            self.noted.0 = step;
-        } else if self.mishap.is_none() || !is_reading || now_ms - noted_at_ms > MISHAP_EVERY_MS {
+        let is_time = self.mishap.is_none() || !is_reading || now_ms - noted_at_ms > MISHAP_EVERY_MS;
+        if is_time && astray(&noted) != astray(&world.ledger()) {
             self.note_mishap(timeline, noted_step, world.ledger().lost.saturating_sub(noted.lost));
             self.noted = (step, world.ledger(), now_ms);
         }
@@ -182,7 +181,7 @@ impl Narrator {
         {
             (self.shown.spoken_summary, self.spoken_at_ms) = (Some(summary(&world.ledger())), now_ms);
         }
-        let is_behind = self.noted.0 < step;
+        let is_behind = astray(&self.noted.1) != astray(&world.ledger());
         let has_more = self.is_busy
             || is_behind
             || self.untold(timeline).is_some()
