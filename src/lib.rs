@@ -22,6 +22,8 @@ pub mod present;
 
 pub mod state;
 
+pub mod cli;
+
 #[cfg(feature = "page")]
 pub mod ui;
 

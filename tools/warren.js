@@ -19,7 +19,16 @@ const USAGE = `Usage:
     --user NAME --password TEXT   The only user. Both default to guest.
     --vhost NAME        A further virtual host. It may be given more than once.
     --memory-mb N       Publishers are blocked above this. The default is 512.
-    --rabbitmq 4.2      The version whose rules are followed.`;
+    --rabbitmq 4.2      The version whose rules are followed.
+  warren check FILE     Searches a scenario for a run that loses a job, does one twice, or never finishes it.
+    --faults A,B        The kinds of fault that may happen, or none.
+    --jobs N --max-faults N --max-states N   The other bounds.
+    --allow A,B         Findings that do not affect the exit code: loss, duplicate, livelock, unfinished.
+    --cures             Also looks for settings that remove each finding.
+  warren review FILE    Says what is risky in definitions or a scenario.
+    --fail-on SEVERITY  The mildest that exits with 1: refusal, loss, risk, or notice (the default).
+  Both take --json, --vhost NAME, and --site URL for the playground that links point to.
+  They exit with 0 if clean, 1 for findings, 2 for bad input, and 3 if they could not tell.`;
 
 /**
  * @param {string} option
@@ -86,10 +95,55 @@ async function serve(args) {
   console.log("Nothing is kept on disk: every queue and message is gone when this stops. Ctrl+C stops it.");
 }
 
+const TEXT = /** @type {const} */ ({ type: "string" });
+const FLAG = /** @type {const} */ ({ type: "boolean", default: false });
+const LIST = /** @type {const} */ ({ type: "string", multiple: true });
+const FILE_OPTIONS = { json: FLAG, vhost: TEXT, site: TEXT };
+
+/** @param {string[] | undefined} given */
+const items = (given) => given?.flatMap((list) => list.split(",")).map((item) => item.trim()).filter((item) => item !== "none");
+
+/**
+ * @param {object} command
+ * @param {string[]} files
+ * @param {{ json: boolean, vhost?: string, site?: string }} options
+ */
+async function report(command, files, { json, vhost, site = `http://127.0.0.1:${DEFAULT_PORT}/` }) {
+  if (files.length !== 1) throw new Error(`Give one file, not ${files.length}. See "warren --help".`);
+  if (!URL.canParse(site)) throw new Error(`--site must be a whole address such as https://example.org/warren/, not "${site}".`);
+  const { runCommand } = await import(pathToFileURL(join(dist, "sdk/node.js")).href);
+  try {
+    const { text, exit_code } = runCommand({ command, text: readText(files[0]), vhost, site: new URL(site).href, json });
+    console.log(text);
+    process.exitCode = exit_code;
+  } catch (error) {
+    const { message } = /** @type {Error} */ (error);
+    // The wasm names a bad option by its place in the invocation.
+    const [place, option] = message.match(/^command\.[\w.]*?(\w+)(?:\[\d+\])?(?=: )/) ?? [];
+    throw new Error(place ? message.replace(place, `--${option.replaceAll("_", "-")}`) : `${files[0]}: ${message}`, { cause: error });
+  }
+}
+
+/** @param {string[]} args */
+function check(args) {
+  const options = { ...FILE_OPTIONS, faults: LIST, jobs: TEXT, "max-faults": TEXT, "max-states": TEXT, allow: LIST, cures: FLAG };
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options });
+  /** @param {"jobs" | "max-faults" | "max-states"} name */
+  const number = (name) => wholeNumber(`--${name}`, values[name], 2 ** 32 - 1);
+  const bounds = { faults: items(values.faults), jobs: number("jobs"), max_faults: number("max-faults"), max_states: number("max-states") };
+  return report({ check: { bounds, options: { cures: values.cures, allow: items(values.allow) ?? [] } } }, positionals, values);
+}
+
+/** @param {string[]} args */
+function review(args) {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { ...FILE_OPTIONS, "fail-on": TEXT } });
+  return report({ review: { fail_on: values["fail-on"] ?? "notice" } }, positionals, values);
+}
+
 async function main() {
   const args = process.argv.slice(2);
   if (args.includes("--help") || args[0] === "help") return console.log(USAGE);
-  const command = new Map([["serve", serve]]).get(args[0]);
+  const command = new Map([["serve", serve], ["check", check], ["review", review]]).get(args[0]);
   await (command ? command(args.slice(1)) : playground(args));
 }
 

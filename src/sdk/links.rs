@@ -2,13 +2,20 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::scenario::{Link, Problem, Scenario};
+use crate::present::transport::mismatch;
+use crate::scenario::{Link, Problem, Scenario, read_json};
+use crate::sim::Timeline;
 
 /// The link carries the text as given, so that decoding gives back the very same object.
 #[wasm_bindgen]
-pub fn encode_link(scenario: String) -> Result<String, JsError> {
-    Scenario::read(&scenario).map_err(Problem::unplaced)?;
-    Ok(Link::Scenario { scenario, run: None }.encode()?)
+pub fn encode_link(scenario: String, run: Option<String>) -> Result<String, JsError> {
+    let board = Scenario::read(&scenario).map_err(Problem::unplaced)?;
+    if let Some(run) = &run {
+        let run = read_json(run).map_err(|problem| problem.unplaced().within("run"))?;
+        let replayed = Timeline::new(board.into())?.quiet().replay(&run);
+        replayed.map_err(|divergence| Problem::new("run", mismatch(&divergence)))?;
+    }
+    Ok(Link::Scenario { scenario, run }.encode()?)
 }
 
 #[wasm_bindgen]

@@ -5,6 +5,7 @@
 
 mod broker;
 mod check;
+mod cli;
 mod code;
 mod definitions;
 mod lessons;

@@ -6,6 +6,8 @@ import { initSync, Server } from "#sdk";
 import { serveBoard } from "./board.js";
 import { Port } from "./port.js";
 
+export { runCommand } from "./command.js";
+
 /** @import * as Api from "./api.js" */
 
 /** @param {unknown} value */

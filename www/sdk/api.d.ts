@@ -40,8 +40,8 @@ export type Progress = (states: number) => void;
 export function createBroker(): Promise<Broker>;
 export function createSimulation(scenario: Scenario): Promise<Simulation>;
 
-/** A fragment, starting with `#`, to append to the playground's address. */
-export function encodeLink(scenario: Scenario): Promise<string>;
+/** A fragment, starting with `#`, to append to the playground's address. With a run, it opens at that run's end. */
+export function encodeLink(scenario: Scenario, run?: Run | null): Promise<string>;
 /** Takes a fragment or a whole URL. */
 export function decodeLink(link: string): Promise<Scenario>;
 

@@ -138,7 +138,7 @@ impl Inquiry {
     }
 
     /// What "none found" covers.
-    fn extent(&self) -> String {
+    pub fn extent(&self) -> String {
         let Self { bounds, report, .. } = self;
         let jobs = counted(bounds.jobs.into(), "job");
         let faults = match bounds.faults[..] {

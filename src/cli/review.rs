@@ -1,0 +1,71 @@
+//! `warren review`: what the Review dialog says, for each virtual host.
+
+use serde_json::{Value, json};
+
+use super::{Design, Said, Status};
+use crate::convert::review::{self, Review, Severity, demonstrate};
+use crate::present::review::{NO_FINDINGS, severity_label};
+use crate::present::words::counted;
+use crate::scenario::{Link, Problem, Scenario};
+
+/// Staging a finding surveys the whole topology again, so only the first few of each cause get a link.
+const LINKS_PER_CAUSE: usize = 3;
+
+pub(super) fn review(designs: &[Design], fail_on: Severity, site: &str) -> Result<Said, Problem> {
+    let (mut status, mut lines, mut hosts, mut all) = (Status::Clean, Vec::new(), Vec::new(), Vec::new());
+    for design in designs {
+        let (scenario, import) = match design {
+            Design::Board(scenario) => (&**scenario, None),
+            Design::Host(import) => (&import.scenario, Some(import)),
+        };
+        let (vhost, warnings) = (import.map(|it| &it.vhost), import.map_or(&[][..], |it| &it.warnings));
+        let review = review::review(scenario)?;
+        lines.extend(vhost.map(|vhost| format!("Virtual host {vhost}")));
+        lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+        let findings = tell(&mut lines, scenario, &review, site);
+        all.extend(findings.into_iter().map(|mut finding| {
+            finding["vhost"] = json!(vhost);
+            finding
+        }));
+        let notes = import.map_or(&review.notes, |it| &it.notes);
+        lines
+            .extend(notes.iter().filter(|note| !warnings.contains(note)).map(|note| format!("Note: {note}")));
+        lines.push(String::new());
+        hosts.push(json!({ "vhost": vhost, "warnings": warnings, "notes": notes }));
+        // A file that is faulty or incomplete may hide a finding.
+        status = status.max(match review.findings.iter().any(|finding| finding.severity <= fail_on) {
+            true => Status::Findings,
+            false if warnings.is_empty() => Status::Clean,
+            false => Status::CouldNotTell,
+        });
+    }
+    lines.push(match status {
+        Status::CouldNotTell => "Could not tell whether all is well: see the warnings about the file.".into(),
+        _ => format!("{}.", counted(all.len() as u64, "finding")),
+    });
+    Ok(Said { status, lines, json: json!({ "findings": all, "hosts": hosts }) })
+}
+
+/// Adds the lines for one topology's findings, and gives their JSON.
+fn tell(lines: &mut Vec<String>, scenario: &Scenario, review: &Review, site: &str) -> Vec<Value> {
+    lines.extend(review.findings.is_empty().then(|| NO_FINDINGS.into()));
+    let mut entries = Vec::new();
+    for group in &review.groups {
+        lines.push(format!("{}: {} ({})", severity_label(group.severity), group.title, group.count));
+        lines.push(format!("  {}", group.advice));
+        for (index, finding) in review.findings.iter().enumerate().skip(group.first).take(group.count) {
+            lines.push(format!("  - {}", finding.text));
+            let link = (index < group.first + LINKS_PER_CAUSE).then(|| link(scenario, index, site)).flatten();
+            lines.extend(link.iter().map(|link| format!("    Watch it: {link}")));
+            let mut entry = json!(finding);
+            (entry["advice"], entry["link"]) = (json!(group.advice), json!(link));
+            entries.push(entry);
+        }
+    }
+    entries
+}
+
+fn link(scenario: &Scenario, index: usize, site: &str) -> Option<String> {
+    let staged = demonstrate(scenario, index).ok()?.scenario;
+    Some(format!("{site}{}", Link::Scenario { scenario: staged.to_json(), run: None }.encode().ok()?))
+}
