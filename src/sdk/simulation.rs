@@ -73,8 +73,10 @@ impl Simulation {
             } else {
                 "run".into()
             };
-            Problem::new(field, format!("stopped matching at {} ms: {}", stop.at.0, stop.cause)).into()
-        })
+            Problem::new(field, format!("stopped matching at {} ms: {}", stop.at.0, stop.cause))
+        })?;
+        // A recorded run may well end at a limit, and its checksum says that it got there.
+        if run.ledger.is_some() { Ok(()) } else { self.refuse_if_stopped() }
     }
 
     pub fn recording(&self) -> Result<JsValue, JsError> {

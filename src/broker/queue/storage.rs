@@ -113,7 +113,13 @@ impl Queue {
                 self.remove(entry, cause, context);
             }
         }
-        if self.ready.by_place().values().all(|entry| loss(entry).is_none()) {
+        // A long backlog mostly shares one fate, and then need not be taken apart.
+        let first = self.ready.head().and_then(loss);
+        if self.ready.by_place().values().all(|entry| loss(entry) == first) {
+            if let Some(cause) = first {
+                let all = self.ready.take_all();
+                self.remove_all(all, cause, context);
+            }
             return;
         }
         let causes = [Removal::NotSynced, Removal::NotYetStored, Removal::NotPersistent];
