@@ -127,7 +127,9 @@ for (const [route, take] of Object.entries(ROUTES)) {
     await expect(page).toHaveURL(/path\/$/);
     await take(page);
     await press(question(page), "Discard and go on");
-    await expect(card(page, "queue mine").or(page.getByText("not saved"))).toHaveCount(0);
+    await expect(card(page, "queue mine")).toHaveCount(0);
+    // A pasted board would be saved at once, so the warning is true of it too.
+    await expect(page.getByText("storage is full")).toHaveCount(route === "a pasted board" ? 1 : 0);
   });
 }
 
