@@ -1,6 +1,7 @@
 // Ordinary ways to lose work: a double click, full storage, a second tab, a reload.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { crc32, deflateRawSync } from "node:zlib";
 
 import { dist, expect, expectAccessible, openScenario, sdk, test } from "./harness/index.js";
 import { card, downloaded, editSource, fileMenu, ledger, pipeline, press } from "./harness/steps.js";
@@ -261,4 +262,23 @@ test("a draft is saved like a playground, and is not shared while nobody could o
   await expect(page.locator(".lesson-slot").getByLabel("Title").first()).toHaveValue("x".repeat(2000));
   await fileMenu(page, "Your playgrounds");
   await expect(rows(page)).toHaveText([/lesson draft/]);
+});
+
+test("a link with a very long run opens at once, and its replay can be cancelled", async ({ page }) => {
+  const queues = Array.from({ length: 300 }, (_, index) => ({ name: `q${index}`, arguments: { "x-max-length": 1 } }));
+  const scenario = {
+    warren: 1,
+    title: "A wide fan",
+    exchanges: [{ name: "x", type: "fanout" }],
+    queues,
+    bindings: queues.map(({ name }) => ({ source: "x", destination: name })),
+    publishers: [{ name: "p", exchange: "x", count: 1e9, every_ms: 1 }],
+  };
+  const packed = deflateRawSync(`s${JSON.stringify(scenario)}\0${JSON.stringify({ until_ms: 300_000 })}`);
+  const data = packed.toString("base64url");
+  await page.goto(`./#w1.${data.length}.${data}.${crc32(packed).toString(16).padStart(8, "0")}`);
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await press(page, "Cancel");
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
+  await expect(page.getByRole("banner")).toContainText("A wide fan");
 });
