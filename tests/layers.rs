@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: &str = "broker amqp scenario sim check lesson convert serve calls present state ui sdk";
+const LAYERS: &str = "broker amqp scenario sim check lesson convert serve calls present state cli ui sdk";
 const UI_LAYERS: &str = "browser worker store widgets narration ledger cards transport charts board inspector table \
     checker code import share files lessons embed startup app";
 
