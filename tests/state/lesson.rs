@@ -228,3 +228,11 @@ proptest! {
         prop_assert_eq!(seen(&again), seen(&state));
     }
 }
+
+#[test]
+fn a_run_that_a_setting_restarted_is_still_there_after_a_reload() {
+    let mut state = open("mandatory-return", "11");
+    state.apply(LessonMsg::Choose { setting: 0, value: 1 });
+    state.apply(PlaybackMsg::Step);
+    assert_eq!(reloaded("mandatory-return", &state).lesson_place(), state.lesson_place());
+}

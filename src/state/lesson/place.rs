@@ -152,7 +152,7 @@ impl AppState {
         self.go_to(session, if fits { place.step } else { session.progress.finished_steps() })?;
         if fits {
             place.board(&session.lesson).map(|board| self.open(board));
-            session.attempt = place.attempt;
+            (session.attempt, session.floor) = (place.attempt, self.floor());
             self.offer_step(session);
         }
         Ok(())

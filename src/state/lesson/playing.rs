@@ -296,7 +296,7 @@ impl AppState {
         }
     }
 
-    fn floor(&self) -> Moment {
+    pub(super) fn floor(&self) -> Moment {
         self.timeline().floor().unwrap_or_default()
     }
 
