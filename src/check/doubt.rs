@@ -21,9 +21,22 @@ pub enum Doubt {
     LengthLimit {
         queue: Name,
     },
+    /// The bounds give too few jobs to keep one waiting at this consumer until the consumer timeout.
+    Backlog {
+        consumer: Name,
+    },
+    /// The finding needs this job, whose number is past the bounds.
+    LaterJob {
+        publisher: Name,
+        job: u32,
+    },
     /// Jobs reach this stream or plugin exchange.
     NotSimulated {
         node: Name,
+    },
+    /// A run reached one of the simulation's own limits.
+    Stopped {
+        cause: String,
     },
     /// Consumers make new jobs without end.
     EndlessJobs,
@@ -34,6 +47,7 @@ pub enum Doubt {
 impl Doubt {
     pub fn why(&self) -> String {
         match self {
+            Self::Stopped { cause } => format!("The simulation cannot follow this design, because {cause}."),
             Self::NotSearched => "The search has not finished looking for this.".into(),
             Self::StateLimit => {
                 "The search reached its limit of states before it had tried every run.".into()
@@ -46,6 +60,15 @@ impl Doubt {
                 "The search has too few jobs to reach the length limit of {queue}. Once the queue is full, \
                  its limit can discard or refuse jobs, and with drop-head it discards confirmed jobs."
             ),
+            Self::Backlog { consumer } => format!(
+                "The search has too few jobs to build a backlog at {consumer}. With all its jobs, one can wait \
+                 there until the consumer timeout closes the channel."
+            ),
+            Self::LaterJob { publisher, job } => {
+                format!(
+                    "Job {job} of {publisher} fares differently from the first ones, and the search stops before it."
+                )
+            }
             Self::NotSimulated { node } => {
                 format!("Jobs reach {node}, which is not simulated, so what becomes of them is unknown.")
             }
@@ -72,9 +95,18 @@ impl Doubt {
                 "To see it happen, lower the limit of {queue} to 1 and search again. To keep the jobs, \
                  dead-letter them to a queue that is read."
             ),
+            Self::Backlog { consumer } => {
+                format!(
+                    "Give {consumer} a prefetch small enough to work through within the consumer timeout."
+                )
+            }
+            Self::LaterJob { job, .. } => {
+                format!("Search {job} jobs, or make the first job the one that fares differently.")
+            }
             Self::NotSimulated { node } => {
                 format!("Check a copy of the board with a simulated queue or exchange in place of {node}.")
             }
+            Self::Stopped { .. } => "Check a copy of the board without that part.".into(),
             Self::EndlessJobs => "Break the loop of forwards and search again.".into(),
         }
     }

@@ -1,28 +1,30 @@
 //! Search over the simulation's choices, for a run that loses a job, does one twice or never ends.
 //!
 //! There is no second model: the search takes the same [`World::step`](crate::sim::World::step) as playing.
+//! `flows` cuts a design into parts that can be searched apart, `search` tries every run of one part, `plan`
+//! decides what to search next, and `witness` turns what was found into a run of the whole design.
 
-mod candidates;
 mod cure;
 mod doubt;
-mod graph;
+mod flows;
+mod plan;
 mod report;
 mod search;
-mod stepper;
 mod trail;
 mod witness;
 
 pub use cure::{Attempts, Cure, Difference, Proof, Safeguard, cures, try_cures};
 pub use doubt::Doubt;
+use flows::publishers_by_flow;
+use plan::Plan;
 pub use report::{Answer, Answers, Bounds, Finding, Report};
-use search::Search;
 pub use trail::Trail;
 
 use crate::scenario::{Problem, Scenario};
 
 /// Searches within the bounds. `progress` is told now and then how many states have been seen.
 pub fn check(scenario: &Scenario, bounds: &Bounds, progress: &mut dyn FnMut(u64)) -> Result<Report, Problem> {
-    Ok(Search::new(scenario, bounds, true)?.run(None, progress))
+    search(scenario, bounds, None, &mut |report| progress(report.states))
 }
 
 /// Like [`check`], but `watch` is shown the report so far. With `stop_at`, the search ends as soon as it
@@ -33,16 +35,11 @@ pub fn search(
     stop_at: Option<Finding>,
     watch: &mut dyn FnMut(&Report),
 ) -> Result<Report, Problem> {
-    let progress = &mut |states| watch(&Report { states, ..Report::default() });
-    Ok(Search::new(scenario, bounds, true)?.run(stop_at, progress))
+    Plan::new(scenario, bounds, stop_at, watch)?.run()
 }
 
-/// The same with no symmetry and no independent-step reduction: slow, and what `check` is tested against.
+/// Tries every order of steps on the whole design, with no short cut of any kind. It is slow, and it is what
+/// [`check`] is tested against.
 pub fn check_unreduced(scenario: &Scenario, bounds: &Bounds) -> Result<Report, Problem> {
-    Ok(Search::new(scenario, bounds, false)?.run(None, &mut |_| {}))
-}
-
-/// Groups of publishers whose jobs cannot affect those of another group.
-fn publishers_by_flow(scenario: &Scenario) -> Vec<Vec<crate::broker::Name>> {
-    vec![scenario.publishers.iter().map(|publisher| publisher.name.clone()).collect()]
+    Plan::new(scenario, bounds, None, &mut |_| {})?.run_unreduced()
 }

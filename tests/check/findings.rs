@@ -139,10 +139,3 @@ fn of_all_faults_a_crash_gives_the_shortest_duplicate() {
         [StepKind::Fault(ConsumerCrash)]
     );
 }
-
-#[test]
-fn at_its_limit_the_search_stops_and_says_how_far_it_got() {
-    let report =
-        check(&design(json!({})), &Bounds { max_states: 300, ..Bounds::default() }, &mut |_| {}).unwrap();
-    assert_eq!((report.complete, report.states, report.faults_reached), (false, 300, 1));
-}

@@ -1,51 +1,201 @@
+//! The search against two oracles: the timed simulation, and a search that takes no short cuts.
+//!
+//! The ignored tests are the long run: `WARREN_CASES=2000 cargo test --release --test check soak -- --ignored
+//! --nocapture`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use proptest::prelude::*;
-use proptest::sample::subsequence;
-use warren::check::{Bounds, Finding, Report, check, check_unreduced};
-use warren::scenario::FaultKind;
-use warren::sim::{EventKind, Failure, Timeline};
+use proptest::sample::{Index, select, subsequence};
+use proptest::test_runner::{TestCaseResult, TestRunner};
+use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_unreduced};
+use warren::scenario::{Fault, FaultKind, Scenario};
+use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
 
-use crate::designs::{plain_design, random_design, random_faults, seeded, with_faults};
+use crate::designs::{plain_design, random_design, seeded};
+use crate::wild::wild_design;
 
-fn findings(report: &Report) -> [bool; 4] {
-    Finding::ALL.map(|finding| report.run(finding).is_some())
+/// A timed run that still delivers after this many steps never rests.
+const LONGEST_RUN: usize = 12_000;
+
+/// How often each thing was seen, to show that a property was put to the test.
+#[derive(Default)]
+struct Tally(RefCell<BTreeMap<String, u32>>);
+
+impl Tally {
+    fn add(&self, what: impl Into<String>) {
+        *self.0.borrow_mut().entry(what.into()).or_default() += 1;
+    }
+
+    fn count(&self, prefix: &str) -> u32 {
+        self.0.borrow().iter().filter(|(what, _)| what.starts_with(prefix)).map(|(_, count)| count).sum()
+    }
 }
 
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn the_reduced_search_agrees_with_the_unreduced(
-        scenario in prop_oneof![random_design(2), plain_design()],
-        faults in subsequence(FaultKind::ALL.to_vec(), 0..=2),
-        (jobs, max_faults) in prop::sample::select(vec![(1, 2), (2, 1)]),
-    ) {
-        let bounds = Bounds { faults, jobs, max_faults, max_states: 15_000 };
-        let unreduced = check_unreduced(&scenario, &bounds).unwrap();
-        prop_assume!(unreduced.complete);
-        let reduced = check(&scenario, &bounds, &mut |_| {}).unwrap();
-        prop_assert!(reduced.complete && reduced.states <= unreduced.states);
-        prop_assert_eq!(findings(&reduced), findings(&unreduced));
+fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value, &Tally) -> TestCaseResult) -> Tally {
+    let tally = Tally::default();
+    let mut runner = TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..seeded(cases) });
+    if let Err(proptest::test_runner::TestError::Fail(cause, _)) =
+        runner.run(&strategy, |case| test(case, &tally))
+    {
+        panic!("{cause}");
     }
+    println!("{:#?}", tally.0.borrow());
+    tally
+}
 
-    #[test]
-    fn whatever_random_faults_find_the_search_finds(
-        scenario in prop_oneof![random_design(2), plain_design()],
-        schedules in prop::collection::vec(random_faults(1), 30),
-    ) {
-        let bounds = Bounds { max_faults: 1, max_states: 15_000, ..Bounds::default() };
-        let report = check(&scenario, &bounds, &mut |_| {}).unwrap();
-        prop_assume!(report.complete);
-        for faults in schedules {
-            let mut timeline = Timeline::new(Rc::new(with_faults(scenario.clone(), &faults))).unwrap();
-            (0..600).take_while(|_| timeline.step()).for_each(drop);
-            let is_unlucky = |kind: &EventKind| matches!(kind, EventKind::WorkFailed { cause: Failure::Share, .. });
-            if faults.len() + timeline.events().iter().filter(|event| is_unlucky(&event.kind)).count() <= 1 {
-                let ledger = timeline.world().ledger();
-                prop_assert!(ledger.lost == 0 || report.loss.is_some(), "loss with {faults:?}");
-                prop_assert!(ledger.duplicated == 0 || report.duplicate.is_some(), "duplicate with {faults:?}");
-            }
+fn any_design() -> impl Strategy<Value = Scenario> {
+    prop_oneof![1 => random_design(2), 1 => plain_design(), 5 => wild_design()]
+}
+
+/// Few kinds leave more findings absent, which is where a wrong answer can hide.
+fn any_kinds() -> impl Strategy<Value = Vec<FaultKind>> {
+    prop_oneof![5 => subsequence(FaultKind::ALL.to_vec(), 0..=3), 1 => Just(FaultKind::usual())]
+}
+
+fn case(scenario: &Scenario, bounds: &Bounds) -> String {
+    serde_json::json!({"scenario": scenario, "bounds": bounds}).to_string()
+}
+
+fn searched(scenario: &Scenario, bounds: &Bounds) -> Result<Report, TestCaseError> {
+    let report = check(scenario, bounds, &mut |_| {}).unwrap();
+    for finding in Finding::ALL {
+        let is_unconfirmed =
+            matches!(report.answer(finding), Answer::CouldNotTell { doubt: Doubt::Unconfirmed, .. });
+        prop_assert!(!is_unconfirmed, "{finding:?} did not play on the design: {}", case(scenario, bounds));
+        if let Some(run) = report.run(finding) {
+            prop_assert_eq!(Timeline::new(Rc::new(scenario.clone())).unwrap().replay(run), Ok(()));
         }
     }
+    Ok(report)
+}
+
+/// When, which kind, which target, and for how long.
+type Strike = (u64, Index, Index, u64);
+
+fn strikes() -> impl Strategy<Value = Vec<Strike>> {
+    let at_ms = prop_oneof![0..40u64, 0..250u64, 0..1500u64];
+    let lasting_ms = prop_oneof![3 => 1..1500u64, 1 => Just(4000), 1 => Just(2_000_000)];
+    prop::collection::vec((at_ms, any::<Index>(), any::<Index>(), lasting_ms), 0..=2)
+}
+
+fn with_strikes(scenario: &Scenario, bounds: &Bounds, strikes: &[Strike], seed: u64) -> Scenario {
+    let mut scenario = Scenario { seed, ..scenario.clone() };
+    for (at_ms, kind, target, lasting_ms) in
+        strikes.iter().take(bounds.max_faults as usize).filter(|_| !bounds.faults.is_empty())
+    {
+        let kind = *kind.get(&bounds.faults);
+        let nodes = scenario.nodes().into_iter().filter(|node| Some(node.kind) == kind.target_kind());
+        let can_be_struck = |name: &str| scenario.queue(name).is_none_or(|queue| queue.kind() == "quorum");
+        let mut targets: Vec<_> = nodes.map(|node| node.name).filter(|name| can_be_struck(name)).collect();
+        targets.extend(kind.target_kind().is_none().then(Default::default));
+        // Only a hang lasts long enough for the consumer timeout.
+        let lasting_ms = if kind == FaultKind::ConsumerHang { *lasting_ms } else { (*lasting_ms).min(4000) };
+        if !targets.is_empty() {
+            let target = target.get(&targets).clone();
+            scenario.faults.push(Fault { at_ms: *at_ms, kind, target, recover_after_ms: Some(lasting_ms) });
+        }
+    }
+    scenario
+}
+
+/// What goes wrong when the scenario is played in time.
+fn timed_findings(scenario: Scenario) -> Vec<Finding> {
+    let scenario = Rc::new(scenario);
+    let mut timeline = Timeline::new(scenario.clone()).unwrap();
+    let rests = (0..LONGEST_RUN).any(|_| !timeline.step());
+    let world = timeline.world();
+    let recent = timeline.events().iter().filter(|event| event.step + 1000 > timeline.step_count());
+    let circles =
+        !rests && recent.filter(|event| matches!(event.kind, EventKind::Received { .. })).count() > 10;
+    let is_undone = |state| {
+        matches!(state, JobState::Lost | JobState::Refused | JobState::Discarded)
+            || (rests && state == JobState::Waiting)
+    };
+    let mut jobs = [Count::Lost, Count::Refused, Count::Discarded, Count::Waiting]
+        .into_iter()
+        .flat_map(|count| world.jobs(count, 50));
+    let unfinished = jobs.any(|job| {
+        job.fates.iter().any(|fate| is_undone(fate.state))
+            && !scenario.consumers.iter().any(|it| is_poison(it, &job.message))
+    });
+    let shown = [world.ledger().lost > 0, world.ledger().duplicated > 0, circles, unfinished];
+    Finding::ALL.into_iter().zip(shown).filter(|(_, shown)| *shown).map(|(finding, _)| finding).collect()
+}
+
+fn against_the_timed_simulation(cases: u32, schedules: usize, max_states: u32) -> Tally {
+    let strategy =
+        (any_design(), any_kinds(), select(vec![0, 1, 2, 2]), prop::collection::vec(strikes(), schedules));
+    run(cases, strategy, |(scenario, faults, max_faults, schedules), tally| {
+        let bounds = Bounds { faults, max_faults, max_states, ..Bounds::default() };
+        let report = searched(&scenario, &bounds)?;
+        tally.add(if report.complete {
+            "designs, every answer certain"
+        } else {
+            "designs, some answer in doubt"
+        });
+        let ruled_out: Vec<_> =
+            Finding::ALL.into_iter().filter(|it| *report.answer(*it) == Answer::None).collect();
+        ruled_out.iter().for_each(|finding| tally.add(format!("ruled out: {finding:?}")));
+        for (seed, strikes) in (0..).zip(&schedules).filter(|_| !ruled_out.is_empty()) {
+            let timed = with_strikes(&scenario, &bounds, strikes, seed);
+            tally.add("timed runs");
+            for finding in timed_findings(timed.clone()) {
+                prop_assert!(!ruled_out.contains(&finding), "missed {finding:?}: {}", case(&timed, &bounds));
+                tally.add(format!("seen in time: {finding:?}"));
+                // A run that circles takes long, and more of them show nothing new.
+                if finding == Finding::Livelock && seed > 3 {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// At the default two jobs and two faults. Each answer that both searches are sure of must be the same.
+fn against_the_unreduced_search(cases: u32, max_states: u32) -> Tally {
+    run(cases, (any_design(), any_kinds()), |(scenario, faults), tally| {
+        let bounds = Bounds { faults, max_states, ..Bounds::default() };
+        let (reduced, unreduced) =
+            (searched(&scenario, &bounds)?, check_unreduced(&scenario, &bounds).unwrap());
+        tally.add("designs");
+        for finding in Finding::ALL {
+            match (reduced.answer(finding), unreduced.answer(finding)) {
+                (Answer::CouldNotTell { .. }, _) => tally.add("reduced search in doubt"),
+                (_, Answer::CouldNotTell { .. }) => tally.add("unreduced search in doubt"),
+                (ours, theirs) => {
+                    prop_assert_eq!(ours, theirs, "{:?}: {}", finding, case(&scenario, &bounds));
+                    tally.add(format!("agreed: {ours:?}"));
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn whatever_the_timed_simulation_does_within_the_bounds_the_search_finds() {
+    let tally = against_the_timed_simulation(40, 8, 5000);
+    assert!(tally.count("ruled out") >= 40 && tally.count("seen in time") >= 40);
+}
+
+#[test]
+fn the_reduced_search_agrees_with_the_unreduced_at_the_default_bounds() {
+    let tally = against_the_unreduced_search(24, 5000);
+    assert!(tally.count("agreed: None") >= 10 && tally.count("agreed: Found") >= 10);
+}
+
+#[test]
+#[ignore = "the long run"]
+fn soak_against_the_timed_simulation() {
+    against_the_timed_simulation(1000, 60, 100_000);
+}
+
+#[test]
+#[ignore = "the long run"]
+fn soak_against_the_unreduced_search() {
+    against_the_unreduced_search(1000, 100_000);
 }

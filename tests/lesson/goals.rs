@@ -73,7 +73,7 @@ fn rejecting_whatever_fails_once_never_passes() {
 #[test]
 fn a_search_that_was_cut_short_is_no_pass() {
     let lesson =
-        lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 3 } } }]));
+        lesson(work_queue("after-work"), json!([{ "goal": { "check": { "faults": [], "max_states": 1 } } }]));
     let verdict = judge(&lesson, 0, &lesson.scenario).unwrap();
     assert_eq!(verdict.grade, Grade::Unknown);
     assert!(verdict.reason.contains("could not tell") && verdict.reason.contains("not a pass"));

@@ -18,7 +18,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
-fn merged(mut base: Value, changes: Option<Value>) -> Value {
+pub fn merged(mut base: Value, changes: Option<Value>) -> Value {
     if let Some(Value::Object(changes)) = changes {
         base.as_object_mut().unwrap().extend(changes);
     }
@@ -46,12 +46,12 @@ pub fn design(mut changes: Value) -> Scenario {
     Scenario::read(&merged(base, Some(changes)).to_string()).unwrap()
 }
 
-fn one_of(options: Value) -> impl Strategy<Value = Value> {
+pub fn one_of(options: Value) -> impl Strategy<Value = Value> {
     select(options.as_array().unwrap().clone())
 }
 
 /// An object with one choice from each list of partial objects.
-fn mix(lists: Value) -> impl Strategy<Value = Value> {
+pub fn mix(lists: Value) -> impl Strategy<Value = Value> {
     let parts: Vec<_> = lists.as_array().unwrap().iter().cloned().map(one_of).collect();
     parts.prop_map(|parts| parts.into_iter().fold(json!({}), |all, part| merged(all, Some(part))))
 }

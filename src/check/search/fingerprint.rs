@@ -1,12 +1,14 @@
-//! A hash by which the search knows a state again. Consumers with the same settings are interchangeable.
+//! A hash by which the search knows a state again.
+//!
+//! Consumers with the same settings are interchangeable, and so are jobs with the same content.
 
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::independence::Independence;
-use crate::scenario::Consumer;
-use crate::sim::{ClientProbe, World};
+use super::rules::Rules;
+use crate::check::flows::{BodyRules, are_equal};
+use crate::sim::{ClientProbe, JobNo, World};
 
 /// Gathers bytes to hash in one go, which for a few hundred is much faster than streaming.
 #[derive(Debug, Default)]
@@ -26,68 +28,119 @@ impl Hasher for Bytes {
     }
 }
 
-#[derive(Debug)]
-pub struct Fingerprinter {
-    /// For each client, the first slot that it could swap places with.
+/// What a fingerprint may leave out.
+#[derive(Clone, Copy)]
+pub struct Likeness<'a> {
+    pub bodies: &'a BodyRules,
+    /// No message comes back often enough to reach a delivery limit.
+    pub returns_are_few: bool,
+}
+
+pub struct Fingerprinter<'a> {
+    /// Without it, every consumer and job is told apart, and every return is counted.
+    likeness: Option<Likeness<'a>>,
+    /// For each client, the first that it could swap places with.
     classes: Vec<usize>,
-    /// Class, own hash and slot, sorted: the order that does not depend on who is who.
-    order: Vec<(usize, u64, usize)>,
+    /// Class, own hash and index, sorted: an order of the clients that does not depend on who is who.
+    clients: Vec<(usize, u64, usize)>,
     ranks: Vec<u64>,
-    /// Whether two jobs with one number can differ in content or origin.
-    jobs_vary: bool,
-    counts_returns: bool,
+    /// The live jobs, sorted by the hash of their content.
+    jobs: Vec<(u64, JobNo)>,
     bytes: Bytes,
 }
 
-impl Fingerprinter {
-    /// Without `facts` it tells consumers apart and counts every return.
-    pub fn new(world: &World, facts: Option<&Independence>) -> Self {
-        let scenario = world.scenario();
-        let symmetric = facts.is_some() && !scenario.queues.iter().any(|queue| queue.exclusive);
-        let nameless = |client: ClientProbe| {
-            let consumer = client.consumer().filter(|_| symmetric)?;
-            Some(Consumer { name: "".into(), ..consumer.clone() })
+impl<'a> Fingerprinter<'a> {
+    pub fn new(world: &World, likeness: Option<Likeness<'a>>) -> Self {
+        // An exclusive queue belongs to one consumer, however like the others it is.
+        let symmetric = likeness.is_some() && !world.scenario().queues.iter().any(|queue| queue.exclusive);
+        let class_of = |client: ClientProbe| {
+            let is_twin = |other: &ClientProbe| {
+                other.consumer().zip(client.consumer()).is_some_and(|(a, b)| are_equal(a, b))
+            };
+            world.probes().find(|other| symmetric && is_twin(other)).unwrap_or(client).id().index()
         };
-        let settings: Vec<_> = world.probes().map(nameless).collect();
-        let class_of = |slot: usize| {
-            (0..slot).find(|other| settings[slot].is_some() && settings[*other] == settings[slot])
-        };
-
+        let classes: Vec<_> = world.probes().map(class_of).collect();
         Self {
-            classes: (0..settings.len()).map(|slot| class_of(slot).unwrap_or(slot)).collect(),
-            order: Vec::new(),
-            ranks: vec![0; settings.len()],
-            jobs_vary: scenario.publishers.len() > 1
-                || world.probes().any(|client| client.variants(true) > 1)
-                || scenario
-                    .consumers
-                    .iter()
-                    .any(|consumer| consumer.forward.is_some() || consumer.reply.is_some()),
-            counts_returns: facts.is_none_or(|facts| !facts.returns_are_few),
+            likeness,
+            ranks: vec![0; classes.len()],
+            classes,
+            clients: Vec::new(),
+            jobs: Vec::new(),
             bytes: Bytes::default(),
         }
     }
 
-    pub fn of(&mut self, world: &World) -> u64 {
+    pub fn of(&mut self, world: &World, rules: &Rules) -> u64 {
+        self.sort_jobs(world);
+        let job_key = |job: JobNo| {
+            self.jobs.iter().position(|(_, live)| *live == job).map_or(u32::MAX, |rank| rank as u32)
+        };
         let out = &mut self.bytes;
-        self.order.clear();
-        for (slot, client) in world.probes().enumerate() {
+        self.clients.clear();
+        for (index, client) in world.probes().enumerate() {
             out.0.clear();
-            client.write_state(out);
-            self.order.push((self.classes[slot], out.finish(), slot));
+            client.write_state(&job_key, out);
+            rules.may_fail_freely(client).hash(out);
+            rules.lateness(client).for_each(|is_late| is_late.hash(out));
+            self.clients.push((self.classes[index], out.finish(), index));
         }
-        self.order.sort_unstable();
+        self.clients.sort_unstable();
         out.0.clear();
-        for (rank, (_, hash, slot)) in (0..).zip(&self.order) {
-            self.ranks[*slot] = rank;
-            out.write_u64(*hash);
+        let mut rank = 0;
+        for (place, &(class, hash, index)) in self.clients.iter().enumerate() {
+            // Twins in the same state share a rank, so that their order in a queue's line does not count. That
+            // is safe only if the broker knows nothing else of them: no second line, and no dead connection.
+            let is_repeat =
+                place > 0 && (self.clients[place - 1].0, self.clients[place - 1].1) == (class, hash);
+            let is_plain = |it: ClientProbe| {
+                it.dead_connections().len() == 0 && it.consumer().is_some_and(|it| it.queues.len() == 1)
+            };
+            if !(is_repeat && world.probes().nth(index).is_some_and(is_plain)) {
+                rank = place as u64;
+            }
+            self.ranks[index] = rank;
+            out.write_u64(hash);
         }
-        world.write_shared_state(self.jobs_vary, out);
+        for (content, job) in &self.jobs {
+            out.write_u64(*content);
+            world.write_job_state(*job, &job_key, out);
+        }
+        world.write_host_state(out);
         let conn_key = |conn: &str| match world.connection_owner(conn) {
             Some((id, dead)) => self.ranks[id.index()] << 8 | dead.map_or(0, |nth| nth as u64 + 1),
             None => u64::MAX,
         };
-        world.broker().query_fingerprint_with(out, &conn_key, &|label| label.0, self.counts_returns);
+        let counts_returns = self.likeness.is_none_or(|it| !it.returns_are_few);
+        world.broker().query_fingerprint_with(
+            out,
+            &conn_key,
+            &|label| job_key(label.into()).into(),
+            counts_returns,
+        );
         out.finish()
+    }
+
+    fn sort_jobs(&mut self, world: &World) {
+        self.jobs.clear();
+        for (job, message, id, origin) in world.live_jobs() {
+            let (out, properties) = (&mut self.bytes, &message.properties);
+            out.0.clear();
+            (&message.exchange, &message.routing_key).hash(out);
+            // A publisher gives all its jobs the same properties. A forward takes these from its source.
+            match origin.and_then(|id| world.probe(id).publisher()) {
+                Some(_) => origin.hash(out),
+                None => (properties.delivery_mode, properties.priority, &properties.reply_to).hash(out),
+            }
+            properties.message_id.as_ref().filter(|set| *set != id).hash(out);
+            match self.likeness {
+                Some(Likeness { bodies, .. }) if bodies.reads_anything() => {
+                    bodies.traits(&message.body.text()).hash(out)
+                }
+                Some(_) => {}
+                None => (job, message.body.as_bytes()).hash(out),
+            }
+            self.jobs.push((out.finish(), job));
+        }
+        self.jobs.sort_unstable();
     }
 }

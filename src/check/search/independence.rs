@@ -3,16 +3,16 @@
 //! Such a step commutes with whatever else can happen before it, or else is undone by it, as a delivery
 //! just received is by a crash. Every cycle has a step that is not one of them.
 
-use crate::broker::{DEFAULT_CONSUMER_TIMEOUT_MS, EffectiveSettings, Name, QueueType};
+use super::rules::{Rules, fails_by_itself, failure, may_be_futile};
+use crate::broker::{EffectiveSettings, Name, QueueType};
+use crate::check::Bounds;
+use crate::check::flows::{Part, are_equal};
 use crate::scenario::FaultKind::{self, *};
 use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Queue};
 use crate::sim::{
     Choice, ClientId, ClientProbe, ConnectionStep, ConsumerStep, Health, Incoming, PublisherStep, QueueStep,
     Settlement, World, WorldStep,
 };
-
-/// Work this short cannot meet the default consumer timeout.
-const SHORT_WORK_MS: u64 = 60_000;
 
 /// What else must be tried in place of the choices that were kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,92 +29,133 @@ pub struct Independence {
     work_commutes: bool,
     /// No queue or exchange ever goes, so redeclaring changes nothing.
     topology_lasts: bool,
-    /// No queue has a length limit, so all confirms are good news and their order is of no account.
+    /// No queue can be full, so every confirm is an ack, and their order does not matter.
     never_nacks: bool,
-    /// Only a fault returns a message, and too few can happen to reach a delivery limit.
+    /// Every consumer finishes each delivery in good time unless a fault strikes, and faults alone cannot use
+    /// up a delivery limit.
+    is_steady: bool,
+    /// No message comes back often enough to reach a delivery limit, even in an outage.
     pub returns_are_few: bool,
+    /// Once the faults are over, what becomes of a job depends on no other job and on no order of steps.
+    settles_alike: bool,
     /// Each queue's consumer, if the two form a pipe: it is the only consumer, takes from nowhere else and
     /// acks all it gets, and the queue has no setting that makes timing matter. What leaves a pipe depends
     /// only on what went in.
     pipes: Vec<Option<ClientId>>,
     /// For each queue, whether it is a quorum queue.
     replicated: Vec<bool>,
+    /// For each client, whether the consumer timeout may strike while it works.
+    slow: Vec<bool>,
 }
 
-/// Unless a fault strikes, it finishes every delivery in good time and is never refused.
-fn is_steady(consumer: &Consumer) -> bool {
-    let fails =
-        consumer.fail_percent >= 100 || consumer.fail_first_attempts > 0 || consumer.fail_matching.is_some();
-    let publishes = consumer.forward.is_some() || consumer.reply.is_some();
-    let slow = consumer.work_per_dot_ms > 0
-        || consumer.work_ms.max(consumer.work_max_ms.unwrap_or(0)) > SHORT_WORK_MS;
-    !(fails || publishes || slow || consumer.exclusive || consumer.ack == AckMode::Never)
+/// Whether it is all the same which of two consumers gets to a job first.
+fn work_commutes(part: &Part, has_dead_letters: bool) -> bool {
+    let (publishers, consumers) = (&part.scenario.publishers, &part.scenario.consumers);
+    let shares_ids = publishers.iter().any(|it| it.properties.message_id.is_some());
+    let is_plain = |it: &Consumer| {
+        it.fail_first_attempts == 0
+            && !(it.idempotent && (shares_ids || it.forward.is_some() || it.reply.is_some()))
+    };
+    consumers.iter().enumerate().all(|(index, a)| {
+        consumers[..index].iter().all(|b| {
+            let may_meet = has_dead_letters || a.queues.iter().any(|queue| b.queues.contains(queue));
+            !may_meet
+                || (are_equal(a, b) && !shares_ids)
+                || (a.idempotent == b.idempotent && is_plain(a) && is_plain(b))
+        })
+    })
 }
 
 impl Independence {
-    pub fn new(world: &World, max_faults: u32) -> Self {
+    pub fn new(world: &World, part: &Part, bounds: &Bounds) -> Self {
         let scenario = world.scenario();
         let consumers = &scenario.consumers;
-        let in_force = |queue: &Name| scenario.queue(queue).map(|queue| queue.settings(world.broker()));
-        let settings: Vec<_> = world.queue_names().filter_map(in_force).collect();
-        let lasts = |queue: &Queue| queue.durable && !queue.auto_delete && !queue.exclusive;
-        let topology_lasts =
-            scenario.queues.iter().all(lasts) && settings.iter().all(|it| it.expires_ms.is_none());
-        let returns_are_few = consumers.iter().all(is_steady)
-            && settings.iter().all(|it| {
-                it.consumer_timeout_ms >= DEFAULT_CONSUMER_TIMEOUT_MS
-                    && it.delivery_limit.is_none_or(|limit| u64::from(max_faults) <= limit)
-            });
-        let is_plain = |it: &EffectiveSettings| {
-            let reorders = it.max_priority.is_some() || it.single_active_consumer;
-            !(reorders || it.has_length_limit() || it.message_ttl_ms.is_some())
+        let settings: Vec<_> =
+            world.queue_names().map(|queue| world.broker().query_settings(queue)).collect();
+        let all_settings = || settings.iter().flatten();
+        let lasts = |queue: &Queue| {
+            !queue.is_simulated() || (queue.durable && !queue.auto_delete && !queue.exclusive)
         };
-        let messages_expire =
-            scenario.publishers.iter().any(|publisher| publisher.properties.expiration.is_some());
-        let has_priorities =
-            scenario.publishers.iter().any(|publisher| publisher.properties.priority.is_some());
-        let pipes = world.queue_names().zip(&settings).map(|(queue, settings)| {
-            let plain = topology_lasts && returns_are_few && !messages_expire && !has_priorities;
-            let mut takers = consumers.iter().filter(|consumer| consumer.queues.contains(queue));
-            let only = takers.next().filter(|only| takers.next().is_none() && only.queues.len() == 1)?;
-            let taker =
-                world.probes().find(|client| client.consumer().is_some_and(|it| it.name == only.name))?;
-            (plain && is_plain(settings)).then_some(taker.id())
-        });
+        let topology_lasts = scenario.queues.iter().all(lasts)
+            && scenario.exchanges.iter().all(|exchange| exchange.durable)
+            && all_settings().all(|it| it.expires_ms.is_none());
+        let finishes = !part.may_circle && consumers.iter().all(|it| part.can_finish_everything(it));
+        let limits = || all_settings().filter_map(|it| it.delivery_limit);
+        let is_steady = finishes
+            && consumers.iter().all(|it| it.fail_first_attempts == 0)
+            && limits().all(|limit| u64::from(bounds.max_faults) <= limit);
+        let has_outages = bounds.faults.contains(&WorkFails) || consumers.iter().any(fails_by_itself);
 
-        let sets_ids = scenario.publishers.iter().any(|publisher| publisher.properties.message_id.is_some());
-        let skips_alike = consumers.iter().all(|it| !it.idempotent)
-            || (!sets_ids
-                && consumers.iter().all(|it| it.idempotent && it.forward.is_none() && it.reply.is_none()));
+        let reorders = scenario
+            .publishers
+            .iter()
+            .any(|it| it.properties.expiration.is_some() || it.properties.priority.is_some());
+        let is_plain = |queue: &Name, it: &EffectiveSettings| {
+            !(reorders
+                || it.single_active_consumer
+                || it.message_ttl_ms.is_some()
+                || part.filling.contains(queue))
+        };
+        let pipes = world.queue_names().zip(&settings).map(|(queue, settings)| {
+            let mut takers =
+                world.probes().filter(|it| it.consumer().is_some_and(|it| it.queues.contains(queue)));
+            let only = takers.next().filter(|only| {
+                takers.next().is_none() && only.consumer().is_some_and(|it| it.queues.len() == 1)
+            })?;
+            (topology_lasts && is_steady && is_plain(queue, (*settings)?)).then_some(only.id())
+        });
+        let work_commutes = work_commutes(part, all_settings().any(|it| it.dead_letter_exchange.is_some()));
         Self {
-            work_commutes: consumers.len() == 1
-                || (skips_alike && consumers.iter().all(|it| it.fail_first_attempts == 0)),
+            work_commutes,
             topology_lasts,
-            never_nacks: !settings.iter().any(|it| it.has_length_limit()),
-            returns_are_few,
+            never_nacks: part.filling.is_empty(),
+            is_steady,
+            returns_are_few: is_steady && !has_outages,
+            settles_alike: finishes
+                && work_commutes
+                && topology_lasts
+                && !part.jobs_compete
+                && !part.may_offend,
             pipes: pipes.collect(),
-            replicated: settings.iter().map(|it| it.queue_type == QueueType::Quorum).collect(),
+            replicated: settings
+                .iter()
+                .map(|it| it.is_some_and(|it| it.queue_type == QueueType::Quorum))
+                .collect(),
+            slow: world
+                .probes()
+                .map(|it| it.consumer().is_some_and(|it| part.slow.contains(&it.name)))
+                .collect(),
         }
     }
 
     /// Keeps only choices that may go first, if there are any. `threats` are the faults that may still strike.
-    pub fn keep_first(&self, world: &World, choices: &mut Vec<Choice>, threats: &[FaultKind]) -> Rivals {
-        let moment = Moment { facts: self, world, enabled: choices, threats };
-        let first = |may_go: &dyn Fn(Choice) -> bool| choices.iter().copied().find(|choice| may_go(*choice));
-        let (first, rivals) = if let Some(first) = first(&|choice| moment.may_go_first(choice)) {
+    pub fn keep_first(
+        &self,
+        world: &World,
+        rules: &Rules,
+        choices: &mut Vec<Choice>,
+        threats: &[FaultKind],
+    ) -> Rivals {
+        let moment = Moment { facts: self, world, rules, enabled: choices, threats };
+        let mut all = choices.iter().copied();
+        let any_order = moment.order_is_over();
+        let (first, rivals) = if let Some(first) =
+            all.clone().find(|it| (any_order && moment.is_sure(*it)) || moment.may_go_first(*it))
+        {
             (first, Rivals::None)
-        } else if let Some(first) = first(&|choice| moment.has_only_own_faults_to_fear(choice)) {
+        } else if let Some(first) = all.find(|choice| moment.has_only_own_faults_to_fear(*choice)) {
             (first, Rivals::ClientFaults)
         } else {
             return Rivals::Any;
         };
-        // The variants of a commit, and a send or a resend, are real alternatives.
+        // The variants of a commit, a send or a resend, and work that succeeds or fails are real alternatives.
         let sends = |step| matches!(step, PublisherStep::Send | PublisherStep::Resend);
-        choices.retain(|choice| match (*choice, first) {
-            (Choice::Publisher(id, step), Choice::Publisher(sender, first)) if sends(first) => {
+        choices.retain(|choice| match (first, *choice) {
+            (Choice::Publisher(sender, first), Choice::Publisher(id, step)) if sends(first) => {
                 id == sender && sends(step)
             }
-            _ => choice.actor() == first.actor() && choice.stored().0 == first.stored().0,
+            (Choice::Consumer(id, ConsumerStep::Work), other) if other == failure(id) => true,
+            (_, other) => other.actor() == first.actor() && other.stored().0 == first.stored().0,
         });
         rivals
     }
@@ -123,6 +164,7 @@ impl Independence {
 struct Moment<'a> {
     facts: &'a Independence,
     world: &'a World,
+    rules: &'a Rules,
     enabled: &'a [Choice],
     threats: &'a [FaultKind],
 }
@@ -134,6 +176,26 @@ impl Moment<'_> {
 
     fn broker_stays(&self) -> bool {
         self.threats.iter().all(|kind| kind.target_kind().is_some())
+    }
+
+    /// Whether nothing is left that could make one order of steps end differently from another. A hung or cut off
+    /// consumer still races with the broker, and so does the lost connection of one that does not ack.
+    fn order_is_over(&self) -> bool {
+        let races = |client: ClientProbe| {
+            matches!(client.health(), Health::Hung | Health::CutOff)
+                || (client.dead_connections().len() > 0
+                    && client.consumer().is_some_and(|it| it.ack == AckMode::Auto))
+        };
+        self.threats.is_empty() && self.facts.settles_alike && !self.world.probes().any(races)
+    }
+
+    /// Whether the step takes the run nearer to its end.
+    fn is_sure(&self, choice: Choice) -> bool {
+        match choice {
+            Choice::Connection(_, ConnectionStep::Recover) => self.reconnects(),
+            Choice::Fault(..) => false,
+            _ => !may_be_futile(choice),
+        }
     }
 
     fn may_commit(&self, id: ClientId) -> bool {
@@ -178,12 +240,18 @@ impl Moment<'_> {
         let Choice::Consumer(id, step) = choice else { return false };
         let client = self.world.probe(id);
         let commutes = match step {
-            ConsumerStep::Work => self.facts.work_commutes && !client.will_fail() && !is_sending(client),
+            ConsumerStep::Work => {
+                self.facts.work_commutes
+                    && !is_sending(client)
+                    && client.consumer().is_some_and(|it| it.forward.is_none() && it.reply.is_none())
+            }
             ConsumerStep::Settle => {
-                client.inbox_len() == 1 && client.consumer().is_some_and(|it| it.ack == AckMode::AfterWork)
+                client.inbox_len() == 1
+                    && !client.awaits_confirms()
+                    && client.consumer().is_some_and(|it| it.ack == AckMode::AfterWork)
             }
         };
-        commutes && self.facts.returns_are_few && stays_connected(client) && !client.has_forgotten()
+        commutes && self.facts.is_steady && self.stays_connected(client) && !client.has_forgotten()
     }
 
     fn publishers_stay(&self) -> bool {
@@ -243,11 +311,7 @@ impl Moment<'_> {
             ConnectionStep::Recover => {
                 let is_down = matches!(client.health(), Health::Crashed | Health::Reconnecting)
                     && client.dead_connections().len() == 0;
-                is_pipe()
-                    && is_down
-                    && self.reconnects()
-                    && !client.will_fail()
-                    && (acks || self.threats.is_empty())
+                is_pipe() && is_down && self.reconnects() && (acks || self.threats.is_empty())
             }
             ConnectionStep::ConsumerTimeout => false,
         }
@@ -261,8 +325,16 @@ impl Moment<'_> {
     fn is_calm(&self, client: ClientProbe) -> bool {
         self.broker_stays()
             && self.safe_from(&[ConsumerHang])
-            && stays_connected(client)
+            && self.stays_connected(client)
+            && !self.facts.slow[client.id().index()]
             && !self.enabled.contains(&Choice::Connection(client.id(), ConnectionStep::ConsumerTimeout))
+    }
+
+    /// A publish can close the channel only where forwards may fail.
+    fn stays_connected(&self, client: ClientProbe) -> bool {
+        client.health() == Health::Running
+            && client.has_open_channel()
+            && (self.facts.is_steady || client.outgoing().all(|frame| frame.is_some()))
     }
 
     /// Whether nothing will ever go back into this consumer's queue.
@@ -270,17 +342,14 @@ impl Moment<'_> {
         self.safe_from(&[ConsumerCrash, ConsumerDisconnect, WorkFails])
             && self.is_calm(client)
             && client.dead_connections().len() == 0
-            && !(client.will_fail() || client.has_forgotten() || client.is_about_to_give_back())
+            && !(self.rules.may_fail_freely(client)
+                || client.awaits_confirms()
+                || client.has_forgotten()
+                || client.is_about_to_give_back())
             && client.outgoing().all(|frame| frame == Some(Settlement::Ack))
     }
 }
 
 fn is_sending(client: ClientProbe) -> bool {
     client.outgoing().next().is_some()
-}
-
-fn stays_connected(client: ClientProbe) -> bool {
-    client.health() == Health::Running
-        && client.has_open_channel()
-        && client.outgoing().all(|it| it.is_some())
 }

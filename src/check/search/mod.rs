@@ -1,154 +1,188 @@
-//! Breadth-first search, first with no fault, then with one, and so on.
+//! Breadth-first search of one part, first with no fault, then with one, and so on.
 //!
 //! A state met with fewer faults covers the same state met with more, so each is expanded once. Only two
 //! layers of worlds are alive at a time: to add a fault, the earlier states are rebuilt from their parents.
 //!
-//! A lost or duplicated job stays so whatever follows, so the search notes the step where it happens, and
-//! the run that it reports then goes on until the system rests.
+//! A lost or duplicated job stays so whatever follows, so the search notes the step where it happens.
 
-pub mod choices;
-pub mod fingerprint;
-pub mod independence;
+mod candidates;
+mod fingerprint;
+mod graph;
+mod independence;
+pub mod rules;
+mod stepper;
 
-use std::rc::Rc;
-
+use candidates::{Candidate, Candidates};
+pub use fingerprint::{Fingerprinter, Likeness};
+use graph::{Graph, State, StateId, Via};
+use independence::Rivals;
+use rules::may_be_futile;
 use rustc_hash::FxHashMap;
+use stepper::{Stepper, can_succeed};
 
-use super::candidates::{Candidate, Candidates};
-use super::graph::{Graph, State, StateId, Via};
-use super::stepper::{Stepper, can_succeed};
-use super::witness::witness;
-use super::{Bounds, Doubt, Finding, Report};
-use crate::scenario::{FaultKind, Problem, Scenario};
-use crate::sim::{Choice, ConnectionStep, Count, Run, World};
-use choices::{fails_now_and_then, has_unlisted_variants};
-use fingerprint::Fingerprinter;
-use independence::{Independence, Rivals};
+use super::flows::Part;
+use super::{Bounds, Doubt, Finding};
+use crate::scenario::FaultKind;
+use crate::sim::{Choice, Count, Effects, JobState, RecordedStep, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
 const MOST_CARDS_IN_A_LAYER: usize = 250_000;
+/// Messages that take this much memory weigh as much as a card.
+const BYTES_PER_CARD: u64 = 2000;
+/// Once it has all that it wants, the search goes on to this many states for a more telling run.
+const STATES_FOR_A_BETTER_RUN: usize = 2000;
 
-type Layer = Vec<(StateId, World)>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// Every order of steps, with every consumer and job told apart.
+    Unreduced,
+    /// Every order that can make a difference.
+    Reduced,
+    /// One order among the actors, with every fault along it. It can find something, but not rule it out.
+    OneOrder,
+}
 
-/// A limit was reached, or the finding that was wanted has turned up.
-struct Stop;
+pub struct Question<'a> {
+    pub part: &'a Part,
+    pub bounds: Bounds,
+    pub style: Style,
+    pub wanted: &'a [Finding],
+    /// The search ends at this finding, without waiting for the others.
+    pub stop_at: Option<Finding>,
+}
 
-pub struct Search {
-    scenario: Rc<Scenario>,
-    bounds: Bounds,
-    stepper: Stepper,
-    fingerprinter: Fingerprinter,
+/// The steps that lead to a finding in the part that was searched.
+pub struct Lead {
+    pub finding: Finding,
+    pub steps: Vec<RecordedStep>,
+    pub last_fault: Option<FaultKind>,
+    /// A lost job whose publisher was told that all was well.
+    pub confirmed: bool,
+}
+
+pub struct Outcome {
+    pub leads: Vec<Lead>,
+    pub states: u64,
+    /// Every run with fewer faults than this was tried.
+    pub faults_reached: u32,
+    /// Why not every run was tried.
+    pub doubt: Option<Doubt>,
+}
+
+/// More jobs than this at once means that consumers make them without end.
+pub fn most_live_jobs(part: &Part, bounds: &Bounds) -> usize {
+    let Bounds { jobs, max_faults, .. } = *bounds;
+    let makers =
+        part.scenario.consumers.iter().filter(|it| it.forward.is_some() || it.reply.is_some()).count();
+    part.scenario.publishers.len() * jobs as usize * (1 + makers * (2 + max_faults as usize))
+}
+
+#[derive(Default)]
+struct Layer {
+    worlds: Vec<(StateId, World)>,
+    cards: usize,
+}
+
+struct Search<'a> {
+    question: &'a Question<'a>,
+    stepper: Stepper<'a>,
+    fingerprinter: Fingerprinter<'a>,
     start: World,
     graph: Graph,
     /// The states at each depth.
     by_depth: Vec<Vec<StateId>>,
     candidates: Candidates,
-    stop_at: Option<Finding>,
-    widest_layer: usize,
+    most_live_jobs: usize,
+    /// Some state had too many jobs to be searched further.
+    has_endless_jobs: bool,
 }
 
-impl Search {
-    pub fn new(scenario: &Scenario, bounds: &Bounds, reduces: bool) -> Result<Self, Problem> {
-        scenario.validate()?;
-        bounds.validate()?;
-        let scenario = Rc::new(scenario.clone());
-        let start = World::for_search(scenario.clone(), bounds.jobs);
-        let may_happen = |kind: &FaultKind| {
-            bounds.faults.contains(kind)
-                || (*kind == FaultKind::WorkFails && scenario.consumers.iter().any(fails_now_and_then))
-        };
-        let faults = FaultKind::ALL.into_iter().filter(may_happen).collect();
-        let independence = reduces.then(|| Independence::new(&start, bounds.max_faults));
-        let fingerprinter = Fingerprinter::new(&start, independence.as_ref());
-        Ok(Self {
-            stepper: Stepper {
-                faults,
-                max_faults: bounds.max_faults,
-                independence,
-                effects: Default::default(),
-                scratch: Vec::new(),
-            },
-            fingerprinter,
-            widest_layer: MOST_CARDS_IN_A_LAYER / (scenario.nodes().len() + 2),
-            scenario,
-            bounds: bounds.clone(),
-            start,
-            graph: Graph::default(),
-            by_depth: Vec::new(),
-            candidates: Candidates::default(),
-            stop_at: None,
-        })
-    }
+/// `progress` is told now and then how many states have been seen.
+pub fn search(question: &Question, progress: &mut dyn FnMut(u64)) -> Outcome {
+    let Question { part, bounds, .. } = question;
+    let start = World::for_search(part.scenario.clone(), bounds.jobs);
+    let stepper = Stepper::new(&start, question);
+    let likeness = (stepper.independence.as_ref())
+        .map(|facts| Likeness { bodies: &part.bodies, returns_are_few: facts.returns_are_few });
+    let search = Search {
+        question,
+        fingerprinter: Fingerprinter::new(&start, likeness),
+        stepper,
+        start,
+        graph: Graph::default(),
+        by_depth: Vec::new(),
+        candidates: Candidates::default(),
+        most_live_jobs: most_live_jobs(part, bounds),
+        has_endless_jobs: false,
+    };
+    search.run(progress)
+}
 
-    /// With `stop_at`, it ends as soon as it has that finding.
-    pub fn run(mut self, stop_at: Option<Finding>, progress: &mut dyn FnMut(u64)) -> Report {
-        self.stop_at = stop_at;
-        let mut faults_reached = 0;
-        while faults_reached <= self.bounds.max_faults {
-            let searched = self.search_with(faults_reached, progress);
-            if let Some(id) = self.graph.first_trap() {
+impl Search<'_> {
+    fn run(mut self, progress: &mut dyn FnMut(u64)) -> Outcome {
+        let (mut faults_reached, mut doubt) = (0, None);
+        for faults in 0..=self.question.bounds.max_faults {
+            doubt = if self.has_enough() {
+                Some(Doubt::NotSearched)
+            } else {
+                self.search_with(faults, progress).err()
+            };
+            if let Some(id) = self.lacks(Finding::Livelock).then(|| self.graph.first_trap()).flatten() {
                 self.candidates.note(self.graph.states[id as usize].candidate(Finding::Livelock));
             }
-            if searched.and(self.go_on()).is_err() {
+            if doubt.is_some() {
                 break;
             }
-            faults_reached += 1;
+            faults_reached += u32::from(!self.has_endless_jobs);
         }
-        let states = self.graph.states.len() as u64;
-        let mut report = Report { states, faults_reached, ..Report::default() };
-        let doubt = if faults_reached > self.bounds.max_faults {
-            let publisher = self.scenario.publishers.first().filter(|_| has_unlisted_variants(&self.start));
-            publisher.map(|it| Doubt::TooManyVariants { publisher: it.name.clone() })
-        } else if states >= self.bounds.max_states.into() {
-            Some(Doubt::StateLimit)
-        } else {
-            Some(if self.go_on().is_err() { Doubt::NotSearched } else { Doubt::MemoryLimit })
-        };
-        for finding in Finding::ALL {
-            let run = self.best_run(finding);
-            report.set(finding, doubt.clone().filter(|_| run.is_none()).map_or(Ok(run), Err));
+        let candidates = std::mem::take(&mut self.candidates);
+        let wanted = self.question.wanted.iter().flat_map(|finding| candidates.of(*finding));
+        Outcome {
+            leads: wanted.map(|candidate| self.lead(candidate)).collect(),
+            states: self.graph.states.len() as u64,
+            faults_reached,
+            doubt: doubt.or(self.has_endless_jobs.then_some(Doubt::EndlessJobs)),
         }
-        report
     }
 
-    /// A loss that the publisher was told would not happen says more than a shorter one.
-    fn best_run(&mut self, finding: Finding) -> Option<Run> {
-        let runs = self.candidates.of(finding).map(|candidate| {
-            let path = self.graph.path(candidate.via);
-            (candidate, witness(&self.scenario, self.bounds.jobs, &mut self.stepper, &path, finding))
-        });
-        let rank = |(candidate, run): &(&Candidate, Run)| {
-            (!candidate.confirmed, run.moves.len(), candidate.last_fault)
+    fn lead(&mut self, candidate: &Candidate) -> Lead {
+        let Candidate { finding, via, faults_made, last_fault, confirmed } = *candidate;
+        let (mut world, mut steps) = (self.start.clone(), Vec::new());
+        let record = &mut |world: &mut World, choice, effects: &mut Effects| {
+            steps.push(world.name(choice));
+            world.step(choice, effects);
         };
-        runs.min_by_key(rank).map(|(_, run)| run)
+        for (choice, faults_made) in self.graph.path(via, faults_made) {
+            self.stepper.advance(&mut world, choice, faults_made.into(), record);
+        }
+        Lead { finding, steps, last_fault, confirmed }
     }
 
-    fn go_on(&self) -> Result<(), Stop> {
-        let has_enough = self.stop_at.is_some_and(|finding| self.candidates.has(finding));
-        if has_enough || self.graph.states.len() >= self.bounds.max_states as usize {
-            Err(Stop)
-        } else {
-            Ok(())
-        }
+    fn lacks(&self, finding: Finding) -> bool {
+        self.question.wanted.contains(&finding) && !self.candidates.has(finding)
+    }
+
+    fn has_enough(&self) -> bool {
+        self.question.stop_at.is_some_and(|it| self.question.wanted.contains(&it) && self.candidates.has(it))
+            || !Finding::ALL.into_iter().any(|finding| self.lacks(finding))
     }
 
     /// Expands every state that takes exactly this many faults to reach.
-    fn search_with(&mut self, faults: u32, progress: &mut dyn FnMut(u64)) -> Result<(), Stop> {
-        let earlier_states = std::mem::take(&mut self.by_depth);
-        self.by_depth = earlier_states.clone();
-        let (mut earlier, mut layer) = (Layer::new(), Layer::new());
+    fn search_with(&mut self, faults: u32, progress: &mut dyn FnMut(u64)) -> Result<(), Doubt> {
+        let earlier_states = self.by_depth.clone();
+        let (mut earlier, mut layer) = (Vec::new(), Layer::default());
         if faults == 0 {
             self.visit(self.start.clone(), None, 0, 0, &mut layer)?;
         }
         let (mut choices, mut reported) = (Vec::new(), self.graph.states.len());
         for depth in 0.. {
             earlier = self.rebuild(earlier_states.get(depth).map_or(&[], Vec::as_slice), earlier);
-            if earlier.is_empty() && layer.is_empty() {
+            if earlier.is_empty() && layer.worlds.is_empty() {
                 break;
             }
-            let mut next = Layer::new();
-            for (id, world) in layer {
+            let mut next = Layer::default();
+            for (id, world) in layer.worlds {
                 self.expand(id, world, (faults, depth + 1), &mut choices, &mut next)?;
                 if self.graph.states.len() >= reported + PROGRESS_EVERY_STATES {
                     reported = self.graph.states.len();
@@ -158,7 +192,7 @@ impl Search {
             for (id, world) in &earlier {
                 let state = &self.graph.states[*id as usize];
                 if u32::from(state.faults_made) + 1 == faults {
-                    self.stepper.faults(world, state, &self.bounds.faults, &mut choices);
+                    self.stepper.faults(world, state, &mut choices);
                     for choice in &choices {
                         self.visit(world.clone(), Some((*id, *choice)), faults, depth + 1, &mut next)?;
                     }
@@ -169,7 +203,7 @@ impl Search {
         Ok(())
     }
 
-    fn rebuild(&mut self, ids: &[StateId], parents: Layer) -> Layer {
+    fn rebuild(&mut self, ids: &[StateId], parents: Vec<(StateId, World)>) -> Vec<(StateId, World)> {
         let parents: FxHashMap<_, _> = parents.into_iter().collect();
         let rebuilt = ids.iter().map(|id| {
             let State { via, faults_made, .. } = self.graph.states[*id as usize];
@@ -192,31 +226,33 @@ impl Search {
         (faults, depth): (u32, usize),
         choices: &mut Vec<Choice>,
         next: &mut Layer,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Doubt> {
         let rivals = self.stepper.choices(&world, faults, choices);
         self.graph.states[id as usize].broker_faults_matter = rivals == Rivals::Any;
         let mut steps = Vec::with_capacity(choices.len());
         for choice in choices.iter() {
             let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
-            // A client that is refused again and again holds up no job.
-            if to != id
-                || !matches!(
-                    choice,
-                    Choice::Connection(_, ConnectionStep::Recover)
-                        | Choice::Queue(_, crate::sim::QueueStep::RetryDeadLetters)
-                )
-            {
-                steps.push(to);
+            // A client or a dead letter that is refused again and again is at rest.
+            if to != id || !may_be_futile(*choice) {
+                steps.push((to, self.stepper.rules.can_be_outrun(*choice)));
             }
         }
-        if steps.is_empty() && !self.candidates.has(Finding::Unfinished) {
-            let waiting = world.jobs(Count::Waiting, usize::MAX);
-            if waiting.iter().any(|job| can_succeed(&self.scenario, &job.message)) {
-                self.candidates.note(self.graph.states[id as usize].candidate(Finding::Unfinished));
-            }
+        if steps.is_empty() && self.lacks(Finding::Unfinished) && self.leaves_work_undone(&world) {
+            self.candidates.note(self.graph.states[id as usize].candidate(Finding::Unfinished));
         }
-        steps.into_iter().for_each(|to| self.graph.add_step(id, to));
+        if self.lacks(Finding::Livelock) {
+            let has_other_steps = steps.iter().any(|(_, can_be_outrun)| !can_be_outrun);
+            steps.retain(|(_, can_be_outrun)| !(has_other_steps && *can_be_outrun));
+            steps.into_iter().for_each(|(to, _)| self.graph.add_step(id, to));
+        }
         Ok(())
+    }
+
+    fn leaves_work_undone(&self, world: &World) -> bool {
+        world.jobs(Count::Waiting, usize::MAX).iter().any(|job| {
+            let mut waiting = job.fates.iter().filter(|fate| fate.state == JobState::Waiting);
+            waiting.any(|fate| can_succeed(self.question.part, fate.queue.as_ref(), &job.message.body.text()))
+        })
     }
 
     fn visit(
@@ -226,9 +262,12 @@ impl Search {
         faults: u32,
         depth: usize,
         layer: &mut Layer,
-    ) -> Result<StateId, Stop> {
-        let outcome =
+    ) -> Result<StateId, Doubt> {
+        let result =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
+        if let Some(stop) = world.stop() {
+            return Err(Doubt::Stopped { cause: stop.to_string() });
+        }
         let last_fault = via.and_then(|(parent, choice)| match choice {
             Choice::Fault(kind, _) => Some(kind),
             _ => self.graph.states[parent as usize].last_fault,
@@ -237,25 +276,35 @@ impl Search {
             via,
             faults_made: faults as u8,
             last_fault,
-            touched: outcome.touched,
+            touched: result.touched,
             broker_faults_matter: true,
             may_be_final: true,
         };
+        let is_crowded = world.live_jobs().count() > self.most_live_jobs;
+        self.has_endless_jobs |= is_crowded;
         let seen = [
-            (Finding::Loss, outcome.lost),
-            (Finding::Duplicate, outcome.duplicated),
-            (Finding::Unfinished, outcome.unfinished),
+            (Finding::Loss, result.lost),
+            (Finding::Duplicate, result.duplicated),
+            (Finding::Livelock, is_crowded),
+            (Finding::Unfinished, result.unfinished),
         ];
         for (finding, _) in seen.into_iter().filter(|(_, shown)| *shown) {
-            let confirmed = finding == Finding::Loss && outcome.lost_though_confirmed;
+            let confirmed = finding == Finding::Loss && result.lost_though_confirmed;
             self.candidates.note(Candidate { confirmed, ..state.candidate(finding) });
         }
-        let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world), state);
-        if is_new {
+        let (id, is_new) = self.graph.find_or_add(self.fingerprinter.of(&world, &self.stepper.rules), state);
+        if is_new && !is_crowded {
             self.by_depth.resize_with(self.by_depth.len().max(depth + 1), Vec::new);
             self.by_depth[depth].push(id);
-            layer.push((id, world));
+            layer.cards += world.probes().count() + world.queue_names().count() + 3;
+            layer.cards += (world.bytes_held() / BYTES_PER_CARD) as usize;
+            layer.worlds.push((id, world));
         }
-        if layer.len() > self.widest_layer { Err(Stop) } else { self.go_on().and(Ok(id)) }
+        match self.graph.states.len() {
+            states if states >= self.question.bounds.max_states as usize => Err(Doubt::StateLimit),
+            states if states >= STATES_FOR_A_BETTER_RUN && self.has_enough() => Err(Doubt::NotSearched),
+            _ if layer.cards > MOST_CARDS_IN_A_LAYER => Err(Doubt::MemoryLimit),
+            _ => Ok(id),
+        }
     }
 }

@@ -32,16 +32,8 @@ impl Recipe {
         }
     }
 
-    /// How many messages that can fare differently one commit may give. A body matters only to a consumer
-    /// that `reads_bodies`.
-    pub fn variants(&self, reads_bodies: bool) -> u32 {
-        let body = if reads_bodies { self.body.variants() } else { 1 };
-        let ids = self.message_id.as_ref().map_or(1, Template::variants);
-        self.routing_key.variants().saturating_mul(ids).saturating_mul(body)
-    }
-
     fn message(&self, buffer: &mut String, counter: u64, mut choose: impl FnMut(u32) -> u32) -> Message {
-        // In the order that `variants` multiplies them.
+        // Stored runs number the variants of a message in this order.
         let mut render = |template: &Template| template.render_in(buffer, counter, &mut choose);
         let routing_key = render(&self.routing_key);
         let mut properties = self.settings.properties.clone();

@@ -1,9 +1,9 @@
 //! The questions that a search may ask about a client.
 
-use crate::broker::Message;
-use crate::scenario::{Consumer, Publisher};
+use crate::scenario::{AckMode, Consumer, Publisher};
 use crate::sim::clients::client::Client;
 use crate::sim::clients::consumer::Stage;
+use crate::sim::clients::work;
 use crate::sim::net::line::{Down, Up};
 use crate::sim::{ClientId, Health, Settlement};
 
@@ -37,8 +37,8 @@ impl<'a> ClientProbe<'a> {
         Some(&self.0.as_consumer()?.settings)
     }
 
-    pub fn variants(self, with_bodies: bool) -> u32 {
-        self.0.as_publisher().map_or(1, |publisher| publisher.recipe.variants(with_bodies))
+    pub fn jobs_begun(self) -> u64 {
+        self.0.line.commits
     }
 
     pub fn has_open_channel(self) -> bool {
@@ -77,10 +77,30 @@ impl<'a> ClientProbe<'a> {
         self.0.as_consumer().map_or(0, |consumer| consumer.inbox.len())
     }
 
-    /// The delivery in hand, if the broker still waits for its ack.
-    pub fn unacked_in_hand(self) -> Option<&'a Message> {
-        let held = self.0.as_consumer()?.inbox.front().filter(|held| held.needs_ack)?;
-        Some(&held.delivery.message)
+    /// For each of those, how long after it came its ack may follow. `None` if the broker awaits no ack.
+    pub fn latest_acks_ms(self) -> impl Iterator<Item = Option<u64>> {
+        self.0.as_consumer().into_iter().flat_map(|consumer| {
+            let acks_first = consumer.settings.ack == AckMode::BeforeWork;
+            consumer.inbox.iter().map(move |held| {
+                let work_ms =
+                    if acks_first { 0 } else { work::longest_ms(&consumer.settings, &held.delivery.message) };
+                held.needs_ack.then_some(held.wait_ms.saturating_add(work_ms))
+            })
+        })
+    }
+
+    /// The least time that the work in hand takes, if the broker awaits an ack for it.
+    pub fn shortest_unacked_work_ms(self) -> Option<u64> {
+        let consumer = self.0.as_consumer()?;
+        let held = consumer.inbox.front().filter(|held| held.needs_ack)?;
+        // Work that an idempotent consumer skips takes no time.
+        consumer.task.filter(|task| task.stage == Stage::Work && task.due.at > task.began)?;
+        Some(
+            consumer
+                .settings
+                .work_ms
+                .saturating_add(work::dots_ms(&consumer.settings, &held.delivery.message)),
+        )
     }
 
     /// Whether it has moved on from a delivery without settling it.
@@ -88,20 +108,12 @@ impl<'a> ClientProbe<'a> {
         self.0.as_consumer().is_some_and(|consumer| !consumer.kept.is_empty())
     }
 
-    fn stage(self) -> Option<Stage> {
-        Some(self.0.as_consumer()?.task?.stage)
-    }
-
-    pub fn is_working(self) -> bool {
-        self.stage() == Some(Stage::Work)
-    }
-
     pub fn is_about_to_give_back(self) -> bool {
-        self.stage().is_some_and(Stage::gives_back)
+        self.0.as_consumer().and_then(|consumer| consumer.task).is_some_and(|task| task.stage.gives_back())
     }
 
-    /// Whether a `work-fails` fault has struck its next piece of work.
-    pub fn will_fail(self) -> bool {
-        self.0.as_consumer().is_some_and(|consumer| consumer.failing.next)
+    /// Whether a `work-fails` fault has struck, and no work has succeeded since.
+    pub fn is_in_an_outage(self) -> bool {
+        self.0.as_consumer().is_some_and(|consumer| consumer.failing.is_ongoing)
     }
 }

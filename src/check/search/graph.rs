@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Finding;
 use super::candidates::Candidate;
 use super::stepper::Touched;
+use crate::check::Finding;
 use crate::scenario::FaultKind;
 use crate::sim::Choice;
 
@@ -60,10 +60,15 @@ impl Graph {
         self.steps.push((to, from));
     }
 
-    /// The choices that lead from the start through `via`.
-    pub fn path(&self, via: Via) -> Vec<Choice> {
-        let steps = std::iter::successors(via, |(from, _)| self.states[*from as usize].via);
-        let mut path: Vec<_> = steps.map(|(_, choice)| choice).collect();
+    /// The choices that lead from the start through `via`, each with how many faults it makes in all.
+    /// The first is `None`, for the start itself.
+    pub fn path(&self, via: Via, faults_made: u8) -> Vec<(Option<Choice>, u8)> {
+        let earlier = |(via, _): &(Via, u8)| {
+            via.map(|(from, _)| &self.states[from as usize]).map(|it| (it.via, it.faults_made))
+        };
+        let steps = std::iter::successors(Some((via, faults_made)), earlier);
+        let mut path: Vec<_> =
+            steps.map(|(via, faults_made)| (via.map(|(_, choice)| choice), faults_made)).collect();
         path.reverse();
         path
     }

@@ -1,7 +1,7 @@
 //! The places where the search has seen each finding, from which the run to show is chosen.
 
-use super::Finding;
 use super::graph::Via;
+use crate::check::Finding;
 use crate::scenario::FaultKind;
 
 #[derive(Clone, Copy)]

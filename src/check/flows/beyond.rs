@@ -1,0 +1,128 @@
+//! What a design's real workload does that a few jobs cannot: fill a queue, keep a delivery waiting past the
+//! consumer timeout, or get as far as one particular job.
+//!
+//! Each gives a changed design in which a few jobs are enough. A finding that only such a design shows cannot be
+//! called absent.
+
+use std::collections::BTreeSet;
+
+use super::Flows;
+use super::variants::{BodyRules, counts_jobs, routings, sizes, texts};
+use crate::broker::{Argument, FieldValue, Name};
+use crate::check::Doubt;
+use crate::scenario::{Publisher, Scenario};
+
+/// Later jobs of one publisher are looked at until this many keys and bodies have been made.
+const MOST_LATER_TEXTS: u32 = 5000;
+
+impl Flows<'_> {
+    pub fn beyond_the_bounds(&self) -> Vec<(Doubt, Scenario)> {
+        let mut changed = self.with_full_queues();
+        changed.extend(self.with_backlogs());
+        changed.extend(
+            self.board
+                .scenario
+                .publishers
+                .iter()
+                .enumerate()
+                .flat_map(|(index, it)| self.with_later_jobs(index, it)),
+        );
+        changed
+    }
+
+    /// How many jobs may reach the queues, if that is more than the bounds allow. A publisher with no count
+    /// publishes for as long as someone presses its button.
+    fn workload(&self, queues: &[Name]) -> Option<u64> {
+        let counts = || {
+            queues.iter().flat_map(|it| self.publishers_reaching(it)).map(|it| it.count.unwrap_or(u64::MAX))
+        };
+        counts().any(|count| count > self.bounds.jobs.into()).then(|| counts().fold(0, u64::saturating_add))
+    }
+
+    /// The design with only the publishers that reach these queues.
+    fn around(&self, queues: &[Name]) -> Scenario {
+        let publishers = queues.iter().flat_map(|queue| self.publishers_reaching(queue));
+        let names: BTreeSet<_> = publishers.map(|it| &it.name).collect();
+        let mut scenario = self.board.scenario.clone();
+        scenario.publishers.retain(|it| names.contains(&it.name));
+        scenario
+    }
+
+    fn with_full_queues(&self) -> Vec<(Doubt, Scenario)> {
+        let fills = |queue: &&Name| {
+            self.workload(&[(*queue).clone()]).is_some_and(|jobs| self.is_filled_by(queue, jobs))
+        };
+        let queues: Vec<_> = self.visitors.keys().filter(fills).cloned().collect();
+        // One at a time, to name the right one, and then all, for a queue that overflows into another.
+        let sets = queues.chunks(1).chain((queues.len() > 1).then_some(&queues[..]));
+        let with_no_room = |full: &[Name]| {
+            let mut scenario = self.around(full);
+            for queue in scenario.queues.iter_mut().filter(|queue| full.contains(&queue.name)) {
+                queue.arguments.insert(Argument::MaxLength.name().into(), FieldValue::Int(0));
+            }
+            (Doubt::LengthLimit { queue: full[0].clone() }, scenario)
+        };
+        sets.map(with_no_room).collect()
+    }
+
+    fn with_backlogs(&self) -> impl Iterator<Item = (Doubt, Scenario)> {
+        let consumers = &self.board.scenario.consumers;
+        consumers.iter().enumerate().filter_map(move |(index, consumer)| {
+            let publishers = || consumer.queues.iter().flat_map(|queue| self.publishers_reaching(queue));
+            // Jobs that are published by hand do not pile up by themselves.
+            let offered = publishers().filter_map(|it| it.count).fold(0, u64::saturating_add);
+            let is_new = !consumers[..index].iter().any(|earlier| super::are_equal(earlier, consumer));
+            self.workload(&consumer.queues)
+                .filter(|_| is_new && self.times_out_holding(consumer, offered))?;
+            let busy_share = |it: &Publisher| match it.count.unwrap_or(0) {
+                0 => 0,
+                count if count <= it.burst.into() => u64::MAX,
+                _ => {
+                    self.longest_work_ms(consumer).saturating_mul(100 * u64::from(it.burst))
+                        / it.every_ms.max(1)
+                }
+            };
+            let workers = consumers.iter().filter(|other| super::are_equal(other, consumer)).count() as u64;
+            let falls_behind = publishers().map(busy_share).fold(0, u64::saturating_add) > 100 * workers;
+            let mut scenario = falls_behind.then(|| self.around(&consumer.queues))?;
+            // One job is then in time, and the one behind it is late.
+            scenario
+                .consumers
+                .retain(|other| other.name == consumer.name || !super::are_equal(other, consumer));
+            let slower = scenario.consumers.iter_mut().find(|it| it.name == consumer.name)?;
+            (slower.work_ms, slower.work_max_ms) =
+                (slower.work_ms.max(self.timeout_ms(consumer) / 3 * 2 + 1), None);
+            Some((Doubt::Backlog { consumer: consumer.name.clone() }, scenario))
+        })
+    }
+
+    /// For each later job whose number gives it a route or a poison that no earlier job has.
+    fn with_later_jobs(&self, index: usize, publisher: &Publisher) -> Vec<(Doubt, Scenario)> {
+        let flows = self.flows.iter().filter(|flow| flow.publisher == index);
+        let poisons = flows.flat_map(|flow| &flow.queue).flat_map(|queue| self.poisons_near(queue)).collect();
+        let rules = BodyRules { poisons, ..BodyRules::default() };
+        if !(counts_jobs(&publisher.routing_key)
+            || (rules.reads_anything() && counts_jobs(&publisher.body.0)))
+        {
+            return Vec::new();
+        }
+        let [keys, _, bodies] = sizes(publisher);
+        let last =
+            publisher.count.unwrap_or(u64::MAX).min((MOST_LATER_TEXTS / keys.saturating_add(bodies)).into());
+        let mut seen = BTreeSet::new();
+        let is_new = |job: &u32| {
+            let traits: BTreeSet<_> =
+                texts(&publisher.body.0, *job).map(|body| rules.traits(&body)).collect();
+            let routings: Vec<_> = routings(&self.board, publisher, *job).into_keys().collect();
+            seen.insert((routings, traits)) && *job > self.bounds.jobs
+        };
+        let as_first_job = |job: u32| {
+            let numbered = |template: &Name| Name::from(template.replace("{{n}}", &job.to_string()));
+            let mut only = Publisher { routing_key: numbered(&publisher.routing_key), ..publisher.clone() };
+            only.body.0 = numbered(&publisher.body.0);
+            let scenario = Scenario { publishers: vec![only], ..self.board.scenario.clone() };
+            (Doubt::LaterJob { publisher: publisher.name.clone(), job }, scenario)
+        };
+        (1..=last as u32).filter(is_new).map(as_first_job).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! Random designs that lean on time: TTLs, timeouts, outages, limits and loops, in one flow or several.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use warren::scenario::Scenario;
+
+use crate::designs::{merged, mix, one_of};
+
+fn publisher() -> impl Strategy<Value = Value> {
+    let safe = json!({"confirms": "each", "retry": true, "outbox": true, "mandatory": true});
+    mix(json!([
+        [{"exchange": "x", "count": 2}, {"exchange": "x", "count": 2}, {"exchange": "x", "count": 1}],
+        [{"routing_key": "a"}, {"routing_key": "a"}, {"routing_key": "a"}, {"routing_key": "b"}, {"routing_key": "both"},
+         {"routing_key": "{{a|b}}"}, {"routing_key": "{{a|a.too|stray}}"}],
+        [{"body": "job {{n}}"}, {"body": "job {{n}}"}, {"body": "{{a|a much longer body...}}"}],
+        [safe, safe, safe, merged(safe.clone(), Some(json!({"confirms": "async", "max_attempts": 3}))), {"confirms": "each"}, {}],
+        [{"properties": {"delivery_mode": 2}}, {"properties": {"delivery_mode": 2}}, {"properties": {"delivery_mode": 2}},
+         {"properties": {"delivery_mode": 2}}, {"properties": {"delivery_mode": 2, "expiration": "40"}},
+         {"properties": {"delivery_mode": 2, "message_id": "{{same|other}}"}}, {}],
+        [{"every_ms": 0}, {"every_ms": 7}, {"every_ms": 90}],
+    ]))
+}
+
+fn queue() -> impl Strategy<Value = Value> {
+    let to = |queue| json!({"x-dead-letter-exchange": "", "x-dead-letter-routing-key": queue});
+    let arguments = mix(json!([
+        [{}, {}, {"x-queue-type": "quorum"}, {"x-queue-type": "quorum", "x-delivery-limit": 3},
+         {"x-queue-type": "quorum", "x-dead-letter-strategy": "at-least-once", "x-overflow": "reject-publish"}],
+        [{}, {}, {}, {}, {}, {"x-message-ttl": 50}, {"x-message-ttl": 5000}, {"x-max-length": 1}, {"x-max-length-bytes": 10},
+         {"x-max-length": 1, "x-overflow": "reject-publish"}, {"x-expires": 300}, {"x-consumer-timeout": 60000},
+         {"x-single-active-consumer": true}],
+        [{}, {}, to("wait"), to("wait"), to("parked"), to("b"), {"x-dead-letter-exchange": "nowhere"}],
+    ]));
+    let lifetime = one_of(json!([{}, {}, {}, {}, {}, {}, {}, {"durable": false}, {"auto_delete": true}]));
+    (arguments, lifetime).prop_map(|(arguments, lifetime)| {
+        let is_classic = arguments.get("x-queue-type").is_none();
+        merged(json!({"arguments": arguments}), is_classic.then_some(lifetime))
+    })
+}
+
+fn consumer() -> impl Strategy<Value = Value> {
+    let forward = |queue, confirms| json!({"forward": {"routing_key": queue, "confirms": confirms}});
+    mix(json!([
+        [{"queues": ["a"]}, {"queues": ["a"]}, {"queues": ["a"]}, {"queues": ["b"]}, {"queues": ["a", "b"]}],
+        [{"ack": "after-work"}, {"ack": "after-work"}, {"ack": "after-work"}, {"ack": "after-work"}, {"ack": "after-work"},
+         {"ack": "after-work"}, {"ack": "auto"}, {"ack": "before-work"}, {"ack": "never"}],
+        [{"prefetch": 0}, {"prefetch": 1}, {"prefetch": 2}],
+        [{"work_ms": 0}, {"work_ms": 30}, {"work_ms": 100}, {"work_ms": 5, "work_max_ms": 80}, {"work_ms": 20, "work_per_dot_ms": 700_000},
+         {"work_ms": 30}, {"work_ms": 100}, {"work_ms": 1_200_000}],
+        [{}, {}, {}, {}, {"fail_percent": 60}, {"fail_first_attempts": 1}, {"fail_matching": "job 2"},
+         {"fail_during": {"until_ms": 4000}}],
+        [{}, {}, {}, {"on_failure": "reject"}, {"on_failure": "reject"}, {"on_failure": "crash"}, {"on_failure": "forget"}],
+        [{"idempotent": true}, {"idempotent": true}, {}],
+        [{}, {}, {}, {}, {}, {}, {}, forward("parked", true), forward("b", true), forward("b", false)],
+        [{"restart_after_ms": 200}],
+    ]))
+}
+
+/// One or two publishers, two queues that may lead to a delay queue or a parking queue, and their consumers.
+pub fn wild_design() -> impl Strategy<Value = Scenario> {
+    let publishers =
+        prop_oneof![3 => prop::collection::vec(publisher(), 1), 1 => prop::collection::vec(publisher(), 2)];
+    let consumers = prop_oneof![
+        4 => prop::collection::vec(consumer(), 1..=2),
+        1 => (consumer(), 2..=4usize).prop_map(|(twin, count)| vec![twin; count]),
+    ];
+    (publishers, queue(), queue(), consumers, any::<bool>(), 0..1000u64).prop_map(
+        |(publishers, a, b, mut consumers, reads_the_rest, seed)| {
+            let named = |prefix: &str, all: Vec<Value>| -> Vec<_> {
+                (1..).zip(all).map(|(n, it)| merged(json!({"name": format!("{prefix}{n}")}), Some(it))).collect()
+            };
+            let unread = ["b", "parked"].into_iter().filter(|queue| {
+                reads_the_rest && !consumers.iter().any(|it| it["queues"].as_array().unwrap().contains(&json!(queue)))
+            });
+            let steady = |queue| json!({"queues": [queue], "ack": "after-work", "idempotent": true, "restart_after_ms": 200});
+            consumers.extend(unread.map(steady).collect::<Vec<_>>());
+            let bindings = [("a", "a.#"), ("b", "b"), ("a", "both"), ("b", "both")]
+                .map(|(queue, key)| json!({"source": "x", "destination": queue, "routing_key": key}));
+            let wait = json!({"x-message-ttl": 200, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "a"});
+            let scenario = json!({
+                "warren": 1,
+                "seed": seed,
+                "exchanges": [{"name": "x", "type": "topic"}],
+                "queues": [
+                    merged(json!({"name": "a"}), Some(a)), merged(json!({"name": "b"}), Some(b)),
+                    {"name": "wait", "arguments": wait}, {"name": "parked"},
+                ],
+                "bindings": bindings,
+                "publishers": named("p", publishers),
+                "consumers": named("c", consumers),
+            });
+            Scenario::read(&scenario.to_string()).unwrap()
+        },
+    )
+}
