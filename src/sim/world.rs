@@ -168,7 +168,10 @@ impl World {
         match choice {
             Choice::Publisher(id, step) => {
                 let (client, turn) = net.open(id);
+                let earlier_bytes = turn.jobs.bytes_taken;
                 client.step_publisher(step, turn);
+                // A commit writes out its templates.
+                turn.effects.work += (turn.jobs.bytes_taken - earlier_bytes) / BYTES_PER_EFFORT;
             }
             Choice::Consumer(id, step) => {
                 let (client, turn) = net.open(id);
@@ -242,19 +245,16 @@ impl World {
         effects.begin(self.steps, self.clock.now);
         // A search and its runs have no clock that could take a pause up again.
         self.host.pause_after(self.mode.keeps_time().then_some(STEP_WORK));
-        effects.earlier_effort = self.effort();
-    }
-
-    /// What the broker has done and what memory jobs have taken so far, as work.
-    fn effort(&self) -> u64 {
-        self.broker().query_effort() + self.jobs.bytes_taken / BYTES_PER_EFFORT
+        effects.earlier_effort = self.broker().query_effort();
     }
 
     fn end_step(&mut self, effects: &mut Effects) {
         // Most steps touch a client and the broker, and mark one job.
         let handled = (effects.touched.len() + effects.recount.len()) as u64 / 4;
-        self.load
-            .note_step(self.clock.now, 1 + handled + effects.work + self.effort() - effects.earlier_effort);
+        self.load.note_step(
+            self.clock.now,
+            1 + handled + effects.work + self.broker().query_effort() - effects.earlier_effort,
+        );
         if let Some(stop) = effects.stop.take() {
             self.load.stop = Some(stop);
         }

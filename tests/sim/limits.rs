@@ -6,8 +6,8 @@ use warren::sim::Stop;
 
 use crate::lab::Lab;
 
-/// Twice what a step is allowed before the broker pauses, and room for a restart.
-const MOST_WORK_IN_A_STEP: u64 = 100_000;
+/// Twice what a step may do before the broker pauses.
+const MOST_WORK_IN_A_STEP: u64 = 60_000;
 
 /// Plays until nothing more happens.
 fn played(mut scenario: Value) -> Lab {
