@@ -6,8 +6,18 @@ use crate::convert::definitions::{EXPORT_EFFECTS, Import, VirtualHost};
 use crate::convert::review::{FindingGroup, Review, ReviewFinding, Severity};
 use crate::scenario::Scenario;
 
-pub const NO_FINDINGS: &str = "Nothing looks wrong. The review checks bindings, dead-letter and alternate exchanges, \
-    cycles, length and delivery limits, expiring queues, settings that RabbitMQ ignores, and hidden policies.";
+/// What a review with no findings comes to.
+pub fn no_findings(review: &Review) -> String {
+    let notes = if review.notes.is_empty() {
+        ""
+    } else {
+        " The notes say what it could not judge, or was amiss in the file."
+    };
+    format!(
+        "Nothing looks wrong on the board. The review checks bindings, dead-letter and alternate exchanges, cycles, \
+         length and delivery limits, expiring queues, settings that RabbitMQ ignores, and hidden policies.{notes}"
+    )
+}
 
 pub fn host_size(host: &VirtualHost) -> String {
     format!("{}, {}", counted(host.queues.into(), "queue"), counted(host.exchanges.into(), "exchange"))

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use warren::broker::Millis;
+use warren::broker::{Millis, Name};
 use warren::convert::definitions::{ExportOptions, export, import};
 use warren::convert::review::{Flaw, Severity, demonstrate, review};
 use warren::scenario::Scenario;
@@ -82,6 +82,7 @@ fn a_cycle_that_also_feeds_another_queue_says_so_and_still_shows_the_drop() {
 
 #[test]
 fn a_hidden_policy_is_shown_at_work_on_a_twin() {
+    assert_eq!(&*demonstrate(&board(FLAWED), 5).unwrap().scenario.vhost, "demonstration");
     let ledger = played(&board(FLAWED), 5);
     assert_eq!((ledger.published, ledger.waiting, ledger.discarded), (8, 6, 2));
 }
@@ -126,7 +127,7 @@ fn a_policy_that_is_in_force_nowhere_or_ties_is_hidden() {
     }
 }
 
-fn texts(scenario: &Scenario) -> Vec<warren::broker::Name> {
+fn texts(scenario: &Scenario) -> Vec<Name> {
     review(scenario).unwrap().findings.into_iter().map(|it| it.text).collect()
 }
 

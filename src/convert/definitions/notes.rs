@@ -64,7 +64,7 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
                     .into()
             }
             kind if kind.starts_with("x-") => {
-                format!("has the type {kind}, which is not simulated. It routes nothing here.")
+                format!("has the type {kind}, which is not simulated.")
             }
             _ if exchange.name.starts_with("amq.rabbitmq.") => {
                 "is fed by the broker itself, which is not simulated.".into()
@@ -79,9 +79,7 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
             _ if queue.exclusive => {
                 "belongs to a connection that is not on this board. It is not simulated.".into()
             }
-            QueueType::Stream => {
-                "is a stream, and streams are not simulated. It takes no messages here.".into()
-            }
+            QueueType::Stream => "is a stream, and streams are not simulated.".into(),
             _ if queue.name.starts_with("amq.gen-") => {
                 "was named by the broker for one client and cannot be declared again, so it is not simulated."
                     .into()

@@ -61,15 +61,21 @@ impl Survey<'_> {
         let last = self.broker.query_settings(&queues[queues.len() - 1].name).unwrap_or(settings);
         let expires = settings.message_ttl_ms.is_some();
         let (severity, fate) = self.fate(&start, last, &start, "are dropped");
+        let names = |queues: &[NodeId]| listed(queues.iter().map(|queue| &*queue.name));
+        let which = match &queues[1..] {
+            _ if expires => format!("Messages that expire in {}", names(&queues)),
+            [] => "If it fills up, the messages that it pushes out".into(),
+            later => {
+                format!("If it fills up, the messages that it pushes out expire in {} and", names(later))
+            }
+        };
         let text = format!(
-            "Messages that {} {} are dead-lettered back to {}. RabbitMQ allows no cycle without a rejection in \
-             it, so they {fate}.{}",
-            if expires { "expire in" } else { "pass the length limit of" },
-            listed(queues.iter().map(|queue| &*queue.name)),
+            "{which} are dead-lettered back to {}. RabbitMQ allows no cycle without a rejection in it, so they \
+             {fate}.{}",
             start.name,
             if cycle.copied { " Other queues still get their copies." } else { "" }
         );
-        let severity = if cycle.copied { Severity::Risk } else { severity };
+        let severity = if cycle.copied || !expires { Severity::Risk } else { severity };
         let recipe = Recipe::Cycle { letter: way.example, nodes: cycle.nodes, expires };
         Found::new(Flaw::ExpiryCycle, severity, &start, text, recipe).also_about(queues[1..].to_vec())
     }

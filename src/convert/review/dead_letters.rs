@@ -96,7 +96,7 @@ impl Survey<'_> {
         described.sort();
         described.dedup();
         let keys = listed(described.iter().map(|it| &**it));
-        let cause = format!(". Messages keep the key they came with, and it routes nowhere with {keys}");
+        let cause = format!(" with the key that each message came with, and no binding there takes {keys}");
         Some(DeadEnd {
             flaw: Flaw::DeadLetterUnrouted,
             target: exchange,

@@ -90,6 +90,8 @@ impl Survey<'_> {
         };
         let mut scenario = stage.scenario;
         scenario.title = format!("Demonstration: {}", excerpt(&node.name));
+        // Its scaled-down policies have the names of the real ones, which an export for their host would replace.
+        scenario.vhost = "demonstration".into();
         scenario.lay_out();
         Demonstration { scenario, caption: caption.into() }
     }

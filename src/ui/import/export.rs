@@ -35,6 +35,10 @@ pub fn export(reviewed: &Reviewed, vhost: &str) -> El {
                 .child(Field::text("Virtual host", vhost, set_vhost).class("mono"))
                 .child(button("Download definitions", || save(false)).class("main")),
         )
+        .maybe(
+            (!refused.is_empty())
+                .then(|| el("p", "warn").text("A broker with no plugins would refuse it: see below.")),
+        )
         .child(sentences("When you import it", &export_effects(&reviewed.scenario)))
         .maybe((!left_out.is_empty()).then(|| sentences("Left out of the file", left_out)))
         .maybe((!refused.is_empty()).then(refusals))

@@ -8,7 +8,7 @@ use super::long_list::long_list;
 use super::review::Reviewed;
 use crate::calls::Demonstrate;
 use crate::convert::review::{FindingGroup, Severity};
-use crate::present::review::{NO_FINDINGS, groups_matching, severity_label};
+use crate::present::review::{groups_matching, no_findings, severity_label};
 use crate::present::words::grouped;
 use crate::scenario::NodeId;
 use crate::state::board::BoardMsg;
@@ -25,7 +25,7 @@ const FEW: usize = 12;
 pub fn findings(reviewed: &Rc<Reviewed>, filter: &str, on_filter: impl Fn(String) + 'static) -> El {
     let review = &reviewed.review;
     if review.findings.is_empty() {
-        return el("p", "").text(NO_FINDINGS);
+        return el("p", "").text(&no_findings(review));
     }
     let has_filter = review.findings.len() > FEW;
     let groups = groups_matching(review, if has_filter { filter } else { "" });
@@ -46,7 +46,7 @@ fn group(reviewed: Rc<Reviewed>, group: &FindingGroup, indices: Vec<usize>) -> E
     let head = div("row wrap")
         .child(el("h3", "").text(&group.title))
         .maybe((count > 1).then(|| span("dim", &format!("× {}", grouped(count as u64)))))
-        .child(tag(tone, severity_label(group.severity)).class("push"));
+        .child(tag(tone, severity_label(group.severity)));
     el("section", "finding-group")
         .key(&format!("{:?} {:?}", group.severity, group.flaw))
         .child(head)
