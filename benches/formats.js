@@ -16,18 +16,31 @@ function definitions(services) {
   return JSON.stringify(file);
 }
 
+/** As many queues as that board has nodes, all expiring into the one fanout that they are bound to. */
+function expiringFanout(services) {
+  const names = Array.from({ length: 3 * services }, (_, n) => `wait-${n}`);
+  const expiring = (name) => ({ "x-message-ttl": 5000, "x-dead-letter-exchange": "amq.fanout", "x-dead-letter-routing-key": name });
+  return {
+    warren: 1,
+    queues: names.map((name) => ({ name, arguments: expiring(name) })),
+    bindings: names.map((destination) => ({ source: "amq.fanout", destination })),
+  };
+}
+
 export default async function formats({ sdk, median }) {
   const times = new Map();
   for (const services of [3, 166, 1666]) {
     const text = definitions(services);
     const { scenario } = await sdk.importDefinitions(text);
     const link = await sdk.encodeLink(scenario);
+    const fanout = expiringFanout(services);
     const repeats = Math.ceil(200 / services);
     for (const [what, work] of Object.entries({
       "Encode a link": () => sdk.encodeLink(scenario),
       "Decode a link": () => sdk.decodeLink(link),
       "Import and lay out": () => sdk.importDefinitions(text),
       "Review": () => sdk.review(scenario),
+      "Review TTL queues around one fanout": () => sdk.review(fanout),
       "Export definitions": () => sdk.exportDefinitions(scenario),
     })) {
       const ms = await median(7, async () => {
