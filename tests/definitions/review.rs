@@ -350,3 +350,14 @@ fn an_undeclared_name_is_compared_with_the_declared_ones() {
         "{texts:?}"
     );
 }
+
+#[test]
+fn a_declaration_that_rabbitmq_refuses_is_among_the_worst() {
+    let scenario = imported(json!({
+        "exchanges": [{"name": "x", "type": "Topic"}, {"name": "later", "type": "x-delayed-message"}],
+        "queues": [{"name": "q", "arguments": {"x-message-ttl": "60000"}}, {"name": "amq.gen-1"}],
+    }))
+    .scenario;
+    assert_eq!(flaws(&scenario), ["x", "q"].map(|name| (Flaw::DeclarationRefused, name.to_owned())));
+    assert_eq!((played(&scenario, 0).refused, played(&scenario, 1).lost), (1, 1));
+}

@@ -41,7 +41,11 @@ impl Hosts {
             && named_in(&[List::Exchanges, List::Queues, List::Bindings]).is_empty();
         names.extend(file.vhosts().iter().filter_map(|entry| entry.name.as_deref()));
         if is_portable || names.is_empty() {
-            let own = file.original_vhost_name.as_deref().or(names.first().copied());
+            let own = file
+                .original_vhost_name
+                .as_deref()
+                .filter(|name| !name.is_empty())
+                .or(names.first().copied());
             names = BTreeSet::from([wanted.or(own).unwrap_or("/")]);
         }
         let mut sizes: BTreeMap<&str, [u32; 2]> = names.iter().map(|name| (*name, [0, 0])).collect();

@@ -23,4 +23,4 @@ pub(super) use notes::ignored_argument;
 pub use notes::{listed, notes};
 pub(super) use spelling::{did_you_mean, meant_argument, meant_policy_key, slip_for};
 pub(super) use stock::StockBroker;
-pub(super) use writable::Writable;
+pub(super) use writable::{UNKNOWN_TYPE, Writable};

@@ -27,6 +27,7 @@ pub enum Severity {
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
     BindingDangling,
+    DeclarationRefused,
     DeadLetterMissing,
     DeadLetterUnrouted,
     ExpiryCycle,
@@ -48,6 +49,9 @@ impl Flaw {
         match self {
             Self::BindingDangling => {
                 ("Bindings to something that is not declared", "Declare it, or remove its bindings.")
+            }
+            Self::DeclarationRefused => {
+                ("Declaration that RabbitMQ refuses", "Correct the setting that it names.")
             }
             Self::DeadLetterMissing => {
                 ("Dead-letter exchange not declared", "Declare the exchange, and bind a queue to it.")

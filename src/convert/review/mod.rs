@@ -2,13 +2,13 @@
 
 mod carry;
 mod cycles;
-mod dangling;
 mod dead_letters;
 mod demonstration;
 mod exchanges;
 mod finding;
 mod key_tree;
 mod policies;
+mod refusals;
 mod routes;
 mod settings;
 mod stage;

@@ -83,6 +83,13 @@ impl Stage {
 
     pub fn undeclared(&mut self, node: &NodeId, letter: Letter) -> String {
         self.publish(letter, 1);
+        // What RabbitMQ refuses to declare does not exist either.
+        match node.kind {
+            NodeKind::Queue => {
+                self.scenario.queue_mut(&node.name).into_iter().for_each(|it| it.missing = true)
+            }
+            _ => self.scenario.exchange_mut(&node.name).into_iter().for_each(|it| it.missing = true),
+        }
         let outcome = match node.kind {
             NodeKind::Queue => "With no other queue in this copy, it is confirmed all the same, and lost.",
             _ => "The broker closes the publisher's channel with a 404.",

@@ -118,6 +118,7 @@ impl<'a> Survey<'a> {
 
     pub fn findings(&self) -> Vec<Found> {
         let mut findings = self.dangling_findings();
+        findings.extend(self.declaration_findings());
         findings.extend(self.dead_letter_findings());
         findings.extend(self.cycle_findings());
         findings.extend(self.exchange_findings());

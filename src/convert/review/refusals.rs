@@ -1,10 +1,11 @@
-//! Bindings with an end that is not declared.
+//! What stops an import: bindings with an end that is not declared, and declarations that RabbitMQ refuses.
 
 use std::collections::BTreeMap;
 
 use super::demonstration::Recipe;
 use super::finding::{Flaw, Found, Severity};
 use super::survey::{Letter, Presence, Survey};
+use crate::convert::definitions::{StockBroker, UNKNOWN_TYPE};
 use crate::scenario::{NodeId, NodeKind};
 
 impl Survey<'_> {
@@ -30,6 +31,26 @@ impl Survey<'_> {
             )
         };
         counts.iter().map(finding).collect()
+    }
+
+    /// A plugin's type, and what the broker or a client makes for itself, are no mistakes.
+    pub fn declaration_findings(&self) -> Vec<Found> {
+        let mut broker = StockBroker::default();
+        let mut refusals = Vec::new();
+        for exchange in self.scenario.exchanges.iter().filter(|it| !it.simulated && !it.missing) {
+            if !exchange.kind.starts_with("x-") && &*exchange.kind != UNKNOWN_TYPE {
+                refusals.push((NodeKind::Exchange.named(&exchange.name), broker.exchange_refusal(exchange)));
+            }
+        }
+        for queue in self.scenario.queues.iter().filter(|it| !it.simulated && !it.missing && !it.exclusive) {
+            refusals.push((NodeKind::Queue.named(&queue.name), broker.queue_refusal(queue)));
+        }
+        let finding = |(node, refusal): (NodeId, Option<String>)| {
+            let text = format!("RabbitMQ 4.2.5 answers {}. Nothing else about it was reviewed.", refusal?);
+            let recipe = Recipe::Undeclared(self.meant_for(&node));
+            Some(Found::new(Flaw::DeclarationRefused, Severity::Refusal, &node, text, recipe))
+        };
+        refusals.into_iter().filter(|(node, _)| !node.name.starts_with("amq.")).filter_map(finding).collect()
     }
 
     /// A message that would reach the node, if it existed.
