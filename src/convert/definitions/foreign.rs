@@ -1,7 +1,5 @@
 //! Files that people take for definitions, and what each really is.
 
-use serde_json::Value;
-
 use crate::scenario::{top_level_fields, without_bom};
 
 pub const HOW_TO_EXPORT: &str = "To get definitions, choose Export definitions on the management page's Overview, \
@@ -78,10 +76,7 @@ fn list(opening: &str) -> String {
     if inside.trim_start_matches(['{', ' ']).starts_with("rabbit") {
         return "an Erlang configuration, such as advanced.config".into();
     }
-    let first = serde_json::Deserializer::from_str(inside).into_iter::<Value>().next().and_then(Result::ok);
-    let fields: Vec<&str> =
-        first.iter().filter_map(Value::as_object).flat_map(|it| it.keys()).map(String::as_str).collect();
-    match first_match(ITEMS, &fields) {
+    match first_match(ITEMS, &top_level_fields(inside)) {
         Some("policy") => "a list of policies from the management API or rabbitmqctl".into(),
         Some(item) => format!("a list of {item}s from the management API or rabbitmqctl"),
         None => "a list, where an object was expected".into(),
