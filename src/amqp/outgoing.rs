@@ -1,6 +1,6 @@
 //! What waits to be sent on a connection. A message is shared with the broker until the socket has room for it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::content::write_content;
@@ -26,9 +26,17 @@ impl Item {
     }
 }
 
+/// The publishes of one channel that have been confirmed or nacked. They may be answered out of order.
+#[derive(Debug, Default)]
+struct Answered {
+    count: u64,
+    highest_tag: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Outgoing {
     items: VecDeque<Item>,
+    answered: BTreeMap<u16, Answered>,
     /// About how much memory the answers to the client's own requests take.
     pub answer_bytes: u64,
 }
@@ -39,7 +47,32 @@ impl Outgoing {
     }
 
     pub fn method(&mut self, ch: u16, method: WireMethod, content: Option<Rc<Message>>) {
+        match method {
+            WireMethod::ChannelOpenOk { .. } => _ = self.answered.remove(&ch),
+            WireMethod::BasicNack { delivery_tag, .. } => _ = self.note_answer(ch, delivery_tag),
+            WireMethod::BasicAck { delivery_tag, .. } => {
+                // RabbitMQ too sends confirms that are ready together as one, and clients' tests count on it.
+                if self.note_answer(ch, delivery_tag)
+                    && let Some(Item::Method {
+                        ch: last_ch, method: last @ WireMethod::BasicAck { .. }, ..
+                    }) = self.items.back_mut()
+                    && *last_ch == ch
+                {
+                    *last = WireMethod::BasicAck { delivery_tag, multiple: true };
+                    return;
+                }
+            }
+            _ => {}
+        }
         self.push(Item::Method { ch, method, content });
+    }
+
+    /// Says whether the publishes that are now answered are exactly those up to this one.
+    fn note_answer(&mut self, ch: u16, delivery_tag: u64) -> bool {
+        let answered = self.answered.entry(ch).or_default();
+        answered.count += 1;
+        answered.highest_tag = answered.highest_tag.max(delivery_tag);
+        answered.count == delivery_tag && answered.highest_tag == delivery_tag
     }
 
     pub fn heartbeat(&mut self) {

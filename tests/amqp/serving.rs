@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use warren::amqp::WireMethod;
 use warren::sim::{Action, Verb};
 
-use crate::lab::{Lab, MEMORY_USED};
+use crate::lab::{Lab, MEMORY_USED, split_frames};
 
 const HEARTBEAT: (u8, u8) = (0, 0);
 const DELIVER: (u8, u8) = (60, 60);
@@ -186,4 +186,36 @@ fn simulated_clients_run_beside_real_ones() {
     assert_eq!(lab.heard(worker).len(), 2);
     lab.wait(1000);
     assert_eq!((lab.heard(worker).len(), lab.ledger().done), (1, 3));
+}
+
+/// The confirms, as tags and whether each has `multiple`, for publishes that are all read before any is answered.
+fn confirms_for(queues: &[&str]) -> Vec<(u8, bool)> {
+    let mut lab = Lab::new(json!({"scenario": {
+        "warren": 1,
+        "queues": [{"name": "quick"}, {"name": "slow", "arguments": {"x-queue-type": "quorum"}}],
+        "publishers": [{"name": "idle", "routing_key": "slow"}],
+    }}));
+    let publisher = lab.connect("publisher", 0);
+    lab.peer(publisher).is_stalled = true;
+    lab.send(publisher, 1, WireMethod::ConfirmSelect { nowait: false });
+    queues.iter().for_each(|queue| lab.publish(publisher, queue, None, 1));
+    lab.wait(100);
+    lab.peer(publisher).is_stalled = false;
+    lab.server.drained(publisher);
+    lab.wait(0);
+    let frames = split_frames(&lab.peer(publisher).received);
+    frames
+        .iter()
+        .filter(|frame| frame[7..].starts_with(&[0, 60, 0, 80]))
+        .map(|frame| (frame[18], frame[19] == 1))
+        .collect()
+}
+
+#[test]
+fn confirms_in_a_row_are_sent_as_one_but_never_cover_an_unanswered_publish() {
+    assert_eq!(confirms_for(&["quick", "quick", "quick"]), [(3, true)]);
+    assert_eq!(
+        confirms_for(&["quick", "slow", "quick", "quick"]),
+        [(1, false), (3, false), (4, false), (2, false)]
+    );
 }
