@@ -1,0 +1,100 @@
+// Generated projects run unmodified against `serve()`, with the real client libraries.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+
+import { serve } from "../../dist/sdk/node.js";
+import { exportCode } from "../../dist/sdk/warren.js";
+
+const hasPhpAmqplib = spawnSync("php", ["-r", 'exit(stream_resolve_include_path("PhpAmqpLib/autoload.php") ? 0 : 1);']).status === 0;
+const CLIENTS = {
+  pika: false,
+  "php-amqplib": !hasPhpAmqplib && "php-amqplib is not on PHP's include path; only Debian and Ubuntu have a package that puts it there",
+  amqplib: false,
+};
+/** Only a failing test waits this long. */
+const PATIENCE_MS = 90_000;
+
+/** Starts a broker that has the project's policies, and the project's `run.sh` against it. */
+async function runProject(context, scenario, client) {
+  const files = await exportCode(scenario, client);
+  const folder = mkdtempSync(join(tmpdir(), "warren-project-"));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+  const server = await serve({ text: files["policies.json"] });
+  const script = spawn("sh", ["run.sh"], { cwd: folder, env: { ...process.env, AMQP_URL: server.url } });
+  const ended = once(script, "close");
+  context.after(async () => {
+    script.kill();
+    await ended;
+    await server.close();
+    rmSync(folder, { recursive: true });
+  });
+  let output = "";
+  for (const stream of [script.stdout, script.stderr]) stream.on("data", (text) => (output += text));
+  const printed = (start) => output.split("\n").filter((line) => line.startsWith(start)).length;
+  async function until(holds) {
+    for (const deadline = Date.now() + PATIENCE_MS; !holds(); await setTimeout(20)) {
+      assert.ok(Date.now() < deadline, `${JSON.stringify(server.ledger())}\n${output}`);
+    }
+  }
+  return { server, printed, until };
+}
+
+const shop = {
+  warren: 1,
+  exchanges: [{ name: "orders", type: "topic" }, { name: "dead", type: "fanout" }],
+  queues: [{ name: "work", arguments: { "x-queue-type": "quorum" } }, { name: "shipping" }, { name: "parked" }],
+  bindings: [
+    ...[1, 2, 3, 4].map((n) => ({ source: "orders", destination: "work", routing_key: `order.${n}` })),
+    { source: "dead", destination: "parked" },
+  ],
+  policies: [{ name: "limit", pattern: "^work$", "apply-to": "queues", definition: { "delivery-limit": 2, "dead-letter-exchange": "dead" } }],
+  publishers: [{
+    name: "shop", exchange: "orders", routing_key: "order.{{n}}", body: "order {{n}}", count: 5, every_ms: 0, confirms: "async", mandatory: true,
+    properties: { reply_to: "amq.rabbitmq.reply-to", correlation_id: "{{n}}" },
+  }],
+  consumers: [
+    {
+      name: "worker", queues: ["work"], prefetch: 1, ack: "after-work", work_ms: 1, fail_matching: "order 2", on_failure: "requeue",
+      reply: "ok", forward: { routing_key: "shipping", confirms: true },
+    },
+    { name: "shipper", queues: ["shipping"], ack: "auto", work_ms: 1 },
+  ],
+};
+
+const slowWork = {
+  warren: 1,
+  queues: [{ name: "jobs" }],
+  publishers: [{ name: "app", routing_key: "jobs", confirms: "each", properties: { delivery_mode: 2 } }],
+  consumers: [{ name: "worker", queues: ["jobs"], ack: "after-work", work_ms: 1000 }],
+};
+
+describe("generated projects", { concurrency: 3 }, () => {
+  for (const [client, skip] of Object.entries(CLIENTS)) {
+    test(`${client}: confirms, a return, replies, forwards and a poison message`, { skip }, async (context) => {
+      const { server, printed, until } = await runProject(context, shop, client);
+      // Order 5 has no binding, and order 2 fails three times and is parked. The other three are done, and so are
+      // their forwards and their replies.
+      await until(() => printed("done") === 6 && printed("reply") === 3 && printed("failed") === 3 && printed("gave up") === 1);
+      await until(() => server.ledger().done === 9 && server.ledger().waiting === 1);
+      assert.deepEqual(["confirmed", "returned", "redelivered", "reconnecting"].map(printed), [4, 1, 2, 0]);
+      assert.equal(server.ledger().lost, 0);
+    });
+  }
+
+  for (const [client, skip] of Object.entries(CLIENTS)) {
+    test(`${client}: a consumer comes back after the broker restarts, and is sent its message again`, { skip }, async (context) => {
+      const { server, printed, until } = await runProject(context, slowWork, client);
+      await until(() => printed("received app-1") === 1 && printed("confirmed app-1") === 1);
+      server.act({ action: "broker-restart" });
+      await until(() => server.ledger().done === 1);
+      assert.deepEqual([printed("redelivered app-1"), printed("reconnecting") > 0, server.ledger().lost], [1, true, 0]);
+    });
+  }
+});
