@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Design, Said, Status};
 use crate::convert::review::{self, Review, Severity, demonstrate};
-use crate::present::review::{NO_FINDINGS, severity_label};
+use crate::present::review::{no_findings, severity_label};
 use crate::present::words::counted;
 use crate::scenario::{Link, Problem, Scenario};
 
@@ -48,13 +48,13 @@ pub(super) fn review(designs: &[Design], fail_on: Severity, site: &str) -> Resul
 
 /// Adds the lines for one topology's findings, and gives their JSON.
 fn tell(lines: &mut Vec<String>, scenario: &Scenario, review: &Review, site: &str) -> Vec<Value> {
-    lines.extend(review.findings.is_empty().then(|| NO_FINDINGS.into()));
+    lines.extend(review.findings.is_empty().then(|| no_findings(review)));
     let mut entries = Vec::new();
     for group in &review.groups {
         lines.push(format!("{}: {} ({})", severity_label(group.severity), group.title, group.count));
         lines.push(format!("  {}", group.advice));
         for (index, finding) in review.findings.iter().enumerate().skip(group.first).take(group.count) {
-            lines.push(format!("  - {}", finding.text));
+            lines.push(format!("  - {}: {}", finding.node, finding.text));
             let link = (index < group.first + LINKS_PER_CAUSE).then(|| link(scenario, index, site)).flatten();
             lines.extend(link.iter().map(|link| format!("    Watch it: {link}")));
             let mut entry = json!(finding);

@@ -1,6 +1,7 @@
 //! Importing, reviewing and exporting RabbitMQ's definitions.
 
 mod certainty;
+mod demonstration;
 mod export;
 mod import;
 mod review;

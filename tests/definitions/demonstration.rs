@@ -61,9 +61,13 @@ fn only_the_users_changes_to_the_copy_are_offered_to_the_board() {
 #[test]
 fn a_copy_whose_changes_cannot_be_carried_over_can_be_opened() {
     let (mut state, _) = demonstrating();
-    state.apply(EditMsg::Rename(state.scenario().nodes().into_iter().find(|it| &*it.name == "jobs").unwrap(), "tasks".into()));
+    state.apply(EditMsg::Rename(
+        state.scenario().nodes().into_iter().find(|it| &*it.name == "jobs").unwrap(),
+        "tasks".into(),
+    ));
     state.apply(ImportMsg::BackToBoard);
     press(&mut state, "Open that copy");
-    let is_the_copy = |effect: &Effect| matches!(effect, Effect::Open(Wanted::Text { text, .. }) if text.contains("tasks"));
+    let is_the_copy =
+        |effect: &Effect| matches!(effect, Effect::Open(Wanted::Text { text, .. }) if text.contains("tasks"));
     assert!(state.take_effects().iter().any(is_the_copy));
 }
