@@ -2,6 +2,7 @@
 
 mod board;
 mod cards;
+mod findings;
 mod narration;
 mod narration_truth;
 mod picture;
