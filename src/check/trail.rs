@@ -98,12 +98,14 @@ fn culprit(timeline: &Timeline, finding: Finding) -> Option<Culprit> {
                 (Count::Waiting, JobState::Waiting),
             ];
             let consumers = &world.scenario().consumers;
-            ends.into_iter().find_map(|(count, state)| {
-                let mut jobs = world.jobs(count, usize::MAX).into_iter();
-                let view = jobs.rfind(|view| !consumers.iter().any(|it| is_poison(it, &view.message)))?;
-                let fate = view.fates.into_iter().find(|fate| fate.state == state)?;
-                Some(Culprit { job: view.job, leg: fate.queue })
-            })
+            let undone = ends.into_iter().flat_map(|(count, state)| {
+                world.jobs(count, usize::MAX).into_iter().rev().map(move |view| (view, state))
+            });
+            // A poison message counts only if it never meets the consumer that it poisons, so it comes last.
+            let (view, state) =
+                undone.min_by_key(|(view, _)| consumers.iter().any(|it| is_poison(it, &view.message)))?;
+            let fate = view.fates.into_iter().find(|fate| fate.state == state)?;
+            Some(Culprit { job: view.job, leg: fate.queue })
         }
     }
 }
