@@ -8,12 +8,13 @@ use super::limits::check_fits;
 use super::queue::QueueId;
 use super::refusal::{Refusal, in_vhost};
 use super::{Broker, Close, Frame, Malformed, Method, Millis, Name, Removal, Reply, RequeueCause};
+use crate::broker::pack::{Pack, Unpack};
 
 pub const CHANNEL_MAX: u16 = 2047;
 
 pub type ConnectionId = Id<Connection>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Connection {
     pub name: Name,
     /// In order of number.

@@ -10,9 +10,10 @@ use super::effort::Emptied;
 use super::queue::QueueId;
 use super::routing::Scratch;
 use super::{Event, Frame, Millis, Outbox, Reply, Site, Storage};
+use crate::broker::pack::{Pack, Unpack};
 
 /// What RabbitMQ does with a message between processes, and so only after the work in hand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Work {
     DeadLetter(Letter),
     /// The queue has new at-least-once dead letters.
@@ -25,7 +26,7 @@ pub enum Work {
 }
 
 /// A channel settles what a quorum queue sent to its auto-ack consumer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pack, Unpack)]
 pub struct AutoAck {
     pub channel: ChannelId,
     pub queue: QueueId,
@@ -33,7 +34,7 @@ pub struct AutoAck {
     pub count: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Context {
     pub now: Millis,
     pub site: Rc<Site>,

@@ -11,6 +11,7 @@ use super::{
     BYTES_PER_EFFORT, Broker, DeadLetter, DeathReason, EffectiveSettings, Event, FieldValue, Millis, Name,
     Removal, Table, Typed, Unsimulated,
 };
+use crate::broker::pack::{Pack, Unpack};
 
 /// How many at-least-once dead letters a queue has under way; the rest wait behind them.
 const FORWARD_WINDOW: u64 = 32;
@@ -29,7 +30,7 @@ const DEATH_BYTES: u64 = 300;
 const KEY_BYTES: u64 = 16;
 
 /// A message on its way to a dead-letter exchange.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Letter {
     pub entry: Entry,
     pub reason: DeathReason,
@@ -40,7 +41,7 @@ pub struct Letter {
 }
 
 /// At-least-once dead letters. They count towards the queue's length.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Outbound {
     pub letters: Ordered<Entry>,
     pub bytes: u64,

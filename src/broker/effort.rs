@@ -7,6 +7,7 @@ use super::collections::Ordered;
 use super::context::{Context, Work};
 use super::queue::{Entry, Queue};
 use super::{Broker, CopyId, Event, Name, Removal};
+use crate::broker::pack::{Pack, Unpack};
 
 /// Copying this much memory counts as one unit of effort.
 pub const BYTES_PER_EFFORT: u64 = 256;
@@ -15,7 +16,7 @@ pub const BYTES_PER_EFFORT: u64 = 256;
 const FEW_REMOVALS: u64 = 10_000;
 
 /// Messages that have left a queue together, and whose events are still to be emitted.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Emptied {
     queue: Name,
     entries: Ordered<Entry>,

@@ -6,8 +6,9 @@
 use std::rc::Rc;
 
 use super::{CopyId, Label, Message, Name};
+use crate::broker::pack::{Pack, Unpack};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Event {
     /// A publish reached no queue. `returned` says that a `basic.return` follows.
     Unroutable {
@@ -78,7 +79,7 @@ pub enum Event {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Unsimulated {
     /// It reached a stream, or another queue that has only a placeholder.
     Queue,
@@ -88,7 +89,7 @@ pub enum Unsimulated {
     TooManyCopies,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum RequeueCause {
     Nacked,
     Rejected,
@@ -100,7 +101,7 @@ pub enum RequeueCause {
     BrokerRestart,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Removal {
     Acked,
     /// Sent to a consumer or `basic.get` that does not ack.
@@ -125,7 +126,7 @@ pub enum Removal {
 }
 
 /// The reasons that `x-death` records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub enum DeathReason {
     Rejected,
     Expired,
@@ -145,7 +146,7 @@ impl DeathReason {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum DeadLetter {
     /// The queue has no dead-letter exchange.
     NotConfigured,

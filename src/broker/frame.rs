@@ -5,8 +5,9 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{CopyId, Message, Name};
+use crate::broker::pack::{Pack, Unpack};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Frame {
     pub conn: Name,
@@ -15,7 +16,7 @@ pub struct Frame {
     pub reply: Reply,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "frame")]
 pub enum Reply {
@@ -127,7 +128,7 @@ impl Reply {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Delivery {
     pub delivery_tag: u64,
@@ -145,7 +146,7 @@ pub struct Delivery {
 }
 
 /// Why the broker closed a channel or connection, in RabbitMQ's words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Close {
     pub reply_code: u16,

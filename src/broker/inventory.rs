@@ -2,6 +2,7 @@
 
 use super::routing::Destination;
 use super::{Bind, Broker, ExchangeDeclare, Label, Name, QueueDeclare, Table};
+use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Topology {
@@ -11,7 +12,7 @@ pub struct Topology {
     pub exchange_bindings: Vec<Bind>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Consuming {
     pub ch: u16,
     pub queue: Name,
@@ -21,7 +22,7 @@ pub struct Consuming {
 }
 
 /// A delivery that a connection has not settled.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Holding {
     pub ch: u16,
     pub delivery_tag: u64,
@@ -30,7 +31,7 @@ pub struct Holding {
     pub redelivered: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct ConnectionStatus {
     pub channels: u64,
     pub consuming: Vec<Consuming>,

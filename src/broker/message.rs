@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::value::table_bytes;
 use super::{FieldValue, Payload, Table};
+use crate::broker::pack::{Pack, Unpack};
 
 /// About what a [`Message`] itself takes in memory.
 const MESSAGE_BYTES: u64 = 160;
@@ -20,7 +21,9 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 pub type Name = Rc<str>;
 
 /// An instant, in milliseconds since the broker began.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pack, Unpack,
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Millis(pub u64);
 
@@ -46,7 +49,7 @@ impl Millis {
 }
 
 /// The properties of AMQP's `basic` class.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Properties {
@@ -101,10 +104,10 @@ impl Properties {
 }
 
 /// The caller's own mark on a message. The broker carries it into frames and events and never reads it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct Label(pub u64);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Message {
     pub exchange: Name,
@@ -135,7 +138,7 @@ impl Message {
 }
 
 /// Which copy of which message: it keeps the queue it was first routed to through any dead-lettering.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct CopyId {
     pub label: Label,
     pub first_queue: Name,

@@ -17,6 +17,7 @@ pub mod json;
 mod limits;
 mod message;
 mod operation;
+pub mod pack;
 mod payload;
 mod placeholders;
 mod policy;
@@ -44,6 +45,7 @@ pub use frame::{Close, Delivery, Frame, Reply};
 pub use inventory::{ConnectionStatus, Consuming, Holding, Topology};
 pub use message::{CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Name, Properties};
 pub use operation::{Bind, Consume, ExchangeDeclare, Malformed, Method, Operation, QueueDeclare, Timer};
+use pack::{Pack, Unpack};
 pub use payload::Payload;
 use policy::Policies;
 pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
@@ -61,7 +63,7 @@ pub use typed::{Typed, bytes_of_text, text_of_bytes};
 pub use value::{FieldValue, Float, Table};
 
 /// What operations produce. The caller drains it and may reuse it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Outbox {
     pub frames: Vec<Frame>,
     pub events: Vec<Event>,
@@ -73,7 +75,7 @@ pub struct Outbox {
 }
 
 /// What a broker that serves real clients knows of where it runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Site {
     pub vhost: Name,
     /// Whom every connection logs in as.
@@ -89,7 +91,7 @@ impl Default for Site {
 }
 
 /// When a message that needs storing is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub enum Storage {
     /// Within the operation that brought it, as a recording of a quiet broker shows.
     #[default]
@@ -99,7 +101,7 @@ pub enum Storage {
     Deferred,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Broker {
     queues: Named<Queue>,
     exchanges: Rc<Exchanges>,

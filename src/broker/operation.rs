@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{Message, Name, Table};
+use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -83,7 +84,7 @@ pub enum Operation {
 }
 
 /// A method that a client sends on a channel, with the specification's field names.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Method {
     ChannelOpen,
     ChannelClose,
@@ -191,7 +192,7 @@ impl Method {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 pub struct ExchangeDeclare {
     pub exchange: Name,
     pub kind: Name,
@@ -202,7 +203,7 @@ pub struct ExchangeDeclare {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 pub struct QueueDeclare {
     pub queue: Name,
     pub passive: bool,
@@ -212,7 +213,7 @@ pub struct QueueDeclare {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 pub struct Bind {
     pub source: Name,
     pub destination: Name,
@@ -220,7 +221,7 @@ pub struct Bind {
     pub arguments: Table,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 pub struct Consume {
     pub queue: Name,
     pub consumer_tag: Name,

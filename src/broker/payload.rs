@@ -6,9 +6,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Name;
+use crate::broker::pack::{Pack, Unpack};
 
 /// The broker never reads it. It remembers which form it was given, so that a caller gets the same form back.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Payload {
     Text(Name),
     Bytes(Rc<[u8]>),
@@ -71,7 +72,7 @@ impl Serialize for Payload {
 
 impl<'de> Deserialize<'de> for Payload {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Name::deserialize(deserializer).map(Self::Text)
+        <Name as Deserialize>::deserialize(deserializer).map(Self::Text)
     }
 }
 

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::policy::Subject;
 use super::queue::{Entry, Queue};
 use super::{Broker, CopyId, EffectiveSettings, Message, Millis, Name, Setting, Table, Unsimulated};
+use crate::broker::pack::{Pack, Unpack};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct QueueStatus {
     pub ready: u64,
     pub unacked: u64,

@@ -8,11 +8,12 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Name, Typed};
+use crate::broker::pack::{Pack, Unpack};
 
 pub type Table = BTreeMap<Name, FieldValue>;
 
 /// A value in headers, arguments or a policy. It reads and writes as plain JSON.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum FieldValue {
@@ -29,12 +30,12 @@ pub enum FieldValue {
 
 impl Serialize for Typed {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.plain().serialize(serializer)
+        Serialize::serialize(&self.plain(), serializer)
     }
 }
 
 /// A number with a fraction. The broker only carries and compares it, so it is kept as its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(into = "f64")]
 pub struct Float(#[cfg_attr(feature = "schema", schemars(with = "f64"))] u64);

@@ -57,7 +57,9 @@ pub fn record(
         match &made.kind {
             MoveKind::Act(action) => recorder.step.moves_mut(list).push(Move::Do(action.clone())),
             MoveKind::Edit(edited) => recorder.redesign(edited),
-            MoveKind::Step(_) => return Err(Problem::new("", "a run of the checker cannot be recorded")),
+            MoveKind::Step(_) | MoveKind::Outside(..) => {
+                return Err(Problem::new("", "a run of the checker cannot be recorded"));
+            }
         }
     }
     recorder.wait_until(run.until_ms);

@@ -8,6 +8,7 @@ use super::{
     read_json,
 };
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 
 /// The version of the scenario format that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -15,7 +16,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// What RabbitMQ proposes to its clients.
 pub const DEFAULT_HEARTBEAT_MS: u64 = 60_000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "schema", schemars(extend("required" = ["warren"])))]
 #[serde(default, deny_unknown_fields)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::NodeKind;
 use super::defaults::{is, is_usual_faults};
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 
 /// The one list of the kinds of fault, each with the kind of node that it strikes. It is handed to the macro
 /// `$declare`, because both [`FaultKind`] and the simulation's `Verb` need a variant for each.
@@ -37,7 +38,7 @@ pub(crate) use with_fault_kinds;
 
 macro_rules! declare_fault_kind {
     ($($(#[$doc:meta])* $kind:ident: $target:expr,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pack, Unpack)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(rename_all = "kebab-case")]
         pub enum FaultKind {
@@ -71,7 +72,7 @@ impl Default for FaultKind {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Fault {
@@ -84,7 +85,7 @@ pub struct Fault {
 }
 
 /// Faults at random, drawn from the scenario's seed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Chaos {

@@ -3,15 +3,16 @@
 use std::fmt::Write;
 
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Piece {
     Text(Name),
     Counter,
     OneOf(Vec<Name>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Template(pub Vec<Piece>);
 
 impl Template {

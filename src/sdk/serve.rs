@@ -110,6 +110,14 @@ impl Server {
         Ok(self.0.clear_policy(name.into(), vhost.as_deref(), at(now))?)
     }
 
+    pub fn feed(&mut self, request: &str, port: u16, now: f64) -> Result<Vec<u8>, JsError> {
+        Ok(self.0.feed(request, port, at(now))?)
+    }
+
+    pub fn command(&mut self, request: &str, now: f64) -> Result<(), JsError> {
+        Ok(self.0.command(request, at(now))?)
+    }
+
     pub fn advance(&mut self, ms: &JsValue, now: f64) -> Result<(), JsError> {
         self.0.advance(milliseconds(ms)?, at(now));
         Ok(())

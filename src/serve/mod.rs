@@ -3,6 +3,7 @@
 //! Its owner reports what sockets do, and then calls [`Server::turn`], which writes to them and says when to call
 //! it next.
 
+mod board;
 mod clock;
 mod options;
 mod socket;
@@ -10,6 +11,7 @@ mod socket;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+pub use board::{CommandRequest, Mirror};
 use clock::Clock;
 pub use clock::Pace;
 pub use options::Options;
@@ -42,6 +44,7 @@ pub struct Server {
     /// In the order of `access.vhosts`.
     hosts: Vec<Live>,
     sockets: BTreeMap<OutsideId, Socket>,
+    resets: u64,
     last_id: OutsideId,
     /// The sockets that have something to read or to write.
     awake: BTreeSet<OutsideId>,
@@ -66,6 +69,7 @@ impl Server {
             }),
             hosts: Vec::new(),
             sockets: BTreeMap::new(),
+            resets: 0,
             last_id: OutsideId::BY_HAND,
             awake: BTreeSet::new(),
             next_timeout: None,
@@ -82,11 +86,13 @@ impl Server {
 
     /// Cuts every connection, and starts each virtual host again as it first was.
     pub fn reset(&mut self, now: Millis) -> Result<(), Problem> {
+        self.resets += 1;
         let Options { user, epoch_ms, hosts, .. } = &self.options;
         let start = |host: &Rc<Scenario>| {
             Live::new(
                 host.clone(),
                 Site { vhost: host.vhost.clone(), user: user.clone(), epoch_ms: epoch_ms + now.0 },
+                (epoch_ms << 20).wrapping_add(self.resets),
             )
         };
         self.hosts = hosts.iter().map(start).collect::<Result<_, _>>()?;

@@ -86,9 +86,13 @@ impl Options {
 
     /// The address of the first virtual host.
     pub fn url(&self, port: u16) -> String {
-        let [user, password, vhost] = [&self.user, &self.password, &self.hosts[0].vhost]
-            .map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
-        let path = if &*self.hosts[0].vhost == "/" { String::new() } else { format!("/{vhost}") };
+        self.url_of(&self.hosts[0].vhost, port)
+    }
+
+    pub(super) fn url_of(&self, host: &Name, port: u16) -> String {
+        let [user, password, vhost] =
+            [&self.user, &self.password, host].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
+        let path = if &**host == "/" { String::new() } else { format!("/{vhost}") };
         format!("amqp://{user}:{password}@127.0.0.1:{port}{path}")
     }
 

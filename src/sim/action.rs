@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 use crate::scenario::{FaultKind, with_fault_kinds};
 
 macro_rules! declare_verb {
     ($($(#[$doc:meta])* $kind:ident: $target:expr,)*) => {
         /// A card button or a fault.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(rename_all = "kebab-case")]
         pub enum Verb {
@@ -54,7 +55,7 @@ macro_rules! declare_verb {
 with_fault_kinds!(declare_verb);
 
 /// Names things as a person would, never by index or delivery tag, so that a recorded one keeps its meaning.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Action {

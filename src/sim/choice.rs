@@ -4,14 +4,15 @@ use super::StepKind;
 use super::clients::Clients;
 use super::net::Host;
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 use crate::scenario::FaultKind;
 
 /// A publisher or consumer. It keeps its id for the life of a world, and ids are never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct ClientId(u32);
 
 /// A queue on the board. Unlike the broker's queue, it outlasts a deletion or a restart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct QueueId(u32);
 
 impl ClientId {
@@ -35,7 +36,7 @@ impl QueueId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Actor {
     Client(ClientId),
     Queue(QueueId),
@@ -57,7 +58,7 @@ impl Actor {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Choice {
     Publisher(ClientId, PublisherStep),
     Consumer(ClientId, ConsumerStep),
@@ -67,7 +68,7 @@ pub enum Choice {
     Fault(FaultKind, Actor),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum PublisherStep {
     /// Begins a job. In a search, `variant` settles the choices in the message's templates.
     Commit {
@@ -77,7 +78,7 @@ pub enum PublisherStep {
     Resend,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum ConsumerStep {
     /// The work in hand ends.
     Work,
@@ -85,7 +86,7 @@ pub enum ConsumerStep {
     Settle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum ConnectionStep {
     /// A frame reaches the broker.
     Arrive,
@@ -99,7 +100,7 @@ pub enum ConnectionStep {
     ConsumerTimeout,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum QueueStep {
     Store,
     /// The `nth` stopped replica starts again.
@@ -113,7 +114,7 @@ pub enum QueueStep {
     QueueExpires,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum WorldStep {
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires the timers one by one instead.

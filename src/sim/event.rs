@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{JobNo, News};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{self, Close, Message, Millis, Name};
 use crate::scenario::{FaultKind, NodeId};
 
@@ -150,7 +153,8 @@ pub enum EventKind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Pack, Unpack)]
+#[serde(rename_all = "kebab-case")]
 pub enum Settlement {
     Ack,
     Nack { requeue: bool },

@@ -9,6 +9,7 @@ use super::net::{Host, Network};
 use super::rng::Rng;
 use super::turn::Due;
 use super::{Actor, ClientId, EventKind, Health, WorldStep};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Millis, Operation};
 use crate::scenario::{Chaos, Fault, FaultKind, NodeKind, Scenario};
 
@@ -16,7 +17,7 @@ use crate::scenario::{Chaos, Fault, FaultKind, NodeKind, Scenario};
 pub const DEFAULT_RECOVERY_MS: u64 = 1000;
 const CHAOS_STREAM: u64 = u32::MAX as u64;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Schedule {
     /// Soonest first.
     faults: Fifo<Fault>,

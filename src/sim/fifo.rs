@@ -6,11 +6,14 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use crate::broker::pack::{Pack, Unpack};
+
 const CHUNK: usize = 128;
 
 /// Only `head` is ever copied by a clone. It is empty only when the whole line is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Fifo<T> {
+    #[borsh(bound(deserialize = "T: Clone + Unpack"))]
     head: VecDeque<T>,
     chunks: VecDeque<Rc<Vec<T>>>,
     len: usize,

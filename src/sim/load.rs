@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{FieldValue, Millis, Name};
 use crate::scenario::{Publisher, Scenario};
 
@@ -21,7 +22,7 @@ const MAX_WORK_IN_ONE_MS: u64 = 30_000_000;
 const MAX_KEYS_TIMES_BINDINGS: usize = 2_000_000;
 
 /// Why a run does not go on by itself. An action or an edit lets it try again.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Stop {
     Memory,
     Multiplying { queue: Name },
@@ -74,7 +75,7 @@ impl Stop {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Load {
     pub work: u64,
     /// The present millisecond, and the work before it.

@@ -38,8 +38,8 @@ pub use rules::{FIRST_RULES_HEARTBEAT_MS, Rules};
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
 pub use search::{ClientProbe, Incoming};
 pub use timeline::{
-    Activity, Change, Edit, EditError, Live, Mark, MarkKind, Moment, Playground, Progress, Sample, Setback,
-    Timeline, dressed, same_design,
+    Activity, Change, Command, Cursor, Edit, EditError, Live, Mark, MarkKind, Moment, Picture, Playground,
+    Progress, Sample, Setback, Timeline, Update, dressed, same_design,
 };
 pub use turn::{Effects, Undone};
 pub use view::{

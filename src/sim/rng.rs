@@ -2,6 +2,9 @@
 
 use rand_core::RngCore;
 use rand_pcg::Pcg32;
+use serde::de::value::{Error, SeqDeserializer};
+
+use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug)]
 pub struct Rng(Pcg32);
@@ -18,5 +21,20 @@ impl Rng {
 
     pub fn choose<'a, T>(&mut self, options: &'a [T]) -> &'a T {
         &options[self.below(options.len() as u64) as usize]
+    }
+}
+
+/// The generator shows its state only to serde.
+impl Pack for Rng {
+    fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+        let fields = serde_json::to_value(&self.0)?;
+        ["state", "increment"].map(|name| fields[name].as_u64().unwrap_or_default()).serialize(writer)
+    }
+}
+
+impl Unpack for Rng {
+    fn deserialize_reader<R: std::io::Read>(reader: &mut R) -> std::io::Result<Self> {
+        let fields = SeqDeserializer::<_, Error>::new(<[u64; 2]>::deserialize_reader(reader)?.into_iter());
+        serde::Deserialize::deserialize(fields).map(Self).map_err(std::io::Error::other)
     }
 }

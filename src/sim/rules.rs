@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::scenario::{DEFAULT_HEARTBEAT_MS, Scenario};
 
 /// RabbitMQ looks for traffic once an interval and gives up after two looks without any, so it takes two to
@@ -11,9 +12,10 @@ const INTERVALS_TO_NOTICE: u64 = 3;
 /// The heartbeat with which a silence is noticed as soon as [`Rules::First`] noticed it.
 pub const FIRST_RULES_HEARTBEAT_MS: u64 = 20_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "u32", into = "u32")]
+#[borsh(use_discriminant = true)]
 pub enum Rules {
     /// A silent connection was noticed after 60 s, and the broker had no streams or plugins' exchanges at all.
     First = 1,

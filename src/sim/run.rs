@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Rules, Verb};
+use super::{Action, OutsideId, OutsideStep, Rules, Verb};
 use crate::broker::{Millis, Name};
 use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
 
@@ -65,6 +65,9 @@ pub enum MoveKind {
     Edit(Rc<Scenario>),
     /// A search's choice. While these last, nothing happens unprompted.
     Step(RecordedStep),
+    /// What a real client sent. Only the mirror of a live run has these, and they are never stored.
+    #[serde(skip)]
+    Outside(OutsideId, Box<OutsideStep>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,7 +159,7 @@ impl Run {
     pub fn designs(&self) -> impl DoubleEndedIterator<Item = &Rc<Scenario>> {
         self.all_moves().filter_map(|made| match &made.kind {
             MoveKind::Edit(design) => Some(design),
-            MoveKind::Act(_) | MoveKind::Step(_) => None,
+            MoveKind::Act(_) | MoveKind::Step(_) | MoveKind::Outside(..) => None,
         })
     }
 
@@ -175,7 +178,7 @@ impl Move {
     pub fn action(&self) -> Option<&Action> {
         match &self.kind {
             MoveKind::Act(action) => Some(action),
-            MoveKind::Edit(_) | MoveKind::Step(_) => None,
+            MoveKind::Edit(_) | MoveKind::Step(_) | MoveKind::Outside(..) => None,
         }
     }
 }
@@ -184,6 +187,7 @@ impl MoveKind {
     fn rename(&mut self, node: &NodeId, to: &Name) {
         let is_client = matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
         let (target, on_queue, job) = match self {
+            Self::Outside(..) => return,
             Self::Edit(scenario) => return Rc::make_mut(scenario).rename(node, to),
             Self::Act(Action { action, target, job, .. }) => {
                 (target, matches!(action, Verb::Purge | Verb::Get | Verb::ReplicaUp | Verb::ReplicaDown), job)

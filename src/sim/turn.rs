@@ -4,17 +4,18 @@ use std::rc::Rc;
 
 use super::ledger::jobs::Jobs;
 use super::{Actor, Casualty, Event, EventKind, JobNo, JobState, Output, OutsideId, Rules, Stop};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{BYTES_PER_EFFORT, Message, Millis, Name, Outbox, Reply};
 use crate::scenario::{FaultKind, Scenario};
 
 /// When something is to happen. Things due at one time happen in the order they were arranged.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
 pub struct Due {
     pub at: Millis,
     pub sequence: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Clock {
     pub now: Millis,
     sequence: u64,
@@ -113,7 +114,7 @@ impl Effects {
 
 /// Who chooses the steps. In all but `Play`, each publisher has at most `jobs` jobs, and the scenario's own
 /// faults do not strike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Mode {
     /// Time chooses.
     Play,

@@ -13,11 +13,12 @@ use super::net::{Host, Network};
 use super::outside::{Outside, OutsideId, OutsideStep};
 use super::turn::{Clock, Due, Effects, Mode, Turn};
 use super::{Action, Actor, Choice, EventKind, Ledger, Rules, Run, Stop, WorldStep, act, change};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{BYTES_PER_EFFORT, Broker, Millis, Name, Site, Storage};
 use crate::scenario::{NodeId, Problem, Scenario};
 
 /// Cheap to clone, whatever it holds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct World {
     scenario: Rc<Scenario>,
     mode: Mode,
@@ -112,6 +113,11 @@ impl World {
 
     pub(super) fn clients(&self) -> &Clients {
         &self.clients
+    }
+
+    /// They are still counted, but no longer listed.
+    pub(super) fn forget_finished_jobs(&mut self) {
+        self.jobs.finished = Default::default();
     }
 
     pub(super) fn job_table(&self) -> &Jobs {

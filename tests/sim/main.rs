@@ -8,6 +8,7 @@ mod faults;
 mod forwards;
 mod lab;
 mod limits;
+mod mirror;
 mod not_simulated;
 mod properties;
 mod released;

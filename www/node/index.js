@@ -61,7 +61,7 @@ export async function serve({ port = 0, board_port: boardPort, onReport = () => 
   if (boardPort !== undefined) {
     /** @type {Parameters<typeof serveBoard>[1]} */
     const calls = new Map();
-    calls.set("/live/feed", (body) => ask(() => server.feed(body, now())));
+    calls.set("/live/feed", (body) => ask(() => server.feed(body, chosen, now())));
     calls.set("/live/command", (body) => ask(() => server.command(body, now())));
     board = await serveBoard(boardPort, calls).catch(giveUp);
   }

@@ -3,9 +3,10 @@
 use super::{Channel, ChannelId};
 use crate::broker::Reply;
 use crate::broker::context::Context;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::refusal::{Outcome, precondition_failed};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Unconfirmed {
     number: u64,
     queues_left: usize,

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::ChannelId;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, precondition_failed};
 use crate::broker::{Broker, Delivery, Event, Message, Name, Removal, Reply};
@@ -10,7 +11,7 @@ use crate::broker::{Broker, Delivery, Event, Message, Name, Removal, Reply};
 /// The `reply_to` that asks for direct replies.
 pub const DIRECT_REPLY_TO: &str = "amq.rabbitmq.reply-to";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct ReplyConsumer {
     pub tag: Name,
     address: Name,

@@ -1,10 +1,11 @@
 //! `basic.qos`, and the limit that its `global` flag puts on a whole channel. Only classic queues obey it.
 
 use super::ChannelId;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::QueueId;
 use crate::broker::{Broker, Reply};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Limiter {
     /// Zero for none.
     pub limit: u16,

@@ -25,10 +25,11 @@ use super::connection::ConnectionId;
 use super::queue::{Queue, QueueId};
 use super::refusal::{Code, Outcome};
 use super::{Broker, Method, Millis, Name, Reply, RequeueCause};
+use crate::broker::pack::{Pack, Unpack};
 
 pub type ChannelId = Id<Channel>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Channel {
     pub connection: ConnectionId,
     pub conn: Name,
@@ -57,14 +58,14 @@ pub struct Channel {
     pub idle_since: Millis,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Subscription {
     pub queue: QueueId,
     pub consumer: u64,
 }
 
 /// A delivery that awaits its ack.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Unacked {
     pub delivery_tag: u64,
     pub queue: QueueId,

@@ -1,10 +1,11 @@
 //! `basic.ack`, `basic.nack`, `basic.reject` and `basic.recover`.
 
 use super::{ChannelId, Unacked};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::refusal::{Code, Outcome, precondition_failed};
 use crate::broker::{Broker, Reply, RequeueCause};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Verdict {
     Ack,
     Requeue(RequeueCause),

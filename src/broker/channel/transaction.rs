@@ -2,12 +2,13 @@
 
 use super::{Channel, ChannelId, Unacked, Verdict};
 use crate::broker::context::{Context, Work};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Code, Outcome, Refusal, precondition_failed};
 use crate::broker::routing::Routed;
 use crate::broker::{Broker, Method, Reply, RequeueCause};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Transaction {
     /// Routed when published, not when committed.
     pub publishes: Vec<Uncommitted>,
@@ -17,7 +18,7 @@ pub struct Transaction {
     pub failed: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Uncommitted {
     pub entry: Entry,
     pub mandatory: bool,

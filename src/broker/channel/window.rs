@@ -2,6 +2,7 @@
 
 use crate::broker::connection::ConnectionId;
 use crate::broker::context::{AutoAck, Work};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Broker, Message};
 
 /// What a delivery takes from a window: its body, and a guess at the rest.
@@ -9,7 +10,7 @@ pub fn window_cost(message: &Message) -> u64 {
     200 + message.body.len() as u64
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Window {
     pub bytes_left: u64,
     /// A quorum queue is held back by its consumers' credit, so a shut window returns none.

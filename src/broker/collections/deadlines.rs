@@ -1,9 +1,10 @@
 //! The earliest of many deadlines.
 
 use crate::broker::Millis;
+use crate::broker::pack::{Pack, Unpack};
 
 /// A tournament: the second half holds each owner's deadline, and node `n` the earlier of `2n` and `2n + 1`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Deadlines {
     nodes: Vec<Millis>,
 }

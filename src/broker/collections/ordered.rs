@@ -3,15 +3,18 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use crate::broker::pack::{Pack, Unpack};
+
 const CHUNK: usize = 128;
 
 type Chunk<T> = VecDeque<(u64, T)>;
 
 /// Clones share all but the last chunk. A B-tree would leave its nodes half empty under ascending keys;
 /// these chunks fill, and a short map is one plain deque.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Ordered<T> {
     /// None is empty, and their keys are below those of `tail`.
+    #[borsh(bound(deserialize = "T: Clone + Unpack"))]
     shared: VecDeque<Rc<Chunk<T>>>,
     tail: Chunk<T>,
     len: u64,

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 
 /// Ids are reused, so one that is kept past its owner's end may name something else.
 #[derive(Debug)]
@@ -59,8 +60,9 @@ impl<T> Hash for Id<T> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Slots<T> {
+    #[borsh(bound(deserialize = "T: Clone + Unpack"))]
     slots: Vec<Option<Rc<T>>>,
     /// No slot below this one is free.
     first_free: usize,
@@ -127,8 +129,9 @@ impl<T: Clone> IndexMut<Id<T>> for Slots<T> {
 }
 
 /// Slots that are also found by name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Named<T> {
+    #[borsh(bound(deserialize = "T: Clone + Unpack"))]
     slots: Slots<T>,
     names: Rc<FxHashMap<Name, usize>>,
 }
@@ -171,5 +174,17 @@ impl<T> std::ops::Deref for Named<T> {
 impl<T> std::ops::DerefMut for Named<T> {
     fn deref_mut(&mut self) -> &mut Slots<T> {
         &mut self.slots
+    }
+}
+
+impl<T> Pack for Id<T> {
+    fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+        self.0.serialize(writer)
+    }
+}
+
+impl<T> Unpack for Id<T> {
+    fn deserialize_reader<R: std::io::Read>(reader: &mut R) -> std::io::Result<Self> {
+        Ok(Self(NonZeroU32::deserialize_reader(reader)?, PhantomData))
     }
 }

@@ -10,6 +10,7 @@ use pattern::Pattern;
 use super::fingerprint::digest;
 use super::settings::check_definition;
 use super::{Argument, Broker, FieldValue, Malformed, Name, QueueType, Table};
+use crate::broker::pack::{Pack, Unpack};
 
 /// What a policy's `apply-to` can be.
 pub const APPLY_TO: &[&str] = &["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
@@ -38,7 +39,7 @@ impl Subject {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Policy {
     pub name: Name,
     pattern: Pattern,
@@ -70,7 +71,7 @@ impl Policy {
 }
 
 /// Highest priority first. RabbitMQ leaves ties open; here they go by name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Ranking(Rc<Vec<Rc<Policy>>>);
 
 impl Ranking {
@@ -101,14 +102,14 @@ impl Ranking {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Policies {
     pub ordinary: Ranking,
     pub operator: Ranking,
 }
 
 /// The policies in force on one queue or exchange.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 pub struct InForce {
     ordinary: Option<Rc<Policy>>,
     operator: Option<Rc<Policy>>,

@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use super::pattern_parser::parse;
 use crate::broker::MAX_NAME_BYTES;
+use crate::broker::pack::{Pack, Unpack};
 
 /// A set of bytes, or of positions in a name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct Set([u128; 2]);
 
 impl Set {
@@ -53,7 +54,7 @@ impl Set {
 }
 
 /// Each leads to the instruction after it, except for `Jump`. Offsets are relative, so that a part of a program can be copied.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Instruction {
     Byte(Set),
     Start,
@@ -64,7 +65,7 @@ pub enum Instruction {
     Jump(isize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Pattern(Vec<Instruction>);
 
 impl Pattern {

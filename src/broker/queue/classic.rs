@@ -8,13 +8,14 @@ use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::collections::Ordered;
 use crate::broker::context::Context;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
 
 /// A classic queue confirms after a write, with no `fsync` (`rabbit_classic_queue_index_v2:sync`). Linux
 /// leaves a write in memory for about this long, which is modelled as a flush at every multiple of it.
 const WRITEBACK_MS: u64 = 30_000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Classic {
     /// When a priority queue next looks whether its head has expired.
     pub head_check: Option<Millis>,

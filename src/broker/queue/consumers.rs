@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use crate::broker::Name;
 use crate::broker::channel::ChannelId;
+use crate::broker::pack::{Pack, Unpack};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Standing {
     InLine,
     /// Out of the line until it may be sent more.
@@ -18,7 +19,7 @@ pub enum Standing {
     Cancelled,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Consumer {
     pub serial: u64,
     pub channel: ChannelId,
@@ -64,7 +65,7 @@ impl Consumer {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Consumers {
     /// Oldest first.
     pub all: Vec<Consumer>,

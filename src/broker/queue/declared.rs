@@ -1,6 +1,7 @@
 //! What a queue was declared with, and RabbitMQ's checks on it, in RabbitMQ's order.
 
 use crate::broker::connection::ConnectionId;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::Subject;
 use crate::broker::refusal::{Outcome, Refusal, Resource, precondition_failed};
 use crate::broker::settings::Rule;
@@ -9,7 +10,7 @@ use crate::broker::{Argument, Malformed, Name, QueueDeclare, QueueType, Table};
 const STREAM_CONSUMER_ARGUMENTS: &[&str] =
     &["x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Declared {
     pub name: Name,
     pub durable: bool,

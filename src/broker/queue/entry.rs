@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use crate::broker::channel::ChannelId;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{CopyId, DeathReason, FieldValue, Message, Millis, Name};
 
 const BAND_SHIFT: u32 = 56;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Entry {
     pub message: Rc<Message>,
     pub trail: Option<Rc<Trail>>,
@@ -20,7 +21,7 @@ pub struct Entry {
 }
 
 /// What the broker knows of a message beyond its content. Most messages have none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Trail {
     pub first_queue: Option<Name>,
     /// From `CC` and `BCC`.
@@ -38,7 +39,7 @@ pub struct Trail {
     pub spread: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Death {
     pub queue: Name,
     pub reason: DeathReason,

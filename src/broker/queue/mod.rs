@@ -26,10 +26,11 @@ use super::context::Context;
 use super::fingerprint::digest;
 use super::policy::InForce;
 use super::{CopyId, EffectiveSettings, Millis, Name, QueueType, Removal, Reply, RequeueCause, Unsimulated};
+use crate::broker::pack::{Pack, Unpack};
 
 pub type QueueId = Id<Queue>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Queue {
     pub id: QueueId,
     pub serial: u64,
@@ -56,13 +57,13 @@ pub struct Queue {
 }
 
 /// The state that only one type of queue has.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Kind {
     Classic(Classic),
     Quorum(Quorum),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Totals {
     pub enqueued: u64,
     pub acked: u64,

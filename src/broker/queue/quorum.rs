@@ -10,6 +10,7 @@ use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::context::{AutoAck, Context, Work};
 use crate::broker::dead_letter::Outbound;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{DeadLetter, DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
 
 pub const REPLICAS: u8 = 3;
@@ -18,7 +19,7 @@ pub const REPLICAS: u8 = 3;
 const LARGEST_PREFETCH: u32 = 2000;
 const TICK_MS: u64 = 5000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Quorum {
     pub replicas_up: u8,
     /// Unsettled gets. Each counts as a consumer.

@@ -3,6 +3,7 @@
 use super::entry::{Entry, place};
 use crate::broker::QueueType;
 use crate::broker::collections::Ordered;
+use crate::broker::pack::{Pack, Unpack};
 
 // A quorum queue's bands. A classic queue has one for each priority.
 pub const RETURNED: u8 = 0;
@@ -12,7 +13,7 @@ pub const NORMAL: u8 = 2;
 /// Every third fresh message that leaves a quorum queue is its oldest, whatever its priority.
 const OLDEST_TURN: u8 = 2;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Ready {
     entries: Ordered<Entry>,
     bytes: u64,

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::ExchangeId;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::QueueId;
 use crate::broker::{Name, Table};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub enum Destination {
     Queue(QueueId),
     Exchange(ExchangeId),
@@ -23,7 +24,7 @@ impl Destination {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct Binding {
     pub destination: Destination,
     pub destination_name: Name,
@@ -34,7 +35,7 @@ pub struct Binding {
 /// The root is nobody's child.
 const NO_CHILD: usize = 0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 struct Node {
     children: FxHashMap<Name, usize>,
     star: usize,
@@ -44,7 +45,7 @@ struct Node {
     bindings: Vec<Binding>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Bindings {
     topic: bool,
     nodes: Vec<Node>,

@@ -1,6 +1,7 @@
 //! One exchange, and which of its bindings a message matches.
 
 use super::bindings::{Binding, Bindings};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, Refusal, Resource, Term, precondition_failed};
@@ -48,7 +49,7 @@ impl ExchangeKind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Exchange {
     kind: ExchangeKind,
     pub declared: ExchangeDeclare,

@@ -15,6 +15,7 @@ use super::collections::{Id, Named};
 use super::fingerprint::digest;
 use super::policy::{InForce, Policies, Subject};
 use super::{ExchangeDeclare, ExchangeKind};
+use crate::broker::pack::{Pack, Unpack};
 
 /// The exchanges that every virtual host has besides the default one.
 pub const BUILT_IN_EXCHANGES: [(&str, ExchangeKind); 6] = [
@@ -28,7 +29,7 @@ pub const BUILT_IN_EXCHANGES: [(&str, ExchangeKind); 6] = [
 
 pub type ExchangeId = Id<Exchange>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Exchanges {
     exchanges: Named<Exchange>,
     /// For each destination, its bindings with their sources. Those of a deleted source linger harmlessly.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Binding, Destination, Exchange, ExchangeId, Exchanges};
 use crate::broker::channel::addressee;
 use crate::broker::collections::Named;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::{Entry, Queue, QueueId, Trail};
 use crate::broker::{Broker, Hop, Message, Name, Route, Table, Unsimulated, Via};
 
@@ -18,7 +19,7 @@ pub enum Origin {
     Exchange(ExchangeId),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Routed {
     pub queues: Vec<QueueId>,
     pub reply_addresses: Vec<Name>,
@@ -36,7 +37,7 @@ impl Routed {
 }
 
 /// Empty vectors, kept so that routing allocates nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Scratch {
     pub spare_queues: Vec<QueueId>,
     frontier: Vec<usize>,

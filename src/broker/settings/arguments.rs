@@ -1,6 +1,7 @@
 //! Every argument of a queue or exchange that RabbitMQ knows, with its check on the value.
 
 use super::{DeadLetterStrategy, Overflow};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::refusal::Quoted;
 use crate::broker::{FieldValue, Name, Table};
 
@@ -12,7 +13,7 @@ const LEADER_LOCATORS: &[&str] = &["client-local", "balanced", "random", "least-
 
 macro_rules! arguments {
     ($($variant:ident $name:literal $rule:expr,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
         pub enum Argument {
             $($variant,)*
         }

@@ -1,6 +1,7 @@
 //! A queue's arguments and policies, resolved into what the queue does.
 
 use super::{Argument, DeadLetterStrategy, Overflow, QueueType, Setting, setting_in_force};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::{FieldValue, Name, Table};
 
@@ -8,7 +9,7 @@ pub const DEFAULT_DELIVERY_LIMIT: u32 = 20;
 pub const DEFAULT_CONSUMER_TIMEOUT_MS: u64 = 30 * 60 * 1000;
 
 /// How a queue behaves. Defaults are filled in, and a setting that RabbitMQ ignores is left out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct EffectiveSettings {
     pub queue_type: QueueType,
     pub max_length: Option<u64>,

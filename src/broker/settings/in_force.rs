@@ -1,11 +1,12 @@
 //! Which of an argument, a policy and an operator policy decides a setting.
 
 use super::{Argument, Rule};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::{FieldValue, Name, QueueType, Table};
 
 /// A setting in force on a queue or exchange, as it was written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Setting {
     pub argument: Argument,
     pub value: FieldValue,

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use super::Argument;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{FieldValue, Table};
 
 /// Declares an enum together with the words that RabbitMQ uses for its variants.
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
         pub enum $name {
             $($(#[$variant_meta])* $variant,)*
         }

@@ -2,19 +2,20 @@
 
 use super::consumer::{ConsumerState, Died, Held};
 use super::publisher::PublisherState;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Delivery};
 use crate::scenario::{AckMode, FaultKind, NodeId, NodeKind};
 use crate::sim::net::line::{Down, Line};
 use crate::sim::turn::{Due, Turn};
 use crate::sim::{Choice, ConnectionStep, ConsumerStep, EventKind, Health, JobNo, PublisherStep};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Role {
     Publisher(PublisherState),
     Consumer(ConsumerState),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Client {
     pub line: Line,
     pub role: Role,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::forwards::{Forwards, Unanswered};
 use super::work::{self, Failing};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Delivery, Millis, Name};
 use crate::scenario::{AckMode, Consumer, OnFailure};
 use crate::sim::fifo::Fifo;
@@ -13,7 +14,7 @@ use crate::sim::{Casualty, ConsumerStep, EventKind, Health, JobNo, Settlement};
 
 const DROPPED_SHOWN: usize = 8;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Held {
     pub delivery: Delivery,
     pub attempt: u32,
@@ -41,7 +42,7 @@ impl Held {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Stage {
     AckFirst,
     Work,
@@ -55,14 +56,14 @@ impl Stage {
 }
 
 /// What an automatic consumer is doing with the front of its inbox.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pack, Unpack)]
 pub struct Task {
     pub stage: Stage,
     pub began: Millis,
     pub due: Due,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct ConsumerState {
     pub settings: Rc<Consumer>,
     pub inbox: Fifo<Held>,

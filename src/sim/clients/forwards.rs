@@ -1,18 +1,19 @@
 //! Confirmed forwards: a consumer settles nothing until the broker has answered for all that it forwarded.
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::sim::fifo::Fifo;
 use crate::sim::net::line::Settle;
 use crate::sim::turn::Turn;
 use crate::sim::{JobNo, Settlement};
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Pack, Unpack)]
 pub struct Unanswered {
     pub forward: JobNo,
     /// The job that it was made from, unless the broker has already forgotten that one.
     pub source: Option<JobNo>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Forwards {
     /// Each keeps an upstream copy of its job.
     pub unanswered: Fifo<Unanswered>,

@@ -16,9 +16,10 @@ use super::net::line::Line;
 use super::rng::Rng;
 use super::{Actor, ClientId, Effects};
 use crate::broker::Name;
+use crate::broker::pack::{Pack, Unpack};
 
 /// Every client that a world has had. One that has left the board keeps its id, but cannot be found by name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Clients {
     all: Vec<Rc<Client>>,
     ids: Rc<BTreeMap<Name, ClientId>>,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Message, Millis, Name};
 use crate::scenario::{Confirms, Publisher, Template};
 use crate::sim::fifo::Fifo;
@@ -12,7 +13,7 @@ use crate::sim::{Casualty, EventKind, Health, JobNo, PublisherStep, SendState};
 const RECENT_JOBS: usize = 4;
 
 /// The settings, with their templates parsed.
-#[derive(Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Recipe {
     pub settings: Publisher,
     routing_key: Template,
@@ -50,14 +51,14 @@ impl Recipe {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Unconfirmed {
     pub job: JobNo,
     /// A return came, so the confirm that follows is no good news.
     pub returned: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct PublisherState {
     pub recipe: Rc<Recipe>,
     pub unprompted: u64,

@@ -2,6 +2,7 @@
 
 use super::consumer::Held;
 use super::forwards::{Forwards, Unanswered};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Message, Millis, Name, Properties};
 use crate::scenario::Consumer;
 use crate::sim::net::line::Line;
@@ -10,7 +11,7 @@ use crate::sim::turn::Turn;
 use crate::sim::{EventKind, Failure};
 
 /// What a `work-fails` fault has arranged.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pack, Unpack)]
 pub struct Failing {
     pub next: bool,
     pub until: Millis,

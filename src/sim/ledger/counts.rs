@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::scenario::is_default;
 
 /// The number that a message shows everywhere, from 1 in order of commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct JobNo(pub u64);
 
 impl From<crate::broker::Label> for JobNo {
@@ -15,7 +16,7 @@ impl From<crate::broker::Label> for JobNo {
 }
 
 /// The first that applies wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum JobState {
     /// Its work has run, acked or not.
     Done,
@@ -49,7 +50,7 @@ pub enum Count {
 
 /// `published` and `confirmed` count jobs at the publisher. The rest count a job once for each queue it
 /// was routed to, and `done + waiting + refused + discarded + lost + not_simulated = total`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ledger {
     pub published: u64,

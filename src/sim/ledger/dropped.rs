@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::broker::Message;
+use crate::broker::pack::{Pack, Unpack};
 use crate::sim::ClientId;
 
 /// What a dropped job was meant to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
 pub enum Purpose {
     /// A publish or a forward.
     Publish,
@@ -15,7 +16,7 @@ pub enum Purpose {
     DirectReply,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Tally {
     pub count: u64,
     /// How many of them the client has had a confirm for.
@@ -23,7 +24,7 @@ pub struct Tally {
     pub latest: Rc<Message>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Dropped(Rc<BTreeMap<(ClientId, Purpose), Tally>>);
 
 impl Dropped {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::job::Job;
+use crate::broker::pack::{Pack, Unpack};
 use crate::sim::fifo::Fifo;
 use crate::sim::{Count, JobNo};
 
@@ -13,13 +14,13 @@ const MOST_BYTES: u64 = 8_000_000;
 const COUNTS: [Count; 6] =
     [Count::Done, Count::Refused, Count::Discarded, Count::Lost, Count::Duplicated, Count::NotSimulated];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 struct List {
     jobs: Fifo<Rc<Job>>,
     bytes: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Finished(Rc<[List; COUNTS.len()]>);
 
 impl Finished {

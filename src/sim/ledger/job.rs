@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{Message, Name};
 use crate::sim::{ClientId, Count, JobNo, JobState};
 
@@ -12,13 +13,13 @@ const JOB_BYTES: u64 = 340;
 pub const LEG_BYTES: u64 = 70;
 
 /// Where the dead letters of a job's copy went last.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Moved {
     To(Name),
     ToSeveral,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Job {
     /// Such as `shop-2`.
     pub id: Name,
@@ -41,6 +42,7 @@ pub struct Job {
     /// The memory of its other texts, and of what the broker makes of `CC` and `BCC`.
     pub(super) other_bytes: u32,
     /// Sorted by queue. Until the job is routed, one leg with no queue.
+    #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<Leg, _, _>")]
     pub legs: SmallVec<[Leg; 1]>,
     /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
     /// sent again, so the leg counts as an upstream copy of that.
@@ -48,7 +50,7 @@ pub struct Job {
 }
 
 /// The job as far as one queue is concerned.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Leg {
     pub queue: Option<Name>,
     pub copies: u32,

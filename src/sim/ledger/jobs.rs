@@ -11,6 +11,7 @@ use super::dropped::{Dropped, Purpose};
 use super::finished::Finished;
 use super::job::{Job, LEG_BYTES, Leg, Moved};
 use super::resends::ByMessageId;
+use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{CopyId, Message, Name, Ordered};
 use crate::sim::turn::{Effects, Undone};
 use crate::sim::{ClientId, EventKind, JobNo, JobState, Ledger};
@@ -23,12 +24,13 @@ const COPY_BYTES: u64 = 100;
 /// About what an entry in the idempotence store takes beside its id.
 const RECORD_BYTES: u64 = 60;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Jobs {
     pub ledger: Ledger,
     /// Jobs of which a copy exists. The rest are only counted, so that memory levels off.
     pub live: Ordered<Job>,
     /// The idempotence store, by queue, for ids that a scenario sets itself.
+    #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<(Name, Name), _, _>")]
     pub recorded_ids: OrdSet<(Name, Name)>,
     pub finished: Finished,
     pub dropped: Dropped,

@@ -6,14 +6,16 @@ use imbl::OrdMap;
 
 use super::job::Job;
 use super::jobs::Jobs;
+use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{Message, Name, Ordered};
 use crate::sim::{JobNo, JobState};
 
 /// How many finished jobs are still known by their `message_id`.
 const MOST_REMEMBERED: u64 = 10_000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct ByMessageId {
+    #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<(Name, JobNo), _, _>")]
     numbers: OrdMap<Name, JobNo>,
     /// Without their messages.
     finished: Ordered<Job>,

@@ -5,13 +5,14 @@ use std::ops::Index;
 use std::rc::Rc;
 
 use super::Network;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Name, Operation, QueueType, Timer};
 use crate::scenario::Queue;
 use crate::sim::fifo::Fifo;
 use crate::sim::turn::Due;
 use crate::sim::{Actor, EventKind, QueueId, QueueStep};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Disk {
     pub queue: Name,
     pub is_replicated: bool,
@@ -32,7 +33,7 @@ impl Disk {
 }
 
 /// One for every queue that a world has had. One that has left the board cannot be found by name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Disks {
     all: Vec<Rc<Disk>>,
     ids: Rc<BTreeMap<Name, QueueId>>,

@@ -4,13 +4,14 @@
 use std::fmt::{Display, Write};
 use std::rc::Rc;
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Delivery, Label, Message, Millis, Name};
 use crate::sim::fifo::Fifo;
 use crate::sim::rng::Rng;
 use crate::sim::turn::{Due, Turn};
 use crate::sim::{Casualty, ClientId, EventKind, Health, JobNo, Settlement};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Packet<T> {
     pub sent: Millis,
     pub due: Due,
@@ -18,13 +19,13 @@ pub struct Packet<T> {
 }
 
 /// From a client to the broker.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Up {
     Publish { message: Rc<Message>, mandatory: bool },
     Settle(Settle),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Settle {
     pub how: Settlement,
     pub delivery_tag: u64,
@@ -37,7 +38,7 @@ pub struct Settle {
 }
 
 /// From the broker to a client.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub enum Down {
     Deliver {
         delivery: Delivery,
@@ -59,7 +60,7 @@ pub enum Down {
 }
 
 /// A connection that its client has lost and the broker still believes in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct DeadConnection {
     pub conn: Name,
     pub since: Millis,
@@ -67,7 +68,7 @@ pub struct DeadConnection {
     pub silent: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Connection {
     pub conn: Name,
     /// False from when the broker closes the channel, which the client learns later.
@@ -80,7 +81,7 @@ pub struct Connection {
     pub consumer_tags: Rc<[Name]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Line {
     pub id: ClientId,
     pub name: Name,

@@ -18,10 +18,11 @@ use super::clients::client::Client;
 use super::outside::Outside;
 use super::turn::{Due, Turn};
 use super::{ClientId, WorldStep};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Broker, Method, Millis, Name};
 
 /// The broker, with its disks and the connections that it has accepted. Only a [`Network`] changes it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Host {
     broker: Broker,
     /// While the broker is down, when it comes back.

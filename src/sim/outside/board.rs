@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Client, Ending};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Bind, Close, ConnectionStatus, Name, Topology};
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
 use crate::sim::World;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct ConnectionView {
     pub name: Name,
     /// Its client library.

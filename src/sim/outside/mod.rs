@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::JobNo;
 use super::fifo::Fifo;
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Method, Name, Reply};
 use crate::scenario::{NodeId, Policy};
 
@@ -22,12 +23,13 @@ use crate::scenario::{NodeId, Policy};
 const CLOSED_KEPT: usize = 4;
 
 /// Connections are numbered from 1, in the order in which they were made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct OutsideId(pub u32);
 
 impl OutsideId {
     /// The connection of the person at the board.
     pub const BY_HAND: Self = Self(0);
+    pub const BY_HAND_NAME: &str = "you";
 
     pub fn next(self) -> Self {
         Self(self.0.wrapping_add(1).max(1))
@@ -40,7 +42,7 @@ impl fmt::Display for OutsideId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum OutsideStep {
     /// `name` is what the program calls the connection, and `product` is its client library.
     Connect {
@@ -98,7 +100,7 @@ pub enum News {
     Ended(Ending),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum Ending {
     /// With `connection.close`.
     Closed,
@@ -111,14 +113,14 @@ pub enum Ending {
 }
 
 /// The publishes of one channel that wait for a confirm, or for their transaction to end.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 struct Awaiting {
     published: u64,
     jobs: Fifo<(u64, JobNo)>,
     is_transactional: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 struct Client {
     /// Unique, such as `pika#3`. It is the connection's name in the broker too.
     name: Name,
@@ -138,7 +140,7 @@ struct Client {
     sources: Vec<Name>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Outside {
     clients: BTreeMap<OutsideId, Rc<Client>>,
     /// The open connections.
@@ -184,7 +186,7 @@ impl Outside {
         let given =
             name.as_deref().or(library.as_deref()).filter(|given| !given.is_empty()).unwrap_or("client");
         let name: Name = match id {
-            OutsideId::BY_HAND => "you".into(),
+            OutsideId::BY_HAND => OutsideId::BY_HAND_NAME.into(),
             _ => format!("{}{id}", &given[..given.floor_char_boundary(100)]).into(),
         };
         let product = product.map(|product| product[..product.floor_char_boundary(100)].into());

@@ -1,13 +1,14 @@
 //! The scheduler for playing: of all enabled choices, the one due first.
 
 use crate::broker::Millis;
+use crate::broker::pack::{Pack, Unpack};
 use crate::sim::turn::Due;
 use crate::sim::{Actor, Choice, World};
 
 const NEVER: Due = Due { at: Millis(u64::MAX), sequence: u64::MAX };
 
 /// A tournament tree over the actors, so that a step costs the logarithm of the board's size.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Agenda {
     clients: usize,
     /// Each actor's earliest choice.

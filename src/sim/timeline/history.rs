@@ -35,7 +35,7 @@ pub struct Mark {
 
 #[derive(Clone, Debug)]
 pub struct History {
-    /// Snapshot `n` is the run just after step `n * interval`.
+    /// Snapshot `n` is the run `n * interval` steps after the first.
     snapshots: Vec<Rc<Player>>,
     interval: u64,
     pub marks: Vec<Mark>,
@@ -54,8 +54,8 @@ impl History {
             marks: Vec::new(),
             mark_gap_ms: 0,
             series: Series::default(),
-            end: Millis(0),
-            end_step: 0,
+            end: start.world.now(),
+            end_step: start.world.step_count(),
         }
     }
 
@@ -90,7 +90,7 @@ impl History {
         if made.is_some_and(|made| matches!(made.kind, MoveKind::Edit(_))) {
             mark(MarkKind::Edit);
         }
-        if step == self.interval * self.snapshots.len() as u64 {
+        if step - self.snapshots[0].world.step_count() == self.interval * self.snapshots.len() as u64 {
             self.snapshots.push(Rc::new(player.clone()));
             let allowed = if self.snapshots.len() > 4 { MOST_PINNED_BYTES } else { MOST_PINNED_BYTES_OF_FEW };
             if self.snapshots.len() == MOST_SNAPSHOTS || self.pinned_bytes() > allowed {

@@ -48,7 +48,7 @@ impl Lookback<'_> {
         let last_step = timeline.log.front().map_or(timeline.step_count(), |event| event.step);
         let mut player =
             timeline.history.snapshot(|snapshot| snapshot.world.ledger().published < job.0).clone();
-        let (mut events, mut is_whole) = (Vec::new(), true);
+        let (mut events, mut is_whole) = (Vec::new(), job.0 > player.world.ledger().published);
         while player.world.step_count() < last_step {
             if !self.step(&mut player) {
                 is_whole = false;

@@ -21,7 +21,8 @@ use crate::sim::turn::Effects;
 use crate::sim::{Action, Event, Move, MoveKind, World};
 use history::History;
 pub use history::{Mark, MarkKind};
-pub use live::Live;
+use live::Horizon;
+pub use live::{Command, Cursor, Live, Picture, Update};
 pub use looks::{dressed, same_design};
 use player::Player;
 pub use playground::{Activity, Change, Edit, Playground, Progress, Setback};
@@ -43,6 +44,7 @@ pub struct Timeline {
     log: VecDeque<Event>,
     effects: Effects,
     floor: Option<Floor>,
+    horizon: Option<Horizon>,
     passed_over: Vec<(Move, String)>,
     work: u64,
 }
@@ -54,7 +56,10 @@ impl Timeline {
     }
 
     fn starting(world: World) -> Self {
-        let player = Player::new(world);
+        Self::resuming(Player::new(world))
+    }
+
+    fn resuming(player: Player) -> Self {
         let effects = Effects { records_events: true, ..Effects::default() };
         Self {
             moves: Vec::new(),
@@ -63,6 +68,7 @@ impl Timeline {
             log: VecDeque::new(),
             effects,
             floor: None,
+            horizon: None,
             passed_over: Vec::new(),
             work: 0,
         }
@@ -112,7 +118,7 @@ impl Timeline {
 
     /// The furthest moment this future has been played to.
     pub fn end(&self) -> Millis {
-        self.history.end
+        self.history.end.max(self.horizon().unwrap_or_default().at)
     }
 
     /// What was done by hand up to the playhead.
@@ -132,7 +138,7 @@ impl Timeline {
 
     /// When the next step happens; `None` when nothing will until someone acts.
     pub fn next_due(&self) -> Option<Millis> {
-        self.player.peek(&self.moves).map(|(at, _)| at)
+        self.player.peek(&self.moves).filter(|_| !self.is_live()).map(|(at, _)| at)
     }
 
     /// Whether the playhead has a played future before it, which acting would replace.
@@ -142,13 +148,17 @@ impl Timeline {
 
     /// Takes the next step if it is due by `until`, and says whether it was.
     fn try_step(&mut self, until: Millis) -> Result<bool, String> {
-        let Some(next) = self.player.peek(&self.moves).filter(|(at, _)| *at <= until) else {
+        let Some(next) = self.player.peek(&self.moves).filter(|(at, _)| *at <= until && !self.is_live())
+        else {
             return Ok(false);
         };
         self.history.pass_time(next.0, &self.player);
         let before = self.world().ledger();
         // A move makes the player look at every client and queue again.
-        self.work += next.1.map_or(0, |_| self.world().actors().count() as u64);
+        self.work += next
+            .1
+            .filter(|made| !matches!(made.kind, MoveKind::Outside(..)))
+            .map_or(0, |_| self.world().actors().count() as u64);
         let work_before = self.world().work();
         self.player.take(next, &mut self.effects)?;
         self.work += self.world().work() - work_before + self.effects.events.len() as u64 / 4;
@@ -197,6 +207,7 @@ impl Timeline {
     }
 
     fn wait_until(&mut self, time: Millis) {
+        let time = self.horizon().map_or(time, |horizon| time.min(horizon.at));
         self.history.pass_time(time, &self.player);
         self.player.wait_until(time);
     }
@@ -259,7 +270,11 @@ impl Timeline {
 
     /// A few hundred evenly spaced samples at most, up to the playhead.
     pub fn series(&self, queue: &str) -> Vec<Sample> {
-        self.history.series.of(queue, self.world())
+        let mut samples = self.history.series.of(queue, self.world());
+        // A mirror knows nothing of the time before its snapshot.
+        let start = self.history.snapshot(|_| false).world.now();
+        samples.retain(|sample| sample.at >= start);
+        samples
     }
 
     /// The same for equal runs, on any machine.

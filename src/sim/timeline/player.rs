@@ -2,11 +2,12 @@
 
 use super::agenda::Agenda;
 use crate::broker::Millis;
+use crate::broker::pack::{Pack, Unpack};
 use crate::sim::turn::Effects;
 use crate::sim::{Actor, Move, MoveKind, OutsideId, OutsideStep, World};
 
 /// A place in a run, from which it can be played on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Pack, Unpack)]
 pub struct Player {
     pub world: World,
     agenda: Agenda,
@@ -77,8 +78,13 @@ impl Player {
         if next.ledger.is_some_and(|checksum| checksum != self.world.ledger().checksum()) {
             return Err("the ledger differs from the recorded one".into());
         }
+        if let MoveKind::Outside(id, step) = &next.kind {
+            self.take_outside(*id, OutsideStep::clone(step), effects);
+            return Ok(());
+        }
         let mut world = self.world.clone();
         match &next.kind {
+            MoveKind::Outside(..) => unreachable!("it needs no copy of the world, and is made above"),
             MoveKind::Act(action) => world.act(action, effects).map_err(|problem| problem.cause)?,
             MoveKind::Edit(scenario) => world.edit(scenario.clone(), &world.refusals(scenario), effects),
             MoveKind::Step(step) => world.step(world.choice_named(step)?, effects),

@@ -6,9 +6,10 @@ use super::Timeline;
 use super::player::Player;
 use super::replay::RunEnd;
 use crate::broker::Millis;
+use crate::broker::pack::{Pack, Unpack};
 
 /// An exact place in a run: after this many steps, and having waited until this time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 pub struct Moment {
     pub step: u64,
     pub at: Millis,

@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use super::{Flight, Symptom, flights, symptoms};
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
 use crate::sim::clients::consumer::Stage;
 use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
 use crate::sim::{Action, Count, JobNo, JobState, Moved, Verb, World};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Health {
     Running,
     Crashed,
@@ -34,7 +35,7 @@ pub struct ClientView {
     pub error: Option<Close>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum SendState {
     /// Committed, and waiting for a connection or for earlier confirms.
     Unsent,

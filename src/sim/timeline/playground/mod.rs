@@ -74,9 +74,12 @@ pub struct Playground {
 
 impl Playground {
     pub fn new(scenario: Scenario) -> Result<Self, Problem> {
-        let document = Rc::new(scenario);
-        let timeline = Timeline::new(document.clone())?;
-        Ok(Self { timeline, document, undos: Vec::new(), redos: Vec::new(), task: None, edition: 0 })
+        Timeline::new(Rc::new(scenario)).map(Self::around)
+    }
+
+    pub(super) fn around(timeline: Timeline) -> Self {
+        let document = timeline.base().clone();
+        Self { timeline, document, undos: Vec::new(), redos: Vec::new(), task: None, edition: 0 }
     }
 
     /// The board: what is shown, saved, exported and shared, wherever the playhead is.

@@ -99,6 +99,11 @@ impl Playground {
         self.seek_step(step.saturating_sub(1));
     }
 
+    /// For a mirror: goes to the moment that its server has reached.
+    pub fn go_live(&mut self) {
+        self.timeline.horizon().into_iter().for_each(|horizon| self.begin_seek(Goal::Moment(horizon)));
+    }
+
     fn begin_seek(&mut self, goal: Goal) {
         if !self.is_renaming() {
             let goal = self.timeline.set_out(goal);

@@ -1,6 +1,15 @@
 //! A run that is played once, by a clock of its owner's, with outside clients taking part.
 
+mod command;
+mod feed;
+mod transcript;
+
 use std::rc::Rc;
+
+pub use command::Command;
+pub use feed::{Horizon, Picture, Update};
+pub use transcript::Cursor;
+use transcript::{Made, Transcript};
 
 use super::player::Player;
 use crate::broker::{Millis, Site, Storage};
@@ -13,16 +22,19 @@ pub struct Live {
     player: Player,
     effects: Effects,
     output: Vec<(OutsideId, Output)>,
+    transcript: Transcript,
 }
 
 impl Live {
     /// Storing takes the scenario's time only if it has clients of its own, for whose sake the gap exists.
-    pub fn new(scenario: Rc<Scenario>, site: Site) -> Result<Self, Problem> {
+    /// `run` tells it from every other run that a board may have been following.
+    pub fn new(scenario: Rc<Scenario>, site: Site, run: u64) -> Result<Self, Problem> {
         scenario.validate()?;
         let has_clients = !scenario.publishers.is_empty() || !scenario.consumers.is_empty();
         let storage = if has_clients { Storage::Deferred } else { Storage::Immediate };
         let player = Player::new(World::live(scenario, storage, site));
-        Ok(Self { player, effects: Effects::default(), output: Vec::new() })
+        let transcript = Transcript::new(run, &player);
+        Ok(Self { player, effects: Effects::default(), output: Vec::new(), transcript })
     }
 
     pub fn world(&self) -> &World {
@@ -45,6 +57,7 @@ impl Live {
 
     /// Plays towards `until` for about this much work. What is left shows in [`next_due`](Self::next_due).
     pub fn advance(&mut self, until: Millis, work: u64) {
+        self.transcript.turn_over(&self.player);
         let limit = self.work().saturating_add(work);
         while let Some(due) = self.next_due().filter(|due| *due <= until) {
             if self.work() >= limit {
@@ -57,6 +70,7 @@ impl Live {
     }
 
     pub fn take(&mut self, id: OutsideId, step: OutsideStep) {
+        self.transcript.record(&self.player, Made::Outside(id, &step));
         self.player.take_outside(id, step, &mut self.effects);
         self.output.append(&mut self.effects.output);
     }
@@ -65,6 +79,7 @@ impl Live {
     pub fn act(&mut self, action: &Action) -> Result<(), Problem> {
         let mut world = self.world().clone();
         world.act(action, &mut self.effects)?;
+        self.transcript.record(&self.player, Made::Act(action));
         self.player.adopt(world);
         self.output.append(&mut self.effects.output);
         Ok(())
