@@ -34,5 +34,5 @@ pub fn summary(ledger: &Ledger) -> String {
     let counts = COUNTS.iter().filter(|(count, ..)| ledger.get(*count) > 0);
     let parts: Vec<_> =
         counts.map(|(count, word, _)| format!("{} {word}", grouped(ledger.get(*count)))).collect();
-    format!("So far: {}.", parts.join(", "))
+    format!("So far: {}.", if parts.is_empty() { "no messages".into() } else { parts.join(", ") })
 }

@@ -2,6 +2,7 @@
 
 use super::keeping::LibraryAction;
 use super::lesson::{LessonEffect, LessonResult};
+use super::live::Request;
 use super::opening::Wanted;
 use super::{AppState, Msg};
 
@@ -32,6 +33,7 @@ pub enum Effect {
     /// Tells the host page how a lesson stands.
     TellResult(LessonResult),
     Lesson(LessonEffect),
+    AskServer(Request),
 }
 
 impl From<Effect> for Msg {

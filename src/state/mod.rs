@@ -15,6 +15,7 @@ pub mod host;
 pub mod import;
 pub mod keeping;
 pub mod lesson;
+pub mod live;
 mod notice;
 pub mod opening;
 mod options;
@@ -40,7 +41,7 @@ pub use typing::{Pending, Place, Typing, TypingMsg};
 
 use crate::broker::{Message, Name};
 use crate::scenario::{Binding, NodeId, Problem, Scenario};
-use crate::sim::{Count, JobNo, Playground, Timeline, World};
+use crate::sim::{Command, Count, JobNo, Playground, Timeline, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Selection {
@@ -110,6 +111,8 @@ pub struct AppState {
     pub import: import::ImportState,
     pub keeping: keeping::Keeping,
     pub lessons: lesson::LessonState,
+    /// `Some` on the board of `warren serve`.
+    pub live: Option<live::LiveState>,
     pub opening: opening::Opening,
     pub panels: panels::PanelsState,
     source: source::SourceState,
@@ -150,6 +153,7 @@ pub enum Msg {
     Keeping(keeping::KeepingMsg),
     Lesson(lesson::LessonMsg),
     Draft(lesson::DraftMsg),
+    Live(live::LiveMsg),
     Opening(opening::OpenMsg),
     Panels(panels::PanelsMsg),
     Source(SourceMsg),
@@ -202,6 +206,7 @@ impl Default for AppState {
             import: Default::default(),
             keeping: Default::default(),
             lessons: Default::default(),
+            live: None,
             opening: Default::default(),
             panels: Default::default(),
             source: Default::default(),
@@ -214,8 +219,12 @@ impl Default for AppState {
 impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
         let outcome = self.dispatch(msg.into());
+        self.follow_live();
         self.follow_board_in_lesson();
-        self.follow_document();
+        // A mirror of a server is nobody's document.
+        if self.live.is_none() {
+            self.follow_document();
+        }
         self.follow_source();
         self.follow_question();
         self.settle_panels();
@@ -247,6 +256,9 @@ impl AppState {
             Msg::PressNotice(id) => return self.press_notice(id),
             Msg::Perform(effect) => self.perform(effect),
             Msg::Edit(msg) => return self.apply_edit(msg),
+            Msg::Playback(PlaybackMsg::Act(action)) if self.live.is_some() => {
+                self.apply_live(live::LiveMsg::Send(Command::Act(action)))
+            }
             Msg::Playback(msg) => return self.apply_playback(msg),
             Msg::Board(msg) => return self.apply_board(msg),
             Msg::Check(msg) => self.apply_check(msg),
@@ -256,6 +268,7 @@ impl AppState {
             Msg::Keeping(msg) => self.apply_keeping(msg),
             Msg::Lesson(msg) => return self.apply_lesson(msg),
             Msg::Draft(msg) => return self.apply_draft(msg),
+            Msg::Live(msg) => self.apply_live(msg),
             Msg::Opening(msg) => return self.apply_opening(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
             Msg::Source(msg) => return self.apply_source(msg),

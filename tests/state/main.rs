@@ -7,5 +7,6 @@ mod draft;
 mod editing;
 mod keeping;
 mod lesson;
+mod live;
 mod panel_steps;
 mod typing;

@@ -1,13 +1,13 @@
 //! Brings one card's upstream and downstream together, so that they can be read at full size.
 
 use super::layout::{Flow, Layout};
-use crate::scenario::{NodeId, NodeKind, Position, Scenario};
+use crate::scenario::{Edge, NodeId, NodeKind, Position, Scenario};
 
 const OUT_OF_THE_WAY: Position = [-1_000_000, -1_000_000];
 
 /// The same scenario, with the related cards laid out as if they were alone.
-pub fn gathered(scenario: &Scenario, node: &NodeId) -> Option<Scenario> {
-    let layout = Layout::new(scenario, Flow::AsDrawn);
+pub fn gathered(scenario: &Scenario, more_edges: &[Edge], node: &NodeId) -> Option<Scenario> {
+    let layout = Layout::with_edges(scenario, more_edges, Flow::AsDrawn);
     let related = layout.related(layout.number(node)?);
     let kept = |node: &NodeId| layout.number(node).is_some_and(|number| related[number]);
     let (mut whole, mut part) = (layout.scenario.clone(), layout.scenario.clone());

@@ -76,12 +76,17 @@ impl PartialEq for Layout {
 
 impl Layout {
     pub fn new(scenario: &Scenario, flow: Flow) -> Rc<Self> {
+        Self::with_edges(scenario, &[], flow)
+    }
+
+    /// Also draws edges that the scenario has no way to say.
+    pub fn with_edges(scenario: &Scenario, more_edges: &[Edge], flow: Flow) -> Rc<Self> {
         let mut layout = Self { scenario: scenario.clone(), flow, ..Self::default() };
         layout.scenario.place_missing();
         for (id, position) in layout.scenario.cards() {
             layout.add_node(id, position.unwrap_or_default());
         }
-        for edge in layout.scenario.edges() {
+        for edge in layout.scenario.edges().into_iter().chain(more_edges.iter().cloned()) {
             layout.add_edge(edge);
         }
         if flow.is_column() {

@@ -5,6 +5,7 @@ mod column;
 mod focus;
 pub mod labels;
 pub mod layout;
+pub mod live;
 pub mod pace;
 pub mod signs;
 pub mod sprite;

@@ -88,6 +88,11 @@ impl Pace {
         self.left_ms = Some(real_ms * f64::from(speed_percent) / 100.0);
     }
 
+    /// Gives up what is left of the frame.
+    pub fn end_frame(&mut self) {
+        self.left_ms = None;
+    }
+
     pub fn has_played_frame(&self) -> bool {
         self.left_ms.is_none()
     }

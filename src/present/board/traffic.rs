@@ -18,6 +18,7 @@ const FLIGHTS_PER_WIRE: usize = 16;
 /// A hop that takes less real time than this cannot be followed.
 const SHORTEST_VISIBLE_HOP_MS: f64 = 120.0;
 const DROP_MS: f64 = 1800.0;
+const MOST_ECHO_DELAY_MS: f64 = 2.0 * HOP_MS;
 const MOST_ECHOES: usize = 500;
 const MOST_EVENTS_PER_FRAME: usize = 300;
 /// Echoes into one card are at least this far apart, and are dots when closer than a hop.
@@ -108,7 +109,10 @@ impl Traffic {
             self.echoes.clear();
         }
         let hop_ms = layout.scenario.latency_ms as f64 / moment.speed;
-        let too_quick = moment.running && (moment.heavy || hop_ms == 0.0) && hop_ms < SHORTEST_VISIBLE_HOP_MS;
+        // What a real client sends takes no time, so a live board can only echo it.
+        let is_instant = timeline.horizon().is_some()
+            || ((moment.heavy || hop_ms == 0.0) && hop_ms < SHORTEST_VISIBLE_HOP_MS);
+        let too_quick = moment.running && is_instant;
         self.echo_events(timeline, moment, too_quick && !moment.reduced_motion);
         self.echoes.retain(|echo| moment.now < echo.start + echo.duration);
         self.sprites.clear();
@@ -121,7 +125,7 @@ impl Traffic {
                 self.sprites.push(sprite);
             }
         }
-        for echo in &self.echoes {
+        for echo in self.echoes.iter().filter(|echo| echo.start <= moment.now) {
             self.sprites.push(echo.sprite(moment.now, false, moment.reduced_motion));
         }
     }
@@ -250,7 +254,7 @@ impl Traffic {
                 (self.client(conn)?, queue(to)?, Lane::Back, look_of(Cargo::Requeue))
             }
             EventKind::Confirmed { client } => {
-                let publisher = self.card(NodeKind::Publisher, client)?;
+                let publisher = self.client(client)?;
                 (
                     self.layout.wires[*self.layout.nodes[publisher].wires_out.first()?].to,
                     publisher,
@@ -271,7 +275,12 @@ impl Traffic {
             self.hold_until = moment.now + duration;
         }
         let look = if moment.heavy && gap < HOP_MS { look.dot() } else { look };
-        self.echoes.push(Mover { trail, start: moment.now, duration, job: event.job, look });
+        // A message that passes straight through a queue is seen to arrive there before it leaves.
+        let earlier = self.echoes.last().filter(|echo| echo.job == event.job && !look.is_dot());
+        let is_onward = !matches!(event.kind, EventKind::Broker(Enqueued { dead_letter_from: None, .. }));
+        let start = earlier.filter(|_| is_onward).map_or(moment.now, |echo| echo.start + echo.duration);
+        let start = start.clamp(moment.now, moment.now + MOST_ECHO_DELAY_MS);
+        self.echoes.push(Mover { trail, start, duration, job: event.job, look });
         Some(())
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::focus::gathered;
 use super::layout::{Flow, Layout};
 use crate::present::geometry::{Point, Rect};
-use crate::scenario::{NodeId, Scenario};
+use crate::scenario::{Edge, NodeId, Scenario};
 
 /// With more cards than this, those far off screen are left out and the rest simplify sooner.
 pub const MANY_CARDS: usize = 40;
@@ -78,6 +78,7 @@ pub struct Viewport {
     /// Nobody has moved the camera since the last fit, so it keeps fitting.
     pub fitted: bool,
     source: Rc<Scenario>,
+    more_edges: Rc<[Edge]>,
 }
 
 impl Viewport {
@@ -93,6 +94,17 @@ impl Viewport {
         let same_board = std::mem::replace(&mut self.source, scenario) == self.source;
         if !(same_screen && same_board) {
             self.rearrange(same_screen && !self.fitted);
+        }
+    }
+
+    pub fn resize(&mut self, screen: Screen) {
+        self.follow(self.source.clone(), screen);
+    }
+
+    /// Draws these beside the scenario's own edges.
+    pub fn add_edges(&mut self, edges: Rc<[Edge]>) {
+        if std::mem::replace(&mut self.more_edges, edges) != self.more_edges {
+            self.rearrange(!self.fitted);
         }
     }
 
@@ -115,7 +127,7 @@ impl Viewport {
         let source = self
             .focused
             .as_ref()
-            .and_then(|node| gathered(&self.source, node))
+            .and_then(|node| gathered(&self.source, &self.more_edges, node))
             .map_or(self.source.clone(), Rc::new);
         let cards = source.cards().len();
         let phone = self.focused.is_none() && self.screen.size[0] < PHONE_WIDTH && cards <= MANY_CARDS / 2;
@@ -128,7 +140,7 @@ impl Viewport {
         };
         let mut best = 0.0;
         for &flow in flows {
-            let layout = Layout::new(&source, flow);
+            let layout = Layout::with_edges(&source, &self.more_edges, flow);
             let shown = self.focused.as_ref().and_then(|node| Some(layout.related(layout.number(node)?)));
             let scale = layout
                 .bounds(|number| shown.as_ref().is_none_or(|shown| shown[number]))

@@ -84,7 +84,7 @@ impl Journey {
                 }
                 _ => Vec::new(),
             };
-            let line = describe_with_fault(timeline.events(), event, "it");
+            let line = describe_with_fault(timeline, event, "it");
             let follows_gap = is_cut && index == STEPS_AT_EACH_END;
             JourneyStep { step: event.step, at: event.at, line, attempts, follows_gap }
         };

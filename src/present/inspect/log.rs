@@ -1,7 +1,7 @@
 //! The events of a run, newest first, through a filter.
 
 use crate::broker::{self, DeathReason, Removal};
-use crate::present::narration::{Line, Tone, classify, describe, subject};
+use crate::present::narration::{Line, Tone, classify, describe_in, subject};
 use crate::sim::{Event, EventKind, Settlement, Timeline};
 
 const MOST_SHOWN: usize = 60;
@@ -54,7 +54,7 @@ impl EventFilter {
         let (events, wanted) = (timeline.events(), terms(&self.text));
         let reach = if is_moving && !wanted.is_empty() { REACH_WHILE_PLAYING } else { usize::MAX };
         let shown = events.iter().rev().filter(|event| classify(&event.kind).0 >= self.level.least_tone());
-        let lines = shown.take(reach).map(|event| (event, describe(event, &subject(event))));
+        let lines = shown.take(reach).map(|event| (event, describe_in(timeline, event, &subject(event))));
         let lines: Vec<_> =
             lines.filter(|(event, line)| mentions(event, line, &wanted)).take(MOST_SHOWN).collect();
         let note = match lines.len() {

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::wording::{Line, describe, fault_clause};
+use super::outside::describe_in;
+use super::wording::{Line, fault_clause};
 use crate::present::sentence::Sentence;
 use crate::scenario::FaultKind;
-use crate::sim::{Casualty, Event, EventKind};
+use crate::sim::{Casualty, Event, EventKind, Timeline};
 
 pub const UNNOTICED: &str = " The broker will notice only at the heartbeat timeout, after two to three intervals, \
      and unacked messages wait until then.";
@@ -31,9 +32,9 @@ impl Blow<'_> {
     }
 }
 
-/// [`describe`], led by the fault behind the event if `log` still holds it.
-pub fn describe_with_fault(log: &VecDeque<Event>, event: &Event, it: &str) -> Line {
-    let line = describe(event, it);
+/// [`describe_in`], led by the fault behind the event if the log still holds it.
+pub fn describe_with_fault(timeline: &Timeline, event: &Event, it: &str) -> Line {
+    let (log, line) = (timeline.events(), describe_in(timeline, event, it));
     let vanished = Some(event).filter(|event| matches!(event.kind, EventKind::Vanished { .. }));
     let Some(blow) = vanished.and_then(|event| blow_behind(log, event)) else { return line };
     let moral = if blow.kind == FaultKind::ConsumerDisconnect { UNNOTICED } else { "" };

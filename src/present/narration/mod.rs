@@ -15,4 +15,5 @@ pub use blame::describe_with_fault;
 pub use errors::explain_error;
 pub use implied::without_implied;
 pub use narrator::{Narration, Narrator, headline, invitation};
+pub use outside::describe_in;
 pub use wording::{Line, Tone, classify, describe, drop_reason, fault_clause, fault_label, subject};

@@ -260,6 +260,10 @@ impl Narrator {
 
     fn go_on(&mut self, timeline: &Timeline, now_ms: f64) {
         let step = timeline.step_count();
+        // A live run is always at rest between two feeds, and must not stay on one mishap for ever.
+        if timeline.horizon().is_some() && step > self.chosen_at_step {
+            self.mishap.take_if(|mishap| mishap.is_told);
+        }
         let was_busy = std::mem::replace(&mut self.is_busy, step - self.chosen_at_step > BUSY_STEPS);
         let line = if self.is_busy {
             Some(self.sum_up(timeline))
@@ -272,6 +276,9 @@ impl Narrator {
             self.last_word(timeline)
         };
         self.chosen_at_step = step;
+        if let Some((mishap, line)) = self.mishap.as_mut().zip(line.as_ref()) {
+            mishap.is_told |= line.sentence.pieces().starts_with(mishap.line.sentence.pieces());
+        }
         if line.is_some() {
             self.show(line, now_ms);
         }

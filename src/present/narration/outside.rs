@@ -1,8 +1,34 @@
 //! Sentences for what real programs do.
 
-use super::Tone;
+use super::{Line, Tone, describe};
 use crate::present::sentence::{Sentence, say};
-use crate::sim::{Ending, News};
+use crate::sim::{Ending, Event, EventKind, News, Timeline};
+
+/// Whether the client is a real program, of which only the frames are known.
+pub fn is_real(timeline: &Timeline, client: &str) -> bool {
+    let scenario = timeline.world().scenario();
+    let is_simulated = scenario.publisher(client).is_some() || scenario.consumer(client).is_some();
+    timeline.horizon().is_some() && !client.is_empty() && !is_simulated
+}
+
+/// [`describe`], claiming nothing about the inside of a real program.
+pub fn describe_in(timeline: &Timeline, event: &Event, it: &str) -> Line {
+    let line = describe(event, it);
+    let (client, template) = match &event.kind {
+        EventKind::Committed { client, .. } => (client, "{name} began to publish {}."),
+        EventKind::Sent { client, attempt: 2.. } => {
+            (client, "{name} published {} again, with the same message_id.")
+        }
+        EventKind::Worked { client, times: ..=1 } => {
+            (client, "{name} acked {}, or took it with automatic acks, so it counts as done.")
+        }
+        EventKind::Worked { client, .. } => {
+            (client, "{name} acked {} once more, or took it with automatic acks, so it counts as duplicated.")
+        }
+        _ => return line,
+    };
+    if is_real(timeline, client) { Line { sentence: say(template, &[client, it]), ..line } } else { line }
+}
 
 pub fn classify(news: &News) -> (Tone, &'static str) {
     match news {

@@ -1,5 +1,6 @@
 //! The publisher's side of a story: where a publish went, and how the broker answered it.
 
+use super::outside::is_real;
 use super::story::Story;
 use super::trail::Trail;
 use super::wording::{Line, Tone, classify, describe};
@@ -54,6 +55,10 @@ impl<'a> Story<'a> {
                 sentence.and(" once a majority of {name}’s replicas had stored it.", &[queue])
             }
             (Some(Stored { queue, .. }), _) => sentence.and(" once {name} had written it.", &[queue]),
+            // A server stores at once, and tells of no store.
+            (None, [queue]) if is_real(self.timeline, publisher) => {
+                sentence.and(" once {name} had taken it.", &[queue])
+            }
             (None, [queue]) => sentence.and(" once {name} had it in memory.", &[queue]),
             _ => sentence.and(".", &[]),
         };

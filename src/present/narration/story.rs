@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::blame::{UNNOTICED, describe_with_fault};
 use super::errors::explain_error;
 use super::losses::losses;
+use super::outside::is_real;
 use super::publishing::is_arrival;
 use super::trail::{Trail, gather};
 use super::wording::{Line, Tone, classify, client_name, describe, drop_reason, requeue_cause, subject};
@@ -18,11 +19,19 @@ use crate::sim::{Event, EventKind, Timeline, World};
 pub fn tell(timeline: &Timeline, index: usize) -> Line {
     let log = timeline.events();
     let (events, at) = gather(log, index);
-    Story { world: timeline.world(), log, index, trail: Trail::new(&events, at), it: subject(&log[index]) }
-        .line()
+    Story {
+        timeline,
+        world: timeline.world(),
+        log,
+        index,
+        trail: Trail::new(&events, at),
+        it: subject(&log[index]),
+    }
+    .line()
 }
 
 pub struct Story<'a> {
+    pub timeline: &'a Timeline,
     pub world: &'a World,
     log: &'a VecDeque<Event>,
     index: usize,
@@ -51,13 +60,16 @@ impl Story<'_> {
             EventKind::Nacked { .. } | EventKind::Returned { .. } | EventKind::GaveUp { .. } => {
                 self.refusal()
             }
-            EventKind::Sent { attempt: 2.., .. } => self.resent(),
+            EventKind::Worked { client, times } if is_real(self.timeline, client) => {
+                self.counted_as_done(client, *times)
+            }
+            EventKind::Sent { attempt: 2.., client } if !is_real(self.timeline, client) => self.resent(),
             EventKind::Worked { .. } => self.trail.latest(is_direct_reply).map(|reply| self.describe(reply)),
             EventKind::Lost { .. } => losses(self.log, event.step).map(|(line, _)| line),
             _ => None,
         };
         linked.unwrap_or_else(|| {
-            let alone = describe_with_fault(self.log, event, &self.it);
+            let alone = describe_with_fault(self.timeline, event, &self.it);
             Line { sentence: self.with_moral(alone.sentence), ..alone }
         })
     }
@@ -106,6 +118,7 @@ impl Story<'_> {
                 Some(it) if it.is_unacked() => " The queue keeps its own copy until it is acked.",
                 _ => "",
             },
+            EventKind::Worked { client, .. } if is_real(self.timeline, client) => "",
             EventKind::Worked { times: 2.., .. } => " Only an idempotent consumer skips a repeat.",
             EventKind::Worked { client, .. }
                 if handover(client)
@@ -123,6 +136,16 @@ impl Story<'_> {
             _ => "",
         };
         sentence.and(moral, &[])
+    }
+
+    /// A real program's work cannot be seen, so its ack stands for it.
+    fn counted_as_done(&self, client: &str, times: u32) -> Option<Line> {
+        let template = match self.trail.handover_to(client)?.was_removed_as(Removal::AutoAcked) {
+            true => "{name} took {} with automatic acks, so it counts as {}.",
+            false => "{name} acked {}, so it counts as {}.",
+        };
+        let sentence = say(template, &[client, &self.it, if times > 1 { "done once more" } else { "done" }]);
+        Some(Line { sentence, ..self.describe(self.trail) })
     }
 
     fn first_delivery(&self, consumer: &str, queue: &str) -> Option<Line> {

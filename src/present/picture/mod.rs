@@ -211,7 +211,7 @@ impl Painter<'_> {
                 face.status = format!("{} held", view.held_count);
                 face.chips = view.held.iter().map(|held| (held.job, held.needs_ack)).collect();
             }
-            Some(NodeView::Publisher(_)) | None => {}
+            Some(NodeView::Publisher(_) | NodeView::Connection(_)) | None => {}
         }
         face
     }

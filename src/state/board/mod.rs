@@ -123,7 +123,7 @@ impl AppState {
         match msg {
             BoardMsg::Resize(size) => {
                 let screen = Screen { size, ..viewport.screen };
-                viewport.follow(self.playground.scenario(), screen);
+                viewport.resize(screen);
             }
             BoardMsg::Pan(by) => viewport.pan(by),
             BoardMsg::Zoom(factor, around) => {
@@ -160,7 +160,14 @@ impl AppState {
             has_narration: self.options.panels.narration,
             has_sticky_notice: self.notices.iter().any(|(_, notice)| notice.sticky),
         };
-        let (scenario, board) = (self.scenario(), &mut self.board);
+        let (scenario, more_edges) = match &self.live {
+            Some(live) => (live.drawing.scenario.clone(), Some(live.drawing.more_edges.clone())),
+            None => (self.scenario(), None),
+        };
+        let board = &mut self.board;
+        if more_edges.is_some() || board.followed.0 != self.opened {
+            board.viewport.add_edges(more_edges.unwrap_or_default());
+        }
         let (opened, revision) = std::mem::replace(&mut board.followed, (self.opened, self.revision));
         if revision != self.revision {
             board.pace.start_over(self.playground.timeline());
@@ -206,9 +213,16 @@ impl AppState {
     /// A binding has a form of its own in the side panel. Other edges are settings of a card.
     fn select_edge(&mut self, edge: &Edge) {
         self.select(match edge.kind {
-            EdgeKind::Binding(index) => {
-                self.scenario().bindings.get(index).cloned().map(Selection::Binding).unwrap_or_default()
-            }
+            EdgeKind::Binding(index) => self
+                .board
+                .viewport
+                .layout
+                .scenario
+                .bindings
+                .get(index)
+                .cloned()
+                .map(Selection::Binding)
+                .unwrap_or_default(),
             EdgeKind::Consume => Selection::Node(edge.to.clone()),
             _ => Selection::Node(edge.from.clone()),
         });

@@ -1,6 +1,11 @@
 //! Hands each [`Effect`] to the folder that performs it.
 
-use crate::state::Effect;
+use gloo::timers::future::TimeoutFuture;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::state::live::{LiveMsg, Request};
+use crate::state::{Effect, Notice};
+use crate::ui::store::send;
 use crate::ui::{browser, embed, files, lessons, startup};
 
 pub fn perform(effect: Effect) {
@@ -18,5 +23,15 @@ pub fn perform(effect: Effect) {
         Effect::Reload => startup::reload(),
         Effect::TellResult(result) => embed::emit_result(result),
         Effect::Lesson(effect) => lessons::perform(effect),
+        Effect::AskServer(request) => spawn_local(ask_server(request)),
+    }
+}
+
+async fn ask_server(Request { token, body, feed }: Request) {
+    if let Some((session, after_ms)) = feed {
+        TimeoutFuture::new(after_ms).await;
+        send(LiveMsg::Fed(session, browser::ask_server("live/feed", &token, &body).await));
+    } else if let Err(cause) = browser::ask_server("live/command", &token, &body).await {
+        send(Notice::error(format!("Not done: {cause}")));
     }
 }

@@ -2,10 +2,12 @@
 
 use yew::prelude::*;
 
+use crate::broker::Name;
+use crate::state::live::LiveMsg;
 use crate::state::{Dialog, Msg};
 use crate::ui::files::{FileMenu, SaveStatusLabel};
 use crate::ui::store::{read, send, sends, use_view};
-use crate::ui::widgets::{Menu, button, div, el, item, mount, span};
+use crate::ui::widgets::{El, Field, Menu, button, div, el, item, mount, span};
 
 const TOOLS: [(&str, fn()); 3] = [
     ("Lessons", || _ = send(Dialog::Lessons)),
@@ -18,6 +20,12 @@ pub fn Header() -> Html {
     let (title, has_tools) = &*use_view(|state| {
         (state.scenario().title.clone(), state.options.can_edit() || !state.options.framed)
     });
+    let hosts = use_view(|state| {
+        state.live.as_ref().map(|live| (live.mirror.hosts.clone(), live.mirror.vhost.clone()))
+    });
+    if let Some((hosts, chosen)) = &*hosts {
+        return live_header(hosts, chosen.as_deref().unwrap_or_default()).into();
+    }
     let folded = Menu::new("Tools", || TOOLS.iter().map(|&(name, open)| item(name, open)).collect());
     let tools = div("tools row")
         .child(div("unfolded row").children(TOOLS.map(|(name, open)| button(name, open))))
@@ -30,4 +38,19 @@ pub fn Header() -> Html {
         .child(mount::<SaveStatusLabel>())
         .child(tools.flag("hidden", !has_tools))
         .into()
+}
+
+fn live_header(hosts: &[Name], chosen: &str) -> El {
+    let choices: Vec<_> = hosts.iter().map(|host| (&**host, &**host)).collect();
+    let choose = |host: String| _ = send(LiveMsg::ChooseHost(host.into()));
+    let tools = div("tools row")
+        .maybe(
+            (hosts.len() > 1)
+                .then(|| Field::select("Virtual host", chosen, &choices, choose).class("inline")),
+        )
+        .child(button("Save as a playground", sends(LiveMsg::SaveAsPlayground)));
+    el("header", "row")
+        .child(el("h1", "").text("Warren"))
+        .child(span("title clip", "Live broker"))
+        .child(tools)
 }

@@ -81,7 +81,13 @@ impl Driver {
         let (driver, last) = (self.clone(), Cell::new(None));
         let changes = store::subscribe(Rc::new(move || {
             let cue = store::read(|state| {
-                Some((state.revision, is_running(state), state.speed_percent, state.options.theme))
+                Some((
+                    state.revision,
+                    is_running(state),
+                    state.speed_percent,
+                    state.options.theme,
+                    state.timeline().horizon().map(|it| it.step),
+                ))
             });
             if last.replace(cue) != cue
                 || driver.shown.get() != store::read(|state| state.board.viewport.camera)

@@ -59,13 +59,14 @@ fn drawn_from(state: &AppState) -> impl PartialEq + use<> {
         state.table_view,
         state.drawer_open,
         state.world().stop().is_some(),
-        state.world().broker_back_at().is_some(),
+        state.is_broker_down(),
     ];
     (
         (view.layout.clone(), view.screen, view.detail, view.window, view.dragged.map(|(card, _)| card)),
         (board.pending.clone(), board.focus),
         (state.selection.clone(), state.probe.clone(), state.options.clone()),
         (switches, clients_down(state)),
+        state.live.as_ref().map(|live| (live.trouble.clone(), live.mirror.address.clone())),
     )
 }
 
@@ -99,7 +100,13 @@ fn watch_size(driver: &Rc<Driver>) -> (ResizeObserver, Closure<dyn Fn()>) {
 fn clients_down(state: &AppState) -> Vec<bool> {
     let view = &state.board.viewport;
     let cards = if view.has_many_cards() { &[] } else { &view.layout.nodes[..] };
-    cards.iter().map(|node| is_out_of_touch(state.world(), &node.id)).collect()
+    cards
+        .iter()
+        .map(|node| match state.connection(&node.id) {
+            Some(connection) => connection.ending.is_some(),
+            None => is_out_of_touch(state.world(), &node.id),
+        })
+        .collect()
 }
 
 fn board(state: &AppState, driver: &Driver) -> El {
@@ -111,11 +118,18 @@ fn board(state: &AppState, driver: &Driver) -> El {
         .class_if(view.layout.flow.is_column(), "column")
         .class_if(view.has_many_cards(), "many")
         .class_if(matches!(state.board.pending, Pending::Move(_)), "placing")
-        .class_if(state.world().broker_back_at().is_some(), "broker-down")
+        .class_if(state.is_broker_down(), "broker-down")
         .maybe(view.has_many_cards().then(toolbar::skip_cards))
         .child(world(state).node_ref(&driver.world).flag("hidden", state.table_view))
         .child(el("canvas", "").node_ref(&driver.canvas).state("aria-hidden", true))
         .maybe((is_blank && options.can_edit()).then(toolbar::blank_board))
+        .maybe(
+            state
+                .live
+                .as_ref()
+                .filter(|_| is_blank)
+                .map(|live| toolbar::how_to_connect(&live.mirror.address)),
+        )
         .child(toolbar::prompt(state))
         .maybe((options.panels.toolbar && state.opened > 0).then(|| toolbar::toolbar(state)))
 }

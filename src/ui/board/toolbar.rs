@@ -45,7 +45,7 @@ pub fn toolbar(state: &AppState) -> El {
         .child(div("push"))
         .children(camera.into_iter().filter(|_| roomy))
         .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
-        .maybe((roomy || state.table_view).then_some(table))
+        .maybe((roomy && state.live.is_none() || state.table_view).then_some(table))
         .child(Menu::new("View", move || view_items(roomy)).icon(Icon::MORE))
         .maybe(
             (options.compact && options.panels.inspector)
@@ -74,8 +74,9 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
                 item("Tidy", sends(CardMsg::Tidy)),
             ]);
         }
+        let has_table = store::read(|state| state.live.is_none());
+        items.extend(has_table.then(|| item("Table", toggle_table).checked(table_view)));
         items.extend([
-            item("Table", toggle_table).checked(table_view),
             item("Find a card", find_card).divided(),
             item("Fit", sends(BoardMsg::Fit)),
             item("Zoom in", sends(ZOOM_IN)),
@@ -106,6 +107,9 @@ pub fn prompt(state: &AppState) -> El {
             line(&format!("Choose a new place for {}, or use the arrow keys.", card.name))
                 .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
+        _ if let Some(trouble) = state.live.as_ref().and_then(|live| live.trouble.as_ref()) => {
+            Some(line(&format!("{trouble} The board is not up to date.")).class("bad"))
+        }
         _ if let Some(stop) = state.world().stop() => {
             Some(line(&format!("The run has stopped: {stop}. {}", stop.advice())).class("bad"))
         }
@@ -113,7 +117,7 @@ pub fn prompt(state: &AppState) -> El {
             line(&format!("Showing what leads to and from {}.", card.name))
                 .child(button("Show all", sends(BoardMsg::FocusOn(None)))),
         ),
-        _ if state.world().broker_back_at().is_some() => {
+        _ if state.is_broker_down() => {
             Some(line("The broker is down. Every connection is gone.").class("bad"))
         }
         _ => None,
@@ -125,6 +129,17 @@ pub fn prompt(state: &AppState) -> El {
 pub fn skip_cards() -> El {
     let skip = || _ = gloo::utils::document().query_selector(".toolbar button").ok().flatten().inspect(focus);
     button("Skip the cards", skip).class("skip-cards overlay")
+}
+
+pub fn how_to_connect(address: &str) -> El {
+    let blank = div("blank stack");
+    if address.is_empty() {
+        return blank;
+    }
+    let connect = el("p", "dim").text("Point any AMQP 0-9-1 client at ").child(el("code", "").text(address));
+    blank
+        .child(el("h2", "").text("Waiting for a program"))
+        .child(connect.text(". Whatever it declares appears here."))
 }
 
 pub fn blank_board() -> El {

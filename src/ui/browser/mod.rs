@@ -17,6 +17,8 @@ extern "C" {
     fn read_text(path: &str) -> Promise;
     #[wasm_bindgen(js_name = readChosen)]
     fn read_chosen(file: &File) -> Promise;
+    #[wasm_bindgen(js_name = askServer)]
+    fn post(path: &str, token: &str, body: &str) -> Promise;
     /// Whether this is warren.html, which has the site's files inside it.
     #[wasm_bindgen(js_name = isOneFile)]
     pub fn is_one_file() -> bool;
@@ -43,6 +45,14 @@ pub fn chosen_text(file: &File) -> impl Future<Output = Result<String, String>> 
 pub async fn promised_text(promise: Promise) -> Result<String, String> {
     match JsFuture::from(promise).await {
         Ok(text) => Ok(text.as_string().unwrap_or_default()),
+        Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
+    }
+}
+
+/// Asks the `warren serve` that this page came from. The error is a sentence.
+pub async fn ask_server(path: &str, token: &str, body: &str) -> Result<Vec<u8>, String> {
+    match JsFuture::from(post(path, token, body)).await {
+        Ok(bytes) => Ok(bytes.unchecked_into::<js_sys::Uint8Array>().to_vec()),
         Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
     }
 }

@@ -1,6 +1,7 @@
 //! One card for each publisher, exchange, queue and consumer. A card renders again only when its own view changes.
 
 mod client;
+mod connection;
 mod consumer;
 mod publisher;
 mod queue;
@@ -48,7 +49,7 @@ impl From<Card> for Html {
 fn CardView(card: &Card) -> Html {
     let (Node { id, rect, room, .. }, detail) = (card.node(), card.detail);
     let watched = id.clone();
-    let live = store::use_view(move |state| Live::of(&state.playground, &watched, detail));
+    let live = store::use_view(move |state| state.card(&watched, detail));
     let absent = card.absence();
     let badge =
         absent.map(|why| tag(Tone::Warn, why)).or(live.comes_later.then(|| tag(Tone::Plain, "added later")));
@@ -56,22 +57,25 @@ fn CardView(card: &Card) -> Html {
         _ if detail != Detail::Full => brief(card, &live),
         Some(NodeView::Publisher(view)) => publisher::body(card, view, live.now),
         Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
+        Some(NodeView::Connection(view)) => connection::body(card, view),
         Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
         None if id.kind == NodeKind::Exchange => exchange(card),
         None if id.kind == NodeKind::Queue => queue::absent(card),
         None => brief(card, &live),
     };
+    let is_connection = matches!(live.view, Some(NodeView::Connection(_)));
     let source = if let Pending::Connect(source, _) = &card.pending { Some(source.clone()) } else { None };
     let (left, top, width, height) = (rect.left, rect.top, rect.width, rect.height);
     div("card")
         .class(id.kind.word())
+        .class_if(is_connection, "connection")
         .class_if(card.selected || source.as_ref() == Some(id), "selected")
         .class_if(card.dragged, "dragged")
         .class_if(live.ailment().is_some(), "down")
         .class_if(absent.is_some(), "absent")
         .class_if(live.comes_later, "later")
         .attr("role", "group")
-        .label(&id.to_string())
+        .label(&if is_connection { format!("connection {}", id.name) } else { id.to_string() })
         .attr("tabindex", if source.is_some() { "-1" } else { "0" })
         .attr("data-card", &card.number.to_string())
         .attr(

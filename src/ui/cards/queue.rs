@@ -3,10 +3,11 @@
 use super::{Card, offer};
 use crate::broker::{Millis, Name};
 use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot};
-use crate::sim::{Action, QueueView, QueuedView, Verb};
+use crate::sim::{Action, Command, QueueView, QueuedView, Verb};
+use crate::state::live::LiveMsg;
 use crate::state::{Msg, Selection};
-use crate::ui::store::{self, send};
-use crate::ui::widgets::{El, Menu, MenuItem, div, span};
+use crate::ui::store::{self, send, sends};
+use crate::ui::widgets::{self, El, Menu, MenuItem, div, span};
 
 fn kind(card: &Card) -> String {
     let queue = &card.scenario().queues[card.node().index];
@@ -22,12 +23,18 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     // Reading a message is the point of Get, so the one it takes is opened.
     let head = view.ready.first().map(|message| Selection::Message(message.job, Some(name.clone())));
     let open_head = move || head.iter().for_each(|head| _ = send(Msg::Inspect(head.clone())));
+    let take = if store::read(|state| state.live.is_some()) {
+        let take = widgets::button("Take", sends(LiveMsg::Send(Command::Take { queue: name.clone() })));
+        Some(
+            take.class("quiet")
+                .attr("title", "basic.get: hold the next message, then ack or refuse it by hand"),
+        )
+    } else {
+        button("Get", Verb::Get, "basic.get: take the next message")
+    };
     let foot = div("foot row")
         .child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features))
-        .maybe(
-            button("Get", Verb::Get, "basic.get: take the next message")
-                .map(|get| div("row").on_click(open_head).child(get)),
-        )
+        .maybe(take.map(|take| div("row").on_click(open_head).child(take)))
         .maybe(button("Purge", Verb::Purge, "Drop every ready message"));
     div("body")
         .child(
@@ -42,7 +49,7 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
 pub fn absent(card: &Card) -> El {
     let why = match card.absence() {
         Some("missing") => "It is referred to, but not declared.",
-        Some(_) => "It is only kept for export.",
+        Some(_) => "Warren counts what reaches it, and follows it no further.",
         None => "The broker does not have it now. A client declares it when it connects.",
     };
     div("body").child(card.head(&kind(card)).child(card.menu())).child(div("slot dim").text(why))

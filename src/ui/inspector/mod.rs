@@ -1,5 +1,6 @@
 //! The side panel: settings and messages, the event log, and charts.
 
+mod live;
 mod log;
 mod message;
 mod selected;
@@ -38,8 +39,20 @@ pub fn SidePanel() -> Html {
     let charted_queue = use_state(String::new);
     let journey = use_mut_ref(|| None);
 
-    let follows_run =
-        tab != Tab::Inspect || matches!(selection, Selection::Message(..) | Selection::Count(_));
+    // A live board has no run to pin, and one that shows counts only has no events either.
+    let view = store::use_view(|state| {
+        state
+            .live
+            .as_ref()
+            .map(|live| (live.pictures, live.mirror.address.clone(), state.picture().is_some()))
+    });
+    let offered =
+        &TABS[..view.as_ref().as_ref().map_or(3, |(.., has_picture)| if *has_picture { 1 } else { 2 })];
+    let index = offered.iter().position(|(other, _)| *other == tab).unwrap_or(0);
+    let tab = offered[index].0;
+    let follows_run = view.is_some()
+        || tab != Tab::Inspect
+        || matches!(selection, Selection::Message(..) | Selection::Count(_));
     store::use_redraws(follows_run.then_some(PACE_MS));
     store::use_view(|state| (state.probe.clone(), state.panels.pins));
     use_effect(keep_focus());
@@ -51,11 +64,15 @@ pub fn SidePanel() -> Html {
             (job.0.to_string().into(), message::message(state, *job, queue.as_ref(), &journey))
         }
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
+        _ if state.live.is_some() => ("live".into(), live::panel(state)),
         _ => selected::settings(state, &trial),
     });
-    let back =
-        || button("‹ Scenario settings", || _ = store::send(Msg::Select(Selection::None))).class("link");
-    let index = TABS.iter().position(|(other, _)| *other == tab).unwrap_or(0);
+    let back = || {
+        button(if view.is_some() { "‹ The broker" } else { "‹ Scenario settings" }, || {
+            _ = store::send(Msg::Select(Selection::None))
+        })
+        .class("link")
+    };
     let panel = div("tab-panel")
         .attr("role", "tabpanel")
         .label(TABS[index].1)
@@ -63,8 +80,12 @@ pub fn SidePanel() -> Html {
         .key(&key)
         .child(body)
         .maybe((tab == Tab::Inspect && selection != Selection::None).then(back));
-    let row =
-        tabs("Side panel", &TABS.map(|(_, name)| name), index, Rc::new(move |at| pick.emit(TABS[at].0)));
+    let row = tabs(
+        "Side panel",
+        &TABS.map(|(_, name)| name)[..offered.len()],
+        index,
+        Rc::new(move |at| pick.emit(TABS[at].0)),
+    );
     div("side-panel").child(row).children([panel]).into()
 }
 

@@ -11,7 +11,7 @@ use crate::state::{Msg, Selection};
 #[component]
 pub fn LedgerBar() -> Html {
     let view = store::use_view(|state| {
-        (state.world().ledger(), state.selection.clone(), state.options.panels.inspector)
+        (state.ledger(), state.selection.clone(), state.options.panels.inspector && state.picture().is_none())
     });
     let (ledger, selection, opens) = &*view;
     let entry = |(count, word, meaning): (Count, &str, &str)| {

@@ -16,6 +16,9 @@ use super::widgets::{div, el};
 use crate::present::narration::{Narrator, invitation};
 use crate::sim::Verb;
 
+const COUNTS_ONLY: &str = "The broker is too busy or too full to follow message by message, so the board shows counts \
+                           only. It follows again when the traffic calms.";
+
 /// The narrator, with the timer that wakes it when a sentence has been read.
 #[derive(Default)]
 struct Voice {
@@ -51,9 +54,17 @@ pub fn Narration() -> Html {
     use_effect_with((), move |()| follow());
     let view = store::use_view(|state| {
         let options = &state.options;
-        (invitation(&state.scenario(), options.allows(Verb::Publish), options.can_edit()), options.clone())
+        (
+            invitation(&state.scenario(), options.allows(Verb::Publish), options.can_edit()),
+            options.clone(),
+            state.picture().is_some(),
+        )
     });
-    let (invitation, options) = &*view;
+    let (invitation, options, has_picture) = &*view;
+    if *has_picture {
+        let told = div("told").attr("role", "status").text(COUNTS_ONLY);
+        return div("narration").child(div("narration-stack").child(told)).into();
+    }
 
     let shown = &voice.narrator.borrow().shown;
     let told = div("told")

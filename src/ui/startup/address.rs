@@ -7,6 +7,7 @@ use web_sys::{Url, UrlSearchParams};
 use yew::Html;
 
 use super::new_release::take_handover;
+use crate::state::live::LiveMsg;
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
 use crate::state::{Effect, Msg, Notice, PageOption, first_visit};
 use crate::ui::browser::storage::{library, tab_memory};
@@ -18,6 +19,8 @@ use crate::ui::widgets::{button, dialog, div, el};
 
 /// The scene of a first visit, whatever has been saved since.
 const EXAMPLE: &str = "#example";
+/// The board of `warren serve`. Its token follows.
+const LIVE: &str = "#live=";
 
 fn is_framed() -> bool {
     read(|state| state.options.framed)
@@ -77,6 +80,11 @@ async fn open(resumes: bool) {
     // WordPress appends `#?secret=…` to whatever it frames.
     let name = link.split("#?").next().unwrap_or_default();
     if name == AWAIT_HOST {
+        return;
+    }
+    if let Some(token) = name.strip_prefix(LIVE) {
+        send(OpenMsg::Begin);
+        send(LiveMsg::Start(token.into()));
         return;
     }
     let options = if is_framed() { Vec::new() } else { address_options().0 };

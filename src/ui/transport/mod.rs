@@ -11,6 +11,7 @@ use crate::present::transport::{Scrubber, jump_label, mark_words};
 use crate::present::words::duration;
 use crate::scenario::Chaos;
 use crate::sim::{Action, Edit, Mark, Timeline, Verb};
+use crate::state::live::LiveMsg;
 use crate::state::{AppState, PlaybackMsg, TOP_SPEED};
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{
@@ -24,16 +25,30 @@ const MOST_LISTED_MARKS: usize = 12;
 #[component]
 pub fn Transport() -> Html {
     store::use_view(|state| {
-        (state.stamp(), state.timeline().now(), state.playing, state.speed_percent, state.options.clone())
+        let live = (state.timeline().end(), state.picture().is_some());
+        (
+            state.stamp(),
+            state.timeline().now(),
+            state.playing,
+            state.speed_percent,
+            state.options.clone(),
+            live,
+        )
     });
     store::read(|state| {
-        let transport = state.options.panels.transport.then(|| transport(state).into());
+        let transport =
+            (state.options.panels.transport && state.picture().is_none()).then(|| transport(state).into());
         list(vec![transport.unwrap_or_default(), broker_faults(state).map(Html::from).unwrap_or_default()])
     })
 }
 
 fn transport(state: &AppState) -> El {
     let (timeline, rewinds) = (state.timeline(), state.options.panels.timeline);
+    // A live board has no start to go back to, and the server sets its pace.
+    let following = state.live.as_ref().map(|live| live.is_following);
+    let go_live = |following| {
+        button("Live", sends(LiveMsg::GoLive)).state("aria-pressed", following).class_if(!following, "main")
+    };
     let has_next = timeline.next_due().is_some();
     // These stay focusable when there is nothing to do, so that the keyboard keeps its place.
     let control = |name, picture, text: &str, useful: bool, msg: PlaybackMsg| {
@@ -55,7 +70,10 @@ fn transport(state: &AppState) -> El {
     el("fieldset", "transport row")
         .label("transport")
         .flag("disabled", state.options.locked)
-        .maybe(rewinds.then(|| control("Reset", Icon::RESET, "Reset", true, PlaybackMsg::Reset)))
+        .maybe(
+            (rewinds && following.is_none())
+                .then(|| control("Reset", Icon::RESET, "Reset", true, PlaybackMsg::Reset)),
+        )
         .maybe(rewinds.then(|| control("Step back", Icon::STEP_BACK, "Step", begun, PlaybackMsg::StepBack)))
         .child(
             control(name, picture, name, true, PlaybackMsg::TogglePlaying)
@@ -68,7 +86,8 @@ fn transport(state: &AppState) -> El {
                 .child(span("skip", &jump_label(timeline)).state("aria-hidden", true))
                 .class("jump"),
         )
-        .child(Menu::new(&format!("Speed {speed}"), speeds).text(&speed))
+        .maybe(following.is_none().then(|| Menu::new(&format!("Speed {speed}"), speeds).text(&speed)))
+        .maybe(following.map(go_live))
         .maybe(rewinds.then(|| scrubber(timeline)))
         .child(el("code", "clock push").text(&duration(timeline.now().0)))
         .maybe(
@@ -121,20 +140,27 @@ fn broker_faults(state: &AppState) -> Option<El> {
     let options = &state.options;
     let (restarts, crashes) = (options.allows(Verb::BrokerRestart), options.allows(Verb::BrokerCrash));
     let cuts = options.allows(Verb::PowerCut);
-    let (has_chaos, chaos) =
-        (options.allows(Verb::Crash) && options.verbs.is_none(), state.scenario().chaos.is_some());
+    let (has_chaos, chaos) = (
+        options.allows(Verb::Crash) && options.verbs.is_none() && state.live.is_none(),
+        state.scenario().chaos.is_some(),
+    );
     let fault = |verb| sends(PlaybackMsg::Act(Action::new(verb, "")));
     let holder = el("fieldset", "broker-faults row").label("broker faults").flag("disabled", options.locked);
     if !options.panels.transport || !(restarts || crashes || cuts) {
         return None;
-    } else if options.compact && has_chaos {
+    } else if options.compact && (has_chaos || state.live.is_some()) {
         let items = move || {
-            vec![
+            let faults = [
                 item("Restart broker", fault(Verb::BrokerRestart)),
                 item("Kill broker", fault(Verb::BrokerCrash)),
                 item("Cut power", fault(Verb::PowerCut)),
-                item("Chaos", toggle_chaos).checked(chaos).hint("Faults at random."),
-            ]
+            ];
+            faults
+                .into_iter()
+                .chain(
+                    has_chaos.then(|| item("Chaos", toggle_chaos).checked(chaos).hint("Faults at random.")),
+                )
+                .collect()
         };
         return Some(holder.child(Menu::new("Faults", items).icon(Icon::BOLT)));
     }

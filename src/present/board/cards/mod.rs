@@ -1,15 +1,20 @@
 //! What each card says.
 
 pub mod client;
+pub mod connection;
 pub mod consumer;
 pub mod publisher;
 pub mod queue;
+
+use std::rc::Rc;
 
 use super::viewport::Detail;
 use crate::broker::{Millis, QueueStatus};
 use crate::present::words::grouped;
 use crate::scenario::{NodeId, NodeKind};
-use crate::sim::{ClientView, ConsumerView, Health, Playground, PublisherView, QueueView, World};
+use crate::sim::{
+    ClientView, ConnectionView, ConsumerView, Health, Playground, PublisherView, QueueView, World,
+};
 
 /// All that a card shows of the run. While it stays the same, the card need not be drawn again.
 #[derive(Debug, PartialEq)]
@@ -27,6 +32,7 @@ pub enum NodeView {
     Publisher(PublisherView),
     Queue(QueueView),
     Consumer(ConsumerView),
+    Connection(Rc<ConnectionView>),
 }
 
 impl Live {
@@ -51,9 +57,17 @@ impl Live {
         Self { view, comes_later, now: if counts_down { world.now() } else { Millis(0) } }
     }
 
+    /// For a card on which nothing counts down.
+    pub fn still(view: Option<NodeView>) -> Self {
+        Self { view, comes_later: false, now: Millis(0) }
+    }
+
     /// One or two words for a client that is not running.
     pub fn ailment(&self) -> Option<&'static str> {
-        client::ailment(self.view.as_ref()?.client()?)
+        match self.view.as_ref()? {
+            NodeView::Connection(view) => connection::ailment(view),
+            view => client::ailment(view.client()?),
+        }
     }
 
     /// The one line under the name of a card that is seen from afar.
@@ -62,6 +76,8 @@ impl Live {
             NodeView::Publisher(view) => (view.committed, "sent"),
             NodeView::Queue(view) => (view.status.ready, "ready"),
             NodeView::Consumer(view) => (view.worked_total, "done"),
+            NodeView::Connection(view) if view.received > 0 => (view.acked, "done"),
+            NodeView::Connection(view) => (view.published, "sent"),
         };
         Some(self.ailment().map_or_else(|| format!("{} {word}", grouped(count)), String::from))
     }
@@ -99,14 +115,14 @@ impl NodeView {
         match self {
             Self::Publisher(view) => Some(&view.client),
             Self::Consumer(view) => Some(&view.client),
-            Self::Queue(_) => None,
+            Self::Queue(_) | Self::Connection(_) => None,
         }
     }
 
     fn counts_down(&self) -> bool {
         self.client().is_some_and(|client| client.back_at.is_some())
             || match self {
-                Self::Publisher(_) => false,
+                Self::Publisher(_) | Self::Connection(_) => false,
                 Self::Queue(view) => view.ready.iter().any(|message| message.expires_at.is_some()),
                 Self::Consumer(view) => view.held.iter().any(|held| held.working.is_some()),
             }
