@@ -12,13 +12,13 @@ pub fn built_in_type(exchange: &str) -> Option<&'static str> {
 
 /// Tries declarations, to hear what RabbitMQ would say to each.
 #[derive(Debug)]
-pub struct Rehearsal {
+pub struct BareBroker {
     pub broker: Broker,
     conn: Name,
     outbox: Outbox,
 }
 
-impl Default for Rehearsal {
+impl Default for BareBroker {
     fn default() -> Self {
         let mut rehearsal =
             Self { broker: Broker::new(Storage::Immediate), conn: "".into(), outbox: Outbox::default() };
@@ -27,7 +27,7 @@ impl Default for Rehearsal {
     }
 }
 
-impl Rehearsal {
+impl BareBroker {
     /// `Err` holds the broker's refusal. Later declarations may still be tried.
     pub fn declare(&mut self, method: Method) -> Result<(), String> {
         let answer = self.apply(Operation::Channel { conn: self.conn.clone(), ch: 1, method });
@@ -73,7 +73,7 @@ impl Scenario {
     }
 
     pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
-        let mut rehearsal = Rehearsal::default();
+        let mut rehearsal = BareBroker::default();
         let mut absent = BTreeSet::new();
         let refused = |list: &str, index: usize, text: String| {
             Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))

@@ -24,7 +24,7 @@ mod validate;
 mod wiring;
 
 pub use clients::{AckMode, Body, Confirms, Consumer, Forward, OnFailure, Outage, Publisher};
-pub use declare::{Rehearsal, built_in_type};
+pub use declare::{BareBroker, built_in_type};
 pub(crate) use defaults::is_default;
 pub use document::{DEFAULT_HEARTBEAT_MS, FORMAT_VERSION, Scenario};
 pub use edges::{Edge, EdgeKind, first_stop};

@@ -11,7 +11,7 @@ use super::spelling::slip_for;
 use super::writable::UNKNOWN_TYPE;
 use crate::broker::{Argument, FieldValue, Name, QueueType, Table, simulates_argument, simulates_policy_key};
 use crate::scenario::{
-    Binding, DestinationType, Exchange, NodeId, NodeKind, Policy, Problem, Queue, Rehearsal, Scenario,
+    BareBroker, Binding, DestinationType, Exchange, NodeId, NodeKind, Policy, Problem, Queue, Scenario,
     built_in_type, excerpt, limits,
 };
 
@@ -21,7 +21,7 @@ pub struct Importer {
     pub secrets: Secrets,
     /// A binding named something that rabbitmqctl had left out.
     pub has_stand_ins: bool,
-    rehearsal: Rehearsal,
+    rehearsal: BareBroker,
     /// Every node so far, and whether the rehearsal's broker has it.
     nodes: BTreeMap<NodeId, bool>,
     bindings: BTreeSet<([NodeId; 2], Name, Table)>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::spelling::{meant_argument, meant_policy_key};
 use super::writable::UNKNOWN_TYPE;
 use crate::broker::{Argument, Name, QueueType, Table, simulates_argument, simulates_policy_key};
-use crate::scenario::{NodeKind, Policy, Rehearsal, Scenario, excerpt};
+use crate::scenario::{BareBroker, NodeKind, Policy, Scenario, excerpt};
 
 const LISTED: usize = 12;
 
@@ -50,7 +50,7 @@ pub fn notes(scenario: &Scenario) -> Vec<Name> {
 
 fn node_notes(scenario: &Scenario) -> Vec<String> {
     const MISSING: &str = "is referred to but not declared. It is drawn as missing, and takes no messages.";
-    let mut rehearsal = Rehearsal::default();
+    let mut rehearsal = BareBroker::default();
     let mut refusal = |method| match rehearsal.declare(method) {
         Err(text) => format!("is not simulated, because RabbitMQ 4.2.5 would not declare it: {text}."),
         Ok(()) => "is marked as not simulated.".into(),

@@ -3,7 +3,7 @@
 use super::notes::{listed, policy_title};
 use super::spelling::meant_policy_key;
 use crate::broker::{Argument, Name, QueueType};
-use crate::scenario::{Exchange, Policy, Queue, Rehearsal};
+use crate::scenario::{BareBroker, Exchange, Policy, Queue};
 
 /// The policy keys that it knows besides the simulated ones.
 const OTHER_POLICY_KEYS: [&str; 11] = [
@@ -67,7 +67,7 @@ pub fn unknown_key_refusals(policy: &Policy) -> Vec<Name> {
 }
 
 #[derive(Default)]
-pub struct StockBroker(Rehearsal);
+pub struct StockBroker(BareBroker);
 
 impl StockBroker {
     pub fn exchange_refusal(&mut self, exchange: &Exchange) -> Option<String> {
