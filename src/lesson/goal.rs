@@ -1,4 +1,4 @@
-//! Finding a goal for a recorded solution: false before it, true after it, and not met by doing only part of it.
+//! Finding a goal for a recorded solution: false before it, true after it, and asking for each of its moves.
 
 use super::design::{changed_fields, changed_parts};
 use super::measure::Measure;
@@ -11,7 +11,7 @@ const RESULTS: [&str; 8] =
     ["confirmed", "done", "refused", "discarded", "lost", "duplicated", "ready", "acked"];
 const MOST_RESULTS: usize = 6;
 
-/// Where the results do not show that a button was pressed, the first of these that does is added.
+/// With no results, the goal waits for the first of these, so that the learner sees what a press led to.
 const TRACES: [&str; 14] = [
     "down",
     "replicas",
@@ -67,16 +67,6 @@ fn measured<'a>(effects: &'a [Condition], word: &'a str) -> impl Iterator<Item =
         .filter(move |it| matches!(it, Condition::Compare { measure, .. } if measure.word() == word))
 }
 
-/// Whether two moves press the same button on the same card, set the same field, or both edit the board.
-fn is_alike(one: &Move, other: &Move) -> bool {
-    match (one, other) {
-        (Move::Do(_), Move::Do(_)) => presses_of(one) == presses_of(other),
-        (Move::Set { path, .. }, Move::Set { path: other, .. }) => path == other,
-        (Move::Edit(_), Move::Edit(_)) => true,
-        _ => false,
-    }
-}
-
 /// The board after the step's solution, with the moves that are `left_out` not made.
 fn played_without(
     lesson: &Lesson,
@@ -100,57 +90,39 @@ pub(super) fn goal_fits(lesson: &Lesson, index: usize, goal: &[Condition]) -> Re
     Ok(!is_free && played_without(lesson, index, |_| false)?.meets_by_waiting(goal))
 }
 
+/// What the solution achieved, then every press and every change of design in it.
 pub(super) fn goal_for(lesson: &Lesson, index: usize) -> Result<Vec<Condition>, Problem> {
     let effects = effects(lesson, index)?;
     let rises = |it: &&Condition| matches!(it, Condition::Compare { comparison: Comparison::AtLeast, .. });
-    let results = RESULTS.iter().flat_map(|word| measured(&effects, word)).filter(rises);
-    let traces = || TRACES.iter().flat_map(|word| measured(&effects, word));
-    let mut kinds: Vec<&Move> = Vec::new();
-    for next in lesson.steps[index].solution.iter().rev().filter(|next| !next.is_wait()) {
-        if kinds.len() < MAX_CHOICES && !kinds.iter().any(|known| is_alike(known, next)) {
-            kinds.push(next);
-        }
-    }
+    let asked: Vec<_> = measured(&effects, "pressed")
+        .filter(rises)
+        .chain(design_changes(&effects))
+        .take(MAX_CHOICES)
+        .collect();
 
+    // What would have happened anyway depends on the author's timing, which a learner will not match.
     let idle = played_without(lesson, index, |next| !next.is_wait())?;
-    let is_earned = |it: &&Condition| kinds.is_empty() || !it.holds(idle.timeline());
-    let mut goal: Vec<_> = results.filter(is_earned).take(MOST_RESULTS).cloned().collect();
-    if kinds.is_empty() && goal.is_empty() {
-        goal.extend(traces().chain(&effects).next().cloned());
+    let is_earned = |it: &&Condition| asked.is_empty() || !it.holds(idle.timeline());
+    let results = RESULTS.iter().flat_map(|word| measured(&effects, word)).filter(rises);
+    let mut shown: Vec<_> = results.filter(is_earned).take(MOST_RESULTS).collect();
+    if shown.is_empty() {
+        let trace = TRACES.iter().flat_map(|word| measured(&effects, word)).find(is_earned);
+        shown.extend(trace.or(effects.first().filter(|_| asked.is_empty())));
     }
-    // Each kind of move is left out in turn, and last all of them. If the goal is still met, it must ask for more.
-    for kind in kinds.iter().copied().map(Some).chain(kinds.first().map(|_| None)) {
-        let is_left_out = |next: &Move| kind.map_or(!next.is_wait(), |kind| is_alike(kind, next));
-        while goal.len() < MAX_CHOICES {
-            let mut partial = played_without(lesson, index, is_left_out)?;
-            if !partial.meets_by_waiting(&goal) {
-                break;
-            }
-            let is_missing = |it: &&Condition| !it.holds(partial.timeline());
-            let mut missing: Vec<_> = match kind {
-                Some(Move::Edit(_)) => effects
-                    .iter()
-                    .filter(|it| matches!(it, Condition::Has { .. }))
-                    .filter(is_missing)
-                    .collect(),
-                Some(Move::Do(_)) => traces().filter(is_earned).find(is_missing).into_iter().collect(),
-                _ => Vec::new(),
-            };
-            if missing.is_empty() {
-                let direct = effects.iter().filter(|it| it.is_about_the_design());
-                missing.extend(direct.chain(measured(&effects, "pressed")).find(is_missing));
-            }
-            if missing.is_empty() {
-                break;
-            }
-            goal.extend(missing.into_iter().take(MAX_CHOICES - goal.len()).cloned());
-        }
+    shown.truncate(MAX_CHOICES - asked.len());
+    let goal: Vec<_> = shown.into_iter().chain(asked.iter().copied()).cloned().collect();
+    if !goal_fits(lesson, index, &goal)? {
+        let cause = "nothing has changed since the start of the step, so there is nothing to ask for";
+        return Err(Problem::new("", cause));
     }
-    match goal_fits(lesson, index, &goal)? {
-        true => Ok(goal),
-        false => Err(Problem::new(
-            "",
-            "nothing has changed since the start of the step, so there is nothing to ask for",
-        )),
-    }
+    Ok(goal)
+}
+
+/// A list that gained or lost a part is asked for by that part, and not whole with its order and positions.
+fn design_changes(effects: &[Condition]) -> impl Iterator<Item = &Condition> {
+    let has_parts = effects.iter().any(|it| matches!(it, Condition::Has { .. }));
+    effects.iter().filter(move |it| match it {
+        Condition::Field { path, .. } => path.contains('/') || !has_parts,
+        other => other.is_about_the_design(),
+    })
 }

@@ -178,7 +178,7 @@ test("a recording goes on after a reload", async ({ page }) => {
   await press(card(page, "consumer worker"), "Crash");
   await page.reload();
   await press(editor, "Stop recording");
-  await expect(editor.getByLabel("Conditions")).toHaveValue("down worker >= 1");
+  await expect(editor.getByLabel("Conditions")).toHaveValue(/^down worker >= 1/);
   await expect(button(editor, "Step 2")).toHaveAttribute("aria-pressed", "true");
 });
 
@@ -186,4 +186,26 @@ test("a double click removes one answer", async ({ page }) => {
   const editor = await editCopy(page, "ack");
   await button(editor, "Remove answer 1").dblclick({ delay: 80 });
   expect((await savedFile(page)).steps[0].question.answers).toHaveLength(2);
+});
+
+test("Back in a preview returns to the editor", async ({ page }) => {
+  const editor = await startWriting(page);
+  await press(editor, "Preview");
+  await expect(page.getByRole("complementary")).toContainText("to see its settings");
+  await page.goBack();
+  await expect(editor).toBeVisible();
+});
+
+test("closing the editor goes back to the playground, and makes no copy of it", async ({ page }) => {
+  await page.goto("./");
+  await press(page, "Add exchange");
+  await press(page, "Lessons");
+  await press(page, "Make a lesson from this board");
+  await write(editorOf(page), "Title", "About orders");
+  await expect(page.getByRole("banner")).toContainText("About orders");
+  await press(page, "Add queue");
+  await press(page, "Stop writing");
+  await expect(editorOf(page)).toHaveCount(0);
+  await expect(card(page, "exchange exchange-1")).toBeVisible();
+  await expect(card(page, "queue queue-1")).toHaveCount(0);
 });

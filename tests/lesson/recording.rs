@@ -46,8 +46,9 @@ fn presses_keep_their_timing_and_what_they_achieved_becomes_the_goal() {
         press(board, Verb::PublisherDisconnect, "shop", 500);
     });
     let cut = json!({ "do": { "action": "publisher-disconnect", "target": "shop" } });
+    let when = ["lost >= 1", "pressed publish shop >= 1", "pressed publisher-disconnect shop >= 1"];
     let solution = json!([publish(), { "wait_ms": 2 }, cut, { "wait_ms": 500 }]);
-    assert_eq!(step.unwrap(), json!({ "solution": solution, "goal": { "when": ["lost >= 1"] } }));
+    assert_eq!(step.unwrap(), json!({ "solution": solution, "goal": { "when": when } }));
 }
 
 #[test]
@@ -55,7 +56,7 @@ fn a_later_step_records_only_its_own_moves() {
     let step = recorded(json!([publishing_step(), {}]), |board| press(board, Verb::Ack, "worker", 200));
     let step = step.unwrap();
     assert_eq!(step["solution"][0]["do"]["action"], "ack");
-    assert_eq!(step["goal"]["when"], json!(["done >= 1", "acked emails >= 1"]));
+    assert_eq!(step["goal"]["when"], json!(["done >= 1", "acked emails >= 1", "pressed ack worker >= 1"]));
 }
 
 #[test]
@@ -84,7 +85,13 @@ fn a_new_card_makes_the_board_editable() {
         press(board, Verb::Publish, "shop", 100);
     });
     let step = step.unwrap();
-    assert_eq!((&step["edit"], &step["goal"]["when"]), (&json!(true), &json!(["ready audit >= 1"])));
+    let when = [
+        "ready audit >= 1",
+        "pressed publish shop >= 1",
+        "has queue audit",
+        "field publishers/shop/routing_key = audit",
+    ];
+    assert_eq!((&step["edit"], &step["goal"]["when"]), (&json!(true), &json!(when)));
 }
 
 #[test]
@@ -105,9 +112,18 @@ fn add_queue(board: &mut Playground) {
 
 #[test]
 fn a_solution_that_finishes_no_job_still_gets_a_goal() {
-    assert_eq!(goal_of(|board| press(board, Verb::Crash, "shop", 100)), json!(["down shop >= 1"]));
-    assert_eq!(goal_of(|board| press(board, Verb::Publish, "shop", 100)), json!(["published >= 2"]));
-    assert_eq!(goal_of(|board| press(board, Verb::Nack, "worker", 100)), json!(["redelivered worker >= 1"]));
+    assert_eq!(
+        goal_of(|board| press(board, Verb::Crash, "shop", 100)),
+        json!(["down shop >= 1", "pressed crash shop >= 1"])
+    );
+    assert_eq!(
+        goal_of(|board| press(board, Verb::Publish, "shop", 100)),
+        json!(["published >= 2", "pressed publish shop >= 2"])
+    );
+    assert_eq!(
+        goal_of(|board| press(board, Verb::Nack, "worker", 100)),
+        json!(["redelivered worker >= 1", "pressed nack worker >= 1"])
+    );
     assert_eq!(
         goal_of(|board| press(board, Verb::Purge, "emails", 100)),
         json!(["pressed purge emails >= 1"])
@@ -129,7 +145,25 @@ fn half_of_a_solution_does_not_meet_its_goal() {
         add_queue(board);
         press(board, Verb::Ack, "worker", 100);
     });
-    assert_eq!(goal, json!(["done >= 1", "acked emails >= 1", "has queue queue-1"]));
+    assert_eq!(
+        goal,
+        json!(["done >= 1", "acked emails >= 1", "pressed ack worker >= 1", "has queue queue-1"])
+    );
+}
+
+#[test]
+fn the_same_result_by_other_buttons_does_not_meet_the_goal() {
+    let mut design = work_queue("by-hand");
+    design["consumers"].as_array_mut().unwrap().push(json!({ "name": "spare", "queues": ["emails"] }));
+    let lesson = lesson(design, json!([{ "setup": [publish()] }]));
+    let step = recorded_in(lesson.clone(), |board| {
+        press(board, Verb::Crash, "worker", 100);
+        press(board, Verb::Ack, "spare", 100);
+    });
+    let goal: Vec<Condition> = serde_json::from_value(step.unwrap()["goal"]["when"].take()).unwrap();
+    let mut shortcut = Rehearsal::at_start_of(&lesson, 0).unwrap().board;
+    press(&mut shortcut, Verb::Ack, "worker", 100);
+    assert!(!Condition::all_hold(&goal, shortcut.timeline()));
 }
 
 #[test]
@@ -144,7 +178,7 @@ fn an_authors_goal_stays_only_while_the_new_solution_meets_it() {
         recorded(json!([step]), |board| press(board, verb, "worker", 100)).unwrap()["goal"]["when"].clone()
     };
     assert_eq!(goal_after(Verb::Ack), json!(["unacked emails = 0"]));
-    assert_eq!(goal_after(Verb::Work), json!(["done >= 1"]));
+    assert_eq!(goal_after(Verb::Work), json!(["done >= 1", "pressed work worker >= 1"]));
 }
 
 proptest! {

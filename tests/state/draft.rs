@@ -148,6 +148,7 @@ fn a_reload_goes_on_with_the_same_step_and_its_recording() {
     state.apply(DraftMsg::StartRecording(MoveList::Solution));
     add_queue(&mut state);
     press(&mut state, Verb::Publish, "shop");
+    assert_eq!(state.recorded_so_far(), ["Edit the board", "Press Publish on shop"]);
     state.apply(LessonMsg::Remember);
     let place = state.take_effects().into_iter().rev().find_map(|effect| match effect {
         Effect::Lesson(LessonEffect::SavePlace { place, .. }) => Some(place),
@@ -156,6 +157,7 @@ fn a_reload_goes_on_with_the_same_step_and_its_recording() {
     let mut again = AppState::default();
     again.apply(DraftMsg::Open(draft(&state).lesson.to_json()));
     again.apply(LessonMsg::Return(place.unwrap()));
+    assert_eq!(again.recorded_so_far(), state.recorded_so_far());
     assert!(stop_recording(&mut state) && stop_recording(&mut again));
     assert_eq!((draft(&again).index, &draft(&again).lesson), (1, &draft(&state).lesson));
 }

@@ -48,6 +48,8 @@ pub struct Draft {
     pub misfit: Option<Problem>,
     /// The count of opened boards when this step's was shown, and that board as it was last seen.
     pub(super) shown: Option<(u32, Rc<Scenario>)>,
+    /// The design from which the run of this step's board was played.
+    pub(super) first_design: Option<Rc<Scenario>>,
     undos: Vec<Edition>,
     redos: Vec<Edition>,
     /// The field that the last edit was typed into.
@@ -65,6 +67,7 @@ impl Draft {
             findings: Findings::NotAsked,
             misfit: None,
             shown: None,
+            first_design: None,
             undos: Vec::new(),
             redos: Vec::new(),
             typing_in: None,

@@ -138,6 +138,9 @@ impl AppState {
         draft.index = place.step;
         self.show_step(draft);
         if let Some((list, board)) = place.recording.zip(place.board(&draft.lesson)) {
+            if draft.first_design.as_ref().is_some_and(|first| same_design(first, board.timeline().base())) {
+                draft.first_design = Some(board.timeline().base().clone());
+            }
             self.open(board);
             (draft.activity, self.playing) = (Activity::Recording(list), false);
             draft.shown = Some((self.opened, self.playground.document()));

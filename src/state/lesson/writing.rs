@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use super::{Activity, Draft, Findings, LessonEffect, LessonSource, Session, progress_key};
 use crate::lesson::{Lesson, MAX_STEPS, Move, MoveList, Progress, Recording, Rehearsal, Step};
-use crate::present::lessons::problem_sentence;
+use crate::present::lessons::{move_sentence, problem_sentence};
 use crate::scenario::{Problem, Scenario};
 use crate::sim::{Playground, same_design};
 use crate::state::{AppState, Effect, Mode, Msg, Notice, Outcome};
+
+const MOST_MOVES_LISTED: usize = 50;
 
 #[derive(Clone)]
 pub enum DraftMsg {
@@ -50,6 +52,26 @@ impl AppState {
         let is_writing =
             |draft: &&Draft| matches!(draft.activity, Activity::Writing | Activity::Designing(..));
         self.lessons.draft().filter(|_| self.lessons.session.is_none()).filter(is_writing)
+    }
+
+    /// A sentence for each of the latest moves of a recording that is under way.
+    pub fn recorded_so_far(&self) -> Vec<String> {
+        let is_recording = |draft: &&Draft| {
+            matches!(draft.activity, Activity::Recording(_) | Activity::FinishingRecording(_))
+        };
+        let Some(draft) = self.lessons.draft().filter(is_recording) else { return Vec::new() };
+        let (run, edit) = (self.timeline(), || String::from("Edit the board"));
+        let made = &run.moves_made()[run.moves_below_floor()..];
+        let mut sentences: Vec<_> = (made[made.len().saturating_sub(MOST_MOVES_LISTED)..].iter())
+            .map(|made| {
+                made.action().map_or_else(edit, |it| move_sentence(draft.step(), &Move::Do(it.clone())))
+            })
+            .collect();
+        // An edit at time 0 leaves no move, but changes how the run begins.
+        if draft.first_design.as_ref().is_some_and(|base| !Rc::ptr_eq(base, run.base())) {
+            sentences.insert(0, edit());
+        }
+        sentences
     }
 
     /// Opens a lesson in the editor. It need not be valid.
@@ -156,6 +178,7 @@ impl AppState {
         };
         (draft.activity, draft.misfit) = (Activity::Writing, misfit);
         draft.effects.clear();
+        draft.first_design = Some(board.timeline().base().clone());
         self.show_to_author(draft, board);
     }
 

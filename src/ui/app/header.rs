@@ -18,7 +18,9 @@ const TOOLS: [(&str, fn()); 3] = [
 #[component]
 pub fn Header() -> Html {
     let (title, has_tools) = &*use_view(|state| {
-        (state.scenario().title.clone(), state.options.can_edit() || !state.options.framed)
+        let title =
+            state.lessons.draft().map_or(state.scenario().title.clone(), |draft| draft.lesson.title.clone());
+        (title, state.options.can_edit() || !state.options.framed)
     });
     let hosts = use_view(|state| {
         state.live.as_ref().map(|live| (live.mirror.hosts.clone(), live.mirror.vhost.clone()))

@@ -39,7 +39,9 @@ pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El
             }
         }
         Subject::Binding(_) => (sheet.rows(common), None),
-        Subject::Scenario => (list(vec![welcome(&scenario).into(), sheet.rows(common)]), None),
+        Subject::Scenario => {
+            (list(vec![welcome(&scenario, state.options.can_edit()).into(), sheet.rows(common)]), None)
+        }
     };
     let head = div("row panel-head")
         .child(el("h2", "kind").text(subject.kind()))
@@ -48,8 +50,10 @@ pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El
     (sheet.id, div("settings").child(head).child(common).maybe(facts).child(folds))
 }
 
-fn welcome(scenario: &Scenario) -> El {
-    el("p", "slot welcome").text(if scenario.nodes().is_empty() {
+fn welcome(scenario: &Scenario, can_edit: bool) -> El {
+    el("p", "slot welcome").text(if !can_edit {
+        "Select a card or a binding to see its settings, or a numbered message to see what happened to it."
+    } else if scenario.nodes().is_empty() {
         "The board is empty. Add a publisher, a queue and a consumer: each new card connects to the selected one."
     } else {
         "Select a card or a binding to change its settings, or a numbered message to see what happened to it."

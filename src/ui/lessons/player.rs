@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use gloo::events::EventListener;
+use gloo::utils::window;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, History, HtmlElement};
 use yew::prelude::*;
 
 use super::step::{self, marked, part};
@@ -34,6 +36,7 @@ pub fn Player() -> Html {
     let (client, body, pressed) = (use_state(|| 0), use_node_ref(), use_mut_ref(|| false));
     let next_lesson = use_next_lesson();
     use_worker();
+    use_back_to_editor();
     use_scroll_to_newest(&body);
     // A button that was pressed may have left the page with the focus on it.
     let (text, was_pressed) = (body.clone(), pressed.clone());
@@ -51,7 +54,7 @@ pub fn Player() -> Html {
         };
         let body = div("lesson-body").node_ref(&body).attr("tabindex", "0").attr("role", "group");
         let code = code(&session.lesson, &client).filter(|_| state.dialog == Some(Dialog::LessonCode));
-        let back = button("Back to editing", sends(DraftMsg::EndPreview)).class("push");
+        let back = button("Back to editing", end_preview).class("push");
         el("section", "lesson")
             .label("Lesson")
             .attr("data-subject", &format!("{} {}", session.lesson.id, session.index))
@@ -67,6 +70,32 @@ pub fn Player() -> Html {
             )
     };
     read(view).map(Html::from).unwrap_or_default()
+}
+
+/// Marks the entry that a preview adds to the browser's history.
+const PREVIEW_ENTRY: &str = "preview";
+
+fn history_at_preview() -> Option<History> {
+    window().history().ok().filter(|history| history.state().is_ok_and(|state| state == PREVIEW_ENTRY))
+}
+
+fn end_preview() {
+    store::send(DraftMsg::EndPreview);
+    history_at_preview().map(|history| history.back());
+}
+
+/// The browser's Back button ends a preview, and does not leave the page.
+#[hook]
+fn use_back_to_editor() {
+    use_effect_with(read(|state, session| session.is_preview() && !state.options.framed), |is_preview| {
+        let listener = (*is_preview == Some(true)).then(|| {
+            if history_at_preview().is_none() {
+                _ = window().history().and_then(|history| history.push_state(&PREVIEW_ENTRY.into(), ""));
+            }
+            EventListener::new(&window(), "popstate", |_| _ = store::send(DraftMsg::EndPreview))
+        });
+        move || drop(listener)
+    });
 }
 
 /// Has the worker render the Markdown and judge a fix, whenever the session waits for either.

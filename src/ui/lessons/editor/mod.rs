@@ -9,7 +9,9 @@ mod step;
 use yew::prelude::*;
 
 use crate::lesson::{CLIENTS, Lesson, MoveList};
-use crate::state::lesson::{Activity, Draft, DraftMsg, LessonMsg};
+use crate::state::Effect;
+use crate::state::lesson::{Activity, Draft, DraftMsg};
+use crate::state::opening::Wanted;
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, Icon, button, div, el, icon_button};
 use moves::OpenMove;
@@ -17,13 +19,18 @@ use part::{Part, section};
 
 #[component]
 pub fn Editor() -> Html {
-    store::use_view(|state| state.lessons.revision);
+    store::use_view(|state| (state.lessons.revision, state.recorded_so_far()));
     let open_move = use_state(|| None);
-    store::read(|state| state.lessons.draft().map(|draft| view(draft, &open_move).into())).unwrap_or_default()
+    store::read(|state| {
+        state.lessons.draft().map(|draft| view(draft, &state.recorded_so_far(), &open_move).into())
+    })
+    .unwrap_or_default()
 }
 
-fn view(draft: &Draft, open_move: &OpenMove) -> El {
-    let close = || icon_button(Icon::CLOSE, "Stop writing", sends(LessonMsg::Close)).class("quiet");
+fn view(draft: &Draft, recorded: &[String], open_move: &OpenMove) -> El {
+    // Left on the screen, the draft's board would become a second copy of the playground that it came from.
+    let close =
+        || icon_button(Icon::CLOSE, "Stop writing", sends(Effect::Open(Wanted::Latest))).class("quiet");
     let head = div("lesson-head")
         .child(el("h2", "").text("Write a lesson"))
         .maybe((draft.activity == Activity::Writing).then(close));
@@ -35,8 +42,21 @@ fn view(draft: &Draft, open_move: &OpenMove) -> El {
         .attr("data-subject", &format!("step {} of {}", draft.index, draft.lesson.steps.len()))
         .child(head)
         .child(body)
-        .maybe((!form).then(|| div("lesson-body").child(el("p", "part task").text(advice(draft.activity)))))
+        .maybe((!form).then(|| guide(draft, recorded)))
         .child(actions.unwrap_or_else(|| footer::view(draft)))
+}
+
+/// Stands in for the form while the board is in use.
+fn guide(draft: &Draft, recorded: &[String]) -> El {
+    let step = draft.step();
+    let words = [&step.text, &step.task].into_iter().filter(|text| !text.trim().is_empty());
+    let moves = recorded.iter().map(|sentence| el("li", "").text(sentence));
+    div("lesson-body")
+        .attr("tabindex", "0")
+        .child(el("p", "part task").text(advice(draft.activity)))
+        .maybe((!recorded.is_empty()).then(|| el("ol", "moves").label("Moves so far").children(moves)))
+        .child(el("h3", "").text(&format!("Step {}", draft.index + 1)))
+        .children(words.map(|text| el("p", "dim").text(text)))
 }
 
 fn advice(activity: Activity) -> &'static str {
