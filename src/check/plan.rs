@@ -195,10 +195,13 @@ impl<'a> Plan<'a> {
         for finding in wanted {
             let mut leads = outcome.leads.iter().filter(|lead| lead.finding == finding).peekable();
             let Some(&first) = leads.peek() else { continue };
+            // A lead that does not play matters only to a search that could otherwise answer "none".
+            let may_rule_out = style != Style::OneOrder
+                && !self.tasks[task].is_piece
+                && outcome.doubt != Some(Doubt::EndlessJobs);
             if self.confirm(finding, &part, &bounds, leads)
                 || (simplified.is_some() && self.find_like(first, &part, &bounds, style))
-                || style == Style::OneOrder
-                || self.tasks[task].is_piece
+                || !may_rule_out
             {
                 continue;
             }

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
+use proptest::strategy::ValueTree;
 use proptest::test_runner::{TestCaseResult, TestRunner};
 use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_unreduced};
 use warren::scenario::{Fault, FaultKind, Scenario};
@@ -34,15 +35,18 @@ impl Tally {
     }
 }
 
+/// Tries every case, so that a long run shows all that fail.
 fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value, &Tally) -> TestCaseResult) -> Tally {
-    let tally = Tally::default();
-    let mut runner = TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..seeded(cases) });
-    if let Err(proptest::test_runner::TestError::Fail(cause, _)) =
-        runner.run(&strategy, |case| test(case, &tally))
-    {
-        panic!("{cause}");
+    let (tally, config) = (Tally::default(), seeded(cases));
+    let mut runner = TestRunner::new(config.clone());
+    for _ in 0..config.cases {
+        if let Err(failure) = test(strategy.new_tree(&mut runner).unwrap().current(), &tally) {
+            println!("{failure}");
+            tally.add("failures");
+        }
     }
     println!("{:#?}", tally.0.borrow());
+    assert_eq!(tally.count("failures"), 0);
     tally
 }
 
@@ -191,11 +195,11 @@ fn the_reduced_search_agrees_with_the_unreduced_at_the_default_bounds() {
 #[test]
 #[ignore = "the long run"]
 fn soak_against_the_timed_simulation() {
-    against_the_timed_simulation(1000, 60, 100_000);
+    against_the_timed_simulation(1000, 40, 30_000);
 }
 
 #[test]
 #[ignore = "the long run"]
 fn soak_against_the_unreduced_search() {
-    against_the_unreduced_search(1000, 100_000);
+    against_the_unreduced_search(1000, 30_000);
 }

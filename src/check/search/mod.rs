@@ -75,7 +75,8 @@ pub fn most_live_jobs(part: &Part, bounds: &Bounds) -> usize {
     let Bounds { jobs, max_faults, .. } = *bounds;
     let makers =
         part.scenario.consumers.iter().filter(|it| it.forward.is_some() || it.reply.is_some()).count();
-    part.scenario.publishers.len() * jobs as usize * (1 + makers * (2 + max_faults as usize))
+    // Each fault can double the jobs that go round, and each of those has a forward on its way.
+    part.scenario.publishers.len() * jobs as usize * (1 + makers * (2 << max_faults.min(3)))
 }
 
 #[derive(Default)]
