@@ -81,17 +81,17 @@ test("a missing exchange is never reached, and its error outlasts the reconnect"
   await expect(side(page)).not.toContainText("no bindings");
 });
 
-test("a journey says that a binding to a stream was not tried", async ({ page }) => {
+test("a message for a stream is counted as not simulated, and its journey says so", async ({ page }) => {
   await openScenario(page, line({
     exchanges: [{ name: "orders", type: "fanout" }],
     bindings: [{ source: "orders", destination: "jobs" }],
     queue: { arguments: { "x-queue-type": "stream" } },
     publisher: { exchange: "orders", count: 1 },
   }));
-  await expect(ledger(page)).toContainText("1 lost");
+  await expect(ledger(page)).toContainText("0 lost 1 not simulated");
   await press(ledger(page), "1 published");
   await press(side(page), "message 1");
-  await expect(side(page)).toContainText("jobs: missing or not simulated, so its binding was not tried.");
+  await expect(side(page)).toContainText("jobs is not simulated, so Warren follows it no further.");
   await expect(side(page)).not.toContainText("no bindings");
 });
 

@@ -222,7 +222,7 @@ labels! {
         "How long a frame takes between a client and the broker.";
     SCENARIO_STORE_MS = "scenario.store_ms", "Store time (ms)",
         "How long the broker takes to write a message to disk.";
-    SCENARIO_HEARTBEAT_MS = "scenario.heartbeat_ms", "Heartbeat (ms)",
+    SCENARIO_HEARTBEAT_MS = "scenario.heartbeat_ms", "Heartbeat interval (ms)",
         "The broker notices a connection that has gone silent after three of these.";
     POLICIES = "policies", "Policies";
     ADD_POLICY = "add_policy", "Add a policy",
