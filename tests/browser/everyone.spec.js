@@ -44,7 +44,12 @@ test("by keyboard alone", ({ page }) =>
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
 
-  test("by touch alone", ({ page }) => redeliver(page, (control) => control.tap()));
+  test("by touch alone", ({ page }) =>
+    redeliver(page, async (control) => {
+      // Two taps on one spot with no time to aim between them are a double tap, whose second half is dropped.
+      await page.waitForTimeout(550);
+      await control.tap();
+    }));
 
   test("two fingers zoom", async ({ page }) => {
     await page.goto("./");
