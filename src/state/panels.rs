@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{AppState, Msg, Notice, Tone};
+use super::{AppState, Msg, Notice, NoticeId, Tone};
 use crate::present::charts::{Comparison, Pinned};
 use crate::present::transport::mismatch;
 use crate::scenario::Scenario;
@@ -40,6 +40,8 @@ pub struct PanelsState {
     is_replaying_run: bool,
     /// Playing goes on once the playground is no longer busy.
     pub(super) will_play: bool,
+    /// The notice that time stands still, and the step at which that is true.
+    pub(super) standstill: Option<(NoticeId, u64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -174,6 +176,10 @@ impl AppState {
         let activity = self.playground.progress().map(|progress| progress.activity);
         if activity != Some(Activity::Replay) && std::mem::take(&mut self.panels.is_replaying_run) {
             self.panels.replay_end = Some(ReplayEnd::Cancelled);
+        }
+        let (is_playing, now) = (self.playing, self.timeline().step_count());
+        if let Some((notice, _)) = self.panels.standstill.take_if(|(_, step)| is_playing || *step != now) {
+            self.notices.remove(notice);
         }
         // Playing would move the playhead from under the replay.
         let wants_to_play = self.playing || self.panels.will_play;

@@ -62,7 +62,9 @@ impl AppState {
         let waits_to_be_sent = !self.playing && action.action == Verb::Publish;
         let outcome = self.change(Change::Act(action), false);
         if waits_to_be_sent && outcome.is_done() {
-            self.notices.show(Notice::plain("Time stands still. Play, or step forward, to send it."));
+            let notice =
+                self.notices.show(Notice::plain("Time stands still. Play, or step forward, to send it."));
+            self.panels.standstill = Some((notice, self.timeline().step_count()));
         }
         outcome
     }

@@ -3,6 +3,8 @@
 mod board;
 mod cards;
 mod findings;
+mod forms;
+mod inspect;
 mod narration;
 mod narration_truth;
 mod picture;

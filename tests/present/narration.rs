@@ -257,3 +257,17 @@ fn moving_a_card_leaves_the_sentence_and_a_rewind_replaces_it() {
     narrator.follow(lab.timeline(), 3, true, 60_001.0);
     assert_eq!(narrator.shown.line.unwrap().tag, "routed");
 }
+
+#[test]
+fn a_recreation_says_that_a_consumer_still_has_one_of_the_messages() {
+    let mut lab = Lab::new(json!({"shop": {"count": 2, "every_ms": 0}, "ann": {"ack": "by-hand"}}));
+    let mut scenario = (*lab.run(100).0.document()).clone();
+    scenario.queues[0].durable = false;
+    lab.0.edit(Edit { recreate: true, ..scenario.into() }).unwrap();
+    let line = words(&headline(lab.timeline()).unwrap());
+    assert!(
+        line.ends_with("It held 2. A consumer still has 1 of them, which it can still work on."),
+        "{line}"
+    );
+    assert_eq!(lab.fates(), "1 waiting, 1 discarded");
+}

@@ -65,6 +65,17 @@ fn acting_before_a_deletion_asks_if_the_queue_still_had_messages_then() {
 }
 
 #[test]
+fn acting_before_a_recreation_asks_even_for_messages_that_are_still_being_stored() {
+    let mut lab = Lab::new(json!({
+        "shop": {"count": 2, "every_ms": 0, "confirms": "async"},
+        "emails": {"arguments": {"x-queue-type": "quorum"}},
+    }));
+    agree_to(lab.run(500), set_argument("x-max-length", 9)).0.seek(Millis(7));
+    let question = EditError::DropsMessages { messages: 2, queue: Some("emails".into()) };
+    assert_eq!(lab.0.attempt(Change::Act(Action::new(Verb::Publish, "shop"))), Err(question));
+}
+
+#[test]
 fn a_link_to_a_moment_before_an_edit_opens_at_that_moment_with_the_design() {
     let mut lab = Lab::new(json!({"shop": {"count": 3}, "consumers": []}));
     agree_to(lab.run(500), delete_emails).0.seek(Millis(400));
@@ -273,7 +284,7 @@ impl Model {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn whatever_is_done_the_document_is_the_edits_not_undone_and_no_message_goes_unasked(

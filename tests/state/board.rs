@@ -80,3 +80,28 @@ fn a_camera_that_someone_has_moved_stays_through_an_edit() {
     state.apply(CardMsg::Nudge(emails(), [20, 0]));
     assert_eq!(state.board.viewport.camera, camera);
 }
+
+fn notices(state: &AppState) -> Vec<&str> {
+    state.notices.iter().map(|(_, notice)| &*notice.text).collect()
+}
+
+#[test]
+fn emptying_the_key_of_a_wire_is_announced() {
+    let mut state = example();
+    let edges = state.scenario().edges();
+    let binding = edges.into_iter().find(|edge| matches!(edge.kind, EdgeKind::Binding(_))).unwrap();
+    state.apply(CardMsg::SetEdgeKey(binding, "".into()));
+    assert_eq!(notices(&state), ["The wire is still there, with an empty key in place of order.#."]);
+}
+
+#[test]
+fn the_notice_that_time_stands_still_goes_once_it_does_not() {
+    for go_on in [PlaybackMsg::TogglePlaying, PlaybackMsg::Step] {
+        let mut state = example();
+        state.apply(PlaybackMsg::SetPlaying(false));
+        state.apply(PlaybackMsg::Act(Action::new(Verb::Publish, "shop")));
+        assert_eq!(notices(&state).len(), 1);
+        state.apply(go_on);
+        assert_eq!(notices(&state), Vec::<&str>::new());
+    }
+}

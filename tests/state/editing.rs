@@ -1,6 +1,6 @@
 use warren::scenario::NodeKind;
-use warren::sim::{Edit, Playground};
-use warren::state::{AppState, EditMsg, Effect, Msg, Notice, Outcome, Selection, first_visit};
+use warren::sim::{Action, Edit, Playground, Verb};
+use warren::state::{AppState, EditMsg, Effect, Msg, Notice, Outcome, PlaybackMsg, Selection, first_visit};
 
 fn example() -> AppState {
     let mut state = AppState::default();
@@ -11,6 +11,8 @@ fn example() -> AppState {
 #[test]
 fn a_change_that_rabbitmq_refuses_is_made_by_the_notice_s_button() {
     let mut state = example();
+    // Before the first step, an edit starts the run afresh and RabbitMQ has nothing to refuse.
+    state.apply(PlaybackMsg::Act(Action::new(Verb::Publish, "shop")));
     let mut scenario = state.draft();
     scenario.exchanges[0].durable ^= true;
     assert_eq!(state.apply(Edit::from(scenario.clone())), Outcome::Refused);

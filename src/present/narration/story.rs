@@ -1,6 +1,6 @@
 //! Ties an event to its cause, and to what has come of it since.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::blame::{UNNOTICED, describe_with_fault};
 use super::errors::explain_error;
@@ -233,10 +233,34 @@ impl Story<'_> {
         });
         let sentence = match dropped {
             Some(0) => line.sentence.and(" No message was dropped.", &[]),
-            Some(count) => line.sentence.and(" Its messages were dropped. It held {}.", &[&grouped(count)]),
+            Some(count) => {
+                let sentence =
+                    line.sentence.and(" Its messages were dropped. It held {}.", &[&grouped(count)]);
+                match self.dropped_but_held(name) {
+                    0 => sentence,
+                    held => sentence.and(
+                        " A consumer still has {} of them, which it can still work on.",
+                        &[&grouped(held)],
+                    ),
+                }
+            }
             None => line.sentence,
         };
         Line { sentence, ..line }
+    }
+
+    /// How many of the messages that this step dropped from a queue had been delivered, and are still in hand.
+    fn dropped_but_held(&self, name: &Name) -> u64 {
+        let step = self.trail.event().step;
+        let consumers = self.world.scenario().consumers.iter();
+        let held =
+            consumers.filter_map(|it| self.world.consumer(&it.name, self.log.len())).flat_map(|it| it.held);
+        let held: BTreeSet<_> = held.filter(|it| it.queue == *name).map(|it| it.job).collect();
+        let dropped_and_held = self.count_in_step(step, |it| {
+            matches!(it, broker::Event::Removed { queue, copy, cause: Removal::QueueDeleted { .. } }
+                if queue == name && held.contains(&copy.label.into()))
+        });
+        dropped_and_held.unwrap_or(0)
     }
 
     /// A reconnect follows a channel error too soon for the error to be read, so the error stays.

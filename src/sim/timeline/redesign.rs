@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Timeline;
 use super::looks::same_design;
-use crate::broker::{Millis, Name};
+use crate::broker::{Millis, Name, QueueStatus};
 use crate::scenario::{NodeId, Problem, Scenario};
 use crate::sim::{Ledger, MoveKind, World};
 
@@ -102,17 +102,25 @@ pub fn gone(ledger: Ledger) -> u64 {
     ledger.discarded + ledger.lost
 }
 
+/// A quorum queue does not count a message as ready until its replicas have stored it.
+fn held(queue: &QueueStatus) -> u64 {
+    let unstored = if queue.replicas_up.is_some() { queue.unstored } else { 0 };
+    queue.ready + queue.unacked + queue.dead_letters_held + unstored
+}
+
 /// How many messages of one world are gone in the next, and the fullest queue that was deleted or recreated.
 pub fn dropped(before: &World, after: &World) -> (u64, Option<Name>) {
     let emptied = before.scenario().queues.iter().filter_map(|queue| {
         let was = before.broker().query_queue(&queue.name)?;
-        let is_same =
-            after.broker().query_queue(&queue.name).is_some_and(|is| is.enqueued_total >= was.enqueued_total);
-        (!is_same).then_some((was.ready + was.unacked + was.dead_letters_held, &queue.name))
+        let is_same = after.broker().query_queue(&queue.name).is_some_and(|is| {
+            let is_fresh = is.enqueued_total == 0 && held(&is) == 0;
+            is.enqueued_total >= was.enqueued_total && !is_fresh
+        });
+        (!is_same).then_some((held(&was), &queue.name))
     });
-    let emptied: Vec<_> = emptied.filter(|(held, _)| *held > 0).collect();
+    let emptied: Vec<_> = emptied.filter(|(count, _)| *count > 0).collect();
     // The ledger misses a message whose work is done, and the queues miss one that is in a client or on a wire.
-    let from_queues: u64 = emptied.iter().map(|(held, _)| held).sum();
+    let from_queues: u64 = emptied.iter().map(|(count, _)| count).sum();
     let by_ledger = gone(after.ledger()).saturating_sub(gone(before.ledger()));
     (from_queues.max(by_ledger), emptied.into_iter().max().map(|(_, queue)| queue.clone()))
 }

@@ -65,6 +65,12 @@ impl AppState {
                 if outcome.is_done() {
                     self.select_edge(&edge);
                     self.cancel_pending();
+                    // The Delete key empties the field, where someone may have meant it to remove the wire.
+                    if key.is_empty() && !edge.key.is_empty() {
+                        let text =
+                            format!("The wire is still there, with an empty key in place of {}.", edge.key);
+                        self.notices.show(Notice::plain(text).button("Undo", EditMsg::Undo));
+                    }
                 }
                 outcome
             }

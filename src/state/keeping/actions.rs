@@ -33,7 +33,7 @@ impl<S: Storage> Library<S> {
             }
             LibraryAction::Duplicate(key) => {
                 let original = self.readable(&self.current(&key)?)?;
-                self.save_titled(&original, &format!("{} (copy)", original.name()), self.0.now_ms(), None)?;
+                self.save_titled(&original, &self.name_for_copy(original.name()), self.0.now_ms(), None)?;
             }
             LibraryAction::Delete(key) => return Ok(Some(self.delete(self.current(&key)?))),
             LibraryAction::Restore(key) => self.restore(&key),
@@ -59,6 +59,16 @@ impl<S: Storage> Library<S> {
 
     fn readable(&self, key: &Key) -> Result<Document, String> {
         self.read(key).map_err(|problem| format!("That {} cannot be read: {problem}", key.kind.noun()))
+    }
+
+    fn name_for_copy(&self, name: &str) -> String {
+        let taken: Vec<_> = self.keys().iter().map(|key| self.name_of(key)).collect();
+        let numbered = (2..).map(|number| format!("{name} (copy {number})"));
+        [format!("{name} (copy)")]
+            .into_iter()
+            .chain(numbered)
+            .find(|it| !taken.contains(it))
+            .unwrap_or_default()
     }
 
     fn name_of(&self, key: &Key) -> String {

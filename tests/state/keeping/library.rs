@@ -86,6 +86,16 @@ fn a_return_visit_opens_the_last_opened_rather_than_the_last_saved() {
 }
 
 #[test]
+fn each_copy_gets_a_name_of_its_own() {
+    let mut tab = Tab::editing(&Memory::default(), "Orders");
+    let key = tab.key();
+    (0..2).for_each(|_| _ = tab.send(Effect::Library(LibraryAction::Duplicate(key.clone()))));
+    let mut titles = tab.saved_titles();
+    titles.sort();
+    assert_eq!(titles, ["Orders", "Orders (copy 2)", "Orders (copy)"]);
+}
+
+#[test]
 fn the_bin_gives_back_everything_until_it_is_emptied_on_purpose() {
     let storage = Memory::default();
     let keys = ["One", "Two"].map(|title| Tab::editing(&storage, title).key());

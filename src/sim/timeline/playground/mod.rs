@@ -87,10 +87,6 @@ impl Playground {
         self.document.clone()
     }
 
-    pub fn scenario(&self) -> Rc<Scenario> {
-        self.document()
-    }
-
     /// Whether the run is rewound to before an edit, so that the world may differ from the document.
     pub fn is_before_an_edit(&self) -> bool {
         self.timeline.later_moves().iter().any(|later| matches!(later.kind, MoveKind::Edit(_)))
