@@ -82,7 +82,12 @@ def consume(queue: bytes, flags: int) -> bytes:
 
 
 def round_trip(queue: bytes, properties: bytes, content: bytes = b"x") -> list[bytes]:
-    return [*READY, declare(queue), publish(queue) + header(len(content), properties) + body(content), get(queue)]
+    return [
+        *READY,
+        declare(queue),
+        publish(queue) + header(len(content), properties) + body(content),
+        get(queue),
+    ]
 
 
 def with_headers(*fields: tuple[bytes, bytes]) -> bytes:
@@ -118,7 +123,14 @@ EVERY_TYPE = [
 EVERY_PROPERTY = b"".join(
     [
         *(b"\xff\xfc", short(b"a/b"), short(b"gzip"), table(), b"\2\7", short(b"\xff\xfe\0"), short(b"back")),
-        *(short(b"60000"), short(b"id"), struct.pack(">Q", 7), short(b"kind"), short(b"guest"), short(b"app")),
+        *(
+            short(b"60000"),
+            short(b"id"),
+            struct.pack(">Q", 7),
+            short(b"kind"),
+            short(b"guest"),
+            short(b"app"),
+        ),
         short(b"cluster"),
     ]
 )
@@ -177,7 +189,7 @@ CASES: dict[str, list[bytes]] = {
     "unknown-frame-type-long": [*READY, frame(9, 0, bytes(range(20)))],
     "heartbeat": [*READY, frame(8, 0, b""), get(b"heartbeat-missing")],
     "heartbeat-on-channel": [*READY, frame(8, 1, b"")],
-    "body-on-zero": [*READY, frame(3, 0, b"hello\n\"")],
+    "body-on-zero": [*READY, frame(3, 0, b'hello\n"')],
     "wrong-end-marker": [*READY, frame(1, 1, b"\0\x5a\0\x0a", end=0)],
     "frame-too-large": [*READY, struct.pack(">BHI", 3, 1, 131073)],
     "frame-too-large-before-tuning": [HELLO, struct.pack(">BHI", 1, 0, 8193)],
@@ -201,7 +213,12 @@ CASES: dict[str, list[bytes]] = {
         declare(b"no-wait"),
         declare(b"no-wait-missing", 0b10001),
     ],
-    "cancel-untold": [*READY, declare(b"untold"), consume(b"untold", 0), method(1, 50, 40, b"\0\0\6untold\0")],
+    "cancel-untold": [
+        *READY,
+        declare(b"untold"),
+        consume(b"untold", 0),
+        method(1, 50, 40, b"\0\0\6untold\0"),
+    ],
     "cancel-told": [
         *(HELLO, start_ok(b"PLAIN", b"\0guest\0guest", b"consumer_cancel_notify"), *READY[2:]),
         *(declare(b"told"), consume(b"told", 0), method(1, 50, 40, b"\0\0\4told\4")),
@@ -225,7 +242,9 @@ CASES: dict[str, list[bytes]] = {
     "timestamp-is-no-ttl": [*READY, declare(b"stamp", arguments=ttl(b"T" + struct.pack(">Q", 5)))],
     "headers-match-across-widths": headers_binding(b"match-widths", b"b\5", b"l" + struct.pack(">q", 5)),
     "headers-match-text-and-bytes": headers_binding(b"match-bytes", b"S" + long(b"a"), b"x" + long(b"a")),
-    "headers-match-across-floats": headers_binding(b"match-floats", b"f\x3f\0\0\0", b"d" + struct.pack(">d", 0.5)),
+    "headers-match-across-floats": headers_binding(
+        b"match-floats", b"f\x3f\0\0\0", b"d" + struct.pack(">d", 0.5)
+    ),
 }
 
 

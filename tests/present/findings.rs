@@ -43,8 +43,9 @@ fn a_cure_says_what_it_replaces() {
 
 #[test]
 fn a_search_that_stops_early_never_says_none() {
-    let safe = line(json!({}), json!({"ack": "after-work", "idempotent": true}));
-    let text = told(safe, Bounds { max_states: 1, ..Bounds::default() });
+    // Its settings alone rule out no finding.
+    let design = line(json!({}), json!({"ack": "after-work", "fail_matching": "poison"}));
+    let text = told(design, Bounds { max_states: 1, ..Bounds::default() });
     assert!(text.starts_with("Loss: Could not tell\n") && !text.contains("None found"), "{text}");
 }
 

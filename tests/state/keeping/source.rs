@@ -1,3 +1,4 @@
+use warren::sim::{Action, Verb};
 use warren::state::opening::Content;
 use warren::state::{Dialog, EditMsg, Outcome, SourceMsg, first_visit};
 
@@ -33,7 +34,7 @@ fn typed_text_outlives_a_reload_and_an_edit_and_says_when_it_is_overtaken() {
 #[test]
 fn a_yes_to_recreating_finishes_the_apply() {
     let mut tab = typing("\"topic\"", "\"fanout\"");
-    tab.send(warren::state::PlaybackMsg::Step);
+    tab.send(warren::state::PlaybackMsg::Act(Action::new(Verb::Publish, "shop")));
     assert_eq!(tab.send(SourceMsg::Apply), Outcome::Refused);
     tab.press_last_notice();
     assert_eq!((tab.state.typed_source(), &tab.state.dialog), (None, &None));
