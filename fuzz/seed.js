@@ -1,4 +1,5 @@
 // Fills fuzz/corpus/ from the project's own samples. Run it from the project's root.
+import { Buffer } from "node:buffer";
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 

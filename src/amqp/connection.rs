@@ -431,15 +431,15 @@ fn read_method(frame: RawFrame) -> Result<Wire, Failure> {
     let (ids, fields) = ((id(0), id(2)), &frame.payload[4..]);
     let mut reader = Reader::new(fields);
     match Wire::read(ids, &mut reader) {
-        None => Err(Failure::Untold(format!("it sent the unknown method {}.{}", ids.0, ids.1))),
-        Some(Err(Unreadable::Table)) => Err(Failure::Untold("it sent a table that cannot be read".into())),
-        Some(Err(Unreadable::Length)) => {
+        Ok(None) => Err(Failure::Untold(format!("it sent the unknown method {}.{}", ids.0, ids.1))),
+        Err(Unreadable::Table) => Err(Failure::Untold("it sent a table that cannot be read".into())),
+        Err(Unreadable::Length) => {
             Err(Code::FrameError.close(&format!("cannot decode {}", erlang_binary(fields)), ids).into())
         }
         // A message's routing key may be any bytes (`key-not-utf8`).
-        Some(Ok(method)) if reader.met_raw_name && !matches!(method, Wire::BasicPublish { .. }) => {
+        Ok(Some(method)) if reader.met_raw_name && !matches!(method, Wire::BasicPublish { .. }) => {
             Err(Code::FrameError.close("Malformed UTF-8 in shortstr", (0, 0)).into())
         }
-        Some(Ok(method)) => Ok(method),
+        Ok(Some(method)) => Ok(method),
     }
 }

@@ -14,12 +14,12 @@ macro_rules! methods {
 
         impl WireMethod {
             /// `None` if there is no such method.
-            pub(super) fn read(ids: (u16, u16), reader: &mut Reader) -> Option<Read<Self>> {
+            pub(super) fn read(ids: (u16, u16), reader: &mut Reader) -> Read<Option<Self>> {
                 let method = match ids {
-                    $(($class_id, $method_id) => (|| Ok(Self::$name { $($field: reader.read()?),* }))(),)*
-                    _ => return None,
+                    $(($class_id, $method_id) => Self::$name { $($field: reader.read()?),* },)*
+                    _ => return Ok(None),
                 };
-                Some(method.and_then(|method| reader.finish().map(|()| method)))
+                reader.finish().map(|()| Some(method))
             }
 
             pub fn ids(&self) -> (u16, u16) {

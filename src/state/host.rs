@@ -16,7 +16,7 @@ pub enum Command {
     Load(Box<Load>),
     GetState,
     SetOptions(Vec<PageOption>),
-    Drive(Msg),
+    Drive(Box<Msg>),
 }
 
 /// A `load` or a `setState`.
@@ -80,7 +80,7 @@ impl Command {
         if request["warren"] != VERSION {
             return Err("This playground speaks version 1 of the API.".into());
         }
-        let drive = |msg: PlaybackMsg| Self::Drive(msg.into());
+        let drive = |msg: PlaybackMsg| Self::Drive(Box::new(msg.into()));
         Ok(match request["command"].as_str().unwrap_or_default() {
             "load" => Self::Load(Box::new(Load::read(&request)?)),
             "setState" => Self::Load(Box::new(Load::read_state(&request)?)),
@@ -91,7 +91,8 @@ impl Command {
             "step" => drive(PlaybackMsg::Step),
             "reset" => drive(PlaybackMsg::Reset),
             "act" => {
-                Self::Drive(HostMsg::Act(read_json(&request["action"].to_string()).map_err(unplaced)?).into())
+                let action = read_json(&request["action"].to_string()).map_err(unplaced)?;
+                Self::Drive(Box::new(HostMsg::Act(action).into()))
             }
             other => return Err(format!("There is no command \"{}\".", excerpt(other))),
         })

@@ -119,9 +119,13 @@ fn random_method(kind: u8, number: u64) -> Method {
             routing_key: "#".into(),
             arguments: Table::new(),
         }),
-        2 => Method::BasicConsume(Consume { queue: name, no_ack: number % 5 == 0, ..Default::default() }),
+        2 => Method::BasicConsume(Consume {
+            queue: name,
+            no_ack: number.is_multiple_of(5),
+            ..Default::default()
+        }),
         3 => Method::BasicAck { delivery_tag: tag, multiple: true },
-        4 => Method::BasicReject { delivery_tag: tag, requeue: number % 2 == 0 },
+        4 => Method::BasicReject { delivery_tag: tag, requeue: number.is_multiple_of(2) },
         5 => [Method::ConfirmSelect, Method::TxSelect, Method::TxCommit][number as usize % 3].clone(),
         6 => publish("orders", "order.placed", 3, Properties::default()),
         _ => publish(

@@ -51,8 +51,7 @@ export class Port {
   #sockets;
   /** @type {import("node:net").Server[]} */
   #listeners = [];
-  /** @type {NodeJS.Immediate | undefined} */
-  #soon;
+  #isAwake = false;
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
   #timerAt = Infinity;
@@ -116,11 +115,12 @@ export class Port {
 
   /** Takes a turn once every socket that is ready has been read, so that their answers go out together. */
   wake() {
-    this.#soon ??= setImmediate(() => this.#turn());
+    if (!this.#isAwake) setImmediate(() => this.#turn());
+    this.#isAwake = true;
   }
 
   #turn() {
-    this.#soon = undefined;
+    this.#isAwake = false;
     if (this.#isClosed) return;
     const now = this.#now();
     const due = this.#server.turn(now, this.#sockets) ?? Infinity;

@@ -44,7 +44,7 @@ export async function createSimulation(scenario) {
 /** @type {typeof Api.encodeLink} */
 export async function encodeLink(scenario, run) {
   const wasm = await load();
-  return wasm.encode_link(json(scenario), run == null ? undefined : json(run));
+  return wasm.encode_link(json(scenario), run === undefined || run === null ? undefined : json(run));
 }
 
 /** @type {typeof Api.decodeLink} */

@@ -139,8 +139,8 @@ impl Flows<'_> {
             let publisher = &self.board.scenario.publishers[*index];
             let has_ids = part.scenario.consumers.iter().any(|consumer| consumer.idempotent);
             let ids = if has_ids { sizes(publisher)[1] } else { 1 };
-            let mut is_all = !has_unread_texts(&publisher.routing_key)
-                && !(part.bodies.reads_anything() && has_unread_texts(&publisher.body.0));
+            let mut is_all = !(has_unread_texts(&publisher.routing_key)
+                || (part.bodies.reads_anything() && has_unread_texts(&publisher.body.0)));
             for (job, routings) in (1..).zip(&self.routings[*index]) {
                 let traits = |job| {
                     BTreeSet::from_iter(texts(&publisher.body.0, job).map(|body| part.bodies.traits(&body)))

@@ -118,7 +118,7 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
 
 /// Nodes that change in the same way share a line.
 fn differences(cure: &Cure) -> Vec<DifferenceView> {
-    let mut settings: Vec<((&Name, &Value, &Value), Vec<&Name>)> = Vec::new();
+    let mut settings: Vec<(_, Vec<&Name>)> = Vec::new();
     let mut additions = Vec::new();
     for difference in &cure.differences {
         match difference {

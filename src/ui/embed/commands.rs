@@ -41,7 +41,7 @@ async fn carry_out(request: &JsValue) -> Result<Value, String> {
         Command::SetOptions(options) => {
             options.into_iter().for_each(|option| _ = send(Msg::SetOption(option)))
         }
-        Command::Drive(msg) => accepted(send(msg))?,
+        Command::Drive(msg) => accepted(send(*msg))?,
     }
     Ok(read(|state| json!(state.status())))
 }
