@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 
 import amqp from "amqplib";
 
+import { watchCanvas } from "./board.js";
 import { dist, expect, expectAccessible, sdk, test as base } from "./harness/index.js";
 import { downloaded } from "./harness/steps.js";
 import { card, ledger, narration, press, side } from "./panels.js";
@@ -28,6 +29,7 @@ async function connect(broker, name) {
 const connection = (page, name) => page.getByRole("group", { name: new RegExp(`^connection ${name}`) });
 
 test("the live board draws what programs do, and its buttons act on them", async ({ page, broker, problems }) => {
+  const canvas = await watchCanvas(page);
   await page.goto(broker.board_url);
   await expect(page.locator(".blank")).toContainText("amqp://");
 
@@ -42,6 +44,7 @@ test("the live board draws what programs do, and its buttons act on them", async
   for (const body of ["one", Buffer.from([0xff, 0])]) shop.publish("orders", "order.placed", Buffer.from(body));
   await expect(connection(page, "worker")).toContainText("1 unacked");
   await expect(connection(page, "shop")).toContainText("2 published");
+  await canvas.expectPainted("1");
   await expectAccessible(page);
 
   const { bytes } = await downloaded(page, () => press(page, "Save as a playground"));

@@ -48,6 +48,7 @@ impl<'a> Story<'a> {
                 let sentence = sentence.and(", though it reached no queue.", &[]);
                 return Some(Line { tone: Tone::Bad, tag: "confirmed", sentence });
             }
+            (_, [_, _]) => sentence.and(" once both of its queues had taken it.", &[]),
             (_, [_, _, ..]) => {
                 sentence.and(" once all of its {} had taken it.", &[&counted(queues.len() as u64, "queue")])
             }

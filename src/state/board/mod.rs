@@ -152,7 +152,7 @@ impl AppState {
     }
 
     /// Brings the board up to date with the rest of the state. It runs after every message, and mostly does nothing.
-    pub fn follow_board(&mut self) {
+    pub(super) fn follow_board(&mut self) {
         let screen = Screen {
             size: self.board.viewport.screen.size,
             compact: self.options.compact,

@@ -48,7 +48,7 @@ fn live_header(hosts: &[Name], chosen: &str) -> El {
     let tools = div("tools row")
         .maybe(
             (hosts.len() > 1)
-                .then(|| Field::select("Virtual host", chosen, &choices, choose).class("inline")),
+                .then(|| Field::select("Virtual host", chosen, &choices, choose).class("inline vhost")),
         )
         .child(button("Save as a playground", sends(LiveMsg::SaveAsPlayground)));
     el("header", "row")

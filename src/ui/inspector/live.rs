@@ -20,7 +20,7 @@ pub fn panel(state: &AppState) -> El {
     let address = state.live.as_ref().map_or("", |live| &live.mirror.address);
     let Some((title, facts)) = facts(state) else {
         let connect = div("row")
-            .child(el("code", "clip").text(address))
+            .child(el("code", "").text(address))
             .child(copy_button("Copy", address.into()).class("push"));
         return div("stack")
             .child(el("h2", "").text("Connect a program to"))

@@ -58,6 +58,7 @@ pub fn SidePanel() -> Html {
     use_effect(keep_focus());
     // Another subject gets a new panel, scrolled to its top.
     let (key, body) = store::read(|state| match (tab, &selection) {
+        _ if state.picture().is_some() => ("live".into(), live::panel(state)),
         (Tab::Events, _) => ("events".into(), log::log(state, &filter)),
         (Tab::Charts, _) => ("charts".into(), charts::charts(state, &charted_queue)),
         (_, Selection::Message(job, queue)) => {

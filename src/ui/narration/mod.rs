@@ -17,7 +17,7 @@ use crate::present::narration::{Narrator, invitation};
 use crate::sim::Verb;
 
 const COUNTS_ONLY: &str = "The broker is too busy or too full to follow message by message, so the board shows counts \
-                           only. It follows again when the traffic calms.";
+                           only. It follows again when the traffic calms and the queues are short.";
 
 /// The narrator, with the timer that wakes it when a sentence has been read.
 #[derive(Default)]
