@@ -33,7 +33,7 @@ pub use event::{Casualty, Event, EventKind, Failure, Settlement};
 
 pub use ledger::{Count, JobNo, JobState, Ledger, Moved};
 pub use load::Stop;
-pub use outside::{ConnectionView, Ending, News, Output, OutsideId, OutsideStep};
+pub use outside::{ConnectionView, Ending, Habits, News, Output, OutsideId, OutsideStep};
 pub use rules::{FIRST_RULES_HEARTBEAT_MS, Rules};
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
 pub use search::{ClientProbe, Incoming};

@@ -87,7 +87,8 @@ impl AppState {
                 match as_playground(board, &connections) {
                     Ok(scenario) => {
                         self.perform(Effect::Download { name: "broker.json".into(), text: scenario.write() });
-                        let text = "Open broker.json in the playground. It has the topology and the clients, but no messages.";
+                        let text = "Open broker.json in the playground. It has the topology and the clients, but no messages. \
+                             Warren cannot see whether your programs retry or ack early, so check those settings.";
                         self.notices.show(Notice::plain(text));
                     }
                     Err(problem) => {

@@ -282,6 +282,8 @@ impl AppState {
         self.opened += 1;
         self.leave_panels();
         self.import = import::ImportState::default();
+        // Faults that were ruled out for one design would silently narrow the answer about the next.
+        self.check.bounds = Default::default();
         self.playing = self.options.autoplay;
         self.selection = Selection::None;
         self.probe = None;

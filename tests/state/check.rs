@@ -133,3 +133,10 @@ fn a_by_hand_consumer_is_by_hand_again_after_a_watched_run() {
     shared.replay(&run).unwrap();
     assert_eq!(shared.timeline().world().ledger(), ledger);
 }
+
+#[test]
+fn another_design_is_searched_with_every_usual_fault_again() {
+    let mut state = auto_ack();
+    state.apply(Msg::Open(Box::new(Playground::new(Scenario::default()).unwrap())));
+    assert_eq!(state.check.bounds, Bounds::default());
+}

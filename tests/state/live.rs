@@ -6,7 +6,7 @@ use warren::broker::{Consume, Message, Method, Millis, QueueDeclare};
 use warren::present::board::cards::NodeView;
 use warren::present::board::viewport::Detail;
 use warren::present::narration::{describe_in, headline, subject};
-use warren::scenario::{AckMode, NodeId, NodeKind, Scenario};
+use warren::scenario::{AckMode, Confirms, NodeId, NodeKind, Scenario};
 use warren::serve::{Options, Server};
 use warren::sim::{Action, OutsideId, OutsideStep, Verb};
 use warren::state::board::BoardMsg;
@@ -199,4 +199,20 @@ fn the_broker_is_saved_as_a_valid_playground() {
     names.sort();
     assert_eq!(names, ["consumer app", "publisher app-2", "queue jobs", "queue temporary"]);
     assert_eq!(saved.consumers[0].ack, AckMode::Auto);
+}
+
+#[test]
+fn a_client_that_has_gone_is_saved_with_the_settings_that_it_used() {
+    let mut desk = with_jobs();
+    desk.send(1, Method::ConfirmSelect);
+    desk.publish("jobs", 1);
+    desk.send(1, Method::BasicQos { prefetch_count: 2, global_qos: false });
+    desk.consume(1, "jobs", true);
+    desk.step(1, OutsideStep::Close);
+    desk.poll();
+    desk.state.apply(LiveMsg::SaveAsPlayground);
+    desk.poll();
+    let saved = Scenario::read(&desk.downloads[0]).unwrap();
+    assert_eq!(saved.publishers[0].confirms, Confirms::Async);
+    assert_eq!((saved.consumers[0].prefetch, saved.consumers[0].ack), (2, AckMode::Auto));
 }

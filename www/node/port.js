@@ -46,8 +46,11 @@ class Sockets {
 }
 
 export class Port {
+  /** @type {Server} */
   #server;
+  /** @type {() => number} */
   #now;
+  /** @type {Sockets} */
   #sockets;
   /** @type {import("node:net").Server[]} */
   #listeners = [];

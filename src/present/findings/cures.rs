@@ -107,7 +107,8 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
             "At a length limit, the queue then refuses new messages instead of dropping old ones."
         }
         Safeguard::DeadLetterQueue => {
-            "Nothing reads the new queue: someone must look at what collects there."
+            "Nothing reads the new queue: someone must look at what collects there. A policy that matches \
+             its name applies to it, so look for a TTL or a length limit."
         }
         Safeguard::LastingQueue => "The queue then stays, and fills, while nothing consumes from it.",
         Safeguard::NoLengthLimit => "The queue can then grow without bound.",

@@ -1,6 +1,6 @@
 //! The job that shows a finding, in a few sentences.
 
-use crate::broker::{self, DeathReason, Removal};
+use crate::broker::{self, DeadLetter, DeathReason, Removal};
 use crate::check::{Finding, Trail};
 use crate::present::narration::{Line, Tone, describe, subject, without_implied};
 use crate::present::sentence::say;
@@ -80,8 +80,21 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
         _ if has(|event| matches!(event, broker::Event::Unroutable { .. })) => {
             "The job matches no binding. Look at its routing key."
         }
+        _ if has(|event| {
+            matches!(
+                event,
+                broker::Event::Removed {
+                    cause: Removal::Died { dead_letter: DeadLetter::ExchangeMissing, .. },
+                    ..
+                }
+            )
+        }) =>
+        {
+            "The queue's dead-letter exchange does not exist. Declare it, and bind a queue to it."
+        }
         Finding::Unfinished if trail.state == JobState::Waiting => {
-            "Check that a consumer reads the queue where the job ends. A parking queue needs a person to."
+            "Check that a consumer reads the queue where the job ends, and that any dead-letter exchange on its way \
+             exists. A parking queue needs a person to read it."
         }
         _ => "Look at the keys, the bindings and why the work fails.",
     }

@@ -26,6 +26,7 @@ pub struct ConnectionView {
     pub targets: Vec<(Name, Name)>,
     /// The first few queues that it has consumed from or got from.
     pub sources: Vec<Name>,
+    pub habits: super::Habits,
     /// Empty once it has closed.
     pub status: ConnectionStatus,
 }
@@ -44,6 +45,7 @@ impl World {
                 unconfirmed: awaiting.map(|awaiting| awaiting.jobs.len() as u64).sum(),
                 received: client.received,
                 acked: client.done,
+                habits: client.habits,
                 name,
                 product,
                 ending,

@@ -138,6 +138,32 @@ struct Client {
     targets: Vec<(Name, Name)>,
     /// The first few queues that it has consumed from or got from.
     sources: Vec<Name>,
+    habits: Habits,
+}
+
+/// How a client last published and consumed. Unlike its channels, this outlasts its connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pack, Unpack)]
+pub struct Habits {
+    pub confirms: bool,
+    pub mandatory: bool,
+    pub persistent: bool,
+    pub prefetch: u16,
+    pub no_ack: bool,
+}
+
+impl Habits {
+    fn note(&mut self, method: &Method) {
+        match method {
+            Method::ConfirmSelect => self.confirms = true,
+            Method::BasicPublish { message, mandatory } => {
+                (self.mandatory, self.persistent) = (*mandatory, message.properties.delivery_mode == Some(2));
+            }
+            Method::BasicQos { prefetch_count, .. } => self.prefetch = *prefetch_count,
+            Method::BasicConsume(consume) => self.no_ack = consume.no_ack,
+            Method::BasicGet { no_ack, .. } => self.no_ack = *no_ack,
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]

@@ -100,6 +100,7 @@ impl Network<'_> {
 
     fn take_method(&mut self, id: OutsideId, ch: u16, mut method: Method) {
         let (conn, ids) = (self.name_of(id), method.ids());
+        self.host.outside.client(id).habits.note(&method);
         let mut published = None;
         let news = match &mut method {
             Method::BasicPublish { message, .. } => {

@@ -27,11 +27,12 @@ pub fn condition(view: &ConnectionView) -> String {
 /// What its card says while it holds no message.
 pub fn story(view: &ConnectionView) -> (Tone, String) {
     let error = |close: &Close| {
-        (Tone::Bad, format!("{} {} {}", close.reply_code, close.reply_text, explain_error(&close.reply_text)))
+        format!("{} {}. {}", close.reply_code, close.reply_text, explain_error(&close.reply_text))
     };
     let (tone, text) = match (&view.ending, &view.error) {
-        (Some(Ending::Refused(close)), _) | (None | Some(Ending::Closed), Some(close)) => {
-            return error(close);
+        (Some(Ending::Refused(close)), _) => return (Tone::Bad, error(close)),
+        (None | Some(Ending::Closed), Some(close)) => {
+            return (Tone::Bad, format!("Last error: {}", error(close)));
         }
         (Some(Ending::Dropped(Some(cause))), _) => {
             return (Tone::Bad, format!("The broker hung up because {cause}."));

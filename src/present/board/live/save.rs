@@ -2,26 +2,29 @@
 
 use super::{is_by_hand, sources};
 use crate::broker::Name;
-use crate::scenario::{AckMode, Consumer, NodeKind, Problem, Publisher, Scenario, first_stop};
-use crate::sim::ConnectionView;
+use crate::scenario::{AckMode, Confirms, Consumer, NodeKind, Problem, Publisher, Scenario, first_stop};
+use crate::sim::{ConnectionView, Habits};
 
 /// Each place that a connection published to gets a publisher, and each connection that consumed a consumer.
 pub fn as_playground(mut board: Scenario, connections: &[ConnectionView]) -> Result<Scenario, Problem> {
     for connection in connections.iter().filter(|connection| !is_by_hand(connection)) {
         let given = connection.name.rsplit_once('#').map_or(&*connection.name, |(given, _)| given);
+        let Habits { confirms, mandatory, persistent, prefetch, no_ack } = connection.habits;
         let mut queues = sources(connection);
         queues.retain(|queue| board.queue(queue).is_some());
         if !queues.is_empty() {
-            let consuming = connection.status.consuming.first();
-            let ack = if consuming.is_some_and(|it| it.no_ack) { AckMode::Auto } else { AckMode::AfterWork };
-            let prefetch = consuming.map_or(0, |it| it.prefetch.try_into().unwrap_or(u16::MAX));
+            let ack = if no_ack { AckMode::Auto } else { AckMode::AfterWork };
             let name = free_name(&board, NodeKind::Consumer, given);
             board.consumers.push(Consumer { name, queues, ack, prefetch, ..Consumer::default() });
         }
         for (exchange, routing_key) in connection.targets.iter().cloned() {
             if board.contains(&first_stop(&exchange, &routing_key)) {
                 let name = free_name(&board, NodeKind::Publisher, given);
-                board.publishers.push(Publisher { name, exchange, routing_key, ..Publisher::default() });
+                let mut publisher =
+                    Publisher { name, exchange, routing_key, mandatory, ..Publisher::default() };
+                publisher.confirms = if confirms { Confirms::Async } else { Confirms::Off };
+                publisher.properties.delivery_mode = persistent.then_some(2);
+                board.publishers.push(publisher);
             }
         }
     }
