@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { crc32, deflateRawSync } from "node:zlib";
 
 import { dist, expect, expectAccessible, openScenario, sdk, test } from "./harness/index.js";
-import { card, downloaded, editSource, fileMenu, ledger, pipeline, press } from "./harness/steps.js";
+import { card, downloaded, editSource, fileMenu, fillStorage, ledger, pipeline, press } from "./harness/steps.js";
 
 const button = (where, name) => where.getByRole("button", { name, exact: true });
 const rows = (page) => page.getByRole("dialog").getByRole("listitem");
@@ -33,17 +33,6 @@ async function withSaved(page, ...queues) {
   await page.reload();
   await expect(card(page, `queue ${queues.at(-1)}`)).toBeVisible();
 }
-
-const fillStorage = (page) =>
-  page.evaluate(() => {
-    for (let size = 2 ** 22; size >= 1; size /= 2) {
-      try {
-        localStorage[`filler-${size}`] = "x".repeat(size);
-      } catch {
-        // Smaller pieces fill what is left.
-      }
-    }
-  });
 
 const paste = (page, text) =>
   page.evaluate((text) => {

@@ -46,3 +46,14 @@ export const pipeline = (queue, publisher = {}) => ({
   publishers: [{ name: "app", routing_key: queue, ...publisher }],
   consumers: [{ name: "worker", queues: [queue], ack: "after-work", work_ms: 1 }],
 });
+
+export const fillStorage = (page) =>
+  page.evaluate(() => {
+    for (let size = 2 ** 22; size >= 1; size /= 2) {
+      try {
+        localStorage[`filler-${size}`] = "x".repeat(size);
+      } catch {
+        // Smaller pieces fill what is left.
+      }
+    }
+  });
