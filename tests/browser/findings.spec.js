@@ -17,7 +17,8 @@ async function ask(page, scenario, faults = /./) {
 const answer = (dialog, name) => dialog.getByRole("region", { name });
 
 test("a search that stops early says that it could not tell, and what to try", async ({ page }) => {
-  const dialog = await ask(page, line({ publisher: CAREFUL, consumer: { ack: "after-work", idempotent: true } }));
+  // Its settings alone rule out no finding.
+  const dialog = await ask(page, line({ publisher: CAREFUL, consumer: { ack: "after-work", fail_matching: "poison" } }));
   await unfold(dialog, "Bounds");
   await enter(dialog.getByLabel("Most states"), "3");
   await expect(answer(dialog, "Loss")).toContainText(/Could not tell.*limit of states.*Allow more states/);
@@ -73,6 +74,7 @@ test("a by-hand consumer is by hand again after Watch it happen", async ({ page 
   await expect(narration(page)).toContainText("lost");
   await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();
   await press(card(page, "publisher shop"), "Publish");
+  await page.getByRole("button", { name: "Play", exact: true }).click();
   const ack = card(page, "consumer worker").getByRole("button", { name: /^Ack/ }).first();
   await expect(ack).toBeVisible({ timeout: 15_000 });
   await page.waitForTimeout(2000);
