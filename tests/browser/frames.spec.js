@@ -149,6 +149,13 @@ test("time stands still off screen and on a slide that is not shown", async ({ p
   }
 });
 
+test("an answer carries its command's id, to the last digit", async ({ page, host, site }) => {
+  await openFramed(page, host, `${site.url}#embed`);
+  const ids = ["text", ...Array.from({ length: 100 }, (_, index) => Math.sin(index + 1) ** 2)];
+  await page.evaluate((ids) => ids.forEach((id) => frames[0].postMessage({ warren: 1, id, command: "pause" }, "*")), ids);
+  await expect.poll(() => page.evaluate(() => window.heard.filter((it) => it.result).map((it) => it.id))).toEqual(ids);
+});
+
 test("the host hears ready and its size, and errors name their cause", async ({ page, host, site }) => {
   await openFramed(page, host, `${site.url}#embed`);
   await expect.poll(() => page.evaluate(() => window.heard)).toEqual(expect.arrayContaining([

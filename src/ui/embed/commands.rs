@@ -18,12 +18,12 @@ fn json_of(value: &JsValue) -> Option<String> {
 }
 
 pub async fn obey(request: &JsValue) {
-    let id = Reflect::get(request, &"id".into()).ok().as_ref().and_then(json_of);
-    let id: Value = id.and_then(|id| serde_json::from_str(&id).ok()).unwrap_or_default();
+    let id =
+        Reflect::get(request, &"id".into()).ok().filter(|id| !id.is_undefined()).unwrap_or(JsValue::NULL);
     match carry_out(request).await {
-        Ok(result) => post(&json!({ "warren": VERSION, "id": id, "result": result })),
+        Ok(result) => post(&json!({ "warren": VERSION, "result": result }), Some(&id)),
         Err(cause) => {
-            post(&json!({ "warren": VERSION, "id": id, "error": cause }));
+            post(&json!({ "warren": VERSION, "error": cause }), Some(&id));
             emit_error(&cause);
         }
     }

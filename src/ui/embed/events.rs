@@ -19,15 +19,19 @@ const LESSON_HEIGHT: i32 = 620;
 const STACKED_WIDTH: i32 = 640;
 const HEIGHTS: (i32, i32) = (460, 720);
 
-pub fn post(message: &Value) {
+/// An answer's `id` goes back as it came, since reading it as JSON could round a number.
+pub fn post(message: &Value, id: Option<&wasm_bindgen::JsValue>) {
     if let (Some(host), Ok(message)) = (host(), js_sys::JSON::parse(&message.to_string())) {
+        if let Some(id) = id {
+            _ = js_sys::Reflect::set(&message, &"id".into(), id);
+        }
         // A sandboxed host has no origin to name.
         _ = host.post_message(&message, "*");
     }
 }
 
 fn emit(event: &str, detail: impl Serialize) {
-    post(&json!({ "warren": VERSION, "event": event, "detail": detail }));
+    post(&json!({ "warren": VERSION, "event": event, "detail": detail }), None);
 }
 
 /// Tells the host page how a lesson stands.
@@ -78,8 +82,8 @@ impl Reporter {
         let height = read(|state| wanted_height(&state.scenario(), state.lesson.is_some(), width));
         self.sized_for = read(|state| state.opened);
         if std::mem::replace(&mut self.height, height) != height {
-            emit("resize", json!({ "height": height }));
-            post(&json!({ "subject": "lti.frameResize", "height": height }));
+            emit("resize", json!({ "height": height }), None);
+            post(&json!({ "subject": "lti.frameResize", "height": height }), None);
         }
     }
 }
