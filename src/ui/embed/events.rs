@@ -82,7 +82,7 @@ impl Reporter {
         let height = read(|state| wanted_height(&state.scenario(), state.lesson.is_some(), width));
         self.sized_for = read(|state| state.opened);
         if std::mem::replace(&mut self.height, height) != height {
-            emit("resize", json!({ "height": height }), None);
+            emit("resize", json!({ "height": height }));
             post(&json!({ "subject": "lti.frameResize", "height": height }), None);
         }
     }
