@@ -51,6 +51,13 @@ async function wander({ seed, count, model, isWriting }) {
     model.cards = from.pop();
   }
 
+  /** An edit in the past asks first if the later edits that it keeps would drop messages. */
+  async function agree() {
+    await frame();
+    all("button").find((it) => it.textContent === "Apply anyway")?.click();
+    await frame();
+  }
+
   const titleField = () => all("label").find((it) => /^Title/.test(it.textContent))?.control;
   const deselect = () => (document.activeElement.blur(), key(document.body, { key: "Escape" }), frame());
   const cardButton = () => any(all(".card .body button:not(.more), .card button.main").filter((it) => !/^(message|Connect)/.test(it.ariaLabel)));
@@ -71,7 +78,7 @@ async function wander({ seed, count, model, isWriting }) {
       await deselect();
       const kind = any(["publisher", "exchange", "queue", "consumer"]);
       all(`[aria-label="Add ${kind}"]`)[0].click();
-      await frame();
+      await agree();
       const added = cards().find((name) => name.startsWith(kind) && !model.cards.includes(name));
       edited([...model.cards, added ?? `a new ${kind}`]);
     },
@@ -82,6 +89,7 @@ async function wander({ seed, count, model, isWriting }) {
       for (const type of ["pointerdown", "pointerup"]) doomed.dispatchEvent(new PointerEvent(type, { bubbles: true, isPrimary: true }));
       doomed.focus();
       key(doomed, { key: "Delete" });
+      await agree();
       edited(model.cards.filter((other) => other !== name));
     },
     undo: () => deselect().then(() => travel(history.past, history.future)),
