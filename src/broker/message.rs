@@ -132,7 +132,7 @@ impl Message {
         MESSAGE_BYTES + self.properties.headers.as_deref().map_or(0, table_bytes)
     }
 
-    pub(super) fn is_persistent(&self) -> bool {
+    pub(crate) fn is_persistent(&self) -> bool {
         self.properties.delivery_mode == Some(2)
     }
 }

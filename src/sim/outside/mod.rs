@@ -156,7 +156,7 @@ impl Habits {
         match method {
             Method::ConfirmSelect => self.confirms = true,
             Method::BasicPublish { message, mandatory } => {
-                (self.mandatory, self.persistent) = (*mandatory, message.properties.delivery_mode == Some(2));
+                (self.mandatory, self.persistent) = (*mandatory, message.is_persistent());
             }
             Method::BasicQos { prefetch_count, .. } => self.prefetch = *prefetch_count,
             Method::BasicConsume(consume) => self.no_ack = consume.no_ack,
