@@ -9,7 +9,7 @@ use super::dead_letter::Letter;
 use super::effort::Emptied;
 use super::queue::QueueId;
 use super::routing::Scratch;
-use super::{Event, Frame, Millis, Outbox, Reply, Site, Storage};
+use super::{Event, Frame, Millis, Outbox, Reply, Site, Storage, Version};
 use crate::broker::pack::{Pack, Unpack};
 
 /// What RabbitMQ does with a message between processes, and so only after the work in hand.
@@ -39,6 +39,7 @@ pub struct Context {
     pub now: Millis,
     pub site: Rc<Site>,
     pub storage: Storage,
+    pub version: Version,
     pub channels: Slots<Channel>,
     pub deadlines: Deadlines,
     pub last_serial: u64,

@@ -1,4 +1,4 @@
-//! The AMQP 0-9-1 state machine, as RabbitMQ 4.2.5 behaves. It has no clock and does no I/O.
+//! The AMQP 0-9-1 state machine, as RabbitMQ 4.2 or 4.3 behaves. It has no clock and does no I/O.
 //!
 //! [`Broker::apply`] takes one [`Operation`] and appends to an [`Outbox`] every frame and event that
 //! follows from it. Reads are named `query_*`. Cloning a broker is cheap, whatever it holds.
@@ -30,6 +30,7 @@ mod settings;
 mod timers;
 mod typed;
 mod value;
+mod version;
 
 use std::rc::Rc;
 
@@ -61,6 +62,7 @@ pub use settings::{
 };
 pub use typed::{Typed, bytes_of_text, text_of_bytes};
 pub use value::{FieldValue, Float, Table};
+pub use version::Version;
 
 /// What operations produce. The caller drains it and may reuse it.
 #[derive(Clone, Debug, Default, Pack, Unpack)]
@@ -113,6 +115,16 @@ pub struct Broker {
 impl Broker {
     pub fn new(storage: Storage) -> Self {
         Self { context: Context { storage, ..Context::default() }, ..Self::default() }
+    }
+
+    /// Without this it is [`Version::V4_2`].
+    pub fn running(mut self, version: Version) -> Self {
+        self.context.version = version;
+        self
+    }
+
+    pub fn query_version(&self) -> Version {
+        self.context.version
     }
 
     pub fn at(mut self, site: Site) -> Self {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{NodeKind, Policy, Problem, Scenario};
-use crate::broker::{BUILT_IN_EXCHANGES, Broker, Method, Name, Operation, Outbox, Reply, Storage};
+use crate::broker::{BUILT_IN_EXCHANGES, Broker, Method, Name, Operation, Outbox, Reply, Storage, Version};
 
 /// The type of a built-in exchange.
 pub fn built_in_type(exchange: &str) -> Option<&'static str> {
@@ -20,14 +20,18 @@ pub struct BareBroker {
 
 impl Default for BareBroker {
     fn default() -> Self {
-        let mut rehearsal =
-            Self { broker: Broker::new(Storage::Immediate), conn: "".into(), outbox: Outbox::default() };
-        rehearsal.reconnect();
-        rehearsal
+        Self::new(Version::default())
     }
 }
 
 impl BareBroker {
+    pub fn new(version: Version) -> Self {
+        let broker = Broker::new(Storage::Immediate).running(version);
+        let mut rehearsal = Self { broker, conn: "".into(), outbox: Outbox::default() };
+        rehearsal.reconnect();
+        rehearsal
+    }
+
     /// `Err` holds the broker's refusal. Later declarations may still be tried.
     pub fn declare(&mut self, method: Method) -> Result<(), String> {
         let answer = self.apply(Operation::Channel { conn: self.conn.clone(), ch: 1, method });
@@ -73,7 +77,7 @@ impl Scenario {
     }
 
     pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
-        let mut rehearsal = BareBroker::default();
+        let mut rehearsal = BareBroker::new(self.rabbitmq);
         let mut absent = BTreeSet::new();
         let refused = |list: &str, index: usize, text: String| {
             Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))

@@ -7,8 +7,8 @@ use super::{
     Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Publisher, Queue, check_version, indented,
     read_json,
 };
-use crate::broker::Name;
 use crate::broker::pack::{Pack, Unpack};
+use crate::broker::{Name, Version};
 
 /// The version of the scenario format that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -26,6 +26,9 @@ pub struct Scenario {
     pub schema: Name,
     /// The format version.
     pub warren: u32,
+    /// The version of RabbitMQ whose rules apply.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rabbitmq: Version,
     #[serde(skip_serializing_if = "str::is_empty")]
     pub title: String,
     /// The virtual host that exports and generated code are for.
@@ -76,6 +79,7 @@ impl Default for Scenario {
         Self {
             schema: Name::default(),
             warren: FORMAT_VERSION,
+            rabbitmq: Version::default(),
             title: String::new(),
             vhost: "/".into(),
             seed: 1,
@@ -97,6 +101,11 @@ impl Default for Scenario {
 }
 
 impl Scenario {
+    /// An empty board.
+    pub fn on(rabbitmq: Version) -> Self {
+        Self { rabbitmq, ..Self::default() }
+    }
+
     /// Reads and validates a scenario file.
     pub fn read(text: &str) -> Result<Self, Problem> {
         check_version(text, "warren", FORMAT_VERSION)?;

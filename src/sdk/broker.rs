@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
 use crate::broker::json::{Request, Session};
-use crate::broker::{Frame, Label, Message, Method, Name, Operation, Payload, Properties, Reply};
+use crate::broker::{Frame, Label, Message, Method, Name, Operation, Payload, Properties, Reply, Version};
+use crate::scenario::{Problem, read_json};
 
 /// Routing keys may all differ, so only this many outgoing names are remembered.
 const MAX_NAMES: usize = 4096;
@@ -48,6 +49,12 @@ extern "C" {
     fn bytes(this: &FrameSink, body: &[u8]);
 }
 
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Options {
+    rabbitmq: Version,
+}
+
 #[wasm_bindgen]
 pub struct Broker {
     session: Session,
@@ -61,9 +68,15 @@ pub struct Broker {
 #[wasm_bindgen]
 impl Broker {
     #[wasm_bindgen(constructor)]
-    pub fn new(sink: FrameSink) -> Self {
+    pub fn new(sink: FrameSink, options: &str) -> Result<Self, JsError> {
+        let Options { rabbitmq } = read_json(options).map_err(Problem::unplaced)?;
         let sender = Sender { sink, names: FxHashMap::default(), last_properties: Default::default() };
-        Self { session: Session::default(), names: Vec::new(), last_properties: Default::default(), sender }
+        Ok(Self {
+            session: Session::new(rabbitmq),
+            names: Vec::new(),
+            last_properties: Default::default(),
+            sender,
+        })
     }
 
     /// `bytes` are the body of a publish, which JSON cannot carry.

@@ -50,17 +50,19 @@ impl World {
 
     /// A world that outside clients may join.
     pub(super) fn live(scenario: Rc<Scenario>, storage: Storage, site: Site) -> Self {
-        let host = Host::new(Broker::new(storage).at(site), Outside::new(&scenario.policies));
+        let broker = Broker::new(storage).running(scenario.rabbitmq).at(site);
+        let host = Host::new(broker, Outside::new(&scenario.policies));
         Self::around(host, scenario, Mode::Play, Rules::default())
     }
 
     fn starting(scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
-        Self::around(Host::new(Broker::new(Storage::Deferred), Outside::default()), scenario, mode, rules)
+        let broker = Broker::new(Storage::Deferred).running(scenario.rabbitmq);
+        Self::around(Host::new(broker, Outside::default()), scenario, mode, rules)
     }
 
     fn around(host: Host, scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
         let mut world = Self {
-            scenario: Rc::new(Scenario { seed: scenario.seed, ..Scenario::default() }),
+            scenario: Rc::new(Scenario { seed: scenario.seed, ..Scenario::on(scenario.rabbitmq) }),
             mode,
             rules,
             clock: Clock::default(),

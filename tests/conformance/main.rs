@@ -77,7 +77,9 @@ fn replay(path: &Path) -> (usize, Vec<String>) {
         let line: Value = serde_json::from_str(line).unwrap();
         step += 1;
         if let Some(case) = line["case"].as_str() {
-            (cases, name, step, player) = (cases + 1, case.to_owned(), 0, Some(Player::default()));
+            let version = line["rabbitmq"].as_str().map(|it| it.parse().unwrap()).unwrap_or_default();
+            player = Some(Player { session: Session::new(version), ..Player::default() });
+            (cases, name, step) = (cases + 1, case.to_owned(), 0);
         } else if let Some(actual) = player.as_mut().map(|player| player.play(&line["do"]))
             && actual != line["expect"]
         {

@@ -88,10 +88,13 @@ function refuseBigInt(key, value) {
   return value;
 }
 
-/** @param {typeof import("#sdk")} wasm */
-export function wrapBroker(wasm) {
+/**
+ * @param {typeof import("#sdk")} wasm
+ * @param {string} options As JSON.
+ */
+export function wrapBroker(wasm, options) {
   const sink = new FrameSink();
-  const broker = new wasm.Broker(sink);
+  const broker = new wasm.Broker(sink, options);
   const { get, dispose } = disposable("broker", broker);
   /** @type {Map<string, number>} */
   const ids = new Map();

@@ -20,8 +20,8 @@ function text(name, value) {
 }
 
 /** @type {typeof Api.createBroker} */
-export async function createBroker() {
-  return wrapBroker(await loadForObject());
+export async function createBroker(options) {
+  return wrapBroker(await loadForObject(), json(options ?? {}));
 }
 
 /** @type {typeof Api.createSimulation} */

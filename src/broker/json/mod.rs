@@ -9,7 +9,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Broker, Frame, Malformed, Operation, Outbox};
+use super::{Broker, Frame, Malformed, Operation, Outbox, Version};
 
 /// A broker that answers each operation with its frames.
 #[derive(Debug, Default)]
@@ -19,6 +19,10 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn new(version: Version) -> Self {
+        Self { broker: Broker::default().running(version), outbox: Outbox::default() }
+    }
+
     pub fn apply(&mut self, request: Request) -> Result<&[Frame], Malformed> {
         let (operation, nowait) = request.into_operation();
         self.perform(operation)?;
