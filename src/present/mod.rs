@@ -9,6 +9,7 @@ pub mod geometry;
 pub mod inspect;
 pub mod ledger;
 pub mod lessons;
+pub mod line_marks;
 pub mod narration;
 pub mod picture;
 pub mod review;

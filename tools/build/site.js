@@ -14,6 +14,8 @@ import { generateTypes, TYPES, writeTypes } from "./types.js";
 const dist = process.env.TRUNK_STAGING_DIR ?? "dist";
 const release = process.env.TRUNK_PROFILE === "release";
 
+const EDITOR_NOTICE = `/*! CodeMirror and Lezer\n${readFileSync("tools/build/node_modules/@codemirror/view/LICENSE", "utf8")}*/`;
+
 /** @param {string | Uint8Array} content */
 const sha256 = (content) => createHash("sha256").update(content).digest();
 
@@ -28,6 +30,8 @@ function takePageWasm() {
   return readFileSync(wasm);
 }
 
+const editor = bundle("www/editor/index.js", { minify: true, nodePaths: ["tools/build/node_modules"], banner: { js: EDITOR_NOTICE } });
+
 /**
  * What the page may ask for once it runs, by the names that it uses.
  * @returns {[name: string, content: string | Uint8Array][]}
@@ -38,6 +42,7 @@ function pageFiles() {
     ["page.wasm", takePageWasm()],
     ["worker.js", bundle("www/loaders/worker.js", { minify: true })],
     ["worker.wasm", readFileSync(SDK_WASM)],
+    ["editor.js", editor],
     ...lessons.map((name) => /** @type {[string, Uint8Array]} */ ([name, readFileSync(join(dist, name))])),
   ];
 }
@@ -50,15 +55,17 @@ function styles() {
 }
 
 /**
- * Only this script and this stylesheet run, and nothing is requested from anywhere else.
+ * Only this script, the editor's and this stylesheet run, and nothing is requested from anywhere else.
  * @param {string} script
  * @param {string} css
  */
 function policy(script, css) {
+  /** @param {string} text */
+  const allowed = (text) => `'sha256-${sha256(text).toString("base64")}'`;
   return [
     "default-src 'none'",
-    `script-src 'sha256-${sha256(script).toString("base64")}' 'wasm-unsafe-eval'`,
-    `style-src 'sha256-${sha256(css).toString("base64")}'`,
+    `script-src ${allowed(script)} ${allowed(editor)} 'wasm-unsafe-eval'`,
+    `style-src ${allowed(css)}`,
     // Cards are placed by their style attribute.
     "style-src-attr 'unsafe-inline'",
     "img-src data: blob:",

@@ -3,6 +3,7 @@ import init, { rescue } from "#page";
 
 import { ask, call } from "./calls.js";
 import { download, downloadAsPng, readChosen } from "./disk.js";
+import { loadEditor } from "./editor.js";
 import { showFailure } from "./failure.js";
 import { isOneFile, Outdated, readText } from "./files.js";
 import { loadModule } from "./module.js";
@@ -24,7 +25,7 @@ function crashed(detail) {
 
 async function start() {
   const files = { download, downloadAsPng, isOneFile: () => isOneFile, readChosen, readText };
-  Object.assign(window, { warrenLoader: { ask, askServer, call, crashed, ...files } });
+  Object.assign(window, { warrenLoader: { ask, askServer, call, crashed, loadEditor, ...files } });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {

@@ -53,7 +53,8 @@ pub fn ShortcutsDialog() -> Html {
 
 pub fn on_key(event: &KeyboardEvent) {
     let (key, options) = (event.key().to_ascii_lowercase(), store::read(|state| state.options.clone()));
-    let typing = closest(event, "input:not([type=range], [type=checkbox]), textarea, select").is_some();
+    let typing =
+        closest(event, "input:not([type=range], [type=checkbox]), textarea, select, .code-editor").is_some();
     if event.default_prevented() || event.alt_key() || closest(event, "dialog").is_some() {
         return;
     }

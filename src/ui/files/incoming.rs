@@ -56,7 +56,7 @@ fn dragged_files(event: &Event) -> Option<DataTransfer> {
 
 fn paste(event: &Event) {
     let Some(clipboard) = event.unchecked_ref::<ClipboardEvent>().clipboard_data() else { return };
-    if !is_welcome() || closest(event, "input, textarea").is_some() {
+    if !is_welcome() || closest(event, "input, textarea, .code-editor").is_some() {
         return;
     }
     // Office programs put a picture beside the text that they copy.

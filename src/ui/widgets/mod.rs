@@ -1,5 +1,6 @@
 //! The parts that every panel is made of. Markup is built with [`el`].
 
+mod code_editor;
 mod controls;
 mod element;
 mod field;
@@ -8,6 +9,7 @@ mod menu;
 mod modal;
 mod second_press;
 
+pub use code_editor::CodeEditor;
 pub use controls::{bare_button, button, chip, copy_button, icon_button, tabs, tag};
 pub use element::{El, On, closest, div, el, focus, list, mount, rove, span};
 pub use field::{Answer, Field, input_of, refusal_at};
