@@ -19,6 +19,7 @@ mod message;
 mod operation;
 pub mod pack;
 mod payload;
+pub mod phash2;
 mod placeholders;
 mod policy;
 mod query;

@@ -1,4 +1,4 @@
-//! Lessons that were recorded under the simulation's first rules.
+//! Lessons that were recorded under earlier rules of the simulation.
 
 use super::revise::designs;
 use super::{Lesson, Move};
@@ -9,9 +9,13 @@ const SILENT_CUT: FaultKind = FaultKind::ConsumerDisconnect;
 
 impl Lesson {
     /// A lesson with a silent cut in it waits, and says, that the broker notices after a minute. Its boards
-    /// are given the heartbeat for which that is true.
+    /// are given the heartbeat for which that is true. What was not simulated when a lesson was written stays so.
     pub(super) fn under_present_rules(mut self) -> Self {
-        if std::mem::take(&mut self.rules) == Rules::First
+        let rules = std::mem::take(&mut self.rules);
+        if rules != Rules::Third {
+            self.boards().for_each(Rules::mark_what_came_later);
+        }
+        if rules == Rules::First
             && (self.presses_silent_cut() || self.boards().any(|board| has_silent_cut(board)))
         {
             for board in self.boards().filter(|board| board.heartbeat_ms == DEFAULT_HEARTBEAT_MS) {

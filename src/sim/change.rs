@@ -29,8 +29,7 @@ fn subscribe_alike(old: &Consumer, new: &Consumer) -> bool {
 }
 
 /// Tries each changed declaration on a copy of the world, and gives the broker's objections.
-pub fn refusals(world: &World, new: &Scenario) -> Vec<(NodeId, Name)> {
-    let old = &**world.scenario();
+pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, Name)> {
     let mut refusals = Vec::new();
     let mut shared_copy = None;
     let mut try_out = |node: NodeId, owner: Option<&Name>, method| {

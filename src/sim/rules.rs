@@ -1,5 +1,7 @@
 //! The editions of the simulation's rules. A stored run or lesson is played by the edition that recorded it.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::broker::pack::{Pack, Unpack};
@@ -19,8 +21,10 @@ pub const FIRST_RULES_HEARTBEAT_MS: u64 = 20_000;
 pub enum Rules {
     /// A silent connection was noticed after 60 s, and the broker had no streams or plugins' exchanges at all.
     First = 1,
-    #[default]
+    /// Streams and plugins' exchanges were placeholders, which accept a message and follow it no further.
     Second = 2,
+    #[default]
+    Third = 3,
 }
 
 impl Rules {
@@ -31,6 +35,24 @@ impl Rules {
 
     pub fn is_unnamed(&self) -> bool {
         *self == Self::unnamed()
+    }
+
+    /// The scenario as these rules play it: what they did not yet simulate is marked so.
+    pub fn playable(self, scenario: &Rc<Scenario>) -> Rc<Scenario> {
+        let mut played = scenario.clone();
+        if self != Self::Third {
+            Self::mark_what_came_later(Rc::make_mut(&mut played));
+        }
+        played
+    }
+
+    /// Marks as not simulated all that the third rules were the first to simulate.
+    pub fn mark_what_came_later(scenario: &mut Scenario) {
+        scenario
+            .exchanges
+            .iter_mut()
+            .filter(|it| it.kind.starts_with("x-"))
+            .for_each(|it| it.simulated = false);
     }
 
     /// How long the broker takes to notice a connection that has gone silent.
@@ -54,11 +76,12 @@ impl TryFrom<u32> for Rules {
 
     fn try_from(edition: u32) -> Result<Self, String> {
         match edition {
-            0 => Err("expected the edition of the rules, 1 or 2".into()),
+            0 => Err("expected the edition of the rules, from 1 to 3".into()),
             1 => Ok(Self::First),
             2 => Ok(Self::Second),
+            3 => Ok(Self::Third),
             _ => Err(format!(
-                "this was recorded by a newer version of Warren (rules {edition}; this one has 2)"
+                "this was recorded by a newer version of Warren (rules {edition}; this one has 3)"
             )),
         }
     }

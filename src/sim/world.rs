@@ -21,6 +21,8 @@ use crate::scenario::{NodeId, Problem, Scenario};
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct World {
     scenario: Rc<Scenario>,
+    /// The scenario as its rules [play it](Rules::playable).
+    played: Rc<Scenario>,
     mode: Mode,
     rules: Rules,
     clock: Clock,
@@ -39,9 +41,12 @@ impl World {
         Self::starting(scenario, Mode::for_bound(job_bound), Rules::default())
     }
 
-    /// The start of a recorded run, under the rules that it was recorded with.
+    /// The start of a recorded run, under the rules that it was recorded with. A board that was only saved, with
+    /// nothing played, need not keep its placeholders.
     pub(super) fn for_run(scenario: Rc<Scenario>, run: &Run) -> Self {
-        Self::starting(scenario, Mode::for_bound(run.jobs), run.rules)
+        let has_begun = run.all_moves().next().is_some() || run.until_ms > 0 || run.steps > Some(0);
+        let rules = if run.rules == Rules::Second && !has_begun { Rules::Third } else { run.rules };
+        Self::starting(scenario, Mode::for_bound(run.jobs), rules)
     }
 
     pub(super) fn in_mode(scenario: Rc<Scenario>, mode: Mode) -> Self {
@@ -62,7 +67,8 @@ impl World {
 
     fn around(host: Host, scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
         let mut world = Self {
-            scenario: Rc::new(Scenario { seed: scenario.seed, ..Scenario::on(scenario.rabbitmq) }),
+            scenario: Rc::default(),
+            played: Rc::new(Scenario { seed: scenario.seed, ..Scenario::on(scenario.rabbitmq) }),
             mode,
             rules,
             clock: Clock::default(),
@@ -222,8 +228,8 @@ impl World {
     }
 
     /// The changes in `new` that RabbitMQ would refuse, each with its reply.
-    pub(super) fn refusals(&self, new: &Scenario) -> Vec<(NodeId, Name)> {
-        change::refusals(self, new)
+    pub(super) fn refusals(&self, new: &Rc<Scenario>) -> Vec<(NodeId, Name)> {
+        change::refusals(self, &self.played, &self.rules.playable(new))
     }
 
     /// Takes one step, in which whatever is among the [`refusals`](Self::refusals) is recreated.
@@ -240,8 +246,10 @@ impl World {
 
     fn become_scenario(&mut self, new: Rc<Scenario>, recreated: &[(NodeId, Name)], effects: &mut Effects) {
         self.load.try_again(&new);
-        let changed_queues = change::remove_old(&mut self.network(effects), &new, recreated);
-        let old = std::mem::replace(&mut self.scenario, new);
+        let played = self.rules.playable(&new);
+        let changed_queues = change::remove_old(&mut self.network(effects), &played, recreated);
+        let old = std::mem::replace(&mut self.played, played);
+        self.scenario = new;
         change::add_new(&mut self.network(effects), &old, &changed_queues);
         if self.mode == Mode::Play {
             Rc::make_mut(&mut self.schedule).change(&old, &self.scenario, self.clock.now, self.steps > 0);
@@ -276,7 +284,19 @@ impl World {
     }
 
     fn open<'a>(&'a mut self, effects: &'a mut Effects) -> (Network<'a>, &'a mut Rc<Schedule>) {
-        let Self { scenario, mode, rules, clock, host, clients, jobs, schedule, steps: _, load: _ } = self;
+        let Self {
+            scenario: _,
+            played: scenario,
+            mode,
+            rules,
+            clock,
+            host,
+            clients,
+            jobs,
+            schedule,
+            steps: _,
+            load: _,
+        } = self;
         (
             Network {
                 host,

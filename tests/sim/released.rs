@@ -45,6 +45,6 @@ fn a_run_that_lost_messages_to_a_stream_replays_and_no_longer_says_so() {
 #[test]
 fn a_new_run_names_its_rules_and_a_newer_one_is_told_apart() {
     let run = serde_json::to_value(Lab::new(serde_json::json!({})).timeline().run()).unwrap();
-    assert_eq!(run["rules"], 2);
-    assert!(read_json::<Run>(r#"{"rules": 3}"#).unwrap_err().cause.contains("newer version"));
+    assert_eq!(run["rules"], 3);
+    assert!(read_json::<Run>(r#"{"rules": 4}"#).unwrap_err().cause.contains("newer version"));
 }

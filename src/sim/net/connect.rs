@@ -101,7 +101,7 @@ impl Network<'_> {
         self.host.owned = Rc::new(declarations_by_owner(scenario));
         match self.turn.rules {
             Rules::First => self.keep_whole_topology(),
-            Rules::Second => self.ask(scenario.placeholders()),
+            Rules::Second | Rules::Third => self.ask(scenario.placeholders()),
         }
         self.declare_shared();
     }
