@@ -28,7 +28,8 @@ pub fn target_kinds(verb: Verb) -> Vec<NodeKind> {
     match (verb, verb.fault()) {
         (_, Some(fault)) => fault.target_kind().into_iter().collect(),
         (Verb::Publish, _) => vec![NodeKind::Publisher],
-        (Verb::Crash | Verb::Restart, _) => vec![NodeKind::Consumer, NodeKind::Publisher],
+        (Verb::Crash | Verb::Restart, _) => vec![NodeKind::Consumer, NodeKind::Publisher, NodeKind::Program],
+        (Verb::Run, _) => vec![NodeKind::Program],
         (Verb::Purge | Verb::Get | Verb::ReplicaUp, _) => vec![NodeKind::Queue],
         _ => vec![NodeKind::Consumer],
     }

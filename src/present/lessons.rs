@@ -30,6 +30,7 @@ fn button_label(action: &Action) -> String {
         Verb::PowerCut => "Cut power".into(),
         Verb::ReplicaDown => "Stop a replica".into(),
         Verb::ReplicaUp => "Start a replica".into(),
+        Verb::Run => "Run".into(),
         Verb::Get if action.requeue == Some(true) => "Get and requeue".into(),
         verb => verb_label(verb),
     };

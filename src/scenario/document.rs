@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::defaults::{is, is_default};
 use super::{
-    Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Publisher, Queue, check_version, indented,
-    read_json,
+    Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Program, Publisher, Queue, check_version,
+    indented, read_json,
 };
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Name, Version};
@@ -59,6 +59,8 @@ pub struct Scenario {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub consumers: Vec<Consumer>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<Program>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<Fault>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chaos: Option<Chaos>,
@@ -92,6 +94,7 @@ impl Default for Scenario {
             policies: Vec::new(),
             publishers: Vec::new(),
             consumers: Vec::new(),
+            programs: Vec::new(),
             faults: Vec::new(),
             chaos: None,
             notes: Vec::new(),

@@ -151,7 +151,7 @@ impl Graph {
     /// Draws one reply from each replying consumer, for the first publisher upstream that asks for one.
     fn add_replies(&mut self, scenario: &Scenario) {
         let next = self.neighbours(|wire| Some((wire.from, wire.to)));
-        let first_consumer = self.nodes.len() - scenario.consumers.len();
+        let first_consumer = self.nodes.len() - scenario.programs.len() - scenario.consumers.len();
         let mut seen = vec![false; self.nodes.len()];
         for (number, publisher) in scenario.publishers.iter().enumerate() {
             let Some(reply_to) = &publisher.properties.reply_to else { continue };
@@ -160,7 +160,8 @@ impl Graph {
                 _ => NodeKind::Queue.named(reply_to),
             };
             for reached in reach(&next, &[number], &mut seen) {
-                if reached >= first_consumer && scenario.consumers[reached - first_consumer].reply.is_some() {
+                let consumer = reached.checked_sub(first_consumer).and_then(|it| scenario.consumers.get(it));
+                if consumer.is_some_and(|it| it.reply.is_some()) {
                     let from = self.nodes[reached].clone();
                     self.add(Edge { from, to: to.clone(), kind: EdgeKind::Reply, key: reply_to.clone() });
                 }

@@ -2,8 +2,8 @@
 
 use super::edges::{Graph, reach};
 use super::{
-    Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario,
-    built_in_type, limits,
+    Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Program, Publisher, Queue,
+    Scenario, built_in_type, limits,
 };
 use crate::broker::{Argument, FieldValue, Name, Properties, Table};
 
@@ -14,6 +14,20 @@ impl Scenario {
         if let Some(selected) = selected.filter(|it| **it != node && self.contains(it)) {
             self.attach(&node, selected);
         }
+        self.place_missing();
+        node
+    }
+
+    /// Adds a program's card in a free place. If its name is taken or unfit, it gets one like it.
+    pub fn add_program(&mut self, mut program: Program) -> NodeId {
+        if self.check_name(&NodeKind::Program.named(&Name::default()), &program.name).is_err()
+            || program.name.is_empty()
+        {
+            let stem = if program.name.is_empty() { NodeKind::Program.word() } else { &program.name };
+            program.name = self.fresh_name(NodeKind::Program, stem, 2);
+        }
+        let node = NodeKind::Program.named(&program.name);
+        self.programs.push(program);
         self.place_missing();
         node
     }
@@ -36,6 +50,7 @@ impl Scenario {
             NodeKind::Exchange => self.exchanges.push(Exchange { name, ..Exchange::default() }),
             NodeKind::Queue => self.queues.push(Queue { name, ..Queue::default() }),
             NodeKind::Consumer => self.consumers.push(Consumer { name, prefetch: 1, ..Consumer::default() }),
+            NodeKind::Program => self.programs.push(Program { name, ..Program::default() }),
         }
         node
     }
@@ -50,6 +65,7 @@ impl Scenario {
         let before = routes.iter().filter(usual).find(|it| it.to == *selected);
         let (after, before) = (after.map(|it| &it.to), before.map(|it| &it.from));
         match (selected.kind, new.kind, before, after) {
+            (NodeKind::Program, ..) | (_, NodeKind::Program, ..) => {}
             (Publisher, Publisher, _, Some(target)) => self.chain(&[new, target]),
             (Publisher, Exchange, _, Some(queue)) if queue.kind == Queue => {
                 self.chain(&[selected, new, queue])
@@ -101,7 +117,11 @@ impl Scenario {
         match kind {
             NodeKind::Exchange => self.exchange(name).is_some(),
             NodeKind::Queue => self.queue(name).is_some(),
-            _ => self.publisher(name).is_some() || self.consumer(name).is_some(),
+            _ => {
+                self.publisher(name).is_some()
+                    || self.consumer(name).is_some()
+                    || self.program(name).is_some()
+            }
         }
     }
 
@@ -136,6 +156,7 @@ impl Scenario {
             NodeKind::Exchange => copy!(exchanges, exchange, Exchange),
             NodeKind::Queue => copy!(queues, queue, Queue),
             NodeKind::Consumer => copy!(consumers, consumer, Consumer),
+            NodeKind::Program => copy!(programs, program, Program),
         }
         for index in 0..self.bindings.len() {
             let [source, destination] = self.bindings[index].ends();
@@ -167,12 +188,13 @@ impl Scenario {
             }
         }
         self.bindings.retain(|binding| !binding.ends().contains(node));
-        self.faults.retain(|fault| fault.target != node.name || fault.kind.target_kind() != Some(node.kind));
+        self.faults.retain(|fault| fault.target != node.name || !fault.kind.strikes(node.kind));
         match node.kind {
             NodeKind::Publisher => self.publishers.retain(|it| it.name != node.name),
             NodeKind::Exchange => self.exchanges.retain(|it| it.name != node.name),
             NodeKind::Queue => self.queues.retain(|it| it.name != node.name),
             NodeKind::Consumer => self.consumers.retain(|it| it.name != node.name),
+            NodeKind::Program => self.programs.retain(|it| it.name != node.name),
         }
     }
 
@@ -194,7 +216,7 @@ impl Scenario {
         })
     }
 
-    /// Renames a node and every reference to it. Policy patterns stay as they are.
+    /// Renames a node and every reference to it. Policy patterns and the text of programs stay as they are.
     pub fn rename(&mut self, node: &NodeId, to: &Name) {
         let Some((name, _)) = self.card_mut(node) else { return };
         *name = to.clone();
@@ -219,8 +241,8 @@ impl Scenario {
             update(binding.ends()[1].kind, &mut binding.destination);
             update(NodeKind::Exchange, &mut binding.source);
         }
-        for fault in &mut self.faults {
-            fault.kind.target_kind().into_iter().for_each(|kind| update(kind, &mut fault.target));
+        for fault in self.faults.iter_mut().filter(|fault| fault.kind.strikes(node.kind)) {
+            update(node.kind, &mut fault.target);
         }
         let tables = (self.queues.iter_mut().map(|it| &mut it.arguments))
             .chain(self.exchanges.iter_mut().map(|it| &mut it.arguments))

@@ -60,6 +60,19 @@ macro_rules! declare_fault_kind {
 with_fault_kinds!(declare_fault_kind);
 
 impl FaultKind {
+    /// Whether its target may be a program. Nothing inside a program can be made to hang or to fail.
+    pub fn strikes_programs(self) -> bool {
+        matches!(
+            self,
+            Self::ConsumerCrash | Self::ConsumerDisconnect | Self::PublisherCrash | Self::PublisherDisconnect
+        )
+    }
+
+    /// Whether its target may be a node of this kind.
+    pub fn strikes(self, kind: NodeKind) -> bool {
+        self.target_kind() == Some(kind) || (kind == NodeKind::Program && self.strikes_programs())
+    }
+
     /// What chaos and the checker use unless told otherwise. Stored runs depend on this very list.
     pub fn usual() -> Vec<Self> {
         Self::ALL.into_iter().filter(|kind| *kind != Self::PowerCut).collect()

@@ -52,7 +52,7 @@ impl Scenario {
                     Argument::DeadLetterExchange.text_in(arguments)?;
                     Argument::DeadLetterRoutingKey.text_in(arguments).cloned()
                 }
-                NodeKind::Exchange => None,
+                NodeKind::Exchange | NodeKind::Program => None,
             },
         )
     }

@@ -3,7 +3,7 @@
 use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
 use super::nodes::on_board;
-use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Scenario};
+use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Program, Scenario};
 use crate::broker::{BUILT_IN_EXCHANGES, FieldValue, Name};
 
 /// More cards than this without a position are laid out as a block of their own.
@@ -33,9 +33,12 @@ impl Scenario {
         }
         let bottoms = cards.iter().filter_map(|(node, position)| Some((*position)?[1] + node.card_size()[1]));
         let top = bottoms.max().map_or(0, |bottom| bottom + ISLAND_GAP);
-        for (slot, [x, y]) in self.positions_mut().zip(arrange(&graph)) {
+        // Programs have no wires until they run, so each goes beside the rest.
+        let others = cards.len() - self.programs.len();
+        for (slot, [x, y]) in self.positions_mut().zip(arrange(&graph)).take(others) {
             slot.get_or_insert(on_board([x, top + y]));
         }
+        self.place_each(&graph, self.cards().into_iter().map(|(_, position)| position).collect());
     }
 
     fn add_built_in_cards(&mut self) {
@@ -75,7 +78,8 @@ impl Scenario {
                     _ => None,
                 }
             });
-            let (number, wanted) = beside.unwrap_or_else(|| (first, lone_place(graph, &positions, first)));
+            let (number, wanted) =
+                beside.unwrap_or_else(|| (first, self.lone_place(graph, &positions, first)));
             positions[number] = Some(self.place_near(&graph.nodes[number], wanted));
         }
     }
@@ -102,13 +106,21 @@ impl Scenario {
         self.set_position(node, [x, y]);
         [x, y]
     }
-}
 
-/// A card with no wire goes under the last of its kind, or else where its kind usually stands.
-fn lone_place(graph: &Graph, positions: &[Option<Position>], number: usize) -> Position {
-    let kind = graph.nodes[number].kind;
-    let usual_x = |kind: NodeKind| [0, 254, 500, 776][kind as usize];
-    let mut placed = graph.nodes.iter().zip(positions).filter_map(|(node, at)| Some((node.kind, (*at)?)));
-    let sibling = placed.clone().rfind(|(other, _)| *other == kind);
-    sibling.or(placed.next()).map_or([0, 0], |(other, [x, y])| [x + usual_x(kind) - usual_x(other), y])
+    /// A card with no wire goes under the last of its kind, or else where its kind usually stands.
+    fn lone_place(&self, graph: &Graph, positions: &[Option<Position>], number: usize) -> Position {
+        let usual_x = |node: &NodeId| match node.kind {
+            NodeKind::Publisher => 0,
+            NodeKind::Exchange => 254,
+            NodeKind::Queue => 500,
+            NodeKind::Consumer => 776,
+            NodeKind::Program if self.program(&node.name).is_some_and(Program::seems_to_consume) => 776,
+            NodeKind::Program => -110,
+        };
+        let wanted = usual_x(&graph.nodes[number]);
+        let mut placed =
+            graph.nodes.iter().zip(positions).filter_map(|(node, at)| Some((usual_x(node), (*at)?)));
+        let sibling = placed.clone().rfind(|(other, _)| *other == wanted);
+        sibling.or(placed.next()).map_or([0, 0], |(other, [x, y])| [x + wanted - other, y])
+    }
 }

@@ -16,6 +16,10 @@ pub const POLICIES: usize = 1000;
 pub const POLICY_MATCHES: usize = 1_000_000;
 /// The instructions of all policies' patterns, times queues and exchanges. `^orders\.` has eight.
 pub const PATTERN_WORK: usize = 50_000_000;
+pub const PROGRAMS: usize = 100;
+/// The source of one program, and its arguments together.
+pub const SOURCE_BYTES: usize = 500_000;
+pub const ARGS: usize = 1000;
 pub const NOTES: usize = 10_000;
 pub const FAULTS: usize = 10_000;
 /// A name, a routing key or a text property: AMQP's short string.

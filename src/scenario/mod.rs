@@ -17,6 +17,7 @@ pub mod limits;
 mod link;
 mod nodes;
 mod problem;
+mod programs;
 mod reader;
 mod template;
 mod topology;
@@ -35,6 +36,7 @@ pub use keys::first_expansion;
 pub use link::{Link, LinkError, checksum};
 pub use nodes::{NodeId, NodeKind, Position};
 pub use problem::Problem;
+pub use programs::{Code, Language, Program};
 pub use reader::{
     check_version, excerpt, read_json, read_json_up_to, read_own_json, suggestion, without_bom,
 };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Consumer, Exchange, Publisher, Queue, Scenario, limits};
+use super::{Consumer, Exchange, Program, Publisher, Queue, Scenario, limits};
 use crate::broker::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub enum NodeKind {
     Exchange,
     Queue,
     Consumer,
+    Program,
 }
 
 impl NodeKind {
@@ -24,6 +25,7 @@ impl NodeKind {
             Self::Exchange => "exchange",
             Self::Queue => "queue",
             Self::Consumer => "consumer",
+            Self::Program => "program",
         }
     }
 
@@ -31,13 +33,13 @@ impl NodeKind {
         NodeId { kind: self, name: name.clone() }
     }
 
-    /// Kinds that give the same answer may not use a name twice between them.
-    pub(super) fn namespace(self) -> Self {
-        if self == Self::Consumer { Self::Publisher } else { self }
+    /// Whether it connects to the broker. No two such cards share a name.
+    pub fn is_client(self) -> bool {
+        matches!(self, Self::Publisher | Self::Consumer | Self::Program)
     }
 }
 
-/// A card on the board. Names are unique within a kind; publishers and consumers share one set of names.
+/// A card on the board. Names are unique within a kind; publishers, consumers and programs share one set of names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NodeId {
@@ -57,6 +59,7 @@ impl NodeId {
             NodeKind::Exchange => [(48 + 8 * self.name.chars().count().min(32) as i32).clamp(120, 260), 58],
             NodeKind::Queue => [212, 136],
             NodeKind::Consumer => [270, 170],
+            NodeKind::Program => [300, 220],
         }
     }
 }
@@ -91,14 +94,16 @@ impl Scenario {
     find_by_name!(exchanges, Exchange, exchange, exchange_mut);
     find_by_name!(queues, Queue, queue, queue_mut);
     find_by_name!(consumers, Consumer, consumer, consumer_mut);
+    find_by_name!(programs, Program, program, program_mut);
 
-    /// Every node with its position: publishers, exchanges, queues, then consumers.
+    /// Every node with its position: publishers, exchanges, queues, consumers, then programs.
     pub fn cards(&self) -> Vec<(NodeId, Option<Position>)> {
         let mut cards = Vec::new();
         cards.extend(self.publishers.iter().map(|it| (NodeKind::Publisher.named(&it.name), it.position)));
         cards.extend(self.exchanges.iter().map(|it| (NodeKind::Exchange.named(&it.name), it.position)));
         cards.extend(self.queues.iter().map(|it| (NodeKind::Queue.named(&it.name), it.position)));
         cards.extend(self.consumers.iter().map(|it| (NodeKind::Consumer.named(&it.name), it.position)));
+        cards.extend(self.programs.iter().map(|it| (NodeKind::Program.named(&it.name), it.position)));
         cards
     }
 
@@ -127,6 +132,7 @@ impl Scenario {
             NodeKind::Exchange => self.exchange(&node.name).map(|it| it.position),
             NodeKind::Queue => self.queue(&node.name).map(|it| it.position),
             NodeKind::Consumer => self.consumer(&node.name).map(|it| it.position),
+            NodeKind::Program => self.program(&node.name).map(|it| it.position),
         }
     }
 
@@ -136,6 +142,7 @@ impl Scenario {
             NodeKind::Exchange => self.exchange_mut(&node.name).map(|it| (&mut it.name, &mut it.position)),
             NodeKind::Queue => self.queue_mut(&node.name).map(|it| (&mut it.name, &mut it.position)),
             NodeKind::Consumer => self.consumer_mut(&node.name).map(|it| (&mut it.name, &mut it.position)),
+            NodeKind::Program => self.program_mut(&node.name).map(|it| (&mut it.name, &mut it.position)),
         }
     }
 
@@ -145,5 +152,6 @@ impl Scenario {
             .chain(self.exchanges.iter_mut().map(|it| &mut it.position))
             .chain(self.queues.iter_mut().map(|it| &mut it.position))
             .chain(self.consumers.iter_mut().map(|it| &mut it.position))
+            .chain(self.programs.iter_mut().map(|it| &mut it.position))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reader::{unknown_word, version_fault};
 use super::{
-    Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Publisher, Scenario,
-    Template, built_in_type, excerpt, first_expansion, limits, suggestion,
+    Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Program, Publisher,
+    Scenario, Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
 use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, pattern_size};
 
@@ -92,6 +92,7 @@ impl Scenario {
         at_most("policies", work, limits::PATTERN_WORK, "pattern steps over all queues and exchanges")?;
         each("publishers", &self.publishers, |publisher| names.check_publisher(publisher))?;
         each("consumers", &self.consumers, |consumer| names.check_consumer(consumer))?;
+        each("programs", &self.programs, check_program)?;
         each("faults", &self.faults, |fault| names.check_fault(fault))?;
         if let Some(chaos) = &self.chaos {
             between("chaos.every_ms", chaos.every_ms, 1, limits::TIME_MS)?;
@@ -110,6 +111,7 @@ impl Scenario {
         }
         let nodes = self.publishers.len() + self.exchanges.len() + self.queues.len() + self.consumers.len();
         at_most("", nodes, limits::NODES, "nodes (publishers, exchanges, queues and consumers)")?;
+        at_most("programs", self.programs.len(), limits::PROGRAMS, "programs")?;
         at_most("bindings", self.bindings.len(), limits::BINDINGS, "bindings")?;
         let subscriptions = self.consumers.iter().map(|consumer| consumer.queues.len()).sum();
         at_most("consumers", subscriptions, limits::SUBSCRIPTIONS, "subscriptions")?;
@@ -124,6 +126,14 @@ impl Scenario {
         between("heartbeat_ms", self.heartbeat_ms, 1, limits::TIME_MS)?;
         time("store_ms", self.store_ms)
     }
+}
+
+fn check_program(program: &Program) -> Checked {
+    at_most("source", program.source.len(), limits::SOURCE_BYTES, "bytes")?;
+    at_most("args", program.args.len(), limits::ARGS, "arguments")?;
+    at_most("args", program.args.iter().map(|arg| arg.len()).sum(), limits::SOURCE_BYTES, "bytes")?;
+    short("work_marker", &program.work_marker)?;
+    require(!program.work_marker.contains('\n'), "work_marker", "must be part of one line")
 }
 
 fn check_policies(policies: &[Policy]) -> Checked {
@@ -153,14 +163,16 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn of(scenario: &'a Scenario) -> Result<Self, Problem> {
         let mut nodes = BTreeMap::new();
-        let mut counts = [0; 4];
+        let mut counts = [0; 5];
         for (node, position) in scenario.cards() {
             let index = counts[node.kind as usize];
             counts[node.kind as usize] += 1;
             let check = || {
                 require(!node.name.is_empty(), "name", "a name is required")?;
                 short("name", &node.name)?;
-                for kind in [node.kind, node.kind.namespace()] {
+                let clients =
+                    [NodeKind::Publisher, NodeKind::Consumer].into_iter().filter(|_| node.kind.is_client());
+                for kind in clients.chain([node.kind]) {
                     if nodes.contains_key(&kind.named(&node.name)) {
                         let cause = format!("another {} is already named \"{}\"", kind.word(), node.name);
                         return Err(Problem::new("name", cause));
@@ -252,6 +264,13 @@ impl<'a> Names<'a> {
         let Some(kind) = fault.kind.target_kind() else {
             return short("target", &fault.target);
         };
+        if self.nodes.contains_key(&NodeKind::Program.named(&fault.target)) && kind.is_client() {
+            return require(
+                fault.kind.strikes_programs(),
+                "kind",
+                "a program can only be crashed or disconnected",
+            );
+        }
         let target = kind.named(&fault.target);
         self.refer("target", &target)?;
         let has_replicas = || self.scenario.queues[self.nodes[&target]].queue_type() == QueueType::Quorum;

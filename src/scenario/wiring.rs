@@ -1,6 +1,6 @@
 //! Making, changing and removing wires. A refusal is a sentence for the person who tried.
 
-use super::NodeKind::{Consumer, Exchange, Publisher, Queue};
+use super::NodeKind::{Consumer, Exchange, Program, Publisher, Queue};
 use super::{Binding, DestinationType, Edge, EdgeKind, Forward, NodeId, Scenario};
 use crate::broker::Argument::{
     AlternateExchange, DeadLetterExchange, DeadLetterRoutingKey, DeadLetterStrategy,
@@ -32,6 +32,7 @@ impl Scenario {
                 self.subscribe(&from.name, &to.name);
             }
             (Consumer, _) => self.forward_to(&from.name, to),
+            (Program, _) => unreachable!("it is refused as impossible"),
         }
         Ok(())
     }
@@ -40,6 +41,9 @@ impl Scenario {
         let internal = to.kind == Exchange && self.exchange(&to.name).is_some_and(|it| it.internal);
         Some(match (from.kind, to.kind) {
             _ if from == to => "A card cannot be connected to itself. Choose another card.",
+            (Program, _) | (_, Program) => {
+                "A program's own code decides what it connects to. Run it to see its wires."
+            }
             (Publisher, Consumer) => {
                 "A publisher cannot send straight to a consumer: messages wait in a queue. Put a queue between them."
             }

@@ -49,6 +49,7 @@ pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
             Ok(())
         }
         Verb::Purge | Verb::Get => act_on_queue(net, action),
+        Verb::Run => Err(unknown_target(action, "program")),
         Verb::Restart => restart(net, action),
         Verb::Crash => {
             let id = client_id(net, action, "publisher or consumer")?;

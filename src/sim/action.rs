@@ -1,10 +1,12 @@
 //! What a person or a program can do to a running simulation.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::broker::Name;
 use crate::broker::pack::{Pack, Unpack};
-use crate::scenario::{FaultKind, with_fault_kinds};
+use crate::scenario::{Code, FaultKind, with_fault_kinds};
 
 macro_rules! declare_verb {
     ($($(#[$doc:meta])* $kind:ident: $target:expr,)*) => {
@@ -23,7 +25,7 @@ macro_rules! declare_verb {
             /// Acks the last settled tag again, or a held one twice over.
             AckTwice,
             AckOnAnotherChannel,
-            /// Crashes a publisher or a consumer.
+            /// Crashes a publisher, a consumer or a program.
             Crash,
             /// Brings back a client that is crashed, hung, cut off or closed.
             Restart,
@@ -31,6 +33,8 @@ macro_rules! declare_verb {
             /// `basic.get`. Reading the message counts as its work, unless `requeue` puts it back.
             Get,
             ReplicaUp,
+/// Starts a program. One that is running is crashed first.
+Run,
             $($(#[$doc])* $kind,)*
         }
 
@@ -60,7 +64,7 @@ with_fault_kinds!(declare_verb);
 #[serde(deny_unknown_fields)]
 pub struct Action {
     pub action: Verb,
-    /// The publisher, consumer or queue. Broker faults have none.
+    /// The publisher, consumer, program or queue. Broker faults have none.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub target: Name,
     /// Which held delivery, such as `shop-2`. Left out, the oldest.
@@ -77,6 +81,9 @@ pub struct Action {
     pub multiple: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recover_after_ms: Option<u64>,
+    /// For `run`: what is run. Left out, what the program's card holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Rc<Code>>,
 }
 
 impl Action {
@@ -89,6 +96,7 @@ impl Action {
             requeue: None,
             multiple: false,
             recover_after_ms: None,
+            code: None,
         }
     }
 }

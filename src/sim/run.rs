@@ -185,7 +185,7 @@ impl Move {
 
 impl MoveKind {
     fn rename(&mut self, node: &NodeId, to: &Name) {
-        let is_client = matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
+        let is_client = node.kind.is_client();
         let (target, on_queue, job) = match self {
             Self::Outside(..) => return,
             Self::Edit(scenario) => return Rc::make_mut(scenario).rename(node, to),

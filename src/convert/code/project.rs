@@ -82,7 +82,7 @@ impl<'a> Project<'a> {
         match node.kind {
             NodeKind::Publisher => self.scenario.publisher(&node.name).map(|it| self.publisher(it)),
             NodeKind::Consumer => self.scenario.consumer(&node.name).map(|it| self.consumer(it)),
-            NodeKind::Exchange | NodeKind::Queue => None,
+            NodeKind::Exchange | NodeKind::Queue | NodeKind::Program => None,
         }
     }
 

@@ -15,6 +15,7 @@ pub fn gathered(scenario: &Scenario, more_edges: &[Edge], node: &NodeId) -> Opti
     part.exchanges.retain(|it| kept(&NodeKind::Exchange.named(&it.name)));
     part.queues.retain(|it| kept(&NodeKind::Queue.named(&it.name)));
     part.consumers.retain(|it| kept(&NodeKind::Consumer.named(&it.name)));
+    part.programs.retain(|it| kept(&NodeKind::Program.named(&it.name)));
     part.bindings.retain(|it| it.ends().iter().all(kept));
     part.lay_out();
     for card in &layout.nodes {

@@ -31,7 +31,9 @@ pub fn signs(view: &Viewport) -> Vec<Sign> {
     };
     let mut taken = Cells::over(screen.grown(2 * REACH));
     let mut signs = Vec::new();
-    for kind in [NodeKind::Queue, NodeKind::Exchange, NodeKind::Consumer, NodeKind::Publisher] {
+    for kind in
+        [NodeKind::Queue, NodeKind::Exchange, NodeKind::Consumer, NodeKind::Publisher, NodeKind::Program]
+    {
         for (number, node) in layout.nodes.iter().enumerate().filter(|(_, node)| node.id.kind == kind) {
             let scaled = |length: i32| (f64::from(length) * scale) as i32;
             let [x, y] = node.rect.centre().map(scaled);

@@ -80,6 +80,7 @@ fn differs(before: &Scenario, after: &Scenario, NodeId { kind, name }: &NodeId) 
         NodeKind::Exchange => before.exchange(name) != after.exchange(name),
         NodeKind::Queue => before.queue(name) != after.queue(name),
         NodeKind::Consumer => before.consumer(name) != after.consumer(name),
+        NodeKind::Program => before.program(name) != after.program(name),
     }
 }
 

@@ -69,6 +69,7 @@ impl Subject {
                 NodeKind::Exchange => scenario.exchanges.iter().position(|other| other.name == *name),
                 NodeKind::Queue => scenario.queues.iter().position(|other| other.name == *name),
                 NodeKind::Consumer => scenario.consumers.iter().position(|other| other.name == *name),
+                NodeKind::Program => scenario.programs.iter().position(|other| other.name == *name),
             },
         }
     }
@@ -137,6 +138,7 @@ fn visit_node(
     match node.kind {
         NodeKind::Publisher => clients::publisher(form, &mut scenario.publishers[index], names),
         NodeKind::Consumer => clients::consumer(form, &mut scenario.consumers[index], names),
+        NodeKind::Program => {}
         NodeKind::Queue => topology::queue(form, &mut scenario.queues[index], names),
         NodeKind::Exchange => {
             if let Some(destination) = topology::exchange(form, &mut scenario.exchanges[index], names) {

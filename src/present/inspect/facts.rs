@@ -31,7 +31,7 @@ impl<'a> Facts<'a> {
                 in_force(broker.query_alternate_exchange(name), &broker.query_exchange_policies(name)),
                 scenario.exchange(name)?.is_simulated(),
             ),
-            NodeKind::Publisher | NodeKind::Consumer => return None,
+            NodeKind::Publisher | NodeKind::Consumer | NodeKind::Program => return None,
         };
         let bindings = scenario.bindings.iter().filter(|binding| binding.ends().contains(node)).collect();
         Some(Self { is_simulated, in_force, bindings })

@@ -199,7 +199,7 @@ impl Painter<'_> {
             NodeKind::Publisher => face.status = board.publishers[node.index].routing_key.to_string(),
             NodeKind::Exchange => face.kind = format!("{} exchange", board.exchanges[node.index].kind),
             NodeKind::Queue => face.kind = format!("{} queue", board.queues[node.index].kind()),
-            NodeKind::Consumer => {}
+            NodeKind::Consumer | NodeKind::Program => {}
         }
         match live.view {
             Some(NodeView::Queue(view)) => {

@@ -1,9 +1,10 @@
-//! The parts of a scenario that no run depends on: its title, its notes and where its cards stand.
+//! The parts of a scenario that no run depends on: its title, its notes, where its cards stand, and the code of
+//! its programs, which each `run` action carries for itself.
 
 use std::collections::BTreeMap;
 
 use crate::broker::Name;
-use crate::scenario::{Position, Scenario};
+use crate::scenario::{Position, Program, Scenario};
 
 /// Whether the two would run alike, as they differ in looks at most.
 pub fn same_design(one: &Scenario, other: &Scenario) -> bool {
@@ -32,6 +33,9 @@ pub fn dressed(scenario: &Scenario, looks: &Scenario) -> Scenario {
         |it| (&it.name, it.position),
         |it| &mut it.position,
     );
+    for program in &mut dressed.programs {
+        looks.program(&program.name).inspect(|newer| *program = Program::clone(newer));
+    }
     dressed
 }
 

@@ -229,7 +229,7 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         NodeKind::Publisher => publisher::offer_faults(&mut items, &node.name),
         NodeKind::Consumer => consumer::offer_faults(&mut items, &node.name),
         NodeKind::Queue => queue::offer_peek(&mut items, &node.name),
-        NodeKind::Exchange => {}
+        NodeKind::Exchange | NodeKind::Program => {}
     }
     let start = |label, pending| item(label, sends(BoardMsg::SetPending(pending)));
     if options.panels.inspector {

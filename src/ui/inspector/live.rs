@@ -65,7 +65,7 @@ fn facts(state: &AppState) -> Option<(String, Vec<(String, String)>)> {
             let flags = [("durable", it.durable), ("internal", it.internal), ("auto_delete", it.auto_delete)];
             ("Exchange", declared(&flags, &it.arguments))
         })?,
-        NodeKind::Publisher | NodeKind::Consumer => return None,
+        NodeKind::Publisher | NodeKind::Consumer | NodeKind::Program => return None,
     };
     Some((format!("{noun} {}", node.name), facts))
 }

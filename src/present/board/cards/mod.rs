@@ -46,7 +46,7 @@ impl Live {
             NodeKind::Consumer => {
                 world.consumer(&node.name, limit(consumer::MOST_DELIVERIES)).map(NodeView::Consumer)
             }
-            NodeKind::Exchange => None,
+            NodeKind::Exchange | NodeKind::Program => None,
         };
         let comes_later = view.is_none()
             && detail != Detail::Distant
@@ -87,7 +87,7 @@ impl NodeView {
     fn idle(kind: NodeKind) -> Option<Self> {
         let client = ClientView { health: Health::Running, back_at: None, error: None };
         Some(match kind {
-            NodeKind::Exchange => return None,
+            NodeKind::Exchange | NodeKind::Program => return None,
             NodeKind::Queue => {
                 Self::Queue(QueueView { status: QueueStatus::default(), ready: vec![], unacked: vec![] })
             }
@@ -134,7 +134,7 @@ pub fn is_out_of_touch(world: &World, node: &NodeId) -> bool {
     let client = match node.kind {
         NodeKind::Publisher => world.publisher(&node.name).map(|view| view.client),
         NodeKind::Consumer => world.consumer(&node.name, 0).map(|view| view.client),
-        NodeKind::Exchange | NodeKind::Queue => None,
+        NodeKind::Exchange | NodeKind::Queue | NodeKind::Program => None,
     };
     client.is_some_and(|client| !matches!(client.health, Health::Running | Health::Hung))
 }

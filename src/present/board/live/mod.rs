@@ -90,7 +90,7 @@ fn free_place(node: &NodeId, mut middle: i32, placed: &BTreeMap<NodeId, Position
         NodeKind::Publisher => 0,
         NodeKind::Exchange => 340 - width / 2,
         NodeKind::Queue => 520,
-        NodeKind::Consumer => 800,
+        NodeKind::Consumer | NodeKind::Program => 800,
     };
     let in_column = placed.iter().filter(|(it, [x, _])| *x < left + width && left < x + it.card_size()[0]);
     let spans: BTreeSet<_> =

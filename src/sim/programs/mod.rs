@@ -1,0 +1,3 @@
+//! Programs in a world.
+
+pub mod process;
