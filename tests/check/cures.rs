@@ -138,6 +138,38 @@ fn stray_dead_letters_are_caught_without_rewiring_what_works() {
 }
 
 #[test]
+fn a_parking_queue_is_freed_from_a_policy_that_would_drop_what_it_holds() {
+    let cured = |operator: bool| {
+        let mut scenario = stray_dead_letters(json!({"name": "dlx", "type": "fanout"}), None);
+        let policy = json!({"name": "all", "pattern": "parked", "definition": {"message-ttl": 60000}, "operator": operator});
+        scenario.policies.push(serde_json::from_value(policy).unwrap());
+        changed(&scenario, &small(&[WorkFails]), Finding::Loss).remove(0)
+    };
+    assert_eq!(
+        cured(false)[2..],
+        ["reports.parked policy: null -> 'reports.parked'", "reports.parked x-overflow: null -> 'drop-head'"]
+    );
+    assert!(cured(true).contains(&"reports.parked x-message-ttl: null -> 60000".into()));
+}
+
+#[test]
+fn a_cure_for_one_flow_claims_nothing_about_another_that_fails_too() {
+    let scenario = read(json!({
+        "queues": [{"name": "a"}, {"name": "b"}], "publishers": [careful("one", "a"), careful("two", "b")],
+        "consumers": [worker("ann", "a", json!({"ack": "auto"})), worker("bob", "b", json!({"ack": "auto"}))],
+    }));
+    let bounds = small(&[ConsumerCrash]);
+    let attempts = try_cures(&scenario, &bounds, Finding::Loss, None, &mut |_, _| {}).unwrap();
+    let [partial, whole] = &attempts.cures[..] else { panic!("{attempts:?}") };
+    let Proof::InFlow { publishers } = &partial.proof else { panic!("{partial:?}") };
+    let loses = |scenario: &Scenario| check(scenario, &bounds, &mut |_| {}).unwrap().loss.is_some();
+    let mut its_flow = partial.scenario.clone();
+    its_flow.publishers.retain(|it| publishers.contains(&it.name));
+    assert_eq!([&its_flow, &partial.scenario, &whole.scenario].map(loses), [false, true, false]);
+    assert_eq!((publishers.len(), &whole.proof), (1, &Proof::Everywhere));
+}
+
+#[test]
 fn a_durable_queue_that_expires_is_not_told_to_become_durable() {
     let scenario = read(json!({
         "queues": [{"name": "work"}, {"name": "delay", "arguments": {"x-message-ttl": 60000, "x-expires": 30000,

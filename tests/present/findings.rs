@@ -42,6 +42,15 @@ fn a_cure_says_what_it_replaces() {
 }
 
 #[test]
+fn a_cure_names_a_dead_letter_exchange_that_does_not_exist() {
+    let consumer = json!({"ack": "after-work", "fail_percent": 100});
+    let caution = "The dead-letter exchange nowhere of jobs does not exist";
+    let says = |queue| told(line(queue, consumer.clone()), one_job(&[])).contains(caution);
+    assert!(says(json!({"x-dead-letter-exchange": "nowhere"})));
+    assert!(!says(json!({"x-dead-letter-exchange": "amq.fanout"})));
+}
+
+#[test]
 fn a_search_that_stops_early_never_says_none() {
     // Its settings alone rule out no finding.
     let design = line(json!({}), json!({"ack": "after-work", "fail_matching": "poison"}));

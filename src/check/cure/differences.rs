@@ -33,31 +33,23 @@ type Settings = Vec<(Name, Value)>;
 /// `touched` names the nodes that safeguards were set on: a new policy changes a queue that looks the same.
 pub fn differences(old: &Scenario, new: &Scenario, touched: &[&Name]) -> Vec<Difference> {
     let mut all = Vec::new();
-    let mut compare = |node: NodeId, before: Settings, after: Settings| {
-        let value = |settings: &Settings, key: &Name| {
-            settings.iter().find(|(other, _)| other == key).map_or(Value::Null, |(_, value)| value.clone())
-        };
-        let added = after.iter().filter(|(key, _)| before.iter().all(|(other, _)| other != key));
-        for (setting, _) in before.iter().chain(added) {
-            let (before, after) = (value(&before, setting), value(&after, setting));
-            if before != after {
-                all.push(Difference::Setting { node: node.clone(), setting: setting.clone(), before, after });
-            }
-        }
-    };
     // A cure only ever adds to the ends of the lists.
     for (old, new) in old.publishers.iter().zip(&new.publishers).filter(|(old, new)| old != new) {
-        compare(NodeKind::Publisher.named(&old.name), of_publisher(old), of_publisher(new));
+        all.extend(compare(NodeKind::Publisher.named(&old.name), of_publisher(old), of_publisher(new)));
     }
     for (old, new) in old.exchanges.iter().zip(&new.exchanges).filter(|(old, new)| old != new) {
-        compare(NodeKind::Exchange.named(&old.name), of_table(&old.arguments), of_table(&new.arguments));
+        all.extend(compare(
+            NodeKind::Exchange.named(&old.name),
+            of_table(&old.arguments),
+            of_table(&new.arguments),
+        ));
     }
     for (before, after) in old.queues.iter().zip(&new.queues).filter(|(old, _)| touched.contains(&&old.name))
     {
-        compare(NodeKind::Queue.named(&before.name), of_queue(old, before), of_queue(new, after));
+        all.extend(compare(NodeKind::Queue.named(&before.name), of_queue(old, before), of_queue(new, after)));
     }
     for (old, new) in old.consumers.iter().zip(&new.consumers).filter(|(old, new)| old != new) {
-        compare(NodeKind::Consumer.named(&old.name), of_consumer(old), of_consumer(new));
+        all.extend(compare(NodeKind::Consumer.named(&old.name), of_consumer(old), of_consumer(new)));
     }
     let exchanges = new.exchanges[old.exchanges.len()..].iter().map(|it| NodeKind::Exchange.named(&it.name));
     let queues = new.queues[old.queues.len()..].iter().map(|it| NodeKind::Queue.named(&it.name));
@@ -67,7 +59,29 @@ pub fn differences(old: &Scenario, new: &Scenario, touched: &[&Name]) -> Vec<Dif
         queue: binding.destination.clone(),
         routing_key: binding.routing_key.clone(),
     }));
+    // What policies make of a new queue.
+    for queue in &new.queues[old.queues.len()..] {
+        let alone = of_queue(&Scenario::default(), queue);
+        all.extend(compare(NodeKind::Queue.named(&queue.name), alone, of_queue(new, queue)));
+    }
     all
+}
+
+fn compare(node: NodeId, before: Settings, after: Settings) -> Vec<Difference> {
+    let value = |settings: &Settings, key: &Name| {
+        settings.iter().find(|(other, _)| other == key).map_or(Value::Null, |(_, value)| value.clone())
+    };
+    let added = after.iter().filter(|(key, _)| before.iter().all(|(other, _)| other != key));
+    let changes = before.iter().chain(added).filter_map(|(setting, _)| {
+        let (before, after) = (value(&before, setting), value(&after, setting));
+        (before != after).then(|| Difference::Setting {
+            node: node.clone(),
+            setting: setting.clone(),
+            before,
+            after,
+        })
+    });
+    changes.collect()
 }
 
 fn fields(object: Value) -> Settings {

@@ -53,7 +53,15 @@ pub fn park_dead_letters(scenario: &mut Scenario, queue: &Name) -> Option<()> {
             set_argument(&mut changed, queue, Argument::DeadLetterRoutingKey, Some(to_parked))?;
         }
     }
+    let name = parked.name.clone();
     changed.queues.push(parked);
+    // A policy that matches every name would drop what is parked. An operator's cannot be escaped, and is shown.
+    for limit in [Argument::MessageTtl, Argument::Expires, Argument::MaxLength, Argument::MaxLengthBytes] {
+        let mut freed = changed.clone();
+        if set_argument(&mut freed, &name, limit, None).is_some() {
+            changed = freed;
+        }
+    }
     *scenario = changed;
     Some(())
 }

@@ -1,5 +1,7 @@
 //! The words for a fix: what it does, each setting before and after, what it costs and what proves it.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::{Inquiry, Verdict, finding_words};
@@ -41,6 +43,7 @@ impl CureView {
                     .and(" must be deleted and declared again.", &[]),
             );
         }
+        cautions.extend(missing_dead_letter_exchanges(cure));
         Self {
             words: cure_words(cure),
             differences: differences(cure),
@@ -49,6 +52,20 @@ impl CureView {
             proof: proof(inquiry, finding, cure),
         }
     }
+}
+
+/// A change can make a queue dead-letter in more ways, which the bounds may be too small to reach.
+fn missing_dead_letter_exchanges(cure: &Cure) -> Vec<Sentence> {
+    let Ok(broker) = cure.scenario.declared() else { return Vec::new() };
+    let changed: BTreeSet<_> = cure.changes.iter().flat_map(|(_, nodes)| nodes).collect();
+    let cautions = changed.into_iter().filter_map(|queue| {
+        let exchange = broker.query_settings(queue)?.dead_letter_exchange.as_ref()?;
+        let is_missing = !broker.query_has_exchange(exchange) && cure.scenario.exchange(exchange).is_none_or(|it| it.missing);
+        is_missing.then(|| {
+            say("The dead-letter exchange {name} of {name} does not exist, so its dead letters reach no queue.", &[exchange, queue])
+        })
+    });
+    cautions.collect()
 }
 
 fn names(sentence: Sentence, names: &[&Name]) -> Sentence {
@@ -107,8 +124,7 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
             "At a length limit, the queue then refuses new messages instead of dropping old ones."
         }
         Safeguard::DeadLetterQueue => {
-            "Nothing reads the new queue: someone must look at what collects there. A policy that matches \
-             its name applies to it, so look for a TTL or a length limit."
+            "Nothing reads the new queue: someone must look at what collects there."
         }
         Safeguard::LastingQueue => "The queue then stays, and fills, while nothing consumes from it.",
         Safeguard::NoLengthLimit => "The queue can then grow without bound.",
