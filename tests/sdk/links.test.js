@@ -16,6 +16,12 @@ test("a link gives back exactly what it was given", async () => {
   }
 });
 
+test("a link to a run gives the board as the run's edits left it", async () => {
+  const edited = { warren: 1, queues: [{ name: "added" }] };
+  const link = await encodeLink({ warren: 1 }, { moves: [{ at_ms: 0, do: { edit: edited } }] });
+  assert.deepEqual((await decodeLink(link)).queues.map(({ name }) => name), ["added"]);
+});
+
 test("a frozen link opens", async () => {
   assert.deepEqual(await decodeLink(fixture("welcome.link")), welcome);
 });
