@@ -71,7 +71,8 @@ test("playgrounds can be duplicated, renamed, deleted and put back", async ({ pa
   await page.goto("./");
   await addQueue(page, "mine");
   await fileMenu(page, "Your playgrounds");
-  await press(row(page, "Welcome emails"), "Duplicate");
+  await row(page, "Welcome emails").getByRole("button", { name: "Duplicate" }).dblclick();
+  await expect(rows(page)).toHaveCount(2);
   for (const [from, to] of [["Welcome emails (copy)", "Second"], ["Welcome emails", "First"]]) {
     await press(row(page, from), "Rename");
     await expect(page.getByLabel("New name")).toBeFocused();

@@ -65,7 +65,8 @@ fn rows(keys: &[Key], open: Option<&Key>, is_binned: bool) -> El {
         let entry = Entry { stored: key.clone(), is_open: open == Some(key), is_binned };
         VChild::<Row>::new(entry, Some(if is_twin { key.as_str() } else { &key.id }.into()))
     };
-    el("ul", "saved").children(keys.iter().enumerate().map(row))
+    // With the count as its subject, the second half of a double click makes no second copy.
+    el("ul", "saved").attr("data-subject", &keys.len().to_string()).children(keys.iter().enumerate().map(row))
 }
 
 #[derive(PartialEq, Properties)]
