@@ -27,6 +27,7 @@ pub struct Load {
     /// The address's fragment, if that names what is loaded.
     pub fragment: Option<String>,
     pub progress: Option<String>,
+    pub learner: Option<String>,
     pub place: Option<Box<Place>>,
     pub options: Vec<PageOption>,
     pub playing: Option<bool>,
@@ -136,6 +137,7 @@ impl Load {
             origin: Origin::Fresh,
             fragment: None,
             progress: text_of(&request["progress"]),
+            learner: text_of(&request["learner"]),
             place: place.map_err(|problem| unplaced(problem.within("place")))?,
             options: options_in(request)?,
             playing: request["playing"].as_bool(),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::keeping::Attachments;
 use super::{AppState, Msg, Notice, NoticeId, Tone};
 use crate::present::charts::{Comparison, Pinned};
 use crate::present::transport::mismatch;
@@ -150,14 +151,21 @@ impl AppState {
         self.typing.leave_board();
     }
 
+    pub(super) fn restore_panels(&mut self, stored: &Attachments) {
+        let pinned = stored.get(PINNED).and_then(|text| read_own_json(text).ok());
+        let pending = stored.get(PENDING).and_then(|text| read_own_json(text).ok());
+        self.pin(pinned.filter(Pinned::is_valid));
+        self.panels.stored_pins = self.panels.pins;
+        self.typing.restore(pending.unwrap_or_default());
+        for name in [PINNED, PENDING] {
+            self.keeping.attach(name, stored.get(name).map(|text| text.to_string()));
+        }
+    }
+
     /// Takes the pin and the pending text from a document that has just opened, or else stores what has changed.
     fn store_panels(&mut self) {
         if std::mem::replace(&mut self.panels.document, self.keeping.serial()) != self.keeping.serial() {
-            let pinned = self.keeping.attachment(PINNED).and_then(|text| read_own_json(text).ok());
-            let pending = self.keeping.attachment(PENDING).and_then(|text| read_own_json(text).ok());
-            self.pin(pinned.filter(Pinned::is_valid));
-            self.panels.stored_pins = self.panels.pins;
-            self.typing.restore(pending.unwrap_or_default());
+            self.restore_panels(&self.keeping.attachments().clone());
         }
         if std::mem::replace(&mut self.panels.stored_pins, self.panels.pins) != self.panels.pins {
             let pinned = self.panels.pinned.as_ref();

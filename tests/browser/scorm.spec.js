@@ -81,6 +81,22 @@ test("an exported lesson reports its score and completion, and resumes from the 
   await exit(page, sco);
 });
 
+test("a relaunch goes on within the step for the same learner, and for no other", async ({ page, host }) => {
+  await page.goto("./#lesson=ack");
+  await button(page, "Lesson menu").click();
+  const href = await upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  const [step] = readLesson("ack").steps;
+  const launchAs = (student_id) => launch(page, host, href, { core: { student_id } });
+  const canPublish = ({ app }) => expect(button(app, "Publish"));
+
+  const first = await launchAs("1001");
+  await answer(panelOf(first.app), step);
+  await canPublish(first).toBeEnabled();
+  await exit(page, first.sco);
+  await canPublish(await launchAs("1002")).toBeDisabled();
+  await canPublish(await launchAs("1001")).toBeEnabled();
+});
+
 test("the exported course keeps a standing for each lesson within suspend_data's limit", async ({ page, host }) => {
   await page.goto("./");
   await button(page, "Lessons").click();

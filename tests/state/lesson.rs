@@ -3,8 +3,10 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 use warren::calls::{JudgeFix, Request};
 use warren::check::{Bounds, check};
+use warren::present::forms::labels;
 use warren::sim::{Action, Verb};
 use warren::state::lesson::{LessonEffect, LessonMsg, Phase, Place, Session};
+use warren::state::panels::PanelsMsg;
 use warren::state::{AppState, EditMsg, Effect, Mode, Msg, PlaybackMsg};
 
 fn open_text(text: String, progress: &str) -> AppState {
@@ -100,6 +102,18 @@ fn a_place_brings_back_the_answer_the_hints_and_the_board_with_its_floor() {
     assert!(!again.options.locked);
     again.apply(PlaybackMsg::SeekStep(0));
     assert_eq!(again.timeline().step_count(), start);
+}
+
+#[test]
+fn a_place_brings_back_a_pinned_result_and_text_that_is_not_in_force() {
+    let mut state = open("crash-redelivery", "1");
+    state.apply(PanelsMsg::Pin);
+    let queue = crate::panel_steps::queue(&state.scenario().queues[0].name);
+    let field = crate::panel_steps::enter(&mut state, &queue, &labels::ARGUMENT_MESSAGE_TTL, "soon");
+    let again = reloaded("crash-redelivery", &state);
+    assert!(again.comparison().is_some());
+    assert_eq!(again.typing.at(&field).map(|pending| &*pending.text), Some("soon"));
+    assert_eq!(again.lesson_place(), state.lesson_place());
 }
 
 #[test]

@@ -52,6 +52,11 @@ let api;
 /** Nothing is written until the platform's record has been read, or it would replace what the learner had earned. */
 let hasRecord = false;
 let hasEnded = false;
+/**
+ * The platform has no room for what is done within a step, so the browser keeps that under this name.
+ * @type {string | undefined}
+ */
+let learner;
 /** What the platform last refused. It is empty while the platform has every result. */
 let trouble = "";
 
@@ -100,6 +105,7 @@ function connect() {
       update(index, [since.length > progress.length ? since : progress, Number(score) || 0, complete === "1" ? 1 : 0]);
     }
     if (!hasOpened && course.lessons[location]) current = location;
+    learner = read(api, "cmi.core.student_id") || undefined;
     hasRecord = true;
   } catch {
     // The next save tries again.
@@ -182,7 +188,7 @@ function openLesson(index) {
   [current, hasOpened] = [index, true];
   // A lesson opened in a tab of its own could not report to the platform.
   const [{ lesson }, [progress], options] = [course.lessons[index], standings[index], { full: "false" }];
-  frame.contentWindow?.postMessage({ warren: 1, id: index, command: "load", lesson, progress, options }, "*");
+  frame.contentWindow?.postMessage({ warren: 1, id: index, command: "load", lesson, progress, learner, options }, "*");
   report();
 }
 

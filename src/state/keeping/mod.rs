@@ -143,6 +143,10 @@ impl Keeping {
         self.all().filter(|kept| kept.is_unsaved).filter_map(|kept| kept.contents.document.as_ref())
     }
 
+    pub fn attachments(&self) -> &Attachments {
+        &self.open.contents.attachments
+    }
+
     pub fn attachment(&self, name: &str) -> Option<&str> {
         self.open.contents.attachments.get(name).map(|text| &**text)
     }

@@ -57,6 +57,8 @@ impl LessonState {
 pub enum LessonEffect {
     /// Answered by [`LessonMsg::Return`], if this browser remembers the lesson.
     LoadPlace { key: String },
+    /// The same, for progress that a host vouches for. A place with other progress is out of date.
+    LoadPlaceAt { key: String, marks: String },
     /// Stores where a learner is, under the lesson's progress key.
     SavePlace { key: String, place: Box<Place> },
     /// Stores a finished step. `score` is there once the lesson is complete.

@@ -6,6 +6,7 @@ use super::{Activity, Attempt, Draft, LessonEffect, LessonSource, Phase, Session
 use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, MoveList, Progress, Rehearsal, Step};
 use crate::scenario::{Problem, Scenario, checksum};
 use crate::sim::{Playground, Run, same_design};
+use crate::state::keeping::Attachments;
 use crate::state::{AppState, Effect};
 
 /// A longer run is not kept, as replaying it would hold up the page. Its design is.
@@ -29,6 +30,8 @@ pub struct Place {
     pub moment: Option<(Scenario, Run)>,
     /// What an author is recording in that run.
     pub recording: Option<MoveList>,
+    /// The learner's pinned result, and text that is typed but not in force.
+    pub attachments: Attachments,
 }
 
 /// What a host page hears whenever a step is finished.
@@ -107,6 +110,7 @@ impl AppState {
             progress: session.progress.marks().into(),
             attempt: session.attempt,
             forfeited: session.forfeited,
+            attachments: self.keeping.attachments().clone(),
             ..self.place_at(&session.lesson, session.index, session.step().is_some())
         })
     }
@@ -157,8 +161,18 @@ impl AppState {
             place.board(&session.lesson).map(|board| self.open(board));
             (session.attempt, session.floor) = (place.attempt, self.floor());
             self.offer_step(session);
+            self.restore_panels(&place.attachments);
         }
         Ok(())
+    }
+
+    /// Keeps the place apart from that of anyone else who uses this browser, and goes to the one kept before.
+    pub(super) fn resume_learner(&mut self, session: &mut Session, learner: &str) {
+        if let Some(key) = &mut session.key {
+            *key = format!("{key}:learner:{}", checksum(learner.as_bytes()));
+            let (key, marks) = (key.clone(), session.progress.marks().into());
+            self.perform(Effect::Lesson(LessonEffect::LoadPlaceAt { key, marks }));
+        }
     }
 
     pub(super) fn remember_place(&mut self) {

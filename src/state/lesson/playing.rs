@@ -26,6 +26,8 @@ pub enum LessonMsg {
     Close,
     /// Goes to a place in the open lesson or draft.
     Return(Box<Place>),
+    /// A host says who the learner is.
+    Identify(String),
     /// Stores the learner's place, as when the page is about to go.
     Remember,
     ProseRendered(Rc<Lesson>, Rc<Value>),
@@ -75,7 +77,10 @@ impl AppState {
             msg => {
                 let Some(mut session) = self.lessons.session.take() else { return Outcome::Done };
                 let is_learners = !session.is_preview()
-                    && !matches!(msg, LessonMsg::ProseRendered(..) | LessonMsg::Return(_));
+                    && !matches!(
+                        msg,
+                        LessonMsg::ProseRendered(..) | LessonMsg::Return(_) | LessonMsg::Identify(_)
+                    );
                 let floor = self.floor();
                 let played = self.play_lesson(&mut session, msg);
                 if self.floor() != floor {
@@ -125,6 +130,7 @@ impl AppState {
         let (lesson, phase) = (session.lesson.clone(), session.attempt.phase);
         match (msg, lesson.steps.get(session.index)) {
             (LessonMsg::Return(place), _) => self.return_to(session, &place)?,
+            (LessonMsg::Identify(learner), _) => self.resume_learner(session, &learner),
             (LessonMsg::ProseRendered(of, prose), _) if Rc::ptr_eq(&of, &lesson) => {
                 session.prose = Some(prose)
             }

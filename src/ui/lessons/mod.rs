@@ -22,6 +22,7 @@ use crate::state::lesson::{DraftMsg, LessonEffect, LessonMsg};
 pub fn perform(effect: LessonEffect) {
     match effect {
         LessonEffect::LoadPlace { key } => progress::load_place(&key),
+        LessonEffect::LoadPlaceAt { key, marks } => progress::load_place_at(&key, &marks),
         LessonEffect::SavePlace { key, place } => progress::save_place(&key, &place),
         LessonEffect::SaveProgress { key, marks, score } => progress::save(&key, &marks, score),
         LessonEffect::Prove(lesson) => spawn_local(async move {

@@ -25,6 +25,12 @@ pub fn load_place(key: &str) {
     }
 }
 
+pub fn load_place_at(key: &str, marks: &str) {
+    if storage::set(key, marks) {
+        load_place(key);
+    }
+}
+
 /// Another tab may have gone further, and only Start over takes that back.
 pub fn save(key: &str, marks: &str, score: Option<usize>) {
     let is_news = marks.is_empty() || storage::get(key).is_none_or(|stored| stored.len() <= marks.len());
