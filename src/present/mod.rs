@@ -12,6 +12,7 @@ pub mod lessons;
 pub mod line_marks;
 pub mod narration;
 pub mod picture;
+pub mod programs;
 pub mod review;
 pub mod sentence;
 pub mod snippets;

@@ -18,6 +18,8 @@ pub enum Effect {
     /// The same after a pause, unless the count of changes has gone past this one.
     SaveSoon(u32),
     Library(LibraryAction),
+    /// Shows the browser's dialog for choosing files.
+    PickFiles,
     /// Fetches it, and opens it in place of what is open.
     Open(Wanted),
     /// Opens the link in the address bar, rather than the user's edited copy of it.

@@ -22,6 +22,7 @@ mod options;
 mod page_option;
 pub mod panels;
 mod playback;
+pub mod programs;
 mod sharing;
 mod source;
 mod typing;
@@ -115,6 +116,7 @@ pub struct AppState {
     pub live: Option<live::LiveState>,
     pub opening: opening::Opening,
     pub panels: panels::PanelsState,
+    pub programs: programs::ProgramsState,
     source: source::SourceState,
     pub typing: Typing,
 
@@ -156,6 +158,7 @@ pub enum Msg {
     Live(live::LiveMsg),
     Opening(opening::OpenMsg),
     Panels(panels::PanelsMsg),
+    Program(programs::ProgramMsg),
     Source(SourceMsg),
     Typing(TypingMsg),
 }
@@ -209,6 +212,7 @@ impl Default for AppState {
             live: None,
             opening: Default::default(),
             panels: Default::default(),
+            programs: Default::default(),
             source: Default::default(),
             typing: Typing::default(),
             effects: Vec::new(),
@@ -220,6 +224,7 @@ impl AppState {
     pub fn apply(&mut self, msg: impl Into<Msg>) -> Outcome {
         let outcome = self.dispatch(msg.into());
         self.follow_live();
+        self.follow_programs();
         self.follow_board_in_lesson();
         // A mirror of a server is nobody's document.
         if self.live.is_none() {
@@ -271,6 +276,7 @@ impl AppState {
             Msg::Live(msg) => self.apply_live(msg),
             Msg::Opening(msg) => return self.apply_opening(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
+            Msg::Program(msg) => return self.apply_program(msg),
             Msg::Source(msg) => return self.apply_source(msg),
             Msg::Typing(msg) => self.apply_typing(msg),
         }
@@ -300,6 +306,7 @@ impl AppState {
 
     fn select(&mut self, selection: Selection) {
         self.code.follow(&selection);
+        self.programs.follow(&selection);
         self.selection = selection;
         self.selections += 1;
     }

@@ -71,6 +71,8 @@ pub struct Options {
     pub panels: Panels,
     /// The only card buttons and faults on offer; `None` offers all. `crash` covers both kinds of client.
     pub verbs: Option<Vec<Verb>>,
+    /// The code of programs may be changed whatever the mode, as in a lesson that asks for a fix.
+    pub edits_code: bool,
     /// Card buttons and the transport are shown but disabled, as while a prediction is pending.
     pub locked: bool,
     /// A card button pressed while paused starts playing.
@@ -94,6 +96,7 @@ impl Default for Options {
             theme: Theme::Auto,
             panels: Panels::all(true),
             verbs: None,
+            edits_code: false,
             locked: false,
             play_on_act: false,
             autoplay: true,
@@ -108,6 +111,10 @@ impl Default for Options {
 impl Options {
     pub fn can_edit(&self) -> bool {
         self.mode == Mode::Edit
+    }
+
+    pub fn can_edit_code(&self) -> bool {
+        (self.can_edit() || self.edits_code) && !self.locked
     }
 
     pub fn allows(&self, verb: Verb) -> bool {

@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 use warren::broker::Millis;
+use warren::present::board::live::Drawing;
 use warren::present::picture::{Palette, Picture};
 use warren::scenario::Scenario;
 use warren::sim::Playground;
@@ -10,7 +11,7 @@ fn board(mut scenario: Value) -> Playground {
 }
 
 fn svg(playground: &Playground) -> String {
-    Picture::of(playground, &Palette::LIGHT).svg
+    Picture::of(playground, &Drawing::of(playground.document()), &Palette::LIGHT).svg
 }
 
 fn texts(svg: &str) -> Vec<&str> {

@@ -1,7 +1,7 @@
 //! The layout for a phone: rows of one or two cards, each row a step further from the publishers.
 
 use super::labels::label;
-use super::layout::{Flow, Layout};
+use super::layout::{Flow, Layout, Node};
 use crate::scenario::NodeKind;
 
 const HALF_ROW_WIDTH: i32 = 180;
@@ -56,15 +56,26 @@ impl Layout {
         height
     }
 
+    /// A program stands with the publishers or with the consumers, even before it has wires.
+    fn part_played(&self, node: &Node) -> NodeKind {
+        match node.id.kind {
+            NodeKind::Program if self.scenario.programs[node.index].seems_to_consume() => NodeKind::Consumer,
+            NodeKind::Program => NodeKind::Publisher,
+            kind => kind,
+        }
+    }
+
     /// The cards by their distance from the nearest card that nothing feeds.
     fn rows(&self) -> Vec<Vec<usize>> {
         let mut rows: Vec<Vec<usize>> = Vec::new();
         let mut placed = vec![false; self.nodes.len()];
-        while let Some(first) = placed.iter().position(|placed| !placed) {
-            let kind = self.nodes[first].id.kind;
+        let kinds: Vec<_> = self.nodes.iter().map(|node| self.part_played(node)).collect();
+        let order = || (0..kinds.len()).filter(|&it| kinds[it] == NodeKind::Publisher).chain(0..kinds.len());
+        while let Some(first) = order().find(|&number| !placed[number]) {
+            let kind = kinds[first];
             let starts = |&number: &usize| {
                 !placed[number]
-                    && self.nodes[number].id.kind == kind
+                    && kinds[number] == kind
                     && (number == first || self.nodes[number].wires_in.is_empty())
             };
             let mut row: Vec<usize> = (0..self.nodes.len()).filter(starts).collect();

@@ -114,7 +114,7 @@ impl Layout {
                 NodeKind::Exchange => 50,
                 NodeKind::Queue => 136,
                 NodeKind::Consumer => 146,
-                NodeKind::Program => 220,
+                NodeKind::Program => 196,
             };
             rect.left = (left + width / 2) * across / 100 - rect.width / 2;
             rect.top = (top + height / 2) * down / 100 - rect.height / 2;

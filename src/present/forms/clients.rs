@@ -1,4 +1,4 @@
-//! The settings of publishers and consumers.
+//! The settings of publishers, consumers and programs.
 
 use std::rc::Rc;
 
@@ -6,7 +6,8 @@ use super::form::{Control, Form};
 use super::labels;
 use super::topology::{Names, exchange_field};
 use crate::broker::Properties;
-use crate::scenario::{Confirms, Consumer, Publisher};
+use crate::present::programs::{join_arguments, split_arguments};
+use crate::scenario::{Confirms, Consumer, Language, Program, Publisher};
 
 pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
     exchange_field(form, labels::PUBLISHER_EXCHANGE, &mut publisher.exchange, names);
@@ -119,4 +120,17 @@ fn failures(form: &mut Form, consumer: &mut Consumer) {
     }
     form.field(labels::CONSUMER_ON_FAILURE, &mut consumer.on_failure);
     form.field(labels::CONSUMER_RESTART_AFTER_MS, &mut consumer.restart_after_ms);
+}
+
+/// Its source has the editor to itself.
+pub fn program(form: &mut Form, program: &mut Program) {
+    if let Some(word) = form.row(labels::PROGRAM_LANGUAGE, Control::Choice, program.language.word().into()) {
+        program.language = Language::ALL.into_iter().find(|it| it.word() == word).unwrap_or(program.language);
+    }
+    if let Some(line) = form.row(labels::PROGRAM_ARGS, Control::Text, join_arguments(&program.args)) {
+        form.check(
+            split_arguments(line).map(|args| program.args = args.into_iter().map(Into::into).collect()),
+        );
+    }
+    form.field(labels::PROGRAM_WORK_MARKER, &mut program.work_marker);
 }

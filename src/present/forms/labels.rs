@@ -261,4 +261,12 @@ labels! {
 
     ENTRY = "entry", "";
     ITEM = "item", "";
+
+    PROGRAM_LANGUAGE = "program.language", "Language", "",
+        ["python" => "Python, with pika", "php" => "PHP, with php-amqplib",
+         "javascript" => "JavaScript, with amqplib"];
+    PROGRAM_ARGS = "program.args", "Arguments", "As on a command line: quotes hold words together.";
+    PROGRAM_WORK_MARKER = "program.work_marker", "Work marker",
+        "A job is done when the program prints a line that contains this. Without one, a job counts as done when \
+         it is acked, so an ack that comes before the work cannot be seen.";
 }

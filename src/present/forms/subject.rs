@@ -138,7 +138,7 @@ fn visit_node(
     match node.kind {
         NodeKind::Publisher => clients::publisher(form, &mut scenario.publishers[index], names),
         NodeKind::Consumer => clients::consumer(form, &mut scenario.consumers[index], names),
-        NodeKind::Program => {}
+        NodeKind::Program => clients::program(form, &mut scenario.programs[index]),
         NodeKind::Queue => topology::queue(form, &mut scenario.queues[index], names),
         NodeKind::Exchange => {
             if let Some(destination) = topology::exchange(form, &mut scenario.exchanges[index], names) {

@@ -10,6 +10,7 @@ use self::svg::{Style, Svg};
 use super::board::cards::{Live, NodeView, is_out_of_touch};
 use super::board::labels::label;
 use super::board::layout::{Flow, Layout, Node};
+use super::board::live::Drawing;
 use super::board::sprite::{Ink, Look, Sprite};
 use super::board::traffic::{Moment, Traffic};
 use super::board::viewport::Detail;
@@ -33,9 +34,9 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn of(playground: &Playground, palette: &Palette) -> Self {
-        let (board, timeline) = (playground.document(), playground.timeline());
-        let layout = Layout::new(&board, Flow::Picture);
+    pub fn of(playground: &Playground, drawing: &Drawing, palette: &Palette) -> Self {
+        let (board, timeline) = (&drawing.scenario, playground.timeline());
+        let layout = Layout::with_edges(board, &drawing.more_edges, Flow::Picture);
         let mut painter = Painter { svg: Svg::default(), palette, layout: &layout, playground };
         let is_dead = |(number, node): (usize, &Node)| {
             layout.absence(number).is_some() || is_out_of_touch(timeline.world(), &node.id)

@@ -35,7 +35,19 @@ impl From<CardMsg> for Msg {
 impl AppState {
     /// Typed text that is refused comes back as [`Outcome::Invalid`], for its field to keep.
     pub(super) fn apply_card(&mut self, msg: CardMsg) -> Outcome {
-        let mut draft = self.draft();
+        if let Some(outcome) = self.apply_to_declared(&msg) {
+            return outcome;
+        }
+        let (mut draft, adopted) = (self.draft(), self.to_adopt(&msg));
+        if let Err(cause) = adopted.iter().try_for_each(|node| self.take_over(&mut draft, node)) {
+            return self.refuse(cause);
+        }
+        let outcome = self.change_card(draft, msg);
+        adopted.last().filter(|_| outcome.is_done()).inspect(|node| self.tell_of_adoption(node));
+        outcome
+    }
+
+    fn change_card(&mut self, mut draft: Scenario, msg: CardMsg) -> Outcome {
         if !msg.fits(&draft) {
             return self.refuse("Not done, as that card or wire is no longer on the board.");
         }
@@ -54,6 +66,7 @@ impl AppState {
             CardMsg::Nudge(node, by) => self.move_card(draft, &node, by, Some(node.to_string().into())),
             CardMsg::Tidy => {
                 draft.lay_out();
+                self.programs.drawing = Default::default();
                 self.board.viewport.fit();
                 self.edit(draft.into())
             }
@@ -86,7 +99,7 @@ impl AppState {
     }
 
     /// A small board stays whole on screen as it grows. On a big one the camera goes to the new card.
-    fn welcome(&mut self, draft: Scenario, node: &NodeId) -> Outcome {
+    pub(in crate::state) fn welcome(&mut self, draft: Scenario, node: &NodeId) -> Outcome {
         let outcome = self.edit(draft.into());
         if outcome.is_done()
             && (self.board.viewport.focused.is_some() || self.board.viewport.has_many_cards())

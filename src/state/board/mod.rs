@@ -138,11 +138,14 @@ impl AppState {
             BoardMsg::SetPending(pending) => self.board.set_pending(pending),
             BoardMsg::OpenEdge(edge) => {
                 self.select_edge(&edge);
-                self.board.set_pending(Pending::Edge(edge));
+                if !self.is_programs_wire(&edge) {
+                    self.board.set_pending(Pending::Edge(edge));
+                }
             }
             BoardMsg::Cancel => self.cancel_pending(),
             BoardMsg::UseCharacterKeys(used) => self.board.ignores_character_keys = !used,
             BoardMsg::BeginFrame(real_ms) => {
+                self.draw_programs(true);
                 self.board.pace.begin_frame(self.playground.timeline(), real_ms, self.speed_percent)
             }
             BoardMsg::Play(most_work) => self.board.pace.play(self.playground.timeline_mut(), most_work),
@@ -153,6 +156,7 @@ impl AppState {
 
     /// Brings the board up to date with the rest of the state. It runs after every message, and mostly does nothing.
     pub(super) fn follow_board(&mut self) {
+        self.draw_programs(!self.playing || self.board.pace.has_played_frame());
         let screen = Screen {
             size: self.board.viewport.screen.size,
             compact: self.options.compact,
@@ -160,14 +164,9 @@ impl AppState {
             has_narration: self.options.panels.narration,
             has_sticky_notice: self.notices.iter().any(|(_, notice)| notice.sticky),
         };
-        let (scenario, more_edges) = match &self.live {
-            Some(live) => (live.drawing.scenario.clone(), Some(live.drawing.more_edges.clone())),
-            None => (self.scenario(), None),
-        };
-        let board = &mut self.board;
-        if more_edges.is_some() || board.followed.0 != self.opened {
-            board.viewport.add_edges(more_edges.unwrap_or_default());
-        }
+        let drawing = self.live.as_ref().map_or(&self.programs.drawing, |live| &live.drawing);
+        let (scenario, board) = (drawing.scenario.clone(), &mut self.board);
+        board.viewport.add_edges(drawing.more_edges.clone());
         let (opened, revision) = std::mem::replace(&mut board.followed, (self.opened, self.revision));
         if revision != self.revision {
             board.pace.start_over(self.playground.timeline());

@@ -14,6 +14,7 @@ pub fn perform(effect: Effect) {
         Effect::Save => files::save(),
         Effect::SaveSoon(changes) => files::save_soon(changes),
         Effect::Library(action) => files::act_on_library(action),
+        Effect::PickFiles => files::pick(),
         Effect::Open(wanted) => files::fetching::open(wanted),
         Effect::OpenOriginal => startup::open_original(),
         Effect::ShowAddress { fragment, keeps_options, is_new_entry } => {

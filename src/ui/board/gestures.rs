@@ -139,7 +139,7 @@ impl Gestures {
         let message = self.driver.message_at(viewport(|view| view.camera.to_board(at)));
         let grip = match (self.card_under(&event), message) {
             (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
-            (Some(_), _) | (_, None) if closest(&event, "button, input").is_some() => return,
+            (Some(_), _) | (_, None) if closest(&event, "button, input, .output").is_some() => return,
             (_, Some(job)) => {
                 send(Msg::Inspect(Selection::Message(job, None)));
                 self.capture(&event);
@@ -250,7 +250,7 @@ impl Gestures {
 
     /// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
     fn wheel(&self, event: WheelEvent) {
-        let scrolls = closest(&event, ".popup, .deliveries, .why, .overlay")
+        let scrolls = closest(&event, ".popup, .deliveries, .why, .output, .overlay")
             .is_some_and(|it| it.scroll_height() > it.client_height());
         if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
             return;
@@ -268,7 +268,7 @@ impl Gestures {
     }
 
     fn open_card(&self, event: MouseEvent) {
-        let card = self.card_under(&event).filter(|_| closest(&event, "button, input").is_none());
+        let card = self.card_under(&event).filter(|_| closest(&event, "button, input, .output").is_none());
         let Some(card) = card.and_then(node) else { return };
         if viewport(|view| view.detail) != Detail::Full {
             send(BoardMsg::GoTo(card));

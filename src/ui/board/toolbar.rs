@@ -1,8 +1,10 @@
 //! The buttons and prompts over the board.
 
-use crate::scenario::NodeKind;
+use crate::present::programs::{Role, language_name};
+use crate::scenario::{Language, NodeKind};
 use crate::state::board::{BoardMsg, CardMsg, Pending};
-use crate::state::{AppState, Dialog, EditMsg, Msg};
+use crate::state::programs::ProgramMsg;
+use crate::state::{AppState, Dialog, EditMsg, Effect, Msg};
 use crate::ui::store::{self, send, sends};
 use crate::ui::widgets::{
     El, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, icon_button, item, span,
@@ -20,7 +22,7 @@ const KINDS: [(NodeKind, &str); 4] = [
 
 pub fn toolbar(state: &AppState) -> El {
     let [width, _] = state.board.viewport.screen.size;
-    let (options, roomy) = (&state.options, width > 810.0);
+    let (options, roomy) = (&state.options, width > 900.0);
     let editable = options.can_edit() && !options.locked;
     let add = |(kind, name): (NodeKind, &str)| {
         let button = bare_button("add").label(&format!("Add {}", kind.word()));
@@ -41,7 +43,8 @@ pub fn toolbar(state: &AppState) -> El {
     ];
     div("toolbar overlay row")
         .children(KINDS.into_iter().filter(|_| editable).map(add))
-        .children(history.into_iter().filter(|_| editable && width > 560.0))
+        .maybe(editable.then(|| add_program(width)))
+        .children(history.into_iter().filter(|_| editable && width > 650.0))
         .child(div("push"))
         .children(camera.into_iter().filter(|_| roomy))
         .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
@@ -51,6 +54,21 @@ pub fn toolbar(state: &AppState) -> El {
             (options.compact && options.panels.inspector)
                 .then_some(drawer.state("aria-expanded", state.drawer_open)),
         )
+}
+
+fn add_program(width: f64) -> Menu {
+    let items = || {
+        let starter = |language, role: Role| {
+            let name = format!("{} {}", language_name(language), role.word());
+            item(&name, sends(ProgramMsg::AddStarter(language, role)))
+        };
+        let pairs = Language::ALL.map(|it| [starter(it, Role::Worker).divided(), starter(it, Role::Sender)]);
+        let file = item("From a file…", sends(Effect::PickFiles))
+            .hint("Or drop or paste your own code on the board.");
+        pairs.into_iter().flatten().chain([file.divided()]).collect()
+    };
+    let menu = Menu::new("Add program", items);
+    if width > 520.0 { menu.text("Program").class("add") } else { menu.icon(Icon::CODE) }
 }
 
 fn toggle_table() {
@@ -144,6 +162,7 @@ pub fn how_to_connect(address: &str) -> El {
 
 pub fn blank_board() -> El {
     div("blank stack").child(el("h2", "").text("A blank board")).child(el("p", "dim").text(
-        "Add a publisher, then a queue, then a consumer. Each new card is wired to the one that is selected.",
+        "Add a publisher, then a queue, then a consumer. Each new card is wired to the one that is selected. \
+         Or paste a Python, PHP or JavaScript program.",
     ))
 }

@@ -81,7 +81,8 @@ impl<'a> Wiring<'a> {
     }
 
     fn edge(&self, wire: usize, edge: &Edge) -> Html {
-        let (text, editable) = (label(edge, &self.layout.scenario), self.state.options.can_edit());
+        let text = label(edge, &self.layout.scenario);
+        let editable = self.state.options.can_edit() && !self.state.is_programs_wire(edge);
         if self.is_edited(edge) && editable {
             return editor(edge.clone()).into();
         } else if text.is_none() && !editable {

@@ -1,11 +1,14 @@
 //! Files that are picked, dropped or pasted.
 
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, FileList, HtmlElement};
+use web_sys::{ClipboardEvent, DataTransfer, File, FileList, HtmlElement};
 use yew::prelude::*;
 
 use crate::convert::definitions::DEFINITIONS_BYTES;
+use crate::present::programs::{program_in_file, program_in_paste};
+use crate::scenario::limits;
 use crate::state::opening::{Wanted, is_meant_to_open};
+use crate::state::programs::ProgramMsg;
 use crate::state::{Effect, Notice};
 use crate::ui::browser::{chosen_text, listen};
 use crate::ui::store::{read, send};
@@ -23,7 +26,12 @@ pub fn picker() -> El {
         // So that the same file can be picked again.
         input.set_value("");
     };
-    el("input", "").attr("id", "picker").attr("type", "file").flag("hidden", true).on(On::onchange, picked)
+    el("input", "")
+        .attr("id", "picker")
+        .attr("type", "file")
+        .flag("multiple", true)
+        .flag("hidden", true)
+        .on(On::onchange, picked)
 }
 
 pub fn pick() {
@@ -63,24 +71,51 @@ fn paste(event: &Event) {
     let first_file = clipboard.files().and_then(|files| files.get(0));
     if first_file.is_some_and(|file| !file.type_().starts_with("image/")) {
         open_files(clipboard.files());
-    } else if let Some(text) = clipboard.get_data("text/plain").ok().filter(|text| is_meant_to_open(text)) {
-        open("What you pasted".into(), Ok(text));
+    } else if let Ok(text) = clipboard.get_data("text/plain") {
+        match program_in_paste(&text) {
+            Some(program) => _ = send(ProgramMsg::Bring(vec![program], Vec::new())),
+            None if is_meant_to_open(&text) => open("What you pasted".into(), Ok(text)),
+            None => {}
+        }
     }
 }
 
+/// Each program among them gets a card. Anything else opens in place of the board, and so must come alone.
 fn open_files(files: Option<FileList>) {
-    let Some((file, count)) = files.and_then(|files| Some((files.get(0)?, files.length()))) else { return };
-    if count > 1 {
-        send(Notice::error("Open one file at a time."));
-    } else if file.size() > DEFINITIONS_BYTES as f64 {
-        open(
-            file.name(),
-            Err(format!("it is larger than the limit of {} MB", DEFINITIONS_BYTES / 1_000_000)),
-        );
-    } else {
-        let reading = chosen_text(&file);
-        wasm_bindgen_futures::spawn_local(async move { open(file.name(), reading.await) });
+    let files: Vec<File> =
+        files.iter().flat_map(|files| (0..files.length()).filter_map(|at| files.get(at))).collect();
+    if files.len() > limits::PROGRAMS {
+        send(Notice::error(format!("That is more than the limit of {} files at once.", limits::PROGRAMS)));
+        return;
     }
+    wasm_bindgen_futures::spawn_local(async move {
+        let (mut programs, mut others) = (Vec::new(), Vec::new());
+        for file in files {
+            let text = text_of(&file).await;
+            match text.as_ref().ok().and_then(|text| program_in_file(&file.name(), text)) {
+                Some(program) => programs.push(program),
+                None => others.push((file.name(), text)),
+            }
+        }
+        let left_out = |(name, text): &(String, Result<String, String>)| match text {
+            Ok(_) => format!("{name} was left out, as it is not a .py, .php or .js file."),
+            Err(cause) => format!("{name} was left out: {cause}."),
+        };
+        if !programs.is_empty() {
+            send(ProgramMsg::Bring(programs, others.iter().map(left_out).collect()));
+        } else if others.len() > 1 {
+            send(Notice::error("Open one file at a time. Only programs can come several at once."));
+        } else if let Some((name, text)) = others.pop() {
+            open(name, text);
+        }
+    });
+}
+
+async fn text_of(file: &File) -> Result<String, String> {
+    if file.size() > DEFINITIONS_BYTES as f64 {
+        return Err(format!("it is larger than the limit of {} MB", DEFINITIONS_BYTES / 1_000_000));
+    }
+    chosen_text(file).await
 }
 
 fn open(name: String, text: Result<String, String>) {

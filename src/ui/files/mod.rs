@@ -11,7 +11,7 @@ mod status;
 mod unsaved_dialog;
 
 pub use autosave::{act_on_library, save, save_all, save_soon};
-pub use incoming::picker;
+pub use incoming::{pick, picker};
 pub use library_dialog::LibraryDialog;
 pub use menu::FileMenu;
 pub use source::SourceDialog;

@@ -18,7 +18,7 @@ fn current() -> (String, Picture) {
             theme => theme == Theme::Dark,
         };
         let (board, palette) = (state.scenario(), if is_dark { &Palette::DARK } else { &Palette::LIGHT });
-        (file_stem(&board.title), Picture::of(&state.playground, palette))
+        (file_stem(&board.title), Picture::of(&state.playground, &state.programs.drawing, palette))
     })
 }
 

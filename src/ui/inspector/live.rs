@@ -28,16 +28,20 @@ pub fn panel(state: &AppState) -> El {
             .child(el("p", "help").text(UNSEEN))
             .child(html! { <ByHand to={None::<NodeId>} /> });
     };
-    let pair = |(name, value): (String, String)| [el("dt", "").text(&name), el("dd", "").text(&value)];
     let to = state.selected_node().filter(|node| matches!(node.kind, NodeKind::Exchange | NodeKind::Queue));
     div("stack")
         .child(el("h2", "").text(&title))
-        .child(el("dl", "pairs").children(facts.into_iter().flat_map(pair)))
+        .child(pairs(facts))
         .children(to.map(|to| html! { <ByHand key={to.to_string()} to={Some(to.clone())} /> }))
 }
 
+pub fn pairs(facts: Vec<(String, String)>) -> El {
+    let pair = |(name, value): (String, String)| [el("dt", "").text(&name), el("dd", "").text(&value)];
+    el("dl", "pairs").children(facts.into_iter().flat_map(pair))
+}
+
 /// A title and the facts of what is selected, while it is on the board.
-fn facts(state: &AppState) -> Option<(String, Vec<(String, String)>)> {
+pub fn facts(state: &AppState) -> Option<(String, Vec<(String, String)>)> {
     let board = &state.board.viewport.layout.scenario;
     let declared = |flags: &[(&str, bool)], arguments: &Table| {
         let flags = flags.iter().map(|(name, on)| (name.to_string(), on.to_string()));

@@ -1,5 +1,6 @@
 //! The side panel: settings and messages, the event log, and charts.
 
+mod declared;
 mod live;
 mod log;
 mod message;
@@ -66,6 +67,7 @@ pub fn SidePanel() -> Html {
         }
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
         _ if state.live.is_some() => ("live".into(), live::panel(state)),
+        _ if let Some(panel) = declared::panel(state) => ("declared".into(), panel),
         _ => selected::settings(state, &trial),
     });
     let back = || {

@@ -4,11 +4,13 @@ use yew::prelude::*;
 
 use crate::present::forms::labels::{self, Label};
 use crate::present::forms::{self, Names, Row, Subject};
-use crate::scenario::{NodeKind, Scenario};
+use crate::present::programs::{Role, starter};
+use crate::scenario::{Language, NodeId, NodeKind, Scenario};
 use crate::sim::Edit;
+use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, Msg, Selection};
 use crate::ui::inspector::Sheet;
-use crate::ui::store;
+use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, Field, button, div, el};
 
 /// Rows shown in each table, and added by each "Show more".
@@ -24,7 +26,7 @@ struct Listing {
 
 const NAME: (&str, &[&Label]) = ("Name", &[labels::NAME]);
 
-const LISTINGS: [Listing; 5] = [
+const LISTINGS: [Listing; 6] = [
     Listing {
         title: "Publishers",
         kind: Some(NodeKind::Publisher),
@@ -72,6 +74,16 @@ const LISTINGS: [Listing; 5] = [
             ("Queues", &[labels::DROP_QUEUE, labels::ADD_QUEUE]),
             ("Acknowledgement", &[labels::CONSUMER_ACK]),
             ("Prefetch", &[labels::CONSUMER_PREFETCH_COUNT]),
+        ],
+    },
+    Listing {
+        title: "Programs",
+        kind: Some(NodeKind::Program),
+        columns: &[
+            NAME,
+            ("Language", &[labels::PROGRAM_LANGUAGE]),
+            ("Arguments", &[labels::PROGRAM_ARGS]),
+            ("Work marker", &[labels::PROGRAM_WORK_MARKER]),
         ],
     },
 ];
@@ -173,7 +185,14 @@ impl Listing {
         let is_selected = state.selection == selection;
         let open = button("Settings", move || _ = store::send(Msg::Inspect(selection.clone())))
             .label(&format!("Settings of {name}"));
+        let code = match subject {
+            Subject::Node(NodeId { kind: NodeKind::Program, name: program }) => Some(
+                button("Code", sends(ProgramMsg::Open(program.clone()))).label(&format!("Code of {name}")),
+            ),
+            _ => None,
+        };
         let actions = div("row")
+            .maybe(code)
             .maybe(state.options.panels.inspector.then_some(open))
             .child(settings(&[labels::DELETE]));
         el("tr", "")
@@ -188,7 +207,10 @@ impl Listing {
 
 fn add(kind: NodeKind) {
     let mut scenario = store::read(AppState::draft);
-    let node = scenario.add_node(kind, None);
+    let node = match kind {
+        NodeKind::Program => scenario.add_program(starter(Language::Python, Role::Worker, None)),
+        _ => scenario.add_node(kind, None),
+    };
     if store::send(Edit::from(scenario)).is_done() {
         store::send(Msg::Select(Selection::Node(node)));
     }

@@ -30,6 +30,7 @@ impl Icon {
     pub const BOLT: Self = Self("M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z");
     pub const DATABASE: Self =
         Self("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
+    pub const CODE: Self = Self("M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5");
     pub const OUTWARD: Self = Self("M9 3h4v4M13 3L7.5 8.5M11 10v3H3V5h3");
 }
 

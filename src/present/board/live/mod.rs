@@ -1,5 +1,6 @@
 //! The board of a running server: what its clients have declared, and a card for each connection.
 
+mod programs;
 mod save;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,15 +20,37 @@ const FEW: usize = 24;
 const ROW_HEIGHT: i32 = 200;
 const CLEARANCE: i32 = 12;
 
+struct Columns {
+    publishers_end: i32,
+    exchanges_middle: i32,
+    queues: i32,
+    consumers: i32,
+}
+
+const COLUMNS: Columns = Columns { publishers_end: 190, exchanges_middle: 340, queues: 520, consumers: 800 };
+
 /// A connection stands in the scenario as a consumer if it has taken from a queue, and else as a publisher.
 #[derive(Default)]
 pub struct Drawing {
     pub scenario: Rc<Scenario>,
     /// A connection may publish to many places, which a scenario cannot say.
     pub more_edges: Rc<[Edge]>,
+    /// Where someone has put cards that no document holds.
+    moved: BTreeMap<NodeId, Position>,
 }
 
 impl Drawing {
+    pub fn of(scenario: Rc<Scenario>) -> Self {
+        Self { scenario, ..Self::default() }
+    }
+
+    pub fn shift(&mut self, node: &NodeId, [across, down]: [i32; 2]) {
+        if let Some([left, top]) = self.scenario.position(node) {
+            Rc::make_mut(&mut self.scenario).set_position(node, [left + across, top + down]);
+            self.moved.insert(node.clone(), [left + across, top + down]);
+        }
+    }
+
     /// Cards that were drawn before stay where they are.
     pub fn redraw(&mut self, mut board: Scenario, connections: &[ConnectionView]) {
         let mut more_edges = Vec::new();
@@ -43,22 +66,24 @@ impl Drawing {
                 board.consumers.push(Consumer { name, queues, ack, prefetch: 0, ..Consumer::default() });
                 NodeKind::Consumer.named(&connection.name)
             };
-            more_edges.extend(targets.map(|(exchange, key)| {
-                let kind = if exchange.is_empty() { EdgeKind::DefaultPublish } else { EdgeKind::Publish };
-                Edge { from: from.clone(), to: first_stop(exchange, key), kind, key: key.clone() }
-            }));
+            more_edges.extend(targets.map(|target| publish_edge(&from, target)));
         }
-        self.place(&mut board);
+        self.finish(board, more_edges, [0, 0]);
+    }
+
+    /// The columns count from `origin`, and a card with no neighbour stands at its height.
+    fn finish(&mut self, mut board: Scenario, more_edges: Vec<Edge>, origin: Position) {
+        self.place(&mut board, &more_edges, origin);
         (self.scenario, self.more_edges) = (Rc::new(board), more_edges.into());
     }
 
     /// Cards come one by one and mostly before their wires, so each kind has a column of its own.
-    fn place(&self, board: &mut Scenario) {
+    fn place(&self, board: &mut Scenario, more_edges: &[Edge], [left, level]: Position) {
         let before: BTreeMap<_, _> = self.scenario.cards().into_iter().collect();
         let mut placed = BTreeMap::new();
         let mut new = Vec::new();
         for (node, position) in board.cards() {
-            match before.get(&node).copied().flatten().or(position) {
+            match position.or(before.get(&node).copied().flatten()).or(self.moved.get(&node).copied()) {
                 Some(position) => _ = placed.insert(node, position),
                 None => new.push(node),
             }
@@ -73,25 +98,37 @@ impl Drawing {
                     (_, true) => Some(edge.from.clone()),
                     _ => None,
                 };
-                let mut neighbours = edges.iter().filter_map(other_end);
+                let mut neighbours = edges.iter().chain(more_edges).filter_map(other_end);
                 let middle = neighbours.find_map(|it| Some(placed.get(&it)?[1] + it.card_size()[1] / 2));
-                placed.insert(node.clone(), free_place(&node, middle.unwrap_or(0), &placed));
+                placed.insert(node.clone(), free_place(&node, [left, middle.unwrap_or(level)], &placed));
             }
         }
-        placed.iter().for_each(|(node, position)| board.set_position(node, *position));
+        for (node, _) in board.cards().into_iter().filter(|(_, position)| position.is_none()) {
+            placed.get(&node).inspect(|position| board.set_position(&node, **position));
+        }
         board.place_missing();
     }
 }
 
+fn publish_edge(from: &NodeId, (exchange, key): &(Name, Name)) -> Edge {
+    let kind = if exchange.is_empty() { EdgeKind::DefaultPublish } else { EdgeKind::Publish };
+    Edge { from: from.clone(), to: first_stop(exchange, key), kind, key: key.clone() }
+}
+
 /// The first free place in the card's column, from this height down.
-fn free_place(node: &NodeId, mut middle: i32, placed: &BTreeMap<NodeId, Position>) -> Position {
+fn free_place(
+    node: &NodeId,
+    [origin, mut middle]: Position,
+    placed: &BTreeMap<NodeId, Position>,
+) -> Position {
     let [width, height] = node.card_size();
-    let left = match node.kind {
-        NodeKind::Publisher => 0,
-        NodeKind::Exchange => 340 - width / 2,
-        NodeKind::Queue => 520,
-        NodeKind::Consumer | NodeKind::Program => 800,
-    };
+    let left = origin
+        + match node.kind {
+            NodeKind::Publisher => COLUMNS.publishers_end - width,
+            NodeKind::Exchange => COLUMNS.exchanges_middle - width / 2,
+            NodeKind::Queue => COLUMNS.queues,
+            NodeKind::Consumer | NodeKind::Program => COLUMNS.consumers,
+        };
     let in_column = placed.iter().filter(|(it, [x, _])| *x < left + width && left < x + it.card_size()[0]);
     let spans: BTreeSet<_> =
         in_column.map(|(it, [_, y])| (y - CLEARANCE, y + it.card_size()[1] + CLEARANCE)).collect();
