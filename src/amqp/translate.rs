@@ -58,6 +58,7 @@ pub fn to_method(wire: Wire) -> Option<(Method, bool)> {
             (Method::BasicConsume(Consume { queue, consumer_tag, no_ack, exclusive, arguments }), nowait)
         }
         Wire::BasicCancel { consumer_tag, nowait } => (Method::BasicCancel { consumer_tag }, nowait),
+        Wire::BasicCancelOk { consumer_tag } => (Method::BasicCancelOk { consumer_tag }, false),
         Wire::BasicGet { queue, no_ack, .. } => (Method::BasicGet { queue, no_ack }, false),
         Wire::BasicAck { delivery_tag, multiple } => (Method::BasicAck { delivery_tag, multiple }, false),
         Wire::BasicReject { delivery_tag, requeue } => (Method::BasicReject { delivery_tag, requeue }, false),

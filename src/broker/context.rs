@@ -43,6 +43,8 @@ pub struct Context {
     pub channels: Slots<Channel>,
     pub deadlines: Deadlines,
     pub last_serial: u64,
+    /// Counts operations, and may wrap.
+    pub operation: u32,
     pub effort: u64,
     pub pause_at: Option<u64>,
     /// Only for a moment, while the broker starts.

@@ -66,6 +66,10 @@ pub enum Event {
         conn: Name,
         cause: RequeueCause,
         at_back: bool,
+        /// How long delayed retry keeps it from being ready.
+        delay_ms: Option<u64>,
+        /// The queue has a delivery limit, and this return does not count towards it.
+        is_uncounted: bool,
     },
     Removed {
         copy: CopyId,

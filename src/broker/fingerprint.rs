@@ -54,6 +54,8 @@ struct Fingerprinter<'a> {
     conn_key: &'a dyn Fn(&str) -> u64,
     label_key: &'a dyn Fn(Label) -> u64,
     counts_returns: bool,
+    /// Failures beyond this many are past every delivery limit, and so are all alike.
+    most_failures: u32,
 }
 
 impl Fingerprinter<'_> {
@@ -63,8 +65,16 @@ impl Fingerprinter<'_> {
     }
 
     fn entry(&self, queue: &Queue, entry: &Entry) -> u64 {
-        let counted = self.counts_returns && queue.settings.delivery_limit.is_some();
-        let returns = if counted { entry.returns } else { 0 };
+        let has_limit = queue.settings.delivery_limit.is_some();
+        let returns = match self.broker.context.version.counts_only_failures() {
+            _ if !self.counts_returns => 0,
+            // A dead letter takes its failures along to the next queue's limit.
+            true if has_limit || queue.settings.dead_letter_exchange.is_some() => {
+                entry.failures().min(self.most_failures)
+            }
+            false if has_limit => entry.returns,
+            _ => 0,
+        };
         let expires = u64::from(entry.expires_at != Millis::NEVER)
             + u64::from(entry.expires_at <= self.broker.context.now);
         let mut mixer = Mixer(digest(&(self.label_key)(entry.message.label)));
@@ -93,6 +103,9 @@ impl Fingerprinter<'_> {
         for part in [queue.ready.by_place()].into_iter().chain(of_quorum.into_iter().flatten()) {
             part.values().for_each(|entry| mixer.write_u64(self.entry(queue, entry)));
             mixer.write_u64(part.len());
+        }
+        for (_, entry) in queue.quorum().into_iter().flat_map(|quorum| quorum.delayed.iter()) {
+            mixer.write_u64(self.entry(queue, entry));
         }
         let consumers = &queue.consumers;
         for consumer in consumers.line.iter().filter_map(|(_, serial)| consumers.get(*serial)) {
@@ -178,7 +191,10 @@ impl Broker {
         label_key: &impl Fn(Label) -> u64,
         counts_returns: bool,
     ) {
-        let parts = Fingerprinter { broker: self, conn_key, label_key, counts_returns };
+        let limits = self.queues.iter().filter_map(|(_, queue)| queue.settings.delivery_limit);
+        let most_failures =
+            limits.max().map_or(0, |limit| u32::try_from(limit.saturating_add(1)).unwrap_or(u32::MAX));
+        let parts = Fingerprinter { broker: self, conn_key, label_key, counts_returns, most_failures };
         hasher.write_u64(self.exchanges.digest.wrapping_add(self.policies.digest()));
         hasher.write_u64(sum(self
             .connections

@@ -52,18 +52,20 @@ pub use payload::Payload;
 use policy::Policies;
 pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
 pub use query::{Hop, QueueStatus, QueuedMessage, Route, Via};
+pub use queue::Counts;
 use queue::Queue;
 pub use refusal::Code;
 use restart::Stop;
 pub use routing::BUILT_IN_EXCHANGES;
 use routing::Exchanges;
 pub use settings::{
-    Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, EffectiveSettings,
-    ExchangeKind, Overflow, QueueType, Setting, simulates_argument, simulates_policy_key,
+    Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, DelayedRetry,
+    EffectiveSettings, ExchangeKind, Overflow, QueueType, RetryType, Setting, simulates_argument,
+    simulates_policy_key,
 };
 pub use typed::{Typed, bytes_of_text, text_of_bytes};
 pub use value::{FieldValue, Float, Table};
-pub use version::Version;
+pub use version::{TRANSIENT_SHARED_QUEUES, Version};
 
 /// What operations produce. The caller drains it and may reuse it.
 #[derive(Clone, Debug, Default, Pack, Unpack)]
@@ -143,6 +145,7 @@ impl Broker {
         self.context.outbox.rewritten.clear();
         self.context.outbox.bounced.clear();
         self.context.effort += 1;
+        self.context.operation = self.context.operation.wrapping_add(1);
         let result = self.perform(operation);
         self.finish_work();
         self.context.report_emptied();
@@ -161,6 +164,7 @@ impl Broker {
             Operation::Window { conn, bytes } => self.open_window(self.connection_id(&conn)?, bytes),
             Operation::ClockAdvance { ms } => self.advance_clock(ms),
             Operation::Fire(timer) => self.fire(&timer),
+            Operation::VersionSet(version) => self.set_version(version),
             Operation::Restart => self.restart(Stop::Clean),
             Operation::Crash => self.restart(Stop::Killed),
             Operation::PowerCut => self.restart(Stop::PowerCut),
@@ -169,10 +173,12 @@ impl Broker {
             Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
             Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),
             Operation::PolicySet { name, pattern, apply_to, priority, definition } => {
+                self.check_policy_of_version(&definition)?;
                 self.policies.ordinary.set(name.clone(), &pattern, &apply_to, priority, definition)?;
                 self.apply_policies(&name);
             }
             Operation::OperatorPolicySet { name, pattern, apply_to, priority, definition } => {
+                self.check_policy_of_version(&definition)?;
                 self.policies.operator.set(name.clone(), &pattern, &apply_to, priority, definition)?;
                 self.apply_policies(&name);
             }
@@ -183,6 +189,13 @@ impl Broker {
             }
         }
         Ok(())
+    }
+
+    fn check_policy_of_version(&self, definition: &Table) -> Result<(), Malformed> {
+        self.context
+            .version
+            .check_policy(definition)
+            .map_err(|cause| Malformed { field: "definition", cause })
     }
 
     fn with_queue(&mut self, name: &str, act: fn(&mut Queue, &mut Context)) {

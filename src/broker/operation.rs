@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Message, Name, Table};
+use super::{Message, Name, Table, Version};
 use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub enum Operation {
     },
     /// Fires one timer now, due or not, without moving the clock: how a search says "later".
     Fire(Timer),
+    /// From now on the broker follows another version's rules. It keeps all that it has.
+    VersionSet(Version),
     /// A clean stop and start: whatever waited to be stored is stored first.
     Restart,
     /// The process is killed and starts again: only what was stored survives, and no client is sent a frame.
@@ -117,6 +119,10 @@ pub enum Method {
     BasicCancel {
         consumer_tag: Name,
     },
+    /// The answer to a `basic.cancel` from the broker, which few clients send.
+    BasicCancelOk {
+        consumer_tag: Name,
+    },
     BasicPublish {
         message: Rc<Message>,
         mandatory: bool,
@@ -176,6 +182,7 @@ impl Method {
             Self::BasicQos { .. } | Self::BasicQosSize { .. } => (60, 10),
             Self::BasicConsume(_) => (60, 20),
             Self::BasicCancel { .. } => (60, 30),
+            Self::BasicCancelOk { .. } => (60, 31),
             Self::BasicPublish { .. } | Self::BasicPublishImmediate | Self::BasicPublishOversized { .. } => {
                 (60, 40)
             }
@@ -239,9 +246,11 @@ pub enum Timer {
     UnackedTtl { queue: Name },
     /// The queue offers its at-least-once dead letters again.
     DeadLetterRetry { queue: Name },
+    /// The message that is next to end its retry delay becomes ready.
+    RetryDelay { queue: Name },
     /// The unused queue is deleted (`x-expires`).
     QueueExpiry { queue: Name },
-    /// The channel is closed for holding a delivery past the consumer timeout.
+    /// The channel has held a delivery past the consumer timeout.
     ConsumerTimeout { conn: Name, ch: u16 },
 }
 

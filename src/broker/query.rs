@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::policy::Subject;
 use super::queue::{Entry, Queue};
-use super::{Broker, CopyId, EffectiveSettings, Message, Millis, Name, Setting, Table, Unsimulated};
+use super::{Broker, CopyId, Counts, EffectiveSettings, Message, Millis, Name, Setting, Table, Unsimulated};
 use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
@@ -15,6 +15,8 @@ pub struct QueueStatus {
     pub unstored: u64,
     /// At-least-once dead letters that no queue has taken yet.
     pub dead_letters_held: u64,
+    /// Messages that came back and wait out a retry delay.
+    pub delayed: u64,
     pub consumers: u64,
     /// Of three, for a quorum queue.
     pub replicas_up: Option<u8>,
@@ -30,8 +32,10 @@ pub struct QueuedMessage {
     pub copy: CopyId,
     pub message: Rc<Message>,
     pub redelivered: bool,
-    /// Returns so far, for a quorum queue.
-    pub delivery_count: Option<u64>,
+    /// For a quorum queue.
+    pub counts: Option<Counts>,
+    /// When its retry delay ends.
+    pub retry_at: Option<Millis>,
     pub expires_at: Option<Millis>,
     /// The connection that holds it unacked.
     pub held_by: Option<Name>,
@@ -88,6 +92,7 @@ impl Broker {
             unacked: queue.held.len(),
             unstored: queue.unstored.len(),
             dead_letters_held: queue.quorum().map_or(0, |quorum| quorum.outbound.letters.len()),
+            delayed: queue.quorum().map_or(0, |quorum| quorum.delayed.len()),
             consumers: queue.consumers.subscribed(),
             replicas_up: queue.replicas(),
             active_consumer: active.map(|consumer| self.context.channels[consumer.channel].conn.clone()),
@@ -109,12 +114,20 @@ impl Broker {
         queue.held.values().take(limit).map(|entry| self.show(queue, entry)).collect()
     }
 
+    /// Up to `limit` messages that wait out a retry delay, soonest first.
+    pub fn query_delayed(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
+        let Some(queue) = self.simulated_queue(queue) else { return Vec::new() };
+        let delayed = queue.quorum().into_iter().flat_map(|quorum| quorum.delayed.iter()).take(limit);
+        delayed.map(|(due, entry)| QueuedMessage { retry_at: Some(due), ..self.show(queue, entry) }).collect()
+    }
+
     fn show(&self, queue: &Queue, entry: &Entry) -> QueuedMessage {
         QueuedMessage {
             copy: queue.copy_id(entry),
             message: entry.message.clone(),
             redelivered: queue.is_redelivery(entry),
-            delivery_count: queue.delivery_count(entry).map(u64::from),
+            counts: queue.counts(entry),
+            retry_at: None,
             expires_at: entry.expires_at.finite(),
             held_by: entry.channel.map(|channel| self.context.channels[channel].conn.clone()),
         }

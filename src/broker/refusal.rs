@@ -18,6 +18,7 @@ pub enum Code {
     ResourceError,
     NotAllowed,
     NotImplemented,
+    InternalError,
 }
 
 impl Code {
@@ -56,6 +57,7 @@ impl Code {
             Self::ResourceError => (506, "RESOURCE_ERROR"),
             Self::NotAllowed => (530, "NOT_ALLOWED"),
             Self::NotImplemented => (540, "NOT_IMPLEMENTED"),
+            Self::InternalError => (541, "INTERNAL_ERROR"),
         }
     }
 }

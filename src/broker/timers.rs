@@ -4,10 +4,9 @@ use super::channel::{Channel, ChannelId, Unacked};
 use super::context::Context;
 use super::dead_letter::RETRY_MS;
 use super::queue::{Queue, QueueId};
-use super::refusal::Code;
 use super::{Broker, DEFAULT_CONSUMER_TIMEOUT_MS, Millis, Removal, Reply, RequeueCause, Timer};
 
-/// A channel looks for an overdue ack once a minute, and only at its oldest delivery.
+/// On 4.2 a channel looks for an overdue ack once a minute, and only at its oldest delivery.
 const CHANNEL_TICK_MS: u64 = 60_000;
 
 /// A channel that holds nothing for this long stops its tick, and starts it afresh when woken.
@@ -41,12 +40,20 @@ impl Context {
         self.deadlines.set(2 * id.index() + 1, deadline);
     }
 
+    pub fn channel_deadline(&self, id: ChannelId) -> Millis {
+        self.deadlines.get(2 * id.index() + 1)
+    }
+
     pub fn time_queue(&mut self, queue: &Queue) {
         let deadline = queue.message_deadline().min(queue.expiry_deadline()).min(queue.retry_deadline());
-        self.set_queue_deadline(queue.id, deadline);
+        self.set_queue_deadline(queue.id, deadline.min(queue.retry_delay_deadline()));
     }
 
     pub fn await_ack(&mut self, id: ChannelId, unacked: Unacked, timeout_ms: u64) {
+        if self.version.times_out_by_cancel() {
+            self.set_channel_deadline(id, self.channel_deadline(id).min(self.now.after(timeout_ms)));
+            return self.channels[id].unacked.insert(unacked.delivery_tag, unacked);
+        }
         let channel = &mut self.channels[id];
         let is_oldest = channel.unacked.is_empty();
         if is_oldest && self.now.since(channel.idle_since) > CHANNEL_SLEEPS_AFTER_MS {
@@ -86,10 +93,12 @@ impl Broker {
             add(Timer::MessageTtl { queue: queue.name.clone() }, queue.message_deadline());
             add(Timer::QueueExpiry { queue: queue.name.clone() }, queue.expiry_deadline());
             add(Timer::DeadLetterRetry { queue: queue.name.clone() }, queue.retry_deadline());
+            add(Timer::RetryDelay { queue: queue.name.clone() }, queue.retry_delay_deadline());
         }
         for (id, channel) in self.context.channels.iter() {
             let timer = Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
-            add(timer, deadlines.get(2 * id.index() + 1));
+            let by_cancel = self.context.version.times_out_by_cancel();
+            add(timer, if by_cancel { self.first_overdue(id).0 } else { self.context.channel_deadline(id) });
         }
         timers
     }
@@ -108,7 +117,12 @@ impl Broker {
     }
 
     pub(super) fn time_channel(&mut self, id: ChannelId) {
-        self.context.set_channel_deadline(id, self.channel_deadline(&self.context.channels[id]));
+        let channel = &self.context.channels[id];
+        if !self.context.version.times_out_by_cancel() {
+            self.context.set_channel_deadline(id, self.channel_deadline(channel));
+        } else if !channel.has_unsettled() {
+            self.context.set_channel_deadline(id, Millis::NEVER);
+        }
     }
 
     pub(super) fn advance_clock(&mut self, ms: u64) {
@@ -121,10 +135,12 @@ impl Broker {
             self.context.effort += 1;
             self.context.now = deadline;
             let owner = self.context.deadlines.earliest_owner();
-            if owner % 2 == 1 {
-                self.time_out(ChannelId::at(owner / 2));
-            } else {
+            if owner.is_multiple_of(2) {
                 self.wake_queue(QueueId::at(owner / 2), end);
+            } else if self.context.version.times_out_by_cancel() {
+                self.take_back_overdue(ChannelId::at(owner / 2));
+            } else {
+                self.time_out(ChannelId::at(owner / 2));
             }
             self.finish_work();
         }
@@ -133,7 +149,9 @@ impl Broker {
 
     fn wake_queue(&mut self, id: QueueId, end: Millis) {
         let (queue, now) = (&mut self.queues[id], self.context.now);
-        if queue.message_deadline() <= now {
+        if queue.retry_delay_deadline() <= now {
+            queue.end_retry_delay(false, &mut self.context);
+        } else if queue.message_deadline() <= now {
             queue.expire_messages(false, &mut self.context);
         } else if queue.expiry_deadline() <= now {
             self.delete_queue(id, Removal::QueueDeleted { automatic: true });
@@ -167,29 +185,28 @@ impl Broker {
                     self.forward_dead_letters(id, true);
                 }
             }
+            Timer::RetryDelay { queue } => {
+                if let Some(id) = armed(queue, Queue::retry_delay_deadline) {
+                    self.queues[id].end_retry_delay(true, &mut self.context);
+                }
+            }
             Timer::QueueExpiry { queue } => {
                 if let Some(id) = armed(queue, Queue::expiry_deadline) {
                     self.delete_queue(id, Removal::QueueDeleted { automatic: true });
                 }
             }
-            Timer::ConsumerTimeout { conn, ch } => {
-                if let Some(id) = self.channel_id(conn, *ch) {
-                    self.time_out(id);
-                }
-            }
+            Timer::ConsumerTimeout { conn, ch } => match self.channel_id(conn, *ch) {
+                Some(id) if self.context.version.times_out_by_cancel() => self.take_back_next_overdue(id),
+                Some(id) => self.time_out(id),
+                None => {}
+            },
         }
     }
 
     fn time_out(&mut self, id: ChannelId) {
         let channel = &self.context.channels[id];
         let Some(oldest) = channel.unacked.first() else { return self.time_channel(id) };
-        let explanation = format!(
-            "delivery acknowledgement on channel {} timed out. Timeout value used: {} ms. This timeout value \
-             can be configured, see consumers doc guide to learn more",
-            channel.number,
-            self.timeout_ms(oldest)
-        );
-        let close = Code::PreconditionFailed.close(&explanation, (0, 0));
+        let close = channel.timeout_error(self.timeout_ms(oldest));
         self.close_channel(id, Reply::ChannelClose(close), RequeueCause::ConsumerTimeout);
     }
 }

@@ -139,7 +139,7 @@ impl Queue {
     pub fn settings<'a>(&self, broker: &'a Broker) -> Cow<'a, EffectiveSettings> {
         match broker.query_settings(&self.name) {
             Some(settings) => Cow::Borrowed(settings),
-            None => Cow::Owned(EffectiveSettings::of_arguments(&self.arguments)),
+            None => Cow::Owned(EffectiveSettings::of_arguments(&self.arguments, broker.query_version())),
         }
     }
 

@@ -96,7 +96,7 @@ pub enum ConnectionStep {
     Notice { nth: u32 },
     /// The client restarts, wakes or reconnects.
     Recover,
-    /// The broker closes the channel for holding a delivery too long.
+    /// The client has held a delivery too long, and the broker closes its channel or cancels it.
     ConsumerTimeout,
 }
 
@@ -111,6 +111,8 @@ pub enum QueueStep {
     /// The time of its unacked messages runs out, so that they expire if they are given back.
     UnackedExpire,
     RetryDeadLetters,
+    /// The retry delay of one message ends.
+    RetryDelayEnds,
     QueueExpires,
 }
 
@@ -161,6 +163,7 @@ impl Choice {
             Self::Queue(_, QueueStep::MessageExpires) => (StepKind::MessageExpires, 0),
             Self::Queue(_, QueueStep::UnackedExpire) => (StepKind::UnackedExpire, 0),
             Self::Queue(_, QueueStep::RetryDeadLetters) => (StepKind::RetryDeadLetters, 0),
+            Self::Queue(_, QueueStep::RetryDelayEnds) => (StepKind::RetryDelayEnds, 0),
             Self::Queue(_, QueueStep::QueueExpires) => (StepKind::QueueExpires, 0),
             Self::World(WorldStep::BrokerUp) => (StepKind::BrokerUp, 0),
             Self::World(WorldStep::Deadline) => (StepKind::Deadline, 0),

@@ -115,6 +115,8 @@ pub enum StepKind {
     UnackedExpire,
     /// A queue offers its at-least-once dead letters again.
     RetryDeadLetters,
+    /// The retry delay of one message ends.
+    RetryDelayEnds,
     QueueExpires,
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires timers one by one instead.

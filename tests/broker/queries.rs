@@ -120,7 +120,7 @@ fn a_fingerprint_sees_stores_and_counted_returns() {
 
 #[test]
 fn effective_settings_fill_in_defaults_and_leave_out_what_rabbitmq_ignores() {
-    let of = |arguments| EffectiveSettings::of_arguments(&table(arguments));
+    let of = |arguments| EffectiveSettings::of_arguments(&table(arguments), warren::broker::Version::V4_2);
     assert_eq!(of(json!({})).delivery_limit, None);
     let quorum = of(json!({"x-queue-type": "quorum", "x-overflow": "reject-publish-dlx",
         "x-dead-letter-exchange": "", "x-dead-letter-strategy": "at-least-once"}));

@@ -6,7 +6,7 @@ use super::ChannelId;
 use super::declare::{check_not_default, without_line_breaks};
 use crate::broker::refusal::{Outcome, Resource};
 use crate::broker::routing::{Binding, Destination, ExchangeId};
-use crate::broker::{Bind, Broker, Name, Reply};
+use crate::broker::{Bind, Broker, ExchangeKind, Name, Reply};
 
 impl Broker {
     pub(super) fn bind_queue(&mut self, channel: ChannelId, bind: Bind) -> Outcome<Reply> {
@@ -32,12 +32,16 @@ impl Broker {
         if blank {
             bind.routing_key = bind.destination.clone();
         }
+        self.context.version.check_bound_queue(&bind.destination)?;
         Ok(bind)
     }
 
     fn bind(&mut self, channel: ChannelId, bind: Bind, to_queue: bool) -> Outcome {
         let (source, binding) = self.resolve(&ends(&bind, to_queue)?, bind, to_queue)?;
         self.exchanges[source].check_binding(&binding)?;
+        if *self.exchanges[source].declared.kind == *ExchangeKind::Topic.as_str() {
+            self.context.version.check_topic_key(&binding.routing_key)?;
+        }
         self.check_access(channel, &binding)?;
         if !self.exchanges[source].bindings.contains(&binding) {
             Rc::make_mut(&mut self.exchanges).bind(source, binding);

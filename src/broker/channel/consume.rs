@@ -9,7 +9,7 @@ use super::{ChannelId, Subscription};
 use crate::broker::context::Context;
 use crate::broker::queue::{Consumer, QueueId, check_consumer_arguments};
 use crate::broker::refusal::{Code, Outcome, Resource, precondition_failed};
-use crate::broker::{Broker, Consume, FieldValue, Name, Removal, Reply};
+use crate::broker::{Argument, Broker, Consume, FieldValue, Name, Removal, Reply};
 
 impl Context {
     /// As long as the random names that RabbitMQ makes.
@@ -43,7 +43,7 @@ impl Broker {
             return Err(precondition_failed(format!("{refusal} {resource}")));
         }
         let queue = &self.queues[self.accessible_queue(id, &name)?];
-        check_consumer_arguments(&queue.declared, &arguments)?;
+        check_consumer_arguments(&queue.declared, &arguments, self.context.version)?;
         if queue.is_quorum() && channel.limiter.limit > 0 {
             return Err(Code::NotImplemented.because(format!("{resource} does not support global qos")));
         }
@@ -54,8 +54,13 @@ impl Broker {
         let consumer_tag = self.context.consumer_tag(consumer_tag);
         self.context.send(id, Reply::BasicConsumeOk { consumer_tag: consumer_tag.clone() });
         let priority = arguments.get("x-priority").and_then(FieldValue::as_int).unwrap_or(0);
-        let consumer =
+        let mut consumer =
             Consumer::new(self.context.serial(), id, consumer_tag.clone(), no_ack, priority, prefetch_count);
+        if self.context.version.times_out_by_cancel() {
+            let asked = Argument::ConsumerTimeout.value_in(&arguments).and_then(FieldValue::as_int);
+            consumer.timeout_ms =
+                Some(asked.map_or(self.queues[queue].settings.consumer_timeout_ms, i64::unsigned_abs));
+        }
         let consumer = self.queues[queue].subscribe(consumer, exclusive, &mut self.context);
         Rc::make_mut(&mut self.context.channels[id].subscriptions)
             .insert(consumer_tag, Subscription { queue, consumer });
@@ -63,7 +68,6 @@ impl Broker {
     }
 
     pub(super) fn cancel(&mut self, id: ChannelId, consumer_tag: &Name) {
-        self.context.send(id, Reply::BasicCancelOk { consumer_tag: consumer_tag.clone() });
         let channel = &mut self.context.channels[id];
         if channel.reply_consumer.take_if(|consumer| consumer.tag == *consumer_tag).is_some() {
             return;

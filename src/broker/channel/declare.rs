@@ -74,10 +74,10 @@ impl Broker {
             if queue.declared.owner != owner {
                 return Err(locked(&declared.name));
             }
-            queue.declared.check_equivalent(&declared)?;
+            queue.declared.check_equivalent(&declared, self.context.version)?;
             return Ok(queue.id);
         }
-        declared.check()?;
+        declared.check(self.context.version)?;
         let policy = self.policies.in_force(&declared.name, declared.subject());
         let queue = Queue::new(self.queues.next_id(), declared, policy, &mut self.context);
         let id = self.queues.add(queue.name.clone(), queue);

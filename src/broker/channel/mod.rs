@@ -6,6 +6,7 @@ mod consume;
 mod declare;
 mod direct_reply;
 mod limiter;
+mod overdue;
 mod publish;
 mod settle;
 mod transaction;
@@ -74,6 +75,8 @@ pub struct Unacked {
     /// The consumer's serial and tag; `None` for a `basic.get`.
     pub consumer: Option<(u64, Name)>,
     pub delivered_at: Millis,
+    /// The broker's count of operations then.
+    pub operation: u32,
 }
 
 impl Unacked {
@@ -119,6 +122,7 @@ impl Channel {
 impl Broker {
     pub(super) fn handle(&mut self, id: ChannelId, method: Method) -> Outcome {
         let committing = self.context.channels[id].is_committing();
+        let version = self.context.version;
         let reply = match method {
             Method::ChannelOpen => return Err(Code::ChannelError.because("second 'channel.open' seen")),
             Method::ChannelClose => {
@@ -137,7 +141,7 @@ impl Broker {
                     id,
                     delivery_tag,
                     multiple,
-                    Verdict::refuse(requeue, RequeueCause::Nacked),
+                    Verdict::refuse(requeue, RequeueCause::Nacked, version),
                 );
             }
             Method::BasicReject { delivery_tag, requeue } => {
@@ -145,19 +149,25 @@ impl Broker {
                     id,
                     delivery_tag,
                     false,
-                    Verdict::refuse(requeue, RequeueCause::Rejected),
+                    Verdict::refuse(requeue, RequeueCause::Rejected, version),
                 );
             }
             Method::BasicRecover { requeue } => return self.recover(id, requeue),
             Method::BasicQos { prefetch_count, global_qos } => {
-                self.set_qos(id, prefetch_count, global_qos);
+                self.set_qos(id, prefetch_count, global_qos && version.has_global_prefetch());
                 return Ok(());
             }
             Method::BasicConsume(consume) => return self.consume(id, consume),
             Method::BasicCancel { consumer_tag } => {
+                self.context.send(id, Reply::BasicCancelOk { consumer_tag: consumer_tag.clone() });
                 self.cancel(id, &consumer_tag);
                 return Ok(());
             }
+            Method::BasicCancelOk { consumer_tag } if version.times_out_by_cancel() => {
+                self.cancel(id, &consumer_tag);
+                return Ok(());
+            }
+            Method::BasicCancelOk { .. } => return Err(Code::CommandInvalid.because("unimplemented method")),
             Method::BasicGet { queue, no_ack } => return self.get(id, queue, no_ack),
             Method::TxCommit => return self.commit(id),
             Method::QueueDelete { queue, if_unused, if_empty } => {

@@ -3,18 +3,32 @@
 use super::{ChannelId, Unacked};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::refusal::{Code, Outcome, precondition_failed};
-use crate::broker::{Broker, Reply, RequeueCause};
+use crate::broker::{Broker, Reply, RequeueCause, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Verdict {
     Ack,
     Requeue(RequeueCause),
-    Discard,
+    /// A failure is counted, and the dead letter carries the count.
+    Discard {
+        has_failed: bool,
+    },
 }
 
 impl Verdict {
-    pub(super) fn refuse(requeue: bool, cause: RequeueCause) -> Self {
-        if requeue { Self::Requeue(cause) } else { Self::Discard }
+    pub(super) fn refuse(requeue: bool, cause: RequeueCause, version: Version) -> Self {
+        let has_failed = !version.counts_only_failures() || version.is_failure(cause);
+        if requeue { Self::Requeue(cause) } else { Self::Discard { has_failed } }
+    }
+
+    /// Whether a queue could not tell the two apart.
+    pub(super) fn is_like(self, other: Self, version: Version) -> bool {
+        match (self, other) {
+            (Self::Requeue(one), Self::Requeue(other)) => {
+                version.is_failure(one) == version.is_failure(other)
+            }
+            _ => self == other,
+        }
     }
 }
 
@@ -47,7 +61,7 @@ impl Broker {
             channel.idle_since = self.context.now;
         }
         match &mut channel.transaction {
-            Some(transaction) => transaction.defer(verdict, settled.to_vec()),
+            Some(transaction) => transaction.defer(verdict, settled.to_vec(), self.context.version),
             None => self.tell_queues(id, settled, verdict),
         }
         self.time_channel(id);

@@ -6,7 +6,7 @@ use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Code, Outcome, Refusal, precondition_failed};
 use crate::broker::routing::Routed;
-use crate::broker::{Broker, Method, Reply, RequeueCause};
+use crate::broker::{Broker, Method, Reply, RequeueCause, Version};
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Transaction {
@@ -28,9 +28,9 @@ pub struct Uncommitted {
 }
 
 impl Transaction {
-    pub(super) fn defer(&mut self, verdict: Verdict, unacked: Vec<Unacked>) {
+    pub(super) fn defer(&mut self, verdict: Verdict, unacked: Vec<Unacked>, version: Version) {
         match self.settlements.last_mut() {
-            Some((last, earlier)) if std::mem::discriminant(last) == std::mem::discriminant(&verdict) => {
+            Some((last, earlier)) if last.is_like(verdict, version) => {
                 earlier.extend(unacked);
             }
             _ => self.settlements.push((verdict, unacked)),

@@ -105,6 +105,7 @@ requests! {
         queue: Name, consumer_tag: Name, no_local: bool, no_ack: bool, exclusive: bool, arguments: Table
     } or nowait => Method::BasicConsume(Consume { queue, consumer_tag, no_ack, exclusive, arguments });
     "basic.cancel" BasicCancel { consumer_tag: Name } or nowait => Method::BasicCancel { consumer_tag };
+    "basic.cancel-ok" BasicCancelOk { consumer_tag: Name } => Method::BasicCancelOk { consumer_tag };
     "basic.publish" BasicPublish {
         exchange: Name, routing_key: Name, mandatory: bool, immediate: bool, properties: Properties, body: Payload
     } => match immediate {

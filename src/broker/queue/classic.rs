@@ -72,7 +72,7 @@ impl Queue {
         }
     }
 
-    fn deliver_or_keep(&mut self, entry: Entry, context: &mut Context) {
+    fn deliver_or_keep(&mut self, mut entry: Entry, context: &mut Context) {
         if !self.is_paused
             && let Some(consumer) = self.next_consumer(context)
         {
@@ -81,6 +81,8 @@ impl Queue {
         if self.settings.message_ttl_ms == Some(0) && self.settings.dead_letter_exchange.is_none() {
             return self.kill(entry, DeathReason::Expired, context);
         }
+        // A dead letter that has failed elsewhere is flagged as redelivered, unless it is passed straight on.
+        entry.returns = u32::from(context.version.counts_only_failures() && entry.failures() > 0);
         self.ready.push(entry);
         // A message that jumps to the head of a priority queue does not start the head's timer.
         if self.trim(context) || self.ready.len() == 1 {
@@ -163,7 +165,7 @@ impl Queue {
                 self.requeue_classic(group, cause, context);
                 self.tidy_classic(context);
             }
-            Verdict::Discard => {
+            Verdict::Discard { has_failed } => {
                 // Highest priority first, then in order of delivery.
                 let mut rejected = Ordered::default();
                 for unacked in group {
@@ -171,7 +173,10 @@ impl Queue {
                         rejected.insert(place(entry.band(), unacked.serial), entry);
                     }
                 }
-                while let Some(entry) = rejected.pop_first() {
+                while let Some(mut entry) = rejected.pop_first() {
+                    if has_failed && context.version.counts_only_failures() {
+                        entry.note_failure();
+                    }
                     self.kill(entry, DeathReason::Rejected, context);
                 }
             }
@@ -227,7 +232,10 @@ impl Queue {
         context: &mut Context,
     ) {
         for unacked in unacked {
-            if let Some(entry) = self.held.remove(unacked.serial) {
+            if let Some(mut entry) = self.held.remove(unacked.serial) {
+                if context.version.counts_only_failures() && context.version.is_failure(cause) {
+                    entry.note_failure();
+                }
                 self.put_back(entry, cause, false, context);
             }
         }
@@ -252,9 +260,22 @@ impl Queue {
 
     /// Every queue starts in `drop-head` mode, and only then reads its own (`restart-trims-towards-classic`).
     pub(super) fn start_classic(&mut self, context: &mut Context) {
+        if context.version.counts_only_failures() {
+            self.forget_harmless_returns();
+        }
         let own = EffectiveSettings::clone(&self.settings);
         Rc::make_mut(&mut self.settings).overflow = Overflow::DropHead;
         self.reconfigure_classic(own, context);
+    }
+
+    /// Only the count of failures is written down, so a message that was merely nacked loses its flag.
+    fn forget_harmless_returns(&mut self) {
+        let nacked =
+            self.ready.by_place().values().filter(|entry| entry.returns > 0 && entry.failures() == 0);
+        for entry in nacked.cloned().collect::<Vec<_>>() {
+            self.ready.remove(entry.place);
+            self.ready.push(Entry { returns: 0, ..entry });
+        }
     }
 
     /// New limits are enforced by the old overflow mode first.

@@ -15,6 +15,8 @@ pub enum Standing {
     Standby,
     /// A quorum queue's single active consumer, outranked, that is sent nothing more.
     Yielding,
+    /// Held a message past the consumer timeout, and is sent nothing until it has answered for it.
+    TimedOut,
     /// A quorum queue remembers it for as long as it holds messages.
     Cancelled,
 }
@@ -31,6 +33,11 @@ pub struct Consumer {
     pub credit: u32,
     /// Counted by quorum queues only.
     pub held: u32,
+    /// Deliveries that the consumer timeout took back, and that it has not settled since.
+    pub overdue: u32,
+    /// As it asked, or as the queue had it then. It holds only where [the queue times
+    /// consumers](crate::broker::Version::times_out_by_cancel).
+    pub timeout_ms: Option<u64>,
     pub standing: Standing,
     /// Orders those who stepped aside.
     pub aside_since: u64,
@@ -55,6 +62,8 @@ impl Consumer {
             prefetch,
             credit: prefetch,
             held: 0,
+            overdue: 0,
+            timeout_ms: None,
             standing,
             aside_since: 0,
         }

@@ -5,7 +5,7 @@ use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::Subject;
 use crate::broker::refusal::{Outcome, Refusal, Resource, precondition_failed};
 use crate::broker::settings::Rule;
-use crate::broker::{Argument, Malformed, Name, QueueDeclare, QueueType, Table};
+use crate::broker::{Argument, Malformed, Name, QueueDeclare, QueueType, Table, Version};
 
 const STREAM_CONSUMER_ARGUMENTS: &[&str] =
     &["x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"];
@@ -42,35 +42,37 @@ impl Declared {
         }
     }
 
-    pub fn check_equivalent(&self, new: &Self) -> Outcome {
+    pub fn check_equivalent(&self, new: &Self, version: Version) -> Outcome {
         let resource = Resource::Queue(&self.name);
         resource.check_same_flag("durable", new.durable, self.durable)?;
         resource.check_same_flag("auto_delete", new.auto_delete, self.auto_delete)?;
-        self.queue_type.arguments().iter().try_for_each(|argument| {
+        version.arguments_of(self.queue_type).try_for_each(|argument| {
             let [received, current] = [new, self].map(|declared| argument.value_in(&declared.arguments));
             resource.check_same(argument.name(), received, current)
         })
     }
 
     /// Only a new queue is checked.
-    pub fn check(&self) -> Outcome {
+    pub fn check(&self, version: Version) -> Outcome {
         let resource = Resource::Queue(&self.name);
         resource.check_names_exchange(&self.arguments, Argument::DeadLetterExchange.name())?;
+        let is_transient_shared = !self.durable && self.owner.is_none();
         if self.queue_type == QueueType::Stream {
+            version.check_deprecated(is_transient_shared, &self.arguments)?;
             self.check_replicable()?;
             let cause = "streams are not simulated".into();
             return Err(Refusal::NotSimulated(Malformed { field: "arguments.x-queue-type", cause }));
         }
-        let known = self.queue_type.arguments();
-        for argument in Argument::ALL.iter().filter(|argument| known.contains(argument)) {
-            self.check_value(&self.arguments, argument.name(), argument.rule())?;
+        let knows = |queue_type, argument| version.arguments_of(queue_type).any(|known| known == argument);
+        for argument in Argument::ALL.iter().filter(|argument| knows(self.queue_type, **argument)) {
+            self.check_value(&self.arguments, argument.name(), version.rule_of(*argument))?;
         }
-        let of_any_type =
-            [QueueType::Classic, QueueType::Quorum, QueueType::Stream].map(QueueType::arguments);
+        let types = [QueueType::Classic, QueueType::Quorum, QueueType::Stream];
         self.check_keys(&self.arguments, |key| {
             Argument::parse(key)
-                .is_some_and(|it| !known.contains(&it) && of_any_type.iter().any(|known| known.contains(&it)))
+                .is_some_and(|it| !knows(self.queue_type, it) && types.iter().any(|other| knows(*other, it)))
         })?;
+        version.check_deprecated(is_transient_shared, &self.arguments)?;
         if self.queue_type == QueueType::Quorum { self.check_replicable() } else { Ok(()) }
     }
 
@@ -104,7 +106,14 @@ impl Declared {
     }
 }
 
-pub fn check_consumer_arguments(queue: &Declared, arguments: &Table) -> Outcome {
+pub fn check_consumer_arguments(queue: &Declared, arguments: &Table, version: Version) -> Outcome {
     queue.check_value(arguments, "x-priority", Rule::Integer)?;
-    queue.check_keys(arguments, |key| STREAM_CONSUMER_ARGUMENTS.contains(&key))
+    let timeout = version.times_out_by_cancel().then_some(Argument::ConsumerTimeout.name());
+    let is_quorum = queue.queue_type == QueueType::Quorum;
+    if let Some(timeout) = timeout.filter(|_| is_quorum) {
+        queue.check_value(arguments, timeout, Rule::Count)?;
+    }
+    queue.check_keys(arguments, |key| {
+        STREAM_CONSUMER_ARGUMENTS.contains(&key) || (Some(key) == timeout && !is_quorum)
+    })
 }

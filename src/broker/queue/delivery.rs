@@ -1,14 +1,10 @@
 //! How a copy enters a queue of either type, is delivered, comes back and leaves. Each step emits its event.
 
-use std::rc::Rc;
-
 use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked};
 use crate::broker::context::{Context, Work};
 use crate::broker::dead_letter::Letter;
-use crate::broker::{
-    DeadLetter, DeathReason, Delivery, Event, FieldValue, Millis, Name, Removal, Reply, RequeueCause,
-};
+use crate::broker::{DeadLetter, DeathReason, Delivery, Event, Millis, Name, Removal, Reply, RequeueCause};
 
 impl Queue {
     pub(super) fn announce(&mut self, entry: &mut Entry, context: &mut Context) {
@@ -49,10 +45,7 @@ impl Queue {
         let redelivered = self.is_redelivery(&entry);
         self.totals.redelivered += u64::from(redelivered);
         let mut message = entry.message.clone();
-        if let Some(count @ 1..) = self.delivery_count(&entry) {
-            Rc::make_mut(&mut message)
-                .headers_mut()
-                .insert("x-delivery-count".into(), FieldValue::long(count.into()));
+        if self.counts(&entry).is_some_and(|counts| counts.stamp(&mut message)) {
             context.note_rewrite(self.copy_id(&entry), message.rewritten_bytes());
         }
         let channel = &mut context.channels[id];
@@ -82,8 +75,17 @@ impl Queue {
         let serial = context.serial();
         entry.channel = Some(id);
         self.held.insert(serial, entry);
-        let unacked = Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at: context.now };
-        context.await_ack(id, unacked, self.settings.consumer_timeout_ms);
+        let timeout_ms = self.timeout_ms(consumer.as_ref().map(|(serial, _)| *serial));
+        let (delivered_at, operation) = (context.now, context.operation);
+        let unacked = Unacked { delivery_tag, queue: self.id, serial, consumer, delivered_at, operation };
+        context.await_ack(id, unacked, timeout_ms);
+    }
+
+    /// How long a consumer, or else a get, may hold a delivery.
+    pub fn timeout_ms(&self, consumer: Option<u64>) -> u64 {
+        let has_own = self.is_quorum() && self.settings.version.times_out_by_cancel();
+        let own = consumer.filter(|_| has_own).and_then(|serial| self.consumers.get(serial)?.timeout_ms);
+        own.unwrap_or(self.settings.consumer_timeout_ms)
     }
 
     pub(super) fn put_back(
@@ -93,12 +95,27 @@ impl Queue {
         at_back: bool,
         context: &mut Context,
     ) {
+        self.note_return(&mut entry, cause, at_back, None, context);
+        self.ready.push(entry);
+    }
+
+    pub(super) fn note_return(
+        &self,
+        entry: &mut Entry,
+        cause: RequeueCause,
+        at_back: bool,
+        delay_ms: Option<u64>,
+        context: &mut Context,
+    ) {
+        let version = context.version;
+        let is_uncounted = self.settings.delivery_limit.is_some()
+            && version.counts_only_failures()
+            && !version.is_failure(cause);
         let holder = entry.channel.expect("a held message has a holder");
         let (copy, queue, conn) =
-            (self.copy_id(&entry), self.name.clone(), context.channels[holder].conn.clone());
-        context.emit(Event::Requeued { copy, queue, conn, cause, at_back });
+            (self.copy_id(entry), self.name.clone(), context.channels[holder].conn.clone());
+        context.emit(Event::Requeued { copy, queue, conn, cause, at_back, delay_ms, is_uncounted });
         entry.returns = entry.returns.saturating_add(1);
-        self.ready.push(entry);
     }
 
     pub(in crate::broker) fn remove(&mut self, entry: &Entry, cause: Removal, context: &mut Context) {

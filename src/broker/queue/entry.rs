@@ -29,9 +29,11 @@ pub struct Trail {
     pub hidden_keys: Vec<Name>,
     /// Latest first. Kept apart from `x-death`, which a publisher can forge.
     pub deaths: Vec<Death>,
-    /// Rejections and lost channels in quorum queues. The next quorum queue counts them as deliveries
-    /// (`dead-letter-arrives-redelivered`).
+    /// Rejections and lost channels: in quorum queues, and from 4.3 in classic queues too. The next quorum queue
+    /// counts them as deliveries (`dead-letter-arrives-redelivered`).
     pub failures: u32,
+    /// In a queue with delayed retry, the serial that it had before it first came back.
+    pub arrival: u64,
     /// The queues that have taken an at-least-once dead letter so far.
     pub reached: Vec<Name>,
     /// How many copies the message would have if each had branched as this one has since its last rejection.
@@ -103,6 +105,14 @@ impl Entry {
 
     pub fn deaths(&self) -> &[Death] {
         self.trail.as_ref().map_or(&[], |trail| &trail.deaths)
+    }
+
+    pub fn failures(&self) -> u32 {
+        self.trail.as_ref().map_or(0, |trail| trail.failures)
+    }
+
+    pub fn note_failure(&mut self) {
+        self.trail_mut().failures = self.failures().saturating_add(1);
     }
 
     pub fn died_in(&self) -> Option<Name> {

@@ -1,26 +1,60 @@
 //! When a queue's messages expire, and when the queue itself does.
 
-use super::{Kind, Queue};
+use super::{Entry, Kind, Queue};
 use crate::broker::context::Context;
 use crate::broker::{DeathReason, Millis};
 
 impl Queue {
     /// Only the head expires: overdue messages behind it wait, and count.
     pub(super) fn drop_expired(&mut self, context: &mut Context) {
-        let newcomer = self.quorum().and_then(|quorum| quorum.newcomer);
-        while self
-            .ready
-            .head()
-            .is_some_and(|head| head.expires_at <= context.now && Some(head.serial()) != newcomer)
+        while self.ready.head().is_some_and(|head| self.is_overdue(head, context.now))
             && self.may_go_on(context)
         {
             self.kill_head(DeathReason::Expired, context);
+            self.drop_expired_of_each_priority(context);
         }
         if let Kind::Classic(classic) = &mut self.kind {
             // The check stays set while the queue is empty (`priority-timer-outlives-its-message`).
             let pending = classic.head_check.filter(|check| *check > context.now);
             classic.head_check =
                 pending.into_iter().chain(self.ready.head().map(|head| head.expires_at)).min();
+        }
+    }
+
+    fn is_overdue(&self, entry: &Entry, now: Millis) -> bool {
+        entry.expires_at <= now && self.quorum().and_then(|quorum| quorum.newcomer) != Some(entry.serial())
+    }
+
+    fn expires_by_priority(&self) -> bool {
+        self.is_quorum() && self.settings.version.has_strict_priorities()
+    }
+
+    /// With strict priorities, a quorum queue looks at the head of each.
+    pub(super) fn drop_expired_of_each_priority(&mut self, context: &mut Context) {
+        while self.expires_by_priority()
+            && let Some(place) = self.overdue_band_head(context.now)
+            && self.may_go_on(context)
+        {
+            self.expire_at(place, context);
+        }
+    }
+
+    fn overdue_band_head(&self, now: Millis) -> Option<u64> {
+        self.ready.band_heads().find(|head| self.is_overdue(head, now)).map(|head| head.place)
+    }
+
+    fn expire_at(&mut self, place: u64, context: &mut Context) {
+        if let Some(entry) = self.ready.remove(place) {
+            context.effort += 1;
+            self.kill(entry, DeathReason::Expired, context);
+        }
+    }
+
+    /// Of the messages that can expire where they stand, the one whose time runs out first.
+    fn next_to_expire(&self) -> Option<&Entry> {
+        match self.expires_by_priority() {
+            true => self.ready.band_heads().min_by_key(|head| head.expires_at),
+            false => self.ready.head(),
         }
     }
 
@@ -38,7 +72,7 @@ impl Queue {
     }
 
     pub fn message_deadline(&self) -> Millis {
-        match (self.ready.head(), &self.kind) {
+        match (self.next_to_expire(), &self.kind) {
             (Some(_), Kind::Classic(classic)) if self.settings.max_priority.is_some() => {
                 classic.head_check.unwrap_or(Millis::NEVER)
             }
@@ -49,8 +83,10 @@ impl Queue {
 
     /// `early` expires a head that is not due yet.
     pub fn expire_messages(&mut self, early: bool, context: &mut Context) {
-        if early && self.ready.head().is_some_and(|head| head.expires_at != Millis::NEVER) {
-            self.kill_head(DeathReason::Expired, context);
+        match self.next_to_expire().filter(|head| early && head.expires_at != Millis::NEVER) {
+            Some(head) if self.expires_by_priority() => self.expire_at(head.place, context),
+            Some(_) => self.kill_head(DeathReason::Expired, context),
+            None => {}
         }
         self.forget_head_check();
         self.drop_expired(context);

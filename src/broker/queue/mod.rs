@@ -8,6 +8,8 @@ mod entry;
 mod expiry;
 mod quorum;
 mod ready;
+mod retry;
+mod returns;
 mod storage;
 
 use std::rc::Rc;
@@ -19,6 +21,7 @@ pub use declared::{Declared, check_consumer_arguments};
 pub use entry::{Death, Entry, Trail};
 use quorum::Quorum;
 use ready::Ready;
+pub use returns::Counts;
 
 use super::channel::{ChannelId, Unacked, Verdict};
 use super::collections::{Id, Ordered};
@@ -82,9 +85,9 @@ impl Queue {
                 declared.auto_delete,
                 &declared.arguments,
             )),
-            settings: Rc::new(EffectiveSettings::new(&declared.arguments, &policy)),
+            settings: Rc::new(EffectiveSettings::new(&declared.arguments, &policy, context.version)),
             policy,
-            ready: Ready::new(declared.queue_type),
+            ready: Ready::new(declared.queue_type, context.version),
             kind: match declared.queue_type {
                 QueueType::Classic => Kind::Classic(Classic::default()),
                 QueueType::Quorum => Kind::Quorum(Quorum::new(context.now)),
@@ -130,19 +133,16 @@ impl Queue {
     pub fn is_redelivery(&self, entry: &Entry) -> bool {
         match &self.kind {
             Kind::Classic(classic) => entry.returns > 0 || entry.serial() <= classic.crashed_at_serial,
-            Kind::Quorum(_) => self.delivery_count(entry) > Some(0),
+            Kind::Quorum(_) => entry.returns > 0 || entry.failures() > 0,
         }
-    }
-
-    /// What a quorum queue puts in `x-delivery-count`.
-    pub fn delivery_count(&self, entry: &Entry) -> Option<u32> {
-        let inherited = || entry.trail.as_ref().map_or(0, |trail| trail.failures);
-        self.is_quorum().then(|| if entry.returns > 0 { entry.returns } else { inherited() })
     }
 
     /// As `queue.declare-ok` tells it. A quorum queue leaves out its standbys (`quorum-consumers-2`).
     pub fn consumer_count(&self) -> u64 {
-        let counted = self.consumers.all.iter().filter(|consumer| consumer.standing != Standing::Standby);
+        let counted = self.consumers.all.iter().filter(|consumer| match consumer.standing {
+            Standing::TimedOut => consumer.held > 0 || !self.settings.single_active_consumer,
+            standing => standing != Standing::Standby,
+        });
         counted.count() as u64 + self.quorum().map_or(0, |quorum| quorum.gets)
     }
 
@@ -239,7 +239,7 @@ impl Queue {
     }
 
     pub fn set_policy(&mut self, policy: InForce, context: &mut Context) {
-        let settings = EffectiveSettings::new(&self.declared.arguments, &policy);
+        let settings = EffectiveSettings::new(&self.declared.arguments, &policy, context.version);
         self.policy = policy;
         self.last_used = context.now;
         match self.kind {
@@ -249,10 +249,28 @@ impl Queue {
         self.dispatch(context);
     }
 
+    /// The broker has become another version.
+    pub fn adopt_version(&mut self, context: &mut Context) {
+        if self.is_quorum() {
+            self.rank_again(context.version);
+        }
+        let settings = EffectiveSettings::new(&self.declared.arguments, &self.policy, context.version);
+        self.settings = Rc::new(settings);
+        self.dispatch(context);
+    }
+
     pub fn purge(&mut self, context: &mut Context) -> u64 {
         let purged = self.ready.take_all();
-        let count = purged.len();
+        let mut count = purged.len();
         self.remove_all(purged, Removal::Purged, context);
+        if let Kind::Quorum(quorum) = &mut self.kind {
+            let letters =
+                context.version.purges_dead_letters().then(|| std::mem::take(&mut quorum.outbound).letters);
+            for aside in [quorum.delayed.take_all(), letters.unwrap_or_default()] {
+                count += aside.len();
+                self.remove_all(aside, Removal::Purged, context);
+            }
+        }
         self.dispatch(context);
         count
     }
@@ -266,9 +284,11 @@ impl Queue {
         self.remove_all(ready, cause, context);
         if let Kind::Quorum(quorum) = &mut self.kind {
             let letters = std::mem::take(&mut quorum.outbound).letters;
+            let delayed = quorum.delayed.take_all();
             for entry in letters.values().chain(self.unstored.clone().values()) {
                 self.remove(entry, cause, context);
             }
+            self.remove_all(delayed, cause, context);
         }
         context.set_queue_deadline(self.id, Millis::NEVER);
         let mut holders: Vec<_> = held.values().filter_map(|entry| entry.channel).collect();

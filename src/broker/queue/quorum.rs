@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use super::consumers::Standing;
 use super::entry::place;
-use super::ready::{HIGH, NORMAL, RETURNED};
+use super::ready::{NORMAL, RETURNED, Ready, quorum_band};
+use super::retry::Delayed;
 use super::{Consumer, Entry, Queue};
 use crate::broker::channel::{ChannelId, Unacked, Verdict};
 use crate::broker::context::{AutoAck, Context, Work};
 use crate::broker::dead_letter::Outbound;
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{DeadLetter, DeathReason, EffectiveSettings, Millis, Overflow, Removal, RequeueCause};
+use crate::broker::{
+    DeadLetter, DeathReason, EffectiveSettings, Millis, Overflow, QueueType, Removal, RequeueCause, Version,
+};
 
 pub const REPLICAS: u8 = 3;
 
@@ -30,6 +33,7 @@ pub struct Quorum {
     /// The message being admitted, which is offered to consumers even with a TTL of zero.
     pub newcomer: Option<u64>,
     pub outbound: Outbound,
+    pub delayed: Delayed,
     pub started_at: Millis,
 }
 
@@ -42,6 +46,7 @@ impl Quorum {
             was_drained: true,
             newcomer: None,
             outbound: Outbound::default(),
+            delayed: Delayed::default(),
             started_at,
         }
     }
@@ -58,7 +63,6 @@ impl Queue {
         if entry.channel.is_some_and(|channel| self.refuses_channel(channel, context)) {
             return self.refuse(&entry, context);
         }
-        entry.place = place(if entry.priority() > 4 { HIGH } else { NORMAL }, entry.serial());
         self.announce(&mut entry, context);
         self.await_store(entry, context);
     }
@@ -85,13 +89,26 @@ impl Queue {
     }
 
     fn load(&self) -> (u64, u64) {
-        let (letters, bytes) =
-            self.quorum().map_or((0, 0), |it| (it.outbound.letters.len(), it.outbound.bytes));
-        (self.ready.len() + letters, self.ready.bytes() + bytes)
+        let (aside, bytes) = self.quorum().map_or((0, 0), |Quorum { outbound, delayed, .. }| {
+            (outbound.letters.len() + delayed.len(), outbound.bytes + delayed.bytes())
+        });
+        (self.ready.len() + aside, self.ready.bytes() + bytes)
+    }
+
+    /// Sorts the ready messages by another version's priorities.
+    pub(super) fn rank_again(&mut self, version: Version) {
+        let old = std::mem::replace(&mut self.ready, Ready::new(QueueType::Quorum, version));
+        for mut entry in old.by_place().values().cloned() {
+            if entry.band() != RETURNED {
+                entry.place = place(quorum_band(&entry, version), entry.serial());
+            }
+            self.ready.push(entry);
+        }
     }
 
     /// A stored message becomes ready.
-    pub(super) fn admit(&mut self, entry: Entry, context: &mut Context) {
+    pub(super) fn admit(&mut self, mut entry: Entry, context: &mut Context) {
+        entry.place = place(quorum_band(&entry, context.version), entry.serial());
         let overdue = entry.expires_at <= context.now;
         self.quorum_mut().newcomer = Some(entry.serial());
         self.ready.push(entry);
@@ -116,6 +133,7 @@ impl Queue {
             *old = Consumer {
                 serial,
                 held: old.held,
+                timeout_ms: old.timeout_ms,
                 credit: consumer.prefetch.saturating_sub(old.held),
                 ..consumer
             };
@@ -137,6 +155,7 @@ impl Queue {
             }
             self.check_out(context);
             self.enforce_limit(context);
+            self.drop_expired_of_each_priority(context);
         }
         context.time_queue(self);
     }
@@ -181,6 +200,7 @@ impl Queue {
         }
         while self.settings.overflow == Overflow::DropHead
             && self.settings.is_exceeded_by(self.load())
+            && self.ready.len() > 0
             && self.may_go_on(context)
         {
             self.kill_head(DeathReason::Maxlen, context);
@@ -224,24 +244,68 @@ impl Queue {
     }
 
     pub(super) fn settle_quorum(&mut self, group: &[Unacked], verdict: Verdict, context: &mut Context) {
+        let goes_to_back =
+            self.settings.delivery_limit.is_none() && context.version.requeues_at_back_without_limit();
+        let mut returned = Vec::new();
         for unacked in group {
-            let Some(mut entry) = self.take_held(unacked, context.now) else { continue };
+            let Some(mut entry) = self.take_held(unacked, context.now) else {
+                self.settle_overdue(unacked);
+                continue;
+            };
             match verdict {
                 Verdict::Ack => self.remove(&entry, Removal::Acked, context),
-                Verdict::Discard => {
-                    entry.trail_mut().failures += 1;
+                Verdict::Discard { has_failed } => {
+                    if has_failed {
+                        entry.note_failure();
+                    }
                     self.kill(entry, DeathReason::Rejected, context);
                 }
                 // Each is a command of its own, with dispatch in between (`quorum-unlimited-multiple`).
-                Verdict::Requeue(cause) if self.settings.delivery_limit.is_none() => {
+                Verdict::Requeue(cause) if goes_to_back => {
                     entry.place = place(NORMAL, context.serial());
                     self.put_back(entry, cause, true, context);
                     self.dispatch_quorum(context);
                 }
-                Verdict::Requeue(cause) => self.give_back(entry, cause, context),
+                Verdict::Requeue(_) => returned.push(entry),
             }
         }
+        if let Verdict::Requeue(cause) = verdict {
+            self.give_back(returned, cause, context);
+        }
         self.dispatch_quorum(context);
+    }
+
+    /// The consumer timeout has struck these deliveries of one consumer, or these gets.
+    pub fn take_back_overdue<'a>(
+        &mut self,
+        overdue: impl Iterator<Item = &'a Unacked>,
+        context: &mut Context,
+    ) {
+        let mut returned = Vec::new();
+        for unacked in overdue {
+            let consumer = unacked.consumer.as_ref().and_then(|(serial, _)| self.consumers.get_mut(*serial));
+            if let Some(consumer) = consumer.filter(|it| it.standing != Standing::Cancelled) {
+                consumer.overdue += 1;
+                let serial = consumer.serial;
+                self.consumers.place(serial, Standing::TimedOut);
+                self.consumers.active.take_if(|active| *active == serial);
+            }
+            returned.extend(self.take_held(unacked, context.now));
+        }
+        self.give_back(returned, RequeueCause::ConsumerTimeout, context);
+    }
+
+    /// The consumer answers for a delivery that was taken from it. With the last of them it is served again.
+    fn settle_overdue(&mut self, unacked: &Unacked) {
+        let consumer = unacked.consumer.as_ref().and_then(|(serial, _)| self.consumers.get_mut(*serial));
+        let Some(consumer) = consumer.filter(|it| it.standing == Standing::TimedOut) else { return };
+        consumer.overdue -= 1;
+        if consumer.overdue == 0 {
+            let standing =
+                if self.settings.single_active_consumer { Standing::Standby } else { Standing::InLine };
+            let serial = consumer.serial;
+            self.consumers.place(serial, standing);
+        }
     }
 
     /// By consumer, oldest first, then the gets by their delivery tags as text (`quorum-lost-channel-order`).
@@ -256,21 +320,8 @@ impl Queue {
             (None, None) => a.delivery_tag.to_string().cmp(&b.delivery_tag.to_string()),
             (a, b) => a.is_none().cmp(&b.is_none()),
         });
-        for unacked in unacked {
-            if let Some(mut entry) = self.take_held(unacked, context.now) {
-                entry.trail_mut().failures += 1;
-                self.give_back(entry, cause, context);
-            }
-        }
-    }
-
-    fn give_back(&mut self, mut entry: Entry, cause: RequeueCause, context: &mut Context) {
-        if self.settings.delivery_limit.is_some_and(|limit| u64::from(entry.returns) >= limit) {
-            self.kill(entry, DeathReason::DeliveryLimit, context);
-        } else {
-            entry.place = place(RETURNED, context.serial());
-            self.put_back(entry, cause, false, context);
-        }
+        let returned = unacked.iter().filter_map(|unacked| self.take_held(unacked, context.now)).collect();
+        self.give_back(returned, cause, context);
     }
 
     fn take_held(&mut self, unacked: &Unacked, now: Millis) -> Option<Entry> {

@@ -1,29 +1,44 @@
 //! The messages that wait for a consumer, in the order they leave.
 
 use super::entry::{Entry, place};
-use crate::broker::QueueType;
 use crate::broker::collections::Ordered;
 use crate::broker::pack::{Pack, Unpack};
+use crate::broker::{QueueType, Version};
 
 // A quorum queue's bands. A classic queue has one for each priority.
 pub const RETURNED: u8 = 0;
-pub const HIGH: u8 = 1;
+const HIGH: u8 = 1;
 pub const NORMAL: u8 = 2;
 
-/// Every third fresh message that leaves a quorum queue is its oldest, whatever its priority.
+/// With strict priorities there is a band for each, from this one down to 0.
+const HIGHEST_PRIORITY: u8 = 31;
+/// What a quorum queue takes a message to have that names none.
+const USUAL_PRIORITY: u8 = 4;
+
+/// The band in which a fresh message waits in a quorum queue.
+pub fn quorum_band(entry: &Entry, version: Version) -> u8 {
+    match entry.message.properties.priority.unwrap_or(USUAL_PRIORITY) {
+        priority if version.has_strict_priorities() => HIGH + HIGHEST_PRIORITY.saturating_sub(priority),
+        priority if priority > USUAL_PRIORITY => HIGH,
+        _ => NORMAL,
+    }
+}
+
+/// Without strict priorities, every third fresh message that leaves a quorum queue is its oldest, whatever its priority.
 const OLDEST_TURN: u8 = 2;
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Ready {
     entries: Ordered<Entry>,
     bytes: u64,
-    /// `None` in a classic queue.
+    /// `None` where priorities are strict.
     pub turn: Option<u8>,
 }
 
 impl Ready {
-    pub fn new(queue_type: QueueType) -> Self {
-        Self { turn: (queue_type == QueueType::Quorum).then_some(0), ..Self::default() }
+    pub fn new(queue_type: QueueType, version: Version) -> Self {
+        let takes_turns = queue_type == QueueType::Quorum && !version.has_strict_priorities();
+        Self { turn: takes_turns.then_some(0), ..Self::default() }
     }
 
     pub fn len(&self) -> u64 {
@@ -52,6 +67,14 @@ impl Ready {
         let older =
             self.entries.first_from(place(NORMAL, 0)).filter(|normal| normal.serial() < first.serial());
         older.or(Some(first))
+    }
+
+    /// The first entry of each band.
+    pub fn band_heads(&self) -> impl Iterator<Item = &Entry> {
+        let last_band = self.entries.values().next_back().map_or(0, Entry::band);
+        std::iter::successors(self.entries.first(), move |head| {
+            (head.band() < last_band).then(|| self.entries.first_from(place(head.band() + 1, 0)))?
+        })
     }
 
     pub fn pop(&mut self) -> Option<Entry> {

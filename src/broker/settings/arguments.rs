@@ -59,13 +59,17 @@ arguments! {
     MaxPriority "x-max-priority" Rule::Priority,
     Overflow "x-overflow" Rule::OneOf(Overflow::WORDS, "invalid_overflow"),
     QueueMode "x-queue-mode" Rule::Supported(&["default", "lazy"], "queue mode"),
-    QueueVersion "x-queue-version" Rule::Version,
+    QueueVersion "x-queue-version" Rule::Version { oldest: 1 },
     SingleActiveConsumer "x-single-active-consumer" Rule::Flag,
+    ConsumerTimeout "x-consumer-timeout" Rule::Count,
+    ConsumerDisconnectedTimeout "x-consumer-disconnected-timeout" Rule::Count,
     InitialGroupSize "x-quorum-initial-group-size" Rule::PositiveCount,
     LeaderLocator "x-queue-leader-locator" Rule::OneOf(LEADER_LOCATORS, "invalid_queue_locator_arg"),
     MasterLocator "x-queue-master-locator" Rule::Unchecked,
     DeliveryLimit "x-delivery-limit" Rule::Unchecked,
-    ConsumerTimeout "x-consumer-timeout" Rule::Count,
+    DelayedRetryType "x-delayed-retry-type" Rule::Unchecked,
+    DelayedRetryMin "x-delayed-retry-min" Rule::Unchecked,
+    DelayedRetryMax "x-delayed-retry-max" Rule::Unchecked,
     MaxAge "x-max-age" Rule::Unchecked,
     MaxSegmentSizeBytes "x-stream-max-segment-size-bytes" Rule::Unchecked,
     InitialClusterSize "x-initial-cluster-size" Rule::Unchecked,
@@ -74,7 +78,7 @@ arguments! {
 
 impl Argument {
     /// The simulated arguments of a queue that a policy can set too, in the order in which they are shown.
-    pub const OF_QUEUE_POLICIES: [Self; 10] = [
+    pub const OF_QUEUE_POLICIES: [Self; 13] = [
         Self::MaxLength,
         Self::MaxLengthBytes,
         Self::Overflow,
@@ -85,7 +89,13 @@ impl Argument {
         Self::DeadLetterStrategy,
         Self::DeliveryLimit,
         Self::ConsumerTimeout,
+        Self::DelayedRetryType,
+        Self::DelayedRetryMin,
+        Self::DelayedRetryMax,
     ];
+
+    pub const OF_DELAYED_RETRY: [Self; 3] =
+        [Self::DelayedRetryType, Self::DelayedRetryMin, Self::DelayedRetryMax];
 
     /// The simulated arguments that a policy can set, for exchanges and queues.
     pub fn of_policies() -> impl Iterator<Item = Self> {
@@ -131,7 +141,9 @@ pub enum Rule {
     Duration,
     PositiveDuration,
     Priority,
-    Version,
+    Version {
+        oldest: i64,
+    },
     Flag,
     Text,
     DeadLetterKey,
@@ -176,7 +188,7 @@ impl Rule {
                 return check_duration(&ms.to_string());
             }
             (Self::Priority, FieldValue::Int(number @ 256..)) => format!("{{max_value_exceeded,{number}}}"),
-            (Self::Version, FieldValue::Int(number @ (0 | 3..))) => {
+            (Self::Version { oldest }, FieldValue::Int(number)) if !(oldest..=2).contains(number) => {
                 sentence(format!("unsupported queue version '{number}'"))
             }
             (_, FieldValue::Int(_)) => return Ok(()),

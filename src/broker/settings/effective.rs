@@ -1,9 +1,9 @@
 //! A queue's arguments and policies, resolved into what the queue does.
 
-use super::{Argument, DeadLetterStrategy, Overflow, QueueType, Setting, setting_in_force};
+use super::{Argument, DeadLetterStrategy, DelayedRetry, Overflow, QueueType, Setting, setting_in_force};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::{FieldValue, Name, Table, Version};
 
 pub const DEFAULT_DELIVERY_LIMIT: u32 = 20;
 pub const DEFAULT_CONSUMER_TIMEOUT_MS: u64 = 30 * 60 * 1000;
@@ -11,6 +11,7 @@ pub const DEFAULT_CONSUMER_TIMEOUT_MS: u64 = 30 * 60 * 1000;
 /// How a queue behaves. Defaults are filled in, and a setting that RabbitMQ ignores is left out.
 #[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct EffectiveSettings {
+    pub version: Version,
     pub queue_type: QueueType,
     pub max_length: Option<u64>,
     pub max_length_bytes: Option<u64>,
@@ -18,13 +19,15 @@ pub struct EffectiveSettings {
     pub overflow: Overflow,
     pub message_ttl_ms: Option<u64>,
     pub expires_ms: Option<u64>,
+    /// `u64::MAX` where there is none: on 4.3, in all but quorum queues.
     pub consumer_timeout_ms: u64,
     pub dead_letter_exchange: Option<Name>,
     pub dead_letter_routing_key: Option<Name>,
     /// At-least-once takes effect only with `reject-publish` and a dead-letter exchange.
     pub dead_letter_strategy: DeadLetterStrategy,
-    /// `None` in a classic queue, and for a negative limit, with which a requeue goes to the back.
+    /// `None` in a classic queue, and for a negative limit, with which 4.2 requeues at the back.
     pub delivery_limit: Option<u64>,
+    pub delayed_retry: Option<DelayedRetry>,
     pub max_priority: Option<u8>,
     pub single_active_consumer: bool,
     /// Those of [`Argument::OF_QUEUE_POLICIES`] that are set, as written and with where they come from.
@@ -33,14 +36,15 @@ pub struct EffectiveSettings {
 
 impl EffectiveSettings {
     /// The settings of a queue to which no policy applies.
-    pub fn of_arguments(arguments: &Table) -> Self {
-        Self::new(arguments, &InForce::default())
+    pub fn of_arguments(arguments: &Table, version: Version) -> Self {
+        Self::new(arguments, &InForce::default(), version)
     }
 
-    pub(in crate::broker) fn new(arguments: &Table, policies: &InForce) -> Self {
+    pub(in crate::broker) fn new(arguments: &Table, policies: &InForce, version: Version) -> Self {
         let queue_type = QueueType::of(arguments);
         let in_force = |argument| setting_in_force(argument, Subject::Queue(queue_type), arguments, policies);
-        let written: Vec<_> = Argument::OF_QUEUE_POLICIES.into_iter().filter_map(in_force).collect();
+        let known = Argument::OF_QUEUE_POLICIES.into_iter().filter(|argument| version.knows(*argument));
+        let written: Vec<_> = known.filter_map(in_force).collect();
         let value = |argument| written.iter().find(|it| it.argument == argument).map(|it| &it.value);
         let text = |argument| value(argument).and_then(FieldValue::as_text);
         // RabbitMQ lets some arguments be other than numbers, and those compare as greater than any number.
@@ -59,18 +63,23 @@ impl EffectiveSettings {
             is_quorum && !matches!(value(Argument::DeliveryLimit).and_then(FieldValue::as_int), Some(..0));
         let max_priority = Argument::MaxPriority.value_in(arguments).and_then(FieldValue::as_int);
         Self {
+            version,
             queue_type,
             max_length: number(Argument::MaxLength),
             max_length_bytes: number(Argument::MaxLengthBytes),
             overflow,
             message_ttl_ms: number(Argument::MessageTtl),
             expires_ms: number(Argument::Expires),
-            consumer_timeout_ms: number(Argument::ConsumerTimeout).unwrap_or(DEFAULT_CONSUMER_TIMEOUT_MS),
+            consumer_timeout_ms: match version.times_out_by_cancel() && !is_quorum {
+                true => u64::MAX,
+                false => number(Argument::ConsumerTimeout).unwrap_or(DEFAULT_CONSUMER_TIMEOUT_MS),
+            },
             dead_letter_exchange,
             dead_letter_routing_key: text(Argument::DeadLetterRoutingKey).cloned(),
             dead_letter_strategy,
             delivery_limit: has_delivery_limit
                 .then(|| number(Argument::DeliveryLimit).unwrap_or(DEFAULT_DELIVERY_LIMIT.into())),
+            delayed_retry: DelayedRetry::new(value).filter(|_| is_quorum),
             max_priority: max_priority.map(|max| max.clamp(1, 255) as u8),
             single_active_consumer: Argument::SingleActiveConsumer.value_in(arguments)
                 == Some(&FieldValue::Bool(true)),

@@ -22,11 +22,17 @@ pub fn setting_in_force(
 ) -> Option<Setting> {
     let [ordinary, operator] = policies.values_of(argument);
     let from_policy = match (ordinary, operator) {
+        // The stricter of two shortest delays is the longer.
+        (Some((own, _)), Some((imposed, _))) if argument == Argument::DelayedRetryMin => {
+            if is_stricter(imposed, own) { ordinary } else { operator }
+        }
         (Some((own, _)), Some((imposed, _))) if is_stricter(own, imposed) => ordinary,
         _ => operator.or(ordinary),
     };
-    // Of two numbers the stricter wins. Of two texts the argument does, except for a quorum queue's overflow.
-    let policy_always_wins = (argument, subject) == (Argument::Overflow, Subject::Queue(QueueType::Quorum));
+    // Of two numbers the stricter wins. Of two texts the argument does, except for a quorum queue's overflow
+    // and its type of retry.
+    let policy_always_wins = matches!(argument, Argument::Overflow | Argument::DelayedRetryType)
+        && subject == Subject::Queue(QueueType::Quorum);
     let (value, policy) = match (argument.value_in(arguments), from_policy) {
         (Some(own), Some((value, _))) if !is_stricter(value, own) && !policy_always_wins => (own, None),
         (_, Some((value, policy))) => (value, Some(policy.clone())),
@@ -42,12 +48,12 @@ fn is_stricter(value: &FieldValue, other: &FieldValue) -> bool {
     limit(value) < limit(other)
 }
 
-/// Checks the simulated keys of a policy.
+/// Checks the simulated keys of a policy that every version knows.
 pub fn check_definition(definition: &Table) -> Result<(), String> {
     if definition.is_empty() {
         return Err("a policy needs at least one key".into());
     }
-    for argument in Argument::of_policies() {
+    for argument in Argument::of_policies().filter(|it| !Argument::OF_DELAYED_RETRY.contains(it)) {
         let key = argument.policy_key();
         let Some(value) = definition.get(key) else { continue };
         let at_least = |least| value.as_int().is_some_and(|number| number >= least);

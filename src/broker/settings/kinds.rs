@@ -85,6 +85,19 @@ words! {
     }
 }
 
+words! {
+    /// Which returns wait, in a quorum queue with delayed retry.
+    RetryType {
+        #[default]
+        Disabled = "disabled",
+        All = "all",
+        /// A `basic.reject`, or a lost channel.
+        Failed = "failed",
+        /// A `basic.nack` or `basic.recover`, or the consumer timeout.
+        Returned = "returned",
+    }
+}
+
 impl QueueType {
     /// The type that a queue's arguments ask for. Anything but `quorum` or `stream` counts as classic.
     pub fn of(arguments: &Table) -> Self {

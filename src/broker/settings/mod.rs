@@ -4,8 +4,10 @@ mod arguments;
 mod effective;
 mod in_force;
 mod kinds;
+mod retry;
 
 pub use arguments::{Argument, Rule, check_duration, simulates_argument, simulates_policy_key};
 pub use effective::{DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, EffectiveSettings};
 pub use in_force::{Setting, check_definition, setting_in_force};
-pub use kinds::{DeadLetterStrategy, ExchangeKind, Overflow, QueueType};
+pub use kinds::{DeadLetterStrategy, ExchangeKind, Overflow, QueueType, RetryType};
+pub use retry::{DelayedRetry, check_delayed_retry};

@@ -47,7 +47,7 @@ pub fn latest_form(broker: &Broker, past: &[Event], queue: Option<&Name>) -> Opt
 fn with_delivery_count(broker: &Broker, copy: &CopyId, queue: &Name) -> Option<Rc<Message>> {
     let queued = broker.query_ready(queue, QUEUE_REACH).into_iter().find(|it| it.copy == *copy)?;
     let mut message = Message::clone(&queued.message);
-    if let Some(count) = queued.delivery_count.filter(|count| *count > 0) {
+    if let Some(count) = queued.counts.map(|it| it.deliveries).filter(|count| *count > 0) {
         let headers = Rc::make_mut(message.properties.headers.get_or_insert_default());
         headers.insert("x-delivery-count".into(), FieldValue::Int(count as i64));
     }

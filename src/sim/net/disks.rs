@@ -96,6 +96,7 @@ impl Network<'_> {
             QueueStep::MessageExpires => Operation::Fire(Timer::MessageTtl { queue }),
             QueueStep::UnackedExpire => Operation::Fire(Timer::UnackedTtl { queue }),
             QueueStep::RetryDeadLetters => Operation::Fire(Timer::DeadLetterRetry { queue }),
+            QueueStep::RetryDelayEnds => Operation::Fire(Timer::RetryDelay { queue }),
             QueueStep::QueueExpires => Operation::Fire(Timer::QueueExpiry { queue }),
         };
         self.ask(operation);

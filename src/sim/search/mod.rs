@@ -46,6 +46,7 @@ impl World {
                 Timer::MessageTtl { queue } => of_queue(queue, QueueStep::MessageExpires)?,
                 Timer::UnackedTtl { queue } => of_queue(queue, QueueStep::UnackedExpire)?,
                 Timer::DeadLetterRetry { queue } => of_queue(queue, QueueStep::RetryDeadLetters)?,
+                Timer::RetryDelay { queue } => of_queue(queue, QueueStep::RetryDelayEnds)?,
                 Timer::QueueExpiry { queue } => of_queue(queue, QueueStep::QueueExpires)?,
                 Timer::ConsumerTimeout { conn, .. } => {
                     let id = self.host().client_of(&conn)?;

@@ -239,7 +239,7 @@ impl World {
                 job: queued.copy.label.into(),
                 priority: properties.priority,
                 redelivered: queued.redelivered,
-                delivery_count: queued.delivery_count,
+                delivery_count: queued.counts.map(|counts| counts.deliveries.into()),
                 expires_at: queued.expires_at,
                 dead_lettered: properties
                     .headers

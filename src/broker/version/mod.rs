@@ -1,8 +1,12 @@
-//! The versions of RabbitMQ that the broker can be, and every rule in which they differ.
+//! The versions of RabbitMQ that the broker can be.
+
+mod change;
+mod rules;
 
 use std::fmt;
 use std::str::FromStr;
 
+pub use rules::TRANSIENT_SHARED_QUEUES;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 

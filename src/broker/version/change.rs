@@ -1,0 +1,22 @@
+//! A running broker becomes another version, and keeps every message and connection.
+
+use super::Version;
+use crate::broker::Broker;
+
+impl Broker {
+    pub(in crate::broker) fn set_version(&mut self, version: Version) {
+        if std::mem::replace(&mut self.context.version, version) == version {
+            return;
+        }
+        for id in self.queues.ids() {
+            self.queues[id].adopt_version(&mut self.context);
+        }
+        for id in self.context.channels.ids() {
+            if version.times_out_by_cancel() {
+                self.retime_overdue(id);
+            } else {
+                self.time_channel(id);
+            }
+        }
+    }
+}
