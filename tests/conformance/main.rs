@@ -13,8 +13,10 @@ fn read(path: &Path) -> String {
     if path.extension().is_none_or(|extension| extension != "gz") {
         return String::from_utf8(bytes).unwrap();
     }
-    // `gzip -n` writes a header of ten bytes.
-    String::from_utf8(miniz_oxide::inflate::decompress_to_vec(&bytes[10..]).unwrap()).unwrap()
+    // The header has ten bytes, and then perhaps the file's name.
+    let has_name = bytes[3] & 8 != 0;
+    let name_bytes = if has_name { bytes[10..].iter().position(|byte| *byte == 0).unwrap() + 1 } else { 0 };
+    String::from_utf8(miniz_oxide::inflate::decompress_to_vec(&bytes[10 + name_bytes..]).unwrap()).unwrap()
 }
 
 #[derive(Default)]
