@@ -8,11 +8,12 @@ use warren::check::{Attempts, Bounds, Cure, Finding, Report};
 use warren::convert::definitions::{ExportOptions, Import};
 use warren::convert::review::{Demonstration, Review};
 use warren::lesson::Lesson;
+use warren::present::inspect::ToldEvent;
 use warren::scenario::Scenario;
-use warren::sim::{Action, Ledger, Run};
+use warren::sim::{Action, Ledger, Run, Stats};
 
 type Inputs = (Request, Scenario, Lesson, Action, Run, Bounds, Finding, ExportOptions);
-type Outputs = (Frame, Ledger, Report, Cure, Attempts, Import, Review, Demonstration);
+type Outputs = (Frame, Ledger, Report, Cure, Attempts, Import, Review, Demonstration, Stats, ToldEvent);
 
 fn main() {
     // The draft that editors and the type generator know best.

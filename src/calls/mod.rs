@@ -7,6 +7,7 @@
 mod check;
 mod convert;
 mod lessons;
+mod range;
 
 use std::error::Error;
 
@@ -18,6 +19,7 @@ pub use convert::{
     Demonstrate, ExportDefinitions, ImportDefinitions, ListCode, ListedFile, ReviewTopology, ZipCode,
 };
 pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
+pub use range::{Figures, Trial, TryDesigns};
 
 /// The page is given only the text of an error.
 pub type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -66,6 +68,7 @@ calls! {
     Demonstrate,
     ListCode,
     ZipCode,
+    TryDesigns,
 }
 
 fn run(request: impl Request, progress: &mut dyn FnMut(String)) -> Outcome<String> {

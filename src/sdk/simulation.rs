@@ -7,7 +7,8 @@ use wasm_bindgen::prelude::*;
 
 use super::to_js;
 use crate::broker::Millis;
-use crate::scenario::{Problem, Scenario, limits, read_json};
+use crate::present::inspect::{job_called, told_events, told_journey};
+use crate::scenario::{Problem, Scenario, excerpt, limits, read_json};
 use crate::sim::{Action, Run, Timeline};
 
 #[wasm_bindgen]
@@ -58,6 +59,24 @@ impl Simulation {
 
     pub fn ledger(&self) -> Result<JsValue, JsError> {
         to_js(&self.0.world().ledger())
+    }
+
+    pub fn stats(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.world().stats())
+    }
+
+    pub fn events(&self) -> Result<JsValue, JsError> {
+        to_js(&told_events(&self.0.with_log()))
+    }
+
+    pub fn journey(&self, job: &str) -> Result<JsValue, JsError> {
+        let timeline = self.0.with_log();
+        let unknown = format!(
+            "there is no job \"{}\" at this moment. One that finished long ago is known only by its number",
+            excerpt(job)
+        );
+        let job = job_called(&timeline, job).ok_or_else(|| Problem::new("job", unknown))?;
+        to_js(&told_journey(&timeline, job))
     }
 
     pub fn act(&mut self, action: Option<String>) -> Result<(), JsError> {

@@ -181,7 +181,7 @@ impl ConsumerState {
         }
         let earlier =
             |held: &Held| multiple && held.needs_ack && held.delivery.delivery_tag < settle.delivery_tag;
-        while let Some(mut held) = self.take(|held| is_chosen(held) || earlier(held)) {
+        while let Some(mut held) = self.take(turn, |held| is_chosen(held) || earlier(held)) {
             if how == Settlement::Ack {
                 self.worked_total += work::finish(&self.settings, &mut self.forwards, &mut held, line, turn);
             }
@@ -230,7 +230,7 @@ impl ConsumerState {
         if !work::fails(&self.settings, &mut self.failing, held, line, turn) {
             self.worked_total += work::finish(&self.settings, &mut self.forwards, held, line, turn);
             if !held.needs_ack
-                && let Some(held) = self.take(is_chosen)
+                && let Some(held) = self.take(turn, is_chosen)
             {
                 turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
                 self.begin_next(line, turn);
@@ -239,10 +239,10 @@ impl ConsumerState {
         Ok(())
     }
 
-    fn take(&mut self, wanted: impl Fn(&Held) -> bool + Copy) -> Option<Held> {
+    fn take(&mut self, turn: &Turn, wanted: impl Fn(&Held) -> bool + Copy) -> Option<Held> {
         self.kept.remove(wanted).or_else(|| {
             if self.inbox.front().is_some_and(wanted) {
-                self.task = None;
+                self.end_task(turn.clock.now);
             }
             self.inbox.remove(wanted)
         })

@@ -32,7 +32,7 @@ pub use choice::{
 pub use clients::work::{dots_ms, is_poison};
 pub use event::{Casualty, Event, EventKind, Failure, Settlement};
 
-pub use ledger::{Count, JobNo, JobState, Ledger, Moved};
+pub use ledger::{Count, JobNo, JobState, Ledger, Moved, Overtaken};
 pub use load::Stop;
 pub use outside::{ConnectionView, Ending, Habits, News, Output, OutsideId, OutsideStep};
 pub use programs::process;
@@ -45,7 +45,7 @@ pub use timeline::{
 };
 pub use turn::{Effects, Undone};
 pub use view::{
-    Cargo, ClientView, ConsumerView, Fate, Flight, Health, HeldView, JobView, PublisherView, QueueView,
-    QueuedView, SendState, Symptom,
+    Cargo, ClientView, ConsumerStats, ConsumerView, Fate, Flight, Health, HeldView, JobView, Latency,
+    PublisherView, QueueStats, QueueView, QueuedView, SendState, Stats, Symptom,
 };
 pub use world::World;

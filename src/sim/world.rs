@@ -79,6 +79,7 @@ impl World {
             steps: 0,
             load: Load::default(),
         };
+        world.jobs.measures = (!matches!(mode, Mode::Search { .. })).then(Box::default);
         let effects = &mut Effects::default();
         world.network(effects).open_admin();
         world.become_scenario(scenario, &[], effects);

@@ -12,6 +12,23 @@ const design = ({ shop, worker, emails, ...rest } = {}) => ({
   ...rest,
 });
 
+test("a simulation gives its figures, its events and a job's journey, wherever it stands", async () => {
+  const [shop, worker] = [{ count: 4000, every_ms: 50 }, { ack: "after-work", work_ms: 80 }];
+  const simulation = await createSimulation(design({ shop, worker, latency_ms: 0, store_ms: 0 }));
+  simulation.run(1_000_000);
+  const { latency_ms, out_of_order, queues, consumers } = simulation.stats();
+  assert.deepEqual([latency_ms, out_of_order], [{ p50: 80, p95: 80, p99: 80, max: 80, rounded: false }, 0]);
+  assert.deepEqual([queues.emails.done, consumers["worker-1"].busy_ms], [4000, 2000 * 80]);
+  assert.equal(simulation.events().length, 20_000);
+  assert.equal(simulation.events().at(-1).job, 4000);
+  assert.match(simulation.journey(1).map(({ sentence }) => sentence).join(" "), /shop.*emails.*worker-1/);
+  assert.deepEqual(simulation.journey("shop-4000"), simulation.journey(4000));
+
+  simulation.seek(60);
+  assert.deepEqual([simulation.stats().latency_ms.p50, simulation.events().at(-1).job], [null, 2]);
+  assert.throws(() => simulation.journey(3), /job: there is no job "3"/);
+});
+
 test("a program presses the buttons, rewinds and replays", async () => {
   const simulation = await createSimulation(design({ shop: { confirms: "each" } }));
   for (const [action, target] of [["publish", "shop"], ["work", "worker-1"], ["crash", "worker-1"], ["ack", "worker-2"]]) {

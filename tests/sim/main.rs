@@ -14,5 +14,6 @@ mod properties;
 mod released;
 mod safeguards;
 mod slices;
+mod stats;
 mod symptoms;
 mod timeline;

@@ -1,9 +1,9 @@
 // Warren's JavaScript API. Every export loads the wasm on first use. Bad input throws an Error that names the field.
 import type { Action, Bounds, ExportOptions, Finding, Lesson, Request, Run, Scenario } from "#inputs";
-import type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review } from "#outputs";
+import type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review, Stats, ToldEvent } from "#outputs";
 
 export type * from "#inputs";
-export type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review };
+export type { Attempts, Cure, Demonstration, Frame, Import, Ledger, Report, Review, Stats, ToldEvent };
 
 /** An AMQP method with the specification's field names, or an operation such as `clock.advance`. */
 export type Operation = Request;
@@ -22,6 +22,12 @@ export interface Simulation {
   seek(ms: number): void;
   now(): number;
   ledger(): Ledger;
+  /** Waiting time, throughput, how busy each consumer was, and jobs done out of order. */
+  stats(): Stats;
+  /** The latest 20,000 events with the page's sentences, oldest first. */
+  events(): ToldEvent[];
+  /** What has happened to one job, given by its number or by a name such as `shop-2`. */
+  journey(job: number | string): ToldEvent[];
   /** Presses a card's button, or causes a fault. */
   act(action: Action): void;
   /** Starts again and plays a run to its end. Throws where it stops matching. */

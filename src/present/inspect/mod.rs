@@ -5,9 +5,11 @@ mod journey;
 mod log;
 mod message;
 mod routing;
+mod told;
 
 pub use facts::{Facts, example_key, trial_message};
 pub use journey::{Journey, JourneyStep};
 pub use log::{EventFilter, EventList, Level};
 pub use message::{BodyText, FateWords, Form, Listed, latest_form, listed, properties};
 pub use routing::{Attempt, Destination, attempts};
+pub use told::{ToldEvent, job_called, told_events, told_journey};

@@ -74,6 +74,8 @@ pub struct ConsumerState {
     pub forwards: Forwards,
     pub last_settled: Option<Settle>,
     pub worked_total: u64,
+    /// The time spent on work that has ended, in whatever way.
+    busy_ms: u64,
     /// What it held when it last went down: job, whether worked, and the queue that will take it back.
     pub dropped: Rc<[(JobNo, bool, Option<Name>)]>,
 }
@@ -93,6 +95,7 @@ impl ConsumerState {
             forwards: Forwards::default(),
             last_settled: None,
             worked_total: 0,
+            busy_ms: 0,
             dropped: Rc::default(),
         }
     }
@@ -102,9 +105,18 @@ impl ConsumerState {
         self.kept.iter().chain(self.inbox.iter())
     }
 
+    /// With the work in hand.
+    pub fn busy_ms_by(&self, now: Millis) -> u64 {
+        self.busy_ms + self.task.map_or(0, |task| task.due.at.min(now).since(task.began))
+    }
+
+    pub fn end_task(&mut self, now: Millis) {
+        (self.busy_ms, self.task) = (self.busy_ms_by(now), None);
+    }
+
     pub fn change(&mut self, settings: Consumer, line: &mut Line, turn: &mut Turn) {
         if settings.ack != self.settings.ack {
-            self.task = None;
+            self.end_task(turn.clock.now);
         }
         self.settings = Rc::new(settings);
         self.begin_next(line, turn);
@@ -162,7 +174,7 @@ impl ConsumerState {
     }
 
     pub fn end_work(&mut self, line: &mut Line, turn: &mut Turn) -> Died {
-        self.task = None;
+        self.end_task(turn.clock.now);
         let Some(held) = self.inbox.front_mut() else { return Died(false) };
         let failed = !held.worked && work::fails(&self.settings, &mut self.failing, held, line, turn);
         if !failed {
@@ -233,7 +245,7 @@ impl ConsumerState {
         let working = self.task.is_some_and(|task| task.stage == Stage::Work);
         match self.inbox.front_mut() {
             Some(held) if survives && working && line.health != Health::Hung => held.needs_ack = false,
-            _ => self.task = None,
+            _ => self.end_task(turn.clock.now),
         }
         let mut dropped = Vec::new();
         let mut inbox = std::mem::take(&mut self.inbox);

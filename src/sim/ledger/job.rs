@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::measures::Lane;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
-use crate::broker::{Message, Name};
+use crate::broker::{Message, Millis, Name};
 use crate::sim::{ClientId, Count, JobNo, JobState};
 
 /// About what a job takes in memory apart from its texts, and what each further leg adds.
@@ -26,6 +27,8 @@ pub struct Job {
     /// The simulated client that began it. `None` for an outside client.
     pub origin: Option<ClientId>,
     pub message: Rc<Message>,
+    pub(super) committed_at: Millis,
+    pub(super) lane: Lane,
     /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
     pub upstream: u32,
     /// Copies in all legs together.
@@ -107,6 +110,8 @@ impl Job {
             id,
             origin,
             message,
+            committed_at: Millis::default(),
+            lane: Lane::default(),
             upstream: 1,
             routed: 0,
             sends: 0,

@@ -10,6 +10,7 @@ use imbl::OrdSet;
 use super::dropped::{Dropped, Purpose};
 use super::finished::Finished;
 use super::job::{Job, LEG_BYTES, Leg, Moved};
+use super::measures::Measures;
 use super::resends::ByMessageId;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{CopyId, Message, Name, Ordered};
@@ -34,6 +35,8 @@ pub struct Jobs {
     pub recorded_ids: OrdSet<(Name, Name)>,
     pub finished: Finished,
     pub dropped: Dropped,
+    /// `None` in a search, where time means nothing.
+    pub measures: Option<Box<Measures>>,
     pub(super) by_message_id: ByMessageId,
     /// The job that was last seen going round and round, its queue, and how often it has been delivered.
     pub looping: Option<(JobNo, Name, u32)>,
@@ -217,6 +220,9 @@ impl Jobs {
         *self.ledger.of_state(was) -= 1;
         self.ledger.done += 1;
         self.ledger.duplicated += u64::from(times == 2);
+        if let Some(measures) = self.measures.as_mut().filter(|_| times == 1) {
+            measures.note_done(copy.label.into(), &copy.first_queue, &self.live, effects.at);
+        }
         times
     }
 

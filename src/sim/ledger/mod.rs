@@ -5,7 +5,9 @@ pub mod dropped;
 mod finished;
 pub mod job;
 pub mod jobs;
+mod measures;
 mod resends;
 
 pub use counts::{Count, JobNo, JobState, Ledger};
 pub use job::Moved;
+pub use measures::{Measures, Overtaken, Waited};

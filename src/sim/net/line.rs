@@ -144,6 +144,7 @@ impl Line {
             outbox,
         });
         turn.jobs.commit(id, self.id, message);
+        turn.jobs.start_clock(job, &self.name, turn.clock.now);
         job
     }
 

@@ -174,6 +174,7 @@ impl Network<'_> {
             jobs.publish_again(message.clone());
         } else {
             jobs.commit_outside(|| format!("{name}-{}", client.published).into(), message.clone());
+            jobs.start_clock(job, &name, effects.at);
             effects.emit(Some(job), || EventKind::Committed {
                 client: name.clone(),
                 message: message.clone(),

@@ -37,6 +37,11 @@ impl Timeline {
 }
 
 impl Lookback<'_> {
+    /// For a caller that is not a page, and can wait.
+    pub fn unhurried(self) -> Self {
+        Self { work_left: u64::MAX, ..self }
+    }
+
     pub fn trace(&mut self, job: JobNo) -> Trace {
         let (timeline, is_its) = (self.timeline, |event: &Event| event.job == Some(job));
         let logged: Vec<_> = timeline.log.iter().filter(|event| is_its(event)).cloned().collect();

@@ -28,8 +28,8 @@ use player::Player;
 pub use playground::{Activity, Change, Edit, Playground, Progress, Setback};
 pub use redesign::EditError;
 pub use series::Sample;
-use travel::Floor;
 pub use travel::Moment;
+use travel::{Floor, Goal};
 
 const MOST_EVENTS: u64 = 20_000;
 /// Events keep their messages alive, so the log is shorter if its events times the heaviest message pass this.
@@ -78,6 +78,17 @@ impl Timeline {
     pub fn quiet(mut self) -> Self {
         self.effects.records_events = false;
         self
+    }
+
+    /// For a quiet timeline: one at the same moment whose log is as full as if it had been kept all along.
+    pub fn with_log(&self) -> Self {
+        let (here, mut logged) = (self.playhead(), self.fork());
+        logged.effects.records_events = true;
+        // Few steps make no event.
+        let from = here.step.saturating_sub(MOST_EVENTS);
+        logged.player = self.history.snapshot(|snapshot| snapshot.world.step_count() <= from).clone();
+        _ = logged.travel(Goal::Moment(here), u64::MAX);
+        logged
     }
 
     /// Another timeline at the same moment. It shares the snapshots, and its log is empty.

@@ -2,6 +2,7 @@
 
 mod cards;
 mod flights;
+mod stats;
 mod symptoms;
 
 pub use cards::{
@@ -9,4 +10,5 @@ pub use cards::{
     SendState,
 };
 pub use flights::{Cargo, Flight};
+pub use stats::{ConsumerStats, Latency, QueueStats, Stats};
 pub use symptoms::Symptom;

@@ -1,0 +1,69 @@
+//! Running each design of a range to its end.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Outcome, Request};
+use crate::scenario::Scenario;
+use crate::sim::{Ledger, Stats, Timeline};
+
+/// For one design, in the units of [`Timeline::work`]. It is enough for a few hundred thousand jobs.
+const MOST_WORK: u64 = 5_000_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct TryDesigns(pub Vec<Rc<Scenario>>);
+
+/// The figures of a whole run, without those of each queue and consumer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub ledger: Ledger,
+    pub stats: Stats,
+}
+
+impl Figures {
+    pub fn of(timeline: &Timeline) -> Self {
+        let stats =
+            Stats { queues: Default::default(), consumers: Default::default(), ..timeline.world().stats() };
+        Self { ledger: timeline.world().ledger(), stats }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub figures: Figures,
+    /// Otherwise it was cut short, with jobs still to come or on the move.
+    pub has_ended: bool,
+}
+
+impl Request for TryDesigns {
+    type Answer = ();
+    /// One for each design, in order.
+    type Progress = Trial;
+
+    fn run(self, progress: &mut dyn FnMut(Trial)) -> Outcome<()> {
+        for design in self.0 {
+            let mut timeline = Timeline::new(design)?.quiet();
+            let has_ended = run_out(&mut timeline);
+            progress(Trial { figures: Figures::of(&timeline), has_ended });
+        }
+        Ok(())
+    }
+}
+
+fn run_out(timeline: &mut Timeline) -> bool {
+    while timeline.work() < MOST_WORK {
+        if !(0..1000).all(|_| timeline.step()) {
+            return timeline.world().stop().is_none();
+        }
+        // Random faults go on for ever.
+        let world = timeline.world();
+        let mut publishers = world.scenario().publishers.iter();
+        if world.ledger().waiting == 0
+            && publishers.all(|it| it.count <= world.publisher(&it.name).map(|view| view.committed))
+        {
+            return true;
+        }
+    }
+    false
+}
