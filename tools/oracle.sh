@@ -13,7 +13,14 @@ export RABBITMQ_DIST_PORT=$((WARREN_AMQP_PORT + 20000)) RABBITMQ_NODENAME=oracle
 export RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS="+sbwt none +sbwtdcpu none +sbwtdio none"
 export RABBITMQ_CONFIG_FILE=$state/rabbitmq.conf RABBITMQ_ENABLED_PLUGINS_FILE=$state/plugins
 export RABBITMQ_MNESIA_BASE=$state/data RABBITMQ_LOG_BASE=$state/log RABBITMQ_PID_FILE=$state/pid
-echo '[rabbitmq_management].' >"$RABBITMQ_ENABLED_PLUGINS_FILE"
+plugins=rabbitmq_management,rabbitmq_consistent_hash_exchange
+# No package has the delayed-message plugin. This names a folder that holds a build of it.
+if [ -n "${WARREN_DELAYED_PLUGIN:-}" ]; then
+  RABBITMQ_PLUGINS_DIR=$(dirname "$(command -v rabbitmq-server)")/../lib/rabbitmq/plugins:$WARREN_DELAYED_PLUGIN
+  export RABBITMQ_PLUGINS_DIR
+  plugins+=,rabbitmq_delayed_message_exchange
+fi
+echo "[$plugins]." >"$RABBITMQ_ENABLED_PLUGINS_FILE"
 cat >"$RABBITMQ_CONFIG_FILE" <<CONFIG
 listeners.tcp.1 = 127.0.0.1:$WARREN_AMQP_PORT
 management.tcp.ip = 127.0.0.1

@@ -81,6 +81,9 @@ impl Broker {
         match self.handle(channel, method) {
             Ok(()) => {}
             Err(Refusal::NotSimulated(malformed)) => return Err(malformed),
+            Err(Refusal::Crash) => {
+                self.close_connection(connection, Some(Reply::ConnectionClose(Close::internal_error())))
+            }
             Err(Refusal::Protocol(code, explanation)) => match code
                 .close(&in_vhost(&explanation, &self.context.site.vhost), ids)
             {

@@ -65,12 +65,14 @@ impl Broker {
         let Letter { mut entry, reason, queue, settings, was_enqueued } = letter;
         record_death(&mut entry, &queue, reason, &mut self.context);
         let (entry, routed, dead_letter) = self.route_dead_letter(entry, &settings);
+        let dead_letter = if routed.delays.is_empty() { dead_letter } else { DeadLetter::Routed };
         if was_enqueued {
             let cause = Removal::Died { reason, dead_letter };
             self.context.emit(Event::Removed { copy: entry.copy_id(&queue), queue, cause });
         } else {
             self.context.outbox.bounced.push((entry.copy_id(&queue), -1));
         }
+        self.keep_delayed(&entry, &routed, false);
         self.distribute(entry, &routed);
     }
 
@@ -183,6 +185,8 @@ impl Broker {
         }
         // The source lets go only once the targets have it safe, so there is no gap for a crash to fall in.
         let serial = entry.serial();
+        // A delayed exchange keeps a copy at each try, since it never says that it has taken one.
+        self.keep_delayed(&entry, &routed, false);
         self.distribute(entry, &routed);
         for target in routed.queues {
             self.queues[target].store(serial, &mut self.context);

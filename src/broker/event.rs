@@ -16,6 +16,22 @@ pub enum Event {
         exchange: Name,
         returned: bool,
     },
+    /// A delayed exchange keeps a copy. `returned` says that a `basic.return` follows all the same.
+    Delayed {
+        label: Label,
+        /// For a dead letter, the first queue of its copy.
+        first_queue: Option<Name>,
+        exchange: Name,
+        delay_ms: u64,
+        returned: bool,
+    },
+    /// That copy is gone from the exchange. If it was routed, an `Enqueued` follows for each queue.
+    DelayEnded {
+        label: Label,
+        first_queue: Option<Name>,
+        exchange: Name,
+        end: DelayEnd,
+    },
     /// A direct reply found that the channel which asked for it is gone.
     ReplyDropped {
         label: Label,
@@ -81,6 +97,15 @@ pub enum Event {
         queue: Name,
         automatic: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
+pub enum DelayEnd {
+    Routed,
+    /// When its time came, no binding led to a queue.
+    NoRoute,
+    /// A crash or a power cut came before the plugin's write had reached the disk.
+    NotYetStored,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]

@@ -3,8 +3,9 @@
 use std::hash::{Hash, Hasher};
 
 use super::channel::{Channel, ChannelId, Unacked};
+use super::delayed::Kept;
 use super::queue::{Consumer, Entry, Queue};
-use super::{Broker, Label, Millis};
+use super::{Broker, Delay, Label, Millis, Name, Ordered};
 
 /// A quick hash of short input that is the same on every platform.
 #[derive(Default)]
@@ -79,6 +80,10 @@ impl Fingerprinter<'_> {
             + u64::from(entry.expires_at <= self.broker.context.now);
         let mut mixer = Mixer(digest(&(self.label_key)(entry.message.label)));
         mixer.write_u64(u64::from(returns) << 16 | u64::from(entry.band()) << 8 | expires);
+        // A message that has been through a delayed exchange is not delayed again.
+        if let Delay::For(_) = Delay::of(&entry.message) {
+            mixer.write_u64(1);
+        }
         if let Some(trail) = entry.trail.as_ref().filter(|trail| !trail.deaths.is_empty()) {
             (&trail.first_queue, &trail.reached, &entry.message.routing_key).hash(&mut mixer);
             trail.deaths.iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
@@ -87,6 +92,18 @@ impl Fingerprinter<'_> {
             let publisher =
                 unstored.channel.filter(|id| self.broker.context.awaits_answer(*id, entry.serial()));
             (queue.unstored.rank(entry.serial()), publisher.map(|id| self.channel_key(id))).hash(&mut mixer);
+        }
+        mixer.finish()
+    }
+
+    fn delayed(&self, exchange: &Name, batch: &Ordered<Kept>) -> u64 {
+        let mut mixer = Mixer(digest(exchange));
+        for Kept { entry, delay_ms, terms, .. } in batch.values() {
+            let is_synced = entry.place <= self.broker.delayed.synced_through;
+            ((self.label_key)(entry.message.label), delay_ms, terms, is_synced).hash(&mut mixer);
+            (entry.trail.as_ref().map(|trail| &trail.first_queue), &entry.message.routing_key)
+                .hash(&mut mixer);
+            entry.deaths().iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
         }
         mixer.finish()
     }
@@ -200,6 +217,9 @@ impl Broker {
             .connections
             .iter()
             .map(|(_, connection)| digest(&conn_key(&connection.name)))));
+        self.delayed
+            .batches()
+            .for_each(|(exchange, _, batch)| hasher.write_u64(parts.delayed(exchange, batch)));
         hasher.write_u64(sum(self.queues.iter().map(|(_, queue)| parts.queue(queue))));
         hasher.write_u64(sum(self.context.channels.iter().map(|(id, channel)| parts.channel(id, channel))));
     }

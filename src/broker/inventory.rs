@@ -48,7 +48,10 @@ impl Broker {
             if !exchange.is_placeholder {
                 topology.exchanges.push(exchange.declared.clone());
             }
-            for binding in exchange.bindings.iter() {
+            // A hash exchange goes by the order in which they were made.
+            let mut bindings: Vec<_> = exchange.bindings.iter().collect();
+            bindings.sort_by_cached_key(|binding| exchange.ring.place(binding).unwrap_or(u64::MAX));
+            for binding in bindings {
                 let list = match binding.destination {
                     Destination::Queue(_) => &mut topology.queue_bindings,
                     Destination::Exchange(_) => &mut topology.exchange_bindings,

@@ -8,6 +8,7 @@ mod collections;
 mod connection;
 mod context;
 mod dead_letter;
+mod delayed;
 mod effort;
 mod event;
 mod fingerprint;
@@ -41,8 +42,10 @@ pub use collections::Ordered;
 pub use connection::CHANNEL_MAX;
 use connection::Connection;
 use context::{Context, Work};
+use delayed::Delayed;
+pub use delayed::{DELAY_HEADER, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, Delay, LONGEST_DELAY_MS, Waiting};
 pub use effort::BYTES_PER_EFFORT;
-pub use event::{DeadLetter, DeathReason, Event, Removal, RequeueCause, Unsimulated};
+pub use event::{DeadLetter, DeathReason, DelayEnd, Event, Removal, RequeueCause, Unsimulated};
 pub use frame::{Close, Delivery, Frame, Reply};
 pub use inventory::{ConnectionStatus, Consuming, Holding, Topology};
 pub use message::{CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Name, Properties};
@@ -51,13 +54,13 @@ use pack::{Pack, Unpack};
 pub use payload::Payload;
 use policy::Policies;
 pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
-pub use query::{Hop, QueueStatus, QueuedMessage, Route, Via};
+pub use query::{Hashing, Hop, QueueStatus, QueuedMessage, Route, Via};
 pub use queue::Counts;
 use queue::Queue;
 pub use refusal::Code;
 use restart::Stop;
-pub use routing::BUILT_IN_EXCHANGES;
 use routing::Exchanges;
+pub use routing::{BUILT_IN_EXCHANGES, HASH_HEADER, HASH_PROPERTY, HashKey, Hashed, Ring, Share, is_weight};
 pub use settings::{
     Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, DelayedRetry,
     EffectiveSettings, ExchangeKind, Overflow, QueueType, RetryType, Setting, simulates_argument,
@@ -112,6 +115,7 @@ pub struct Broker {
     exchanges: Rc<Exchanges>,
     connections: Rc<Named<Connection>>,
     policies: Policies,
+    delayed: Rc<Delayed>,
     context: Context,
 }
 

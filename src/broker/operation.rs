@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Message, Name, Table, Version};
+use super::{Label, Message, Millis, Name, Table, Version};
 use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -250,6 +250,8 @@ pub enum Timer {
     RetryDelay { queue: Name },
     /// The unused queue is deleted (`x-expires`).
     QueueExpiry { queue: Name },
+    /// The exchange routes the oldest of its delayed messages that are due at this time, which has this label.
+    Delay { exchange: Name, due: Millis, label: Label },
     /// The channel has held a delivery past the consumer timeout.
     ConsumerTimeout { conn: Name, ch: u16 },
 }

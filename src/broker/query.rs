@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use super::policy::Subject;
 use super::queue::{Entry, Queue};
-use super::{Broker, CopyId, Counts, EffectiveSettings, Message, Millis, Name, Setting, Table, Unsimulated};
+use super::{
+    Broker, CopyId, Counts, EffectiveSettings, ExchangeKind, FieldValue, Hashed, Message, Millis, Name, Ring,
+    Setting, Table, Unsimulated,
+};
 use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
@@ -46,9 +49,32 @@ pub struct QueuedMessage {
 pub struct Route {
     /// Each binding of each exchange visited, in the order tried.
     pub hops: Vec<Hop>,
+    /// How many of the hops are tried before any delay.
+    pub hops_at_once: usize,
+    /// Unless it is, a mandatory publish is returned.
+    pub is_routed_at_once: bool,
+    /// The delayed exchanges that would keep it, each with for how long.
+    pub delays: Vec<(Name, u64)>,
+    pub hashings: Vec<Hashing>,
+    /// A plugin would crash on it, and the publisher would lose its connection.
+    pub crashes: bool,
+    /// Those that it reaches at once, or after a delay.
     pub queues: Vec<Name>,
     /// The queues and exchanges reached that are not simulated.
     pub not_simulated: Vec<(Name, Unsimulated)>,
+}
+
+/// What a hash exchange makes of a message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hashing {
+    pub exchange: Name,
+    pub hashed: Hashed,
+    pub value: Option<FieldValue>,
+    /// Counted from 0.
+    pub bucket: u64,
+    pub buckets: u64,
+    /// The queue or exchange that has the bucket.
+    pub owner: Name,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,6 +161,13 @@ impl Broker {
 
     pub fn query_settings(&self, queue: &str) -> Option<&EffectiveSettings> {
         self.simulated_queue(queue).map(|queue| &*queue.settings)
+    }
+
+    /// For an exchange that matches by a hash: what it hashes, and its buckets.
+    pub fn query_ring(&self, exchange: &str) -> Option<(&Hashed, &Ring)> {
+        let exchange =
+            self.simulated_exchange(exchange).filter(|it| it.kind == ExchangeKind::ConsistentHash)?;
+        Some((&exchange.hashed, &exchange.ring))
     }
 
     /// The one setting that an exchange has.

@@ -88,6 +88,8 @@ pub enum Refusal {
     Protocol(Code, String),
     /// RabbitMQ would do it, with a feature that is not modelled.
     NotSimulated(Malformed),
+    /// RabbitMQ's channel process would crash, which takes the connection with it.
+    Crash,
 }
 
 pub type Outcome<T = ()> = Result<T, Refusal>;

@@ -94,6 +94,8 @@ impl Broker {
     fn start_again(&mut self, stop: Stop, last_frames: usize) {
         self.finish_work();
         self.context.outbox.frames.truncate(last_frames);
+        self.lose_unwritten_delays(stop);
+        self.exchanges.recover_rings();
         // Classic queues start first, and what they dead-letter to a quorum queue meanwhile is lost
         // (`restart-trims-towards-quorum`).
         for quorum in [false, true] {

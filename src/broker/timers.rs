@@ -74,7 +74,8 @@ impl Broker {
     }
 
     fn next_timer_at(&self) -> Option<Millis> {
-        self.context.deadlines.earliest().map(|deadline| deadline.max(self.context.now))
+        let deadlines = self.context.deadlines.earliest().into_iter().chain(self.delayed.next_due());
+        deadlines.min().map(|deadline| deadline.max(self.context.now))
     }
 
     /// When the time of a queue's next unacked message runs out. Nothing happens then, so no timer waits for it.
@@ -99,6 +100,10 @@ impl Broker {
             let timer = Timer::ConsumerTimeout { conn: channel.conn.clone(), ch: channel.number };
             let by_cancel = self.context.version.times_out_by_cancel();
             add(timer, if by_cancel { self.first_overdue(id).0 } else { self.context.channel_deadline(id) });
+        }
+        for (exchange, due, batch) in self.delayed.batches() {
+            let label = batch.first().map(|kept| kept.entry.message.label).unwrap_or_default();
+            add(Timer::Delay { exchange: exchange.clone(), due, label }, due);
         }
         timers
     }
@@ -134,6 +139,11 @@ impl Broker {
         {
             self.context.effort += 1;
             self.context.now = deadline;
+            if self.delayed.next_due().is_some_and(|due| due <= deadline) {
+                self.release_next();
+                self.finish_work();
+                continue;
+            }
             let owner = self.context.deadlines.earliest_owner();
             if owner.is_multiple_of(2) {
                 self.wake_queue(QueueId::at(owner / 2), end);
@@ -195,6 +205,7 @@ impl Broker {
                     self.delete_queue(id, Removal::QueueDeleted { automatic: true });
                 }
             }
+            Timer::Delay { exchange, due, .. } => self.release(exchange, *due),
             Timer::ConsumerTimeout { conn, ch } => match self.channel_id(conn, *ch) {
                 Some(id) if self.context.version.times_out_by_cancel() => self.take_back_next_overdue(id),
                 Some(id) => self.time_out(id),

@@ -30,6 +30,10 @@ pub enum Doubt {
         publisher: Name,
         job: u32,
     },
+    /// This exchange hashes the id of a job that a consumer makes, or a header that the broker writes.
+    Hashing {
+        exchange: Name,
+    },
     /// Jobs reach this stream or plugin exchange.
     NotSimulated {
         node: Name,
@@ -72,6 +76,9 @@ impl Doubt {
             Self::NotSimulated { node } => {
                 format!("Jobs reach {node}, which is not simulated, so what becomes of them is unknown.")
             }
+            Self::Hashing { exchange } => format!(
+                "{exchange} hashes something that no publisher sets, so later jobs may go where the first ones do not."
+            ),
             Self::EndlessJobs => "Consumers keep making new jobs, so the search cannot try every run.".into(),
             Self::Unconfirmed => {
                 "A simplified copy of the design shows this, but the search found no run of the design \
@@ -105,6 +112,11 @@ impl Doubt {
             }
             Self::NotSimulated { node } => {
                 format!("Check a copy of the board with a simulated queue or exchange in place of {node}.")
+            }
+            Self::Hashing { exchange } => {
+                format!(
+                    "Check a copy of the board in which {exchange} hashes the routing key or the correlation id."
+                )
             }
             Self::Stopped { .. } => "Check a copy of the board without that part.".into(),
             Self::EndlessJobs => "Break the loop of forwards and search again.".into(),

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::defaults::{is, is_default};
 use super::json::too_deep;
-use super::{Position, limits, read_json};
+use super::{Position, Template, limits, read_json};
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Name, Properties};
+use crate::broker::{Message, Name, Properties};
 
 /// A message body. In a file, a string is the body itself and any other value is its JSON text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
@@ -101,6 +101,25 @@ pub struct Publisher {
     pub burst: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+}
+
+impl Publisher {
+    /// The address and properties of its `job`th message. `variant` settles the choices in its key, its message
+    /// id and its correlation id, in that order.
+    pub fn message(&self, job: u64, mut variant: u32) -> Message {
+        let mut choose = |options| {
+            let chosen = variant % options;
+            variant /= options;
+            chosen
+        };
+        let mut render = |template: &Name| Template::parse(template).render(job, &mut choose);
+        let routing_key = render(&self.routing_key);
+        let mut properties = self.properties.clone();
+        let own_id = || format!("{}-{job}", self.name).into();
+        properties.message_id = Some(self.properties.message_id.as_ref().map_or_else(own_id, &mut render));
+        properties.correlation_id = self.properties.correlation_id.as_ref().map(&mut render);
+        Message { exchange: self.exchange.clone(), routing_key, properties, ..Message::default() }
+    }
 }
 
 impl Default for Publisher {

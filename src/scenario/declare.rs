@@ -78,7 +78,7 @@ impl Scenario {
 
     pub(super) fn declare_under(&self, policies: &[Policy]) -> Result<Broker, Problem> {
         let mut rehearsal = BareBroker::new(self.rabbitmq);
-        let mut absent = BTreeSet::new();
+        let (mut absent, mut lenient) = (BTreeSet::new(), BTreeSet::new());
         let refused = |list: &str, index: usize, text: String| {
             Problem::new(format!("{list}[{index}]"), format!("RabbitMQ refuses this: {text}"))
         };
@@ -90,7 +90,12 @@ impl Scenario {
                 rehearsal
                     .declare(exchange.declaration())
                     .map_err(|text| refused("exchanges", index, text))?;
-            } else {
+            }
+            // Documents were once free to give a plugin's exchange any binding. The broker leaves out a wrong one.
+            if exchange.kind.starts_with("x-") {
+                lenient.insert(&exchange.name);
+            }
+            if !exchange.is_simulated() {
                 absent.insert(NodeKind::Exchange.named(&exchange.name));
             }
         }
@@ -104,7 +109,7 @@ impl Scenario {
         rehearsal.apply(self.placeholders()).map_err(|text| Problem::new("", text))?;
         for (index, binding) in self.bindings.iter().enumerate() {
             let answer = rehearsal.declare(binding.declaration());
-            if !binding.ends().iter().any(|end| absent.contains(end)) {
+            if !lenient.contains(&binding.source) && !binding.ends().iter().any(|end| absent.contains(end)) {
                 answer.map_err(|text| refused("bindings", index, text))?;
             }
         }

@@ -8,8 +8,8 @@ use super::defaults::{is_all, is_default, is_true};
 use super::{NodeId, NodeKind, Position, built_in_type};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{
-    Argument, Bind, Broker, EffectiveSettings, ExchangeDeclare, ExchangeKind, Method, Name, Operation,
-    QueueDeclare, QueueType, Table, check_policy,
+    Argument, Bind, Broker, EffectiveSettings, ExchangeDeclare, ExchangeKind, Hashed, Method, Name,
+    Operation, QueueDeclare, QueueType, Table, check_policy,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
@@ -18,7 +18,8 @@ use crate::broker::{
 #[serde(default, deny_unknown_fields)]
 pub struct Exchange {
     pub name: Name,
-    /// `direct`, `fanout`, `topic` or `headers`. A plugin's `x-` type is kept but not simulated.
+    /// `direct`, `fanout`, `topic`, `headers`, `x-consistent-hash` or `x-delayed-message`. Any other `x-` type is
+    /// kept but not simulated.
     #[serde(rename = "type")]
     pub kind: Name,
     #[serde(skip_serializing_if = "is_true")]
@@ -62,13 +63,37 @@ impl Exchange {
         Some(Self { name: name.clone(), kind, internal, ..Self::default() })
     }
 
-    /// `None` for a plugin's type.
+    /// `None` for a type that is not simulated.
     pub fn known_kind(&self) -> Option<ExchangeKind> {
         ExchangeKind::parse(&self.kind)
     }
 
+    /// The type by which it matches its bindings. For a delayed exchange, that is its `x-delayed-type`.
+    pub fn matches_as(&self) -> Option<ExchangeKind> {
+        Some(self.known_kind()?.matching(&self.arguments)?.0)
+    }
+
+    /// What it hashes, if it matches by a hash.
+    pub fn hashed(&self) -> Option<Hashed> {
+        let (kind, hashed) = self.known_kind()?.matching(&self.arguments)?;
+        (kind == ExchangeKind::ConsistentHash).then_some(hashed)
+    }
+
+    /// Whether a message's headers can decide where it goes, or when.
+    pub fn reads_headers(&self) -> bool {
+        self.matches_as() == Some(ExchangeKind::Headers)
+            || self.delays()
+            || matches!(self.hashed(), Some(Hashed::Header(_)))
+    }
+
+    pub fn delays(&self) -> bool {
+        self.known_kind() == Some(ExchangeKind::Delayed)
+    }
+
+    /// A plugin's exchange is not if its plugin is unknown, or would refuse its arguments. Documents were once
+    /// free to hold any of those.
     pub fn is_simulated(&self) -> bool {
-        self.simulated && !self.missing && !self.kind.starts_with("x-")
+        self.simulated && !self.missing && (!self.kind.starts_with("x-") || self.matches_as().is_some())
     }
 
     pub fn declaration(&self) -> Method {

@@ -19,6 +19,14 @@ impl Scenario {
         let joined =
             |from: &NodeId, to: &NodeId| self.routes().iter().any(|it| it.from == *from && it.to == *to);
         let again = joined(from, to) || (from.kind == Consumer && to.kind == Queue && joined(to, from));
+        let hashes =
+            from.kind == Exchange && self.exchange(&from.name).is_some_and(|it| it.hashed().is_some());
+        let is_bound = |it: &Binding| it.ends() == [from.clone(), to.clone()];
+        if hashes && self.bindings.iter().any(is_bound) {
+            return Err(format!(
+                "The {to} is already bound, and a hash exchange ignores a second binding. Raise its weight instead."
+            ));
+        }
         if again && from.kind != Exchange {
             return Err(format!("The {from} and the {to} are already connected."));
         }

@@ -75,7 +75,7 @@ pub enum MoveKind {
 #[serde(deny_unknown_fields)]
 pub struct RecordedStep {
     pub what: StepKind,
-    /// The client or queue.
+    /// The client, queue or delayed exchange.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub target: Name,
     /// The job that it concerns, such as `shop-2`.
@@ -118,6 +118,8 @@ pub enum StepKind {
     /// The retry delay of one message ends.
     RetryDelayEnds,
     QueueExpires,
+    /// A delayed exchange routes a message that it has kept.
+    DelayEnds,
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires timers one by one instead.
     Deadline,
@@ -188,6 +190,7 @@ impl Move {
 impl MoveKind {
     fn rename(&mut self, node: &NodeId, to: &Name) {
         let is_client = node.kind.is_client();
+        let on_exchange = matches!(self, Self::Step(RecordedStep { what: StepKind::DelayEnds, .. }));
         let (target, on_queue, job) = match self {
             Self::Outside(..) => return,
             Self::Edit(scenario) => return Rc::make_mut(scenario).rename(node, to),
@@ -196,7 +199,12 @@ impl MoveKind {
             }
             Self::Step(RecordedStep { what, target, job, .. }) => (target, what.is_of_a_queue(), job),
         };
-        if *target == node.name && if on_queue { node.kind == NodeKind::Queue } else { is_client } {
+        let is_its_kind = match (on_exchange, on_queue) {
+            (true, _) => node.kind == NodeKind::Exchange,
+            (_, true) => node.kind == NodeKind::Queue,
+            _ => is_client,
+        };
+        if *target == node.name && is_its_kind {
             *target = to.clone();
         }
         if let Some((source, serial)) = job.as_ref().and_then(|job| job.rsplit_once('-'))

@@ -38,8 +38,8 @@ impl Broker {
 
     fn bind(&mut self, channel: ChannelId, bind: Bind, to_queue: bool) -> Outcome {
         let (source, binding) = self.resolve(&ends(&bind, to_queue)?, bind, to_queue)?;
-        self.exchanges[source].check_binding(&binding)?;
-        if *self.exchanges[source].declared.kind == *ExchangeKind::Topic.as_str() {
+        self.exchanges[source].check_binding(&binding, self.context.version)?;
+        if self.exchanges[source].kind == ExchangeKind::Topic {
             self.context.version.check_topic_key(&binding.routing_key)?;
         }
         self.check_access(channel, &binding)?;

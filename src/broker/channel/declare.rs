@@ -136,7 +136,8 @@ impl Broker {
             owned.remove(owned.iter().rposition(|queue| *queue == id).expect("its owner lists it"));
         }
         self.queues.take(&name);
-        Rc::make_mut(&mut self.exchanges).unbind_all(Destination::Queue(id));
+        Rc::make_mut(&mut self.exchanges)
+            .unbind_all(Destination::Queue(id), cause != Removal::QueueNotDurable);
         for holder in holders {
             self.time_channel(holder);
         }
@@ -160,7 +161,7 @@ impl Broker {
             resource.check_unreserved()?;
             resource.check_names_exchange(&declare.arguments, Argument::AlternateExchange.name())?;
             let policy = self.policies.in_force(&declare.exchange, Subject::Exchange);
-            Rc::make_mut(&mut self.exchanges).create(Exchange::new(kind, declare, policy));
+            Rc::make_mut(&mut self.exchanges).create(Exchange::declared_as(kind, declare, policy)?);
         }
         Ok(Reply::ExchangeDeclareOk)
     }

@@ -32,6 +32,10 @@ impl Broker {
         let trail = Trail::of_publish(&mut message);
         let mut entry = Entry::new(message, trail);
         let mut routed = self.route(exchange, &entry);
+        self.keep_delayed(&entry, &routed, mandatory && routed.is_empty() && !routed.crashed);
+        if routed.crashed {
+            return Err(Refusal::Crash);
+        }
         self.note_spread_of_publish(&mut entry, &routed);
         let last_serial = self.context.last_serial;
         if self.context.channels[id].transaction.is_none() {
@@ -62,7 +66,9 @@ impl Broker {
         if routed.is_empty() {
             let message = entry.message.clone();
             let (label, exchange) = (message.label, message.exchange.clone());
-            self.context.emit(Event::Unroutable { label, exchange, returned: mandatory });
+            if routed.delays.is_empty() {
+                self.context.emit(Event::Unroutable { label, exchange, returned: mandatory });
+            }
             if mandatory {
                 self.context
                     .send(id, Reply::BasicReturn { reply_code: 312, reply_text: "NO_ROUTE".into(), message });

@@ -13,7 +13,7 @@ use crate::broker::{DeathReason, EffectiveSettings, Millis, Overflow, Removal, R
 
 /// A classic queue confirms after a write, with no `fsync` (`rabbit_classic_queue_index_v2:sync`). Linux
 /// leaves a write in memory for about this long, which is modelled as a flush at every multiple of it.
-const WRITEBACK_MS: u64 = 30_000;
+pub const WRITEBACK_MS: u64 = 30_000;
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Classic {

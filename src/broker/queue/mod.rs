@@ -15,6 +15,7 @@ mod storage;
 use std::rc::Rc;
 
 use classic::Classic;
+pub use classic::WRITEBACK_MS;
 pub use consumers::Consumer;
 use consumers::{Consumers, Standing};
 pub use declared::{Declared, check_consumer_arguments};

@@ -1,13 +1,16 @@
 //! One exchange, and which of its bindings a message matches.
 
 use super::bindings::{Binding, Bindings};
+use super::hashing::{HashKey, Hashed};
+use super::ring::{Ring, check_weight};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::queue::Entry;
 use crate::broker::refusal::{Outcome, Refusal, Resource, Term, precondition_failed};
 use crate::broker::settings::setting_in_force;
 use crate::broker::{
-    Argument, ExchangeDeclare, ExchangeKind, FieldValue, Malformed, Message, Setting, Table,
+    Argument, DELAYED_TYPE, ExchangeDeclare, ExchangeKind, FieldValue, Malformed, Message, Name, Setting,
+    Table, Version,
 };
 
 /// RabbitMQ calls a type invalid, not unknown, when the word is an atom anywhere in its code. These are the
@@ -29,7 +32,6 @@ const KNOWN_ATOMS: &[&str] = &[
     "true",
     "undefined",
     "unknown",
-    "x-consistent-hash",
     "x-random",
 ];
 
@@ -47,11 +49,46 @@ impl ExchangeKind {
             _ => Err(precondition_failed(format!("unknown exchange type '{name}'"))),
         }
     }
+
+    /// The type by which an exchange with these arguments matches its bindings, and what it hashes if that is a
+    /// hash. `None` if RabbitMQ would refuse the arguments, or that type is not simulated.
+    pub fn matching(self, arguments: &Table) -> Option<(Self, Hashed)> {
+        self.check_arguments(arguments).ok()
+    }
+
+    fn check_arguments(self, arguments: &Table) -> Outcome<(Self, Hashed)> {
+        let invalid = |cause| Err(precondition_failed(format!("Invalid argument, {cause}")));
+        match self {
+            Self::ConsistentHash => Ok((self, Hashed::of(arguments)?)),
+            Self::Delayed => match arguments.get(DELAYED_TYPE).and_then(FieldValue::as_text) {
+                None => invalid("'x-delayed-type' must be an existing exchange type"),
+                Some(name) => match Self::of_declaration(name)? {
+                    Self::Delayed => invalid("'x-delayed-message' can't be used for 'x-delayed-type'"),
+                    kind => kind.check_arguments(arguments),
+                },
+            },
+            _ => Ok((self, Hashed::default())),
+        }
+    }
+}
+
+/// How an exchange routes, apart from its bindings.
+#[derive(Clone, Debug, Hash, Pack, Unpack)]
+pub struct Terms {
+    pub kind: ExchangeKind,
+    pub hashed: Hashed,
+    pub alternate: Option<Name>,
 }
 
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Exchange {
-    kind: ExchangeKind,
+    /// The type by which it matches, and so never `Delayed`.
+    pub kind: ExchangeKind,
+    pub hashed: Hashed,
+    /// It keeps a message for as long as its `x-delay` asks.
+    pub delays: bool,
+    /// Empty unless it is a hash exchange.
+    pub ring: Ring,
     pub declared: ExchangeDeclare,
     pub policy: InForce,
     pub alternate: Option<Setting>,
@@ -61,10 +98,18 @@ pub struct Exchange {
 }
 
 impl Exchange {
+    pub fn declared_as(kind: ExchangeKind, declared: ExchangeDeclare, policy: InForce) -> Outcome<Self> {
+        let (matches_as, hashed) = kind.check_arguments(&declared.arguments)?;
+        Ok(Self { hashed, delays: kind == ExchangeKind::Delayed, ..Self::new(matches_as, declared, policy) })
+    }
+
     pub fn new(kind: ExchangeKind, declared: ExchangeDeclare, policy: InForce) -> Self {
         let bindings = Bindings::new(kind == ExchangeKind::Topic);
         let mut exchange = Self {
             kind,
+            hashed: Hashed::default(),
+            delays: false,
+            ring: Ring::default(),
             declared,
             policy: InForce::default(),
             alternate: None,
@@ -85,9 +130,21 @@ impl Exchange {
         self.policy = policy;
     }
 
+    pub fn alternate_name(&self) -> Option<&Name> {
+        self.alternate.as_ref()?.value.as_text()
+    }
+
+    pub fn terms(&self) -> Terms {
+        Terms { kind: self.kind, hashed: self.hashed.clone(), alternate: self.alternate_name().cloned() }
+    }
+
     pub fn check_equivalent(&self, new: &ExchangeDeclare) -> Outcome {
         let (old, resource) = (&self.declared, Resource::Exchange(&new.exchange));
-        let kind = |declare: &ExchangeDeclare| FieldValue::Text(declare.kind.clone());
+        // A type is an atom, which Erlang puts in quotes if it has a hyphen.
+        let kind = |declare: &ExchangeDeclare| match &declare.kind {
+            kind if kind.contains('-') => format!("'{kind}'").as_str().into(),
+            kind => FieldValue::Text(kind.clone()),
+        };
         resource.check_same("type", Some(&kind(new)), Some(&kind(old)))?;
         resource.check_same_flag("durable", new.durable, old.durable)?;
         resource.check_same_flag("auto_delete", new.auto_delete, old.auto_delete)?;
@@ -96,7 +153,10 @@ impl Exchange {
         resource.check_same(key, new.arguments.get(key), old.arguments.get(key))
     }
 
-    pub fn check_binding(&self, binding: &Binding) -> Outcome {
+    pub fn check_binding(&self, binding: &Binding, version: Version) -> Outcome {
+        if self.kind == ExchangeKind::ConsistentHash {
+            return check_weight(&binding.routing_key, version);
+        }
         let Some(mode) = binding.arguments.get("x-match").filter(|_| self.kind == ExchangeKind::Headers)
         else {
             return Ok(());
@@ -111,16 +171,29 @@ impl Exchange {
         }))
     }
 
-    /// A binding may be found once for each of the message's keys. Gives how many things it looked at
-    /// beside those it found.
+    /// The bucket that a message falls into. With only one, nothing is hashed. `None` if hashing it crashes.
+    pub fn bucket(&self, hashed: &Hashed, message: &Message, version: Version) -> Option<u64> {
+        match self.ring.buckets() {
+            0 | 1 => Some(0),
+            buckets => Some(HashKey::of(hashed.value(message).as_ref(), version)?.bucket(buckets)),
+        }
+    }
+
+    /// Matches as the type `kind`, which is not a hash. A binding may be found once for each of the message's keys. Gives
+    /// how many things it looked at beside those it found.
     pub fn matching<'a>(
         &'a self,
+        kind: ExchangeKind,
         entry: &Entry,
         frontier: &mut Vec<usize>,
         found: &mut impl FnMut(&'a Binding),
     ) -> usize {
         let bindings = &self.bindings;
-        match self.kind {
+        // The type differs only for a delayed message whose exchange has been declared anew. RabbitMQ indexes
+        // bindings by what their own exchange needs (`delay-as-direct-then-topic`).
+        let is_indexed_twice = self.delays || self.kind == ExchangeKind::ConsistentHash;
+        match kind {
+            ExchangeKind::Direct | ExchangeKind::Fanout if self.kind != kind && !is_indexed_twice => 0,
             ExchangeKind::Direct => {
                 entry.keys().flat_map(|key| bindings.with_key(key)).for_each(found);
                 entry.keys().count()
@@ -129,7 +202,10 @@ impl Exchange {
                 bindings.iter().for_each(found);
                 0
             }
-            ExchangeKind::Topic => entry.keys().map(|key| bindings.match_topic(key, frontier, found)).sum(),
+            ExchangeKind::Topic if self.kind == kind => {
+                entry.keys().map(|key| bindings.match_topic(key, frontier, found)).sum()
+            }
+            ExchangeKind::Topic | ExchangeKind::ConsistentHash | ExchangeKind::Delayed => 0,
             ExchangeKind::Headers => {
                 bindings
                     .iter()

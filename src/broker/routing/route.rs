@@ -1,13 +1,12 @@
 //! From an exchange to queues. Publishes, dead letters and explanations all come this way.
 
-use std::rc::Rc;
-
-use super::{Binding, Destination, Exchange, ExchangeId, Exchanges};
+use super::explanation::Explanation;
+use super::{Destination, Exchange, ExchangeId, Exchanges, Hashed, Terms};
 use crate::broker::channel::addressee;
 use crate::broker::collections::Named;
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::queue::{Entry, Queue, QueueId, Trail};
-use crate::broker::{Broker, Hop, Message, Name, Route, Table, Unsimulated, Via};
+use crate::broker::queue::{Entry, Queue, QueueId};
+use crate::broker::{Broker, Delay, ExchangeKind, Name, Version, Via};
 
 /// Looking at this many bindings counts as one unit of effort.
 const BINDINGS_PER_EFFORT: usize = 8;
@@ -24,6 +23,10 @@ pub struct Routed {
     pub queues: Vec<QueueId>,
     pub reply_addresses: Vec<Name>,
     pub placeholder_exchanges: Vec<Name>,
+    /// The delayed exchanges that keep it, each with for how long. They do not count as routes.
+    pub delays: Vec<(ExchangeId, u64)>,
+    /// A plugin would crash on the message. It then has no routes.
+    pub crashed: bool,
 }
 
 impl Routed {
@@ -46,11 +49,6 @@ pub struct Scratch {
     looked_at: usize,
 }
 
-struct Explanation {
-    hops: Vec<Hop>,
-    misses: bool,
-}
-
 impl Exchanges {
     pub fn origin(&self, name: &str) -> Option<Origin> {
         if name.is_empty() { Some(Origin::DefaultExchange) } else { self.id(name).map(Origin::Exchange) }
@@ -64,22 +62,27 @@ impl Exchanges {
 struct Router<'a> {
     exchanges: &'a Exchanges,
     queues: &'a Named<Queue>,
+    version: Version,
     scratch: &'a mut Scratch,
     explanation: Option<&'a mut Explanation>,
 }
 
 impl Router<'_> {
-    fn route(mut self, origin: Origin, entry: &Entry) -> Routed {
-        let (mut reply_addresses, mut placeholder_exchanges) = (Vec::new(), Vec::new());
+    fn route(mut self, origin: Origin, terms: Option<&Terms>, entry: &Entry) -> Routed {
+        let mut routed = Routed::default();
         match origin {
-            Origin::DefaultExchange => self.route_by_name(entry, &mut reply_addresses),
-            Origin::Exchange(id) => self.route_by_bindings(id, entry, &mut placeholder_exchanges),
+            Origin::DefaultExchange => self.route_by_name(entry, &mut routed.reply_addresses),
+            Origin::Exchange(id) => self.route_by_bindings(id, terms, entry, &mut routed),
         }
         let Scratch { spare_queues, indices, .. } = self.scratch;
+        if routed.crashed {
+            indices.clear();
+            routed.placeholder_exchanges.clear();
+        }
         indices.sort_unstable();
         indices.dedup();
         spare_queues.extend(indices.drain(..).map(QueueId::at));
-        Routed { queues: std::mem::take(spare_queues), reply_addresses, placeholder_exchanges }
+        Routed { queues: std::mem::take(spare_queues), ..routed }
     }
 
     fn route_by_name(&mut self, entry: &Entry, reply_addresses: &mut Vec<Name>) {
@@ -98,137 +101,136 @@ impl Router<'_> {
         }
     }
 
-    fn route_by_bindings(&mut self, first: ExchangeId, entry: &Entry, placeholders: &mut Vec<Name>) {
+    /// `terms` replace those of the first exchange.
+    fn route_by_bindings(
+        &mut self,
+        first: ExchangeId,
+        mut terms: Option<&Terms>,
+        entry: &Entry,
+        routed: &mut Routed,
+    ) {
         let (mut seen, mut to_visit) = (Vec::new(), Vec::new());
         let mut next = Some(first);
         while let Some(id) = next.take().or_else(|| to_visit.pop()) {
             let exchange = &self.exchanges[id];
             if exchange.is_placeholder {
-                placeholders.push(exchange.declared.exchange.clone());
+                routed.placeholder_exchanges.push(exchange.declared.exchange.clone());
                 continue;
             }
+            let (kind, hashed, alternate) = match terms.take() {
+                Some(terms) => (terms.kind, &terms.hashed, terms.alternate.as_ref()),
+                None => (exchange.kind, &exchange.hashed, exchange.alternate_name()),
+            };
             let mut reach = |other: ExchangeId| {
                 seen.resize(seen.len().max(other.index() + 1), false);
                 if other != first && !std::mem::replace(&mut seen[other.index()], true) {
                     to_visit.push(other);
                 }
             };
-            let (mut matched, mut explained) = (0, Vec::new());
-            let explaining = self.explanation.is_some();
-            let Scratch { frontier, indices, .. } = self.scratch;
-            let passed_over = exchange.matching(entry, frontier, &mut |binding| {
-                matched += 1;
-                match binding.destination {
-                    Destination::Queue(queue) => indices.push(queue.index()),
-                    Destination::Exchange(other) => reach(other),
-                }
-                if explaining {
-                    explained.push(binding);
-                }
-            });
-            self.scratch.looked_at += 1 + matched + passed_over;
-            // A match counts even if it leads nowhere (`routing-4`).
-            let alternate =
-                exchange.alternate.as_ref().filter(|_| matched == 0).and_then(|it| it.value.as_text());
-            let alternate = alternate.map(|name| (name, self.exchanges.id(name)));
-            if let Some((_, Some(other))) = alternate {
-                reach(other);
-            }
-            if let Some(explanation) = &mut self.explanation {
-                explanation.add_bindings(exchange, &explained);
-                if let Some((name, other)) = alternate {
-                    explanation.add(&exchange.declared.exchange, name, true, other.is_some(), || {
-                        Via::AlternateExchange
-                    });
-                }
-            }
-        }
-    }
-}
-
-impl Explanation {
-    fn add(
-        &mut self,
-        source: &Name,
-        destination: &Name,
-        to_exchange: bool,
-        matched: bool,
-        via: impl Fn() -> Via,
-    ) {
-        if matched || self.misses {
-            self.hops.push(Hop {
-                source: source.clone(),
-                destination: destination.clone(),
-                to_exchange,
-                via: via(),
-                matched,
-            });
-        }
-    }
-
-    fn add_bindings(&mut self, exchange: &Exchange, matched: &[&Binding]) {
-        let address = |binding: &Binding| std::ptr::from_ref(binding).addr();
-        let mut addresses: Vec<usize> = matched.iter().map(|binding| address(binding)).collect();
-        addresses.sort_unstable();
-        addresses.dedup();
-        let mut listed = vec![false; addresses.len()];
-        let shown: Vec<&Binding> =
-            if self.misses { exchange.bindings.iter().collect() } else { matched.to_vec() };
-        for binding in shown {
-            let found = addresses.binary_search(&address(binding));
-            if found.is_ok_and(|at| std::mem::replace(&mut listed[at], true)) {
-                continue;
-            }
-            let to_exchange = matches!(binding.destination, Destination::Exchange(_));
-            self.add(
-                &exchange.declared.exchange,
-                &binding.destination_name,
-                to_exchange,
-                found.is_ok(),
-                || Via::Binding {
-                    routing_key: binding.routing_key.clone(),
-                    arguments: Table::clone(&binding.arguments),
+            let mut matched = 0;
+            match if exchange.delays { Delay::of(&entry.message) } else { Delay::None } {
+                Delay::For(ms) => routed.delays.push((id, ms)),
+                Delay::Unreadable => routed.crashed = true,
+                Delay::None => match self.follow_bindings(exchange, (kind, hashed), entry, &mut reach) {
+                    Some(count) => matched = count,
+                    None => routed.crashed = true,
                 },
-            );
+            }
+            // A match counts even if it leads nowhere (`routing-4`).
+            let Some(name) = alternate.filter(|_| matched == 0) else { continue };
+            let other = self.exchanges.id(name);
+            other.into_iter().for_each(reach);
+            if let Some(explanation) = &mut self.explanation {
+                explanation
+                    .add(&exchange.declared.exchange, name, true, other.is_some(), || Via::AlternateExchange);
+            }
         }
+    }
+
+    /// Gives how many bindings matched, or `None` if RabbitMQ would crash.
+    fn follow_bindings(
+        &mut self,
+        exchange: &Exchange,
+        (kind, hashed): (ExchangeKind, &Hashed),
+        entry: &Entry,
+        reach: &mut impl FnMut(ExchangeId),
+    ) -> Option<usize> {
+        let (mut matched, mut explained) = (0, Vec::new());
+        let explaining = self.explanation.is_some();
+        let Scratch { frontier, indices, .. } = self.scratch;
+        let mut follow = |destination| match destination {
+            Destination::Queue(queue) => indices.push(queue.index()),
+            Destination::Exchange(other) => reach(other),
+        };
+        if kind == ExchangeKind::ConsistentHash {
+            let bucket = exchange.bucket(hashed, &entry.message, self.version)?;
+            let owner = exchange.ring.owner(bucket);
+            match owner {
+                Some(share) if share.is_of_a_queue() => {
+                    self.queues.id(share.destination()).map(Destination::Queue).into_iter().for_each(follow)
+                }
+                _ => owner.into_iter().for_each(|share| follow(share.binding.destination)),
+            }
+            self.scratch.looked_at += BINDINGS_PER_EFFORT;
+            self.explanation.iter_mut().for_each(|it| it.add_ring(exchange, &entry.message, bucket));
+            return Some(owner.is_some().into());
+        }
+        let passed_over = exchange.matching(kind, entry, frontier, &mut |binding| {
+            matched += 1;
+            follow(binding.destination);
+            if explaining {
+                explained.push(binding);
+            }
+        });
+        self.scratch.looked_at += 1 + matched + passed_over;
+        self.explanation.iter_mut().for_each(|it| it.add_bindings(exchange, &explained));
+        Some(matched)
     }
 }
 
 impl Broker {
     pub(in crate::broker) fn route(&mut self, origin: Origin, entry: &Entry) -> Routed {
-        let scratch = &mut self.context.scratch;
-        let router = Router { exchanges: &self.exchanges, queues: &self.queues, scratch, explanation: None };
-        let routed = router.route(origin, entry);
+        self.route_as(origin, None, entry)
+    }
+
+    /// Routes a message whose delay is over, by the bindings of whichever exchange has that name now.
+    pub(in crate::broker) fn route_released(
+        &mut self,
+        exchange: &str,
+        terms: &Terms,
+        entry: &Entry,
+    ) -> Routed {
+        let alternate = || self.exchanges.id(terms.alternate.as_ref()?);
+        match (self.exchanges.id(exchange), alternate()) {
+            (Some(id), _) => self.route_as(Origin::Exchange(id), Some(terms), entry),
+            (None, Some(id)) => self.route(Origin::Exchange(id), entry),
+            (None, None) => Routed::default(),
+        }
+    }
+
+    fn route_as(&mut self, origin: Origin, terms: Option<&Terms>, entry: &Entry) -> Routed {
+        let (version, scratch) = (self.context.version, &mut self.context.scratch);
+        let router =
+            Router { exchanges: &self.exchanges, queues: &self.queues, version, scratch, explanation: None };
+        let routed = router.route(origin, terms, entry);
         self.context.effort +=
             (std::mem::take(&mut self.context.scratch.looked_at) / BINDINGS_PER_EFFORT) as u64;
         routed
     }
 
-    /// Explains routing by the same matching that publishes use. `misses` includes the bindings that do
-    /// not match; without it the cost is that of a publish.
-    pub fn query_route(&self, message: &Message, misses: bool) -> Route {
-        let Some(origin) = self.exchanges.origin(&message.exchange) else { return Route::default() };
-        let mut message = Rc::new(message.clone());
-        let trail = Trail::of_publish(&mut message);
-        let mut explanation = Explanation { hops: Vec::new(), misses };
+    pub(super) fn route_explaining(
+        &self,
+        origin: Origin,
+        entry: &Entry,
+        explanation: &mut Explanation,
+    ) -> Routed {
         let router = Router {
             exchanges: &self.exchanges,
             queues: &self.queues,
+            version: self.context.version,
             scratch: &mut Scratch::default(),
-            explanation: Some(&mut explanation),
+            explanation: Some(explanation),
         };
-        let routed = router.route(origin, &Entry::new(message, trail));
-        let mut route = Route { hops: explanation.hops, ..Route::default() };
-        for queue in routed.queues.iter().map(|id| &self.queues[*id]) {
-            match queue.is_placeholder {
-                true => route.not_simulated.push((queue.name.clone(), Unsimulated::Queue)),
-                false => route.queues.push(queue.name.clone()),
-            }
-        }
-        route.queues.extend(routed.reply_addresses);
-        route
-            .not_simulated
-            .extend(routed.placeholder_exchanges.into_iter().map(|it| (it, Unsimulated::Exchange)));
-        route
+        router.route(origin, None, entry)
     }
 }

@@ -64,6 +64,9 @@ words! {
         Fanout = "fanout",
         Topic = "topic",
         Headers = "headers",
+        ConsistentHash = "x-consistent-hash",
+        /// It matches as the type that its `x-delayed-type` names.
+        Delayed = "x-delayed-message",
     }
 }
 

@@ -67,6 +67,16 @@ impl Version {
         self.is_4_3()
     }
 
+    /// The most that a binding to a hash exchange may weigh, if there is a limit (`rabbit_exchange_type_consistent_hash`).
+    pub fn most_weight(self) -> Option<i64> {
+        self.is_4_3().then_some(10_000)
+    }
+
+    /// Otherwise a hash exchange crashes on a header that is an empty list or table (`hash-empty-header-0`).
+    pub(in crate::broker) fn hashes_empty_lists(self) -> bool {
+        self.is_4_3()
+    }
+
     pub fn has_delayed_retry(self) -> bool {
         self.is_4_3()
     }

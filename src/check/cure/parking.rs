@@ -18,6 +18,10 @@ pub fn park_dead_letters(scenario: &mut Scenario, queue: &Name) -> Option<()> {
     };
     let declared =
         scenario.exchange(&exchange).filter(|it| it.is_simulated() && built_in_type(&it.name).is_none());
+    // Its alternate exchange would get a copy of every message that it delays.
+    if declared.is_some_and(Exchange::delays) {
+        return None;
+    }
     let (kind, broker) = (declared.and_then(Exchange::known_kind), scenario.declared().ok()?);
     if key.is_some() || kind == Some(ExchangeKind::Fanout) {
         let letter = Message {

@@ -6,8 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Flows;
-use super::variants::{BodyRules, counts_jobs, routings, sizes, texts};
+use super::variants::{BodyRules, addresses, counts_jobs, routes_by_number, routings, sizes, texts};
+use super::{Flows, HashedIds};
 use crate::broker::{Argument, FieldValue, Name};
 use crate::check::Doubt;
 use crate::scenario::{Publisher, Scenario};
@@ -17,8 +17,7 @@ const MOST_LATER_TEXTS: u32 = 5000;
 
 impl Flows<'_> {
     pub fn beyond_the_bounds(&self) -> Vec<(Doubt, Scenario)> {
-        let mut changed = self.with_full_queues();
-        changed.extend(self.with_backlogs());
+        let mut changed = self.under_load();
         changed.extend(
             self.board
                 .scenario
@@ -28,6 +27,10 @@ impl Flows<'_> {
                 .flat_map(|(index, it)| self.with_later_jobs(index, it)),
         );
         changed
+    }
+
+    fn under_load(&self) -> Vec<(Doubt, Scenario)> {
+        self.with_full_queues().into_iter().chain(self.with_backlogs()).collect()
     }
 
     /// How many jobs may reach the queues, if that is more than the bounds allow. A publisher with no count
@@ -101,12 +104,14 @@ impl Flows<'_> {
         let flows = self.flows.iter().filter(|flow| flow.publisher == index);
         let poisons = flows.flat_map(|flow| &flow.queue).flat_map(|queue| self.poisons_near(queue)).collect();
         let rules = BodyRules { poisons, ..BodyRules::default() };
-        if !(counts_jobs(&publisher.routing_key)
+        let hashed = self.hashed_ids_of(index);
+        if !(routes_by_number(hashed, publisher)
             || (rules.reads_anything() && counts_jobs(&publisher.body.0)))
         {
             return Vec::new();
         }
-        let [keys, _, bodies] = sizes(publisher);
+        let keys = addresses(self.board.hashed_ids, publisher).into_iter().fold(1, u32::saturating_mul);
+        let [.., bodies] = sizes(publisher);
         let last =
             publisher.count.unwrap_or(u64::MAX).min((MOST_LATER_TEXTS / keys.saturating_add(bodies)).into());
         let mut seen = BTreeSet::new();
@@ -120,9 +125,31 @@ impl Flows<'_> {
             let numbered = |template: &Name| Name::from(template.replace("{{n}}", &job.to_string()));
             let mut only = Publisher { routing_key: numbered(&publisher.routing_key), ..publisher.clone() };
             only.body.0 = numbered(&publisher.body.0);
-            let scenario = Scenario { publishers: vec![only], ..self.board.scenario.clone() };
-            (Doubt::LaterJob { publisher: publisher.name.clone(), job }, scenario)
+            only.properties.correlation_id = publisher.properties.correlation_id.as_ref().map(numbered);
+            if hashed.message_id {
+                let own_id = || format!("{}-{job}", publisher.name).into();
+                only.properties.message_id =
+                    Some(publisher.properties.message_id.as_ref().map_or_else(own_id, numbered));
+            }
+            let mut scenario = Scenario { publishers: vec![only], ..self.board.scenario.clone() };
+            // The queues that only later jobs reach can fill too.
+            let mut changed =
+                Flows::new(&scenario, self.bounds).map(|it| it.under_load()).unwrap_or_default();
+            // A second job would have had an id of its own.
+            if hashed.message_id {
+                scenario.publishers[0].count = Some(1);
+            }
+            changed.insert(0, (Doubt::LaterJob { publisher: publisher.name.clone(), job }, scenario));
+            changed
         };
-        (1..=last as u32).filter(is_new).map(as_first_job).collect()
+        (1..=last as u32).filter(is_new).flat_map(as_first_job).collect()
+    }
+
+    /// The ids that are hashed somewhere on the way of a publisher's jobs.
+    fn hashed_ids_of(&self, publisher: usize) -> HashedIds {
+        let flows = self.flows.iter().filter(|flow| flow.publisher == publisher);
+        HashedIds::of(
+            flows.flat_map(|flow| &flow.reach.exchanges).filter_map(|it| self.board.exchange(it)?.hashed()),
+        )
     }
 }

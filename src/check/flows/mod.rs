@@ -5,16 +5,18 @@
 //! even if they share exchanges, queues or consumers. [`Flows::groups`] joins those that can do more.
 
 mod beyond;
+mod hashing;
 mod part;
 mod reach;
 mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use hashing::HashedIds;
 pub use part::Part;
 use reach::{Board, Reach};
 pub use variants::BodyRules;
-use variants::{Routing, counts_jobs, routings, texts};
+use variants::{Routing, routes_by_number, routings, texts};
 
 use super::Bounds;
 use crate::broker::Name;
@@ -69,7 +71,7 @@ impl<'a> Flows<'a> {
         for (index, publisher) in scenario.publishers.iter().enumerate() {
             let mut of_jobs: Vec<BTreeMap<Routing, u32>> = Vec::new();
             for job in 1..=publisher.count.unwrap_or(u64::MAX).min(bounds.jobs.into()) as u32 {
-                let same = of_jobs.last().filter(|_| !counts_jobs(&publisher.routing_key)).cloned();
+                let same = of_jobs.last().filter(|_| !routes_by_number(board.hashed_ids, publisher)).cloned();
                 of_jobs.push(same.unwrap_or_else(|| routings(&board, publisher, job)));
             }
             let mut targets = BTreeMap::<_, Reach>::new();

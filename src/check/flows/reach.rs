@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::HashedIds;
 use crate::broker::{Broker, EffectiveSettings, ExchangeKind, Message, Name, Overflow, Properties};
 use crate::scenario::{
-    Binding, Consumer, DestinationType, Exchange, Problem, Publisher, Queue, Scenario, built_in_type,
+    Binding, Consumer, DestinationType, Exchange, Problem, Queue, Scenario, built_in_type,
 };
 
 /// A design, indexed for following its messages.
 pub struct Board<'a> {
     pub scenario: &'a Scenario,
-    broker: Broker,
+    pub broker: Broker,
+    pub hashed_ids: HashedIds,
     queues: BTreeMap<&'a Name, &'a Queue>,
     exchanges: BTreeMap<&'a Name, &'a Exchange>,
     bindings: BTreeMap<&'a Name, Vec<&'a Binding>>,
@@ -34,6 +36,14 @@ pub struct Reach {
     pub exchanges: BTreeSet<Name>,
     pub not_simulated: BTreeSet<Name>,
     pub links: BTreeSet<Link>,
+    /// For each hash exchange where the route is not certain, what decides it.
+    pub jumps: BTreeSet<(Name, Vec<u64>)>,
+    /// The hash exchanges where only a run can tell that.
+    pub unforeseen: BTreeSet<Name>,
+    /// A plugin crashes on it, which closes its publisher's connection.
+    pub crashes: bool,
+    /// A delayed exchange takes a copy each time that an at-least-once dead letter is tried.
+    pub multiplies: bool,
 }
 
 impl Reach {
@@ -42,6 +52,10 @@ impl Reach {
         self.exchanges.extend(other.exchanges.iter().cloned());
         self.not_simulated.extend(other.not_simulated.iter().cloned());
         self.links.extend(other.links.iter().cloned());
+        self.jumps.extend(other.jumps.iter().cloned());
+        self.unforeseen.extend(other.unforeseen.iter().cloned());
+        self.crashes |= other.crashes;
+        self.multiplies |= other.multiplies;
     }
 
     /// Whether a forward or a reply can lead back to the queue that it came from.
@@ -73,6 +87,7 @@ impl<'a> Board<'a> {
         Ok(Self {
             scenario,
             broker: scenario.declared()?,
+            hashed_ids: HashedIds::of(scenario.exchanges.iter().filter_map(Exchange::hashed)),
             queues: scenario.queues.iter().map(|queue| (&queue.name, queue)).collect(),
             exchanges: scenario.exchanges.iter().map(|exchange| (&exchange.name, exchange)).collect(),
             bindings,
@@ -83,6 +98,10 @@ impl<'a> Board<'a> {
     /// `None` for a queue that is missing or not simulated.
     pub fn settings(&self, queue: &str) -> Option<&EffectiveSettings> {
         self.broker.query_settings(queue)
+    }
+
+    pub fn exchange(&self, name: &Name) -> Option<&'a Exchange> {
+        self.exchanges.get(name).copied()
     }
 
     pub fn consumers_of(&self, queue: &Name) -> &[&'a Consumer] {
@@ -121,7 +140,9 @@ impl<'a> Board<'a> {
 
     /// Whether taking away one of the exchange's bindings can change what it does with other messages.
     pub fn needs_all_bindings(&self, exchange: &Name) -> bool {
-        self.alternate(exchange).is_some() || self.exchanges.get(exchange).is_some_and(|it| it.auto_delete)
+        self.alternate(exchange).is_some()
+            || self.broker.query_ring(exchange).is_some()
+            || self.exchanges.get(exchange).is_some_and(|it| it.auto_delete)
     }
 
     fn alternate(&self, exchange: &str) -> Option<&Name> {
@@ -129,8 +150,8 @@ impl<'a> Board<'a> {
     }
 
     fn reads_headers(&self, exchange: &Name) -> bool {
-        let kind = self.exchanges.get(exchange).map(|it| &*it.kind).or_else(|| built_in_type(exchange));
-        kind.and_then(ExchangeKind::parse) == Some(ExchangeKind::Headers)
+        let built_in = || built_in_type(exchange) == Some(ExchangeKind::Headers.as_str());
+        self.exchange(exchange).map_or_else(built_in, Exchange::reads_headers)
     }
 
     /// The queues that a message may be routed to, each with whether that is certain. The exchanges on the
@@ -141,14 +162,22 @@ impl<'a> Board<'a> {
         let mut exchanges: Vec<_> = passed.chain([message.exchange.clone()]).collect();
         // Dying adds headers, and a queue that goes takes its bindings with it.
         let is_uncertain = (is_dead_letter && exchanges.iter().any(|it| self.reads_headers(it)))
+            || exchanges.iter().any(|it| {
+                self.has_shifting_ring(it) || self.hashes_the_unforeseen(it, message, is_dead_letter)
+            })
             || (exchanges.iter().any(|it| self.alternate(it).is_some())
                 && route.queues.iter().any(|queue| self.is_fleeting(queue)));
         let mut queues: BTreeMap<_, _> = route.queues.into_iter().map(|queue| (queue, true)).collect();
         reach.not_simulated.extend(route.not_simulated.into_iter().map(|(name, _)| name));
+        reach.crashes |= route.crashes;
         let mut seen = BTreeSet::new();
         while let Some(exchange) = exchanges.pop() {
             if !seen.insert(exchange.clone()) || !is_uncertain {
                 continue;
+            }
+            self.note_jumps(&exchange, message, reach);
+            if self.hashes_the_unforeseen(&exchange, message, is_dead_letter) {
+                reach.unforeseen.insert(exchange.clone());
             }
             exchanges.extend(self.alternate(&exchange).cloned());
             for Binding { destination, destination_type, .. } in self.bindings_from(&exchange) {
@@ -163,10 +192,10 @@ impl<'a> Board<'a> {
         queues
     }
 
-    /// Adds all that can follow once `queue` has a message of this publisher, with this key.
-    pub fn follow(&self, publisher: &Publisher, key: &Name, queue: &Name, reach: &mut Reach) {
-        // A queue, the key of a message in it, and whether that still has the publisher's headers.
-        let mut to_visit = vec![(queue.clone(), key.clone(), true)];
+    /// Adds all that can follow once `queue` has this message of a publisher.
+    pub fn follow(&self, sent: &Message, queue: &Name, reach: &mut Reach) {
+        // A queue, the key of a message in it, and whether that is still the publisher's own job.
+        let mut to_visit = vec![(queue.clone(), sent.routing_key.clone(), true)];
         let mut seen = BTreeSet::new();
         while let Some(place) = to_visit.pop() {
             let Some(settings) = self.settings(&place.0).filter(|_| seen.insert(place.clone())) else {
@@ -175,14 +204,22 @@ impl<'a> Board<'a> {
             let (queue, key, has_headers) = place;
             let mut send = |exchange: &Name, key: &Name, makes_a_job: bool| {
                 let has_headers = has_headers && !makes_a_job;
-                let headers = publisher.properties.headers.clone().filter(|_| has_headers);
+                // A consumer passes the correlation id on, and nothing else that an exchange reads.
+                let correlation_id = sent.properties.correlation_id.clone();
+                let properties = match has_headers {
+                    true => sent.properties.clone(),
+                    false => Properties { correlation_id, ..Properties::default() },
+                };
                 let mut message = Message {
                     exchange: exchange.clone(),
                     routing_key: key.clone(),
-                    properties: Properties { headers, ..Properties::default() },
+                    properties,
                     ..Message::default()
                 };
                 let mut targets = self.route(&message, !makes_a_job, reach);
+                reach.multiplies |= !makes_a_job
+                    && settings.dead_letters_at_least_once()
+                    && !self.broker.query_route(&message, false).delays.is_empty();
                 // A dead-letter key replaces the keys in `CC` and `BCC` too.
                 if message.properties.headers.take().is_some() {
                     let without = self.route(&message, true, reach).into_keys();
@@ -200,7 +237,7 @@ impl<'a> Board<'a> {
                 if let Some(forward) = &consumer.forward {
                     send(&forward.exchange, &forward.routing_key, true);
                 }
-                if let Some(reply_to) = consumer.reply.as_ref().and(publisher.properties.reply_to.as_ref()) {
+                if let Some(reply_to) = consumer.reply.as_ref().and(sent.properties.reply_to.as_ref()) {
                     send(&Name::default(), reply_to, true);
                 }
             }

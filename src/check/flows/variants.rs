@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::HashedIds;
 use super::reach::{Board, Reach};
 use crate::broker::{Message, Name};
 use crate::scenario::{Piece, Publisher, Template};
@@ -27,7 +28,8 @@ pub fn counts_jobs(template: &Name) -> bool {
     Template::parse(template).0.contains(&Piece::Counter)
 }
 
-/// How many texts the routing key, the message id and the body each have. A variant numbers them in that order.
+/// How many texts the routing key, the message id and the body each have. A variant numbers them in that order,
+/// and the correlation id after them.
 pub fn sizes(publisher: &Publisher) -> [u32; 3] {
     let size = |template: &Name| Template::parse(template).variants();
     [
@@ -41,27 +43,23 @@ pub fn has_unread_texts(template: &Name) -> bool {
     Template::parse(template).variants() > MOST_TEXTS
 }
 
-/// Where one routing key leads.
+/// Where one routing key leads, with whichever ids are hashed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Routing {
     /// What follows from each queue that it is routed to. If there is none, the one key is `None`.
     pub targets: BTreeMap<Option<Name>, Reach>,
     pub uncertain: BTreeSet<Name>,
+    /// Which of its message ids it has, if those are hashed. An idempotent consumer tells them apart too.
+    pub id: u32,
 }
 
 impl Routing {
-    fn new(board: &Board, publisher: &Publisher, key: &Name) -> Self {
-        let message = Message {
-            exchange: publisher.exchange.clone(),
-            routing_key: key.clone(),
-            properties: publisher.properties.clone(),
-            ..Message::default()
-        };
+    fn new(board: &Board, message: &Message, id: u32) -> Self {
         let mut on_the_way = Reach::default();
-        let queues = board.route(&message, false, &mut on_the_way);
+        let queues = board.route(message, false, &mut on_the_way);
         let follow = |queue: &Name| {
             let mut reach = on_the_way.clone();
-            board.follow(publisher, key, queue, &mut reach);
+            board.follow(message, queue, &mut reach);
             (Some(queue.clone()), reach)
         };
         let mut targets: BTreeMap<_, _> = queues.keys().map(follow).collect();
@@ -70,16 +68,46 @@ impl Routing {
         }
         Self {
             targets,
+            id,
             uncertain: queues.into_iter().filter(|(_, is_certain)| !is_certain).map(|it| it.0).collect(),
         }
     }
 }
 
-/// Each routing that a job's key can have, with the first key that has it.
+/// Whether a job's number can change where it goes.
+pub fn routes_by_number(hashed: HashedIds, publisher: &Publisher) -> bool {
+    counts_jobs(&publisher.routing_key) || hashed.count_jobs(publisher)
+}
+
+/// How many routing keys, message ids and correlation ids of one job routing may tell apart.
+pub fn addresses(hashed: HashedIds, publisher: &Publisher) -> [u32; 3] {
+    let ([keys, ids, _], correlation_id) = (sizes(publisher), publisher.properties.correlation_id.as_ref());
+    let correlations =
+        correlation_id.filter(|_| hashed.correlation_id).map(|it| Template::parse(it).variants());
+    [keys, if hashed.message_id { ids } else { 1 }, correlations.unwrap_or(1)]
+}
+
+pub fn has_unread_addresses(hashed: HashedIds, publisher: &Publisher) -> bool {
+    addresses(hashed, publisher).into_iter().fold(1, u32::saturating_mul) > MOST_TEXTS
+}
+
+/// Each routing that a job can have, with the first variant that has it.
 pub fn routings(board: &Board, publisher: &Publisher, job: u32) -> BTreeMap<Routing, u32> {
     let mut routings = BTreeMap::new();
-    for (variant, key) in (0..).zip(texts(&publisher.routing_key, job)) {
-        routings.entry(Routing::new(board, publisher, &key)).or_insert(variant);
+    let ([keys, ids, correlations], [_, all_ids, bodies]) =
+        (addresses(board.hashed_ids, publisher), sizes(publisher));
+    for address in 0..keys.saturating_mul(ids).saturating_mul(correlations).min(MOST_TEXTS) {
+        let (key, id, correlation) = (address % keys, address / keys % ids, address / keys / ids);
+        let number = |bodies: u32| {
+            correlation
+                .saturating_mul(bodies)
+                .saturating_mul(all_ids)
+                .saturating_add(id)
+                .saturating_mul(keys)
+                .saturating_add(key)
+        };
+        let message = publisher.message(job.into(), number(1));
+        routings.entry(Routing::new(board, &message, id)).or_insert(number(bodies));
     }
     routings
 }

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rules::Rules;
-use crate::check::flows::{BodyRules, are_equal};
+use crate::check::flows::{BodyRules, HashedIds, are_equal};
 use crate::sim::{ClientProbe, JobNo, World};
 
 /// Gathers bytes to hash in one go, which for a few hundred is much faster than streaming.
@@ -39,6 +39,8 @@ pub struct Likeness<'a> {
 pub struct Fingerprinter<'a> {
     /// Without it, every consumer and job is told apart, and every return is counted.
     likeness: Option<Likeness<'a>>,
+    /// Some exchange routes by an id, so that jobs are told apart by those too.
+    hashes_ids: bool,
     /// For each client, the first that it could swap places with.
     classes: Vec<usize>,
     /// Class, own hash and index, sorted: an order of the clients that does not depend on who is who.
@@ -62,6 +64,7 @@ impl<'a> Fingerprinter<'a> {
         let classes: Vec<_> = world.probes().map(class_of).collect();
         Self {
             likeness,
+            hashes_ids: HashedIds::of(world.scenario().exchanges.iter().filter_map(|it| it.hashed())).any(),
             ranks: vec![0; classes.len()],
             classes,
             clients: Vec::new(),
@@ -132,6 +135,9 @@ impl<'a> Fingerprinter<'a> {
                 None => (properties.delivery_mode, properties.priority, &properties.reply_to).hash(out),
             }
             properties.message_id.as_ref().filter(|set| *set != id).hash(out);
+            if self.hashes_ids {
+                (&properties.message_id, &properties.correlation_id).hash(out);
+            }
             match self.likeness {
                 Some(Likeness { bodies, .. }) if bodies.reads_anything() => {
                     bodies.traits(&message.body.text()).hash(out)

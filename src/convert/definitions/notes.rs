@@ -1,11 +1,14 @@
 //! Sentences for whatever a scenario holds that the simulation does not act on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::spelling::{meant_argument, meant_policy_key};
 use super::writable::UNKNOWN_TYPE;
-use crate::broker::{Argument, Name, QueueType, Table, simulates_argument, simulates_policy_key};
-use crate::scenario::{BareBroker, NodeKind, Policy, Scenario, excerpt};
+use crate::broker::{
+    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, HASH_HEADER, HASH_PROPERTY, Name, QueueType, Table,
+    simulates_argument, simulates_policy_key,
+};
+use crate::scenario::{BareBroker, Binding, Exchange, NodeKind, Policy, Scenario, excerpt};
 
 const LISTED: usize = 12;
 
@@ -42,6 +45,7 @@ pub fn ignored_argument(kind: NodeKind, key: &str) -> Option<String> {
 
 pub fn notes(scenario: &Scenario) -> Vec<Name> {
     let mut notes = node_notes(scenario);
+    notes.extend(plugin_notes(scenario));
     notes.extend(policy_notes(scenario));
     notes.extend(skipped_policy_notes(scenario).unwrap_or_default());
     notes.extend(argument_notes(scenario));
@@ -63,7 +67,7 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
                 "is internal, so the file has only its bindings. Its type is unknown, and it is not simulated."
                     .into()
             }
-            kind if kind.starts_with("x-") => {
+            kind if kind.starts_with("x-") && exchange.known_kind().is_none() => {
                 format!("has the type {kind}, which is not simulated.")
             }
             _ if exchange.name.starts_with("amq.rabbitmq.") => {
@@ -88,6 +92,35 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
         };
         notes.push(format!("The queue {} {what}", queue.name));
     }
+    notes
+}
+
+fn plugin_notes(scenario: &Scenario) -> Vec<String> {
+    let named = |is: fn(&Exchange) -> bool| {
+        let names =
+            listed(scenario.exchanges.iter().filter(|it| it.is_simulated() && is(it)).map(|it| &*it.name));
+        (!names.is_empty()).then_some(names)
+    };
+    let mut notes = Vec::new();
+    notes.extend(
+        named(Exchange::delays)
+            .map(|names| format!("Messages are delayed by {names}. {DELAY_PLUGIN_ARCHIVED}")),
+    );
+    notes.extend(named(|it| it.hashed().is_some()).map(|names| {
+        format!(
+            "Which key goes to which queue from {names} depends on the order in which the bindings were made. A \
+             definitions file does not keep that order, so a real broker may differ from this board."
+        )
+    }));
+    let hashing: BTreeSet<_> =
+        scenario.exchanges.iter().filter(|it| it.hashed().is_some()).map(|it| &it.name).collect();
+    let (mut seen, bindings) =
+        (BTreeSet::new(), scenario.bindings.iter().filter(|it| hashing.contains(&it.source)));
+    let repeated: BTreeSet<_> =
+        bindings.map(Binding::ends).filter(|ends| !seen.insert(ends.clone())).collect();
+    notes.extend(repeated.iter().map(|[source, destination]| {
+        format!("The {source} is bound to the {destination} more than once. Only the first binding's weight counts.")
+    }));
     notes
 }
 
@@ -155,7 +188,13 @@ fn argument_notes(scenario: &Scenario) -> Vec<String> {
         }
     };
     for exchange in scenario.exchanges.iter().filter(|it| it.is_simulated()) {
-        add(NodeKind::Exchange, &exchange.name, &exchange.arguments);
+        let mut others = exchange.arguments.clone();
+        others.retain(|key, _| match &**key {
+            DELAYED_TYPE => !exchange.delays(),
+            HASH_HEADER | HASH_PROPERTY => exchange.hashed().is_none(),
+            _ => true,
+        });
+        add(NodeKind::Exchange, &exchange.name, &others);
     }
     for queue in scenario.queues.iter().filter(|it| it.is_simulated()) {
         add(NodeKind::Queue, &queue.name, &queue.arguments);

@@ -2,7 +2,7 @@
 
 use super::notes::{listed, policy_title};
 use super::spelling::meant_policy_key;
-use crate::broker::{Argument, Name, QueueType};
+use crate::broker::{Argument, DELAYED_TYPE, ExchangeKind, Name, QueueType};
 use crate::scenario::{BareBroker, Exchange, Policy, Queue};
 
 /// The policy keys that it knows besides the simulated ones.
@@ -76,6 +76,15 @@ impl StockBroker {
             kind if kind.starts_with("x-") => Some(format!("its type, {kind}, needs a plugin")),
             _ => self.0.declare(exchange.declaration()).err(),
         }
+    }
+
+    /// What a broker says that has the hash and the delayed-message plugin, and whichever one the exchange delays for.
+    pub fn refusal_with_plugins(&mut self, exchange: &Exchange) -> Option<String> {
+        let delays_for =
+            exchange.arguments.get(DELAYED_TYPE).and_then(|it| it.as_text()).filter(|_| exchange.delays());
+        let is_unknown =
+            delays_for.is_some_and(|it| it.starts_with("x-") && ExchangeKind::parse(it).is_none());
+        self.0.declare(exchange.declaration()).err().filter(|_| !is_unknown)
     }
 
     pub fn queue_refusal(&mut self, queue: &Queue) -> Option<String> {

@@ -123,6 +123,7 @@ impl Survey<'_> {
             onward.key = settings.dead_letter_routing_key.as_ref().unwrap_or(key).clone();
             onward.nodes.extend(settings.dead_letter_exchange.iter().map(|it| NodeKind::Exchange.named(it)));
         } else if self.presence(node) == Presence::Simulated
+            && self.broker.query_ring(&node.name).is_none_or(|(_, ring)| ring.shares().len() < 2)
             && let Some(matched) = self.routes.matching(&node.name, &Keys::Exactly(key.clone()))
         {
             let by_headers = self.exchange_kind(&node.name) == Some(ExchangeKind::Headers);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::stage::{Stage, unmatched};
 use super::survey::{Letter, Survey};
 use crate::broker::{FieldValue, Message, Name, Table, Via, simulates_policy_key};
-use crate::scenario::{Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits};
+use crate::scenario::{Binding, Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits};
 
 /// How many cards are shown downstream of those that a finding names.
 const CONTEXT: usize = 8;
@@ -32,6 +32,10 @@ pub(super) enum Recipe {
     Requeue {
         limit: u64,
     },
+    /// Publishes a mandatory message with a short delay.
+    Delay(Letter),
+    /// Publishes to a hash exchange that has only this binding.
+    Weightless(Binding),
     /// Publishes more than the queue holds.
     Overfill,
     /// Leaves the queue without a consumer until it expires.
@@ -82,6 +86,8 @@ impl Survey<'_> {
                 stage.reject_unreceived(node, settings.is_some_and(|it| it.dead_letter_exchange.is_some()))
             }
             Recipe::Requeue { limit } => stage.requeue(node, limit),
+            Recipe::Delay(letter) => stage.delay(node, letter),
+            Recipe::Weightless(binding) => stage.weightless(node, &binding),
             Recipe::Overfill => stage.overfill(node),
             Recipe::Unused { expires_ms } => stage.leave_unused(node, expires_ms),
             Recipe::Cycle { letter, nodes, expires } => stage.cycle(letter, &nodes, expires),
@@ -100,6 +106,7 @@ impl Survey<'_> {
         let (named, context) = match recipe {
             // A queue beside the cycle would keep a copy, and the drop would not show in the ledger.
             Recipe::Cycle { nodes, .. } => (nodes.clone(), 0),
+            Recipe::Weightless(binding) => (binding.ends().into(), 0),
             Recipe::RejectUnreceived => (vec![node.clone()], 0),
             Recipe::Compare { policy, .. } => {
                 ([node.clone()].into_iter().chain(targets(&policy.definition)).collect(), CONTEXT)
@@ -112,12 +119,7 @@ impl Survey<'_> {
             }
             _ => Name::default(),
         };
-        let mut part = self.excerpt(named, context, &entry);
-        // The publisher stands in for whatever feeds the exchange. A delayed one routes at once here.
-        if let (Some(kind), Some(exchange)) = (self.exchange_kind(&entry), part.exchange_mut(&entry)) {
-            exchange.kind = kind.as_str().into();
-        }
-        part
+        self.excerpt(named, context, &entry)
     }
 
     /// The named nodes, a few of those they lead to, and the exchange that the message is published to.

@@ -33,6 +33,7 @@ pub enum Flaw {
     ExpiryCycle,
     AlternateMissing,
     AlternateUnrouted,
+    DelayLooksUnroutable,
     ExpiresBeforeTtl,
     KeyIgnored,
     AtLeastOnceIgnored,
@@ -68,6 +69,10 @@ impl Flaw {
                 ("Alternate exchange not declared", "Declare the exchange, and bind a queue to it.")
             }
             Self::AlternateUnrouted => ("Alternate exchange that leads to no queue", "Bind a queue to it."),
+            Self::DelayLooksUnroutable => (
+                "Delayed messages that also count as unroutable",
+                "Give a delayed exchange no alternate exchange, and do not publish to it as mandatory.",
+            ),
             Self::ExpiresBeforeTtl => (
                 "Queue that expires before its messages",
                 "Remove expires, or make it longer than the TTL and declare the queue again at each publish.",

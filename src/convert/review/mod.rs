@@ -7,6 +7,7 @@ mod demonstration;
 mod exchanges;
 mod finding;
 mod key_tree;
+mod plugins;
 mod policies;
 mod refusals;
 mod routes;

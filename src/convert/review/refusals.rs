@@ -37,9 +37,11 @@ impl Survey<'_> {
     pub fn declaration_findings(&self) -> Vec<Found> {
         let mut broker = StockBroker::default();
         let mut refusals = Vec::new();
-        for exchange in self.scenario.exchanges.iter().filter(|it| !it.simulated && !it.missing) {
-            if !exchange.kind.starts_with("x-") && &*exchange.kind != UNKNOWN_TYPE {
-                refusals.push((NodeKind::Exchange.named(&exchange.name), broker.exchange_refusal(exchange)));
+        for exchange in self.scenario.exchanges.iter().filter(|it| !it.is_simulated() && !it.missing) {
+            let is_unknown = exchange.kind.starts_with("x-") && exchange.known_kind().is_none();
+            if !is_unknown && &*exchange.kind != UNKNOWN_TYPE {
+                refusals
+                    .push((NodeKind::Exchange.named(&exchange.name), broker.refusal_with_plugins(exchange)));
             }
         }
         for queue in self.scenario.queues.iter().filter(|it| !it.simulated && !it.missing && !it.exclusive) {

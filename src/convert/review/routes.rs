@@ -36,7 +36,7 @@ impl<'a> Routes<'a> {
         let mut routes = Self::default();
         let mut feeders: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
         let mut dangling = Vec::new();
-        for binding in &survey.scenario.bindings {
+        for binding in survey.scenario.bindings.iter().filter(|it| !survey.lacks_weight(it)) {
             let [source, destination] = binding.ends();
             if survey.exists(&source) && survey.exists(&destination) {
                 let WayIn { keys, conditions, .. } = survey.way_through(binding);
@@ -119,7 +119,7 @@ impl Survey<'_> {
             // A match keeps a message from the alternate exchange, even if it leads nowhere.
             let always_matches = !matched.is_empty()
                 && match self.exchange_kind(&node.name) {
-                    Some(ExchangeKind::Fanout) => true,
+                    Some(ExchangeKind::Fanout | ExchangeKind::ConsistentHash) => true,
                     Some(ExchangeKind::Headers) => false,
                     _ => matches!(keys, Keys::Exactly(_)),
                 };

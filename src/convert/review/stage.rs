@@ -1,9 +1,9 @@
 //! The clients and changes of settings that provoke each fault.
 
 use super::survey::Letter;
-use crate::broker::{Argument, FieldValue, Name, Properties, Table};
+use crate::broker::{Argument, DELAY_HEADER, FieldValue, Name, Properties, Table};
 use crate::scenario::{
-    AckMode, Body, Confirms, Consumer, NodeId, NodeKind, OnFailure, Policy, Publisher, Scenario,
+    AckMode, Binding, Body, Confirms, Consumer, NodeId, NodeKind, OnFailure, Policy, Publisher, Scenario,
 };
 
 const SHORT_TTL_MS: i64 = 1000;
@@ -127,6 +127,22 @@ impl Stage {
             caption += &format!(" The limit is {SHORT_LIMIT} in this copy, not {limit}.");
         }
         caption
+    }
+
+    pub fn delay(&mut self, exchange: &NodeId, mut letter: Letter) -> String {
+        letter.headers.insert(DELAY_HEADER.into(), SHORT_TTL_MS.into());
+        self.publish(letter, 1);
+        self.scenario.publishers.iter_mut().for_each(|publisher| publisher.mandatory = true);
+        format!(
+            "A mandatory message asks the {exchange} for a delay of one second. It is treated as unroutable at once, \
+             and routed when the second is over."
+        )
+    }
+
+    pub fn weightless(&mut self, exchange: &NodeId, binding: &Binding) -> String {
+        self.scenario.bindings.retain(|it| it == binding);
+        self.publish(unmatched(exchange), 1);
+        format!("The broker refuses the binding, so a message reaches no queue from the {exchange}.")
     }
 
     pub fn overfill(&mut self, queue: &NodeId) -> String {

@@ -122,6 +122,7 @@ impl<'a> Survey<'a> {
         findings.extend(self.dead_letter_findings());
         findings.extend(self.cycle_findings());
         findings.extend(self.exchange_findings());
+        findings.extend(self.plugin_findings());
         findings.extend(self.setting_findings());
         findings.extend(self.policy_findings());
         findings.sort_by_key(|found| (found.finding.severity, found.finding.flaw));
@@ -160,10 +161,7 @@ impl<'a> Survey<'a> {
     pub fn exchange_kind(&self, name: &str) -> Option<ExchangeKind> {
         match self.exchanges.get(name).filter(|it| !it.missing) {
             _ if name.is_empty() => Some(ExchangeKind::Direct),
-            Some(exchange) if &*exchange.kind == "x-delayed-message" => {
-                ExchangeKind::parse(exchange.arguments.get("x-delayed-type")?.as_text()?)
-            }
-            Some(exchange) => exchange.known_kind().filter(|_| exchange.is_simulated()),
+            Some(exchange) => exchange.matches_as().filter(|_| exchange.is_simulated()),
             None => ExchangeKind::parse(built_in_type(name)?),
         }
     }

@@ -1,6 +1,6 @@
 //! What the wires say.
 
-use crate::broker::{ExchangeKind, Table};
+use crate::broker::{ExchangeKind, Table, is_weight};
 use crate::present::words::field_text;
 use crate::scenario::{Edge, EdgeKind, Exchange, NodeKind, Scenario};
 
@@ -17,10 +17,14 @@ pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
         EdgeKind::Alternate { .. } => "unroutable".into(),
         EdgeKind::Forward => with_key("sends on"),
         EdgeKind::Reply => "replies".into(),
-        EdgeKind::Binding(index) => match scenario.exchange(&edge.from.name).and_then(Exchange::known_kind) {
+        EdgeKind::Binding(index) => match scenario.exchange(&edge.from.name).and_then(Exchange::matches_as) {
             Some(ExchangeKind::Fanout) if edge.key.is_empty() => "every message".into(),
             Some(ExchangeKind::Fanout) => format!("key ignored: {}", edge.key),
             Some(ExchangeKind::Headers) => headers(&scenario.bindings[index].arguments),
+            Some(ExchangeKind::ConsistentHash) if is_weight(&edge.key, scenario.rabbitmq) => {
+                format!("weight {}", edge.key)
+            }
+            Some(ExchangeKind::ConsistentHash) => format!("refused, no weight: {}", edge.key),
             _ if edge.key.is_empty() => "\"\"".into(),
             _ => edge.key.to_string(),
         },

@@ -49,6 +49,7 @@ struct Mover {
 enum Lane {
     In,
     Back,
+    /// Also for a message whose delay is over, which likewise moves within the broker.
     DeadLetter,
     Drop,
 }
@@ -176,10 +177,15 @@ impl Traffic {
             (timeline.events(), std::mem::replace(&mut self.echoed_step, timeline.step_count()));
         let fresh =
             events.iter().rev().take(MOST_EVENTS_PER_FRAME).take_while(|event| event.step > since).count();
+        // The client whose publish is being routed, or the exchange whose delay is over.
         let mut sender = None;
         for event in events.range(events.len() - fresh..) {
-            if let EventKind::Arrived { client, .. } = &event.kind {
-                sender = self.client(client);
+            match &event.kind {
+                EventKind::Arrived { client, .. } => sender = self.client(client),
+                EventKind::Broker(broker::Event::DelayEnded { exchange, .. }) => {
+                    sender = self.card(NodeKind::Exchange, exchange)
+                }
+                _ => {}
             }
             self.echo_drop(event, sender, moment);
             self.echo_hop(event, sender, moment, every_hop);
@@ -204,9 +210,9 @@ impl Traffic {
     fn echo_drop(&mut self, event: &Event, sender: Option<usize>, moment: &Moment) -> Option<()> {
         let reason = drop_reason(&event.kind)?;
         let card = match &event.kind {
-            EventKind::Broker(broker::Event::Unroutable { exchange, .. }) => {
-                self.card(NodeKind::Exchange, exchange).or(sender)
-            }
+            EventKind::Broker(
+                broker::Event::Unroutable { exchange, .. } | broker::Event::DelayEnded { exchange, .. },
+            ) => self.card(NodeKind::Exchange, exchange).or(sender),
             EventKind::Broker(
                 broker::Event::Removed { queue, .. } | broker::Event::Refused { queue, .. },
             ) => self.card(NodeKind::Queue, queue),
@@ -234,17 +240,22 @@ impl Traffic {
         moment: &Moment,
         every_hop: bool,
     ) -> Option<()> {
-        use broker::Event::{Delivered, Enqueued, Requeued, Unroutable};
+        use broker::Event::{Delayed, Delivered, Enqueued, Requeued, Unroutable};
         let queue = |name| self.card(NodeKind::Queue, name);
         let (from, to, lane, look) = match &event.kind {
             EventKind::Broker(Enqueued { queue: to, dead_letter_from: Some(from), .. }) => {
                 (queue(from)?, queue(to)?, Lane::DeadLetter, Look::Chip(Ink::Warn, ""))
             }
+            EventKind::Broker(Enqueued { queue: to, .. })
+                if sender.is_some_and(|card| self.layout.nodes[card].id.kind == NodeKind::Exchange) =>
+            {
+                (sender?, queue(to)?, Lane::DeadLetter, look_of(Cargo::Publish))
+            }
             _ if !every_hop => return None,
             EventKind::Broker(Enqueued { queue: to, .. }) => {
                 (sender?, queue(to)?, Lane::In, look_of(Cargo::Publish))
             }
-            EventKind::Broker(Unroutable { exchange, .. }) => {
+            EventKind::Broker(Unroutable { exchange, .. } | Delayed { exchange, first_queue: None, .. }) => {
                 (sender?, self.card(NodeKind::Exchange, exchange)?, Lane::In, look_of(Cargo::Publish))
             }
             EventKind::Broker(Delivered { queue: from, conn, .. }) => {

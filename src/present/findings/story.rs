@@ -1,6 +1,6 @@
 //! The job that shows a finding, in a few sentences.
 
-use crate::broker::{self, DeadLetter, DeathReason, Removal};
+use crate::broker::{self, DeadLetter, DeathReason, DelayEnd, Removal};
 use crate::check::{Finding, Trail};
 use crate::present::narration::{Line, Tone, describe, subject, without_implied};
 use crate::present::sentence::say;
@@ -74,6 +74,16 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
             "RabbitMQ never ends a retry loop by itself. The consumer must read the count in x-death and give up."
         }
         Finding::Livelock => "Look at why the job keeps coming back.",
+        Finding::Duplicate if has(|event| matches!(event, broker::Event::Delayed { returned: true, .. })) => {
+            "A delayed exchange returns a mandatory message and delivers it too. Do not publish to it as mandatory."
+        }
+        _ if has(|event| matches!(event, broker::Event::DelayEnded { end: DelayEnd::NoRoute, .. })) => {
+            "The job matches no binding when its delay ends, and then nobody can be told. Look at its routing key."
+        }
+        Finding::Loss if has(|event| matches!(event, broker::Event::Delayed { .. })) => {
+            "A delayed exchange confirms before it has written a message, and passes it on with no confirm. For a \
+             delay that survives a crash, use a quorum queue with a TTL and at-least-once dead-lettering."
+        }
         Finding::Duplicate => {
             "Look at the message ids, and at whether two consumers should get the same job."
         }

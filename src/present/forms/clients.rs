@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::form::{Control, Form};
-use super::labels;
 use super::topology::{Names, exchange_field};
-use crate::broker::Properties;
+use super::{labels, plugins};
+use crate::broker::{DELAY_HEADER, Properties};
 use crate::present::programs::{join_arguments, split_arguments};
 use crate::scenario::{Confirms, Consumer, Language, Program, Publisher};
 
@@ -13,6 +13,11 @@ pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
     exchange_field(form, labels::PUBLISHER_EXCHANGE, &mut publisher.exchange, names);
     form.field(labels::PUBLISHER_ROUTING_KEY, &mut publisher.routing_key);
     form.field(labels::PUBLISHER_BODY, &mut publisher.body);
+    let mut headers = publisher.properties.headers.as_deref().cloned().unwrap_or_default();
+    let delays = names.delayed_exchanges.contains(&publisher.exchange);
+    if delays {
+        plugins::delay(form, &mut headers);
+    }
 
     form.field(labels::PUBLISHER_CONFIRMS, &mut publisher.confirms);
     match publisher.confirms {
@@ -34,15 +39,14 @@ pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
     form.field(labels::PUBLISHER_BURST, &mut publisher.burst);
     form.field(labels::PUBLISHER_START_MS, &mut publisher.start_ms);
 
+    let has_row = |name: &str| delays && name == DELAY_HEADER;
+    form.section(labels::HEADERS, headers.keys().any(|name| !has_row(name)));
+    form.entries(labels::ADD_HEADER, &mut headers, has_row);
+    publisher.properties.headers = (!headers.is_empty()).then(|| Rc::new(headers));
     properties(form, &mut publisher.properties);
 }
 
 fn properties(form: &mut Form, properties: &mut Properties) {
-    let mut headers = properties.headers.as_deref().cloned().unwrap_or_default();
-    form.section(labels::HEADERS, !headers.is_empty());
-    form.entries(labels::ADD_HEADER, &mut headers, |_| false);
-    properties.headers = (!headers.is_empty()).then(|| Rc::new(headers));
-
     let others = Properties { headers: None, delivery_mode: None, ..properties.clone() };
     form.section(labels::PROPERTIES, others != Properties::default());
     form.field(labels::PROPERTY_CONTENT_TYPE, &mut properties.content_type);

@@ -66,6 +66,7 @@ labels! {
         "The least time between bursts. Waiting for confirms can make it longer.";
     PUBLISHER_BURST = "publisher.burst", "Burst", "Messages sent together.";
     PUBLISHER_START_MS = "publisher.start_ms", "Start (ms)", "When the first is sent.";
+    DELAY = "header.x-delay", "Delay (ms)", "How long the delayed exchange keeps each message. Empty means no delay.";
     HEADERS = "headers", "Headers";
     ADD_HEADER = "add_header", "New header",
         "A headers exchange routes on these. A list named CC or BCC adds routing keys.";
@@ -142,8 +143,17 @@ labels! {
         "Asks to be the only consumer. The broker refuses if there is another.";
 
     EXCHANGE_TYPE = "exchange.type", "Type",
-        "Direct matches the whole key, topic a pattern, and headers ignores the key. Fanout copies to all.",
-        ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers"];
+        "Direct matches the whole key, topic a pattern, and headers ignores the key. Fanout copies to all. \
+         The two x- types come from plugins: one spreads keys over queues, and one delays messages.",
+        ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers",
+         "x-consistent-hash" => "x-consistent-hash", "x-delayed-message" => "x-delayed-message"];
+    DELAYED_TYPE = "exchange.x-delayed-type", "Routes as", "How it matches a message once the delay is over.",
+        ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers",
+         "x-consistent-hash" => "x-consistent-hash"];
+    HASH_BY = "hash_by", "Hash by", "Messages that agree in this go to the same queue.",
+        ["routing_key" => "The routing key", "header" => "A header", "message_id" => "The message id",
+         "correlation_id" => "The correlation id", "timestamp" => "The timestamp"];
+    HASH_HEADER = "exchange.hash-header", "Header to hash", "All messages that lack it go to one queue.";
     ADD_BINDING = "add_binding", "Bind to", "Adds a binding, whose key you can then edit.";
     ARGUMENT_ALTERNATE_EXCHANGE = "argument.alternate-exchange", "Alternate exchange",
         "Takes the messages that match none of this exchange’s bindings.";
@@ -207,6 +217,8 @@ labels! {
         "A queue, or another exchange that routes the message again.";
     BINDING_ROUTING_KEY = "binding.routing_key", "Binding key",
         "Direct: the whole key. Topic: * is one word, # is any number. Fanout and headers ignore it.";
+    BINDING_WEIGHT = "weight.routing_key", "Weight",
+        "The binding key of a hash exchange. A weight of 2 takes twice as many keys as 1.";
     ARGUMENT_MATCH = "argument.match", "Headers to match",
         "Names starting with x- are compared only in the with-x modes.",
         ["" => "Default (all)", "all" => "all", "any" => "any", "all-with-x" => "all-with-x",

@@ -5,6 +5,7 @@ mod clients;
 mod differences;
 mod form;
 pub mod labels;
+mod plugins;
 mod refusal;
 mod scenario;
 mod subject;

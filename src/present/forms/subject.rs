@@ -141,8 +141,12 @@ fn visit_node(
         NodeKind::Program => clients::program(form, &mut scenario.programs[index]),
         NodeKind::Queue => topology::queue(form, &mut scenario.queues[index], names),
         NodeKind::Exchange => {
+            let matched_as = scenario.exchanges[index].matches_as();
             if let Some(destination) = topology::exchange(form, &mut scenario.exchanges[index], names) {
                 form.check(scenario.connect(node, &destination));
+            }
+            if scenario.exchanges[index].matches_as() != matched_as {
+                scenario.give_weights(&node.name);
             }
         }
     }
@@ -169,11 +173,16 @@ fn visit_node(
 fn visit_binding(form: &mut Form, scenario: &mut Scenario, index: usize, names: &Names) -> Effects {
     let mut changed = scenario.bindings[index].clone();
     let delete = form.pressed(labels::DELETE);
-    let by_headers = scenario.exchange(&changed.source).is_some_and(|exchange| &*exchange.kind == "headers");
-    topology::binding(form, &mut changed, by_headers, names);
+    let kind = scenario.exchange(&changed.source).and_then(|exchange| exchange.matches_as());
+    topology::binding(form, &mut changed, kind, names);
     if delete {
         scenario.bindings.remove(index);
         return Effects::deletion();
+    }
+    if changed.source != scenario.bindings[index].source {
+        scenario.give_weight(&mut changed);
+    } else if changed.routing_key != scenario.bindings[index].routing_key {
+        form.check(scenario.check_binding_key(&changed.source, &changed.routing_key));
     }
     if changed != scenario.bindings[index] && scenario.bindings.contains(&changed) {
         form.error = Some("There is already a binding just like that.".into());

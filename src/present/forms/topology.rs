@@ -2,8 +2,9 @@
 
 use super::form::{Control, Form};
 use super::labels::{self, Label};
+use super::plugins;
 use super::value::{Value, ValueType};
-use crate::broker::{Name, Table};
+use crate::broker::{ExchangeKind, Name, Table};
 use crate::scenario::{Binding, DestinationType, Exchange, NodeId, NodeKind, Policy, Queue, Scenario};
 
 /// What the choices in a form can refer to.
@@ -11,12 +12,19 @@ use crate::scenario::{Binding, DestinationType, Exchange, NodeId, NodeKind, Poli
 pub struct Names {
     pub exchanges: Vec<Name>,
     pub queues: Vec<Name>,
+    pub delayed_exchanges: Vec<Name>,
 }
 
 impl Names {
     pub fn of(scenario: &Scenario) -> Self {
         Self {
             exchanges: scenario.exchanges.iter().map(|exchange| exchange.name.clone()).collect(),
+            delayed_exchanges: scenario
+                .exchanges
+                .iter()
+                .filter(|it| it.delays())
+                .map(|it| it.name.clone())
+                .collect(),
             queues: scenario.queues.iter().map(|queue| queue.name.clone()).collect(),
         }
     }
@@ -166,7 +174,7 @@ pub fn queue(form: &mut Form, queue: &mut Queue, names: &Names) {
 
 /// Gives what the exchange should now be bound to, if that was chosen.
 pub fn exchange(form: &mut Form, exchange: &mut Exchange, names: &Names) -> Option<NodeId> {
-    form.field(labels::EXCHANGE_TYPE, &mut exchange.kind);
+    let own_rows = plugins::exchange_type(form, exchange);
     let bind_to = form.row(labels::ADD_BINDING, Control::Choice, String::new());
     form.among(names.destinations());
     form.last().choices.insert(0, (String::new(), "Choose…".into()));
@@ -179,24 +187,30 @@ pub fn exchange(form: &mut Form, exchange: &mut Exchange, names: &Names) -> Opti
     form.field(labels::EXCHANGE_AUTO_DELETE, &mut exchange.auto_delete);
     form.field(labels::EXCHANGE_INTERNAL, &mut exchange.internal);
     form.field(labels::NODE_MISSING, &mut exchange.missing);
-    other_arguments(form, &mut exchange.arguments, |name| name == "alternate-exchange");
+    other_arguments(form, &mut exchange.arguments, |name| {
+        name == "alternate-exchange" || own_rows.contains(&name)
+    });
     bind_to.map(destination)
 }
 
-pub fn binding(form: &mut Form, binding: &mut Binding, by_headers: bool, names: &Names) {
+pub fn binding(form: &mut Form, binding: &mut Binding, kind: Option<ExchangeKind>, names: &Names) {
     form.field(labels::BINDING_SOURCE, &mut binding.source);
     form.among(choices_of(&names.exchanges, ""));
-    let kind = if binding.destination_type == DestinationType::Queue { "queue" } else { "exchange" };
+    let word = if binding.destination_type == DestinationType::Queue { "queue" } else { "exchange" };
     let chosen =
-        form.row(labels::BINDING_DESTINATION, Control::Choice, format!("{kind} {}", binding.destination));
+        form.row(labels::BINDING_DESTINATION, Control::Choice, format!("{word} {}", binding.destination));
     form.among(names.destinations());
     if let Some(NodeId { kind, name }) = chosen.map(destination) {
         binding.destination = name;
         binding.destination_type =
             if kind == NodeKind::Queue { DestinationType::Queue } else { DestinationType::Exchange };
     }
-    form.field(labels::BINDING_ROUTING_KEY, &mut binding.routing_key);
-    if by_headers {
+    let is_weight = kind == Some(ExchangeKind::ConsistentHash);
+    form.field(
+        if is_weight { labels::BINDING_WEIGHT } else { labels::BINDING_ROUTING_KEY },
+        &mut binding.routing_key,
+    );
+    if kind == Some(ExchangeKind::Headers) {
         MATCH.visit(form, "x-", &mut binding.arguments, names);
         form.entries(labels::ADD_MATCH, &mut binding.arguments, |name| name == "x-match");
     } else {

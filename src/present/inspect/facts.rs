@@ -2,17 +2,28 @@
 
 use std::rc::Rc;
 
-use crate::broker::{Broker, FieldValue, Message, Name, Properties, Setting};
+use super::Spread;
+use crate::broker::{Broker, DELAY_PLUGIN_ARCHIVED, FieldValue, Message, Name, Properties, Setting};
 use crate::present::forms::ValueType;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::field_text;
 use crate::scenario::{Binding, NodeId, NodeKind, Scenario, Template};
+
+const DELAY_CAVEATS: [&str; 2] = [
+    "A message that it delays counts as unroutable at first. If it is mandatory it is returned, and if there is an \
+     alternate exchange that gets a copy. It is delivered later all the same.",
+    DELAY_PLUGIN_ARCHIVED,
+];
 
 pub struct Facts<'a> {
     pub is_simulated: bool,
     /// Each setting in force, with the argument or policy that it comes from.
     pub in_force: Vec<Sentence>,
     pub bindings: Vec<&'a Binding>,
+    /// For a hash exchange.
+    pub spread: Option<Spread>,
+    /// What to know of a delayed exchange.
+    pub caveats: Vec<&'static str>,
 }
 
 impl<'a> Facts<'a> {
@@ -34,7 +45,11 @@ impl<'a> Facts<'a> {
             NodeKind::Publisher | NodeKind::Consumer | NodeKind::Program => return None,
         };
         let bindings = scenario.bindings.iter().filter(|binding| binding.ends().contains(node)).collect();
-        Some(Self { is_simulated, in_force, bindings })
+        let exchange = scenario.exchange(name).filter(|_| node.kind == NodeKind::Exchange);
+        let spread = exchange.and_then(|_| Spread::of(name, scenario, broker));
+        let caveats =
+            if exchange.is_some_and(|it| it.delays()) { DELAY_CAVEATS.to_vec() } else { Vec::new() };
+        Some(Self { is_simulated, in_force, bindings, spread, caveats })
     }
 }
 
@@ -66,6 +81,14 @@ pub fn trial_message(exchange: &Name, key: &str, headers: &str) -> (Message, Opt
         Ok(FieldValue::Table(table)) => (Some(Rc::new(table)), None),
         other => (None, other.err()),
     };
-    let properties = Properties { headers, ..Properties::default() };
+    // For an exchange that hashes a property, the key stands for that too.
+    let (message_id, correlation_id) = (Some(key.into()), Some(key.into()));
+    let properties = Properties {
+        headers,
+        message_id,
+        correlation_id,
+        timestamp: key.parse().ok(),
+        ..Properties::default()
+    };
     (Message { exchange: exchange.clone(), routing_key: key.into(), properties, ..Message::default() }, error)
 }

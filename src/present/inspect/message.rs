@@ -75,6 +75,7 @@ impl FateWords {
             (JobState::Done, None) => (Tone::Good, "done"),
             (JobState::Done, Some(InQueue::Ready)) => (Tone::Warn, "done, but ready"),
             (JobState::Done, Some(InQueue::Unacked)) => (Tone::Warn, "done, but unacked"),
+            (JobState::Waiting, None) if is_delayed(fate, past) => (Tone::Plain, "delayed"),
             (JobState::Waiting, None) => (Tone::Plain, "waiting"),
             (JobState::Waiting, Some(InQueue::Ready)) => (Tone::Plain, "ready"),
             (JobState::Waiting, Some(InQueue::Unacked)) => (Tone::Warn, "unacked"),
@@ -91,6 +92,16 @@ impl FateWords {
         };
         Self { queue, tone, state: state.into() }
     }
+}
+
+fn is_delayed(fate: &Fate, past: &[Event]) -> bool {
+    use broker::Event::{DelayEnded, Delayed};
+    let change = |event: &Event| match &event.kind {
+        EventKind::Broker(Delayed { first_queue, .. }) if *first_queue == fate.queue => 1,
+        EventKind::Broker(DelayEnded { first_queue, .. }) if *first_queue == fate.queue => -1,
+        _ => 0,
+    };
+    past.iter().map(change).sum::<i64>() > 0
 }
 
 fn in_queue(fate: &Fate, past: &[Event]) -> Option<InQueue> {

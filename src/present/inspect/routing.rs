@@ -1,8 +1,9 @@
 //! Says why each binding did or did not take a message. The broker decides; this only finds the words.
 
-use crate::broker::{Broker, Hop, Message, Route, Table, Via};
+use super::hashing::hashed_words;
+use crate::broker::{Broker, ExchangeKind, Hashing, Hop, Message, Name, Route, Table, Via};
 use crate::present::sentence::{Sentence, say};
-use crate::present::words::{counted, field_json, field_text};
+use crate::present::words::{counted, duration, field_json, field_text, grouped};
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
 
 /// Matches are listed first; an exchange with a thousand bindings shows only this many.
@@ -36,6 +37,15 @@ impl Destination {
             [] => start.and("no queue.", &[]),
             queues => start.and("{} queues.", &[&queues.len().to_string()]),
         };
+        let verdict = match (route.crashes, route.delays.first()) {
+            (true, _) => {
+                say("RabbitMQ would crash on this message’s headers, and close the connection.", &[])
+            }
+            (_, Some((exchange, ms))) => {
+                verdict.and(" First {name} keeps it for {}.", &[exchange, &duration(*ms)])
+            }
+            _ => verdict,
+        };
         Self {
             reaches_a_queue: !route.queues.is_empty() || !route.not_simulated.is_empty(),
             verdict,
@@ -47,12 +57,18 @@ impl Destination {
 pub fn attempts(route: &Route, message: &Message, scenario: &Scenario) -> Vec<Attempt> {
     let hops = |matched| route.hops.iter().filter(move |hop| hop.matched == matched);
     let word = |hop: &Hop| {
-        let kind = scenario.exchange(&hop.source).map_or("", |exchange| &exchange.kind);
+        let kind =
+            scenario.exchange(&hop.source).and_then(Exchange::matches_as).map_or("", ExchangeKind::as_str);
         let start =
             if hop.source == message.exchange { say("", &[]) } else { say("{name} → ", &[&hop.source]) };
         (hop.matched, reason(start.and("{name}: ", &[&hop.destination]), hop, kind, message))
     };
-    let mut lines: Vec<_> = hops(true).chain(hops(false)).take(MOST_HOPS).map(word).collect();
+    let delay = |(exchange, ms): &(Name, u64)| {
+        say("{name} keeps it for {}, and only then tries its bindings.", &[exchange, &duration(*ms)])
+    };
+    let first = route.delays.iter().map(delay).chain(route.hashings.iter().map(hashing));
+    let mut lines: Vec<_> = first.take(MOST_HOPS).map(|line| (true, line)).collect();
+    lines.extend(hops(true).chain(hops(false)).take(MOST_HOPS).map(word));
     if route.hops.len() > MOST_HOPS {
         let more = counted((route.hops.len() - MOST_HOPS) as u64, "more binding");
         let matches = hops(true).count().saturating_sub(MOST_HOPS);
@@ -82,6 +98,19 @@ pub fn attempts(route: &Route, message: &Message, scenario: &Scenario) -> Vec<At
     lines.into_iter().map(|(matched, why)| Attempt { matched, why }).collect()
 }
 
+fn hashing(it: &Hashing) -> Sentence {
+    let start = match &it.value {
+        Some(value) => {
+            say("{name} hashes {} {code}", &[&it.exchange, &hashed_words(&it.hashed), &field_text(value)])
+        }
+        None => say("{name} hashes every message that lacks {}", &[&it.exchange, &hashed_words(&it.hashed)]),
+    };
+    start.and(
+        " to bucket {} of {}, which belongs to {name}.",
+        &[&grouped(it.bucket + 1), &grouped(it.buckets), &it.owner],
+    )
+}
+
 fn reaches_broker(binding: &Binding, scenario: &Scenario) -> bool {
     match binding.destination_type {
         DestinationType::Queue => scenario.queue(&binding.destination).is_none_or(Queue::is_simulated),
@@ -104,6 +133,8 @@ fn reason(start: Sentence, hop: &Hop, exchange_kind: &str, message: &Message) ->
     };
     match (exchange_kind, hop.matched) {
         ("fanout", _) => start.and("a fanout exchange matches everything.", &[]),
+        ("x-consistent-hash", true) => start.and("it has that bucket.", &[]),
+        ("x-consistent-hash", false) => start.and("its binding does not have that bucket.", &[]),
         ("headers", matched) => headers(start, matched, arguments, message),
         (_, true) => start.and("matched {code}.", &[pattern]),
         ("topic", false) => topic_miss(start.and("no match, as {code} ", &[pattern]), pattern, key),

@@ -1,7 +1,7 @@
 //! What RabbitMQ's error texts mean.
 
 /// A phrase from the broker's text, and its meaning. The first that occurs wins.
-const MEANINGS: [(&str, &str); 15] = [
+const MEANINGS: &[(&str, &str)] = &[
     (
         "unknown delivery tag",
         "A delivery tag can be settled once, and only on the channel that delivered it. \
@@ -42,6 +42,15 @@ const MEANINGS: [(&str, &str); 15] = [
         "Direct reply-to needs a consumer on amq.rabbitmq.reply-to, on the same channel, before publishing.",
     ),
     ("routing_key_but_no_dlx", "A dead-letter routing key needs a dead-letter exchange."),
+    (
+        "The binding key must",
+        "A binding key of a hash exchange is its weight: a whole number from 1, such as 1.",
+    ),
+    (
+        "INTERNAL_ERROR",
+        "RabbitMQ crashed on this request, and closed the connection. \
+         One cause is an x-delay header that is text but no whole number.",
+    ),
     ("CONNECTION_FORCED", "The broker is shutting down, and closes every connection."),
 ];
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::blame::{Blow, blow_behind};
 use super::trail::Trail;
 use super::wording::{Line, Tone, describe, drop_reason, subject};
-use crate::broker::{self, Removal};
+use crate::broker::{self, DelayEnd, Removal};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, grouped};
 use crate::sim::{Casualty, Event, EventKind, JobNo};
@@ -82,6 +82,13 @@ fn cause(loss: Trail<'_>) -> Option<(Trail<'_>, Why)> {
         let vanished = loss.latest(|kind| matches!(kind, EventKind::Vanished { .. }));
         return Some((dropped.or(vanished)?, Why::NotQueued));
     };
+    let delay_end = loss.back().take_while(|it| it.event().step == loss.event().step).find(|trail| {
+        matches!(trail.kind(), EventKind::Broker(broker::Event::DelayEnded { first_queue, end, .. })
+            if first_queue.as_ref() == Some(leg) && *end != DelayEnd::Routed)
+    });
+    if let Some(ending) = delay_end {
+        return Some((ending, Why::NotQueued));
+    }
     let (removed, removal) = loss.back().find_map(|trail| match trail.kind() {
         EventKind::Broker(Removed { copy, cause, .. }) if copy.first_queue == *leg => Some((trail, *cause)),
         _ => None,

@@ -1,6 +1,7 @@
 //! Puts events into words: each on its own, or the latest with its cause.
 
 mod blame;
+mod delays;
 mod errors;
 mod implied;
 mod losses;

@@ -1,11 +1,12 @@
 //! The publisher's side of a story: where a publish went, and how the broker answered it.
 
+use super::delays::is_delay;
 use super::outside::is_real;
 use super::story::Story;
 use super::trail::Trail;
 use super::wording::{Line, Tone, classify, describe};
 use crate::broker::{self, Unsimulated};
-use crate::present::sentence::say;
+use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
 use crate::sim::EventKind;
 
@@ -16,23 +17,18 @@ impl<'a> Story<'a> {
     pub fn routed(&self) -> Option<Line> {
         let arrival = self.trail.latest(is_arrival)?;
         let EventKind::Arrived { message, .. } = arrival.kind() else { return None };
-        let queues: Vec<_> = this_attempt(arrival).filter_map(first_queue).collect();
+        let queues: Vec<_> = before_any_delay_ends(this_attempt(arrival)).filter_map(first_queue).collect();
         let sentence = match &*message.exchange {
             "" => say("The default exchange routed {}", &[&self.it]),
             exchange => say("{name} routed {}", &[exchange, &self.it]),
         };
-        let sentence = match queues[..] {
-            [queue] => sentence.and(" to {name}.", &[queue]),
-            [first, second] => sentence.and(" to {name} and {name}.", &[first, second]),
-            _ => sentence.and(" to {}.", &[&counted(queues.len() as u64, "queue")]),
-        };
-        Some(Line { tone: Tone::Plain, tag: "routed", sentence })
+        Some(Line { tone: Tone::Plain, tag: "routed", sentence: to_queues(sentence, &queues) })
     }
 
     pub fn confirmed(&self, publisher: &str) -> Option<Line> {
         use broker::Event::{StoreWanted, Stored, Unroutable};
         let attempt = self.trail.since(self.trail.latest(is_arrival)?);
-        let queues: Vec<_> = attempt.clone().filter_map(first_queue).collect();
+        let queues: Vec<_> = before_any_delay_ends(attempt.clone()).filter_map(first_queue).collect();
         let decisive = attempt.clone().rev().find_map(|kind| match kind {
             EventKind::Broker(it @ (Stored { queue, .. } | StoreWanted { queue, .. }))
                 if queues.contains(&&**queue) =>
@@ -47,6 +43,9 @@ impl<'a> Story<'a> {
             (Some(Unroutable { .. }), _) => {
                 let sentence = sentence.and(", though it reached no queue.", &[]);
                 return Some(Line { tone: Tone::Bad, tag: "confirmed", sentence });
+            }
+            (_, []) if attempt.clone().any(is_delay) => {
+                sentence.and(" as its delay began, without asking whether any queue would take it.", &[])
             }
             (_, [_, _]) => sentence.and(" once both of its queues had taken it.", &[]),
             (_, [_, _, ..]) => {
@@ -86,6 +85,14 @@ impl<'a> Story<'a> {
         let arrival = self.trail.latest(is_arrival)?;
         let answer = this_attempt(arrival).find(|kind| is_refusal(kind))?;
         let mut sentence = match (self.trail.latest(is_cause_of_refusal), answer) {
+            (Some(cause), EventKind::Returned { client, reply_text }) if is_delay(cause.kind()) => say(
+                "{name} got {} back with {code}, ",
+                &[client, &self.it, reply_text],
+            )
+            .and(
+                "as a delayed exchange returns every mandatory message that it delays. It keeps a copy too.",
+                &[],
+            ),
             (Some(cause), EventKind::Returned { client, reply_text }) => (self.describe(cause).sentence)
                 .and(" It was mandatory, so {name} got it back with {code}.", &[client, reply_text]),
             (Some(cause), EventKind::Nacked { client }) if cause.event().step >= arrival.event().step => {
@@ -128,6 +135,20 @@ impl<'a> Story<'a> {
     }
 }
 
+pub fn to_queues(sentence: Sentence, queues: &[&str]) -> Sentence {
+    match queues {
+        [queue] => sentence.and(" to {name}.", &[queue]),
+        [first, second] => sentence.and(" to {name} and {name}.", &[first, second]),
+        _ => sentence.and(" to {}.", &[&counted(queues.len() as u64, "queue")]),
+    }
+}
+
+fn before_any_delay_ends<'a>(
+    events: impl Iterator<Item = &'a EventKind>,
+) -> impl Iterator<Item = &'a EventKind> {
+    events.take_while(|kind| !matches!(kind, EventKind::Broker(broker::Event::DelayEnded { .. })))
+}
+
 /// What came of one arrival at the broker, until the message was sent again.
 fn this_attempt<'a>(arrival: Trail<'a>) -> impl Iterator<Item = &'a EventKind> {
     arrival.later().take_while(|kind| !matches!(kind, EventKind::Sent { .. }))
@@ -163,6 +184,10 @@ fn is_refusal(kind: &EventKind) -> bool {
 fn is_cause_of_refusal(kind: &EventKind) -> bool {
     matches!(
         kind,
-        EventKind::Broker(broker::Event::Refused { .. } | broker::Event::Unroutable { returned: true, .. })
+        EventKind::Broker(
+            broker::Event::Refused { .. }
+                | broker::Event::Unroutable { returned: true, .. }
+                | broker::Event::Delayed { returned: true, .. }
+        )
     )
 }

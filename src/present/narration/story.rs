@@ -47,7 +47,12 @@ impl Story<'_> {
         let linked = match &event.kind {
             EventKind::Broker(Delivered { conn: client, redelivered: true, .. })
             | EventKind::Received { client, redelivered: true, .. } => self.second_delivery(client),
-            EventKind::Broker(Delivered { conn, queue, .. }) => self.first_delivery(conn, queue),
+            EventKind::Broker(Delivered { conn, queue, .. }) => {
+                self.came_due().or_else(|| self.first_delivery(conn, queue))
+            }
+            EventKind::Broker(DelayEnded { .. } | Enqueued { .. }) if let Some(line) = self.came_due() => {
+                Some(line)
+            }
             EventKind::Broker(Enqueued { queue, dead_letter_from: Some(from), .. }) => {
                 self.dead_letter(from, queue)
             }

@@ -1,7 +1,9 @@
 //! One sentence for each event, read on its own.
 
-use super::outside;
-use crate::broker::{self, DIRECT_REPLY_TO, DeadLetter, DeathReason, Removal, RequeueCause, Unsimulated};
+use super::{delays, outside};
+use crate::broker::{
+    self, DIRECT_REPLY_TO, DeadLetter, DeathReason, DelayEnd, Removal, RequeueCause, Unsimulated,
+};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
 use crate::scenario::FaultKind;
@@ -96,6 +98,10 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
     match event {
         Unroutable { .. } => (Warn, "unroutable"),
         ReplyDropped { .. } => (Warn, "reply dropped"),
+        Delayed { returned: false, .. } => (Plain, "delayed"),
+        Delayed { .. } => (Warn, "delayed"),
+        DelayEnded { end: DelayEnd::Routed, .. } => (Plain, "due"),
+        DelayEnded { .. } => (Warn, "dropped"),
         NotSimulated { .. } => (Warn, "not simulated"),
         Refused { .. } => (Warn, "queue full"),
         Enqueued { dead_letter_from: None, .. } => (Plain, "routed"),
@@ -203,6 +209,8 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
             "The broker dropped {}: it is a direct reply, and the channel that asked for it is gone.",
             &[it],
         ),
+        Delayed { exchange, delay_ms, returned, .. } => delays::kept(exchange, it, *delay_ms, *returned),
+        DelayEnded { exchange, end, .. } => delays::ended(exchange, it, *end),
         NotSimulated { name, what, .. } => say(not_simulated(*what), &[it, name]),
         Refused { queue, .. } => say("{name} is full, so it refused {}.", &[queue, it]),
         Enqueued { queue, dead_letter_from: None, .. } => say("{} was routed to {name}.", &[it, queue]),
@@ -361,6 +369,8 @@ pub fn drop_reason(kind: &EventKind) -> Option<&'static str> {
     use broker::Event::*;
     Some(match kind {
         EventKind::Broker(Unroutable { returned: false, .. }) => "no route",
+        EventKind::Broker(DelayEnded { end: DelayEnd::NoRoute, .. }) => "no route",
+        EventKind::Broker(DelayEnded { end: DelayEnd::NotYetStored, .. }) => "not yet stored",
         EventKind::Broker(ReplyDropped { .. }) => "requester gone",
         EventKind::Broker(Refused { .. }) => "queue full",
         EventKind::Broker(Removed { cause, .. }) => match cause {

@@ -31,6 +31,8 @@ pub struct Job {
     pub(super) lane: Lane,
     /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
     pub upstream: u32,
+    /// Of those, the copies that delayed exchanges keep. While there are any, the job has a leg with no queue.
+    pub(super) delayed: u32,
     /// Copies in all legs together.
     pub(super) routed: u32,
     pub sends: u32,
@@ -113,6 +115,7 @@ impl Job {
             committed_at: Millis::default(),
             lane: Lane::default(),
             upstream: 1,
+            delayed: 0,
             routed: 0,
             sends: 0,
             refusals: 0,

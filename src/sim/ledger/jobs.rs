@@ -21,7 +21,7 @@ use crate::sim::{ClientId, EventKind, JobNo, JobState, Ledger};
 const LOOP_REQUEUES: u32 = 10;
 
 /// About what one copy takes in memory, in a queue, on a wire or in a consumer.
-const COPY_BYTES: u64 = 100;
+pub(super) const COPY_BYTES: u64 = 100;
 /// About what an entry in the idempotence store takes beside its id.
 const RECORD_BYTES: u64 = 60;
 
@@ -117,12 +117,16 @@ impl Jobs {
     }
 
     /// The broker found no route for the job, and told nobody.
-    pub fn note_drop(&mut self, no: JobNo, purpose: Purpose) {
+    pub fn note_drop(&mut self, no: JobNo, purpose: Purpose, was_delayed: bool) {
         let job = self.live.get_mut(no.0).expect("a job with a copy is live");
         if !std::mem::replace(&mut job.dropped, true)
             && let Some(origin) = job.origin
         {
             self.dropped.add(origin, purpose, &job.message);
+            // A delayed message is confirmed long before it is routed.
+            if job.confirmed && was_delayed {
+                self.dropped.confirm(origin);
+            }
         }
     }
 
@@ -182,7 +186,7 @@ impl Jobs {
         let job = self.live.get_mut(no.0).expect("a job with a copy is live");
         let queue = &copy.first_queue;
         let index = job.find_leg(queue).unwrap_or_else(|index| {
-            if job.legs[0].queue.is_none() {
+            if job.legs[0].queue.is_none() && job.delayed == 0 {
                 job.legs[0] = Leg::new(Some(queue.clone()));
                 return 0;
             }

@@ -1,6 +1,7 @@
 //! What became of each job.
 
 mod counts;
+mod delayed;
 pub mod dropped;
 mod finished;
 pub mod job;

@@ -19,7 +19,7 @@ use super::outside::Outside;
 use super::turn::{Due, Turn};
 use super::{ClientId, WorldStep};
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Broker, Method, Millis, Name};
+use crate::broker::{Broker, Method, Millis, Name, Timer};
 
 /// The broker, with its disks and the connections that it has accepted. Only a [`Network`] changes it.
 #[derive(Clone, Debug, Pack, Unpack)]
@@ -88,6 +88,12 @@ impl Host {
             None if self.outside.id_of(conn).is_some() => conn.into(),
             None => Name::default(),
         }
+    }
+
+    /// One for each delayed exchange and each time at which it has messages due.
+    pub fn delay_timer(&self, nth: u32) -> Option<Timer> {
+        let timers = self.broker.query_timers().into_iter().map(|(timer, _)| timer);
+        timers.filter(|timer| matches!(timer, Timer::Delay { .. })).nth(nth as usize)
     }
 
     pub fn offer(&self, offer: &mut impl FnMut(Due, WorldStep)) {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Network;
 use super::line::{Down, Packet, Up};
 use crate::broker::{
-    Close, CopyId, DeadLetter, Event, Frame, Malformed, Method, Name, Operation, Outbox, Removal, Reply,
-    Timer, Unsimulated,
+    Close, CopyId, DeadLetter, DelayEnd, Event, Frame, Malformed, Method, Name, Operation, Outbox, Removal,
+    Reply, Timer, Unsimulated,
 };
 use crate::sim::ledger::dropped::Purpose;
 use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement, Stop};
@@ -188,6 +188,13 @@ impl Network<'_> {
         self.host.back = Some(self.turn.clock.after(down_ms));
     }
 
+    /// Fires the `nth` timer of the delayed exchanges.
+    pub fn end_delay(&mut self, nth: u32) {
+        if let Some(timer) = self.host.delay_timer(nth) {
+            self.ask(Operation::Fire(timer));
+        }
+    }
+
     pub fn start_broker(&mut self) {
         self.host.back = None;
         self.turn.effects.emit(None, || EventKind::BrokerUp);
@@ -233,9 +240,20 @@ impl Network<'_> {
                 }
             }
             Event::Unroutable { label, returned: false, .. } => {
-                self.turn.jobs.note_drop((*label).into(), self.purpose_of((*label).into()))
+                self.turn.jobs.note_drop((*label).into(), self.purpose_of((*label).into()), false)
             }
-            Event::ReplyDropped { label } => self.turn.jobs.note_drop((*label).into(), Purpose::DirectReply),
+            Event::ReplyDropped { label } => {
+                self.turn.jobs.note_drop((*label).into(), Purpose::DirectReply, false)
+            }
+            Event::Delayed { label, first_queue, .. } => {
+                self.turn.jobs.begin_delay(*label, first_queue.as_ref(), self.turn.effects)
+            }
+            Event::DelayEnded { label, first_queue, end, .. } => {
+                if *end == DelayEnd::NoRoute && first_queue.is_none() {
+                    self.turn.jobs.note_drop((*label).into(), Purpose::Publish, true);
+                }
+                self.turn.jobs.end_delay(*label, first_queue.as_ref(), self.turn.effects)
+            }
             Event::Unroutable { returned: true, .. } | Event::Stored { .. } | Event::Delivered { .. } => {}
         }
     }
@@ -328,7 +346,10 @@ fn is_as_configured(removal: Removal) -> bool {
 
 fn job_of(event: &Event) -> Option<JobNo> {
     let copy: &CopyId = match event {
-        Event::Unroutable { label, .. } | Event::ReplyDropped { label } => return Some((*label).into()),
+        Event::Unroutable { label, .. }
+        | Event::ReplyDropped { label }
+        | Event::Delayed { label, .. }
+        | Event::DelayEnded { label, .. } => return Some((*label).into()),
         Event::Refused { copy, .. }
         | Event::NotSimulated { copy, .. }
         | Event::Enqueued { copy, .. }

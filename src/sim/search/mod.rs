@@ -48,6 +48,7 @@ impl World {
                 Timer::DeadLetterRetry { queue } => of_queue(queue, QueueStep::RetryDeadLetters)?,
                 Timer::RetryDelay { queue } => of_queue(queue, QueueStep::RetryDelayEnds)?,
                 Timer::QueueExpiry { queue } => of_queue(queue, QueueStep::QueueExpires)?,
+                Timer::Delay { .. } => return None,
                 Timer::ConsumerTimeout { conn, .. } => {
                     let id = self.host().client_of(&conn)?;
                     let is_live = self.clients()[id].line.conn() == Some(conn);

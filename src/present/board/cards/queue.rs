@@ -48,19 +48,21 @@ impl Shelf {
     }
 }
 
+/// The time left, in at most four characters.
+pub fn countdown(at: Millis, now: Millis) -> String {
+    match at.since(now).div_ceil(100) {
+        left @ 0..100 => format!("{}.{}s", left / 10, left % 10),
+        left @ 100..1200 => format!("{}s", left / 10),
+        left @ 1200..60_000 => format!("{}m", left / 600),
+        left @ 60_000..3_600_000 => format!("{}h", left / 36_000),
+        left => format!("{}d", left / 864_000),
+    }
+}
+
 fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
     let mut notes = Vec::new();
-    if let Some(left) =
-        message.expires_at.filter(|_| message.held_by.is_none()).map(|at| at.since(now).div_ceil(100))
-    {
-        let text = match left {
-            0..100 => format!("{}.{}s", left / 10, left % 10),
-            100..1200 => format!("{}s", left / 10),
-            1200..60_000 => format!("{}m", left / 600),
-            60_000..3_600_000 => format!("{}h", left / 36_000),
-            _ => format!("{}d", left / 864_000),
-        };
-        notes.push((text, "Time to live"));
+    if let Some(at) = message.expires_at.filter(|_| message.held_by.is_none()) {
+        notes.push((countdown(at, now), "Time to live"));
     }
     notes.extend(message.priority.map(|priority| (format!("p{priority}"), "Priority")));
     match message.delivery_count.filter(|&count| count > 0) {
