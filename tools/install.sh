@@ -128,6 +128,7 @@ need_node() {
 need_build_tools() {
   need_rust
   npm_packages tools/build
+  need_runtimes
   cargo_tool wasm-bindgen wasm-bindgen-cli "$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)"
   if [ ! -d "$CACHE/rust-$RUST_VERSION" ]; then
     # Never the system's own: Debian's and Ubuntu's Binaryen is too old for what Rust emits.
@@ -149,12 +150,31 @@ need_test_packages() {
 # Debian and Ubuntu ship Python without ensurepip, and Apple's is too old for mypy.
 python_is_whole() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' &>/dev/null; }
 
+# python_env FOLDER
+python_env() {
+  python_is_whole || system_packages "python3 python3-venv" python
+  python_is_whole || fail "put Python 3.10 or later, with its venv module, first on PATH"
+  python3 -m venv --clear "$1"
+}
+
+# What programs run on. tools/build/runtimes looks in WARREN_CACHE for what npm does not have.
+need_runtimes() {
+  npm_packages www/programs
+  export WARREN_CACHE=$CACHE
+  local folder=$CACHE/wheels pinned=www/programs/python/requirements.txt scratch
+  if ! cmp -s "$pinned" "$folder/installed-from"; then
+    scratch=$(mktemp -d)
+    python_env "$scratch"
+    "$scratch/bin/pip" download --quiet --disable-pip-version-check --require-hashes --requirement "$pinned" --dest "$folder"
+    rm -rf "$scratch"
+    cp "$pinned" "$folder/installed-from"
+  fi
+}
+
 need_python() {
   local folder=$CACHE/python
   if ! cmp -s tools/requirements.txt "$folder/installed-from"; then
-    python_is_whole || system_packages "python3 python3-venv" python
-    python_is_whole || fail "put Python 3.10 or later, with its venv module, first on PATH"
-    python3 -m venv --clear "$folder"
+    python_env "$folder"
     "$folder/bin/pip" install --quiet --disable-pip-version-check --requirement tools/requirements.txt
     cp tools/requirements.txt "$folder/installed-from"
   fi

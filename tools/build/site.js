@@ -7,6 +7,7 @@ import { gzipSync } from "node:zlib";
 import { transformSync } from "esbuild";
 
 import { hashedPath } from "../../www/loaders/names.js";
+import { writeRuntimes } from "./runtimes.js";
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
 import { bundle, optimise, run, STAGE, write } from "./steps.js";
 import { generateTypes, TYPES, writeTypes } from "./types.js";
@@ -55,16 +56,16 @@ function styles() {
 }
 
 /**
- * Only this script, the editor's and this stylesheet run, and nothing is requested from anywhere else.
- * @param {string} script
+ * Only these scripts and this stylesheet run, and nothing is requested from anywhere else.
+ * @param {string[]} scripts
  * @param {string} css
  */
-function policy(script, css) {
+function policy(scripts, css) {
   /** @param {string} text */
   const allowed = (text) => `'sha256-${sha256(text).toString("base64")}'`;
   return [
     "default-src 'none'",
-    `script-src ${allowed(script)} ${allowed(editor)} 'wasm-unsafe-eval'`,
+    `script-src ${scripts.map(allowed).join(" ")} 'wasm-unsafe-eval'`,
     `style-src ${allowed(css)}`,
     // Cards are placed by their style attribute.
     "style-src-attr 'unsafe-inline'",
@@ -93,12 +94,13 @@ function published([name, content]) {
   return [name, hash];
 }
 
-function writePages() {
+async function writePages() {
+  const sandbox = await writeRuntimes(dist);
   const files = pageFiles();
   const script = bundle("www/loaders/page.js", { minify: release });
   const css = styles();
   const page = readFileSync(join(dist, "index.html"), "utf8")
-    .replace("<!-- policy -->", `<meta http-equiv="Content-Security-Policy" content="${policy(script, css)}">`)
+    .replace("<!-- policy -->", `<meta http-equiv="Content-Security-Policy" content="${policy([script, editor, sandbox], css)}">`)
     .replace("<!-- styles -->", () => `<style>${css}</style>`)
     .replace("<!-- loader -->", () => `<script>${script}</script>`);
   const oneFile = page.replace("<!-- files -->", files.map(inlined).join("\n"));
@@ -119,4 +121,4 @@ for (const folder of ["lessons", "course"]) {
 }
 run("node", "tools/build/lesson-prose.js", dist);
 write(join(dist, "embed.js"), bundle("www/embed/element.js", { minify: true }));
-writePages();
+await writePages();

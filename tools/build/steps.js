@@ -36,7 +36,7 @@ export function bundle(entry, options) {
     entryPoints: [entry],
     bundle: true,
     format: "iife",
-    alias: { "#page": `./${STAGE}/page/page.js`, "#sdk": `./${STAGE}/sdk/sdk.js` },
+    alias: { "#page": `./${STAGE}/page/page.js`, "#sdk": `./${STAGE}/sdk/sdk.js`, "#runtimes": `./${STAGE}/runtimes.json` },
     tsconfigRaw: {},
     logLevel: "error",
     define: options.format === "esm" ? {} : { "import.meta.url": '""' },

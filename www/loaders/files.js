@@ -36,11 +36,11 @@ function unpack(base64) {
   return new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
 }
 
-/** @param {string} name */
-async function fetchFile(name) {
+/** @param {string} name What an error calls the file. @param {string} path */
+export async function fetchPublished(name, path) {
   // A host page waits for a lesson, and must get an answer. The wasm is large, and may take as long as it needs.
   const signal = name.startsWith("lessons/") ? AbortSignal.timeout(LESSON_PATIENCE_MS) : null;
-  const response = await fetch(hashedPath(name, hashes[name]), { signal }).catch(() => {
+  const response = await fetch(path, { signal }).catch(() => {
     throw new Error(`${name} could not be loaded: check the connection`);
   });
   // Some hosts answer for a missing file with the front page.
@@ -58,7 +58,7 @@ async function openFile(name) {
   const block = inlined.get(name);
   if (block) return new Response(unpack(block.textContent));
   if (isOneFile && name === "warren.html") return new Response(ownText);
-  if (Object.hasOwn(hashes, name)) return fetchFile(name);
+  if (Object.hasOwn(hashes, name)) return fetchPublished(name, hashedPath(name, hashes[name]));
   throw new Error(`${name} is not part of Warren`);
 }
 

@@ -1,6 +1,7 @@
 // Starts the page's wasm, and lends it what must precede or outlive it.
 import init, { rescue } from "#page";
 
+import * as programs from "../programs/index.js";
 import { ask, call } from "./calls.js";
 import { download, downloadAsPng, readChosen } from "./disk.js";
 import { loadEditor } from "./editor.js";
@@ -25,7 +26,7 @@ function crashed(detail) {
 
 async function start() {
   const files = { download, downloadAsPng, isOneFile: () => isOneFile, readChosen, readText };
-  Object.assign(window, { warrenLoader: { ask, askServer, call, crashed, loadEditor, ...files } });
+  Object.assign(window, { warrenLoader: { ask, askServer, call, crashed, loadEditor, programs, ...files } });
   // Running out of memory or stack stops the wasm without a panic.
   /** @param {unknown} error */
   const watchForTraps = (error) => {

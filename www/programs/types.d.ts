@@ -11,6 +11,8 @@ export interface Start {
   seed: number;
   /** The simulated clock, as every time here is. A program sees it with a fixed epoch added. */
   now_ms: number;
+  /** What its working directory holds. Paths are relative to it. */
+  files?: { path: string; bytes: Uint8Array }[];
 }
 
 export type Read = { socket: number } & ({ bytes: Uint8Array } | { closed: true } | { refused: true });
@@ -25,7 +27,9 @@ export type Act =
   | { connect: { socket: number; host: string; port: number; line?: number } }
   | { write: { socket: number; bytes: Uint8Array; line?: number } }
   | { close: { socket: number; line?: number } }
-  | { print: { stream: "out" | "err"; text: string; line?: number } };
+  | { print: { stream: "out" | "err"; text: string; line?: number } }
+  /** A file of the working directory has changed since the last act, or with no bytes, has gone. */
+  | { save: { path: string; bytes: Uint8Array | null; line?: number } };
 
 export interface Exit {
   code: number;
@@ -47,6 +51,12 @@ export interface Turn {
   acts: Act[];
   then: Then;
 }
+
+/** The page tells a worker to forget its process, or gives it a start and wakes, each of which a turn answers. */
+export type Order = "reset" | (Start | Wake)[];
+
+/** A worker is `ready` for a start after booting and after a reset, unless it is `spent`. */
+export type Answer = "ready" | "spent" | { turn: Turn } | { failure: string };
 
 /** A runtime's files by name: `.wasm` compiled, and the rest as bytes. */
 export type Files = Record<string, WebAssembly.Module | Uint8Array<ArrayBuffer>>;

@@ -1,4 +1,5 @@
 // All that a process can reach, in any language: a clock, random bytes, sockets and its output.
+import { Disk } from "./disk.js";
 import * as limits from "./limits.js";
 
 /** @import { Act, Exit, Start, Then, Turn, Wake, Why } from "../types.js" */
@@ -8,7 +9,7 @@ import * as limits from "./limits.js";
 /** What a program's clock says when the simulated one says 0. */
 export const EPOCH_MS = Date.UTC(2026, 0, 1, 9);
 
-/** Thrown through an interpreter whose process has been stopped. Its worker is discarded. */
+/** Thrown through an interpreter whose process is over. */
 export class Halted extends Error {}
 
 export class Host {
@@ -27,9 +28,11 @@ export class Host {
   /** @type {Wait & {resume: () => void} | undefined} */
   #waiting;
   #isOver = false;
+  #disk;
 
-  /** @param {Start} start @param {(turn: Turn) => void} report */
-  constructor({ now_ms, seed }, report) {
+  /** @param {Pick<Start, "now_ms" | "seed" | "files">} start @param {(turn: Turn) => void} report */
+  constructor({ now_ms, seed, files }, report) {
+    this.#disk = new Disk(files ?? []);
     this.#report = report;
     this.#nowMs = now_ms;
     this.#randomState = Number(seed) ^ (Number(seed) / 2 ** 32);
@@ -100,12 +103,21 @@ export class Host {
     const whole = typeof content === "string" ? content : this.#decoders[stream].decode(content, { stream: true });
     const text = whole.slice(0, limits.TURN_PRINTED_CHARACTERS - this.#spent.printed);
     this.#spent.printed += text.length;
+    this.#saveFiles();
     const last = this.#acts.at(-1);
     // Python's print writes a line in pieces.
     const open = last && "print" in last && !last.print.text.endsWith("\n") ? last.print : undefined;
     if (open?.stream === stream && open.line === line) open.text += text;
     else if (text) this.#act({ print: { stream, text, line } });
     if (text.length < whole.length) this.stop("output", undefined, line);
+  }
+
+  /**
+   * Says that the working directory may have changed. What has is reported before the next act, and so outlives a crash.
+   * @param {() => Map<string, Uint8Array>} list Gives its files.
+   */
+  filesChanged(list) {
+    this.#disk.touch(list);
   }
 
   /**
@@ -124,10 +136,10 @@ export class Host {
    * @returns {Promise<void>}
    */
   wait({ sockets = [], until = Infinity, line }) {
-    return new Promise((resume) => {
-      this.#waiting = { sockets, until: Math.max(Math.ceil(until) || 0, this.now() + 1), line, resume };
-      this.#keepWaiting(this.#waiting);
-    });
+    const wait = { sockets, until: Math.max(Math.ceil(until) || 0, this.now() + 1), line };
+    const woken = new Promise((resume) => (this.#waiting = { ...wait, resume: () => resume(undefined) }));
+    this.#keepWaiting(wait);
+    return woken;
   }
 
   /**
@@ -141,7 +153,7 @@ export class Host {
     throw new Halted();
   }
 
-  /** For `serve`. @param {Exit} exit */
+  /** Ends the process now, whatever its interpreter goes on to do. @param {Exit} exit */
   exit(exit) {
     this.#endTurn({ exit });
   }
@@ -177,13 +189,22 @@ export class Host {
   /** @param {Act} act */
   #act(act) {
     if (this.#isOver) throw new Halted();
+    this.#saveFiles();
     if (this.#acts.length === limits.TURN_ACTS) this.stop("output", undefined, Object.values(act)[0].line);
     this.#acts.push(act);
+  }
+
+  #saveFiles() {
+    for (const save of this.#disk.takeChanges()) {
+      if ((this.#spent.written += save.bytes?.length ?? 0) > limits.TURN_WRITTEN_BYTES) this.stop("output");
+      this.#act({ save });
+    }
   }
 
   /** @param {Then} then */
   #endTurn(then) {
     if (this.#isOver) return;
+    if (!("stopped" in then)) this.#saveFiles();
     this.#isOver = !("wait" in then);
     this.#spent = { printed: 0, written: 0, work: 0 };
     this.#report({ acts: this.#acts.splice(0), then });

@@ -1,0 +1,3 @@
+import { refusal } from "./host.js";
+
+export const connect = refusal("tls");
