@@ -24,6 +24,9 @@ pub mod state;
 
 pub mod cli;
 
+#[cfg(feature = "browser")]
+pub mod sandbox;
+
 #[cfg(feature = "page")]
 pub mod ui;
 

@@ -57,7 +57,7 @@ enum State {
     Finished,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Channel {
     Open,
     Publishing(Box<Publishing>),
@@ -84,7 +84,7 @@ type Handled = Result<Option<Request>, Failure>;
 /// Give it bytes with [`handle_bytes`](Self::handle_bytes), then call [`poll_request`](Self::poll_request) until it
 /// gives nothing, passing the broker's answers to [`send`](Self::send) before each next call. Then write what
 /// [`poll_transmit`](Self::poll_transmit) gives. When [`poll_timeout`](Self::poll_timeout) is due, poll again.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Connection {
     access: Rc<Access>,
     state: State,
@@ -184,6 +184,25 @@ impl Connection {
 
     pub fn poll_timeout(&self) -> Option<Millis> {
         self.deadline.into_iter().chain(self.heartbeat.as_ref().map(|heartbeat| heartbeat.next_tick)).min()
+    }
+
+    /// `None` if the client chose to have no heartbeats.
+    pub fn longest_silence_ms(&self) -> Option<u64> {
+        self.heartbeat.as_ref().map(Heartbeat::longest_silence_ms)
+    }
+
+    /// Whether the latest request asked for no answer. An owner whose answers come later must leave that one out.
+    pub fn is_waiving(&self) -> bool {
+        self.waiving.is_some()
+    }
+
+    /// Answers a `channel.close` that crossed the broker's own on the way, and says whether this is one.
+    pub fn answer_crossed_close(&mut self, ch: u16) -> bool {
+        let has_crossed = matches!(self.channels.get(&ch), Some(Channel::Closing));
+        if has_crossed {
+            self.reply(ch, Wire::ChannelCloseOk {});
+        }
+        has_crossed
     }
 
     pub fn has_output(&self) -> bool {
@@ -324,7 +343,7 @@ impl Connection {
                 self.heartbeat = Heartbeat::new(heartbeat, self.now);
             }
             (State::Opening, Wire::ConnectionOpen { virtual_host: vhost, .. }) => {
-                if !self.access.vhosts.contains(&vhost) {
+                if !self.access.is_open_to_all() && !self.access.vhosts.contains(&vhost) {
                     return Err(Code::NotAllowed.close(&format!("vhost {vhost} not found"), ids).into());
                 }
                 (self.state, self.deadline) = (State::Running, None);

@@ -55,7 +55,7 @@ pub fn write_content(message: &Message, ch: u16, frame_max: u32, out: &mut Vec<u
 }
 
 /// A publish whose content has not all arrived.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Publishing {
     message: Message,
     mandatory: bool,

@@ -27,6 +27,17 @@ pub struct Access {
     pub vhosts: Vec<Name>,
 }
 
+impl Access {
+    /// Any user, with any password, to any virtual host.
+    pub fn anyone() -> Self {
+        Self { user: Name::default(), password: Name::default(), vhosts: Vec::new() }
+    }
+
+    pub(super) fn is_open_to_all(&self) -> bool {
+        self.vhosts.is_empty()
+    }
+}
+
 /// What a client says about itself.
 #[derive(Clone, Debug, Default)]
 pub struct Peer {
@@ -84,7 +95,7 @@ pub fn log_in(access: &Access, mechanism: &str, response: &[u8]) -> Result<WireM
         _ => None,
     }
     .ok_or(None)?;
-    if user != access.user || password != access.password {
+    if !access.is_open_to_all() && (user != access.user || password != access.password) {
         let explanation = format!(
             "Login was refused using authentication mechanism {mechanism}. For details see the broker logfile."
         );

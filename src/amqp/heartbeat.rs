@@ -5,7 +5,7 @@ use crate::broker::Millis;
 /// How many checks in a row may find that nothing came, before the next such check ends the connection.
 const MISSES_ALLOWED: u8 = 1;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Heartbeat {
     interval_ms: u64,
     /// Ticks come twice an interval. Each may send a heartbeat, and every second one checks on the client.
@@ -36,6 +36,11 @@ impl Heartbeat {
             has_sent: true,
             has_heard: true,
         })
+    }
+
+    /// The most time that passes before a silent client is given up.
+    pub fn longest_silence_ms(&self) -> u64 {
+        (u64::from(MISSES_ALLOWED) + 2) * self.interval_ms
     }
 
     /// Counted from `now`, so that a server that was itself asleep blames no client for it.

@@ -8,7 +8,7 @@ use super::frame::{HEARTBEAT, write_frame};
 use super::method::WireMethod;
 use crate::broker::{Message, window_cost};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Item {
     Method { ch: u16, method: WireMethod, content: Option<Rc<Message>> },
     Heartbeat,
@@ -27,13 +27,13 @@ impl Item {
 }
 
 /// The publishes of one channel that have been confirmed or nacked. They may be answered out of order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Answered {
     count: u64,
     highest_tag: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outgoing {
     items: VecDeque<Item>,
     answered: BTreeMap<u16, Answered>,

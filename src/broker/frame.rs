@@ -98,13 +98,17 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub fn delivery(&self) -> Option<&Delivery> {
+        match self {
+            Self::BasicDeliver { delivery, .. } | Self::BasicGetOk { delivery, .. } => Some(delivery),
+            _ => None,
+        }
+    }
+
     pub fn message(&self) -> Option<&Rc<Message>> {
         match self {
-            Self::BasicDeliver { delivery, .. } | Self::BasicGetOk { delivery, .. } => {
-                Some(&delivery.message)
-            }
             Self::BasicReturn { message, .. } => Some(message),
-            _ => None,
+            _ => self.delivery().map(|delivery| &delivery.message),
         }
     }
 

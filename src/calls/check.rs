@@ -5,9 +5,9 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Request};
-use crate::check::{Attempts, Bounds, Cure, Finding, Report, search, try_cures};
+use crate::check::{Attempts, Bounds, Cure, Finding, Report, check_with, try_cures};
 use crate::scenario::Scenario;
-use crate::sim::Run;
+use crate::sim::{Processes, Run, block_on};
 
 /// The page draws its dialog again for each report of progress.
 const REPORT_EVERY_STATES: u64 = 5000;
@@ -40,12 +40,20 @@ impl Request for Check {
     type Progress = Progress<Report>;
 
     fn run(self, progress: &mut dyn FnMut(Self::Progress)) -> Outcome<Report> {
+        block_on(self.run_with(progress, &mut Processes::none()))
+    }
+
+    async fn run_with(
+        self,
+        progress: &mut dyn FnMut(Self::Progress),
+        processes: &mut Processes,
+    ) -> Outcome<Report> {
         let (mut progress, mut answers) = (paced(progress), Report::default().answers);
         let watch = &mut |report: &Report| {
             let is_news = std::mem::replace(&mut answers, report.answers.clone()) != report.answers;
             progress(report.states, is_news.then(|| report.clone()));
         };
-        Ok(search(&self.scenario, &self.bounds, None, watch)?)
+        Ok(check_with(&self.scenario, &self.bounds, processes, watch).await?)
     }
 }
 

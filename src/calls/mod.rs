@@ -10,6 +10,7 @@ mod lessons;
 mod range;
 
 use std::error::Error;
+use std::future::ready;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,8 @@ pub use convert::{
 pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
 pub use range::{Figures, Trial, TryDesigns};
 
+use crate::sim::Processes;
+
 /// The page is given only the text of an error.
 pub type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -30,6 +33,15 @@ pub trait Request: Into<Call> {
     type Progress: Serialize + DeserializeOwned + 'static;
 
     fn run(self, progress: &mut dyn FnMut(Self::Progress)) -> Outcome<Self::Answer>;
+
+    /// What the worker calls. Work that runs programs has its own.
+    fn run_with(
+        self,
+        progress: &mut dyn FnMut(Self::Progress),
+        _: &mut Processes,
+    ) -> impl Future<Output = Outcome<Self::Answer>> {
+        ready(self.run(progress))
+    }
 }
 
 macro_rules! calls {
@@ -46,9 +58,9 @@ macro_rules! calls {
         })*
 
         /// Runs the JSON of a [`Call`]. Its progress and its answer are JSON too.
-        pub fn answer(call: &str, progress: &mut dyn FnMut(String)) -> Outcome<String> {
+        pub async fn answer(call: &str, progress: &mut dyn FnMut(String), processes: &mut Processes) -> Outcome<String> {
             match serde_json::from_str(call)? {
-                $(Call::$request(request) => run(*request, progress),)*
+                $(Call::$request(request) => run(*request, progress, processes).await,)*
             }
         }
     };
@@ -71,8 +83,12 @@ calls! {
     TryDesigns,
 }
 
-fn run(request: impl Request, progress: &mut dyn FnMut(String)) -> Outcome<String> {
-    let answer = request.run(&mut |report| progress(to_json(&report)))?;
+async fn run(
+    request: impl Request,
+    progress: &mut dyn FnMut(String),
+    processes: &mut Processes,
+) -> Outcome<String> {
+    let answer = request.run_with(&mut |report| progress(to_json(&report)), processes).await?;
     Ok(to_json(&answer))
 }
 

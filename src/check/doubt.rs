@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::broker::Name;
+use crate::sim::ProgramState;
+use crate::sim::process::Why;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -46,9 +48,50 @@ pub enum Doubt {
     EndlessJobs,
     /// A simplified copy of the design shows the finding, but no run of the design itself was found.
     Unconfirmed,
+    /// The board has programs, and this is not the page, where they can run.
+    ProgramsNotRun,
+    /// `cause` completes "It…".
+    ProgramFailed {
+        program: Name,
+        cause: String,
+    },
+    /// With every program run, nothing was published.
+    NoJobs,
+    /// One run with programs does not come to an end that can be judged.
+    RunTooLong,
+    /// A job circles even with no fault, so no faults were tried.
+    Circles,
+    /// The search has run the programs as often as it will.
+    ExecutionLimit,
 }
 
 impl Doubt {
+    /// For a process that Warren stopped.
+    pub(super) fn of_stopped(program: &Name, state: &ProgramState) -> Option<Self> {
+        let ProgramState::Stopped { why, .. } = state else { return None };
+        let cause = match why {
+            Why::Busy => "ran for too long without waiting",
+            Why::Output | Why::Transcript => "wrote or printed too much",
+            Why::Memory => "used too much memory",
+            Why::Unsupported => "uses something that cannot work in the page",
+            Why::Unavailable => "could not be started here",
+            Why::Diverged => "did something else when it was run again with the same input",
+        };
+        Some(Self::ProgramFailed { program: program.clone(), cause: cause.to_owned() + &at_line(state) })
+    }
+
+    /// For a process that exited with an error.
+    pub(super) fn of_failed(program: &Name, state: &ProgramState) -> Option<Self> {
+        let cause = match state {
+            ProgramState::Exited { error: Some(error), .. } => {
+                format!("failed{} ({})", at_line(state), error.message)
+            }
+            ProgramState::Exited { code, .. } if *code != 0 => format!("exited with code {code}"),
+            _ => return None,
+        };
+        Some(Self::ProgramFailed { program: program.clone(), cause })
+    }
+
     pub fn why(&self) -> String {
         match self {
             Self::Stopped { cause } => format!("The simulation cannot follow this design, because {cause}."),
@@ -79,6 +122,18 @@ impl Doubt {
             Self::Hashing { exchange } => format!(
                 "{exchange} hashes something that no publisher sets, so later jobs may go where the first ones do not."
             ),
+            Self::ProgramsNotRun => "The board has programs, and only the page can run them.".into(),
+            Self::ProgramFailed { program, cause } => format!("The program {program} {cause}."),
+            Self::NoJobs => {
+                "With every program running, nothing was published, so there is no job to follow.".into()
+            }
+            Self::RunTooLong => {
+                "One run of the programs went on for longer than the search follows it.".into()
+            }
+            Self::Circles => "A job circles even when nothing goes wrong, so no faults were tried.".into(),
+            Self::ExecutionLimit => {
+                "The search ran the programs as often as it will, before it had tried every fault.".into()
+            }
             Self::EndlessJobs => "Consumers keep making new jobs, so the search cannot try every run.".into(),
             Self::Unconfirmed => {
                 "A simplified copy of the design shows this, but the search found no run of the design \
@@ -119,7 +174,21 @@ impl Doubt {
                 )
             }
             Self::Stopped { .. } => "Check a copy of the board without that part.".into(),
+            Self::ProgramsNotRun => {
+                "Open the board in the playground, and ask \"Can it lose a message?\" there.".into()
+            }
+            Self::ProgramFailed { program, .. } => {
+                format!("Run {program} on the board to see why, and search again.")
+            }
+            Self::NoJobs => "Add a publisher, or a program that publishes.".into(),
+            Self::RunTooLong => "Have the programs send fewer messages, or poll less often.".into(),
+            Self::Circles => "Deal with the livelock first.".into(),
+            Self::ExecutionLimit => "Search fewer jobs or faults.".into(),
             Self::EndlessJobs => "Break the loop of forwards and search again.".into(),
         }
     }
+}
+
+fn at_line(state: &ProgramState) -> String {
+    state.line().map(|line| format!(" at line {line}")).unwrap_or_default()
 }

@@ -3,11 +3,13 @@
 //! There is no second model: the search takes the same [`World::step`](crate::sim::World::step) as playing.
 //! `flows` cuts a design into parts that can be searched apart, `search` tries every run of one part, `plan`
 //! decides what to search next, and `witness` turns what was found into a run of the whole design.
+//! A board with programs has a search of its own, in `programs`.
 
 mod cure;
 mod doubt;
 mod flows;
 mod plan;
+mod programs;
 mod report;
 mod search;
 mod trail;
@@ -21,6 +23,7 @@ pub use report::{Answer, Answers, Bounds, Finding, Report};
 pub use trail::Trail;
 
 use crate::scenario::{Problem, Scenario};
+use crate::sim::{Processes, block_on};
 
 /// Searches within the bounds. `progress` is told now and then how many states have been seen.
 pub fn check(scenario: &Scenario, bounds: &Bounds, progress: &mut dyn FnMut(u64)) -> Result<Report, Problem> {
@@ -35,7 +38,25 @@ pub fn search(
     stop_at: Option<Finding>,
     watch: &mut dyn FnMut(&Report),
 ) -> Result<Report, Problem> {
+    if !scenario.programs.is_empty() {
+        return block_on(check_with(scenario, bounds, &mut Processes::none(), watch));
+    }
     Plan::new(scenario, bounds, stop_at, watch)?.run()
+}
+
+/// [`search`] where programs can be run. Elsewhere, a board that has any gets no answer but "could not tell".
+pub async fn check_with(
+    scenario: &Scenario,
+    bounds: &Bounds,
+    processes: &mut Processes,
+    watch: &mut dyn FnMut(&Report),
+) -> Result<Report, Problem> {
+    if scenario.programs.is_empty() {
+        return search(scenario, bounds, None, watch);
+    }
+    scenario.validate()?;
+    bounds.validate()?;
+    Ok(programs::search(scenario, bounds, processes, watch).await)
 }
 
 /// Tries every order of steps on the whole design, with no short cut of any kind. It is slow, and it is what

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Position;
+use super::{NodeKind, Position, Scenario};
 use crate::broker::Name;
 use crate::broker::pack::{Pack, Unpack};
 
@@ -69,6 +69,15 @@ pub struct Code {
     pub args: Vec<Name>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub work_marker: Name,
+}
+
+impl Scenario {
+    /// For where no code can run. The faults that are aimed at programs go with them.
+    pub fn without_programs(&self) -> Self {
+        let mut rest = self.clone();
+        self.programs.iter().for_each(|program| rest.delete(&NodeKind::Program.named(&program.name)));
+        rest
+    }
 }
 
 impl Program {

@@ -20,7 +20,9 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::calls;
+use crate::sandbox::JsSandbox;
 use crate::scenario::{Problem, Scenario};
+use crate::sim::Processes;
 
 /// Without this a broken invariant would reach the caller as "unreachable".
 pub fn throw_on_panic() {
@@ -29,8 +31,10 @@ pub fn throw_on_panic() {
 
 /// What the page's worker runs: the JSON of a [`calls::Call`] in, and the JSON of its answer out.
 #[wasm_bindgen]
-pub fn answer_call(call: &str, progress: &Function) -> Result<String, JsError> {
-    calls::answer(call, &mut |report| _ = progress.call1(&JsValue::NULL, &report.into()))
+pub async fn answer_call(call: String, progress: Function, programs: JsValue) -> Result<String, JsError> {
+    let processes = &mut Processes::new(JsSandbox::new(programs));
+    calls::answer(&call, &mut |report| _ = progress.call1(&JsValue::NULL, &report.into()), processes)
+        .await
         .map_err(|error| JsError::new(&error.to_string()))
 }
 

@@ -49,7 +49,8 @@ impl Simulation {
     }
 
     fn refuse_if_stopped(&self) -> Result<(), JsError> {
-        let Some(stop) = self.0.world().stop() else { return Ok(()) };
+        let stop = self.0.world().stop().map(ToString::to_string);
+        let Some(stop) = stop.or_else(|| Some(self.0.awaited()?.to_string())) else { return Ok(()) };
         Err(Problem::new("ms", format!("the run stopped at {} ms: {stop}", self.0.now().0)).into())
     }
 

@@ -1,5 +1,7 @@
 //! Carries out an [`Action`].
 
+use std::rc::Rc;
+
 use super::clients::client::Role;
 use super::clients::consumer::{ConsumerState, Held};
 use super::clients::work;
@@ -7,7 +9,8 @@ use super::net::Network;
 use super::net::line::{Line, Settle};
 use super::turn::Turn;
 use super::{
-    Action, ClientId, EventKind, Health, QueueId, QueueStep, Rules, Settlement, Verb, change, faults,
+    Action, Actor, ClientId, EventKind, Health, ProgramId, QueueId, QueueStep, Rules, Settlement, Verb,
+    change, faults,
 };
 use crate::broker::{Method, Reply};
 use crate::scenario::{FaultKind, NodeKind, Problem};
@@ -23,7 +26,7 @@ fn unknown_target(action: &Action, kind: &str) -> Problem {
 
 /// After an error the world is half changed and must be dropped.
 pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
-    if net.turn.mode.job_bound().is_some() && net.turn.rules != Rules::First {
+    if net.turn.mode.job_bound().is_some() && net.turn.rules != Rules::First && !action.by_search {
         change::restore_consumers(net);
     }
     let outside = net.host.outside.named(&action.target);
@@ -32,6 +35,14 @@ pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
             action.action.fault().and_then(FaultKind::target_kind),
             Some(NodeKind::Publisher | NodeKind::Consumer)
         );
+    if let Some(id) = net
+        .host
+        .programs
+        .id(&action.target)
+        .filter(|_| is_for_a_client || matches!(action.action, Verb::Run | Verb::Restart))
+    {
+        return act_on_program(net, id, action);
+    }
     match action.action {
         Verb::ConsumerHang | Verb::WorkFails if !outside.is_empty() => {
             refuse(action, "is a real program, so only its connection can be cut")
@@ -62,6 +73,21 @@ pub fn act(net: &mut Network, action: &Action) -> Result<(), Problem> {
             None => act_on_client(net, action),
         },
     }
+}
+
+fn act_on_program(net: &mut Network, id: ProgramId, action: &Action) -> Result<(), Problem> {
+    let runner = &net.host.programs[id];
+    let Some(kind) = action.action.fault().or((action.action == Verb::Crash).then(|| runner.crash_kind()))
+    else {
+        let on_card = || net.turn.scenario.program(&action.target).map(|program| Rc::new(program.code()));
+        net.start_program(id, action.code.clone().or_else(on_card).unwrap_or_default());
+        return Ok(());
+    };
+    if let Some(cause) = runner.immunity(kind) {
+        return refuse(action, cause);
+    }
+    faults::strike(net, kind, Actor::Program(id), action.recover_after_ms);
+    Ok(())
 }
 
 fn client_id(net: &Network, action: &Action, kind: &str) -> Result<ClientId, Problem> {

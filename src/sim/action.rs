@@ -84,6 +84,9 @@ pub struct Action {
     /// For `run`: what is run. Left out, what the program's card holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<Rc<Code>>,
+    /// A search of programs made it, so nobody is taking over from that search.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_search: bool,
 }
 
 impl Action {
@@ -97,6 +100,7 @@ impl Action {
             multiple: false,
             recover_after_ms: None,
             code: None,
+            by_search: false,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::ledger::dropped::Purpose;
 use super::net::line::Down;
 use super::net::{Network, owners};
 use super::rng::Rng;
-use super::{Effects, EventKind, World};
+use super::{Effects, EventKind, HEAD_START_MS, World};
 use crate::broker::{Method, Name};
 use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
 
@@ -43,15 +43,21 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
     };
     let (old_exchanges, old_queues) = (exchanges(old), queues(old));
     for (name, exchange) in exchanges(new) {
-        if old_exchanges.get(name).is_some_and(|was| was.declaration() != exchange.declaration()) {
+        let is_of_a_program = || world.has_run_programs() && world.broker().query_has_exchange(name);
+        if old_exchanges
+            .get(name)
+            .map_or_else(is_of_a_program, |was| was.declaration() != exchange.declaration())
+        {
             try_out(NodeKind::Exchange.named(name), None, exchange.declaration());
         }
     }
     let (old_owners, new_owners) = (owners(old), owners(new));
     for (name, queue) in queues(new) {
-        let Some(was) = old_queues.get(name) else { continue };
         let owner = new_owners.get(name).copied();
-        if was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner {
+        let is_of_a_program = || world.has_run_programs() && world.broker().query_queue(name).is_some();
+        let differs =
+            |was: &&Queue| was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner;
+        if old_queues.get(name).map_or_else(is_of_a_program, differs) {
             try_out(NodeKind::Queue.named(name), owner, queue.declaration());
         }
     }
@@ -74,6 +80,7 @@ fn objection(net: &mut Network, sender: Option<&Name>, method: Method) -> Option
 /// consumers must subscribe again.
 pub fn remove_old(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)]) -> BTreeSet<Name> {
     remove_clients(net, new);
+    net.remove_programs(new);
     remove_topology(net, new, recreated)
 }
 
@@ -92,6 +99,7 @@ pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &BTreeSet<Name
     net.declare_scenario();
     new.publishers.iter().for_each(|publisher| set_publisher(net, publisher));
     new.consumers.iter().for_each(|consumer| set_consumer(net, consumer, changed_queues));
+    net.add_programs();
     forget_fixed_drops(net, old);
     if old.seed != new.seed {
         for id in net.clients.ids() {
@@ -151,7 +159,7 @@ fn remove_topology(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name
     }
     for (name, queue) in old_queues {
         if is_recreated(NodeKind::Queue, name) || !new_queues.contains_key(name) {
-            let method = Method::QueueDelete { queue: queue.name.clone(), if_unused: false, if_empty: false };
+            let method = removal_of(&NodeKind::Queue.named(&queue.name));
             remove_as_declarer(net, owners.get(name).copied(), method);
             if !new_queues.contains_key(name) {
                 net.remove_disk(name);
@@ -160,10 +168,21 @@ fn remove_topology(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name
     }
     for name in exchanges(old).into_keys() {
         if is_recreated(NodeKind::Exchange, name) || !new_exchanges.contains_key(name) {
-            _ = net.administer(Method::ExchangeDelete { exchange: name.clone(), if_unused: false });
+            _ = net.administer(removal_of(&NodeKind::Exchange.named(name)));
         }
     }
+    // A program declared these, and the board now has them with other settings.
+    for node in recreated.iter().filter(|node| !old.contains(node)) {
+        _ = net.administer(removal_of(node));
+    }
     new_queues.into_keys().filter(|name| net.host.broker().query_queue(name).is_none()).cloned().collect()
+}
+
+fn removal_of(NodeId { kind, name }: &NodeId) -> Method {
+    match kind {
+        NodeKind::Exchange => Method::ExchangeDelete { exchange: name.clone(), if_unused: false },
+        _ => Method::QueueDelete { queue: name.clone(), if_unused: false, if_empty: false },
+    }
 }
 
 fn remove_as_declarer(net: &mut Network, owner: Option<&Name>, method: Method) {
@@ -189,6 +208,9 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
     let mut settings = Publisher { position: None, ..settings.clone() };
     if let Some(bound) = net.turn.mode.job_bound().map(u64::from) {
         settings.count = Some(settings.count.map_or(bound, |count| count.min(bound)));
+        if !net.turn.scenario.programs.is_empty() {
+            settings.start_ms += HEAD_START_MS;
+        }
     }
     let Some(id) = net.clients.id(&settings.name) else {
         let name = settings.name.clone();

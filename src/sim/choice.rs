@@ -15,6 +15,20 @@ pub struct ClientId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub struct QueueId(u32);
 
+/// A program's card, through all its processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+pub struct ProgramId(u32);
+
+impl ProgramId {
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl ClientId {
     pub(super) fn at(index: usize) -> Self {
         Self(index as u32)
@@ -40,19 +54,23 @@ impl QueueId {
 pub enum Actor {
     Client(ClientId),
     Queue(QueueId),
+    Program(ProgramId),
     /// The broker as a whole, and the fault schedule.
     World,
 }
 
 impl Actor {
     pub(super) fn all(host: &Host, clients: &Clients) -> impl Iterator<Item = Self> + use<> {
-        clients.ids().map(Self::Client).chain(host.disks().ids().map(Self::Queue)).chain([Self::World])
+        let (queues, programs) =
+            (host.disks().ids().map(Self::Queue), host.programs.ids().map(Self::Program));
+        clients.ids().map(Self::Client).chain(queues).chain(programs).chain([Self::World])
     }
 
     pub(super) fn name(self, host: &Host, clients: &Clients) -> Name {
         match self {
             Self::Client(id) => clients[id].line.name.clone(),
             Self::Queue(id) => host.disks()[id].queue.clone(),
+            Self::Program(id) => host.programs[id].name.clone(),
             Self::World => Name::default(),
         }
     }
@@ -64,6 +82,7 @@ pub enum Choice {
     Consumer(ClientId, ConsumerStep),
     Connection(ClientId, ConnectionStep),
     Queue(QueueId, QueueStep),
+    Program(ProgramId, ProgramStep),
     World(WorldStep),
     Fault(FaultKind, Actor),
 }
@@ -116,6 +135,23 @@ pub enum QueueStep {
     QueueExpires,
 }
 
+/// Each `nth` is one of the program's connections, oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
+pub enum ProgramStep {
+    /// Its process is given what has reached it, and the time.
+    Wake,
+    /// The next thing that the process does in its turn.
+    Act,
+    /// A method reaches the broker.
+    Arrive { nth: u32 },
+    /// The broker notices that the connection is dead.
+    Notice { nth: u32 },
+    /// The broker sends a heartbeat, or looks for one.
+    Tick { nth: u32 },
+    /// It is run again after a fault.
+    Recover,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
 pub enum WorldStep {
     BrokerUp,
@@ -130,6 +166,7 @@ impl Choice {
         match self {
             Self::Publisher(id, _) | Self::Consumer(id, _) | Self::Connection(id, _) => Actor::Client(id),
             Self::Queue(id, _) => Actor::Queue(id),
+            Self::Program(id, _) => Actor::Program(id),
             Self::World(_) => Actor::World,
             Self::Fault(_, actor) => actor,
         }
@@ -165,6 +202,7 @@ impl Choice {
             Self::Queue(_, QueueStep::RetryDeadLetters) => (StepKind::RetryDeadLetters, 0),
             Self::Queue(_, QueueStep::RetryDelayEnds) => (StepKind::RetryDelayEnds, 0),
             Self::Queue(_, QueueStep::QueueExpires) => (StepKind::QueueExpires, 0),
+            Self::Program(..) => (StepKind::Program, 0),
             Self::World(WorldStep::BrokerUp) => (StepKind::BrokerUp, 0),
             Self::World(WorldStep::Deadline) => (StepKind::Deadline, 0),
             Self::World(WorldStep::ScheduledFault) => (StepKind::ScheduledFault, 0),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{JobNo, News};
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{self, Close, Message, Millis, Name};
+use crate::broker::{self, Close, Delivery, Message, Millis, Name};
 use crate::scenario::{FaultKind, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,26 @@ pub struct Event {
     pub at: Millis,
     pub job: Option<JobNo>,
     pub kind: EventKind,
+    pub cause: Option<Cause>,
+}
+
+/// The line of a program that brought an event about, or at which the program stood when it met it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub program: Name,
+    pub line: u32,
+}
+
+impl EventKind {
+    pub(super) fn received(client: &Name, delivery: &Delivery) -> Self {
+        Self::Received {
+            client: client.clone(),
+            queue: delivery.queue.clone(),
+            delivery_tag: delivery.delivery_tag,
+            redelivered: delivery.redelivered,
+            message: delivery.message.clone(),
+        }
+    }
 }
 
 impl Event {

@@ -97,7 +97,10 @@ pub fn target(net: &Network, kind: FaultKind, name: &str) -> Option<Actor> {
     match kind.target_kind() {
         None => Some(Actor::World),
         Some(NodeKind::Queue) => net.host.disks().id(name).map(Actor::Queue),
-        Some(node) => net.clients.id(name).filter(|id| net.clients[*id].kind() == node).map(Actor::Client),
+        Some(node) => {
+            let client = net.clients.id(name).filter(|id| net.clients[*id].kind() == node);
+            client.map(Actor::Client).or_else(|| net.host.programs.id(name).map(Actor::Program))
+        }
     }
 }
 
@@ -119,21 +122,31 @@ pub fn immunity(kind: FaultKind, actor: Actor, host: &Host, clients: &Clients) -
                 _ => Some("is not connected"),
             }
         }
+        (Actor::Program(id), _) => host.programs[id].immunity(kind),
         _ => Some("has no such fault"),
     }
 }
 
 /// The actors that a fault of this kind can strike now.
 pub fn targets(kind: FaultKind, host: &Host, clients: &Clients) -> impl Iterator<Item = Actor> {
-    Actor::all(host, clients).filter(move |actor| immunity(kind, *actor, host, clients).is_none())
+    let suits = move |actor: &Actor| match actor {
+        Actor::Program(id) => kind.target_kind().is_some_and(|node| host.programs[*id].acts_as(node)),
+        Actor::Client(_) | Actor::Queue(_) | Actor::World => true,
+    };
+    Actor::all(host, clients)
+        .filter(move |actor| immunity(kind, *actor, host, clients).is_none() && suits(actor))
 }
 
 /// The actor must have no [`immunity`].
 pub fn strike(net: &mut Network, kind: FaultKind, actor: Actor, recover_after_ms: Option<u64>) {
     net.turn.effects.fault = Some(kind);
+    if let Actor::Program(id) = actor {
+        net.turn.effects.cause = net.host.programs[id].cause_of_a_fault();
+    }
     net.turn.effects.emit(None, || EventKind::Fault { kind, target: actor.name(net.host, net.clients) });
     match actor {
         Actor::Client(id) => strike_client(net, kind, id, recover_after_ms),
+        Actor::Program(id) => net.strike_program(kind, id, recover_after_ms),
         Actor::Queue(id) => net.stop_replica(id, recover_after_ms),
         Actor::World => {
             let operation = match kind {

@@ -27,21 +27,25 @@ mod world;
 
 pub use action::{Action, Verb};
 pub use choice::{
-    Actor, Choice, ClientId, ConnectionStep, ConsumerStep, PublisherStep, QueueId, QueueStep, WorldStep,
+    Actor, Choice, ClientId, ConnectionStep, ConsumerStep, ProgramId, ProgramStep, PublisherStep, QueueId,
+    QueueStep, WorldStep,
 };
 pub use clients::work::{dots_ms, is_poison};
-pub use event::{Casualty, Event, EventKind, Failure, Settlement};
+pub use event::{Casualty, Cause, Event, EventKind, Failure, Settlement};
 
 pub use ledger::{Count, JobNo, JobState, Ledger, Moved, Overtaken};
 pub use load::Stop;
 pub use outside::{ConnectionView, Ending, Habits, News, Output, OutsideId, OutsideStep};
-pub use programs::process;
+pub use programs::{
+    Awaited, HEAD_START_MS, OutputLine, Pending, Processes, ProgramState, ProgramView, RecordedTurns,
+    Sandbox, block_on, process,
+};
 pub use rules::{FIRST_RULES_HEARTBEAT_MS, Rules};
 pub use run::{Divergence, MAX_REPLAY_EDITS, MAX_REPLAY_STEPS, Move, MoveKind, RecordedStep, Run, StepKind};
 pub use search::{ClientProbe, Incoming};
 pub use timeline::{
-    Activity, Change, Command, Cursor, Edit, EditError, Live, Mark, MarkKind, Moment, Picture, Playground,
-    Progress, Sample, Setback, Timeline, Update, dressed, same_design,
+    Activity, Branch, Change, Command, Cursor, Edit, EditError, Live, Mark, MarkKind, Moment, Picture,
+    Playground, Progress, Sample, Setback, Timeline, Update, dressed, same_design,
 };
 pub use turn::{Effects, Undone};
 pub use view::{

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, OutsideId, OutsideStep, Rules, Verb};
+use super::{Action, OutsideId, OutsideStep, RecordedTurns, Rules, Verb};
 use crate::broker::{Millis, Name};
 use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
 
@@ -39,6 +39,9 @@ pub struct Run {
     /// For a run that was rewound to before an edit: what follows its end, up to the last edit.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub later: Vec<Move>,
+    /// What its programs did, so that it replays without running them. A long run leaves this out.
+    #[serde(skip_serializing_if = "RecordedTurns::is_empty")]
+    pub turns: RecordedTurns,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +123,8 @@ pub enum StepKind {
     QueueExpires,
     /// A delayed exchange routes a message that it has kept.
     DelayEnds,
+    /// Any step of a program. No run stores one, as time alone chooses them.
+    Program,
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires timers one by one instead.
     Deadline,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ledger::jobs::Jobs;
-use super::{Actor, Casualty, Event, EventKind, JobNo, JobState, Output, OutsideId, Rules, Stop};
+use super::{Actor, Casualty, Cause, Event, EventKind, JobNo, JobState, Output, OutsideId, Rules, Stop};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{BYTES_PER_EFFORT, Message, Millis, Name, Outbox, Reply};
 use crate::scenario::{FaultKind, Scenario};
@@ -59,6 +59,10 @@ pub struct Effects {
     pub(super) stop: Option<Stop>,
     /// Templates are rendered here. A new buffer for each job would leave a hole in the heap beside each body.
     pub(super) text: String,
+    /// What the events from here on are put down to.
+    pub(super) cause: Option<Cause>,
+    /// A program saved a file.
+    pub(super) has_saved: bool,
     pub(super) step: u64,
     pub(super) at: Millis,
     pub(super) recount: Vec<(JobNo, Option<Name>)>,
@@ -88,12 +92,19 @@ impl Effects {
         self.touched.clear();
         self.undone.clear();
         self.output.clear();
+        (self.cause, self.has_saved) = (None, false);
         (self.fault, self.step, self.at, self.work) = (None, step, at, 0);
     }
 
     pub(super) fn emit(&mut self, job: Option<JobNo>, kind: impl FnOnce() -> EventKind) {
         if self.records_events {
-            self.events.push(Event { step: self.step, at: self.at, job, kind: kind() });
+            self.events.push(Event {
+                step: self.step,
+                at: self.at,
+                job,
+                kind: kind(),
+                cause: self.cause.clone(),
+            });
         }
     }
 

@@ -46,7 +46,15 @@ impl World {
     pub(super) fn for_run(scenario: Rc<Scenario>, run: &Run) -> Self {
         let has_begun = run.all_moves().next().is_some() || run.until_ms > 0 || run.steps > Some(0);
         let rules = if run.rules == Rules::Second && !has_begun { Rules::Third } else { run.rules };
-        Self::starting(scenario, Mode::for_bound(run.jobs), rules)
+        let world = Self::starting(scenario, Mode::for_bound(run.jobs), rules);
+        world.host.programs.transcripts.take_in(&run.turns);
+        world
+    }
+
+    /// For a world at its start: takes over what the programs of another run have done.
+    pub(super) fn with_transcripts_of(mut self, other: &Self) -> Self {
+        self.host.programs.transcripts = other.host.programs.transcripts.clone();
+        self
     }
 
     pub(super) fn in_mode(scenario: Rc<Scenario>, mode: Mode) -> Self {
@@ -168,6 +176,9 @@ impl World {
             Actor::Queue(id) => {
                 self.host.disks()[id].offer(&mut |due, step| offer(due, Choice::Queue(id, step)))
             }
+            Actor::Program(id) => {
+                self.host.programs[id].offer(&mut |due, step| offer(due, Choice::Program(id, step)))
+            }
             Actor::World => {
                 let offer = &mut |due, step| offer(due, Choice::World(step));
                 self.host.offer(offer);
@@ -194,6 +205,7 @@ impl World {
             }
             Choice::Connection(id, step) => net.step_connection(id, step),
             Choice::Queue(id, step) => net.step_queue(id, step),
+            Choice::Program(id, step) => net.step_program(id, step),
             Choice::World(WorldStep::BrokerUp) => net.start_broker(),
             Choice::World(WorldStep::Deadline) => net.advance_broker_clock(),
             Choice::World(WorldStep::ScheduledFault) => Rc::make_mut(schedule).strike_next(&mut net),

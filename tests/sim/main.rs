@@ -10,6 +10,7 @@ mod lab;
 mod limits;
 mod mirror;
 mod not_simulated;
+mod programs;
 mod properties;
 mod released;
 mod safeguards;

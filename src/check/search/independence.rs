@@ -231,7 +231,7 @@ impl Moment<'_> {
             Choice::World(WorldStep::BrokerUp) => !self.world.probes().any(|client| {
                 client.health() == Health::Crashed && client.publisher().is_some_and(|it| it.outbox)
             }),
-            Choice::Queue(..) | Choice::World(_) | Choice::Fault(..) => false,
+            Choice::Queue(..) | Choice::Program(..) | Choice::World(_) | Choice::Fault(..) => false,
         }
     }
 

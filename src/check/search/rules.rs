@@ -64,7 +64,11 @@ pub fn is_timer(choice: Choice) -> bool {
     match choice {
         Choice::Queue(_, step) => !matches!(step, QueueStep::Store | QueueStep::ReplicaUp { .. }),
         Choice::Connection(_, step) => step == ConnectionStep::ConsumerTimeout,
-        Choice::Publisher(..) | Choice::Consumer(..) | Choice::World(_) | Choice::Fault(..) => false,
+        Choice::Publisher(..)
+        | Choice::Consumer(..)
+        | Choice::Program(..)
+        | Choice::World(_)
+        | Choice::Fault(..) => false,
     }
 }
 

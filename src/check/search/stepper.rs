@@ -19,7 +19,7 @@ impl Touched {
     fn bit(actor: Actor) -> u32 {
         match actor {
             Actor::Client(id) => 2 << (id.index() % 31),
-            Actor::Queue(_) | Actor::World => 1,
+            Actor::Queue(_) | Actor::Program(_) | Actor::World => 1,
         }
     }
 }
@@ -89,6 +89,7 @@ impl<'a> Stepper<'a> {
             kinds.iter().filter(|it| **it != FaultKind::WorkFails).flat_map(|it| world.enabled_faults(*it)),
         );
         choices.retain(|choice| match choice.actor() {
+            Actor::Program(_) => false,
             Actor::World => state.broker_faults_matter,
             actor => self.independence.is_none() || state.touched.0 & Touched::bit(actor) != 0,
         });

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::programs;
 use super::story::{advice, story};
 use crate::check::{Attempts, Cure, Finding, Trail};
 use crate::present::narration::Line;
@@ -22,6 +23,8 @@ pub struct Found {
     /// The run up to the moment that shows the finding, with the rest as its future.
     moment: Run,
     advice: &'static str,
+    /// No setting is tried then, as the cure is in the code.
+    pub has_programs: bool,
 }
 
 impl Found {
@@ -38,16 +41,25 @@ impl Found {
             _ => None,
         };
         timeline.seek_step(trail.climax(finding).unwrap_or(0));
+        let has_programs = !scenario.programs.is_empty();
         Ok(Self {
             finding,
             run: run.clone(),
-            story: story(&trail, finding),
+            story: story(&trail, finding, has_programs),
             same_as,
             cures: Vec::new(),
-            has_tried_cures: false,
+            has_tried_cures: has_programs,
             tried_all_cures: false,
-            moment: Run { later: timeline.later_moves().to_vec(), ..timeline.run() },
-            advice: advice(&trail, finding),
+            moment: Run {
+                later: timeline.later_moves().to_vec(),
+                turns: run.turns.clone(),
+                ..timeline.run()
+            },
+            advice: has_programs
+                .then(|| programs::advice(&trail, finding))
+                .flatten()
+                .unwrap_or_else(|| advice(&trail, finding)),
+            has_programs,
         })
     }
 
@@ -72,6 +84,7 @@ impl Found {
     /// What to say besides the cures, if anything.
     pub fn cures_note(&self, is_running: bool) -> Option<String> {
         Some(match (self.has_tried_cures, self.cures.is_empty()) {
+            _ if self.has_programs => self.advice.into(),
             (false, _) if is_running => "Trying settings, and searching again with each…".into(),
             (false, true) => "Not looked for yet.".into(),
             (true, true) if self.tried_all_cures => {

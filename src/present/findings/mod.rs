@@ -2,6 +2,7 @@
 
 mod cures;
 mod found;
+mod programs;
 mod story;
 
 use std::rc::Rc;
@@ -62,9 +63,13 @@ impl Inquiry {
         Self { scenario, bounds, report, has_searched: false, found: Vec::new(), progress: 0, halted: None }
     }
 
-    /// A board with no publisher has no jobs to ask about.
+    /// A board with no publisher and no program has no jobs to ask about.
     pub fn has_jobs(&self) -> bool {
-        !self.scenario.publishers.is_empty()
+        !self.scenario.publishers.is_empty() || self.has_programs()
+    }
+
+    pub fn has_programs(&self) -> bool {
+        !self.scenario.programs.is_empty()
     }
 
     pub fn is_searching(&self) -> bool {
@@ -149,7 +154,10 @@ impl Inquiry {
         let met_a_limit = |finding: &Finding| {
             matches!(
                 report.answer(*finding),
-                Answer::CouldNotTell { doubt: Doubt::StateLimit | Doubt::MemoryLimit, .. }
+                Answer::CouldNotTell {
+                    doubt: Doubt::StateLimit | Doubt::MemoryLimit | Doubt::ExecutionLimit,
+                    ..
+                }
             )
         };
         let reach = if report.complete {
@@ -159,6 +167,6 @@ impl Inquiry {
         } else {
             format!("The search ended after {states}, but could not answer every question.")
         };
-        format!("Bounds: {jobs} per publisher, {faults}. {reach}")
+        format!("Bounds: {jobs} per publisher, {faults}. {reach}{}", programs::cautions(&self.scenario))
     }
 }

@@ -1,5 +1,6 @@
 //! The job that shows a finding, in a few sentences.
 
+use super::programs;
 use crate::broker::{self, DeadLetter, DeathReason, DelayEnd, Removal};
 use crate::check::{Finding, Trail};
 use crate::present::narration::{Line, Tone, describe, subject, without_implied};
@@ -12,7 +13,7 @@ const MOST_LINES: usize = 14;
 const OPENING_LINES: usize = 7;
 const CLOSING_LINES: usize = 4;
 
-pub fn story(trail: &Trail, finding: Finding) -> Vec<Line> {
+pub fn story(trail: &Trail, finding: Finding, has_programs: bool) -> Vec<Line> {
     let events = without_implied(trail.events.iter().filter(|event| is_telling(&event.kind)).collect());
     let (mut told, mut closing) = (&events[..], &events[..0]);
     if events.len() > MOST_LINES {
@@ -25,18 +26,18 @@ pub fn story(trail: &Trail, finding: Finding) -> Vec<Line> {
             let it = if named { "it".into() } else { subject(event) };
             // After a sentence about something else, "it" would be unclear.
             named = event.job.is_some();
-            describe(event, &it)
+            programs::with_line(event, describe(event, &it))
         });
         lines.collect::<Vec<_>>()
     };
     let line = |tone, tag, text: &str| Line { tone, tag, sentence: say("{}", &[text]) };
     if finding == Finding::Livelock {
         let mut lines = tell(&events[..events.len().min(MOST_LINES - 2)]);
-        lines.push(line(
-            Tone::Bad,
-            "livelock",
-            "And so on for ever: nothing limits how often it comes back.",
-        ));
+        let ending = match has_programs {
+            true => "And so on: it was still coming back when the search gave up following it.",
+            false => "And so on for ever: nothing limits how often it comes back.",
+        };
+        lines.push(line(Tone::Bad, "livelock", ending));
         return lines;
     }
     let mut lines = tell(told);

@@ -32,6 +32,8 @@ pub fn describe_in(timeline: &Timeline, event: &Event, it: &str) -> Line {
 
 pub fn classify(news: &News) -> (Tone, &'static str) {
     match news {
+        News::Started => (Tone::Plain, "started"),
+        News::Finished(_) => (Tone::Plain, "ended"),
         News::Connected => (Tone::Plain, "connected"),
         News::Declared(_) => (Tone::Plain, "declared"),
         News::Bound { .. } => (Tone::Plain, "bound"),
@@ -48,6 +50,8 @@ pub fn classify(news: &News) -> (Tone, &'static str) {
 pub fn sentence(client: &str, news: &News) -> Sentence {
     let by = |template| say(template, &[client]);
     match news {
+        News::Started => by("{name} started."),
+        News::Finished(_) => by("{name} ended."),
         News::Connected => by("{name} connected."),
         News::Declared(node) => {
             say("{name} declared the {} {name}.", &[client, node.kind.word(), &node.name])

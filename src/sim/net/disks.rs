@@ -65,13 +65,16 @@ impl Network<'_> {
 
     /// Gives a queue a disk, unless it has one.
     pub fn set_disk(&mut self, queue: &Queue) {
-        let is_replicated = queue.queue_type() == QueueType::Quorum;
+        self.give_disk(&queue.name, queue.queue_type() == QueueType::Quorum);
+    }
+
+    pub fn give_disk(&mut self, queue: &Name, is_replicated: bool) {
         let disks = &mut self.host.disks;
-        match disks.id(&queue.name) {
+        match disks.id(queue) {
             Some(id) => self.open_disk(id).is_replicated = is_replicated,
             None => {
-                Rc::make_mut(&mut disks.ids).insert(queue.name.clone(), QueueId::at(disks.all.len()));
-                disks.all.push(Rc::new(Disk { queue: queue.name.clone(), is_replicated, ..Disk::default() }));
+                Rc::make_mut(&mut disks.ids).insert(queue.clone(), QueueId::at(disks.all.len()));
+                disks.all.push(Rc::new(Disk { queue: queue.clone(), is_replicated, ..Disk::default() }));
             }
         }
     }

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::clients::Clients;
 use super::clients::client::Client;
 use super::outside::Outside;
+use super::programs::Programs;
 use super::turn::{Due, Turn};
 use super::{ClientId, WorldStep};
 use crate::broker::pack::{Pack, Unpack};
@@ -35,6 +36,9 @@ pub struct Host {
     whole_topology: Option<Rc<Broker>>,
     disks: Disks,
     pub outside: Outside,
+    /// Only a live world is ever packed, and it has none.
+    #[borsh(skip)]
+    pub programs: Programs,
     /// The client behind each connection that the broker believes in.
     connections: Rc<FxHashMap<Name, ClientId>>,
 }
@@ -44,6 +48,7 @@ impl Host {
         Self {
             broker,
             outside,
+            programs: Programs::default(),
             back: None,
             needs_declaring: true,
             owned: Rc::default(),
@@ -86,7 +91,7 @@ impl Host {
         match self.client_of(conn) {
             Some(id) => clients[id].line.name.clone(),
             None if self.outside.id_of(conn).is_some() => conn.into(),
-            None => Name::default(),
+            None => self.programs.owner_of(conn).map(|id| self.programs[id].name.clone()).unwrap_or_default(),
         }
     }
 

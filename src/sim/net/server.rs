@@ -180,9 +180,11 @@ impl Network<'_> {
             }
             client.line.dead.clear();
         }
+        self.clear_program_wires();
         self.reset_disks();
         self.ask(operation);
         self.end_all_outside();
+        self.end_program_links();
         self.host.connections = Rc::default();
         self.open_admin();
         self.host.back = Some(self.turn.clock.after(down_ms));
@@ -280,9 +282,10 @@ impl Network<'_> {
     /// Puts a frame on its client's wire, or into the void if that connection is dead.
     fn carry(&mut self, frame: Frame, published: Option<JobNo>) {
         let Some(id) = self.host.client_of(&frame.conn) else {
-            return match self.host.outside.id_of(&frame.conn) {
-                Some(id) => self.carry_outside(id, frame, published),
-                None => self.turn.effects.admin_reply = Some(frame.reply),
+            return match (self.host.outside.id_of(&frame.conn), self.host.programs.owner_of(&frame.conn)) {
+                (Some(id), _) => self.carry_outside(id, frame, published),
+                (_, Some(id)) => self.carry_to_program(id, frame, published),
+                (None, None) => self.turn.effects.admin_reply = Some(frame.reply),
             };
         };
         let (client, turn) = self.open(id);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Client, Ending};
+use super::{Client, Ending, Wires};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Bind, Close, ConnectionStatus, Name, Topology};
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
@@ -36,13 +36,13 @@ impl World {
     /// of the deliveries that it holds.
     pub fn connections(&self, limit: usize) -> impl Iterator<Item = ConnectionView> {
         self.host().outside.clients.values().map(move |client| {
-            let Client { name, product, ending, error, targets, sources, .. } = Client::clone(client);
-            let awaiting = client.awaiting.values().filter(|awaiting| !awaiting.is_transactional);
+            let Client { name, product, ending, error, wires: Wires { targets, sources }, .. } =
+                Client::clone(client);
             ConnectionView {
                 status: self.broker().query_connection(&name, limit).unwrap_or_default(),
                 is_blocked: client.is_blocked,
                 published: client.published,
-                unconfirmed: awaiting.map(|awaiting| awaiting.jobs.len() as u64).sum(),
+                unconfirmed: client.publishes.unconfirmed(),
                 received: client.received,
                 acked: client.done,
                 habits: client.habits,
@@ -67,14 +67,17 @@ impl World {
         let Topology { exchanges, queues, queue_bindings, exchange_bindings } =
             self.broker().query_topology();
         let mut board = Scenario::clone(self.scenario());
-        board.policies = self.host().outside.policies.to_vec();
+        if !self.has_run_programs() {
+            board.policies = self.host().outside.policies.to_vec();
+        }
         let to_queues = queue_bindings.into_iter().map(|bind| binding(bind, DestinationType::Queue));
         board.bindings = to_queues
             .chain(exchange_bindings.into_iter().map(|bind| binding(bind, DestinationType::Exchange)))
             .collect();
 
-        let published_to =
-            self.host().outside.clients.values().flat_map(|client| &client.targets).map(|(name, _)| name);
+        let of_clients = self.host().outside.clients.values().map(|client| &client.wires);
+        let wires = of_clients.chain(self.host().programs.present().map(|runner| &runner.wires));
+        let published_to = wires.flat_map(|wires| &wires.targets).map(|(name, _)| name);
         let bound = board.bindings.iter().flat_map(|binding| [&binding.source, &binding.destination]);
         let used: BTreeSet<_> = published_to.chain(bound).cloned().collect();
         let mut drawn: BTreeMap<_, _> = board.exchanges.drain(..).map(|it| (it.name.clone(), it)).collect();

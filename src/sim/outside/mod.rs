@@ -4,19 +4,23 @@
 //! moves alone, and never the program.
 
 mod board;
+mod publishes;
 mod traffic;
+mod wires;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
 pub use board::ConnectionView;
+pub use publishes::Publishes;
 use rustc_hash::FxHashMap;
+pub use wires::{Wires, may_change_the_board, news_of};
 
-use super::JobNo;
+use super::ProgramState;
 use super::fifo::Fifo;
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Close, Method, Name, Reply};
+use crate::broker::{Close, Code, Method, Name, Reply};
 use crate::scenario::{NodeId, Policy};
 
 /// How many connections that have closed are remembered, so that a short program leaves its card behind.
@@ -98,6 +102,10 @@ pub enum News {
     },
     Blocked(bool),
     Ended(Ending),
+    /// A program was run.
+    Started,
+    /// Its process exited, or was stopped.
+    Finished(ProgramState),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
@@ -112,12 +120,15 @@ pub enum Ending {
     BrokerStopped,
 }
 
-/// The publishes of one channel that wait for a confirm, or for their transaction to end.
-#[derive(Clone, Debug, Default, Pack, Unpack)]
-struct Awaiting {
-    published: u64,
-    jobs: Fifo<(u64, JobNo)>,
-    is_transactional: bool,
+impl Ending {
+    /// By the broker's `connection.close`, or with none by its `connection.close-ok`.
+    pub(super) fn by(close: Option<&Close>) -> Self {
+        match close {
+            None => Self::Closed,
+            Some(close) if close.reply_code == Code::ConnectionForced.number() => Self::BrokerStopped,
+            Some(close) => Self::Refused(close.clone()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]
@@ -132,12 +143,8 @@ struct Client {
     published: u64,
     received: u64,
     done: u64,
-    /// Only the channels that are in confirm mode or in a transaction.
-    awaiting: BTreeMap<u16, Awaiting>,
-    /// The first few exchanges that it has published to, each with a routing key that it used.
-    targets: Vec<(Name, Name)>,
-    /// The first few queues that it has consumed from or got from.
-    sources: Vec<Name>,
+    publishes: Publishes,
+    wires: Wires,
     habits: Habits,
 }
 

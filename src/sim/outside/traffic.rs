@@ -1,20 +1,15 @@
 //! Carries out what outside clients send, and keeps the ledger in step with what they are sent.
 //!
-//! Nothing inside a program can be seen. So a publish begins a job, unless its `message_id` has been seen before, and
-//! a job is done when it is acked. With automatic acks, that is when it is delivered.
+//! Nothing inside a process on a socket can be seen, so a job is done when it is acked. With automatic acks, that is
+//! when it is delivered.
 
 use std::rc::Rc;
 
-use super::{Awaiting, Ending, News, Output, OutsideId, OutsideStep};
-use crate::broker::{
-    Bind, Close, Code, Consume, CopyId, Frame, Label, Message, Method, Name, Operation, Reply,
-};
+use super::{Ending, News, Output, OutsideId, OutsideStep, may_change_the_board, news_of};
+use crate::broker::{Close, Code, CopyId, Frame, Method, Name, Operation, Reply};
 use crate::scenario::{NodeKind, Policy};
 use crate::sim::net::Network;
 use crate::sim::{EventKind, JobNo};
-
-/// How many of a connection's exchanges and queues get a wire on the board.
-const MOST_WIRES: usize = 24;
 
 impl Network<'_> {
     pub fn step_outside(&mut self, id: OutsideId, step: OutsideStep) {
@@ -92,24 +87,23 @@ impl Network<'_> {
     }
 
     fn forget(&mut self, id: OutsideId, ending: Ending) {
-        for awaiting in std::mem::take(&mut self.host.outside.client(id).awaiting).values() {
-            self.stop_awaiting(awaiting);
-        }
+        self.host.outside.client(id).publishes.stop_awaiting(false, &mut self.turn);
         self.host.outside.end(id, ending);
     }
 
     fn take_method(&mut self, id: OutsideId, ch: u16, mut method: Method) {
         let (conn, ids) = (self.name_of(id), method.ids());
-        self.host.outside.client(id).habits.note(&method);
-        let mut published = None;
-        let news = match &mut method {
-            Method::BasicPublish { message, .. } => {
-                published = Some(self.begin_publish(id, ch, message));
-                None
-            }
-            Method::BasicAck { .. } | Method::BasicNack { .. } | Method::BasicReject { .. } => None,
-            other => self.note_method(id, other),
-        };
+        let client = self.host.outside.client(id);
+        client.habits.note(&method);
+        let published = client.publishes.note(ch, &mut method, &conn, &mut client.published, &mut self.turn);
+        if let Method::BasicPublish { message, .. } = &method {
+            self.turn
+                .effects
+                .emit(published, || EventKind::Arrived { client: conn.clone(), message: message.clone() });
+        }
+        let has_new_wire = client.wires.note(&method);
+        self.host.outside.board_version += u64::from(has_new_wire || may_change_the_board(&method));
+        let news = news_of(&method, self.host.broker());
         self.turn.effects.outside_sender = Some(id);
         let outcome = self.try_ask(Operation::Channel { conn, ch, method }, published);
         self.turn.effects.outside_sender = None;
@@ -122,83 +116,6 @@ impl Network<'_> {
         {
             self.tell(id, news);
         }
-    }
-
-    /// Notes what the board will draw, and gives what to tell if the broker agrees.
-    fn note_method(&mut self, id: OutsideId, method: &Method) -> Option<News> {
-        if let Method::BasicConsume(Consume { queue, .. }) | Method::BasicGet { queue, .. } = method {
-            let sources = &mut self.host.outside.client(id).sources;
-            if sources.len() < MOST_WIRES && !sources.contains(queue) {
-                sources.push(queue.clone());
-            } else if matches!(method, Method::BasicGet { .. }) {
-                return None;
-            }
-        }
-        self.host.outside.board_version += 1;
-        let broker = self.host.broker();
-        let bound = |bind: &Bind, kind: NodeKind| News::Bound {
-            source: bind.source.clone(),
-            destination: kind.named(&bind.destination),
-            routing_key: bind.routing_key.clone(),
-        };
-        match method {
-            Method::ExchangeDeclare(declare) if !broker.query_has_exchange(&declare.exchange) => {
-                Some(News::Declared(NodeKind::Exchange.named(&declare.exchange)))
-            }
-            // A queue that the broker names is told of when the name is known.
-            Method::QueueDeclare(declare)
-                if !declare.queue.is_empty() && broker.query_queue(&declare.queue).is_none() =>
-            {
-                Some(News::Declared(NodeKind::Queue.named(&declare.queue)))
-            }
-            Method::QueueBind(bind) => Some(bound(bind, NodeKind::Queue)),
-            Method::ExchangeBind(bind) => Some(bound(bind, NodeKind::Exchange)),
-            Method::BasicConsume(consume) => {
-                Some(News::Subscribed { queue: consume.queue.clone(), no_ack: consume.no_ack })
-            }
-            _ => None,
-        }
-    }
-
-    /// Labels the message with its job, which keeps a copy upstream until the caller releases it.
-    fn begin_publish(&mut self, id: OutsideId, ch: u16, message: &mut Rc<Message>) -> JobNo {
-        let (jobs, effects) = (&mut *self.turn.jobs, &mut *self.turn.effects);
-        let seen =
-            message.properties.message_id.as_ref().and_then(|message_id| jobs.with_message_id(message_id));
-        let job = seen.unwrap_or(jobs.next_no());
-        Rc::make_mut(message).label = Label(job.0);
-        let client = self.host.outside.client(id);
-        client.published += 1;
-        let name = client.name.clone();
-        if seen.is_some() {
-            jobs.publish_again(message.clone());
-        } else {
-            jobs.commit_outside(|| format!("{name}-{}", client.published).into(), message.clone());
-            jobs.start_clock(job, &name, effects.at);
-            effects.emit(Some(job), || EventKind::Committed {
-                client: name.clone(),
-                message: message.clone(),
-                outbox: false,
-            });
-        }
-        let record = jobs.get_mut(job);
-        record.sends += 1;
-        if let Some(awaiting) = client.awaiting.get_mut(&ch) {
-            awaiting.published += 1;
-            awaiting.jobs.push((awaiting.published, job));
-            record.upstream += 1;
-        }
-        let attempt = record.sends;
-        effects.emit(Some(job), || EventKind::Sent { client: name.clone(), attempt });
-        effects.emit(Some(job), || EventKind::Arrived { client: name, message: message.clone() });
-        let is_drawn = |(exchange, key): &(Name, Name)| {
-            *exchange == message.exchange && (!exchange.is_empty() || *key == message.routing_key)
-        };
-        if client.targets.len() < MOST_WIRES && !client.targets.iter().any(is_drawn) {
-            client.targets.push((message.exchange.clone(), message.routing_key.clone()));
-            self.host.outside.board_version += 1;
-        }
-        job
     }
 
     /// The outside client whose method is being carried out has acked this copy.
@@ -220,94 +137,33 @@ impl Network<'_> {
     ) {
         self.turn.effects.output.push((id, Output::Frame(ch, reply.clone())));
         let client = self.host.outside.client(id);
+        client.publishes.hear(ch, &reply, published, false, &conn, &mut self.turn);
         match reply {
             Reply::BasicDeliver { delivery, .. } | Reply::BasicGetOk { delivery, .. } => {
                 client.received += 1;
-                self.turn.effects.emit(Some(delivery.copy.label.into()), || EventKind::Received {
-                    client: conn,
-                    queue: delivery.queue.clone(),
-                    delivery_tag: delivery.delivery_tag,
-                    redelivered: delivery.redelivered,
-                    message: delivery.message.clone(),
-                });
+                self.turn
+                    .effects
+                    .emit(Some(delivery.copy.label.into()), || EventKind::received(&conn, &delivery));
                 if !delivery.needs_ack {
                     self.note_outside_ack(id, &delivery.copy);
                 }
             }
-            Reply::BasicAck { delivery_tag, multiple } => self.answer(id, ch, delivery_tag, multiple, true),
-            Reply::BasicNack { delivery_tag, multiple, .. } => {
-                self.answer(id, ch, delivery_tag, multiple, false)
-            }
-            Reply::TxCommitOk => self.answer(id, ch, u64::MAX, true, true),
-            Reply::TxRollbackOk => {
-                if let Some(open) =
-                    client.awaiting.insert(ch, Awaiting { is_transactional: true, ..Awaiting::default() })
-                {
-                    self.stop_awaiting(&open);
-                }
-            }
-            Reply::BasicReturn { reply_text, message, .. } => {
-                self.turn.jobs.get_mut(message.label.into()).given_up = true;
-                self.turn
-                    .effects
-                    .emit(Some(message.label.into()), || EventKind::Returned { client: conn, reply_text });
-            }
-            Reply::ConfirmSelectOk => _ = client.awaiting.entry(ch).or_default(),
-            Reply::TxSelectOk => client.awaiting.entry(ch).or_default().is_transactional = true,
             Reply::QueueDeclareOk { queue, .. } if queue.starts_with("amq.gen-") => {
                 self.tell(id, News::Declared(NodeKind::Queue.named(&queue)));
             }
-            Reply::ChannelCloseOk => self.close_outside_channel(id, ch),
             Reply::ChannelClose(close) => {
-                client.error = Some(close.clone());
-                published.inspect(|job| self.turn.jobs.get_mut(*job).given_up = true);
-                self.turn.effects.emit(published, || EventKind::ChannelClosed { client: conn, close });
-                self.close_outside_channel(id, ch);
+                client.error = Some(close);
+                self.host.outside.board_version += 1;
             }
             Reply::ConnectionCloseOk => self.end(id, Ending::Closed),
-            Reply::ConnectionClose(close) if close.reply_code == Code::ConnectionForced.number() => {
-                self.turn.effects.output.push((id, Output::End));
-                self.end(id, Ending::BrokerStopped);
+            Reply::ConnectionClose(close) => {
+                let ending = Ending::by(Some(&close));
+                if ending == Ending::BrokerStopped {
+                    self.turn.effects.output.push((id, Output::End));
+                }
+                self.end(id, ending);
             }
-            Reply::ConnectionClose(close) => self.end(id, Ending::Refused(close)),
             _ => {}
-        }
-    }
-
-    fn close_outside_channel(&mut self, id: OutsideId, ch: u16) {
-        self.host.outside.board_version += 1;
-        if let Some(awaiting) = self.host.outside.client(id).awaiting.remove(&ch) {
-            self.stop_awaiting(&awaiting);
-        }
-    }
-
-    /// No answer will come. A program knows that what it did not commit was not published.
-    fn stop_awaiting(&mut self, awaiting: &Awaiting) {
-        for (_, job) in awaiting.jobs.iter() {
-            self.turn.jobs.get_mut(*job).given_up |= awaiting.is_transactional;
-            self.turn.jobs.release(*job, self.turn.effects);
-        }
-    }
-
-    fn answer(&mut self, id: OutsideId, ch: u16, last: u64, multiple: bool, accepted: bool) {
-        let (jobs, effects) = (&mut *self.turn.jobs, &mut *self.turn.effects);
-        let client = self.host.outside.client(id);
-        let Some(awaiting) = client.awaiting.get_mut(&ch) else { return };
-        while let Some((number, job)) =
-            awaiting.jobs.remove(|(number, _)| *number == last || (multiple && *number < last))
-        {
-            let client = client.name.clone();
-            if accepted {
-                jobs.confirm(job);
-                effects.emit(Some(job), || EventKind::Confirmed { client });
-            } else {
-                jobs.get_mut(job).given_up = true;
-                effects.emit(Some(job), || EventKind::Nacked { client });
-            }
-            jobs.release(job, effects);
-            if number == last {
-                break;
-            }
         }
     }
 }

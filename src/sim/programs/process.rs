@@ -166,6 +166,10 @@ impl Turn {
 }
 
 impl Act {
+    pub fn printed(&self) -> Option<&str> {
+        if let Self::Print { text, .. } = self { Some(text) } else { None }
+    }
+
     pub fn line(&self) -> Option<u32> {
         let (Self::Connect { line, .. }
         | Self::Write { line, .. }

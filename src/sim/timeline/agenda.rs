@@ -11,6 +11,7 @@ const NEVER: Due = Due { at: Millis(u64::MAX), sequence: u64::MAX };
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Agenda {
     clients: usize,
+    queues: usize,
     /// Each actor's earliest choice.
     choices: Vec<Option<Choice>>,
     /// Node `n` holds the earlier of nodes `2n` and `2n + 1`, with its actor. The leaves come last.
@@ -22,11 +23,17 @@ impl Agenda {
         let actors = world.actors().count();
         let mut agenda = Self {
             clients: world.clients().ids().len(),
+            queues: world.host().disks().ids().len(),
             choices: vec![None; actors],
             tree: vec![(NEVER, 0); 2 * actors],
         };
         world.actors().for_each(|actor| agenda.refresh(world, actor));
         agenda
+    }
+
+    /// False once a program has declared a new queue.
+    pub fn fits(&self, world: &World) -> bool {
+        self.queues == world.host().disks().ids().len()
     }
 
     pub fn first(&self) -> Option<(Due, Choice)> {
@@ -38,6 +45,7 @@ impl Agenda {
         let index = match actor {
             Actor::Client(id) => id.index(),
             Actor::Queue(id) => self.clients + id.index(),
+            Actor::Program(id) => self.clients + self.queues + id.index(),
             Actor::World => self.choices.len() - 1,
         };
         let (mut earliest, mut chosen) = (NEVER, None);

@@ -1,6 +1,7 @@
 //! A run that can be played, rewound and branched.
 
 mod agenda;
+mod branch;
 mod history;
 mod journey;
 mod live;
@@ -18,7 +19,8 @@ use std::rc::Rc;
 use crate::broker::Millis;
 use crate::scenario::{Problem, Scenario};
 use crate::sim::turn::Effects;
-use crate::sim::{Action, Event, Move, MoveKind, World};
+use crate::sim::{Action, Awaited, Event, Move, MoveKind, Verb, World};
+pub use branch::Branch;
 use history::History;
 pub use history::{Mark, MarkKind};
 use live::Horizon;
@@ -152,6 +154,14 @@ impl Timeline {
         self.player.peek(&self.moves).filter(|_| !self.is_live()).map(|(at, _)| at)
     }
 
+    /// The turn of a program that the next step needs. Until [`Processes`](crate::sim::Processes) has supplied it,
+    /// nothing plays on and no time passes, but actions and edits are possible.
+    pub fn awaited(&self) -> Option<Awaited> {
+        self.player
+            .awaited()
+            .filter(|_| self.player.peek(&self.moves).is_some_and(|(_, made)| made.is_none()))
+    }
+
     /// Whether the playhead has a played future before it, which acting would replace.
     pub fn is_in_the_past(&self) -> bool {
         self.player.moves_made < self.moves.len() || self.next_due().is_some_and(|due| due < self.end())
@@ -163,6 +173,9 @@ impl Timeline {
         else {
             return Ok(false);
         };
+        if next.1.is_none() && self.player.awaited().is_some() {
+            return Ok(false);
+        }
         self.history.pass_time(next.0, &self.player);
         let before = self.world().ledger();
         // A move makes the player look at every client and queue again.
@@ -208,10 +221,10 @@ impl Timeline {
         }
     }
 
-    /// Plays towards `until` for at most `max_steps`, and says whether it got there.
+    /// Plays towards `until` for at most `max_steps`, and says whether it got as far as it can.
     pub fn advance(&mut self, until: Millis, max_steps: u64) -> bool {
         let arrived = (0..max_steps).any(|_| !self.step_by(until));
-        if arrived && self.world().stop().is_none() {
+        if arrived && self.world().stop().is_none() && self.awaited().is_none() {
             self.wait_until(until);
         }
         arrived
@@ -230,6 +243,7 @@ impl Timeline {
 
     /// Acts at the playhead. In the past, that starts a new future. An error changes nothing.
     pub fn act(&mut self, action: Action) -> Result<(), Problem> {
+        let action = with_code(action, self.world().scenario());
         if self.is_amid_found_run() {
             self.seek_step(self.step_count());
         }
@@ -249,18 +263,13 @@ impl Timeline {
         let before = self.world().ledger();
         self.moves.push(Move {
             at_ms: self.now().0,
-            after: self.steps_into_ms(),
+            after: self.player.steps_into_ms(),
             kind,
             ledger: Some(before.checksum()),
         });
         self.player.adopt(world);
         self.history.note_step(&self.player, self.moves.last(), &before, &self.effects);
         self.log_events();
-    }
-
-    /// How far into this millisecond the playhead is, unless it is at its end.
-    fn steps_into_ms(&self) -> Option<u64> {
-        (self.player.next_unprompted() == Some(self.now())).then_some(self.player.steps_this_ms)
     }
 
     fn forget_future(&mut self) {
@@ -292,4 +301,12 @@ impl Timeline {
     pub fn digest(&self) -> u64 {
         self.player.digest ^ u64::from(self.world().ledger().checksum())
     }
+}
+
+/// A run carries the code that it started, since the card's text may change without it.
+fn with_code(mut action: Action, scenario: &Scenario) -> Action {
+    if matches!(action.action, Verb::Run | Verb::Restart) && action.code.is_none() {
+        action.code = scenario.program(&action.target).map(|program| Rc::new(program.code()));
+    }
+    action
 }

@@ -4,7 +4,7 @@ use super::agenda::Agenda;
 use crate::broker::Millis;
 use crate::broker::pack::{Pack, Unpack};
 use crate::sim::turn::Effects;
-use crate::sim::{Actor, Move, MoveKind, OutsideId, OutsideStep, World};
+use crate::sim::{Actor, Awaited, Choice, Move, MoveKind, OutsideId, OutsideStep, ProgramStep, Run, World};
 
 /// A place in a run, from which it can be played on.
 #[derive(Clone, Debug, Pack, Unpack)]
@@ -45,6 +45,36 @@ impl Player {
         Some(due.at.max(self.world.now()))
     }
 
+    /// The turn without which the next unprompted step cannot be taken.
+    pub fn awaited(&self) -> Option<Awaited> {
+        match self.agenda.first()? {
+            (_, Choice::Program(id, ProgramStep::Act)) if self.world.stop().is_none() => {
+                self.world.host().programs.awaited(id)
+            }
+            _ => None,
+        }
+    }
+
+    /// How far into this millisecond it is, unless it is at its end.
+    pub fn steps_into_ms(&self) -> Option<u64> {
+        (self.next_unprompted() == Some(self.world.now())).then_some(self.steps_this_ms)
+    }
+
+    /// The run that ends here, after these moves.
+    pub fn run(&self, moves: Vec<Move>) -> Run {
+        Run {
+            rules: self.world.rules(),
+            jobs: self.world.job_bound(),
+            moves,
+            until_ms: self.world.now().0,
+            after: self.steps_into_ms(),
+            steps: Some(self.world.step_count()),
+            ledger: Some(self.world.ledger().checksum()),
+            later: Vec::new(),
+            turns: self.world.host().programs.recorded_turns(),
+        }
+    }
+
     /// When the next step happens, and the recorded move if it is one.
     pub fn peek<'a>(&self, moves: &'a [Move]) -> Option<(Millis, Option<&'a Move>)> {
         let unprompted = self.next_unprompted();
@@ -62,9 +92,15 @@ impl Player {
     pub fn take(&mut self, (at, next): (Millis, Option<&Move>), effects: &mut Effects) -> Result<(), String> {
         self.wait_until(at);
         let Some(next) = next else {
+            if let Some(awaited) = self.awaited() {
+                return Err(awaited.to_string());
+            }
             if let Some((_, choice)) = self.agenda.first() {
                 self.world.step_in_time(choice, effects);
                 self.steps_this_ms += 1;
+                if !self.agenda.fits(&self.world) {
+                    self.agenda = Agenda::new(&self.world);
+                }
                 self.agenda.refresh(&self.world, choice.actor());
                 effects
                     .touched
@@ -114,6 +150,7 @@ impl Player {
         let index = match actor {
             Actor::Client(id) => id.index() as u64,
             Actor::Queue(id) => id.index() as u64,
+            Actor::Program(id) => id.index() as u64,
             Actor::World => 0,
         };
         let ledger = &self.world.job_table().ledger;

@@ -65,23 +65,22 @@ impl Run {
 impl Timeline {
     /// What was done up to the playhead.
     pub fn run(&self) -> Run {
-        Run {
-            rules: self.world().rules(),
-            jobs: self.world().job_bound(),
-            moves: self.moves_made().to_vec(),
-            until_ms: if self.is_amid_found_run() { self.player.last_step_at.0 } else { self.now().0 },
-            after: if self.is_amid_found_run() { Some(0) } else { self.steps_into_ms() },
-            steps: Some(self.step_count()),
-            ledger: Some(self.world().ledger().checksum()),
-            later: Vec::new(),
+        let run = self.player.run(self.moves_made().to_vec());
+        if self.is_amid_found_run() {
+            Run { until_ms: self.player.last_step_at.0, after: Some(0), ..run }
+        } else {
+            run
         }
     }
 
     /// Starts again from the first scenario and plays the run to its end.
     pub fn replay(&mut self, run: &Run) -> Result<(), Divergence> {
         let goal = self.begin_replay(self.base().clone(), run)?;
-        let outcome = self.travel(goal, u64::MAX);
-        outcome.map(drop).map_err(|cause| self.give_up(cause, &self.world().scenario().clone()))
+        let outcome = self.travel(goal, u64::MAX).and_then(|has_arrived| match self.awaited() {
+            Some(awaited) if !has_arrived => Err(awaited.to_string()),
+            _ => Ok(()),
+        });
+        outcome.map_err(|cause| self.give_up(cause, &self.world().scenario().clone()))
     }
 
     pub(super) fn begin_replay(&mut self, base: Rc<Scenario>, run: &Run) -> Result<Goal, Divergence> {
@@ -109,9 +108,18 @@ impl Timeline {
         base.validate().ok()?;
         run.designs().try_for_each(|design| design.validate()).ok()?;
         let mut timeline = self.fork();
-        timeline.start_over(World::for_run(Rc::new(base), &run));
+        timeline.start_over(World::for_run(Rc::new(base), &run).with_transcripts_of(self.world()));
         (timeline.moves, timeline.floor) = (run.all_moves().cloned().collect(), self.floor);
         Some((timeline, Goal::End(run.end())))
+    }
+
+    pub(super) fn goes_on_towards(&self, end: &RunEnd) -> bool {
+        let index = if self.now() == end.until { self.player.steps_this_ms } else { 0 };
+        self.player.peek(&self.moves).is_some_and(|(at, next_move)| {
+            let is_in_time =
+                at < end.until || (at == end.until && end.after.is_none_or(|after| index < after));
+            self.later_moves().len() > end.later_moves || (is_in_time && next_move.is_none())
+        })
     }
 
     /// Takes a step, unless the run is at its end, and says whether it did.
@@ -119,13 +127,7 @@ impl Timeline {
         if let Some(most) = end.most_steps.filter(|most| self.step_count() > *most) {
             return Err(format!("the run takes more than {most} steps"));
         }
-        let index = if self.now() == end.until { self.player.steps_this_ms } else { 0 };
-        let goes_on = self.player.peek(&self.moves).is_some_and(|(at, next_move)| {
-            let is_in_time =
-                at < end.until || (at == end.until && end.after.is_none_or(|after| index < after));
-            self.later_moves().len() > end.later_moves || (is_in_time && next_move.is_none())
-        });
-        if goes_on {
+        if self.goes_on_towards(end) {
             if let Err(cause) = self.try_step(Millis(u64::MAX)) {
                 match end.most_steps {
                     Some(_) => return Err(cause),
@@ -152,7 +154,12 @@ impl Timeline {
         self.forget_future();
         if !same_design(self.world().scenario(), design) {
             let kind = MoveKind::Edit(design.clone());
-            self.moves.push(Move { at_ms: self.now().0, after: self.steps_into_ms(), kind, ledger: None });
+            self.moves.push(Move {
+                at_ms: self.now().0,
+                after: self.player.steps_into_ms(),
+                kind,
+                ledger: None,
+            });
         }
         Divergence { at: self.now(), moves_made: self.player.moves_made, cause }
     }

@@ -119,11 +119,15 @@ impl Timeline {
         self.player = snapshot.clone();
     }
 
-    /// Plays towards the goal for about this much [`work`](Self::work), and says whether it got there.
+    /// Plays towards the goal for about this much [`work`](Self::work), and says whether it got there. It stops early at an
+    /// [awaited](Self::awaited) turn.
     /// Only the replay of a recorded run can fail.
     pub(super) fn travel(&mut self, goal: Goal, work: u64) -> Result<bool, String> {
         let limit = self.work().saturating_add(work);
         while self.work() < limit {
+            if self.awaited().is_some() && self.lies_ahead(goal) {
+                return Ok(false);
+            }
             let has_stepped = match goal {
                 Goal::Time(at) => !self.advance(at, 1),
                 Goal::Step(step) | Goal::Moment(Moment { step, .. }) => {
@@ -139,6 +143,15 @@ impl Timeline {
             }
         }
         Ok(false)
+    }
+
+    fn lies_ahead(&self, goal: Goal) -> bool {
+        match goal {
+            // A seek is to what has been played, which may end in the middle of its last millisecond.
+            Goal::Time(at) => self.now() < at,
+            Goal::Step(step) | Goal::Moment(Moment { step, .. }) => self.step_count() < step,
+            Goal::End(end) => self.goes_on_towards(&end),
+        }
     }
 
     /// How much of the way from one moment to the goal lies behind the playhead.

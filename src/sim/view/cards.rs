@@ -177,13 +177,17 @@ impl World {
 
     /// How many frames are on the wires.
     pub fn in_flight(&self) -> u64 {
-        self.clients().iter().map(|client| flights::count(&client.line)).sum()
+        let of_programs = self.host().programs.present().map(flights::count_of_program);
+        self.clients().iter().map(|client| flights::count(&client.line)).chain(of_programs).sum()
     }
 
     /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
     pub fn flights(&self, limit_per_wire: usize) -> Vec<Flight> {
         let mut all = Vec::new();
         self.clients().iter().for_each(|client| flights::list(self.host(), client, limit_per_wire, &mut all));
+        for runner in self.host().programs.present() {
+            flights::list_of_program(self.host(), runner, limit_per_wire, &mut all);
+        }
         all
     }
 
@@ -265,6 +269,11 @@ impl World {
         jobs.sort_unstable_by_key(|job| Reverse(job.no()));
         jobs.dedup_by_key(|job| job.no());
         jobs.into_iter().take(limit).map(JobView::from).collect()
+    }
+
+    /// Whether a copy of the job exists.
+    pub fn is_live(&self, no: JobNo) -> bool {
+        self.job_table().live.get(no.0).is_some()
     }
 
     /// `None` for a job that is not yet committed, or finished long ago.

@@ -1,15 +1,19 @@
 //! What is on the wires, for drawing.
 
-use crate::broker::{Hop, Message, Millis, Name};
-use crate::scenario::{NodeId, NodeKind};
+use crate::amqp::Request;
+use crate::broker::{Hop, Message, Method, Millis, Name, Reply};
+use crate::scenario::{NodeId, NodeKind, first_stop};
 use crate::sim::clients::client::Client;
 use crate::sim::fifo::Fifo;
 use crate::sim::net::Host;
 use crate::sim::net::line::{Down, Line, Packet, Up};
+use crate::sim::programs::{self, Runner, method_settles};
 use crate::sim::{JobNo, Settlement};
 
 /// A publish to more queues than this is drawn to the first of them.
 const MOST_BRANCHES: usize = 12;
+/// On a wire with more frames than this, all are counted as drawn.
+const MOST_TOLD_APART: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cargo {
@@ -87,7 +91,7 @@ fn flights_up(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Flig
         };
         match &packet.frame {
             Up::Publish { message, .. } => {
-                paths(host, client, message)
+                paths(host, &client.node(), message)
                     .into_iter()
                     .for_each(|path| fly(Cargo::Publish, message.label.into(), path));
             }
@@ -135,8 +139,73 @@ fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Fl
     }
 }
 
+/// A program's other methods, such as its declarations, take their time unseen.
+pub fn count_of_program(runner: &Runner) -> u64 {
+    fn count<T: Clone>(wire: &Fifo<Packet<T>>, is_drawn: impl Fn(&T) -> bool) -> usize {
+        if wire.len() > MOST_TOLD_APART {
+            wire.len()
+        } else {
+            wire.iter().filter(|it| is_drawn(&it.frame)).count()
+        }
+    }
+    let of_link = |link: &programs::Link| {
+        count(&link.up, programs::Up::is_about_a_job) + count(&link.down, |down| cargo_down(down).is_some())
+    };
+    runner.links.iter().map(of_link).sum::<usize>() as u64
+}
+
+fn cargo_down(down: &programs::Down) -> Option<(Cargo, u16, &Reply)> {
+    let programs::Down::Frame { ch, reply, .. } = down else { return None };
+    let cargo = match reply {
+        Reply::BasicAck { .. } => Cargo::Confirm,
+        Reply::BasicNack { .. } => Cargo::Nack,
+        Reply::BasicReturn { .. } => Cargo::Return,
+        Reply::ChannelClose(_) => Cargo::ChannelClose,
+        _ => Cargo::Delivery { redelivered: reply.delivery()?.redelivered },
+    };
+    Some((cargo, *ch, reply))
+}
+
+pub fn list_of_program(host: &Host, runner: &Runner, limit: usize, flights: &mut Vec<Flight>) {
+    let node = NodeKind::Program.named(&runner.name);
+    let target = runner.wires.targets.last().map(|(exchange, key)| first_stop(exchange, key));
+    let neighbour = target.or_else(|| runner.wires.sources.first().map(queue));
+    for link in &runner.links {
+        for (Packet { sent, due, frame }, weight) in sample(&link.up, limit) {
+            let flight = |cargo, job, path| Flight {
+                cargo,
+                job: Some(job),
+                path,
+                sent: *sent,
+                arrives: due.at,
+                weight,
+            };
+            let Some(Request::Method { method, .. }) = &frame.request else { continue };
+            if let Method::BasicPublish { message, .. } = method {
+                let paths = paths(host, &node, message).into_iter();
+                flights.extend(paths.map(|path| flight(Cargo::Publish, message.label.into(), path)));
+            } else if let Some(((job, from), (.., how))) = frame.settles.as_ref().zip(method_settles(method))
+            {
+                flights.push(flight(Cargo::Settlement(how), *job, vec![node.clone(), queue(from)]));
+            }
+        }
+        for (Packet { sent, due, frame }, weight) in sample(&link.down, limit) {
+            let Some((cargo, ch, reply)) = cargo_down(frame) else { continue };
+            let job = match reply {
+                Reply::BasicAck { delivery_tag, .. } | Reply::BasicNack { delivery_tag, .. } => {
+                    link.publishes.job(ch, *delivery_tag)
+                }
+                _ => reply.message().map(|message| message.label.into()),
+            };
+            let from = reply.delivery().map(|delivery| queue(&delivery.queue)).or_else(|| neighbour.clone());
+            let path = from.into_iter().chain([node.clone()]).collect();
+            flights.push(Flight { cargo, job, path, sent: *sent, arrives: due.at, weight });
+        }
+    }
+}
+
 /// The ways a publish would go if it arrived now.
-fn paths(host: &Host, client: &Client, message: &Message) -> Vec<Vec<NodeId>> {
+fn paths(host: &Host, sender: &NodeId, message: &Message) -> Vec<Vec<NodeId>> {
     let hops = host.broker().query_route(message, false).hops;
     let exchange = |name: &Name| (!name.is_empty()).then(|| NodeKind::Exchange.named(name));
     let back_from = |last: usize| {
@@ -148,14 +217,14 @@ fn paths(host: &Host, client: &Client, message: &Message) -> Vec<Vec<NodeId>> {
             let leads_here = |hop: &Hop| hop.matched && hop.to_exchange && hop.destination == *source;
             at = hops[..index].iter().position(leads_here).filter(|_| *source != message.exchange);
         }
-        path.push(client.node());
+        path.push(sender.clone());
         path.reverse();
         path
     };
     let to_queues = (0..hops.len()).filter(|index| hops[*index].matched && !hops[*index].to_exchange);
     let mut paths: Vec<_> = to_queues.take(MOST_BRANCHES).map(back_from).collect();
     if paths.is_empty() {
-        paths.push([client.node()].into_iter().chain(exchange(&message.exchange)).collect());
+        paths.push([sender.clone()].into_iter().chain(exchange(&message.exchange)).collect());
     }
     paths
 }

@@ -61,7 +61,10 @@ fn cures(state: &AppState, inquiry: &Inquiry, found: &Found) -> El {
     };
     let heading = |text| el("h4", "").text(text);
     div("facts")
-        .maybe((!proven.is_empty() || unproven.is_empty()).then(|| heading("What removes it")))
+        .maybe(
+            (!proven.is_empty() || unproven.is_empty())
+                .then(|| heading(if found.has_programs { "What to change" } else { "What removes it" })),
+        )
         .maybe((!proven.is_empty()).then(|| listing(proven)))
         .maybe((!unproven.is_empty()).then(|| heading("What might remove it")))
         .maybe((!unproven.is_empty()).then(|| listing(unproven)))

@@ -22,6 +22,9 @@ const WAIT_SHOWN_MS: u32 = 1500;
 const INTRO: &str = "Warren tries every order of events, with these faults striking at every point, \
                      and shows the shortest run that goes wrong. By-hand consumers ack after their work.";
 
+const INTRO_TO_PROGRAMS: &str = "Warren runs every program, and runs them again with these faults striking at each \
+                                 point. A program that a fault brings down is started again.";
+
 #[component]
 pub fn CheckDialog() -> Html {
     store::use_redraws(None);
@@ -31,7 +34,11 @@ pub fn CheckDialog() -> Html {
         let inquiry = state.inquiry();
         let answered = inquiry.filter(|inquiry| inquiry.has_jobs());
         div("stack checker")
-            .child(el("p", "").text(INTRO))
+            .child(el("p", "").text(if state.playground.document().programs.is_empty() {
+                INTRO
+            } else {
+                INTRO_TO_PROGRAMS
+            }))
             .child(question(state.check.bounds.clone()))
             .maybe(findings::applied(state))
             .maybe(inquiry.map(status))

@@ -30,6 +30,7 @@ impl Live {
     /// `run` tells it from every other run that a board may have been following.
     pub fn new(scenario: Rc<Scenario>, site: Site, run: u64) -> Result<Self, Problem> {
         scenario.validate()?;
+        let scenario = Rc::new(scenario.without_programs());
         let has_clients = !scenario.publishers.is_empty() || !scenario.consumers.is_empty();
         let storage = if has_clients { Storage::Deferred } else { Storage::Immediate };
         let player = Player::new(World::live(scenario, storage, site));

@@ -193,6 +193,7 @@ impl Playground {
     }
 
     fn act_on_document(&mut self, action: &Action, is_agreed: bool) -> Result<(), EditError> {
+        let action = &super::with_code(action.clone(), &self.document);
         let before = self.timeline.is_in_the_past().then(|| self.before());
         if self.is_before_an_edit() {
             let mut caught_up = self.timeline.fork();

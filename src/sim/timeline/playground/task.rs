@@ -122,7 +122,10 @@ impl Playground {
         self.begin_replay(run)?;
         match self.finish() {
             Some(Setback::Diverged(divergence)) => Err(divergence),
-            _ => Ok(()),
+            _ => match self.timeline.awaited().filter(|_| self.task.take().is_some()) {
+                Some(awaited) => Err(self.timeline.give_up(awaited.to_string(), &self.document)),
+                None => Ok(()),
+            },
         }
     }
 
@@ -221,16 +224,21 @@ impl Playground {
                 self.begin(Purpose::Seek, goal);
                 return true;
             }
-            self.timeline.step();
+            if !self.timeline.step() {
+                break;
+            }
         }
         false
     }
 
-    /// Does all that is left to do.
+    /// Does all that is left to do, or as much as needs no [awaited](crate::sim::Timeline::awaited) turn.
     pub fn finish(&mut self) -> Option<Setback> {
         let mut setback = None;
         while self.task.is_some() {
             setback = self.work(u64::MAX);
+            if self.timeline.awaited().is_some() {
+                break;
+            }
         }
         setback
     }
