@@ -20,7 +20,7 @@ pub use convert::{
     Demonstrate, ExportDefinitions, ImportDefinitions, ListCode, ListedFile, ReviewTopology, ZipCode,
 };
 pub use lessons::{ExportScorm, JudgeFix, ProveLesson, RecordMoves, RenderProse};
-pub use range::{Figures, Trial, TryDesigns};
+pub use range::{Figures, Trial, TryRange};
 
 use crate::sim::Processes;
 
@@ -80,7 +80,7 @@ calls! {
     Demonstrate,
     ListCode,
     ZipCode,
-    TryDesigns,
+    TryRange,
 }
 
 async fn run(

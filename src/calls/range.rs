@@ -5,14 +5,17 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Request};
-use crate::scenario::Scenario;
+use crate::scenario::{Axis, Scenario, combinations};
 use crate::sim::{Ledger, Stats, Timeline};
 
 /// For one design, in the units of [`Timeline::work`]. It is enough for a few hundred thousand jobs.
 const MOST_WORK: u64 = 5_000_000;
 
 #[derive(Serialize, Deserialize)]
-pub struct TryDesigns(pub Vec<Rc<Scenario>>);
+pub struct TryRange {
+    pub scenario: Rc<Scenario>,
+    pub axes: Vec<Axis>,
+}
 
 /// The figures of a whole run, without those of each queue and consumer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,14 +39,16 @@ pub struct Trial {
     pub has_ended: bool,
 }
 
-impl Request for TryDesigns {
+impl Request for TryRange {
     type Answer = ();
-    /// One for each design, in order.
+    /// One for each of the [`combinations`], in order.
     type Progress = Trial;
 
     fn run(self, progress: &mut dyn FnMut(Trial)) -> Outcome<()> {
-        for design in self.0 {
-            let mut timeline = Timeline::new(design)?.quiet();
+        for values in combinations(&self.axes) {
+            let design =
+                self.scenario.at_point(&self.axes, &values).ok_or("a value is too large for its setting")?;
+            let mut timeline = Timeline::new(design.into())?.quiet();
             let has_ended = run_out(&mut timeline);
             progress(Trial { figures: Figures::of(&timeline), has_ended });
         }

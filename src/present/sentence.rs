@@ -1,5 +1,9 @@
 //! Sentences in which names and keys stand out, and stay text whatever they contain.
 
+use crate::broker::Name;
+
+const MOST_NAMES: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Plain,
@@ -39,6 +43,16 @@ impl Sentence {
             initial.make_ascii_uppercase();
         }
         self
+    }
+
+    /// Continues with a list of names. A long one ends in "and 17 more".
+    pub fn and_names(self, names: &[&Name]) -> Self {
+        let shown = if names.len() > MOST_NAMES { &names[..MOST_NAMES - 1] } else { names };
+        let listed = self.and("{name}", &[&shown.iter().map(|name| &***name).collect::<Vec<_>>().join(", ")]);
+        match names.len() - shown.len() {
+            0 => listed,
+            more => listed.and(" and {} more", &[&more.to_string()]),
+        }
     }
 
     /// Continues with words that are already put together.

@@ -23,6 +23,7 @@ mod page_option;
 pub mod panels;
 mod playback;
 pub mod programs;
+pub mod range;
 mod sharing;
 mod source;
 mod typing;
@@ -53,6 +54,7 @@ pub enum Selection {
     /// With the queue whose copy was pointed at.
     Message(JobNo, Option<Name>),
     Count(Count),
+    Results,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +66,7 @@ pub enum Dialog {
     /// With the text of a definitions file.
     Import(Name),
     Review,
+    Range,
     Shortcuts,
     Find,
     Library,
@@ -117,6 +120,7 @@ pub struct AppState {
     pub opening: opening::Opening,
     pub panels: panels::PanelsState,
     pub programs: programs::ProgramsState,
+    pub range: range::RangeState,
     source: source::SourceState,
     pub typing: Typing,
 
@@ -159,6 +163,7 @@ pub enum Msg {
     Opening(opening::OpenMsg),
     Panels(panels::PanelsMsg),
     Program(programs::ProgramMsg),
+    Range(range::RangeMsg),
     Source(SourceMsg),
     Typing(TypingMsg),
 }
@@ -213,6 +218,7 @@ impl Default for AppState {
             opening: Default::default(),
             panels: Default::default(),
             programs: Default::default(),
+            range: Default::default(),
             source: Default::default(),
             typing: Typing::default(),
             effects: Vec::new(),
@@ -277,6 +283,7 @@ impl AppState {
             Msg::Opening(msg) => return self.apply_opening(msg),
             Msg::Panels(msg) => self.apply_panels(msg),
             Msg::Program(msg) => return self.apply_program(msg),
+            Msg::Range(msg) => return self.apply_range(msg),
             Msg::Source(msg) => return self.apply_source(msg),
             Msg::Typing(msg) => self.apply_typing(msg),
         }

@@ -221,7 +221,9 @@ impl AppState {
         let subject = match &self.selection {
             Selection::Node(node) => Subject::Node(node.clone()),
             Selection::Binding(binding) => Subject::Binding(binding.clone()),
-            Selection::None | Selection::Message(..) | Selection::Count(_) => Subject::Scenario,
+            Selection::None | Selection::Message(..) | Selection::Count(_) | Selection::Results => {
+                Subject::Scenario
+            }
         };
         if subject.index_in(&self.scenario()).is_some() { subject } else { Subject::Scenario }
     }

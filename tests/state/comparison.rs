@@ -1,8 +1,9 @@
 use serde_json::json;
 use warren::present::forms::{Subject, labels};
-use warren::sim::{Ledger, Verb};
+use warren::scenario::Consumer;
+use warren::sim::{Edit, Ledger, Playground, Verb};
 use warren::state::panels::PanelsMsg;
-use warren::state::{AppState, PlaybackMsg};
+use warren::state::{AppState, Msg, PlaybackMsg};
 
 use crate::panel_steps::{consumer, enter, finish_work, go_to, line, notices, press};
 
@@ -68,6 +69,27 @@ fn a_change_since_the_pin_holds_throughout_and_the_edits_within_the_run_are_repe
         (state.scenario(), changes(&state)),
         (design, vec!["ann: Prefetch changed from 0 to 3.".into()])
     );
+}
+
+#[test]
+fn equal_changes_share_a_line_and_the_figures_that_differ_come_first() {
+    let mut state = line(json!({"count": 40, "burst": 40}), json!({"ack": "after-work", "work_ms": 100}));
+    let mut board = state.draft();
+    let quick =
+        |number| Consumer { name: format!("w{number}").into(), work_ms: 1, ..board.consumers[0].clone() };
+    let others: Vec<_> = (1..=19).map(quick).collect();
+    board.consumers.extend(others);
+    state.apply(Msg::Open(Box::new(Playground::new(board.clone()).unwrap())));
+    go_to(&mut state, 1000);
+    pin(&mut state);
+    board.consumers.iter_mut().for_each(|consumer| consumer.prefetch = 1);
+    state.apply(Edit::from(board));
+    run_again(&mut state);
+    assert_eq!(changes(&state), ["ann, w1 and 18 more: Prefetch changed from 0 to 1."]);
+    let rows = state.comparison().unwrap().rows(state.timeline());
+    let differing: Vec<_> = rows.iter().take_while(|row| row.pinned != row.now).map(|row| row.name).collect();
+    assert!(differing.contains(&"drain time"), "{rows:?}");
+    assert!(rows[differing.len()..].iter().all(|row| row.pinned == row.now));
 }
 
 #[test]

@@ -9,4 +9,5 @@ mod keeping;
 mod lesson;
 mod live;
 mod panel_steps;
+mod range;
 mod typing;

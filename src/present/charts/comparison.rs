@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Pinned, Rerun};
+use super::{Metric, Pinned, Rerun};
+use crate::calls::Figures;
 use crate::present::forms::differences;
 use crate::present::ledger::COUNTS;
 use crate::present::sentence::{Sentence, say};
@@ -54,6 +55,7 @@ impl Comparison {
         self.pinned.series(queue)
     }
 
+    /// Those that differ come first.
     pub fn rows(&self, timeline: &Timeline) -> Vec<ResultRow> {
         let time =
             ResultRow { name: "time", pinned: duration(self.pinned.at().0), now: duration(timeline.now().0) };
@@ -61,7 +63,16 @@ impl Comparison {
             let (pinned, now) = (self.pinned.ledger.get(count), timeline.world().ledger().get(count));
             (pinned + now > 0).then(|| ResultRow { name, pinned: grouped(pinned), now: grouped(now) })
         });
-        [time].into_iter().chain(counts).collect()
+        let then = self.pinned.stats.clone().map(|stats| Figures { ledger: self.pinned.ledger, stats });
+        let now = Figures::of(timeline);
+        let measured = Metric::MEASURED.into_iter().filter_map(|metric| {
+            let (pinned, now) = (metric.of(then.as_ref()?), metric.of(&now));
+            let row = ResultRow { name: metric.name(), pinned: metric.words(pinned), now: metric.words(now) };
+            (pinned > Some(0.0) || now > Some(0.0)).then_some(row)
+        });
+        let mut rows: Vec<_> = counts.chain(measured).chain([time]).collect();
+        rows.sort_by_key(|row| row.pinned == row.now);
+        rows
     }
 
     /// What was done by hand in this run and not in the pinned one, which running again therefore leaves out.

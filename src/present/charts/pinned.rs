@@ -6,9 +6,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::broker::{Millis, Name};
+use crate::calls::Figures;
 use crate::present::forms::Subject;
 use crate::scenario::{NodeId, NodeKind, Scenario};
-use crate::sim::{Ledger, Playground, Run, Sample};
+use crate::sim::{Ledger, Playground, Run, Sample, Stats};
 
 /// On a big board the pinned charts are made coarser, so that a pin stays small enough to store.
 const MOST_SAMPLES: usize = 4000;
@@ -21,6 +22,9 @@ pub struct Pinned {
     /// The step that counts as the start: a lesson may have played some before it.
     floor: u64,
     pub(super) ledger: Ledger,
+    /// A pin from before these were measured has none.
+    #[serde(default)]
+    pub(super) stats: Option<Stats>,
     /// By queue: a time and the five readings of a [`Sample`].
     series: BTreeMap<Name, Vec<[u64; 6]>>,
 }
@@ -35,7 +39,8 @@ impl Pinned {
         for rows in series.values_mut() {
             *rows = rows.iter().copied().rev().step_by(stride).rev().collect();
         }
-        Self { start, run, floor: floor_of(playground), ledger: timeline.world().ledger(), series }
+        let Figures { ledger, stats } = Figures::of(timeline);
+        Self { start, run, floor: floor_of(playground), ledger, stats: Some(stats), series }
     }
 
     /// Whether it can be run again on this playground.

@@ -1,5 +1,6 @@
 //! Line charts of one queue.
 
+use crate::present::picture::{Plot, PlotSeries};
 use crate::present::words::{duration, grouped};
 use crate::sim::Sample;
 
@@ -52,6 +53,25 @@ pub struct PlotLine {
     pub legend: String,
     /// From the top left, within [`WIDTH`] and [`HEIGHT`].
     pub points: Vec<(u64, u64)>,
+}
+
+impl Chart {
+    /// For saving as a picture.
+    pub fn plot(&self, queue: &str) -> Plot {
+        let place = |(x, y): &(u64, u64)| Some([*x as f64 / WIDTH as f64, 1.0 - *y as f64 / HEIGHT as f64]);
+        let series = |line: &PlotLine| PlotSeries {
+            legend: Some(line.legend.clone()),
+            points: line.points.iter().map(place).collect(),
+        };
+        Plot {
+            title: format!("{queue}: {}", self.caption),
+            across: vec![(0.0, "0".into()), (1.0, self.end.clone())],
+            across_name: "Time".into(),
+            up: vec![(0.0, "0".into()), (1.0, self.top.clone())],
+            series: self.lines.iter().map(series).collect(),
+            has_dots: false,
+        }
+    }
 }
 
 /// A time in milliseconds and a value in tenths.

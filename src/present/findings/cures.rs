@@ -9,9 +9,6 @@ use crate::broker::{Argument, Name};
 use crate::check::{Cure, Difference, Finding, Proof, Safeguard};
 use crate::present::sentence::{Sentence, say};
 
-/// A longer list of names ends in "and 17 more".
-const MOST_NAMES: usize = 3;
-
 pub struct CureView {
     pub words: Sentence,
     pub differences: Vec<DifferenceView>,
@@ -39,7 +36,8 @@ impl CureView {
             queues.map(|(it, _)| &it.name).chain(exchanges.map(|(it, _)| &it.name)).collect();
         if !recreated.is_empty() {
             cautions.push(
-                names(say("On a real broker, ", &[]), &recreated)
+                say("On a real broker, ", &[])
+                    .and_names(&recreated)
                     .and(" must be deleted and declared again.", &[]),
             );
         }
@@ -68,15 +66,6 @@ fn missing_dead_letter_exchanges(cure: &Cure) -> Vec<Sentence> {
     cautions.collect()
 }
 
-fn names(sentence: Sentence, names: &[&Name]) -> Sentence {
-    let shown = if names.len() > MOST_NAMES { &names[..MOST_NAMES - 1] } else { names };
-    let listed = sentence.and("{name}", &[&shown.iter().map(|name| &***name).collect::<Vec<_>>().join(", ")]);
-    match names.len() - shown.len() {
-        0 => listed,
-        more => listed.and(" and {} more", &[&more.to_string()]),
-    }
-}
-
 pub fn cure_words(cure: &Cure) -> Sentence {
     let mut sentence = Sentence::default();
     for (index, (safeguard, nodes)) in cure.changes.iter().enumerate() {
@@ -103,7 +92,7 @@ pub fn cure_words(cure: &Cure) -> Sentence {
             Safeguard::NoTtl => ("remove the message TTL of ", ""),
         };
         sentence = sentence.and(if index > 0 { "; " } else { "" }, &[]).and(before, &[]);
-        sentence = names(sentence, &nodes.iter().collect::<Vec<_>>()).and(after, &[]);
+        sentence = sentence.and_names(&nodes.iter().collect::<Vec<_>>()).and(after, &[]);
     }
     sentence.and(".", &[])
 }
@@ -184,7 +173,8 @@ fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
         Proof::Everywhere => say("Searched again: {} within these bounds.", &[gone]),
         Proof::InFlow { publishers } => {
             let opening = say("Searched again: {} among the jobs of ", &[gone]);
-            names(opening, &publishers.iter().collect::<Vec<_>>())
+            opening
+                .and_names(&publishers.iter().collect::<Vec<_>>())
                 .and(". The other publishers’ jobs are not affected.", &[])
         }
         Proof::CouldNotTell { why, what_to_try } => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Names, Row, Subject, labels, rows};
+use crate::broker::Name;
 use crate::present::sentence::{Sentence, say};
 use crate::scenario::{Binding, NodeId, NodeKind, Scenario};
 use crate::sim::same_design;
@@ -10,18 +11,27 @@ use crate::sim::same_design;
 /// Empty only if the two would run alike. Past `most` lines, one more says that there are others.
 pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sentence> {
     let mut boards = [before.clone(), after.clone()];
+    // Cards that changed in the same way share a line.
+    let mut changes: Vec<(Change, Vec<Name>)> = Vec::new();
     let mut settings_of = |subject: Subject, name: &str| {
         let [old, new] = boards.each_mut().map(|scenario| rows(scenario, &subject, &Names::default()));
-        changed_rows(name, &old, &new)
+        for change in changed_rows(&old, &new) {
+            match changes.iter_mut().find(|(other, _)| *other == change) {
+                Some((_, names)) => names.push(name.into()),
+                None => changes.push((change, vec![name.into()])),
+            }
+        }
+        changes.len()
     };
-    let mut lines = settings_of(Subject::Scenario, "Scenario");
+    let (mut lines, mut count) = (Vec::new(), settings_of(Subject::Scenario, "Scenario"));
     for node in after.nodes() {
         if !before.contains(&node) {
             lines.push(say("{name} is new.", &[&node.name]));
-        } else if lines.len() <= most && differs(before, after, &node) {
-            lines.extend(settings_of(Subject::Node(node.clone()), &node.name));
+        } else if count <= most && differs(before, after, &node) {
+            count = settings_of(Subject::Node(node.clone()), &node.name);
         }
     }
+    lines.splice(..0, changes.iter().map(|(change, cards)| change.sentence(cards)));
     let gone = before.nodes().into_iter().filter(|node| !after.contains(node));
     lines.extend(gone.map(|node| say("{name} is gone.", &[&node.name])));
     lines.extend(bindings_only_in(after, before).map(|line| line.and("is new.", &[])));
@@ -36,22 +46,48 @@ pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sent
     lines
 }
 
-fn changed_rows(name: &str, old: &[Row], new: &[Row]) -> Vec<Sentence> {
+#[derive(PartialEq)]
+enum Change {
+    /// Its label, and its value before and after.
+    Setting([String; 3]),
+    Subscription {
+        queue: String,
+        is_new: bool,
+    },
+}
+
+impl Change {
+    fn sentence(&self, cards: &[Name]) -> Sentence {
+        let subject = Sentence::default().and_names(&Vec::from_iter(cards));
+        match self {
+            Self::Setting([label, was, is]) => {
+                subject.and(": {} changed from {code} to {code}.", &[label, was, is])
+            }
+            Self::Subscription { queue, is_new } => {
+                let (adverb, ending) =
+                    (if *is_new { "now" } else { "no longer" }, if cards.len() == 1 { "s" } else { "" });
+                subject.and(" {} consume{} from {name}.", &[adverb, ending, queue])
+            }
+        }
+    }
+}
+
+fn changed_rows(old: &[Row], new: &[Row]) -> Vec<Change> {
     let find = |rows: &[Row], key: &str| rows.iter().find(|row| row.key == key).map(|row| row.value.clone());
     let removed = old.iter().filter(|row| find(new, &row.key).is_none());
     let line = |row: &Row| {
         let (was, is) = (find(old, &row.key), find(new, &row.key));
         if row.of == labels::DROP_QUEUE && was.is_some() != is.is_some() {
-            let verb = if is.is_some() { "now consumes" } else { "no longer consumes" };
-            return Some(say("{name} {} from {name}.", &[name, verb, &row.owner]));
+            return Some(Change::Subscription { queue: row.owner.clone(), is_new: is.is_some() });
         }
         let is_retyped = row.of == labels::ENTRY_TYPE && was.is_some() && is.is_some();
         let is_setting =
             !row.name.is_empty() || [labels::ENTRY, labels::ALLOWED_FAULT].contains(&row.of) || is_retyped;
         // An empty control means "not set", but a header can be there and empty.
         let [was, is] = [was, is].map(|value| value.filter(|it| !it.is_empty() || row.of == labels::ENTRY));
-        let values = [name, &whole_label(row), or_unset(was.as_deref()), or_unset(is.as_deref())];
-        (is_setting && was != is).then(|| say("{name}: {} changed from {code} to {code}.", &values))
+        let words =
+            || [&whole_label(row), or_unset(was.as_deref()), or_unset(is.as_deref())].map(String::from);
+        (is_setting && was != is).then(|| Change::Setting(words()))
     };
     new.iter().chain(removed).filter_map(line).collect()
 }

@@ -12,8 +12,8 @@ use super::browser::{host, listen};
 use super::store::{self, send};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
-    board, checker, code, files, import, inspector, ledger, lessons, narration, share, startup, table,
-    transport,
+    board, charts, checker, code, files, import, inspector, ledger, lessons, narration, share, startup,
+    table, transport,
 };
 use crate::state::{Dialog, Msg, Options};
 
@@ -84,6 +84,7 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Lessons => mount::<lessons::LessonsDialog>(),
         Dialog::Import(_) => mount::<import::ImportDialog>(),
         Dialog::Review => mount::<import::ReviewDialog>(),
+        Dialog::Range => mount::<charts::RangeDialog>(),
         Dialog::Shortcuts => mount::<board::keys::ShortcutsDialog>(),
         Dialog::Find => mount::<board::FindDialog>(),
         Dialog::Library => mount::<files::LibraryDialog>(),

@@ -1,12 +1,20 @@
-//! The Charts tab: each queue over time, and a pinned run to compare with.
+//! The Charts tab, with each queue over time and a pinned run to compare with; the results; and ranges.
 
 mod compare;
+mod range;
+mod results;
 
 use yew::prelude::*;
 
+pub use range::RangeDialog;
+pub use results::results;
+
 use crate::present::charts::{self, Chart, HEIGHT, PlotLine, WIDTH};
+use crate::present::picture::Picture;
 use crate::state::AppState;
-use crate::ui::widgets::{El, Field, div, el};
+use crate::ui::browser::download;
+use crate::ui::store::read;
+use crate::ui::widgets::{El, Field, button, div, el, file_name, palette, save_png};
 
 /// With more queues than this, one is chosen from a list.
 const MOST_AT_ONCE: usize = 3;
@@ -27,15 +35,35 @@ pub fn charts(state: &AppState, chosen: &UseStateHandle<String>) -> El {
         .maybe(names.is_empty().then(|| el("p", "dim").text("Each queue on the board gets its charts here.")))
 }
 
-fn queue(state: &AppState, name: &str) -> El {
+/// With a byte order mark, without which Excel misreads names outside ASCII.
+fn save_csv(ending: &str, text: &str) {
+    download(&file_name(ending), "text/csv", format!("\u{feff}{text}").as_bytes());
+}
+
+fn charts_of(state: &AppState, name: &str) -> Vec<Vec<Chart>> {
     let samples = state.timeline().series(name);
     let pinned = state.comparison().map(|comparison| comparison.pinned_series(name));
     let runs = match &pinned {
         Some(pinned) => vec![(", pinned", &pinned[..]), (", now", &samples[..])],
         None => vec![("", &samples[..])],
     };
+    charts::charts(&runs)
+}
+
+fn queue(state: &AppState, name: &str) -> El {
+    let queue = name.to_owned();
+    let picture = move |state: &AppState| {
+        let plots: Vec<_> =
+            charts_of(state, &queue).iter().flatten().map(|chart| chart.plot(&queue)).collect();
+        Picture::of_plots(&plots, palette(state))
+    };
+    let save = button("Save the picture", move || save_png("-charts.png", read(&picture)))
+        .class("link push")
+        .label(&format!("Save the picture of {name}"));
     let side_by_side = |charts: &Vec<Chart>| div("plots").children(charts.iter().map(figure));
-    div("stack").child(el("h2", "clip").text(name)).children(charts::charts(&runs).iter().map(side_by_side))
+    div("stack")
+        .child(div("row").child(el("h2", "clip").text(name)).child(save))
+        .children(charts_of(state, name).iter().map(side_by_side))
 }
 
 /// Each line has its own dashes as well as its own colour.

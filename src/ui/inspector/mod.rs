@@ -53,7 +53,7 @@ pub fn SidePanel() -> Html {
     let tab = offered[index].0;
     let follows_run = view.is_some()
         || tab != Tab::Inspect
-        || matches!(selection, Selection::Message(..) | Selection::Count(_));
+        || matches!(selection, Selection::Message(..) | Selection::Count(_) | Selection::Results);
     store::use_redraws(follows_run.then_some(PACE_MS));
     store::use_view(|state| (state.probe.clone(), state.panels.pins));
     use_effect(keep_focus());
@@ -65,6 +65,7 @@ pub fn SidePanel() -> Html {
         (_, Selection::Message(job, queue)) => {
             (job.0.to_string().into(), message::message(state, *job, queue.as_ref(), &journey))
         }
+        (_, Selection::Results) => ("results".into(), charts::results(state)),
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
         _ if state.live.is_some() => ("live".into(), live::panel(state)),
         _ if let Some(panel) = declared::panel(state) => ("declared".into(), panel),

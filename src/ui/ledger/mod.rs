@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::store::{self, send};
-use super::widgets::{bare_button, div, el};
+use super::widgets::{bare_button, button, div, el};
 use crate::present::ledger::shown_counts;
 use crate::sim::Count;
 use crate::state::{Msg, Selection};
@@ -27,5 +27,16 @@ pub fn LedgerBar() -> Html {
             .child(el("b", "").text(&ledger.get(count).to_string()))
             .text(&format!(" {word} "))
     };
-    div("ledger").attr("role", "group").label("ledger").children(shown_counts(ledger).map(entry)).into()
+    let results = || {
+        button("Results", || _ = send(Msg::Inspect(Selection::Results)))
+            .class("quiet")
+            .class_if(*selection == Selection::Results, "selected")
+            .attr("title", "Waiting time, throughput, load and order")
+    };
+    div("ledger")
+        .attr("role", "group")
+        .label("ledger")
+        .children(shown_counts(ledger).map(entry))
+        .maybe(opens.then(results))
+        .into()
 }

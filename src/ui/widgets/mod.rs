@@ -7,6 +7,7 @@ mod field;
 mod icon;
 mod menu;
 mod modal;
+mod saving;
 mod second_press;
 
 pub use code_editor::CodeEditor;
@@ -16,4 +17,5 @@ pub use field::{Answer, Field, input_of, refusal_at};
 pub use icon::{Icon, icon};
 pub use menu::{Menu, MenuItem, item};
 pub use modal::{dialog, notices};
+pub use saving::{file_name, palette, save_png};
 pub use second_press::guard_second_presses;

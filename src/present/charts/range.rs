@@ -1,0 +1,94 @@
+//! A range that has been tried, as a table, a plot and a file.
+
+use std::rc::Rc;
+
+use super::{Metric, csv, knob_label};
+use crate::calls::Trial;
+use crate::present::picture::{Plot, PlotSeries};
+use crate::present::words::{counted, grouped};
+use crate::scenario::{Axis, Scenario, combinations};
+
+pub struct Range {
+    pub scenario: Rc<Scenario>,
+    pub axes: Vec<Axis>,
+    /// A value for each axis.
+    pub points: Vec<Vec<u64>>,
+    /// For the points so far.
+    pub trials: Vec<Trial>,
+    /// Why the other points will not be tried.
+    pub halted: Option<String>,
+}
+
+impl Range {
+    pub fn new(scenario: Rc<Scenario>, axes: Vec<Axis>) -> Self {
+        Self { scenario, points: combinations(&axes), axes, trials: Vec::new(), halted: None }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.halted.is_none() && self.trials.len() < self.points.len()
+    }
+
+    pub fn status(&self) -> String {
+        let tried = format!("{} of {}.", self.trials.len(), counted(self.points.len() as u64, "run"));
+        let cut = self.trials.iter().filter(|trial| !trial.has_ended).count() as u64;
+        let cut = (cut > 0).then(|| {
+            format!("The plot leaves out {} cut short, as too long or never at rest.", counted(cut, "run"))
+        });
+        [Some(tried), self.halted.clone(), cut].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Such as "Prefetch" or "Prefetch of billing".
+    pub fn axis_names(&self) -> impl Iterator<Item = String> {
+        self.axes.iter().map(|axis| match &axis.card {
+            Some(card) => format!("{} of {card}", knob_label(axis.knob).text),
+            None => knob_label(axis.knob).text.into(),
+        })
+    }
+
+    /// The measured figures, and those of the ledger's that tell runs apart or tell of trouble.
+    pub fn columns(&self) -> Vec<Metric> {
+        let is_used = |metric: &Metric| self.trials.iter().any(|trial| metric.of(&trial.figures) > Some(0.0));
+        Metric::all().filter(|metric| Metric::MEASURED.contains(metric) || is_used(metric)).collect()
+    }
+
+    pub fn plot(&self, metric: Metric) -> Plot {
+        let (across, names) = (&self.axes[0].values, Vec::from_iter(self.axis_names()));
+        let value = |trial: &Trial| metric.of(&trial.figures).filter(|_| trial.has_ended);
+        let top = round_up(self.trials.iter().filter_map(value).fold(0.0, f64::max));
+        // The values stand evenly apart, as people try 1, 10 and 100 as often as 1, 2 and 3.
+        let place = |index: usize| (index as f64 + 0.5) / across.len() as f64;
+        let series = |(line, trials): (usize, &[Trial])| PlotSeries {
+            legend: self.axes.get(1).map(|second| format!("{}: {}", names[1], grouped(second.values[line]))),
+            points: (0..).zip(trials).map(|(at, trial)| Some([place(at), value(trial)? / top])).collect(),
+        };
+        Plot {
+            title: format!("{}, by {}", metric.name(), names.join(" and ")),
+            across: (0..).zip(across).map(|(at, value)| (place(at), grouped(*value))).collect(),
+            across_name: names[0].clone(),
+            up: [0.0, 0.5, 1.0].map(|share| (share, metric.words(Some(share * top)))).into(),
+            series: self.trials.chunks(across.len()).enumerate().map(series).collect(),
+            has_dots: true,
+        }
+    }
+
+    pub fn csv(&self) -> String {
+        let names = self.axis_names().chain(Metric::all().map(Metric::column)).chain(["cut short".into()]);
+        let rows = self.points.iter().zip(&self.trials).map(|(values, trial)| {
+            let figures = Metric::all().map(|metric| csv::number(metric.of(&trial.figures)));
+            let is_cut = csv::text(if trial.has_ended { "no" } else { "yes" });
+            csv::line(values.iter().map(u64::to_string).chain(figures).chain([is_cut]))
+        });
+        [csv::line(names.map(|name| csv::text(&name)))].into_iter().chain(rows).collect()
+    }
+}
+
+/// To a round number whose half is whole too.
+fn round_up(value: f64) -> f64 {
+    let unit = 10u64.pow((value as u64).max(1).ilog10()) as f64;
+    [2.0, 4.0, 6.0, 8.0]
+        .into_iter()
+        .map(|step| step * unit)
+        .chain([unit * 10.0])
+        .find(|it| *it >= value)
+        .unwrap_or(value)
+}

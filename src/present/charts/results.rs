@@ -1,0 +1,164 @@
+//! The results of the run so far, each with the messages behind it.
+
+use std::collections::BTreeMap;
+
+use super::{Metric, csv};
+use crate::broker::Name;
+use crate::calls::Figures;
+use crate::present::sentence::{Sentence, say};
+use crate::present::words::{counted, duration, grouped};
+use crate::sim::{Count, EventKind, JobNo, Stats, Timeline, World};
+
+const MOST_BEHIND: usize = 10;
+const MOST_CARDS: usize = 40;
+/// How many of the latest events are read for each consumer's latest jobs.
+const EVENTS_READ: usize = 4000;
+
+pub struct Results {
+    pub overall: Vec<ResultLine>,
+    pub consumers: Vec<ResultLine>,
+    /// Only where there are several to tell apart.
+    pub queues: Vec<ResultLine>,
+    pub notes: Vec<String>,
+}
+
+pub struct ResultLine {
+    pub name: Name,
+    pub value: String,
+    /// How much of a bar to fill.
+    pub percent: Option<f64>,
+    pub meaning: String,
+    pub behind: Vec<Behind>,
+}
+
+pub struct Behind {
+    pub job: JobNo,
+    pub queue: Option<Name>,
+    pub words: Sentence,
+}
+
+impl Results {
+    pub fn of(timeline: &Timeline) -> Self {
+        let world = timeline.world();
+        let figures = Figures { ledger: world.ledger(), stats: world.stats() };
+        let line = |metric: Metric| ResultLine {
+            name: metric.name().into(),
+            value: metric.words(metric.of(&figures)),
+            percent: None,
+            meaning: metric.meaning().into(),
+            behind: behind(world, metric, metric.of(&figures)),
+        };
+        Self {
+            overall: Metric::MEASURED.into_iter().filter(|it| *it != Metric::Busy).map(line).collect(),
+            consumers: consumers(timeline, &figures.stats),
+            queues: queues(world, &figures.stats),
+            notes: notes(&figures),
+        }
+    }
+}
+
+fn behind(world: &World, metric: Metric, value: Option<f64>) -> Vec<Behind> {
+    let Some(value) = value else { return Vec::new() };
+    match metric {
+        Metric::OutOfOrder => overtaken(world, None),
+        Metric::P50 | Metric::P95 | Metric::P99 | Metric::LongestWait => {
+            let waited = |(job, ms)| Behind { job, queue: None, words: say("took {}", &[&duration(ms)]) };
+            world.jobs_that_waited(value as u64).take(MOST_BEHIND).map(waited).collect()
+        }
+        _ => {
+            let latest = world.jobs(Count::Done, MOST_BEHIND).into_iter();
+            latest
+                .map(|it| Behind { job: it.job, queue: None, words: say("{name}", &[&it.job_id]) })
+                .collect()
+        }
+    }
+}
+
+fn overtaken(world: &World, queue: Option<&Name>) -> Vec<Behind> {
+    let late = world.overtaken().filter(|it| queue.is_none_or(|queue| it.queue == *queue)).take(MOST_BEHIND);
+    let lines = late.map(|it| Behind {
+        job: it.job,
+        queue: Some(it.queue.clone()),
+        words: say("done after message {} in {name}", &[&it.by.0.to_string(), &it.queue]),
+    });
+    lines.collect()
+}
+
+fn consumers(timeline: &Timeline, stats: &Stats) -> Vec<ResultLine> {
+    let mut latest: BTreeMap<&Name, Vec<Behind>> = BTreeMap::new();
+    for event in timeline.events().iter().rev().take(EVENTS_READ) {
+        if let (EventKind::Worked { client, .. }, Some(job)) = (&event.kind, event.job) {
+            let its = latest.entry(client).or_default();
+            if its.len() < MOST_BEHIND {
+                its.push(Behind { job, queue: None, words: say("done at {}", &[&duration(event.at.0)]) });
+            }
+        }
+    }
+    let on_the_board = timeline.world().scenario().consumers.iter().take(MOST_CARDS);
+    let lines = on_the_board.filter_map(|consumer| {
+        let (name, its) = stats.consumers.get_key_value(&consumer.name)?;
+        Some(ResultLine {
+            name: name.clone(),
+            value: Metric::Busy.words(its.busy_percent),
+            percent: its.busy_percent,
+            meaning: format!("{} done, in {} of work.", counted(its.done, "job"), duration(its.busy_ms)),
+            behind: latest.remove(name).unwrap_or_default(),
+        })
+    });
+    lines.collect()
+}
+
+fn queues(world: &World, stats: &Stats) -> Vec<ResultLine> {
+    let used = stats.queues.iter().filter(|(_, its)| its.done > 0).take(MOST_CARDS);
+    let lines = used.map(|(name, its)| ResultLine {
+        name: name.clone(),
+        value: duration(its.mean_latency_ms.unwrap_or(0)),
+        percent: None,
+        meaning: format!(
+            "{} done, {} out of order. The longest took {}.",
+            counted(its.done, "job"),
+            grouped(its.out_of_order),
+            duration(its.max_latency_ms.unwrap_or(0))
+        ),
+        behind: overtaken(world, Some(name)),
+    });
+    Some(lines.collect::<Vec<_>>()).filter(|lines| lines.len() > 1).unwrap_or_default()
+}
+
+fn notes(Figures { ledger, stats }: &Figures) -> Vec<String> {
+    let undone = ledger.total - ledger.done;
+    let notes = [
+        (ledger.done == 0).then(|| "No job has been done yet.".into()),
+        (ledger.done > 0 && undone > 0)
+            .then(|| format!("The waits leave out {} not done.", counted(undone, "job"))),
+        stats
+            .latency_ms
+            .rounded
+            .then(|| "In a run this long, the percentiles may be up to 0.2% too low.".into()),
+        (stats.consumers.len().max(stats.queues.len()) > MOST_CARDS)
+            .then(|| format!("Each list stops at {MOST_CARDS} cards. The CSV file has them all.")),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+/// One figure to a line, with the card that it is about.
+pub fn results_csv(world: &World) -> String {
+    let figures = Figures { ledger: world.ledger(), stats: world.stats() };
+    let mut file = csv::line(["kind", "name", "figure", "value"].map(csv::text));
+    let mut add = |kind: &str, name: &str, figure: &str, value: Option<f64>| {
+        file += &csv::line([csv::text(kind), csv::text(name), csv::text(figure), csv::number(value)]);
+    };
+    Metric::all().for_each(|metric| add("run", "", &metric.column(), metric.of(&figures)));
+    for (name, its) in &figures.stats.queues {
+        add("queue", name, "done", Some(its.done as f64));
+        add("queue", name, "out of order", Some(its.out_of_order as f64));
+        add("queue", name, "wait, mean (ms)", its.mean_latency_ms.map(|ms| ms as f64));
+        add("queue", name, "wait, max (ms)", its.max_latency_ms.map(|ms| ms as f64));
+    }
+    for (name, its) in &figures.stats.consumers {
+        add("consumer", name, "done", Some(its.done as f64));
+        add("consumer", name, "busy (ms)", Some(its.busy_ms as f64));
+        add("consumer", name, "busy (%)", its.busy_percent);
+    }
+    file
+}
