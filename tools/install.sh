@@ -7,6 +7,7 @@ TRUNK_VERSION=0.21.14
 BINARYEN_VERSION=132.0.0
 NODE_VERSION=22.23.3
 RABBITMQ_VERSION=4.2.5
+PHP_AMQPLIB_VERSION=3.5.3
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/warren
 
 has() { command -v "$1" >/dev/null; }
@@ -160,6 +161,7 @@ python_env() {
 # What programs run on. tools/build/runtimes looks in WARREN_CACHE for what npm does not have.
 need_runtimes() {
   npm_packages www/programs
+  need_php_amqplib_source
   export WARREN_CACHE=$CACHE
   local folder=$CACHE/wheels pinned=www/programs/python/requirements.txt scratch
   if ! cmp -s "$pinned" "$folder/installed-from"; then
@@ -169,6 +171,31 @@ need_runtimes() {
     rm -rf "$scratch"
     cp "$pinned" "$folder/installed-from"
   fi
+}
+
+# The copy that the site ships. Debian 12 has this very version; elsewhere Composer takes it from its makers.
+need_php_amqplib_source() {
+  [ -z "${WARREN_PHP_AMQPLIB:-}" ] || return 0
+  export WARREN_PHP_AMQPLIB=$CACHE/php-amqplib-$PHP_AMQPLIB_VERSION
+  [ ! -d "$WARREN_PHP_AMQPLIB" ] || return 0
+  echo "Installing php-amqplib $PHP_AMQPLIB_VERSION into $WARREN_PHP_AMQPLIB" >&2
+  local work package=php-amqplib=$PHP_AMQPLIB_VERSION-1
+  mkdir -p "$CACHE"
+  work=$(mktemp -d "$CACHE/partial.XXXXXX")
+  if is_debian && grep -qx 'VERSION_ID="12"' /etc/os-release; then
+    apt-cache show "$package" &>/dev/null || as_root apt-get update -qq
+    (cd "$work" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" && dpkg-deb --extract ./*.deb .)
+    mkdir "$work/library"
+    mv "$work/usr/share/php/PhpAmqpLib" "$work/library"
+    cat "$work/usr/share/doc/php-amqplib/copyright" /usr/share/common-licenses/LGPL-2.1 >"$work/library/LICENSE"
+  else
+    has composer || system_packages composer composer
+    composer create-project --no-interaction --no-install --no-scripts --no-plugins --ignore-platform-reqs \
+      php-amqplib/php-amqplib "$work/library" "$PHP_AMQPLIB_VERSION" ||
+      fail "Composer could not fetch php-amqplib $PHP_AMQPLIB_VERSION: name a checkout of it in WARREN_PHP_AMQPLIB"
+  fi
+  [ -d "$WARREN_PHP_AMQPLIB" ] || mv "$work/library" "$WARREN_PHP_AMQPLIB"
+  rm -rf "$work"
 }
 
 need_python() {

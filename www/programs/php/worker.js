@@ -1,0 +1,4 @@
+import { serve } from "../worker/serve.js";
+import { boot } from "./interpreter.js";
+
+serve(boot);
