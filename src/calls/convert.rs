@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Request};
 use crate::broker::Name;
-use crate::convert::code::{Client, File, Project, Token, highlight};
+use crate::convert::code::{Client, File, Form, Project, Token, highlight};
 use crate::convert::definitions::{ExportOptions, Import, export, import};
 use crate::convert::review::{Demonstration, Review, demonstrate, review};
 use crate::scenario::{NodeId, Problem, Scenario, without_trailing_commas};
@@ -90,6 +90,7 @@ impl Request for Demonstrate {
 pub struct ListCode {
     pub scenario: Rc<Scenario>,
     pub client: Client,
+    pub form: Form,
     /// The publisher or consumer whose program is wanted. `None` asks for the topology and the policies.
     pub node: Option<NodeId>,
 }
@@ -108,7 +109,10 @@ impl Request for ListCode {
 
     fn run(self, _: &mut dyn FnMut(())) -> Outcome<Vec<ListedFile>> {
         let project = Project::new(&self.scenario, self.client);
-        let program = self.node.and_then(|node| project.program(&node));
+        let program = self.node.and_then(|node| match self.form {
+            Form::Short => project.short_program(&node),
+            Form::Full => project.program(&node),
+        });
         let listed = |File { name, text }| {
             let runs = highlight(&name, &text).into_iter().map(|(token, run)| (token, run.into())).collect();
             ListedFile { name, text: text.into(), runs }

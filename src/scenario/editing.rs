@@ -32,6 +32,17 @@ impl Scenario {
         node
     }
 
+    /// Puts a program in the place of a publisher or a consumer, with its name and the faults that can strike it.
+    pub fn turn_into_program(&mut self, client: &NodeId, program: Program) -> NodeId {
+        let position = self.position(client);
+        self.publishers.retain(|it| it.name != client.name);
+        self.consumers.retain(|it| it.name != client.name);
+        self.faults.retain(|it| {
+            it.target != client.name || !it.kind.strikes(client.kind) || it.kind.strikes_programs()
+        });
+        self.add_program(Program { name: client.name.clone(), position, ..program })
+    }
+
     fn insert(&mut self, kind: NodeKind) -> NodeId {
         let name = self.fresh_name(kind, kind.word(), 1);
         let node = kind.named(&name);

@@ -42,6 +42,11 @@ test("Copy and Download give what exportCode does, in the chosen client", async 
   const files = await (await sdk()).exportCode(scenario, "php-amqplib");
   const panel = await openCode(page);
   await panel.getByRole("tab", { name: "PHP (php-amqplib)" }).click();
+  const short = await (await sdk()).exportCode(scenario, "php-amqplib", { form: "short" });
+  await expect.poll(() => listing(panel, "publisher-shop.php").textContent()).toBe(short["publisher-shop.php"]);
+  await panel.getByRole("button", { name: "Full" }).click();
+  await expect(listing(panel, "publisher-shop.php")).toContainText("AMQP_URL");
+  await expect(panel.locator("mark")).toHaveCount(0);
   await panel.getByRole("button", { name: "Copy publisher-shop.php" }).click();
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(files["publisher-shop.php"]);
   expect(await listing(panel, "publisher-shop.php").textContent()).toBe(files["publisher-shop.php"]);

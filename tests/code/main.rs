@@ -4,6 +4,7 @@ mod folder;
 mod hostile;
 mod oracle;
 mod projects;
+mod short;
 
 use serde_json::Value;
 use warren::scenario::Scenario;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
 use serde_json::{Value, json};
-use warren::convert::code::{Client, Project, Token, highlight};
+use warren::convert::code::{Client, Form, Project, Token, highlight};
 use warren::scenario::{NodeKind, Scenario};
 
 use crate::{fixture, scenario};
@@ -23,22 +23,29 @@ fn projects_match_their_snapshots() {
     }
 }
 
-fn programs(kind: NodeKind, settings: &Value, client: Client) -> String {
+pub fn program(kind: NodeKind, settings: &Value, client: Client, form: Form) -> String {
     let mut document =
         json!({"warren": 1, "exchanges": [{"name": "x"}], "queues": [{"name": "q"}, {"name": "r"}]});
     document[format!("{}s", kind.word())] = json!([settings]);
     let scenario = scenario(&document);
-    Project::new(&scenario, client).program(&kind.named(&"a".into())).unwrap().text
+    let (project, node) = (Project::new(&scenario, client), kind.named(&"a".into()));
+    if form == Form::Short { project.short_program(&node) } else { project.program(&node) }.unwrap().text
 }
 
-/// Each change, made on top of those before it, gives a program not seen before.
-fn assert_each_change_shows(kind: NodeKind, changes: Value) {
-    for client in Client::ALL {
+/// Each change, made on top of those before it, gives a program not seen before. In short form, what changes may be
+/// the list of what it leaves out.
+fn assert_each_change_shows(kind: NodeKind, forms: &[Form], changes: Value) {
+    for (client, &form) in
+        Client::ALL.into_iter().flat_map(|client| forms.iter().map(move |form| (client, form)))
+    {
         let mut settings = json!({"name": "a"});
-        let mut seen = BTreeSet::from([programs(kind, &settings, client)]);
+        let mut seen = BTreeSet::from([program(kind, &settings, client, form)]);
         for change in changes.as_array().unwrap() {
             settings.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
-            assert!(seen.insert(programs(kind, &settings, client)), "{change} is ignored by {client:?}");
+            assert!(
+                seen.insert(program(kind, &settings, client, form)),
+                "{change} is ignored by {client:?} {form:?}"
+            );
         }
     }
 }
@@ -51,7 +58,13 @@ fn every_publisher_setting_shows_in_its_program() {
         {"confirms": "each"}, {"confirms": "batch"}, {"batch_size": 3}, {"confirms": "async"}, {"window": 4},
         {"properties": {"priority": 1}}, {"properties": {"message_id": "m"}},
     ]);
-    assert_each_change_shows(NodeKind::Publisher, changes);
+    assert_each_change_shows(NodeKind::Publisher, &[Form::Full], changes);
+    let changes = json!([
+        {"exchange": "x"}, {"routing_key": "k"}, {"body": "b"}, {"count": 9}, {"every_ms": 7}, {"burst": 2},
+        {"start_ms": 3}, {"mandatory": true}, {"retry": true}, {"outbox": true}, {"confirms": "each"},
+        {"max_attempts": 2}, {"confirms": "batch"}, {"properties": {"priority": 1}}, {"properties": {"message_id": "m"}},
+    ]);
+    assert_each_change_shows(NodeKind::Publisher, &[Form::Short], changes);
 }
 
 #[test]
@@ -65,7 +78,7 @@ fn every_consumer_setting_shows_in_its_program() {
         {"forward": {"exchange": "x", "confirms": true}},
         {"ack": "auto"}, {"ack": "before-work"}, {"ack": "never"},
     ]);
-    assert_each_change_shows(NodeKind::Consumer, changes);
+    assert_each_change_shows(NodeKind::Consumer, &[Form::Short, Form::Full], changes);
 }
 
 /// The names in each of a pika program's declarations.

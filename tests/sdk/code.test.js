@@ -22,6 +22,7 @@ test("exportCode gives each file's text by its name", async () => {
 test("bad input names its field", async () => {
   for (const client of ["bunny", undefined, 7]) await assert.rejects(exportCode(hello, client), /client/);
   await assert.rejects(exportCode(hello, "bunny"), /pika.*php-amqplib.*amqplib/);
+  await assert.rejects(exportCode(hello, "pika", { form: "tiny" }), /form.*short.*full/);
   const broken = { ...hello, consumers: [{ name: "c", ack: "soon" }] };
   await assert.rejects(exportCode(broken, "pika"), /consumers\[0\]\.ack/);
 });
@@ -45,7 +46,8 @@ const everyBranch = {
       count: [undefined, 1, 9],
       properties: [{}, { reply_to: "amq.rabbitmq.reply-to", correlation_id: "{{a|b}}", headers: { a: 0.5 } }],
     }),
-    ...mixes("b", { confirms: ["off", "each", "batch", "async"], count: [9], burst: [2], start_ms: [5] }),
+    ...mixes("b", { confirms: ["off", "each", "batch", "async"], count: [9], burst: [2], start_ms: [5], window: [4, 100] }),
+    ...mixes("t", { body: ["{{n}}"], routing_key: ["{{q|r}}"], count: [undefined, 1], confirms: ["each"], retry: [true] }),
   ],
   consumers: [
     ...mixes("a", {
@@ -67,10 +69,13 @@ const everyBranch = {
   ],
 };
 
+/** In full, and in short form. */
 async function programs(client, extension) {
-  const files = Object.entries(await exportCode(everyBranch, client)).filter(([name]) => name.endsWith(extension));
-  assert.equal(files.length, everyBranch.publishers.length + everyBranch.consumers.length + 1);
-  return files;
+  const full = Object.entries(await exportCode(everyBranch, client)).filter(([name]) => name.endsWith(extension));
+  const short = Object.entries(await exportCode(everyBranch, client, { form: "short" }));
+  const clients = everyBranch.publishers.length + everyBranch.consumers.length;
+  assert.deepEqual([full.length, short.length], [clients + 1, clients]);
+  return [...full, ...short.map(([name, text]) => [`short-${name}`, text])];
 }
 
 function runBeside(files, command, ...parameters) {
@@ -89,7 +94,7 @@ test("every mix of settings gives JavaScript with nothing undefined or unused", 
   const rules = { "no-unused-vars": ["error", { argsIgnorePattern: "^(queue|messageId|body)$" }] };
   const config = [js.configs.recommended, { languageOptions: { globals: globals.node }, rules }];
   for (const [name, text] of await programs("amqplib", ".js")) {
-    if (!text.includes("no queue to consume from")) assert.deepEqual(linter.verify(text, config), [], name + text);
+    if (!text.includes("has no queue")) assert.deepEqual(linter.verify(text, config), [], name + text);
   }
 });
 

@@ -1,24 +1,15 @@
 // Generated projects run unmodified against `serve()`, with the real client libraries.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 
 import { serve } from "../../dist/sdk/node.js";
 import { exportCode } from "../../dist/sdk/warren.js";
-
-const hasPhpAmqplib = spawnSync("php", ["-r", 'exit(stream_resolve_include_path("PhpAmqpLib/autoload.php") ? 0 : 1);']).status === 0;
-const CLIENTS = {
-  pika: false,
-  "php-amqplib": !hasPhpAmqplib && "php-amqplib is not on PHP's include path; only Debian and Ubuntu have a package that puts it there",
-  amqplib: false,
-};
-/** Only a failing test waits this long. */
-const PATIENCE_MS = 90_000;
+import { CLIENTS, watch } from "./generated.js";
 
 /** Starts a broker that has the project's policies, and the project's `run.sh` against it. */
 async function runProject(context, scenario, client) {
@@ -35,15 +26,9 @@ async function runProject(context, scenario, client) {
     await server.close();
     rmSync(folder, { recursive: true });
   });
-  let output = "";
-  for (const stream of [script.stdout, script.stderr]) stream.on("data", (text) => (output += text));
-  const printed = (start) => output.split("\n").filter((line) => line.startsWith(start)).length;
-  async function until(holds) {
-    for (const deadline = Date.now() + PATIENCE_MS; !holds(); await setTimeout(20)) {
-      assert.ok(Date.now() < deadline, `${JSON.stringify(server.ledger())}\n${output}`);
-    }
-  }
-  return { server, printed, until };
+  const output = watch(server);
+  output.follow(script);
+  return { server, ...output };
 }
 
 const shop = {

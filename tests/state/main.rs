@@ -2,6 +2,7 @@
 
 mod board;
 mod check;
+mod code;
 mod comparison;
 mod draft;
 mod editing;

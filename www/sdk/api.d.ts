@@ -70,8 +70,8 @@ export function review(scenario: Scenario): Promise<Review>;
 /** A board and a run that show one of a review's findings. */
 export function demonstrate(scenario: Scenario, index: number): Promise<Demonstration>;
 
-/** Runnable programs, by file name. */
-export function exportCode(scenario: Scenario, client: "pika" | "php-amqplib" | "amqplib"): Promise<Record<string, string>>;
+/** Runnable programs, by file name: a whole project, or in `short` form one file for each client. */
+export function exportCode(scenario: Scenario, client: "pika" | "php-amqplib" | "amqplib", options?: { form?: "short" | "full" }): Promise<Record<string, string>>;
 
 /** What a lesson claims that its simulation does not bear out. Empty if it tells the truth. */
 export function proveLesson(lesson: Lesson): Promise<string[]>;

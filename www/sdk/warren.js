@@ -87,9 +87,9 @@ export async function exportDefinitions(scenario, options = {}) {
 }
 
 /** @type {typeof Api.exportCode} */
-export async function exportCode(scenario, client) {
+export async function exportCode(scenario, client, options = {}) {
   const wasm = await load();
-  return JSON.parse(wasm.export_code(json({ scenario, client })));
+  return JSON.parse(wasm.export_code(json({ scenario, client, options })));
 }
 
 /** @type {typeof Api.review} */

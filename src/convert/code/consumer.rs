@@ -11,7 +11,7 @@ use crate::broker::{FieldValue, Table};
 use crate::scenario::{AckMode, Consumer, OnFailure};
 
 /// Half of the 60 s heartbeat timeout. Work this long must not keep the client from its socket.
-const LONG_WORK_MS: u64 = 30_000;
+pub const LONG_WORK_MS: u64 = 30_000;
 
 #[derive(Template)]
 #[template(
@@ -45,16 +45,42 @@ pub fn program(
     if let Some(delay_ms) = consumer.restart_after_ms {
         notes.push(format!("run.sh restarts it {} s after a crash.", seconds(delay_ms)));
     }
-    let summary = match consumer.ack {
+    let Declarations { url, code: declarations, has_tables } = declarations;
+    let header = client.header(summary(consumer), &notes);
+    Program { client, header, url, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
+        .to_string()
+}
+
+pub fn summary(consumer: &Consumer) -> &'static str {
+    match consumer.ack {
         AckMode::ByHand | AckMode::AfterWork => "Acks each message after its work.",
         AckMode::Auto => "Consumes without acks: the broker forgets each message as it sends it.",
         AckMode::BeforeWork => "Acks each message before its work.",
         AckMode::Never => "Works on each message and never acks it.",
-    };
-    let Declarations { url, code: declarations, has_tables } = declarations;
-    let header = client.header(summary, &notes);
-    Program { client, header, url, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
-        .to_string()
+    }
+}
+
+/// The statement that subscribes to one queue.
+pub fn consume(client: Client, consumer: &Consumer, queue: &str, handler: &str) -> String {
+    let flag = |name: &str, on: bool| on.then(|| client.named(name, &client.boolean(true)));
+    let priority = Table::from([("x-priority".into(), FieldValue::Int(consumer.priority.into()))]);
+    let options = [
+        flag(client.pick("auto_ack", "no_ack", "no_ack"), consumer.ack == AckMode::Auto),
+        flag("exclusive", consumer.exclusive),
+        (consumer.priority != 0).then(|| client.named("arguments", &client.table(&priority))),
+    ];
+    let method = client.pick("basic_consume", "basic_consume", "consume");
+    client.call(
+        method,
+        &[client.string(queue), handler.to_owned()],
+        &options.into_iter().flatten().collect::<Vec<_>>(),
+    )
+}
+
+/// What it does when work fails. `None`: the message is already settled, so there is nothing to do.
+pub fn response(consumer: &Consumer) -> Option<OnFailure> {
+    let settled = matches!(consumer.ack, AckMode::Auto | AckMode::BeforeWork);
+    (!settled || consumer.on_failure == OnFailure::Crash).then_some(consumer.on_failure)
 }
 
 /// Attempts are counted there too, because they add up over consumers and restarts.
@@ -105,8 +131,8 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    fn subscription(&self, client: Client, queue: &str) -> String {
-        let queue = client.string(queue);
+    fn subscription(&self, client: Client, name: &str) -> String {
+        let queue = client.string(name);
         let handler = match (client, self.knows_queue()) {
             (Client::Pika, true) => format!("partial(on_message, {queue})"),
             (Client::Pika, false) => "on_message".to_owned(),
@@ -122,15 +148,7 @@ impl<'a> Plan<'a> {
             (Client::Amqplib, true) => format!("enqueue({queue})"),
             (Client::Amqplib, false) => "enqueue".to_owned(),
         };
-        let flag = |name: &str, on: bool| on.then(|| client.named(name, &client.boolean(true)));
-        let priority = Table::from([("x-priority".into(), FieldValue::Int(self.priority.into()))]);
-        let options = [
-            flag(client.pick("auto_ack", "no_ack", "no_ack"), self.ack == AckMode::Auto),
-            flag("exclusive", self.exclusive),
-            (self.priority != 0).then(|| client.named("arguments", &client.table(&priority))),
-        ];
-        let method = client.pick("basic_consume", "basic_consume", "consume");
-        client.call(method, &[queue, handler], &options.into_iter().flatten().collect::<Vec<_>>())
+        consume(client, self.settings, name, &handler)
     }
 
     fn work_range_end_ms(&self) -> Option<u64> {
@@ -159,10 +177,8 @@ impl<'a> Plan<'a> {
         matches!(self.ack, AckMode::Auto | AckMode::Never) || self.response() == Some(OnFailure::Forget)
     }
 
-    /// What it does when work fails. `None`: the message is already settled, so there is nothing to do.
     fn response(&self) -> Option<OnFailure> {
-        let settled = matches!(self.ack, AckMode::Auto | AckMode::BeforeWork);
-        (!settled || self.on_failure == OnFailure::Crash).then_some(self.on_failure)
+        response(self.settings)
     }
 
     fn uses_database(&self) -> bool {

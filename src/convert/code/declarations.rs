@@ -17,33 +17,38 @@ pub struct Declarations {
 
 impl Declarations {
     pub fn new(client: Client, url: &str, scenario: &Scenario, share: &Share) -> Self {
-        let mut writer = Writer { client, statements: Vec::new(), has_tables: false };
-        share.exchanges.iter().for_each(|&place| writer.exchange(&scenario.exchanges[place]));
-        share.queues.iter().for_each(|&place| writer.queue(&scenario.queues[place]));
-        share.bindings.iter().for_each(|&place| writer.binding(&scenario.bindings[place]));
-        let statements: Vec<_> = writer.statements.iter().map(|it| indented(it, client.indent())).collect();
-        Self { url: url.into(), code: statements.join("\n"), has_tables: writer.has_tables }
+        let Statements { lines, has_tables, .. } = Statements::new(client, scenario, share);
+        let lines: Vec<_> = lines.iter().map(|it| indented(it, client.indent())).collect();
+        Self { url: url.into(), code: lines.join("\n"), has_tables }
     }
 }
 
-struct Writer {
+pub struct Statements {
     client: Client,
-    statements: Vec<String>,
-    has_tables: bool,
+    pub lines: Vec<String>,
+    pub has_tables: bool,
 }
 
-impl Writer {
+impl Statements {
+    pub fn new(client: Client, scenario: &Scenario, share: &Share) -> Self {
+        let mut written = Self { client, lines: Vec::new(), has_tables: false };
+        share.exchanges.iter().for_each(|&place| written.exchange(&scenario.exchanges[place]));
+        share.queues.iter().for_each(|&place| written.queue(&scenario.queues[place]));
+        share.bindings.iter().for_each(|&place| written.binding(&scenario.bindings[place]));
+        written
+    }
+
     fn exchange(&mut self, exchange: &Exchange) {
         let client = self.client;
         if exchange.kind.starts_with("x-") && &*exchange.kind != "x-local-random" {
-            self.statements.push(client.comment("This type needs its plugin."));
+            self.lines.push(client.comment("This type needs its plugin."));
         }
         let mut options = self.lifetime(exchange.durable, exchange.auto_delete);
         options.extend(exchange.internal.then(|| client.named("internal", &client.boolean(true))));
         options.extend(self.arguments(&exchange.arguments));
         let method = client.pick("exchange_declare", "exchange_declare", "assertExchange");
         let names = [client.string(&exchange.name), client.string(&exchange.kind)];
-        self.statements.push(client.call(method, &names, &options));
+        self.lines.push(client.call(method, &names, &options));
     }
 
     fn queue(&mut self, queue: &Queue) {
@@ -52,7 +57,7 @@ impl Writer {
         options.extend(queue.exclusive.then(|| client.named("exclusive", &client.boolean(true))));
         options.extend(self.arguments(&queue.arguments));
         let method = client.pick("queue_declare", "queue_declare", "assertQueue");
-        self.statements.push(client.call(method, &[client.string(&queue.name)], &options));
+        self.lines.push(client.call(method, &[client.string(&queue.name)], &options));
     }
 
     fn binding(&mut self, binding: &Binding) {
@@ -70,7 +75,7 @@ impl Writer {
         } else {
             arguments.extend(self.arguments(&binding.arguments));
         }
-        self.statements.push(client.call(method, &arguments, &[]));
+        self.lines.push(client.call(method, &arguments, &[]));
     }
 
     fn lifetime(&self, durable: bool, auto_delete: bool) -> Vec<String> {

@@ -8,13 +8,28 @@ mod declarations;
 mod highlight;
 mod project;
 mod publisher;
+mod short;
 mod syntax;
 mod topology;
 
 use serde::{Deserialize, Serialize};
 
+use crate::scenario::Language;
+
 pub use highlight::{MOST_LINES, Token, highlight};
 pub use project::{File, Project};
+pub use short::WORK_MARKER;
+
+/// How much a client's program holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// As a tutorial would write it.
+    #[default]
+    Short,
+    /// With reconnection, logging and databases, as part of a project.
+    Full,
+}
 
 /// The library that the code is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +49,11 @@ impl Client {
 
     pub fn language(self) -> &'static str {
         self.pick("Python", "PHP", "Node")
+    }
+
+    /// What runs its code in the page.
+    pub fn runtime(self) -> Language {
+        self.pick(Language::Python, Language::Php, Language::Javascript)
     }
 
     pub fn interpreter(self) -> &'static str {

@@ -8,8 +8,9 @@ use serde_json::json;
 use zip::write::SimpleFileOptions;
 
 use super::declarations::Declarations;
+use super::short::{self, MOST_DECLARED, Script};
 use super::syntax::{markdown_code, percent_encoded, seconds};
-use super::topology::{Share, Topology};
+use super::topology::{MOST_IN_A_PROGRAM, Share, Topology};
 use super::{Client, consumer, publisher};
 use crate::broker::Name;
 use crate::convert::definitions::{Export, ExportOptions, StockBroker, Writable, export};
@@ -86,6 +87,28 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// The same program in short form.
+    pub fn short_program(&self, node: &NodeId) -> Option<File> {
+        let script = |share| Script::new(self.client, &self.topology.scenario, &share);
+        let text = match node.kind {
+            NodeKind::Publisher => {
+                let publisher = self.scenario.publisher(&node.name)?;
+                short::publisher(script(self.topology.of_publisher(publisher, MOST_DECLARED)), publisher)
+            }
+            NodeKind::Consumer => {
+                let consumer = self.scenario.consumer(&node.name)?;
+                short::consumer(script(self.topology.of_consumer(consumer, MOST_DECLARED)), consumer)
+            }
+            NodeKind::Exchange | NodeKind::Queue | NodeKind::Program => return None,
+        };
+        Some(File::new(self.program_name(&node.name), text))
+    }
+
+    /// Every client's program in short form.
+    pub fn short_files(&self) -> Vec<File> {
+        self.scenario.nodes().iter().filter_map(|node| self.short_program(node)).collect()
+    }
+
     /// The topology program and the policies, where there are any.
     pub fn broker_files(&self) -> Vec<File> {
         let topology = self.has_topology.then(|| {
@@ -109,14 +132,16 @@ impl<'a> Project<'a> {
     }
 
     fn publisher(&self, publisher: &Publisher) -> File {
-        let (declarations, notes) = self.opening(&publisher.name, &self.topology.of_publisher(publisher));
+        let (declarations, notes) =
+            self.opening(&publisher.name, &self.topology.of_publisher(publisher, MOST_IN_A_PROGRAM));
         let text =
             publisher::program(self.client, publisher, &self.stems[&publisher.name], declarations, notes);
         File::new(self.program_name(&publisher.name), text)
     }
 
     fn consumer(&self, consumer: &Consumer) -> File {
-        let (declarations, notes) = self.opening(&consumer.name, &self.topology.of_consumer(consumer));
+        let (declarations, notes) =
+            self.opening(&consumer.name, &self.topology.of_consumer(consumer, MOST_IN_A_PROGRAM));
         let text = consumer::program(self.client, consumer, self.most_dots, declarations, notes);
         File::new(self.program_name(&consumer.name), text)
     }

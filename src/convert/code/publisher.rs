@@ -50,7 +50,7 @@ pub fn program(
         notes.push("amqplib cannot set the cluster_id property.".to_owned());
     }
     let Declarations { url, code: declarations, has_tables } = declarations;
-    let header = client.header(&plan.summary(), &notes);
+    let header = client.header(&summary(publisher), &notes);
     Program { client, header, url, stem, declarations, has_tables, p: plan }.to_string()
 }
 
@@ -95,20 +95,6 @@ impl<'a> Plan<'a> {
             property_lines: property_lines(client, settings),
             draws,
         }
-    }
-
-    fn summary(&self) -> String {
-        let messages = match self.count {
-            None | Some(1) => "one message".to_owned(),
-            Some(count) => format!("{count} messages"),
-        };
-        let manner = match self.confirms {
-            Confirms::Off => "without confirms".to_owned(),
-            Confirms::Each => "waiting for each confirm".to_owned(),
-            Confirms::Batch => format!("waiting for confirms after every {}", self.batch_size),
-            Confirms::Async => format!("with up to {} unconfirmed", self.window),
-        };
-        format!("Publishes {messages}{}, {manner}.", if self.outbox { " through an outbox" } else { "" })
     }
 
     fn confirming(&self) -> bool {
@@ -175,11 +161,35 @@ impl<'a> Plan<'a> {
     }
 }
 
+pub fn summary(publisher: &Publisher) -> String {
+    let messages = match publisher.count {
+        None | Some(1) => "one message".to_owned(),
+        Some(count) => format!("{count} messages"),
+    };
+    let manner = match publisher.confirms {
+        Confirms::Off => "without confirms".to_owned(),
+        Confirms::Each => "waiting for each confirm".to_owned(),
+        Confirms::Batch => format!("waiting for confirms after every {}", publisher.batch_size),
+        Confirms::Async => format!("with up to {} unconfirmed", publisher.window),
+    };
+    format!("Publishes {messages}{}, {manner}.", if publisher.outbox { " through an outbox" } else { "" })
+}
+
 fn property_lines(client: Client, publisher: &Publisher) -> Vec<String> {
-    let properties = &publisher.properties;
-    let text = |value: &Option<Name>| value.as_deref().map(|text| client.string(text));
     let message_id = client.pick("job.message_id", "$job->messageId", "job.messageId");
     let correlation_id = client.pick("job.correlation_id", "$job->correlationId", "job.correlationId");
+    properties(client, publisher, message_id, correlation_id).into_iter().map(|it| it + ",").collect()
+}
+
+/// The ids are expressions.
+pub fn properties(
+    client: Client,
+    publisher: &Publisher,
+    message_id: &str,
+    correlation_id: &str,
+) -> Vec<String> {
+    let properties = &publisher.properties;
+    let text = |value: &Option<Name>| value.as_deref().map(|text| client.string(text));
     let delivery_mode = match properties.delivery_mode {
         Some(2) => {
             let (name, value) = client.pick(
@@ -208,9 +218,5 @@ fn property_lines(client: Client, publisher: &Publisher) -> Vec<String> {
         ("cluster_id", text(&properties.cluster_id).filter(|_| client != Client::Amqplib)),
         (headers, properties.headers.as_deref().map(|table| client.table(table))),
     ];
-    let line = |(name, value): (&str, Option<String>)| match client {
-        Client::PhpAmqplib => Some(format!("'{name}' => {},", value?)),
-        _ => Some(client.named(name, &value?) + ","),
-    };
-    values.into_iter().filter_map(line).collect()
+    values.into_iter().filter_map(|(name, value)| Some(client.property(name, &value?))).collect()
 }

@@ -186,6 +186,11 @@ impl Client {
         }
     }
 
+    /// One of a message's properties, as the library takes it.
+    pub(super) fn property(self, name: &str, value: &str) -> String {
+        if self == Self::PhpAmqplib { format!("'{name}' => {value}") } else { self.named(name, value) }
+    }
+
     /// A statement that calls a method of `channel`.
     pub(super) fn call(self, method: &str, arguments: &[String], options: &[String]) -> String {
         let open = format!("{}{method}(", self.pick("channel.", "$channel->", "await channel."));
@@ -196,7 +201,7 @@ impl Client {
     }
 
     /// On one line if it fits, and otherwise one item to a line.
-    fn list(self, open: &str, items: &[String], close: &str) -> String {
+    pub(super) fn list(self, open: &str, items: &[String], close: &str) -> String {
         let padding =
             if self == Self::Amqplib && open.ends_with('{') && !items.is_empty() { " " } else { "" };
         let line = format!("{open}{padding}{}{padding}{close}", items.join(", "));

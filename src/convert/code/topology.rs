@@ -6,7 +6,7 @@ use crate::broker::{Name, Table};
 use crate::scenario::{Consumer, EdgeKind, NodeId, NodeKind, Publisher, Scenario, Template, first_stop};
 
 /// With more nodes and wires than this around it, a program leaves them to the topology program.
-const MOST_IN_A_PROGRAM: usize = 40;
+pub const MOST_IN_A_PROGRAM: usize = 40;
 /// Arguments longer than this, as JSON, are not repeated in every program either.
 const MOST_ARGUMENT_BYTES: usize = 2000;
 
@@ -80,7 +80,7 @@ impl Topology {
         self.share(self.places.keys(), 0..self.scenario.bindings.len(), None)
     }
 
-    pub fn of_publisher(&self, publisher: &Publisher) -> Share {
+    pub fn of_publisher(&self, publisher: &Publisher, most: usize) -> Share {
         let key = Template::parse(&publisher.routing_key);
         let mut starts: Vec<_> = (0..key.variants().min(MOST_IN_A_PROGRAM as u32))
             .map(|mut variant| {
@@ -94,15 +94,15 @@ impl Topology {
             .collect();
         starts.extend(publisher.properties.reply_to.iter().map(|queue| NodeKind::Queue.named(queue)));
         let named = || Share { partial: true, ..self.share(&starts, [], None) };
-        self.without_bulk(self.around(&starts, &[], None).unwrap_or_else(named), None)
+        self.without_bulk(self.around(&starts, &[], None, most).unwrap_or_else(named), None)
     }
 
-    pub fn of_consumer(&self, consumer: &Consumer) -> Share {
+    pub fn of_consumer(&self, consumer: &Consumer, most: usize) -> Share {
         let name = Some(&consumer.name);
         let queues: Vec<_> = consumer.queues.iter().map(|queue| NodeKind::Queue.named(queue)).collect();
         let mut starts = queues.clone();
         starts.extend(consumer.forward.iter().map(|it| first_stop(&it.exchange, &it.routing_key)));
-        let share = self.around(&starts, &queues, name).unwrap_or_else(|| {
+        let share = self.around(&starts, &queues, name, most).unwrap_or_else(|| {
             // A queue that goes with its consumer needs its bindings again on each connection.
             let fleeting = queues.iter().filter(|queue| {
                 let settings = self.places.get(queue).map(|&place| &self.scenario.queues[place]);
@@ -129,12 +129,18 @@ impl Topology {
         share
     }
 
-    /// Everything downstream of `starts` and the bindings into `queues`, unless that is too much.
-    fn around(&self, starts: &[NodeId], queues: &[NodeId], consumer: Option<&Name>) -> Option<Share> {
+    /// Everything downstream of `starts` and the bindings into `queues`, unless that is more than `most`.
+    fn around(
+        &self,
+        starts: &[NodeId],
+        queues: &[NodeId],
+        consumer: Option<&Name>,
+        most: usize,
+    ) -> Option<Share> {
         let mut nodes = BTreeSet::new();
         let mut steps: Vec<&Step> = Vec::new();
         let mut unvisited: Vec<_> = starts.iter().collect();
-        let fits = |count: usize| (count <= MOST_IN_A_PROGRAM).then_some(());
+        let fits = |count: usize| (count <= most).then_some(());
         while let Some(node) = unvisited.pop() {
             if nodes.insert(node) {
                 let onward = steps_at(&self.onward, node);

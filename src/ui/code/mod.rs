@@ -10,16 +10,17 @@ use yew::prelude::*;
 
 use self::listing::Listing;
 use crate::calls::{ListCode, ZipCode};
-use crate::convert::code::Client;
+use crate::convert::code::{Client, Form};
 use crate::present::files::file_stem;
 use crate::scenario::{NodeId, NodeKind, Scenario};
-use crate::state::code::CodeMsg;
+use crate::state::code::{CodeMsg, Written};
 use crate::state::{Msg, Notice, Selection};
 use crate::ui::browser::{download, storage};
-use crate::ui::widgets::{El, Field, Icon, On, button, div, el, focus, icon_button, span, tabs};
+use crate::ui::widgets::{El, Field, Icon, Menu, On, button, div, el, focus, icon_button, item, span, tabs};
 use crate::ui::{store, worker};
 
 const CLIENT_KEY: &str = "code-client";
+const TURN: &str = "Turn into a program";
 const TOPOLOGY: &str = "Topology and policies";
 
 /// The worker's latest answer, and what it was asked.
@@ -30,12 +31,17 @@ struct Answered {
 
 #[component]
 pub fn CodePanel() -> Html {
-    let view = store::use_view(|state| (state.scenario(), state.code.clone()));
-    let (scenario, code) = &*view;
+    let view = store::use_view(|state| (state.scenario(), state.code.clone(), state.options.can_edit()));
+    let (scenario, code, can_edit) = &*view;
     let mut clients = scenario.nodes();
     clients.retain(|node| matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer));
     let client = code.client.unwrap_or_else(stored_client);
-    let request = ListCode { scenario: scenario.clone(), client, node: code.subject(&clients).cloned() };
+    let request = ListCode {
+        scenario: scenario.clone(),
+        client,
+        form: code.form,
+        node: code.subject(&clients).cloned(),
+    };
     let answered = use_listings(request.clone());
 
     let root = use_node_ref();
@@ -54,8 +60,9 @@ pub fn CodePanel() -> Html {
                 close();
             }
         })
-        .child(head(request, clients))
+        .child(head(request.clone(), clients))
         .child(client_tabs(client))
+        .maybe(request.node.map(|node| form_row(node, client, code.form, *can_edit)))
         .child(files.attr("role", "tabpanel").label(client.name()))
         .into()
 }
@@ -72,6 +79,8 @@ fn use_listings(request: ListCode) -> Option<Rc<Answered>> {
         }
         spawn_local(async move {
             let files = worker::run(request.clone()).await;
+            // The other form is another program, so nothing in it is marked as changed.
+            let latest = latest.filter(|it| it.request.form == request.form);
             let previous = latest.as_ref().and_then(|it| it.listings.as_deref().ok()).unwrap_or_default();
             let listings =
                 files.map(|files| files.into_iter().map(|file| Listing::of(file, previous)).collect());
@@ -108,7 +117,7 @@ fn stored_client() -> Client {
     Client::ALL.into_iter().find(|client| Some(client.name()) == saved.as_deref()).unwrap_or(Client::Pika)
 }
 
-fn head(ListCode { scenario, client, node }: ListCode, clients: Vec<NodeId>) -> El {
+fn head(ListCode { scenario, client, node, .. }: ListCode, clients: Vec<NodeId>) -> El {
     let settings = |node: NodeId| {
         button("Settings", move || _ = store::send(Msg::Inspect(Selection::Node(node.clone()))))
     };
@@ -118,6 +127,46 @@ fn head(ListCode { scenario, client, node }: ListCode, clients: Vec<NodeId>) -> 
         .maybe(node.map(settings))
         .child(button("Download project", move || download_project(scenario.clone(), client)))
         .child(icon_button(Icon::CLOSE, "Close code", close).class("quiet"))
+}
+
+fn form_row(node: NodeId, client: Client, current: Form, can_edit: bool) -> El {
+    let choice = |label, form| {
+        button(label, move || _ = store::send(CodeMsg::PickForm(form))).state("aria-pressed", form == current)
+    };
+    let forms = div("row").attr("role", "group").label("Form of the code");
+    div("row wrap code-form")
+        .child(forms.child(choice("Short", Form::Short)).child(choice("Full", Form::Full)))
+        .maybe(can_edit.then(|| button(TURN, move || turn_into_program(node.clone(), client)).class("push")))
+}
+
+/// For the settings of a publisher or a consumer.
+pub fn turn_menu(node: NodeId) -> Menu {
+    Menu::new(TURN, move || {
+        let choice = |client: Client| {
+            let node = node.clone();
+            item(&library(client), move || turn_into_program(node.clone(), client))
+        };
+        Client::ALL.map(choice).into()
+    })
+}
+
+fn turn_into_program(node: NodeId, client: Client) {
+    let scenario = store::read(|state| state.scenario());
+    let request =
+        ListCode { scenario: scenario.clone(), client, form: Form::Short, node: Some(node.clone()) };
+    spawn_local(async move {
+        match worker::run(request).await {
+            Ok(files) => {
+                let source = files.first().map_or("", |file| &file.text).into();
+                store::send(CodeMsg::TurnIntoProgram(Box::new(Written { scenario, node, client, source })))
+            }
+            Err(cause) => store::send(Notice::error(cause)),
+        };
+    });
+}
+
+fn library(client: Client) -> String {
+    format!("{} ({})", client.language(), client.name())
 }
 
 fn files(answered: Option<&Answered>) -> El {
@@ -144,7 +193,7 @@ fn chooser(clients: Vec<NodeId>, subject: Option<&NodeId>) -> Field {
 }
 
 fn client_tabs(current: Client) -> El {
-    let names = Client::ALL.map(|client| format!("{} ({})", client.language(), client.name()));
+    let names = Client::ALL.map(library);
     let pick = |index: usize| {
         storage::set(CLIENT_KEY, Client::ALL[index].name());
         store::send(CodeMsg::PickClient(Client::ALL[index]));

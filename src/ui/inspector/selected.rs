@@ -10,8 +10,8 @@ use crate::present::forms::{self, Control, Names, Row, Subject, labels};
 use crate::present::inspect::{Destination, Facts, example_key, trial_message};
 use crate::scenario::{Binding, NodeId, NodeKind, Publisher, Scenario};
 use crate::state::{AppState, Msg, Selection};
-use crate::ui::store;
 use crate::ui::widgets::{El, Field, button, div, el, list};
+use crate::ui::{code, store};
 
 /// A card with more lists this many of its bindings; the table view has them all.
 const MOST_BINDINGS: usize = 20;
@@ -47,7 +47,14 @@ pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El
         .child(el("h2", "kind").text(subject.kind()))
         .maybe(state.options.can_edit().then(|| sheet.rows(buttons)));
     let folds = div("folds").child(sheet.rows(folded));
-    (sheet.id, div("settings").child(head).child(common).maybe(facts).child(folds))
+    let is_simulated_client = |node: &&NodeId| matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
+    // The Code panel has a button for this, for the language that it shows.
+    let client = state
+        .selected_node()
+        .filter(is_simulated_client)
+        .filter(|_| state.options.can_edit() && !state.code_open);
+    let turn = client.map(|node| div("slot").child(code::turn_menu(node.clone())));
+    (sheet.id, div("settings").child(head).child(common).maybe(facts).child(folds).maybe(turn))
 }
 
 fn welcome(scenario: &Scenario, can_edit: bool) -> El {
