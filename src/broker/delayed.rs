@@ -34,7 +34,7 @@ pub enum Delay {
     /// There is no such header, or the plugin ignores its type or its number.
     None,
     For(u64),
-    /// It is a decimal, or text that is no whole number. The plugin crashes on it (`delay-unreadable-text-0`).
+    /// It is void, a decimal, or text that is no whole number. The plugin crashes on it (`delay-unreadable-text-0`).
     Unreadable,
 }
 
@@ -43,7 +43,7 @@ impl Delay {
         let number = match message.header(DELAY_HEADER) {
             // The plugin's list of integer types lacks the signed byte.
             None | Some(FieldValue::Typed(Typed::I8(_) | Typed::Timestamp(_))) => 0,
-            Some(FieldValue::Typed(Typed::Decimal { .. })) => return Self::Unreadable,
+            Some(FieldValue::Void | FieldValue::Typed(Typed::Decimal { .. })) => return Self::Unreadable,
             Some(value) => match &*value.plain() {
                 FieldValue::Int(number) => *number,
                 FieldValue::Float(number) => f64::from(*number) as i64,

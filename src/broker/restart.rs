@@ -1,6 +1,9 @@
 //! Stopping and starting the broker.
 
+use std::rc::Rc;
+
 use super::refusal::Code;
+use super::routing::Destination;
 use super::{Broker, Frame, Removal, Reply, RequeueCause};
 
 /// The effort that a restart may spend beyond an ordinary operation's. If it pauses all the same, the rest
@@ -35,7 +38,7 @@ impl Broker {
             self.context.outbox.frames.push(Frame { conn: connection.name.clone(), ch: 0, reply });
         }
         let last_frames = self.context.outbox.frames.len();
-        self.drop_transient_queues();
+        self.drop_transient_queues(Stop::Clean);
         // Connections close while queues still run, so what they held may be dead-lettered, and an
         // auto-delete queue goes.
         self.drop_clients();
@@ -48,7 +51,7 @@ impl Broker {
 
     fn crash(&mut self, stop: Stop) {
         let last_frames = self.context.outbox.frames.len();
-        self.drop_transient_queues();
+        self.drop_transient_queues(stop);
         for id in self.queues.ids() {
             let queue = &mut self.queues[id];
             queue.had_consumers = false;
@@ -78,9 +81,12 @@ impl Broker {
         }
     }
 
-    fn drop_transient_queues(&mut self) {
+    fn drop_transient_queues(&mut self, stop: Stop) {
         for id in self.queues.ids() {
             if !self.queues[id].declared.durable {
+                // Only a closing connection tells a hash exchange that a queue is gone.
+                let frees_buckets = stop == Stop::Clean && self.queues[id].declared.owner.is_some();
+                Rc::make_mut(&mut self.exchanges).unbind_all(Destination::Queue(id), frees_buckets);
                 self.delete_queue(id, Removal::QueueNotDurable);
             }
         }

@@ -57,6 +57,10 @@ impl Default for Exchange {
 }
 
 impl Exchange {
+    /// What to say of one that [`is_delayed_topic`](Self::is_delayed_topic).
+    pub const DELAYED_TOPIC_FAULT: &str = "In RabbitMQ 4.2, with its default metadata store, a delayed exchange of the \
+        type topic matches no binding at all. Make it a fanout, and bind a topic exchange to it.";
+
     /// The card for one of the `amq.` exchanges that every virtual host has.
     pub fn built_in(name: &Name) -> Option<Self> {
         let (kind, internal) = (built_in_type(name)?.into(), name.ends_with(".trace"));
@@ -84,6 +88,11 @@ impl Exchange {
         self.matches_as() == Some(ExchangeKind::Headers)
             || self.delays()
             || matches!(self.hashed(), Some(Hashed::Header(_)))
+    }
+
+    /// RabbitMQ declares and binds such an exchange, but routes nothing by its bindings.
+    pub fn is_delayed_topic(&self) -> bool {
+        self.delays() && self.matches_as() == Some(ExchangeKind::Topic)
     }
 
     pub fn delays(&self) -> bool {

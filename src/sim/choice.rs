@@ -157,6 +157,10 @@ pub enum WorldStep {
     BrokerUp,
     /// The broker's clock reaches a deadline. A search fires the timers one by one instead.
     Deadline,
+    /// A delayed exchange routes a message. A run stores it by the exchange and the job, and not by `nth`.
+    DelayEnds {
+        nth: u32,
+    },
     ScheduledFault,
     Chaos,
 }
@@ -205,6 +209,7 @@ impl Choice {
             Self::Program(..) => (StepKind::Program, 0),
             Self::World(WorldStep::BrokerUp) => (StepKind::BrokerUp, 0),
             Self::World(WorldStep::Deadline) => (StepKind::Deadline, 0),
+            Self::World(WorldStep::DelayEnds { .. }) => (StepKind::DelayEnds, 0),
             Self::World(WorldStep::ScheduledFault) => (StepKind::ScheduledFault, 0),
             Self::World(WorldStep::Chaos) => (StepKind::Chaos, 0),
             Self::Fault(kind, _) => (StepKind::Fault(kind), 0),

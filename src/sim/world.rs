@@ -208,6 +208,7 @@ impl World {
             Choice::Program(id, step) => net.step_program(id, step),
             Choice::World(WorldStep::BrokerUp) => net.start_broker(),
             Choice::World(WorldStep::Deadline) => net.advance_broker_clock(),
+            Choice::World(WorldStep::DelayEnds { nth }) => net.end_delay(nth),
             Choice::World(WorldStep::ScheduledFault) => Rc::make_mut(schedule).strike_next(&mut net),
             Choice::World(WorldStep::Chaos) => Rc::make_mut(schedule).strike_at_random(&mut net),
             Choice::Fault(kind, actor) => faults::strike_as_searched(&mut net, kind, actor),

@@ -137,7 +137,8 @@ def delaying(w: Walk) -> None:
         for _ in range(2):
             delay = w.pick(2500, 2500, "2500", "+2500", 0, -5, 2**32, True, None, [2500])
             key, exchange = w.pick(("dying", ""), ("1", "front"), ("1", "later"), ("2", "later"))
-            w.publish(key, exchange, headers={"x-delay": delay})
+            # A void crashes whichever process routes it, and a queue that crashes is not modelled.
+            w.publish(key, exchange if delay is not None else "later", headers={"x-delay": delay})
         if w.chance(0.25):
             w.do("admin", "exchange.delete", exchange="later")
             declare()

@@ -202,7 +202,8 @@ impl Exchange {
                 bindings.iter().for_each(found);
                 0
             }
-            ExchangeKind::Topic if self.kind == kind => {
+            // Its tree of topics leaves out a delayed exchange's bindings (`delayed-209`).
+            ExchangeKind::Topic if self.kind == kind && !self.delays => {
                 entry.keys().map(|key| bindings.match_topic(key, frontier, found)).sum()
             }
             ExchangeKind::Topic | ExchangeKind::ConsistentHash | ExchangeKind::Delayed => 0,

@@ -34,6 +34,8 @@ pub enum Safeguard {
     DurableQueue,
     Outbox,
     Mandatory,
+    /// For a publisher to a delayed exchange, which returns all that it delays.
+    NotMandatory,
     Retry,
     Confirms,
     /// `delivery_mode` 2.
@@ -53,7 +55,7 @@ impl Safeguard {
     pub(super) fn set(self, scenario: &mut Scenario, name: &Name) -> bool {
         use Safeguard::*;
         match self {
-            Outbox | Mandatory | Retry | Confirms | Persistent | NoExpiration => {
+            Outbox | Mandatory | NotMandatory | Retry | Confirms | Persistent | NoExpiration => {
                 changes(scenario.publisher_mut(name), |publisher| self.set_on_publisher(publisher))
             }
             ConfirmedForwards | RejectFailures | RequeueFailures | AckAfterWork | Idempotent => {
@@ -77,6 +79,7 @@ impl Safeguard {
             Self::Confirms if publisher.confirms == Confirms::Off => publisher.confirms = Confirms::Each,
             Self::Retry => publisher.retry = true,
             Self::Mandatory => publisher.mandatory = true,
+            Self::NotMandatory => publisher.mandatory = false,
             Self::Outbox => publisher.outbox = true,
             Self::Persistent => publisher.properties.delivery_mode = Some(2),
             Self::NoExpiration => publisher.properties.expiration = None,

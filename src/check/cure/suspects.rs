@@ -193,6 +193,9 @@ impl Moment<'_> {
     fn against_duplicates(&self) -> Vec<Remedy> {
         match self.kind() {
             EventKind::LeftUnacked { .. } => self.on_holder(AckAfterWork),
+            EventKind::Broker(broker::Event::Delayed { returned: true, .. }) => {
+                vec![vec![self.on_client(NotMandatory, self.trail.sender())]]
+            }
             EventKind::Worked { times: 2.., .. } => {
                 let mut steps = Vec::new();
                 for event in &self.trail.events {

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::reach::Reach;
-use super::variants::{BodyRules, MOST_VARIANTS, Routing, combine, has_unread_texts, sizes, texts};
+use super::variants::{
+    BodyRules, MOST_VARIANTS, Routing, addresses, combine, has_unread_addresses, has_unread_texts, sizes,
+    texts,
+};
 use super::{Flows, are_equal};
 use crate::broker::{Argument, FieldValue, Name};
 use crate::check::{Bounds, Doubt, Finding};
@@ -117,7 +120,9 @@ impl Flows<'_> {
         (part.surroundings, part.jobs_differ) = (reach.queues, true);
         part.slow = scenario.consumers.iter().map(|it| it.name.clone()).collect();
         for publisher in &scenario.publishers {
-            let count = sizes(publisher).into_iter().fold(1, u32::saturating_mul);
+            let count = sizes(publisher)
+                .into_iter()
+                .fold(addresses(self.board.hashed_ids, publisher)[2], u32::saturating_mul);
             if count as usize > MOST_VARIANTS {
                 part.doubt = Some(Doubt::TooManyVariants { publisher: publisher.name.clone() });
             }
@@ -138,8 +143,8 @@ impl Flows<'_> {
         for (index, queues) in &entries {
             let publisher = &self.board.scenario.publishers[*index];
             let has_ids = part.scenario.consumers.iter().any(|consumer| consumer.idempotent);
-            let ids = if has_ids { sizes(publisher)[1] } else { 1 };
-            let mut is_all = !(has_unread_texts(&publisher.routing_key)
+            let ids = if has_ids && !self.board.hashed_ids.message_id { sizes(publisher)[1] } else { 1 };
+            let mut is_all = !(has_unread_addresses(self.board.hashed_ids, publisher)
                 || (part.bodies.reads_anything() && has_unread_texts(&publisher.body.0)));
             for (job, routings) in (1..).zip(&self.routings[*index]) {
                 let traits = |job| {
@@ -193,7 +198,9 @@ impl Flows<'_> {
     /// Queues outside the part that its routing depends on become placeholders, which accept everything.
     fn add_topology(&self, part: &mut Scenario, mut reach: Reach, mut outside: BTreeSet<Name>) {
         let whole = self.board.scenario;
-        let fragile = reach.exchanges.iter().filter(|it| self.board.needs_all_bindings(it));
+        // Whether a delayed message is returned depends on every other route that it has.
+        let delays = reach.exchanges.iter().any(|it| self.board.exchange(it).is_some_and(|it| it.delays()));
+        let fragile = reach.exchanges.iter().filter(|it| delays || self.board.needs_all_bindings(it));
         for binding in fragile.flat_map(|it| self.board.bindings_from(it)).collect::<Vec<_>>() {
             match binding.destination_type {
                 DestinationType::Queue => outside.insert(binding.destination.clone()),
@@ -233,8 +240,11 @@ impl Flows<'_> {
             slow: consumers().filter(|it| self.may_be_slow(it)).map(|it| it.name.clone()).collect(),
             jobs_compete: queues().any(|it| self.jobs_compete_in(it))
                 || consumers().any(|it| self.jobs_compete_at(it)),
-            may_offend: scenario.publishers.iter().any(|it| self.board.may_offend(&it.exchange)),
-            may_circle: reach.makes_jobs_in_a_circle()
+            doubt: reach.unforeseen.first().map(|exchange| Doubt::Hashing { exchange: exchange.clone() }),
+            may_offend: reach.crashes
+                || scenario.publishers.iter().any(|it| self.board.may_offend(&it.exchange)),
+            may_circle: reach.multiplies
+                || reach.makes_jobs_in_a_circle()
                 || consumers().any(|it| self.forward_may_fail(it))
                 || queues().any(|it| self.board.is_contested(it)),
             scenario: Rc::new(scenario),
@@ -255,7 +265,7 @@ fn keys_into<'a>(
             // The jobs that reach no queue sort first, and are taken only if there is nothing else.
             other = Some((routing, *key));
         } else {
-            let first = ways.entry((inside, &routing.uncertain)).or_insert(*key);
+            let first = ways.entry((inside, &routing.uncertain, routing.id)).or_insert(*key);
             *first = (*first).min(*key);
         }
     }

@@ -7,7 +7,7 @@ use crate::check::flows::Part;
 use crate::scenario::{AckMode, Consumer, FaultKind, OnFailure};
 use crate::sim::{
     Actor, Choice, ClientId, ClientProbe, ConnectionStep, ConsumerStep, Effects, Health, PublisherStep,
-    QueueStep, World,
+    QueueStep, World, WorldStep,
 };
 
 #[derive(Default)]
@@ -64,6 +64,7 @@ pub fn is_timer(choice: Choice) -> bool {
     match choice {
         Choice::Queue(_, step) => !matches!(step, QueueStep::Store | QueueStep::ReplicaUp { .. }),
         Choice::Connection(_, step) => step == ConnectionStep::ConsumerTimeout,
+        Choice::World(WorldStep::DelayEnds { .. }) => true,
         Choice::Publisher(..)
         | Choice::Consumer(..)
         | Choice::Program(..)
@@ -105,7 +106,8 @@ impl Rules {
         Self {
             clients: world.probes().map(of_client).collect(),
             outruns_ttl: world.queue_names().map(outruns_ttl).collect(),
-            has_queue_timers: scenario.publishers.iter().any(|it| it.properties.expiration.is_some())
+            has_queue_timers: scenario.exchanges.iter().any(|it| it.delays())
+                || scenario.publishers.iter().any(|it| it.properties.expiration.is_some())
                 || world.queue_names().filter_map(|queue| settings(queue)).any(|it| {
                     it.message_ttl_ms.is_some() || it.expires_ms.is_some() || it.dead_letters_at_least_once()
                 }),

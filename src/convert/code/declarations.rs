@@ -3,7 +3,7 @@
 use super::Client;
 use super::syntax::indented;
 use super::topology::Share;
-use crate::broker::Table;
+use crate::broker::{ExchangeKind, Table};
 use crate::scenario::{Binding, DestinationType, Exchange, Queue, Scenario};
 
 /// What a program declares, and where.
@@ -40,9 +40,21 @@ impl Statements {
 
     fn exchange(&mut self, exchange: &Exchange) {
         let client = self.client;
-        if exchange.kind.starts_with("x-") && &*exchange.kind != "x-local-random" {
-            self.lines.push(client.comment("This type needs its plugin."));
-        }
+        let remarks: &[&str] = match exchange.known_kind() {
+            Some(ExchangeKind::ConsistentHash) => &[
+                "Needs: rabbitmq-plugins enable rabbitmq_consistent_hash_exchange",
+                "Its binding keys are weights, and their order decides which queue gets a key.",
+            ],
+            Some(ExchangeKind::Delayed) => &[
+                "Needs the plugin rabbitmq_delayed_message_exchange, archived as of RabbitMQ 4.3.",
+                "It returns a mandatory message that it delays, and delivers it later as well.",
+            ],
+            None if exchange.kind.starts_with("x-") && &*exchange.kind != "x-local-random" => {
+                &["This type needs its plugin."]
+            }
+            _ => &[],
+        };
+        self.lines.extend(remarks.iter().map(|line| client.comment(line)));
         let mut options = self.lifetime(exchange.durable, exchange.auto_delete);
         options.extend(exchange.internal.then(|| client.named("internal", &client.boolean(true))));
         options.extend(self.arguments(&exchange.arguments));

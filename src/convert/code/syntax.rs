@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fmt::Write;
 
 use super::Client;
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::{DELAY_HEADER, FieldValue, Name, Table};
 use crate::scenario::{Piece, Template};
 
 /// Leaves room for the indentation that a template adds.
@@ -161,12 +161,19 @@ impl Client {
 
     pub(super) fn table(self, table: &Table) -> String {
         let entry = |(key, value): (&Name, &FieldValue)| {
+            let value = match value {
+                // amqplib would send a signed byte, which the delayed-message plugin ignores.
+                FieldValue::Int(ms @ 1..128) if self == Self::Amqplib && &**key == DELAY_HEADER => {
+                    format!("{{ '!': 'int', value: {ms} }}")
+                }
+                _ => self.value(value),
+            };
             let key = match &**key {
                 // Written plainly, it would set the object's prototype.
                 "__proto__" if self == Self::Amqplib => "['__proto__']".to_owned(),
                 _ => self.string(key),
             };
-            format!("{key}{}{}", self.pick(": ", " => ", ": "), self.value(value))
+            format!("{key}{}{value}", self.pick(": ", " => ", ": "))
         };
         let (open, close) = self.pick(("{", "}"), ("new AMQPTable([", "])"), ("{", "}"));
         self.list(open, &table.iter().map(entry).collect::<Vec<_>>(), close)

@@ -148,10 +148,16 @@ impl Topology {
                 fits(nodes.len() + steps.len() + onward.len() + inward.len())?;
                 steps.extend(onward.iter().chain(inward));
                 unvisited.extend(onward.iter().map(|step| &step.0));
+                // Whoever starts first must make all of a hash exchange's bindings, as their order matters.
+                unvisited.extend(inward.iter().map(|step| &step.0).filter(|source| self.hashes(source)));
             }
         }
         nodes.extend(steps.iter().map(|step| &step.0));
         Some(self.share(nodes, steps.iter().filter_map(|step| step.1), consumer))
+    }
+
+    fn hashes(&self, exchange: &NodeId) -> bool {
+        self.places.get(exchange).is_some_and(|&place| self.scenario.exchanges[place].hashed().is_some())
     }
 
     fn owner(&self, queue: &Name) -> Option<&Name> {

@@ -106,6 +106,9 @@ fn plugin_notes(scenario: &Scenario) -> Vec<String> {
         named(Exchange::delays)
             .map(|names| format!("Messages are delayed by {names}. {DELAY_PLUGIN_ARCHIVED}")),
     );
+    notes.extend(named(Exchange::is_delayed_topic).map(|names| {
+        format!("On this board nothing is routed by {names}. {}", Exchange::DELAYED_TOPIC_FAULT)
+    }));
     notes.extend(named(|it| it.hashed().is_some()).map(|names| {
         format!(
             "Which key goes to which queue from {names} depends on the order in which the bindings were made. A \

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stage::{Stage, unmatched};
 use super::survey::{Letter, Survey};
-use crate::broker::{FieldValue, Message, Name, Table, Via, simulates_policy_key};
+use crate::broker::{ExchangeKind, FieldValue, Message, Name, Table, Via, simulates_policy_key};
 use crate::scenario::{Binding, Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits};
 
 /// How many cards are shown downstream of those that a finding names.
@@ -119,7 +119,12 @@ impl Survey<'_> {
             }
             _ => Name::default(),
         };
-        self.excerpt(named, context, &entry)
+        let mut part = self.excerpt(named, context, &entry);
+        // The publisher stands in for whatever feeds the queue, and must get through.
+        if let Some(exchange) = part.exchange_mut(&entry).filter(|it| it.is_delayed_topic()) {
+            exchange.kind = ExchangeKind::Topic.as_str().into();
+        }
+        part
     }
 
     /// The named nodes, a few of those they lead to, and the exchange that the message is published to.

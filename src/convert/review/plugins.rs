@@ -5,7 +5,7 @@ use super::finding::{Flaw, Found, Severity};
 use super::survey::{Letter, Survey};
 use crate::broker::{ExchangeKind, is_weight};
 use crate::convert::definitions::listed;
-use crate::scenario::{Binding, Exchange, NodeKind};
+use crate::scenario::{Binding, Exchange, NodeKind, Publisher};
 
 impl Survey<'_> {
     pub fn plugin_findings(&self) -> Vec<Found> {
@@ -23,7 +23,11 @@ impl Survey<'_> {
                 Recipe::Weightless(binding.clone()),
             )
         });
-        let delayed = self.scenario.exchanges.iter().filter(|it| it.is_simulated() && it.delays());
+        let delayed = self
+            .scenario
+            .exchanges
+            .iter()
+            .filter(|it| it.is_simulated() && it.delays() && !it.is_delayed_topic());
         weightless.chain(delayed.flat_map(|exchange| self.false_alarms(exchange))).collect()
     }
 
@@ -40,7 +44,7 @@ impl Survey<'_> {
             .iter()
             .find(|it| it.source == exchange.name && self.exists(&it.ends()[1]))?;
         let letter: Letter = self.way_through(binding).example;
-        let is_returned = |publisher: &&crate::scenario::Publisher| {
+        let is_returned = |publisher: &&Publisher| {
             let route = self.broker.query_route(&publisher.message(1, 0), false);
             !route.is_routed_at_once && route.delays.iter().any(|(name, _)| *name == exchange.name)
         };

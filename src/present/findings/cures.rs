@@ -78,6 +78,7 @@ pub fn cure_words(cure: &Cure) -> Sentence {
             Safeguard::Confirms => ("turn on confirms in ", ""),
             Safeguard::Retry => ("retry in ", ""),
             Safeguard::Mandatory => ("publish as mandatory in ", ""),
+            Safeguard::NotMandatory => ("stop publishing as mandatory in ", ""),
             Safeguard::Outbox => ("give ", " an outbox"),
             Safeguard::Persistent => ("send persistent messages from ", ""),
             Safeguard::NoExpiration => ("send messages that never expire from ", ""),
@@ -103,6 +104,7 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
         Safeguard::Mandatory => {
             "The publisher gets back what cannot be routed, and must decide what to do with it."
         }
+        Safeguard::NotMandatory => "A message that matches no binding is then dropped, and nobody is told.",
         Safeguard::RejectFailures => "A failed job is then dead-lettered or dropped, and not requeued.",
         Safeguard::RequeueFailures => "A job that can never succeed then comes back again and again.",
         Safeguard::NoDeliveryLimit => "A job that can never succeed then comes back for ever.",

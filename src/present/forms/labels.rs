@@ -148,8 +148,8 @@ labels! {
         ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers",
          "x-consistent-hash" => "x-consistent-hash", "x-delayed-message" => "x-delayed-message"];
     DELAYED_TYPE = "exchange.x-delayed-type", "Routes as", "How it matches a message once the delay is over.",
-        ["direct" => "direct", "topic" => "topic", "fanout" => "fanout", "headers" => "headers",
-         "x-consistent-hash" => "x-consistent-hash"];
+        ["direct" => "direct", "topic" => "topic (matches nothing in 4.2)", "fanout" => "fanout",
+         "headers" => "headers", "x-consistent-hash" => "x-consistent-hash"];
     HASH_BY = "hash_by", "Hash by", "Messages that agree in this go to the same queue.",
         ["routing_key" => "The routing key", "header" => "A header", "message_id" => "The message id",
          "correlation_id" => "The correlation id", "timestamp" => "The timestamp"];

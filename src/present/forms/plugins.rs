@@ -19,7 +19,8 @@ pub fn exchange_type(form: &mut Form, exchange: &mut Exchange) -> Vec<&'static s
     if has_changed {
         exchange.arguments.remove(DELAYED_TYPE);
         if exchange.delays() {
-            exchange.arguments.insert(DELAYED_TYPE.into(), before.unwrap_or_default().into());
+            let working = before.filter(|kind| *kind != ExchangeKind::Topic);
+            exchange.arguments.insert(DELAYED_TYPE.into(), working.unwrap_or_default().into());
         }
     }
     let mut matches_as = exchange.kind.clone();

@@ -7,7 +7,7 @@ use crate::broker::{Broker, DELAY_PLUGIN_ARCHIVED, FieldValue, Message, Name, Pr
 use crate::present::forms::ValueType;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::field_text;
-use crate::scenario::{Binding, NodeId, NodeKind, Scenario, Template};
+use crate::scenario::{Binding, Exchange, NodeId, NodeKind, Scenario, Template};
 
 const DELAY_CAVEATS: [&str; 2] = [
     "A message that it delays counts as unroutable at first. If it is mandatory it is returned, and if there is an \
@@ -47,8 +47,11 @@ impl<'a> Facts<'a> {
         let bindings = scenario.bindings.iter().filter(|binding| binding.ends().contains(node)).collect();
         let exchange = scenario.exchange(name).filter(|_| node.kind == NodeKind::Exchange);
         let spread = exchange.and_then(|_| Spread::of(name, scenario, broker));
-        let caveats =
+        let mut caveats =
             if exchange.is_some_and(|it| it.delays()) { DELAY_CAVEATS.to_vec() } else { Vec::new() };
+        if exchange.is_some_and(|it| it.is_delayed_topic()) {
+            caveats.insert(0, Exchange::DELAYED_TOPIC_FAULT);
+        }
         Some(Self { is_simulated, in_force, bindings, spread, caveats })
     }
 }

@@ -57,8 +57,10 @@ impl Destination {
 pub fn attempts(route: &Route, message: &Message, scenario: &Scenario) -> Vec<Attempt> {
     let hops = |matched| route.hops.iter().filter(move |hop| hop.matched == matched);
     let word = |hop: &Hop| {
-        let kind =
-            scenario.exchange(&hop.source).and_then(Exchange::matches_as).map_or("", ExchangeKind::as_str);
+        let kind = match scenario.exchange(&hop.source) {
+            Some(exchange) if exchange.is_delayed_topic() => &exchange.kind,
+            exchange => exchange.and_then(Exchange::matches_as).map_or("", ExchangeKind::as_str),
+        };
         let start =
             if hop.source == message.exchange { say("", &[]) } else { say("{name} → ", &[&hop.source]) };
         (hop.matched, reason(start.and("{name}: ", &[&hop.destination]), hop, kind, message))
@@ -133,6 +135,7 @@ fn reason(start: Sentence, hop: &Hop, exchange_kind: &str, message: &Message) ->
     };
     match (exchange_kind, hop.matched) {
         ("fanout", _) => start.and("a fanout exchange matches everything.", &[]),
+        ("x-delayed-message", _) => start.and("no match. {}", &[Exchange::DELAYED_TOPIC_FAULT]),
         ("x-consistent-hash", true) => start.and("it has that bucket.", &[]),
         ("x-consistent-hash", false) => start.and("its binding does not have that bucket.", &[]),
         ("headers", matched) => headers(start, matched, arguments, message),

@@ -5,6 +5,7 @@ use super::wording::{Line, Tone};
 use crate::broker::{self, DelayEnd};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::duration;
+use crate::scenario::Exchange;
 use crate::sim::EventKind;
 
 pub fn kept(exchange: &str, it: &str, delay_ms: u64, returned: bool) -> Sentence {
@@ -30,6 +31,20 @@ pub fn is_delay(kind: &EventKind) -> bool {
 }
 
 impl Story<'_> {
+    /// For a message that found no route when its delay ended, why no key could have helped.
+    pub fn hopeless_route(&self) -> Sentence {
+        let exchange = self.trail.back().find_map(|trail| match trail.kind() {
+            EventKind::Broker(
+                broker::Event::DelayEnded { exchange, end: DelayEnd::NoRoute, .. }
+                | broker::Event::Unroutable { exchange, .. },
+            ) if trail.event().step == self.trail.event().step => self.world.scenario().exchange(exchange),
+            _ => None,
+        });
+        let why =
+            exchange.filter(|it| it.is_delayed_topic()).map(|_| say(" {}", &[Exchange::DELAYED_TOPIC_FAULT]));
+        why.unwrap_or_default()
+    }
+
     /// For an event of the step in which a delay ends: where the message went, and that its publisher had it back.
     pub fn came_due(&self) -> Option<Line> {
         let step = self.trail.event().step;

@@ -40,7 +40,8 @@ impl World {
             let at = self.broker().query_unacked_expiry(queue)?;
             Some((Timer::UnackedTtl { queue: queue.clone() }, at))
         });
-        self.broker().query_timers().into_iter().chain(unacked).filter_map(|(timer, at)| {
+        let mut delays = 0..;
+        self.broker().query_timers().into_iter().chain(unacked).filter_map(move |(timer, at)| {
             let of_queue = |queue: Name, step| Some(Choice::Queue(self.host().disks().id(&queue)?, step));
             let choice = match timer {
                 Timer::MessageTtl { queue } => of_queue(queue, QueueStep::MessageExpires)?,
@@ -48,7 +49,7 @@ impl World {
                 Timer::DeadLetterRetry { queue } => of_queue(queue, QueueStep::RetryDeadLetters)?,
                 Timer::RetryDelay { queue } => of_queue(queue, QueueStep::RetryDelayEnds)?,
                 Timer::QueueExpiry { queue } => of_queue(queue, QueueStep::QueueExpires)?,
-                Timer::Delay { .. } => return None,
+                Timer::Delay { .. } => Choice::World(WorldStep::DelayEnds { nth: delays.next()? }),
                 Timer::ConsumerTimeout { conn, .. } => {
                     let id = self.host().client_of(&conn)?;
                     let is_live = self.clients()[id].line.conn() == Some(conn);
@@ -112,9 +113,17 @@ impl World {
 
     /// An enabled choice as a run stores it.
     pub fn name(&self, choice: Choice) -> RecordedStep {
-        let job = self.job_of(choice).and_then(|job| Some(self.job_table().live.get(job.0)?.id.clone()));
+        let (target, job) = match choice {
+            Choice::World(WorldStep::DelayEnds { nth })
+                if let Some(Timer::Delay { exchange, label, .. }) = self.host().delay_timer(nth) =>
+            {
+                (exchange, Some(label.into()))
+            }
+            _ => (choice.actor().name(self.host(), self.clients()), self.job_of(choice)),
+        };
+        let job = job.and_then(|job| Some(self.job_table().live.get(job.0)?.id.clone()));
         let (what, pick) = choice.stored();
-        RecordedStep { what, target: choice.actor().name(self.host(), self.clients()), job, pick }
+        RecordedStep { what, target, job, pick }
     }
 
     pub fn choice_named(&self, step: &RecordedStep) -> Result<Choice, String> {

@@ -1,7 +1,7 @@
 //! What is on the wires, for drawing.
 
 use crate::amqp::Request;
-use crate::broker::{Hop, Message, Method, Millis, Name, Reply};
+use crate::broker::{Hop, Message, Method, Millis, Name, Reply, Route};
 use crate::scenario::{NodeId, NodeKind, first_stop};
 use crate::sim::clients::client::Client;
 use crate::sim::fifo::Fifo;
@@ -204,12 +204,15 @@ pub fn list_of_program(host: &Host, runner: &Runner, limit: usize, flights: &mut
     }
 }
 
-/// The ways a publish would go if it arrived now.
+/// The ways a publish would go if it arrived now, to a queue or to an exchange that keeps it.
 fn paths(host: &Host, sender: &NodeId, message: &Message) -> Vec<Vec<NodeId>> {
-    let hops = host.broker().query_route(message, false).hops;
+    let Route { mut hops, hops_at_once, delays, .. } = host.broker().query_route(message, false);
+    hops.truncate(hops_at_once);
     let exchange = |name: &Name| (!name.is_empty()).then(|| NodeKind::Exchange.named(name));
     let back_from = |last: usize| {
-        let mut path = vec![queue(&hops[last].destination)];
+        let Hop { destination, to_exchange, .. } = &hops[last];
+        let mut path =
+            vec![if *to_exchange { NodeKind::Exchange.named(destination) } else { queue(destination) }];
         let mut at = Some(last);
         while let Some(index) = at {
             let source = &hops[index].source;
@@ -221,8 +224,10 @@ fn paths(host: &Host, sender: &NodeId, message: &Message) -> Vec<Vec<NodeId>> {
         path.reverse();
         path
     };
-    let to_queues = (0..hops.len()).filter(|index| hops[*index].matched && !hops[*index].to_exchange);
-    let mut paths: Vec<_> = to_queues.take(MOST_BRANCHES).map(back_from).collect();
+    let is_end =
+        |hop: &Hop| !hop.to_exchange || delays.iter().any(|(exchange, _)| *exchange == hop.destination);
+    let ends = (0..hops.len()).filter(|index| hops[*index].matched && is_end(&hops[*index]));
+    let mut paths: Vec<_> = ends.take(MOST_BRANCHES).map(back_from).collect();
     if paths.is_empty() {
         paths.push([sender.clone()].into_iter().chain(exchange(&message.exchange)).collect());
     }

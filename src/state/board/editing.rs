@@ -3,7 +3,7 @@
 use super::{BoardMsg, Focus, Pending, WireKind};
 use crate::broker::{FieldValue, Name};
 use crate::present::words::counted;
-use crate::scenario::{AckMode, Edge, NodeId, NodeKind, Problem, Scenario};
+use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Problem, Scenario};
 use crate::sim::Edit;
 use crate::state::{AppState, EditMsg, Msg, Notice, Outcome, Selection};
 
@@ -73,6 +73,11 @@ impl AppState {
             CardMsg::Connect(from, to) => self.connect_cards(draft, &from, &to),
             CardMsg::Disconnect(edge) => self.disconnect_cards(draft, &edge),
             CardMsg::SetEdgeKey(edge, key) => {
+                if let EdgeKind::Binding(_) = edge.kind
+                    && let Err(cause) = draft.check_binding_key(&edge.from.name, &key.as_str().into())
+                {
+                    return Outcome::Invalid(Problem::new("", cause));
+                }
                 draft.set_edge_key(&edge, &key);
                 let outcome = self.try_edit(draft.into());
                 if outcome.is_done() {
