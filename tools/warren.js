@@ -19,7 +19,7 @@ const USAGE = `Usage:
     --user NAME --password TEXT   The only user. Both default to guest.
     --vhost NAME        A further virtual host. It may be given more than once.
     --memory-mb N       Publishers are blocked above this. The default is 512.
-    --rabbitmq 4.2      The version whose rules are followed.
+    --rabbitmq V        Whose rules are followed: 4.2 or 4.3. Left out, the file's, or with no file 4.3.
   warren check FILE     Searches a scenario for a run that loses a job, does one twice, or never finishes it.
     --faults A,B        The kinds of fault that may happen, or none.
     --jobs N --max-faults N --max-states N   The other bounds.

@@ -310,7 +310,7 @@ impl Connection {
     }
 
     fn greet(&mut self, header: &[u8; 8]) -> Result<(), Failure> {
-        let start = handshake::start(header).map_err(|offer| {
+        let start = handshake::start(header, self.access.version).map_err(|offer| {
             self.outgoing.protocol_header(offer);
             Failure::Untold(handshake::explain_header(header).into())
         })?;

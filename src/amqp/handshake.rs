@@ -3,7 +3,7 @@
 use super::field::{LongBytes, Reader, Writer};
 use super::frame::{FRAME_MAX, FRAME_MIN, PROTOCOL_HEADER};
 use super::method::WireMethod;
-use crate::broker::{CHANNEL_MAX, Close, Code, FieldValue, Name, Table, text_of_bytes};
+use crate::broker::{CHANNEL_MAX, Close, Code, FieldValue, Name, Table, Version, text_of_bytes};
 
 const HEARTBEAT_S: u16 = 60;
 
@@ -25,12 +25,14 @@ pub struct Access {
     pub user: Name,
     pub password: Name,
     pub vhosts: Vec<Name>,
+    /// What the server says that it is.
+    pub version: Version,
 }
 
 impl Access {
     /// Any user, with any password, to any virtual host.
-    pub fn anyone() -> Self {
-        Self { user: Name::default(), password: Name::default(), vhosts: Vec::new() }
+    pub fn anyone(version: Version) -> Self {
+        Self { user: Name::default(), password: Name::default(), vhosts: Vec::new(), version }
     }
 
     pub(super) fn is_open_to_all(&self) -> bool {
@@ -63,7 +65,7 @@ impl Peer {
 }
 
 /// The answer to a client's first eight bytes, or else the header to send before hanging up.
-pub fn start(header: &[u8; 8]) -> Result<WireMethod, &'static [u8; 8]> {
+pub fn start(header: &[u8; 8], version: Version) -> Result<WireMethod, &'static [u8; 8]> {
     match header {
         PROTOCOL_HEADER | b"AMQP\x01\x01\0\x09" => {}
         [b'A', b'M', b'Q', b'P', 0, 0, 9..=255, _] | [b'A', b'M', b'Q', b'P', _, 1, 0, 0] => {
@@ -80,7 +82,7 @@ pub fn start(header: &[u8; 8]) -> Result<WireMethod, &'static [u8; 8]> {
         ("information".into(), "Warren answers as RabbitMQ does, and keeps nothing on disk.".into()),
         ("platform".into(), concat!("Warren ", env!("CARGO_PKG_VERSION")).into()),
         ("product".into(), "RabbitMQ".into()),
-        ("version".into(), "4.2.5".into()),
+        ("version".into(), version.release().into()),
     ]);
     let long = |text: &str| LongBytes(text.into());
     let (mechanisms, locales) = (long("PLAIN AMQPLAIN"), long("en_US"));

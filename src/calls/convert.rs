@@ -9,7 +9,7 @@ use super::{Outcome, Request};
 use crate::broker::Name;
 use crate::convert::code::{Client, File, Form, Project, Token, highlight};
 use crate::convert::definitions::{ExportOptions, Import, export, import};
-use crate::convert::review::{Demonstration, Review, demonstrate, review};
+use crate::convert::review::{Demonstration, Review, Shown, review, show};
 use crate::scenario::{NodeId, Problem, Scenario, without_trailing_commas};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -73,8 +73,7 @@ impl Request for ReviewTopology {
 #[derive(Serialize, Deserialize)]
 pub struct Demonstrate {
     pub scenario: Rc<Scenario>,
-    /// Its place among the findings of the scenario's review.
-    pub index: usize,
+    pub shown: Shown,
 }
 
 impl Request for Demonstrate {
@@ -82,7 +81,7 @@ impl Request for Demonstrate {
     type Progress = ();
 
     fn run(self, _: &mut dyn FnMut(())) -> Outcome<Demonstration> {
-        Ok(demonstrate(&self.scenario, self.index)?)
+        Ok(show(&self.scenario, self.shown)?)
     }
 }
 

@@ -239,6 +239,7 @@ fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, leg: Option<&Name>) -
         | EventKind::Vanished { client, .. } => clients.contains(client),
         EventKind::Noticed { client, .. }
         | EventKind::ChannelClosed { client, .. }
+        | EventKind::Cancelled { client, .. }
         | EventKind::Resumed { client } => is_involved(client),
         _ => true,
     });

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Design, Said, Status};
-use crate::convert::review::{self, Review, Severity, demonstrate};
-use crate::present::review::{no_findings, severity_label};
+use crate::broker::Version;
+use crate::convert::review::{self, Review, Severity, Shown, Upgrade, show};
+use crate::present::review::{no_findings, severity_label, upgrade_summary};
 use crate::present::words::counted;
 use crate::scenario::{Link, Problem, Scenario};
 
@@ -30,8 +31,11 @@ pub(super) fn review(designs: &[Design], fail_on: Severity, site: &str) -> Resul
         let notes = import.map_or(&review.notes, |it| &it.notes);
         lines
             .extend(notes.iter().filter(|note| !warnings.contains(note)).map(|note| format!("Note: {note}")));
+        if scenario.rabbitmq == Version::V4_2 && !review.upgrade.changes.is_empty() {
+            tell_upgrade(&mut lines, scenario, &review.upgrade, site);
+        }
         lines.push(String::new());
-        hosts.push(json!({ "vhost": vhost, "warnings": warnings, "notes": notes }));
+        hosts.push(json!({ "vhost": vhost, "warnings": warnings, "notes": notes, "rabbitmq": scenario.rabbitmq, "upgrade": review.upgrade }));
         // A file that is faulty or incomplete may hide a finding.
         status = status.max(match review.findings.iter().any(|finding| finding.severity <= fail_on) {
             true => Status::Findings,
@@ -55,7 +59,9 @@ fn tell(lines: &mut Vec<String>, scenario: &Scenario, review: &Review, site: &st
         lines.push(format!("  {}", group.advice));
         for (index, finding) in review.findings.iter().enumerate().skip(group.first).take(group.count) {
             lines.push(format!("  - {}: {}", finding.node, finding.text));
-            let link = (index < group.first + LINKS_PER_CAUSE).then(|| link(scenario, index, site)).flatten();
+            let link = (index < group.first + LINKS_PER_CAUSE)
+                .then(|| link(scenario, Shown::Finding(index), site))
+                .flatten();
             lines.extend(link.iter().map(|link| format!("    Watch it: {link}")));
             let mut entry = json!(finding);
             (entry["advice"], entry["link"]) = (json!(group.advice), json!(link));
@@ -65,7 +71,22 @@ fn tell(lines: &mut Vec<String>, scenario: &Scenario, review: &Review, site: &st
     entries
 }
 
-fn link(scenario: &Scenario, index: usize, site: &str) -> Option<String> {
-    let staged = demonstrate(scenario, index).ok()?.scenario;
+/// These are no findings, since the board is not on 4.3. What it would refuse is listed in full.
+fn tell_upgrade(lines: &mut Vec<String>, scenario: &Scenario, upgrade: &Upgrade, site: &str) {
+    lines.push(format!("What changes on 4.3? {}", upgrade_summary(upgrade, scenario.rabbitmq)));
+    for change in &upgrade.changes {
+        lines.push(format!("  {} ({}). {}", change.title, change.cases.len(), change.text));
+        for case in change.cases.iter().filter(|_| change.kind.is_refusal()) {
+            let node = case.node.as_ref().map(ToString::to_string).unwrap_or_default();
+            lines.push(format!("    * {}", [&*node, &*case.detail].join(". ").trim_matches([' ', '.'])));
+        }
+        let shown = Shown::Change { kind: change.kind, case: 0, rabbitmq: Version::V4_3 };
+        lines.extend(link(scenario, shown, site).map(|link| format!("    On 4.3: {link}")));
+    }
+    lines.extend(upgrade.remarks.iter().map(|remark| format!("  {remark}")));
+}
+
+fn link(scenario: &Scenario, shown: Shown, site: &str) -> Option<String> {
+    let staged = show(scenario, shown).ok()?.scenario;
     Some(format!("{site}{}", Link::Scenario { scenario: staged.to_json(), run: None }.encode().ok()?))
 }

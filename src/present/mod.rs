@@ -18,4 +18,5 @@ pub mod sentence;
 pub mod snippets;
 pub mod symptoms;
 pub mod transport;
+pub mod version;
 pub mod words;

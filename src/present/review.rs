@@ -1,9 +1,9 @@
 //! What is said about an import, a review and an export, besides the sentences that they hold themselves.
 
 use super::words::counted;
-use crate::broker::FieldValue;
+use crate::broker::{FieldValue, Version};
 use crate::convert::definitions::{EXPORT_EFFECTS, Import, VirtualHost};
-use crate::convert::review::{FindingGroup, Review, ReviewFinding, Severity};
+use crate::convert::review::{FindingGroup, Review, ReviewFinding, Severity, Upgrade};
 use crate::scenario::Scenario;
 
 /// What a review with no findings comes to.
@@ -17,6 +17,17 @@ pub fn no_findings(review: &Review) -> String {
         "Nothing looks wrong on the board. The review checks bindings, dead-letter and alternate exchanges, cycles, \
          length and delivery limits, expiring queues, settings that RabbitMQ ignores, and hidden policies.{notes}"
     )
+}
+
+pub fn upgrade_summary(upgrade: &Upgrade, version: Version) -> String {
+    let refusals = upgrade.changes.iter().filter(|change| change.kind.is_refusal());
+    let verdict = match (refusals.map(|change| change.cases.len() as u64).sum(), upgrade.changes.is_empty()) {
+        (_, true) => "Nothing on it behaves differently between 4.2 and 4.3.".into(),
+        _ if version == Version::V4_3 => "This is where it would behave differently on 4.2.".into(),
+        (0, _) => "4.3 accepts it as it is, and behaves differently in these ways.".into(),
+        (refused, _) => format!("4.3 refuses {} of it.", counted(refused, "part")),
+    };
+    format!("This board is on RabbitMQ {version}. {verdict}")
 }
 
 pub fn host_size(host: &VirtualHost) -> String {

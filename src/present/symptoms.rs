@@ -22,7 +22,8 @@ pub fn diagnose(symptom: &Symptom) -> Diagnosis {
                 "Message {} keeps coming back: {name} has delivered it {}.",
                 &[&job.0.to_string(), queue, &counted((*deliveries).into(), "time")],
             ),
-            cure: "reject it without requeue, or use a quorum queue’s delivery limit, \
+            cure: "reject it without requeue, or use a quorum queue’s delivery limit (which on RabbitMQ 4.3 \
+                   counts a reject and not a nack), \
                    and keep it with a dead-letter exchange.",
             node: NodeId::new(NodeKind::Queue, queue.clone()),
         },

@@ -168,8 +168,11 @@ pub enum AckMode {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum OnFailure {
+    /// `basic.nack` with requeue, which from 4.3 does not count towards a delivery limit.
     #[default]
     Requeue,
+    /// `basic.reject` with requeue, which always counts.
+    RejectRequeue,
     Reject,
     Crash,
     /// Neither acks nor nacks.

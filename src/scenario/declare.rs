@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{NodeKind, Policy, Problem, Scenario};
+use super::{NodeKind, Policy, Problem, Scenario, transient_shared_refusal};
 use crate::broker::{BUILT_IN_EXCHANGES, Broker, Method, Name, Operation, Outbox, Reply, Storage, Version};
 
 /// The type of a built-in exchange.
@@ -101,6 +101,12 @@ impl Scenario {
         }
         for (index, queue) in self.queues.iter().enumerate() {
             if queue.is_simulated() {
+                if queue.is_transient_shared() && !self.rabbitmq.permits_transient_shared_queues() {
+                    return Err(Problem::new(
+                        format!("queues[{index}]"),
+                        transient_shared_refusal(&queue.name),
+                    ));
+                }
                 rehearsal.declare(queue.declaration()).map_err(|text| refused("queues", index, text))?;
             } else {
                 absent.insert(NodeKind::Queue.named(&queue.name));

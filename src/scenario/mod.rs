@@ -23,6 +23,7 @@ mod reader;
 mod template;
 mod topology;
 mod validate;
+mod version;
 mod wiring;
 
 pub use clients::{AckMode, Body, Confirms, Consumer, Forward, OnFailure, Outage, Publisher};
@@ -44,3 +45,4 @@ pub use reader::{
 };
 pub use template::{Piece, Template};
 pub use topology::{Binding, DestinationType, Exchange, Policy, Queue};
+pub use version::{WayOut, transient_shared_refusal};

@@ -9,7 +9,7 @@ use super::{NodeId, NodeKind, Position, built_in_type};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{
     Argument, Bind, Broker, EffectiveSettings, ExchangeDeclare, ExchangeKind, Hashed, Method, Name,
-    Operation, QueueDeclare, QueueType, Table, check_policy,
+    Operation, QueueDeclare, QueueType, Table, Version, check_policy,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
@@ -305,8 +305,9 @@ impl Policy {
     }
 
     /// Why it cannot be applied, if it cannot.
-    pub fn refusal(&self) -> Option<String> {
-        check_policy(&self.pattern, &self.apply_to, &self.definition).err().map(|malformed| malformed.cause)
+    pub fn refusal(&self, version: Version) -> Option<String> {
+        let checked = check_policy(&self.pattern, &self.apply_to, &self.definition).map_err(|it| it.cause);
+        checked.and_then(|()| version.check_policy(&self.definition)).err()
     }
 
     pub fn removal(&self) -> Operation {

@@ -7,7 +7,7 @@ use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Program, Publisher,
     Scenario, Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
-use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, pattern_size};
+use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, Version, pattern_size};
 
 type Checked = Result<(), Problem>;
 
@@ -86,7 +86,7 @@ impl Scenario {
             short("routing_key", &binding.routing_key)?;
             table("arguments", &binding.arguments)
         })?;
-        check_policies(&self.policies)?;
+        check_policies(&self.policies, self.rabbitmq)?;
         let instructions = self.policies.iter().filter(|it| it.simulated).map(|it| pattern_size(&it.pattern));
         let work = instructions.sum::<usize>().saturating_mul(self.exchanges.len() + self.queues.len());
         at_most("policies", work, limits::PATTERN_WORK, "pattern steps over all queues and exchanges")?;
@@ -136,7 +136,7 @@ fn check_program(program: &Program) -> Checked {
     require(!program.work_marker.contains('\n'), "work_marker", "must be part of one line")
 }
 
-fn check_policies(policies: &[Policy]) -> Checked {
+fn check_policies(policies: &[Policy], version: Version) -> Checked {
     let mut names = BTreeSet::new();
     each("policies", policies, |policy| {
         require(!policy.name.is_empty(), "name", "a name is required")?;
@@ -148,7 +148,7 @@ fn check_policies(policies: &[Policy]) -> Checked {
         table("definition", &policy.definition)?;
         policy
             .simulated
-            .then(|| policy.refusal())
+            .then(|| policy.refusal(version))
             .flatten()
             .map_or(Ok(()), |cause| Err(Problem::new("", cause)))
     })

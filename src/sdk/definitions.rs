@@ -5,9 +5,10 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::{read_scenario, to_json};
+use crate::broker::Version;
 use crate::calls::ImportDefinitions;
 use crate::convert::definitions::{self, DEFINITIONS_BYTES, ExportOptions};
-use crate::convert::review;
+use crate::convert::review::{self, ChangeKind, Shown};
 use crate::scenario::{Problem, read_json, read_json_up_to};
 
 #[derive(Default, Deserialize)]
@@ -16,6 +17,14 @@ struct Request {
     scenario: Value,
     options: ExportOptions,
     index: usize,
+}
+
+#[derive(Deserialize)]
+struct ChangeRequest {
+    scenario: Value,
+    kind: ChangeKind,
+    case: usize,
+    rabbitmq: Version,
 }
 
 fn request(json: &str) -> Result<Request, Problem> {
@@ -45,4 +54,10 @@ pub fn review_scenario(json: &str) -> Result<String, JsError> {
 pub fn demonstrate_finding(json: &str) -> Result<String, JsError> {
     let request = request(json)?;
     to_json(&review::demonstrate(&read_scenario(&request.scenario)?, request.index)?)
+}
+
+#[wasm_bindgen]
+pub fn demonstrate_change(json: &str) -> Result<String, JsError> {
+    let ChangeRequest { scenario, kind, case, rabbitmq } = read_json(json).map_err(Problem::unplaced)?;
+    to_json(&review::show(&read_scenario(&scenario)?, Shown::Change { kind, case, rabbitmq })?)
 }

@@ -66,6 +66,7 @@ impl Server {
                 user: options.user.clone(),
                 password: options.password.clone(),
                 vhosts,
+                version: options.hosts[0].rabbitmq,
             }),
             hosts: Vec::new(),
             sockets: BTreeMap::new(),
@@ -130,7 +131,7 @@ impl Server {
     }
 
     pub fn set_policy(&mut self, policy: Policy, vhost: Option<&str>, now: Millis) -> Result<(), Problem> {
-        Scenario { policies: vec![policy.clone()], ..Scenario::default() }.validate()?;
+        Scenario { policies: vec![policy.clone()], ..Scenario::on(self.access.version) }.validate()?;
         self.host(vhost, now)?.take(OutsideId::BY_HAND, OutsideStep::SetPolicy(policy.into()));
         Ok(())
     }

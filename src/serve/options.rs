@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Pace;
-use crate::broker::{MAX_NAME_BYTES, Name};
+use crate::broker::{MAX_NAME_BYTES, Name, Version};
 use crate::convert::definitions::{import, looks_like_definitions, mistaken_for_definitions};
 use crate::scenario::{Problem, Scenario, read_json};
 
@@ -18,7 +18,8 @@ const MEMORY_MB: std::ops::RangeInclusive<u32> = 8..=768;
 pub struct Options {
     pub user: Name,
     pub password: Name,
-    /// What each virtual host starts with. Clients are pointed to the first, and one of them is `/`.
+    /// What each virtual host starts with. Clients are pointed to the first, and one of them is `/`. All
+    /// have one version of RabbitMQ: the one asked for, or else the file's, or else the newest.
     pub hosts: Vec<Rc<Scenario>>,
     pub clock: Pace,
     /// Above this, publishers are blocked.
@@ -38,16 +39,13 @@ struct Given {
     password: Option<Name>,
     clock: Pace,
     memory_mb: Option<u32>,
-    rabbitmq: Option<Name>,
+    rabbitmq: Option<Version>,
 }
 
 impl Options {
     /// Reads the JSON of the options of `serve()`.
     pub fn read(json: &str) -> Result<Self, Problem> {
         let given: Given = read_json(json).map_err(Problem::unplaced)?;
-        if given.rabbitmq.is_some_and(|version| &*version != "4.2") {
-            return Err(Problem::new("rabbitmq", "only \"4.2\" is modelled"));
-        }
         let memory_mb = given.memory_mb.unwrap_or(512);
         if !MEMORY_MB.contains(&memory_mb) {
             return Err(Problem::new(
@@ -63,6 +61,11 @@ impl Options {
             (None, Some(text)) => hosts_in(&text)?,
             (None, None) => Vec::new(),
         };
+        let version = given.rabbitmq.or(hosts.first().map(|host| host.rabbitmq)).unwrap_or(Version::NEWEST);
+        for host in hosts.iter_mut().filter(|host| host.rabbitmq != version) {
+            *host = host.with_version(version);
+            host.validate()?;
+        }
         for vhost in std::iter::once(Name::from("/")).chain(given.vhosts) {
             if !(1..=MAX_NAME_BYTES).contains(&vhost.len()) {
                 return Err(Problem::new(
@@ -71,7 +74,7 @@ impl Options {
                 ));
             }
             if hosts.iter().all(|host| host.vhost != vhost) {
-                hosts.push(Scenario { vhost, ..Scenario::default() });
+                hosts.push(Scenario { vhost, ..Scenario::on(version) });
             }
         }
         Ok(Self {

@@ -11,7 +11,7 @@ use super::net::line::Down;
 use super::net::{Network, owners};
 use super::rng::Rng;
 use super::{Effects, EventKind, HEAD_START_MS, World};
-use crate::broker::{Method, Name};
+use crate::broker::{Method, Name, Operation, QueueType};
 use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
 
 fn exchanges(scenario: &Scenario) -> BTreeMap<&Name, &Exchange> {
@@ -38,7 +38,10 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
             Some(_) => &mut world.clone(),
             None => shared_copy.get_or_insert_with(|| world.clone()),
         };
-        let reply_text = objection(&mut copy.network(&mut Effects::default()), owner, method);
+        let effects = &mut Effects::default();
+        let net = &mut copy.network(effects);
+        set_version(net, new);
+        let reply_text = objection(net, owner, method);
         refusals.extend(reply_text.map(|reply_text| (node, reply_text)));
     };
     let (old_exchanges, old_queues) = (exchanges(old), queues(old));
@@ -55,13 +58,22 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
     for (name, queue) in queues(new) {
         let owner = new_owners.get(name).copied();
         let is_of_a_program = || world.has_run_programs() && world.broker().query_queue(name).is_some();
-        let differs =
-            |was: &&Queue| was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner;
+        // The broker keeps the arguments that it has through an edit under a version that does not compare them.
+        let may_be_stale = old.rabbitmq != new.rabbitmq && queue.queue_type() == QueueType::Quorum;
+        let differs = |was: &&Queue| {
+            may_be_stale || was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner
+        };
         if old_queues.get(name).map_or_else(is_of_a_program, differs) {
             try_out(NodeKind::Queue.named(name), owner, queue.declaration());
         }
     }
     refusals
+}
+
+fn set_version(net: &mut Network, new: &Scenario) {
+    if net.host.broker().query_version() != new.rabbitmq {
+        net.ask(Operation::VersionSet(new.rabbitmq));
+    }
 }
 
 fn objection(net: &mut Network, sender: Option<&Name>, method: Method) -> Option<Name> {
@@ -87,6 +99,7 @@ pub fn remove_old(net: &mut Network, new: &Scenario, recreated: &[(NodeId, Name)
 /// Declares and starts what the scenario now in force has, and `old` had not.
 pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &BTreeSet<Name>) {
     let new = net.turn.scenario;
+    set_version(net, new);
     for policy in &old.policies {
         if !new.policies.iter().any(|it| it.removal() == policy.removal()) {
             net.ask(policy.removal());

@@ -153,6 +153,11 @@ pub enum EventKind {
         client: Name,
         close: Close,
     },
+    /// The consumer learnt that the broker cancelled it, for passing the consumer timeout of a quorum queue.
+    Cancelled {
+        client: Name,
+        queue: Name,
+    },
     /// A client reconnected, or woke from a hang.
     Resumed {
         client: Name,

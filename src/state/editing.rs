@@ -2,7 +2,7 @@
 
 use super::lesson::{Draft, DraftMsg};
 use super::{AppState, Msg, Notice, Outcome, Tone};
-use crate::broker::Name;
+use crate::broker::{Name, Version};
 use crate::present::forms::{Subject, question};
 use crate::present::transport::action_words;
 use crate::present::words::counted;
@@ -17,6 +17,11 @@ pub enum EditMsg {
     Try(Box<Edit>),
     /// The node keeps its messages, its wires and the selection.
     Rename(NodeId, Name),
+    /// `Apply` for a change that is known to recreate a node. It asks only if that would drop messages.
+    Recreating(Box<Edit>),
+    SetVersion(Version),
+    /// For imported queues that the version refuses as transient and shared.
+    OfferWaysOut,
     Undo,
     Redo,
     /// The yes to a question that a change raised.
@@ -55,6 +60,10 @@ impl AppState {
         match msg {
             EditMsg::Apply(edit) => self.edit(*edit),
             EditMsg::Try(edit) => self.try_edit(*edit),
+            EditMsg::Recreating(edit) => self.edit_recreating(*edit),
+            EditMsg::SetVersion(version) => self.set_version(version),
+            EditMsg::OfferWaysOut if self.offer_ways_out(&self.draft()) => Outcome::Done,
+            EditMsg::OfferWaysOut => Outcome::Refused,
             EditMsg::Rename(node, to) => self.rename(&node, to),
             EditMsg::Undo if self.draft_to_undo().is_some() => self.apply_draft(DraftMsg::Undo),
             EditMsg::Redo if self.draft_to_undo().is_some() => self.apply_draft(DraftMsg::Redo),
@@ -89,7 +98,12 @@ impl AppState {
 
     /// For a caller that shows the error itself.
     pub(super) fn make_edit(&mut self, edit: Edit) -> Result<(), EditError> {
-        self.make(&placed(edit), false)
+        let change = placed(edit);
+        let made = self.make(&change, false);
+        if let (Err(EditError::Invalid(_)), Change::Edit(edit)) = (&made, &change) {
+            self.offer_ways_out_of_edit(&edit.scenario);
+        }
+        made
     }
 
     pub(super) fn change(&mut self, change: Change, is_agreed: bool) -> Outcome {
@@ -123,7 +137,7 @@ impl AppState {
     }
 
     /// What was done by hand after the playhead, in a few words.
-    fn later_actions(&self) -> Option<String> {
+    pub(super) fn later_actions(&self) -> Option<String> {
         let mut actions = self.timeline().later_moves().iter().filter(|later| later.action().is_some());
         let first = action_words(actions.next()?)?;
         Some(match actions.count() as u64 {
@@ -140,6 +154,9 @@ impl AppState {
             }
             (None, EditError::Invalid(problem)) if matches!(change, Change::Act(_)) => {
                 self.refuse(problem.cause)
+            }
+            (None, EditError::Invalid(_)) if matches!(&change, Change::Edit(edit) if self.offer_ways_out_of_edit(&edit.scenario)) => {
+                Outcome::Refused
             }
             (None, EditError::Invalid(problem)) => self.refuse(problem.to_string()),
             (None, error) => self.refuse(format!("Not done, as {error}. Wait for it, or press Cancel.")),

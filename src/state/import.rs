@@ -24,11 +24,14 @@ struct Showing {
     /// The copy as it was before any edit.
     staged: Rc<Scenario>,
     caption: Option<Name>,
+    /// It shows a change on 4.3, and not a finding.
+    is_of_upgrade: bool,
 }
 
 #[derive(Clone)]
 pub enum ImportMsg {
     Demonstrate(Box<Demonstration>),
+    DemonstrateChange(Box<Demonstration>),
     HideCaption,
     BackToBoard,
     SetVirtualHost(Name),
@@ -62,7 +65,8 @@ impl AppState {
 
     pub(super) fn apply_import(&mut self, msg: ImportMsg) {
         match msg {
-            ImportMsg::Demonstrate(demonstration) => self.demonstrate(*demonstration),
+            ImportMsg::Demonstrate(demonstration) => self.demonstrate(*demonstration, false),
+            ImportMsg::DemonstrateChange(demonstration) => self.demonstrate(*demonstration, true),
             ImportMsg::HideCaption => self.import.showing.iter_mut().for_each(|it| it.caption = None),
             ImportMsg::BackToBoard => self.back_to_board(),
             ImportMsg::SetVirtualHost(name) => {
@@ -79,7 +83,7 @@ impl AppState {
         }
     }
 
-    fn demonstrate(&mut self, Demonstration { scenario, caption }: Demonstration) {
+    fn demonstrate(&mut self, Demonstration { scenario, caption }: Demonstration, is_of_upgrade: bool) {
         let copy = match Playground::new(scenario) {
             Ok(copy) => copy,
             Err(problem) => {
@@ -91,15 +95,15 @@ impl AppState {
         let earlier = self.import.showing.take();
         let (staged, open) = (copy.document(), self.open(copy));
         let own = earlier.map_or(open, |showing| showing.own);
-        self.import.showing = Some(Showing { own, staged, caption: Some(caption) });
+        self.import.showing = Some(Showing { own, staged, caption: Some(caption), is_of_upgrade });
         self.dialog = None;
         self.playing = true;
     }
 
     fn back_to_board(&mut self) {
-        let Some(Showing { own, staged, .. }) = self.import.showing.take() else { return };
+        let Some(Showing { own, staged, is_of_upgrade, .. }) = self.import.showing.take() else { return };
         let copy = self.open(own);
-        self.show_dialog(Dialog::Review);
+        self.show_dialog(if is_of_upgrade { Dialog::Upgrade } else { Dialog::Review });
         let board = self.draft();
         let changed = carry_over(&staged, &copy.document(), &board);
         let notice = Notice::new(Tone::Warn, "What you changed in the demonstration is not on your board.");

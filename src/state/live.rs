@@ -101,7 +101,7 @@ impl AppState {
 
     fn start_live(&mut self, token: String, vhost: Option<Name>) {
         self.close_lesson();
-        self.open(Playground::new(Scenario::default()).expect("a blank board is valid"));
+        self.open(Playground::new(super::blank()).expect("a blank board is valid"));
         (self.options.mode, self.table_view, self.code_open, self.dialog) =
             (Mode::Interact, false, false, None);
         self.playing = true;
@@ -232,7 +232,12 @@ impl AppState {
         let queue =
             picture.queues.iter().find(|(name, _)| node.kind == NodeKind::Queue && *name == node.name);
         Live::still(queue.map(|(_, status)| {
-            NodeView::Queue(QueueView { status: status.clone(), ready: vec![], unacked: vec![] })
+            NodeView::Queue(QueueView {
+                status: status.clone(),
+                next_retry_at: None,
+                ready: vec![],
+                unacked: vec![],
+            })
         }))
     }
 }

@@ -27,6 +27,7 @@ pub mod range;
 mod sharing;
 mod source;
 mod typing;
+mod version;
 
 use std::rc::Rc;
 
@@ -40,8 +41,9 @@ pub use page_option::PageOption;
 pub use playback::PlaybackMsg;
 pub use source::SourceMsg;
 pub use typing::{Pending, Place, Typing, TypingMsg};
+pub use version::ways_to_open;
 
-use crate::broker::{Message, Name};
+use crate::broker::{Message, Name, Version};
 use crate::scenario::{Binding, NodeId, Problem, Scenario};
 use crate::sim::{Command, Count, JobNo, Playground, Timeline, World};
 
@@ -66,6 +68,8 @@ pub enum Dialog {
     /// With the text of a definitions file.
     Import(Name),
     Review,
+    /// The review, at what changes on 4.3.
+    Upgrade,
     Range,
     Shortcuts,
     Find,
@@ -145,8 +149,8 @@ pub enum Msg {
     SetSuspended(bool),
     Notify(Notice),
     Dismiss(NoticeId),
-    /// Dismisses the notice and applies its button's message.
-    PressNotice(NoticeId),
+    /// Dismisses the notice and applies the message of one of its buttons, counting from 0.
+    PressNotice(NoticeId, usize),
     Perform(Effect),
 
     Edit(EditMsg),
@@ -184,6 +188,11 @@ impl Outcome {
     }
 }
 
+/// A new board.
+pub fn blank() -> Scenario {
+    Scenario::on(Version::NEWEST)
+}
+
 /// The scene of a first visit.
 pub fn first_visit() -> Scenario {
     Scenario::read(include_str!("first_visit.json")).expect("the first scene is valid")
@@ -192,7 +201,7 @@ pub fn first_visit() -> Scenario {
 impl Default for AppState {
     fn default() -> Self {
         Self {
-            playground: Playground::new(Scenario::default()).expect("a blank board is valid"),
+            playground: Playground::new(blank()).expect("a blank board is valid"),
             opened: 0,
             revision: 0,
             playing: false,
@@ -264,7 +273,7 @@ impl AppState {
             Msg::SetSuspended(suspended) => self.options.suspended = suspended,
             Msg::Notify(notice) => _ = self.notices.show(notice),
             Msg::Dismiss(id) => _ = self.notices.remove(id),
-            Msg::PressNotice(id) => return self.press_notice(id),
+            Msg::PressNotice(id, button) => return self.press_notice(id, button),
             Msg::Perform(effect) => self.perform(effect),
             Msg::Edit(msg) => return self.apply_edit(msg),
             Msg::Playback(PlaybackMsg::Act(action)) if self.live.is_some() => {

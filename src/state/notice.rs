@@ -26,15 +26,15 @@ impl Tone {
 pub struct Notice {
     pub text: String,
     pub tone: Tone,
-    /// Its label, and what pressing it does.
-    pub button: Option<(&'static str, Box<Msg>)>,
+    /// The label of each, and what pressing it does.
+    pub buttons: Vec<(&'static str, Msg)>,
     /// It stays until dismissed. Otherwise the next notice or edit replaces it.
     pub sticky: bool,
 }
 
 impl Notice {
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
-        Self { text: text.into(), tone, button: None, sticky: false }
+        Self { text: text.into(), tone, buttons: Vec::new(), sticky: false }
     }
 
     pub fn plain(text: impl Into<String>) -> Self {
@@ -46,8 +46,9 @@ impl Notice {
     }
 
     /// Pressing it also dismisses the notice.
-    pub fn button(self, label: &'static str, on_press: impl Into<Msg>) -> Self {
-        Self { button: Some((label, Box::new(on_press.into()))), ..self }
+    pub fn button(mut self, label: &'static str, on_press: impl Into<Msg>) -> Self {
+        self.buttons.push((label, on_press.into()));
+        self
     }
 
     pub fn sticky(self) -> Self {
@@ -106,9 +107,9 @@ impl AppState {
         Outcome::Refused
     }
 
-    pub(super) fn press_notice(&mut self, id: NoticeId) -> Outcome {
-        match self.notices.remove(id).and_then(|notice| notice.button) {
-            Some((_, msg)) => self.apply(*msg),
+    pub(super) fn press_notice(&mut self, id: NoticeId, button: usize) -> Outcome {
+        match self.notices.remove(id).and_then(|notice| notice.buttons.into_iter().nth(button)) {
+            Some((_, msg)) => self.apply(msg),
             None => Outcome::Done,
         }
     }

@@ -25,8 +25,8 @@ fn edit(state: &mut AppState, change: impl FnOnce(&mut Scenario)) {
 
 fn press(state: &mut AppState, label: &str) {
     let (id, notice) = state.notices.iter().last().unwrap();
-    assert_eq!(notice.button.as_ref().unwrap().0, label);
-    assert!(state.apply(Msg::PressNotice(id)).is_done());
+    assert_eq!(notice.buttons[0].0, label);
+    assert!(state.apply(Msg::PressNotice(id, 0)).is_done());
 }
 
 #[test]

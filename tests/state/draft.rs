@@ -99,7 +99,7 @@ fn a_deleted_step_comes_back_without_reverting_later_edits() {
     state.apply(DraftMsg::DeleteStep);
     type_text(&mut state, "one, revised");
     let (notice, _) = state.notices.iter().last().unwrap();
-    state.apply(Msg::PressNotice(notice));
+    state.apply(Msg::PressNotice(notice, 0));
     assert_eq!(texts(&state), ["one, revised", "two"]);
 }
 

@@ -19,7 +19,7 @@ fn a_change_that_rabbitmq_refuses_is_made_by_the_notice_s_button() {
     assert_ne!(*state.scenario(), scenario);
 
     let (offer, _) = state.notices.iter().next().unwrap();
-    assert_eq!(state.apply(Msg::PressNotice(offer)), Outcome::Done);
+    assert_eq!(state.apply(Msg::PressNotice(offer, 0)), Outcome::Done);
     assert_eq!(*state.scenario(), scenario);
     assert_eq!(state.notices.iter().count(), 0);
 }
@@ -38,7 +38,7 @@ fn a_button_pressed_twice_has_its_effect_once() {
     let mut state = example();
     state.apply(Notice::plain("Not saved.").button("Save as a file", Effect::Save));
     let (id, _) = state.notices.iter().next().unwrap();
-    state.apply(Msg::PressNotice(id));
-    state.apply(Msg::PressNotice(id));
+    state.apply(Msg::PressNotice(id, 0));
+    state.apply(Msg::PressNotice(id, 0));
     assert_eq!(state.take_effects(), [Effect::Save]);
 }

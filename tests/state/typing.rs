@@ -77,6 +77,6 @@ fn delete_needs_no_second_yes_but_redoing_it_over_new_messages_does() {
         ]
     );
     let (question, _) = state.notices.iter().next().unwrap();
-    state.apply(Msg::PressNotice(question));
+    state.apply(Msg::PressNotice(question, 0));
     assert_eq!((state.scenario().queues.len(), state.world().ledger().discarded), (0, 5));
 }

@@ -69,6 +69,13 @@ export function exportDefinitions(scenario: Scenario, options?: ExportOptions): 
 export function review(scenario: Scenario): Promise<Review>;
 /** A board and a run that show one of a review's findings. */
 export function demonstrate(scenario: Scenario, index: number): Promise<Demonstration>;
+/** One case of a change in the review's `upgrade`, as it goes on one version. */
+export function demonstrateChange(
+  scenario: Scenario,
+  kind: Review["upgrade"]["changes"][number]["kind"],
+  index: number,
+  rabbitmq: "4.2" | "4.3",
+): Promise<Demonstration>;
 
 /** Runnable programs, by file name: a whole project, or in `short` form one file for each client. */
 export function exportCode(scenario: Scenario, client: "pika" | "php-amqplib" | "amqplib", options?: { form?: "short" | "full" }): Promise<Record<string, string>>;

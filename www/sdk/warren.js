@@ -104,6 +104,12 @@ export async function proveLesson(lesson) {
   return JSON.parse(wasm.prove_lesson(json(lesson)));
 }
 
+/** @type {typeof Api.demonstrateChange} */
+export async function demonstrateChange(scenario, kind, index, rabbitmq) {
+  const wasm = await load();
+  return JSON.parse(wasm.demonstrate_change(json({ scenario, kind, case: index, rabbitmq })));
+}
+
 /** @type {typeof Api.demonstrate} */
 export async function demonstrate(scenario, index) {
   const wasm = await load();

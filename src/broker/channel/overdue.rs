@@ -5,7 +5,7 @@
 
 use super::{Channel, ChannelId, Unacked};
 use crate::broker::refusal::Code;
-use crate::broker::{Broker, Close, Millis, Reply, RequeueCause};
+use crate::broker::{Broker, Close, Millis, Name, Reply, RequeueCause};
 
 impl Channel {
     /// A queue still waits for what a transaction has settled but not committed.
@@ -30,6 +30,14 @@ impl Channel {
 }
 
 impl Broker {
+    /// The queue that a consumer tag is subscribed to. After a `basic.cancel` for the consumer timeout it still has
+    /// one, and after that for a deleted queue it has none.
+    pub fn query_subscription(&self, conn: &str, ch: u16, consumer_tag: &str) -> Option<Name> {
+        let subscription =
+            self.context.channels[self.channel_id(conn, ch)?].subscriptions.get(consumer_tag)?;
+        Some(self.queues[subscription.queue].name.clone())
+    }
+
     /// A consumer keeps the timeout that was in force when it subscribed.
     fn due(&self, unacked: &Unacked) -> Millis {
         let Some(queue) = unacked.queue_in(&self.queues).filter(|it| it.is_quorum()) else {

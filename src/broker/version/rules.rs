@@ -133,6 +133,10 @@ impl Version {
     }
 
     /// `4.3-three-hashes-in-a-binding-key`
+    pub fn permits_topic_key(self, key: &str) -> bool {
+        self.check_topic_key(key).is_ok()
+    }
+
     pub(in crate::broker) fn check_topic_key(self, key: &str) -> Outcome {
         match key.split('.').filter(|word| *word == "#").count() {
             count if count > MOST_HASH_WILDCARDS && self.is_4_3() => Err(precondition_failed(format!(

@@ -61,7 +61,7 @@ pub fn differences(old: &Scenario, new: &Scenario, touched: &[&Name]) -> Vec<Dif
     }));
     // What policies make of a new queue.
     for queue in &new.queues[old.queues.len()..] {
-        let alone = of_queue(&Scenario::default(), queue);
+        let alone = of_queue(&Scenario::on(new.rabbitmq), queue);
         all.extend(compare(NodeKind::Queue.named(&queue.name), alone, of_queue(new, queue)));
     }
     all

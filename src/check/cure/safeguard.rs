@@ -46,6 +46,8 @@ pub enum Safeguard {
     RejectFailures,
     /// `on_failure: requeue`.
     RequeueFailures,
+    /// `on_failure: reject-requeue` in place of a nack, which from 4.3 no delivery limit counts.
+    CountedRequeue,
     AckAfterWork,
     Idempotent,
 }
@@ -58,9 +60,8 @@ impl Safeguard {
             Outbox | Mandatory | NotMandatory | Retry | Confirms | Persistent | NoExpiration => {
                 changes(scenario.publisher_mut(name), |publisher| self.set_on_publisher(publisher))
             }
-            ConfirmedForwards | RejectFailures | RequeueFailures | AckAfterWork | Idempotent => {
-                changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer))
-            }
+            ConfirmedForwards | RejectFailures | RequeueFailures | CountedRequeue | AckAfterWork
+            | Idempotent => changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer)),
             DeadLetterQueue => park_dead_letters(scenario, name).is_some(),
             QuorumQueue | AtLeastOnce | DeliveryLimit | NoDeliveryLimit | NoLengthLimit | NoTtl
             | LastingQueue | DurableQueue => {
@@ -94,6 +95,9 @@ impl Safeguard {
             Self::Idempotent => consumer.idempotent = true,
             Self::RejectFailures => consumer.on_failure = OnFailure::Reject,
             Self::RequeueFailures => consumer.on_failure = OnFailure::Requeue,
+            Self::CountedRequeue if consumer.on_failure == OnFailure::Requeue => {
+                consumer.on_failure = OnFailure::RejectRequeue
+            }
             Self::ConfirmedForwards => {
                 consumer.forward.iter_mut().for_each(|forward| forward.confirms = true)
             }
@@ -111,6 +115,7 @@ impl Safeguard {
             Self::QuorumQueue if !is_quorum => make_quorum(queue),
             Self::LastingQueue => {
                 (queue.exclusive, queue.auto_delete) = (false, false);
+                queue.durable |= !now.version.permits_transient_shared_queues();
                 set_argument(scenario, name, Argument::Expires, None)?;
             }
             Self::AtLeastOnce if is_quorum && now.dead_letter_exchange.is_some() => {
@@ -155,7 +160,7 @@ fn make_quorum(queue: &mut Queue) {
 
 /// The design's policies and one of its queues, which is all that decides that queue's settings.
 fn with_only(scenario: &Scenario, queue: Queue) -> Scenario {
-    Scenario { policies: scenario.policies.clone(), queues: vec![queue], ..Scenario::default() }
+    Scenario { policies: scenario.policies.clone(), queues: vec![queue], ..Scenario::on(scenario.rabbitmq) }
 }
 
 pub(super) fn settings_for(scenario: &Scenario, queue: &Queue) -> Option<EffectiveSettings> {

@@ -217,9 +217,10 @@ impl Moment<'_> {
             self.latest(|kind| matches!(kind, EventKind::WorkFailed { .. }).then_some(())).is_some();
         let rejects = self.scenario.consumer(conn).is_some_and(|it| it.on_failure == OnFailure::Reject);
         let in_consumer = if has_failed && !rejects { RejectFailures } else { AckAfterWork };
-        vec![
-            vec![self.on_client(in_consumer, conn)],
-            vec![self.on_queue(QuorumQueue, queue), self.on_queue(DeliveryLimit, queue)],
-        ]
+        let mut limited = vec![self.on_queue(QuorumQueue, queue), self.on_queue(DeliveryLimit, queue)];
+        if self.scenario.rabbitmq.counts_only_failures() {
+            limited.push(self.on_client(CountedRequeue, conn));
+        }
+        vec![vec![self.on_client(in_consumer, conn)], limited]
     }
 }

@@ -96,8 +96,12 @@ impl Part {
             .for_each(|it| it.max_attempts = it.max_attempts.min(2));
         // Enough for every return that a fault or an early attempt can cause. Other returns can go on for ever.
         let early = scenario.consumers.iter().map(|it| u64::from(it.fail_first_attempts)).max().unwrap_or(0);
-        let returns = u64::from(bounds.max_faults).max(1) + early;
         let broker = scenario.declared().ok()?;
+        // From 4.3 the limit also counts each rejection in a queue that dead-lettered the job before.
+        let dead_letters = |queue: &&Queue| queue.settings(&broker).dead_letter_exchange.is_some();
+        let inherited = scenario.queues.iter().filter(dead_letters).count() as u64;
+        let inherited = if scenario.rabbitmq.counts_only_failures() { inherited } else { 0 };
+        let returns = u64::from(bounds.max_faults).max(1) + early + inherited;
         for queue in &mut scenario.queues {
             if broker.query_settings(&queue.name).is_some_and(|it| it.delivery_limit > Some(returns)) {
                 queue
@@ -191,7 +195,7 @@ impl Flows<'_> {
             policies: whole.policies.clone(),
             publishers: publishers.map(|index| whole.publishers[index].clone()).collect(),
             consumers: consumers.map(narrowed).collect(),
-            ..Scenario::default()
+            ..Scenario::on(whole.rabbitmq)
         }
     }
 

@@ -94,6 +94,7 @@ impl Independence {
             !(reorders
                 || it.single_active_consumer
                 || it.message_ttl_ms.is_some()
+                || it.delayed_retry.is_some()
                 || part.filling.contains(queue))
         };
         let pipes = world.queue_names().zip(&settings).map(|(queue, settings)| {

@@ -109,7 +109,10 @@ impl Rules {
             has_queue_timers: scenario.exchanges.iter().any(|it| it.delays())
                 || scenario.publishers.iter().any(|it| it.properties.expiration.is_some())
                 || world.queue_names().filter_map(|queue| settings(queue)).any(|it| {
-                    it.message_ttl_ms.is_some() || it.expires_ms.is_some() || it.dead_letters_at_least_once()
+                    it.message_ttl_ms.is_some()
+                        || it.delayed_retry.is_some()
+                        || it.expires_ms.is_some()
+                        || it.dead_letters_at_least_once()
                 }),
             has_outages: bounds.max_faults > 0 && bounds.faults.contains(&FaultKind::WorkFails),
         }

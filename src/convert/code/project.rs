@@ -168,7 +168,7 @@ impl<'a> Project<'a> {
     /// Sentences for what the programs declare and a broker with no plugins refuses.
     fn refused_declarations(&self) -> Vec<String> {
         let (Scenario { exchanges, queues, .. }, mut broker) =
-            (&self.topology.scenario, StockBroker::default());
+            (&self.topology.scenario, StockBroker::new(self.scenario.rabbitmq));
         let mut refusals = Vec::new();
         for exchange in self.topology.whole().exchanges.iter().map(|&place| &exchanges[place]) {
             refusals.extend(
@@ -217,7 +217,11 @@ impl<'a> Project<'a> {
 
     fn policies(&self) -> Export {
         let Scenario { policies, vhost, .. } = &self.topology.scenario;
-        let part = Scenario { policies: policies.clone(), vhost: vhost.clone(), ..Scenario::default() };
+        let part = Scenario {
+            policies: policies.clone(),
+            vhost: vhost.clone(),
+            ..Scenario::on(self.scenario.rabbitmq)
+        };
         export(&part, &ExportOptions::default())
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::notes::policy_title;
 use super::stock::{StockBroker, is_known_policy_key, unknown_key_refusals};
 use super::writable::Writable;
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::{FieldValue, Name, Table, Version};
 use crate::scenario::{Exchange, NodeId, NodeKind, Policy, Queue, Scenario, built_in_type, indented};
 
 /// What importing an export does to a broker. The file says it too.
@@ -24,7 +24,7 @@ pub const EXPORT_EFFECTS: [&str; 3] = [
 pub struct ExportOptions {
     /// Left out, the scenario's `vhost`.
     pub vhost: Option<Name>,
-    /// Leaves out whatever RabbitMQ 4.2.5 with no plugins would refuse.
+    /// Leaves out whatever the scenario's version of RabbitMQ would refuse, with no plugins.
     pub stock: bool,
 }
 
@@ -42,7 +42,8 @@ pub fn export(board: &Scenario, options: &ExportOptions) -> Export {
     let mut exporter = Exporter {
         vhost: options.vhost.as_deref().unwrap_or(&board.vhost),
         stock: options.stock,
-        broker: StockBroker::default(),
+        version: board.rabbitmq,
+        broker: StockBroker::new(board.rabbitmq),
         absent: BTreeMap::new(),
         refused: Vec::new(),
         left_out,
@@ -61,7 +62,7 @@ pub fn export(board: &Scenario, options: &ExportOptions) -> Export {
     let (policies, parameters) = (policies(false), policies(true));
     // An entry in `vhosts` would reset the host's description, tags and default queue type.
     let file = json!({
-        "rabbit_version": "4.2.5",
+        "rabbit_version": board.rabbitmq.release(),
         "explanation": EXPORT_EFFECTS.join(" "),
         "parameters": parameters,
         "policies": policies,
@@ -100,6 +101,7 @@ enum Absence {
 struct Exporter<'a> {
     vhost: &'a str,
     stock: bool,
+    version: Version,
     broker: StockBroker,
     absent: BTreeMap<NodeId, Absence>,
     refused: Vec<Name>,
@@ -194,14 +196,17 @@ impl Exporter<'_> {
     fn policy(&mut self, policy: &Policy) -> Option<Value> {
         let subject = policy_title(policy);
         let mut definition = policy.definition.clone();
-        self.refused.extend(unknown_key_refusals(policy));
+        self.refused.extend(unknown_key_refusals(policy, self.version));
         if self.stock {
-            definition.retain(|key, _| is_known_policy_key(policy, key));
+            definition.retain(|key, _| is_known_policy_key(policy, key, self.version));
             if definition.is_empty() && !policy.definition.is_empty() {
                 return None;
             }
         }
-        if policy.refusal().is_some_and(|refusal| !self.refuse(format!("The {subject}: {refusal}."))) {
+        if policy
+            .refusal(self.version)
+            .is_some_and(|refusal| !self.refuse(format!("The {subject}: {refusal}.")))
+        {
             return None;
         }
         let Policy { name, pattern, apply_to, priority, .. } = policy;

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::foreign::{HOW_TO_EXPORT, mistaken_for_definitions};
 use super::spelling::slip_for;
+use crate::broker::Version;
 use crate::scenario::{Problem, excerpt, read_json_up_to, top_level_fields, without_bom};
 
 pub const DEFINITIONS_BYTES: usize = 64_000_000;
@@ -94,7 +95,8 @@ pub fn looks_like_definitions(text: &str) -> bool {
 #[serde(default)]
 pub struct File {
     pub original_vhost_name: Option<String>,
-    rabbit_version: Option<IgnoredAny>,
+    rabbit_version: Option<Value>,
+    rabbitmq_version: Value,
     product_name: Option<IgnoredAny>,
     default_queue_type: Value,
     metadata: Value,
@@ -163,6 +165,21 @@ impl File {
                 ),
             ),
         })
+    }
+
+    /// The major and minor number of the RabbitMQ that wrote it, if it says.
+    pub fn series(&self) -> Option<(u32, u32)> {
+        let read = |written: &Value| {
+            let text = written.as_str().map_or_else(|| written.to_string(), String::from);
+            let mut numbers = text.trim().trim_start_matches('v').split(['.', '-', '+']).map(str::parse);
+            Some((numbers.next()?.ok()?, numbers.next().map_or(Some(0), Result::ok)?))
+        };
+        self.rabbit_version.iter().chain([&self.rabbitmq_version]).find_map(read)
+    }
+
+    /// The nearest that is modelled. A file that names none is taken as other documents are.
+    pub fn version(&self) -> Version {
+        if self.series() >= Some((4, 3)) { Version::V4_3 } else { Version::V4_2 }
     }
 
     pub fn vhosts(&self) -> &[Entry] {

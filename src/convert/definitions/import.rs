@@ -31,7 +31,11 @@ pub struct Import {
 pub fn import(text: &str, vhost: Option<&str>) -> Result<Import, Problem> {
     let file = File::read(text)?;
     let hosts = Hosts::of(&file, vhost)?;
-    let mut importer = Importer::default();
+    let mut importer = Importer::new(file.version());
+    if let Some((major, minor)) = file.series().filter(|series| *series > (4, 3)) {
+        importer
+            .note(format!("The file is from RabbitMQ {major}.{minor}. It is simulated by the rules of 4.3."));
+    }
     importer.scenario.incomplete = file.is_from_rabbitmqctl();
     let mut warnings = slips(&file, &top_level_fields(text), &hosts, &mut importer.secrets);
     warnings.iter().for_each(|warning| importer.note(warning.to_string()));

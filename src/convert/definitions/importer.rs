@@ -9,7 +9,9 @@ use super::file::Entry;
 use super::secrets::{Role, Secrets};
 use super::spelling::slip_for;
 use super::writable::UNKNOWN_TYPE;
-use crate::broker::{Argument, FieldValue, Name, QueueType, Table, simulates_argument, simulates_policy_key};
+use crate::broker::{
+    Argument, FieldValue, Name, QueueType, Table, Version, simulates_argument, simulates_policy_key,
+};
 use crate::scenario::{
     BareBroker, Binding, DestinationType, Exchange, NodeId, NodeKind, Policy, Problem, Queue, Scenario,
     built_in_type, excerpt, limits,
@@ -42,6 +44,10 @@ fn flag(field: &str, value: &Value, default: bool) -> Result<bool, Problem> {
 }
 
 impl Importer {
+    pub fn new(version: Version) -> Self {
+        Self { scenario: Scenario::on(version), rehearsal: BareBroker::new(version), ..Self::default() }
+    }
+
     pub fn finish(mut self) -> Result<Scenario, Problem> {
         for route in self.scenario.routes() {
             if !route.to.name.is_empty() && route.to.name.len() <= limits::NAME_BYTES {
@@ -282,7 +288,7 @@ impl Importer {
         if policy.name.is_empty() {
             return Err(Problem::new("name", "a policy needs a name"));
         }
-        policy.simulated = policy.refusal().is_none();
+        policy.simulated = policy.refusal(self.scenario.rabbitmq).is_none();
         // As in RabbitMQ, setting a policy again replaces it.
         self.scenario.policies.retain(|it| (&it.name, it.operator) != (&policy.name, operator));
         self.scenario.policies.push(policy);

@@ -19,7 +19,7 @@ pub use file::{DEFINITIONS_BYTES, looks_like_definitions};
 pub use foreign::mistaken_for_definitions;
 pub use hosts::VirtualHost;
 pub use import::{Import, import};
-pub(super) use notes::ignored_argument;
+pub(super) use notes::{ignored_argument, policy_title};
 pub use notes::{listed, notes};
 pub(super) use spelling::{did_you_mean, meant_argument, meant_policy_key, slip_for};
 pub(super) use stock::StockBroker;

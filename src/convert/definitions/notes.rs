@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::spelling::{meant_argument, meant_policy_key};
 use super::writable::UNKNOWN_TYPE;
 use crate::broker::{
-    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, HASH_HEADER, HASH_PROPERTY, Name, QueueType, Table,
-    simulates_argument, simulates_policy_key,
+    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, HASH_HEADER, HASH_PROPERTY, Name, QueueType,
+    TRANSIENT_SHARED_QUEUES, Table, Version, simulates_argument, simulates_policy_key,
 };
 use crate::scenario::{BareBroker, Binding, Exchange, NodeKind, Policy, Scenario, excerpt};
 
@@ -43,6 +43,11 @@ pub fn ignored_argument(kind: NodeKind, key: &str) -> Option<String> {
     }
 }
 
+/// Whether a simulated argument or policy key came with a later version.
+pub fn is_too_new(key: &str, version: Version) -> bool {
+    Argument::of_policies().any(|it| !version.knows(it) && it.policy_key() == key.trim_start_matches("x-"))
+}
+
 pub fn notes(scenario: &Scenario) -> Vec<Name> {
     let mut notes = node_notes(scenario);
     notes.extend(plugin_notes(scenario));
@@ -54,9 +59,14 @@ pub fn notes(scenario: &Scenario) -> Vec<Name> {
 
 fn node_notes(scenario: &Scenario) -> Vec<String> {
     const MISSING: &str = "is referred to but not declared. It is drawn as missing, and takes no messages.";
-    let mut rehearsal = BareBroker::default();
+    let (mut rehearsal, release) = (BareBroker::new(scenario.rabbitmq), scenario.rabbitmq.release());
     let mut refusal = |method| match rehearsal.declare(method) {
-        Err(text) => format!("is not simulated, because RabbitMQ 4.2.5 would not declare it: {text}."),
+        Err(text) if text.contains(TRANSIENT_SHARED_QUEUES) => {
+            format!(
+                "is not simulated, because RabbitMQ {release} refuses a queue that is neither durable nor exclusive."
+            )
+        }
+        Err(text) => format!("is not simulated, because RabbitMQ {release} would not declare it: {text}."),
         Ok(()) => "is marked as not simulated.".into(),
     };
     let mut notes = Vec::new();
@@ -140,9 +150,15 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
                 None => ignored.push(&**key),
             }
         }
+        let newer = listed(
+            policy.definition.keys().map(|key| &**key).filter(|key| is_too_new(key, scenario.rabbitmq)),
+        );
+        if !newer.is_empty() {
+            notes.push(format!("{subject} sets {newer}, which needs RabbitMQ 4.3. This board is on 4.2."));
+        }
         let ignored = listed(ignored);
         if !policy.simulated {
-            let cause = policy.refusal().map_or(String::new(), |cause| format!(": {cause}"));
+            let cause = policy.refusal(scenario.rabbitmq).map_or(String::new(), |cause| format!(": {cause}"));
             notes.push(format!("{subject} is kept but not simulated{cause}."));
         } else if !ignored.is_empty() {
             notes.push(format!("{subject} sets {ignored}: kept, but not simulated."));
@@ -159,7 +175,7 @@ fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
     };
     scenario.policies.iter().find(|policy| policy.definition.keys().any(is_particular))?;
     let (policies, queues) = (scenario.policies.clone(), scenario.queues.clone());
-    let mut part = Scenario { policies, queues, ..Scenario::default() };
+    let mut part = Scenario { policies, queues, ..Scenario::on(scenario.rabbitmq) };
     let real = part.declared().ok()?;
     part.policies.iter_mut().for_each(|it| it.definition = Table::from([("max-length".into(), 1.into())]));
     let plain = part.declared().ok()?;
@@ -185,7 +201,11 @@ fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
 fn argument_notes(scenario: &Scenario) -> Vec<String> {
     let mut holders: BTreeMap<(NodeKind, Name), Vec<Name>> = BTreeMap::new();
     let mut add = |kind, name: &Name, arguments: &Table| {
-        let is_idle = |key: &&Name| !simulates_argument(key) || ignored_argument(kind, key).is_some();
+        let is_idle = |key: &&Name| {
+            !simulates_argument(key)
+                || ignored_argument(kind, key).is_some()
+                || is_too_new(key, scenario.rabbitmq)
+        };
         for key in arguments.keys().filter(is_idle) {
             holders.entry((kind, key.clone())).or_default().push(name.clone());
         }
@@ -204,7 +224,10 @@ fn argument_notes(scenario: &Scenario) -> Vec<String> {
     }
     let note = |((kind, key), names): ((NodeKind, Name), Vec<Name>)| {
         let plural = if names.len() > 1 { "s" } else { "" };
-        let effect = ignored_argument(kind, &key).unwrap_or("is kept, but not simulated.".into());
+        let effect = ignored_argument(kind, &key).unwrap_or(match is_too_new(&key, scenario.rabbitmq) {
+            true => "needs RabbitMQ 4.3. This board is on 4.2, which ignores it.".into(),
+            false => "is kept, but not simulated.".into(),
+        });
         format!(
             "The argument {key} of the {}{plural} {} {effect}",
             kind.word(),

@@ -1,8 +1,10 @@
-//! What RabbitMQ 4.2.5 refuses when it has no plugins.
+//! What RabbitMQ refuses when it has no plugins.
 
-use super::notes::{listed, policy_title};
+use super::notes::{is_too_new, listed, policy_title};
 use super::spelling::meant_policy_key;
-use crate::broker::{Argument, DELAYED_TYPE, ExchangeKind, Name, QueueType};
+use crate::broker::{
+    Argument, DELAYED_TYPE, ExchangeKind, Name, QueueType, TRANSIENT_SHARED_QUEUES, Version,
+};
 use crate::scenario::{BareBroker, Exchange, Policy, Queue};
 
 /// The policy keys that it knows besides the simulated ones.
@@ -37,20 +39,27 @@ pub fn policy_keys() -> impl Iterator<Item = &'static str> {
     Argument::of_policies().map(Argument::policy_key).chain(OTHER_POLICY_KEYS)
 }
 
-pub fn is_known_policy_key(policy: &Policy, key: &str) -> bool {
-    if policy.operator {
-        OPERATOR_POLICY_KEYS.contains(&key)
-    } else {
-        policy_keys().any(|known| known == key)
+pub fn is_known_policy_key(policy: &Policy, key: &str, version: Version) -> bool {
+    let is_of_retry = Argument::OF_DELAYED_RETRY.iter().any(|it| it.policy_key() == key);
+    match policy.operator {
+        _ if is_of_retry => version.has_delayed_retry(),
+        true => OPERATOR_POLICY_KEYS.contains(&key),
+        false if key == Argument::ConsumerDisconnectedTimeout.policy_key() => {
+            version.knows(Argument::ConsumerDisconnectedTimeout)
+        }
+        false => policy_keys().any(|known| known == key),
     }
 }
 
 /// A sentence for each misspelt key of a policy, and one for its other unknown keys.
-pub fn unknown_key_refusals(policy: &Policy) -> Vec<Name> {
+pub fn unknown_key_refusals(policy: &Policy, version: Version) -> Vec<Name> {
     let subject = policy_title(policy);
     let (mut sentences, mut others) = (Vec::new(), Vec::new());
-    for key in policy.definition.keys().filter(|key| !is_known_policy_key(policy, key)) {
+    for key in policy.definition.keys().filter(|key| !is_known_policy_key(policy, key, version)) {
         match meant_policy_key(key) {
+            _ if is_too_new(key, version) => {
+                sentences.push(format!("{key} in the {subject}: it needs RabbitMQ 4.3."))
+            }
             Some(meant) => sentences.push(format!("{key} in the {subject}. Did you mean \"{meant}\"?")),
             None => others.push(&**key),
         }
@@ -66,10 +75,13 @@ pub fn unknown_key_refusals(policy: &Policy) -> Vec<Name> {
     sentences.into_iter().map(Name::from).collect()
 }
 
-#[derive(Default)]
 pub struct StockBroker(BareBroker);
 
 impl StockBroker {
+    pub fn new(version: Version) -> Self {
+        Self(BareBroker::new(version))
+    }
+
     pub fn exchange_refusal(&mut self, exchange: &Exchange) -> Option<String> {
         match &*exchange.kind {
             "x-local-random" => None,
@@ -93,7 +105,12 @@ impl StockBroker {
                 Some("a stream must be durable, and not auto-delete".into())
             }
             QueueType::Stream => None,
-            _ => self.0.declare(queue.declaration()).err(),
+            _ => self.0.declare(queue.declaration()).err().map(|text| {
+                match text.contains(TRANSIENT_SHARED_QUEUES) {
+                    true => "a queue must be durable or exclusive".into(),
+                    false => text,
+                }
+            }),
         }
     }
 }

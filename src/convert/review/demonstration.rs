@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::stage::{Stage, unmatched};
 use super::survey::{Letter, Survey};
-use crate::broker::{ExchangeKind, FieldValue, Message, Name, Table, Via, simulates_policy_key};
+use crate::broker::{ExchangeKind, FieldValue, Message, Name, Table, Version, Via, simulates_policy_key};
 use crate::scenario::{Binding, Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits};
 
 /// How many cards are shown downstream of those that a finding names.
-const CONTEXT: usize = 8;
+pub const CONTEXT: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -19,6 +19,16 @@ pub struct Demonstration {
     pub scenario: Scenario,
     /// What to watch for, and whatever was changed to make it quick.
     pub caption: Name,
+}
+
+impl Demonstration {
+    pub(super) fn new(mut scenario: Scenario, node: &NodeId, caption: String) -> Self {
+        scenario.title = format!("Demonstration: {}", excerpt(&node.name));
+        // Its scaled-down policies have the names of the real ones, which an export for their host would replace.
+        scenario.vhost = "demonstration".into();
+        scenario.lay_out();
+        Self { scenario, caption: caption.into() }
+    }
 }
 
 pub(super) enum Recipe {
@@ -60,7 +70,9 @@ pub(super) enum Recipe {
 impl Recipe {
     /// Shows what a misspelt key would have done, given a policy that has it right.
     pub fn corrected(policy: Policy) -> Self {
-        match policy.refusal().is_none() && policy.definition.keys().any(|key| simulates_policy_key(key)) {
+        match policy.refusal(Version::NEWEST).is_none()
+            && policy.definition.keys().any(|key| simulates_policy_key(key))
+        {
             true => Self::Compare { policy, difference: "the key is spelt as RabbitMQ knows it".into() },
             false => Self::Unaffected,
         }
@@ -94,12 +106,7 @@ impl Survey<'_> {
             Recipe::Compare { policy, difference } => stage.compare(node, policy, &difference),
             Recipe::Unaffected => stage.unaffected(node),
         };
-        let mut scenario = stage.scenario;
-        scenario.title = format!("Demonstration: {}", excerpt(&node.name));
-        // Its scaled-down policies have the names of the real ones, which an export for their host would replace.
-        scenario.vhost = "demonstration".into();
-        scenario.lay_out();
-        Demonstration { scenario, caption: caption.into() }
+        Demonstration::new(stage.scenario, node, caption)
     }
 
     fn cards_for(&self, node: &NodeId, recipe: &Recipe) -> Scenario {
@@ -128,7 +135,7 @@ impl Survey<'_> {
     }
 
     /// The named nodes, a few of those they lead to, and the exchange that the message is published to.
-    fn excerpt(&self, mut shown: Vec<NodeId>, context: usize, entry: &Name) -> Scenario {
+    pub fn excerpt(&self, mut shown: Vec<NodeId>, context: usize, entry: &Name) -> Scenario {
         let most = shown.len() + context;
         let mut followed = 0;
         while let Some(node) = shown.get(followed) {
@@ -141,12 +148,16 @@ impl Survey<'_> {
         }
         shown.push(NodeKind::Exchange.named(entry));
         let shown: BTreeSet<NodeId> = shown.into_iter().filter(|node| is_name(&node.name)).collect();
-        let mut part = Scenario { policies: self.scenario.policies.clone(), ..Scenario::default() };
+        let mut part =
+            Scenario { policies: self.scenario.policies.clone(), ..Scenario::on(self.scenario.rabbitmq) };
         for NodeId { kind, name } in &shown {
             if *kind == NodeKind::Queue {
                 let missing = Queue { name: name.clone(), missing: true, ..Queue::default() };
                 let queue = self.queues.get(name).map_or(missing, |&it| it.clone());
-                part.queues.push(Queue { exclusive: false, ..queue });
+                // Whatever was exclusive is shared here, and from 4.3 must then be durable.
+                let durable =
+                    queue.durable || (queue.exclusive && !part.rabbitmq.permits_transient_shared_queues());
+                part.queues.push(Queue { exclusive: false, durable, ..queue });
             } else {
                 let missing = Exchange { name: name.clone(), missing: true, ..Exchange::default() };
                 let exchange = self.exchanges.get(name).map(|&it| it.clone());

@@ -6,7 +6,7 @@ use super::demonstration::Recipe;
 use super::finding::{Flaw, Found, Severity};
 use super::survey::{Letter, Presence, Survey};
 use crate::convert::definitions::{StockBroker, UNKNOWN_TYPE};
-use crate::scenario::{NodeId, NodeKind};
+use crate::scenario::{NodeId, NodeKind, transient_shared_refusal};
 
 impl Survey<'_> {
     pub fn dangling_findings(&self) -> Vec<Found> {
@@ -35,7 +35,7 @@ impl Survey<'_> {
 
     /// A plugin's type, and what the broker or a client makes for itself, are no mistakes.
     pub fn declaration_findings(&self) -> Vec<Found> {
-        let mut broker = StockBroker::default();
+        let mut broker = StockBroker::new(self.scenario.rabbitmq);
         let mut refusals = Vec::new();
         for exchange in self.scenario.exchanges.iter().filter(|it| !it.is_simulated() && !it.missing) {
             let is_unknown = exchange.kind.starts_with("x-") && exchange.known_kind().is_none();
@@ -48,7 +48,14 @@ impl Survey<'_> {
             refusals.push((NodeKind::Queue.named(&queue.name), broker.queue_refusal(queue)));
         }
         let finding = |(node, refusal): (NodeId, Option<String>)| {
-            let text = format!("RabbitMQ 4.2.5 answers {}. Nothing else about it was reviewed.", refusal?);
+            let (release, refusal) = (self.scenario.rabbitmq.release(), refusal?);
+            let is_transient =
+                self.scenario.refused_transient_queues().any(|it| NodeKind::Queue.named(&it.name) == node);
+            let cause = match is_transient {
+                true => transient_shared_refusal(&node.name),
+                false => format!("RabbitMQ {release} answers {refusal}."),
+            };
+            let text = format!("{cause} Nothing else about it was reviewed.");
             let recipe = Recipe::Undeclared(self.meant_for(&node));
             Some(Found::new(Flaw::DeclarationRefused, Severity::Refusal, &node, text, recipe))
         };

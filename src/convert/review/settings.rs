@@ -4,7 +4,7 @@ use super::demonstration::Recipe;
 use super::finding::{Flaw, Found, Severity};
 use super::survey::Survey;
 use crate::broker::{
-    Argument, DeadLetterStrategy, EffectiveSettings, FieldValue, Name, Overflow, QueueType, Table,
+    Argument, DeadLetterStrategy, EffectiveSettings, FieldValue, Name, Overflow, QueueType, RetryType, Table,
 };
 use crate::convert::definitions::{ignored_argument, meant_argument};
 use crate::scenario::{NodeId, NodeKind, Policy};
@@ -12,8 +12,14 @@ use crate::scenario::{NodeId, NodeKind, Policy};
 /// A flaw, its sentences and how to show it.
 type Trap = Option<(Flaw, String, Recipe)>;
 
-const TRAPS: [fn(&EffectiveSettings) -> Trap; 5] =
-    [expires_before_ttl, at_least_once_ignored, overflow_ignored, length_limit_drops, delivery_limit_drops];
+const TRAPS: [fn(&EffectiveSettings) -> Trap; 6] = [
+    retry_ignored,
+    expires_before_ttl,
+    at_least_once_ignored,
+    overflow_ignored,
+    length_limit_drops,
+    delivery_limit_drops,
+];
 
 impl Survey<'_> {
     pub fn setting_findings(&self) -> Vec<Found> {
@@ -67,6 +73,21 @@ fn expires_before_ttl(settings: &EffectiveSettings) -> Trap {
             origin(settings, Argument::MessageTtl)
         );
         (Flaw::ExpiresBeforeTtl, text, Recipe::Unused { expires_ms })
+    })
+}
+
+fn retry_ignored(settings: &EffectiveSettings) -> Trap {
+    let asked =
+        Argument::OF_DELAYED_RETRY.into_iter().find(|argument| settings.setting(*argument).is_some())?;
+    let is_off = asks_for(settings, Argument::DelayedRetryType, RetryType::Disabled);
+    (settings.queue_type == QueueType::Quorum && settings.delayed_retry.is_none() && !is_off).then(|| {
+        let text = format!(
+            "It sets {}{}, but has no delayed retry. That takes both a type (all, failed or returned) and a minimum \
+             above 0, and RabbitMQ declares the queue without complaint.",
+            asked.policy_key(),
+            origin(settings, asked)
+        );
+        (Flaw::KeyIgnored, text, Recipe::Unaffected)
     })
 }
 
@@ -124,9 +145,14 @@ fn delivery_limit_drops(settings: &EffectiveSettings) -> Trap {
         Some(_) => origin(settings, Argument::DeliveryLimit),
         None => " (the default)".into(),
     };
+    let how = if settings.version.counts_only_failures() {
+        "being rejected, or losing its consumer,"
+    } else {
+        "coming back"
+    };
     let text = format!(
         "This quorum queue has a delivery limit of {limit}{origin} and no dead-letter exchange. A message that \
-         keeps coming back is dropped."
+         keeps {how} is dropped."
     );
     Some((Flaw::DeliveryLimitDrops, text, Recipe::Requeue { limit }))
 }

@@ -7,7 +7,7 @@ use crate::scenario::{
 };
 
 const SHORT_TTL_MS: i64 = 1000;
-const SHORT_LIMIT: i64 = 3;
+pub const SHORT_LIMIT: i64 = 3;
 const SHORT_LENGTH: i64 = 2;
 /// More messages than the short length.
 const TOO_MANY: u64 = 4;
@@ -37,7 +37,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    fn publish(&mut self, letter: Letter, count: u64) {
+    pub fn publish(&mut self, letter: Letter, count: u64) {
         // An internal exchange would refuse the publisher that stands in for whatever feeds it.
         if let Some(exchange) = self.scenario.exchange_mut(&letter.exchange) {
             exchange.internal &= exchange.name.starts_with("amq.");
@@ -56,7 +56,7 @@ impl Stage {
         });
     }
 
-    fn fail_on(&mut self, queue: &Name, on_failure: OnFailure) {
+    pub fn fail_on(&mut self, queue: &Name, on_failure: OnFailure) {
         self.scenario.consumers.push(Consumer {
             name: format!("failing-{}", self.scenario.consumers.len() + 1).into(),
             queues: vec![queue.clone()],
@@ -67,6 +67,15 @@ impl Stage {
             on_failure,
             ..Consumer::default()
         });
+    }
+
+    /// A requeue that the delivery limit counts.
+    fn counted_requeue(&self) -> OnFailure {
+        if self.scenario.rabbitmq.counts_only_failures() {
+            OnFailure::RejectRequeue
+        } else {
+            OnFailure::Requeue
+        }
     }
 
     pub fn unroutable(&mut self, exchange: &NodeId, misses: bool) -> String {
@@ -120,7 +129,7 @@ impl Stage {
 
     pub fn requeue(&mut self, queue: &NodeId, limit: u64) -> String {
         self.publish(Letter::straight_to(&queue.name), 1);
-        self.fail_on(&queue.name, OnFailure::Requeue);
+        self.fail_on(&queue.name, self.counted_requeue());
         let mut caption = format!("A consumer keeps requeueing a message, until the {queue} discards it.");
         if limit > SHORT_LIMIT.unsigned_abs() {
             self.set_argument(&queue.name, Argument::DeliveryLimit, SHORT_LIMIT);
@@ -186,7 +195,7 @@ impl Stage {
         format!("The {node} takes a message just as it would without the key.")
     }
 
-    fn set_argument(&mut self, queue: &str, argument: Argument, value: i64) {
+    pub fn set_argument(&mut self, queue: &str, argument: Argument, value: i64) {
         if let Some(queue) = self.scenario.queue_mut(queue) {
             queue.arguments.insert(argument.name().into(), value.into());
         }
@@ -214,7 +223,7 @@ impl Stage {
         for side in [node, &twin] {
             self.publish(aimed_at(side), if waits && side.kind == NodeKind::Queue { TOO_MANY } else { 1 });
             if side.kind == NodeKind::Queue && !waits && sets("delivery-limit") {
-                self.fail_on(&side.name, OnFailure::Requeue);
+                self.fail_on(&side.name, self.counted_requeue());
             } else if side.kind == NodeKind::Queue && !waits && sets("dead-letter-exchange") {
                 self.fail_on(&side.name, OnFailure::Reject);
             }

@@ -74,6 +74,7 @@ pub fn cure_words(cure: &Cure) -> Sentence {
             Safeguard::Idempotent => ("make ", " idempotent"),
             Safeguard::RejectFailures => ("reject failed work in ", ""),
             Safeguard::RequeueFailures => ("requeue failed work in ", ""),
+            Safeguard::CountedRequeue => ("requeue with a reject in ", ", which the delivery limit counts"),
             Safeguard::ConfirmedForwards => ("confirm the forwards of ", " before acking"),
             Safeguard::Confirms => ("turn on confirms in ", ""),
             Safeguard::Retry => ("retry in ", ""),
@@ -108,7 +109,7 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
         Safeguard::RejectFailures => "A failed job is then dead-lettered or dropped, and not requeued.",
         Safeguard::RequeueFailures => "A job that can never succeed then comes back again and again.",
         Safeguard::NoDeliveryLimit => "A job that can never succeed then comes back for ever.",
-        Safeguard::QuorumQueue | Safeguard::DeliveryLimit => {
+        Safeguard::QuorumQueue | Safeguard::DeliveryLimit | Safeguard::CountedRequeue => {
             "A job that passes the delivery limit is dead-lettered or dropped."
         }
         Safeguard::AtLeastOnce => {

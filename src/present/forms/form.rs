@@ -2,7 +2,7 @@
 
 use super::labels::{self, Label};
 use super::value::{Value, ValueType};
-use crate::broker::{FieldValue, Name, Table};
+use crate::broker::{FieldValue, Name, Table, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
@@ -46,6 +46,8 @@ pub struct Form<'a> {
     change: Option<(&'a str, &'a str)>,
     /// Tells apart the rows of repeated things, such as two policies.
     pub scope: String,
+    /// Of the board that the settings are on.
+    pub version: Version,
     pub rows: Vec<Row>,
     pub error: Option<String>,
 }
@@ -66,7 +68,7 @@ impl<'a> Form<'a> {
             label: label.text.into(),
             name: label.name().into(),
             owner: String::new(),
-            help: label.help,
+            help: label.help_on(self.version),
             value,
             choices: label.choices.iter().map(|&(value, words)| (value.into(), words.into())).collect(),
         });

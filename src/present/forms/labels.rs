@@ -1,5 +1,7 @@
 //! The words of every setting.
 
+use crate::broker::Version;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Label {
     /// Unique. What follows its dot is the setting's name in RabbitMQ or in a scenario file.
@@ -15,7 +17,39 @@ impl Label {
     pub fn name(&self) -> &'static str {
         self.id.split_once('.').map_or("", |(_, name)| name)
     }
+
+    pub fn help_on(&self, version: Version) -> &'static str {
+        let newer = HELP_ON_4_3.iter().find(|(label, _)| label.id == self.id);
+        newer.filter(|_| version == Version::V4_3).map_or(self.help, |(_, help)| help)
+    }
 }
+
+const HELP_ON_4_3: [(&Label, &str); 6] = [
+    (
+        QUEUE_DURABLE,
+        "The queue survives a restart; in a classic one, messages must be persistent too. Only an exclusive queue may do without.",
+    ),
+    (
+        CONSUMER_ON_FAILURE,
+        "What it does with the message whose work failed. A delivery limit counts a reject, but never a nack.",
+    ),
+    (
+        ARGUMENT_DELIVERY_LIMIT,
+        "Rejects and lost consumers allowed before a message is dead-lettered: 20 unless set, -1 for no limit. A nack does not count. Quorum only.",
+    ),
+    (
+        ARGUMENT_MAX_PRIORITY,
+        "Makes a classic queue sort by priority, up to 255. Quorum queues always do, from 0 to 31, with 4 for a message that has none.",
+    ),
+    (
+        ARGUMENT_CONSUMER_TIMEOUT,
+        "A message held unacked for longer goes back, and its consumer is cancelled: 30 minutes unless set. Quorum only.",
+    ),
+    (
+        ARGUMENT_DELAYED_RETRY_TYPE,
+        "Which messages wait before they are delivered again. It needs a first delay. Quorum only.",
+    ),
+];
 
 /// Each entry is `CONSTANT = id, text, help, [value => words, …];`. The help and the choices may be left out.
 macro_rules! labels {
@@ -121,7 +155,8 @@ labels! {
     OUTAGE_UNTIL_MS = "outage.until_ms", "Until (ms)", "When work succeeds again.";
     CONSUMER_ON_FAILURE = "consumer.on_failure", "On failure",
         "What it does with the message whose work failed.",
-        ["requeue" => "Nack and requeue", "reject" => "Reject without requeue", "crash" => "Crash",
+        ["requeue" => "Nack and requeue", "reject-requeue" => "Reject and requeue",
+         "reject" => "Reject without requeue", "crash" => "Crash",
          "forget" => "Forget to ack"];
     CONSUMER_RESTART_AFTER_MS = "consumer.restart_after_ms", "Restart after (ms)",
         "A supervisor restarts it after a crash. Left empty, it stays down.";
@@ -159,7 +194,7 @@ labels! {
         "Takes the messages that match none of this exchange’s bindings.";
     LIFETIME = "lifetime", "Lifetime and access";
     EXCHANGE_DURABLE = "exchange.durable", "Durable",
-        "Asks to survive a restart. RabbitMQ 4.2 keeps the exchange either way.";
+        "Asks to survive a restart. RabbitMQ keeps the exchange either way.";
     EXCHANGE_AUTO_DELETE = "exchange.auto_delete", "Auto-delete",
         "Deleted when its last binding is removed.";
     EXCHANGE_INTERNAL = "exchange.internal", "Internal",
@@ -185,6 +220,15 @@ labels! {
         "At least once keeps a dead letter until a queue takes it. Quorum only, with reject-publish.",
         ["" => "Default (at-most-once)", "at-most-once" => "at-most-once",
          "at-least-once" => "at-least-once"];
+    RETRY = "retry", "Delayed retry";
+    ARGUMENT_DELAYED_RETRY_TYPE = "argument.delayed-retry-type", "Delay after",
+        "Delayed retry needs RabbitMQ 4.3. This board is on 4.2, which does nothing with it.",
+        ["" => "Default (disabled)", "disabled" => "disabled", "all" => "all: every return",
+         "failed" => "failed: a reject or a lost consumer", "returned" => "returned: a nack or a timeout"];
+    ARGUMENT_DELAYED_RETRY_MIN = "argument.delayed-retry-min", "First delay (ms)",
+        "The delay is this times the message’s failures so far. A nack is no failure, so it never makes it grow.";
+    ARGUMENT_DELAYED_RETRY_MAX = "argument.delayed-retry-max", "Longest delay (ms)",
+        "The delay grows no further. Left empty, it does not grow at all.";
     LIMITS = "limits", "Time and length limits";
     ARGUMENT_MESSAGE_TTL = "argument.message-ttl", "Message TTL (ms)",
         "A message expires after this long in the queue, unless a consumer holds it.";

@@ -114,6 +114,7 @@ pub fn enter(mut scenario: Scenario, subject: &Subject, key: &str, text: &str) -
 }
 
 fn visit(form: &mut Form, scenario: &mut Scenario, subject: &Subject, names: &Names) -> Effects {
+    form.version = scenario.rabbitmq;
     match (subject, subject.index_in(scenario)) {
         (_, None) => Effects::default(),
         (Subject::Node(node), Some(index)) => visit_node(form, scenario, node, index, names),

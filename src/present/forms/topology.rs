@@ -4,7 +4,7 @@ use super::form::{Control, Form};
 use super::labels::{self, Label};
 use super::plugins;
 use super::value::{Value, ValueType};
-use crate::broker::{ExchangeKind, Name, Table};
+use crate::broker::{self, ExchangeKind, Name, Table};
 use crate::scenario::{Binding, DestinationType, Exchange, NodeId, NodeKind, Policy, Queue, Scenario};
 
 /// What the choices in a form can refer to.
@@ -80,7 +80,7 @@ const ALTERNATE_EXCHANGE: Argument = known(labels::ARGUMENT_ALTERNATE_EXCHANGE, 
 const MATCH: Argument = known(labels::ARGUMENT_MATCH, Kind::Text, false);
 
 /// The folded sections of a queue's form.
-const QUEUE_SECTIONS: [(&Label, &[Argument]); 3] = [
+const QUEUE_SECTIONS: [(&Label, &[Argument]); 4] = [
     (
         labels::DEAD,
         &[
@@ -88,6 +88,14 @@ const QUEUE_SECTIONS: [(&Label, &[Argument]); 3] = [
             known(labels::ARGUMENT_DEAD_LETTER_ROUTING_KEY, Kind::Text, true),
             known(labels::ARGUMENT_DELIVERY_LIMIT, Kind::Number, true),
             known(labels::ARGUMENT_DEAD_LETTER_STRATEGY, Kind::Text, true),
+        ],
+    ),
+    (
+        labels::RETRY,
+        &[
+            known(labels::ARGUMENT_DELAYED_RETRY_TYPE, Kind::Text, true),
+            known(labels::ARGUMENT_DELAYED_RETRY_MIN, Kind::Number, true),
+            known(labels::ARGUMENT_DELAYED_RETRY_MAX, Kind::Number, true),
         ],
     ),
     (
@@ -159,6 +167,9 @@ pub fn queue(form: &mut Form, queue: &mut Queue, names: &Names) {
     form.field(labels::QUEUE_DURABLE, &mut queue.durable);
     for (section, arguments) in QUEUE_SECTIONS {
         let in_use = arguments.iter().any(|argument| queue.arguments.contains_key(&*argument.name("x-")));
+        if section == labels::RETRY && !in_use && !form.version.has_delayed_retry() {
+            continue;
+        }
         form.section(section, in_use);
         for argument in arguments {
             argument.visit(form, "x-", &mut queue.arguments, names);
@@ -226,7 +237,14 @@ pub fn policy(form: &mut Form, policy: &mut Policy, names: &Names) {
     form.field(labels::POLICY_OPERATOR, &mut policy.operator);
     form.field(labels::POLICY_SIMULATED, &mut policy.simulated);
     let keys = || queue_arguments().chain([&ALTERNATE_EXCHANGE]).filter(|argument| argument.in_policy);
+    let version = form.version;
+    let is_known = |argument: &Argument| {
+        broker::Argument::parse(&argument.name("x-")).is_none_or(|it| version.knows(it))
+    };
     for argument in keys() {
+        if !is_known(argument) && !policy.definition.contains_key(argument.label.name()) {
+            continue;
+        }
         argument.visit(form, "", &mut policy.definition, names);
     }
     form.entries(labels::ADD_KEY, &mut policy.definition, |name| {

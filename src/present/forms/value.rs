@@ -123,7 +123,7 @@ macro_rules! words {
 
 words!(Confirms: Off "off", Each "each", Batch "batch", Async "async");
 words!(AckMode: ByHand "by-hand", Auto "auto", BeforeWork "before-work", AfterWork "after-work", Never "never");
-words!(OnFailure: Requeue "requeue", Reject "reject", Crash "crash", Forget "forget");
+words!(OnFailure: Requeue "requeue", RejectRequeue "reject-requeue", Reject "reject", Crash "crash", Forget "forget");
 words!(FaultKind: ConsumerCrash "consumer-crash", ConsumerHang "consumer-hang",
     ConsumerDisconnect "consumer-disconnect", WorkFails "work-fails", PublisherCrash "publisher-crash",
     PublisherDisconnect "publisher-disconnect", BrokerRestart "broker-restart", BrokerCrash "broker-crash",

@@ -118,6 +118,7 @@ fn keywords(kind: &EventKind) -> &'static str {
             DeathReason::Rejected => "rejected",
             DeathReason::DeliveryLimit => "delivery_limit delivery-limit poison",
         },
+        EventKind::Cancelled { .. } => "basic.cancel",
         EventKind::ChannelClosed { .. } => "channel.close",
         _ => "",
     }

@@ -45,13 +45,10 @@ pub fn latest_form(broker: &Broker, past: &[Event], queue: Option<&Name>) -> Opt
 
 /// A requeued copy as its next consumer will get it.
 fn with_delivery_count(broker: &Broker, copy: &CopyId, queue: &Name) -> Option<Rc<Message>> {
-    let queued = broker.query_ready(queue, QUEUE_REACH).into_iter().find(|it| it.copy == *copy)?;
-    let mut message = Message::clone(&queued.message);
-    if let Some(count) = queued.counts.map(|it| it.deliveries).filter(|count| *count > 0) {
-        let headers = Rc::make_mut(message.properties.headers.get_or_insert_default());
-        headers.insert("x-delivery-count".into(), FieldValue::Int(count as i64));
-    }
-    Some(Rc::new(message))
+    let waiting = [broker.query_ready(queue, QUEUE_REACH), broker.query_delayed(queue, QUEUE_REACH)];
+    let mut queued = waiting.into_iter().flatten().find(|it| it.copy == *copy)?;
+    queued.counts.unwrap_or_default().stamp(&mut queued.message);
+    Some(queued.message)
 }
 
 /// What became of one copy of a job.

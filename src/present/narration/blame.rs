@@ -61,8 +61,13 @@ pub fn blow_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<Blow<'
                     break;
                 }
             }
-            EventKind::Edited | EventKind::ChannelClosed { .. } if same_step => break,
+            EventKind::Edited | EventKind::ChannelClosed { .. } | EventKind::Cancelled { .. }
+                if same_step =>
+            {
+                break;
+            }
             EventKind::ChannelClosed { client: who, .. }
+            | EventKind::Cancelled { client: who, .. }
             | EventKind::Noticed { client: who, by_heartbeat: true }
                 if Some(who) == client =>
             {

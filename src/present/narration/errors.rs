@@ -1,7 +1,19 @@
 //! What RabbitMQ's error texts mean.
 
+use crate::broker::TRANSIENT_SHARED_QUEUES;
+
 /// A phrase from the broker's text, and its meaning. The first that occurs wins.
 const MEANINGS: &[(&str, &str)] = &[
+    (
+        TRANSIENT_SHARED_QUEUES,
+        "RabbitMQ 4.3 refuses a queue that is neither durable nor exclusive, and closes the connection. \
+         Declare it durable or exclusive, or use RabbitMQ 4.2.",
+    ),
+    (
+        "queue_master_locator",
+        "RabbitMQ 4.3 refuses x-queue-master-locator, and closes the connection. Use x-queue-leader-locator.",
+    ),
+    ("'#' wildcards", "RabbitMQ 4.3 allows a topic binding at most two words that are #."),
     (
         "unknown delivery tag",
         "A delivery tag can be settled once, and only on the channel that delivered it. \

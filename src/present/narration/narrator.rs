@@ -49,7 +49,9 @@ enum Weight {
 fn weight(event: &Event) -> Option<Weight> {
     Some(match &event.kind {
         EventKind::Lost { .. } => Weight::Loss,
-        EventKind::ChannelClosed { .. } | EventKind::Worked { times: 2.., .. } => Weight::Error,
+        EventKind::ChannelClosed { .. }
+        | EventKind::Cancelled { .. }
+        | EventKind::Worked { times: 2.., .. } => Weight::Error,
         EventKind::Broker(broker::Event::Delivered { redelivered: true, .. }) => Weight::Redelivery,
         EventKind::Broker(broker::Event::Requeued { .. }) => Weight::Requeue,
         EventKind::Fault { .. } => Weight::Fault,

@@ -1,6 +1,8 @@
 //! Sentences for what real programs do.
 
+use super::errors::explain_error;
 use super::{Line, Tone, describe};
+use crate::broker::TRANSIENT_SHARED_QUEUES;
 use crate::present::sentence::{Sentence, say};
 use crate::sim::{Ending, Event, EventKind, News, Timeline};
 
@@ -79,6 +81,9 @@ pub fn sentence(client: &str, news: &News) -> Sentence {
             say("The broker hung up on {name} because {}.", &[client, cause])
         }
         News::Ended(Ending::Cut) => by("{name}’s connection was cut."),
+        News::Ended(Ending::Refused(close)) if close.reply_text.contains(TRANSIENT_SHARED_QUEUES) => {
+            say("{name} got error 541. {}", &[client, explain_error(&close.reply_text)])
+        }
         News::Ended(Ending::Refused(close)) => {
             say("The broker closed {name}’s connection: {code}.", &[client, &close.reply_text])
         }

@@ -8,7 +8,9 @@ use super::losses::losses;
 use super::outside::is_real;
 use super::publishing::is_arrival;
 use super::trail::{Trail, gather};
-use super::wording::{Line, Tone, classify, client_name, describe, drop_reason, requeue_cause, subject};
+use super::wording::{
+    Line, Tone, UNCOUNTED, classify, client_name, describe, drop_reason, requeue_cause, subject,
+};
 use crate::broker::{self, DIRECT_REPLY_TO, Name, Removal};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
@@ -110,7 +112,17 @@ impl Story<'_> {
     /// Adds what follows from an event that has no earlier cause to name.
     fn with_moral(&self, sentence: Sentence) -> Sentence {
         let handover = |client: &str| self.trail.handover_to(client);
+        let version = self.world.scenario().rabbitmq;
         let moral = match self.trail.kind() {
+            EventKind::Broker(broker::Event::Delivered { redelivered: true, message, .. })
+                if version.counts_only_failures()
+                    && message.properties.headers.as_ref().is_some_and(|it| it.contains_key("x-death")) =>
+            {
+                " A dead letter keeps the count of its earlier failures."
+            }
+            EventKind::Fault { kind: FaultKind::ConsumerHang, .. } if version.times_out_by_cancel() => {
+                " Only a quorum queue takes back what it holds, at the consumer timeout."
+            }
             EventKind::ChannelClosed { client, close } => return error(client, close),
             EventKind::Broker(broker::Event::Requeued { conn, .. }) => {
                 return sentence.then(self.others_requeued(self.trail, conn));
@@ -167,10 +179,15 @@ impl Story<'_> {
             matches!(trail.kind(), EventKind::Broker(Requeued { queue, .. } | Delivered { queue, .. } | Enqueued { queue, .. })
                 if queue == handover.queue)
         })?;
-        let EventKind::Broker(Requeued { conn, cause, .. }) = requeue.kind() else { return None };
+        let EventKind::Broker(Requeued { conn, cause, delay_ms, is_uncounted, .. }) = requeue.kind() else {
+            return None;
+        };
         let sentence = requeue_cause(*cause, conn, &self.it)
             .and(", so {name} gave it to {name}", &[handover.queue, client_name(consumer)])
-            .and(if conn == consumer { " again." } else { "." }, &[]);
+            .and(if conn == consumer { " again" } else { "" }, &[])
+            .then(delay_ms.map(|ms| say(", after a retry delay of {}", &[&duration(ms)])).unwrap_or_default())
+            .and(".", &[])
+            .and(if *is_uncounted { UNCOUNTED } else { "" }, &[]);
         let job = self.world.job(self.trail.event().job?);
         let mut fates = job.iter().flat_map(|job| &job.fates);
         let is_done =
@@ -271,13 +288,21 @@ impl Story<'_> {
     /// A reconnect follows a channel error too soon for the error to be read, so the error stays.
     fn reconnected(&self, name: &str) -> Option<Line> {
         let cause = self.log.range(..self.index).rfind(|event| match &event.kind {
-            EventKind::ChannelClosed { client, .. } | EventKind::Resumed { client } => **client == *name,
+            EventKind::ChannelClosed { client, .. }
+            | EventKind::Cancelled { client, .. }
+            | EventKind::Resumed { client } => **client == *name,
             EventKind::Fault { target, .. } => target.is_empty() || **target == *name,
             kind => matches!(kind, EventKind::Edited),
         })?;
-        let EventKind::ChannelClosed { close, .. } = &cause.kind else { return None };
+        let sentence = match &cause.kind {
+            EventKind::ChannelClosed { close, .. } => error(name, close),
+            EventKind::Cancelled { queue, .. } => {
+                say("{name} cancelled {name} for passing the consumer timeout.", &[queue, name])
+            }
+            _ => return None,
+        };
         let (tone, tag) = classify(&cause.kind);
-        Some(Line { tone, tag, sentence: error(name, close).and(" {name} has since reconnected.", &[name]) })
+        Some(Line { tone, tag, sentence: sentence.and(" {name} has since reconnected.", &[name]) })
     }
 }
 

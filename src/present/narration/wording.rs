@@ -5,9 +5,11 @@ use crate::broker::{
     self, DIRECT_REPLY_TO, DeadLetter, DeathReason, DelayEnd, Removal, RequeueCause, Unsimulated,
 };
 use crate::present::sentence::{Sentence, say};
-use crate::present::words::counted;
+use crate::present::words::{counted, duration};
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
+
+pub const UNCOUNTED: &str = " On 4.3 that does not count toward the delivery limit.";
 
 /// How an event reads, from least to most important.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +87,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::Noticed { by_heartbeat: true, .. } => (Warn, "timed out"),
         EventKind::Noticed { .. } => (Detail, "disconnected"),
         EventKind::ChannelClosed { .. } => (Bad, "channel error"),
+        EventKind::Cancelled { .. } => (Bad, "cancelled"),
         EventKind::Resumed { .. } | EventKind::BrokerUp | EventKind::ReplicaUp { .. } => (Good, "recovered"),
         EventKind::Recreated { .. } => (Warn, "recreated"),
         EventKind::Edited => (Detail, "edited"),
@@ -109,6 +112,7 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
         StoreWanted { .. } | Stored { .. } => (Detail, "storing"),
         Delivered { redelivered: true, .. } => (Warn, "redelivered"),
         Delivered { .. } => (Plain, "delivered"),
+        Requeued { delay_ms: Some(_), .. } => (Warn, "delayed"),
         Requeued { .. } => (Warn, "requeued"),
         Removed { cause: Removal::Acked, .. } => (Good, "acked"),
         Removed { cause: Removal::AutoAcked, .. } => (Plain, "auto-acked"),
@@ -183,6 +187,11 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         ChannelClosed { client, close } => {
             say("The broker closed {name}’s channel: {code}.", &[client, &close.reply_text])
         }
+        Cancelled { client, queue } => say(
+            "{name} cancelled {name} for passing the consumer timeout. Its channel stayed open, but it is sent \
+             nothing more until it subscribes again.",
+            &[queue, client],
+        ),
         Resumed { client } => by("{name} is back.", client),
         BrokerUp => say("The broker is back, with what it had stored.", &[]),
         ReplicaUp { queue } => by("A replica of {name} is back.", queue),
@@ -228,9 +237,17 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
             say("{name} gave {} to {name}", &[queue, it, client_name(conn)])
                 .and(if *redelivered { ", flagged as redelivered." } else { "." }, &[])
         }
-        Requeued { queue, conn, cause, at_back, .. } => requeue_cause(*cause, conn, it)
-            .and(", so {name} took it back", &[queue])
-            .and(if *at_back { ", last in line." } else { "." }, &[]),
+        Requeued { queue, conn, cause, at_back, delay_ms, is_uncounted, .. } => {
+            requeue_cause(*cause, conn, it)
+                .and(", so {name} took it back", &[queue])
+                .and(if *at_back { ", last in line." } else { "." }, &[])
+                .then(
+                    delay_ms
+                        .map(|ms| say(" Delayed retry holds it for {}.", &[&duration(ms)]))
+                        .unwrap_or_default(),
+                )
+                .and(if *is_uncounted { UNCOUNTED } else { "" }, &[])
+        }
         Removed { queue, cause, .. } => removal(*cause, queue, it),
         QueueDeleted { queue, automatic: true } => {
             say("The broker deleted {name}: it was a temporary queue.", &[queue])

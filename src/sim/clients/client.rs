@@ -3,7 +3,7 @@
 use super::consumer::{ConsumerState, Died, Held};
 use super::publisher::PublisherState;
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Close, Delivery};
+use crate::broker::{Close, Delivery, Name};
 use crate::scenario::{AckMode, FaultKind, NodeId, NodeKind};
 use crate::sim::net::line::{Down, Line};
 use crate::sim::turn::{Due, Turn};
@@ -103,6 +103,7 @@ impl Client {
         let name = &self.line.name;
         match (packet.frame, &mut self.role) {
             (Down::Deliver { delivery, needs_ack }, _) => self.on_delivery(delivery, needs_ack, turn),
+            (Down::Cancel { queue }, _) => self.on_cancel(queue, turn),
             (Down::Close { close, offender }, _) => self.on_close(close, offender, turn),
             (Down::Confirm { job, accepted }, Role::Publisher(publisher)) => {
                 publisher.on_confirm(name, job, accepted, turn);
@@ -162,6 +163,19 @@ impl Client {
         }
         self.disconnect(None, turn);
         self.line.error = Some(close);
+        self.wait_if_by_hand();
+    }
+
+    /// A cancelled consumer is sent nothing more, so it starts again with a new connection, as the generated code does.
+    fn on_cancel(&mut self, queue: Name, turn: &mut Turn) {
+        turn.effects
+            .emit(None, || EventKind::Cancelled { client: self.line.name.clone(), queue: queue.clone() });
+        self.disconnect(None, turn);
+        self.line.cancelled_by = Some(queue);
+        self.wait_if_by_hand();
+    }
+
+    fn wait_if_by_hand(&mut self) {
         if self.as_consumer().is_some_and(|consumer| consumer.settings.ack == AckMode::ByHand) {
             (self.line.health, self.line.back) = (Health::Closed, None);
         }

@@ -183,6 +183,7 @@ impl ConsumerState {
         let settlement = match (failed, self.settings.on_failure) {
             (false, _) => (self.settings.ack != AckMode::Never).then_some(Settlement::Ack),
             (true, OnFailure::Requeue) => Some(Settlement::Nack { requeue: true }),
+            (true, OnFailure::RejectRequeue) => Some(Settlement::Reject { requeue: true }),
             (true, OnFailure::Reject) => Some(Settlement::Reject { requeue: false }),
             (true, OnFailure::Forget) => None,
             (true, OnFailure::Crash) => return Died(true),

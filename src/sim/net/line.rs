@@ -52,6 +52,10 @@ pub enum Down {
         job: JobNo,
         reply_text: Name,
     },
+    /// `basic.cancel`, for holding a message of this queue past the consumer timeout.
+    Cancel {
+        queue: Name,
+    },
     /// `offender` is the job whose publish caused it.
     Close {
         close: Close,
@@ -88,6 +92,8 @@ pub struct Line {
     pub health: Health,
     pub back: Option<Due>,
     pub error: Option<Close>,
+    /// The queue whose consumer timeout ended its last connection.
+    pub cancelled_by: Option<Name>,
     pub failed_reconnects: u32,
     pub connection: Option<Connection>,
     pub dead: Vec<DeadConnection>,
@@ -108,6 +114,7 @@ impl Line {
             health: Health::Reconnecting,
             back: None,
             error: None,
+            cancelled_by: None,
             failed_reconnects: 0,
             connection: None,
             dead: Vec::new(),
@@ -176,6 +183,7 @@ impl Line {
     /// the end was `silent`, at the heartbeat timeout.
     pub fn cut(&mut self, silent: bool, turn: &mut Turn) {
         let Some(Connection { conn, .. }) = self.connection.take() else { return };
+        self.cancelled_by = None;
         let delay_ms = if silent { turn.heartbeat_timeout_ms() } else { turn.scenario.latency_ms };
         let noticed = turn.clock.after(delay_ms);
         self.dead.push(DeadConnection { conn, since: turn.clock.now, noticed, silent });
@@ -208,7 +216,7 @@ impl Line {
                 turn.effects.vanished(*job, &self.name, Casualty::AnswerOnWire);
                 turn.jobs.release(*job, turn.effects);
             }
-            Down::Close { offender: None, .. } => {}
+            Down::Close { offender: None, .. } | Down::Cancel { .. } => {}
         }
     }
 }

@@ -288,6 +288,12 @@ impl Network<'_> {
                 (None, None) => self.turn.effects.admin_reply = Some(frame.reply),
             };
         };
+        let timed_out_in = match &frame.reply {
+            Reply::BasicCancel { consumer_tag } => {
+                self.host.broker.query_subscription(&frame.conn, frame.ch, consumer_tag)
+            }
+            _ => None,
+        };
         let (client, turn) = self.open(id);
         let line = &mut client.line;
         let mut connection = line.connection.as_mut().filter(|connection| connection.conn == frame.conn);
@@ -327,7 +333,10 @@ impl Network<'_> {
                 published.inspect(|job| turn.jobs.get_mut(*job).upstream += 1);
                 Down::Close { close, offender: published }
             }
-            _ => return,
+            _ => match timed_out_in {
+                Some(queue) => Down::Cancel { queue },
+                None => return,
+            },
         };
         if alive {
             line.send_down(down, turn);

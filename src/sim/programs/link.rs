@@ -82,7 +82,7 @@ impl Link {
         Self {
             conn,
             socket: Some(socket),
-            codec: Connection::new(Rc::new(Access::anyone()), turn.clock.now),
+            codec: Connection::new(Rc::new(Access::anyone(turn.scenario.rabbitmq)), turn.clock.now),
             condition: Condition::Sound,
             up: Fifo::default(),
             down: Fifo::default(),

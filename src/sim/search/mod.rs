@@ -105,7 +105,7 @@ impl World {
             Choice::Connection(id, ConnectionStep::Receive) => match &clients[id].line.down.front()?.frame {
                 Down::Deliver { delivery, .. } => Some(delivery.copy.label.into()),
                 Down::Confirm { job, .. } | Down::Return { job, .. } => Some(*job),
-                Down::Close { .. } => None,
+                Down::Close { .. } | Down::Cancel { .. } => None,
             },
             _ => None,
         }

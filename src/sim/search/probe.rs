@@ -16,6 +16,7 @@ pub enum Incoming {
     Delivery,
     /// A confirm, nack or return.
     Answer,
+    /// Or a cancel, over which the client closes the connection itself.
     Close,
 }
 
@@ -41,8 +42,10 @@ impl<'a> ClientProbe<'a> {
         self.0.line.commits
     }
 
+    /// It has none from the moment that the broker sends what will end it.
     pub fn has_open_channel(self) -> bool {
         self.0.line.connection.as_ref().is_some_and(|connection| connection.channel_open)
+            && !self.0.line.down.iter().any(|packet| matches!(packet.frame, Down::Cancel { .. }))
     }
 
     /// For each lost connection that the broker has yet to notice, whether it ended silently.
@@ -63,7 +66,7 @@ impl<'a> ClientProbe<'a> {
         self.0.line.down.front().map(|packet| match packet.frame {
             Down::Deliver { .. } => Incoming::Delivery,
             Down::Confirm { .. } | Down::Return { .. } => Incoming::Answer,
-            Down::Close { .. } => Incoming::Close,
+            Down::Close { .. } | Down::Cancel { .. } => Incoming::Close,
         })
     }
 

@@ -113,6 +113,7 @@ fn write_line(line: &Line, key: &impl Fn(JobNo) -> u32, out: &mut impl Hasher) {
         Down::Deliver { delivery, .. } => (0u8, keyed(&delivery.copy, key), &delivery.queue).hash(out),
         Down::Confirm { job, accepted } => (1u8, key(*job), accepted).hash(out),
         Down::Return { job, .. } => (2u8, key(*job)).hash(out),
+        Down::Cancel { .. } => 4u8.hash(out),
         Down::Close { offender, .. } => (3u8, offender.map(key)).hash(out),
     });
 }

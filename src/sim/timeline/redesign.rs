@@ -105,7 +105,7 @@ pub fn gone(ledger: Ledger) -> u64 {
 /// A quorum queue does not count a message as ready until its replicas have stored it.
 fn held(queue: &QueueStatus) -> u64 {
     let unstored = if queue.replicas_up.is_some() { queue.unstored } else { 0 };
-    queue.ready + queue.unacked + queue.dead_letters_held + unstored
+    queue.ready + queue.unacked + queue.delayed + queue.dead_letters_held + unstored
 }
 
 /// How many messages of one world are gone in the next, and the fullest queue that was deleted or recreated.

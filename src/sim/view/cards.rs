@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Flight, Symptom, flights, symptoms};
 
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Close, Message, Millis, Name, QueueStatus, QueuedMessage};
+use crate::broker::{Close, Counts, Message, Millis, Name, QueueStatus, QueuedMessage};
 use crate::sim::clients::consumer::Stage;
 use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
@@ -33,6 +33,8 @@ pub struct ClientView {
     pub back_at: Option<Millis>,
     /// The channel error that took it down.
     pub error: Option<Close>,
+    /// The queue that cancelled it, if that is what took it down.
+    pub cancelled_by: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
@@ -110,7 +112,8 @@ pub struct QueuedView {
     pub job: JobNo,
     pub priority: Option<u8>,
     pub redelivered: bool,
-    pub delivery_count: Option<u64>,
+    /// For a quorum queue.
+    pub counts: Option<Counts>,
     pub expires_at: Option<Millis>,
     /// It carries `x-death`.
     pub dead_lettered: bool,
@@ -124,6 +127,8 @@ pub struct QueueView {
     /// Next out first.
     pub ready: Vec<QueuedView>,
     pub unacked: Vec<QueuedView>,
+    /// When the next retry delay ends.
+    pub next_retry_at: Option<Millis>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,7 +153,12 @@ pub struct Fate {
 
 impl From<&Line> for ClientView {
     fn from(line: &Line) -> Self {
-        Self { health: line.health, back_at: line.back.map(|due| due.at), error: line.error.clone() }
+        Self {
+            health: line.health,
+            back_at: line.back.map(|due| due.at),
+            error: line.error.clone(),
+            cancelled_by: line.cancelled_by.clone(),
+        }
     }
 }
 
@@ -243,7 +253,7 @@ impl World {
                 job: queued.copy.label.into(),
                 priority: properties.priority,
                 redelivered: queued.redelivered,
-                delivery_count: queued.counts.map(|counts| counts.deliveries.into()),
+                counts: queued.counts,
                 expires_at: queued.expires_at,
                 dead_lettered: properties
                     .headers
@@ -257,6 +267,7 @@ impl World {
             status,
             ready: views(self.broker().query_ready(name, limit)),
             unacked: views(self.broker().query_unacked(name, limit)),
+            next_retry_at: self.broker().query_delayed(name, 1).first().and_then(|queued| queued.retry_at),
         })
     }
 

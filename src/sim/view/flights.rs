@@ -27,6 +27,7 @@ pub enum Cargo {
     Return,
     /// A held message on its way back, because its consumer died or made a mistake.
     Requeue,
+    /// Or the `basic.cancel` of a consumer timeout.
     ChannelClose,
 }
 
@@ -132,6 +133,7 @@ fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Fl
             Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), neighbour.clone()),
             Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), neighbour.clone()),
             Down::Return { job, .. } => (Cargo::Return, Some(*job), neighbour.clone()),
+            Down::Cancel { queue: from } => (Cargo::ChannelClose, None, Some(queue(from))),
             Down::Close { .. } => (Cargo::ChannelClose, None, neighbour.clone()),
         };
         let path = from.into_iter().chain([client.node()]).collect();

@@ -119,7 +119,7 @@ impl AppState {
 
     fn delete_card(&mut self, mut draft: Scenario, node: &NodeId) -> Outcome {
         let status = self.world().broker().query_queue(&node.name).filter(|_| node.kind == NodeKind::Queue);
-        let text = match status.map_or(0, |status| status.ready + status.unacked) {
+        let text = match status.map_or(0, |status| status.ready + status.unacked + status.delayed) {
             0 => format!("Deleted the {node}. Undo brings it back."),
             held => {
                 format!("Deleted the {node} and its {}. Undo brings them back.", counted(held, "message"))

@@ -133,7 +133,7 @@ impl AppState {
             Content::Document(Document::Playground(scenario)) | Content::Moment(scenario, _) => {
                 self.open_board(board(scenario)?, options);
             }
-            Content::BrokenLink(_) => self.open_board(board(&Scenario::default())?, options),
+            Content::BrokenLink(_) => self.open_board(board(&super::blank())?, options),
             Content::Document(Document::Draft(lesson)) => {
                 self.open_draft(&lesson.to_json())?;
                 self.take_options(options);

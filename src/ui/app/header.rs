@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::version::VersionSwitch;
 use crate::broker::Name;
 use crate::state::live::LiveMsg;
 use crate::state::{Dialog, Msg};
@@ -38,6 +39,7 @@ pub fn Header() -> Html {
         .child(el("h1", "").text("Warren"))
         .child(span("title clip", title))
         .child(mount::<SaveStatusLabel>())
+        .child(mount::<VersionSwitch>())
         .child(tools.flag("hidden", !has_tools))
         .into()
 }
@@ -54,5 +56,6 @@ fn live_header(hosts: &[Name], chosen: &str) -> El {
     el("header", "row")
         .child(el("h1", "").text("Warren"))
         .child(span("title clip", "Live broker"))
+        .child(mount::<VersionSwitch>())
         .child(tools)
 }

@@ -2,6 +2,7 @@
 
 mod effects;
 mod header;
+mod version;
 
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
@@ -83,7 +84,7 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Check => mount::<checker::CheckDialog>(),
         Dialog::Lessons => mount::<lessons::LessonsDialog>(),
         Dialog::Import(_) => mount::<import::ImportDialog>(),
-        Dialog::Review => mount::<import::ReviewDialog>(),
+        Dialog::Review | Dialog::Upgrade => mount::<import::ReviewDialog>(),
         Dialog::Range => mount::<charts::RangeDialog>(),
         Dialog::Shortcuts => mount::<board::keys::ShortcutsDialog>(),
         Dialog::Find => mount::<board::FindDialog>(),

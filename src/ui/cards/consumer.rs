@@ -132,12 +132,7 @@ pub fn offer_faults(items: &mut Vec<MenuItem>, name: &Name) {
     let action = |verb| Action::new(verb, name.clone());
     match store::read(|state| state.world().consumer(name, 0)).map(|view| view.client.health) {
         Some(Health::Running) => {
-            offer(
-                items,
-                "Hang",
-                "It stays connected until the consumer timeout.",
-                action(Verb::ConsumerHang),
-            );
+            offer(items, "Hang", "It stays connected, and keeps what it holds.", action(Verb::ConsumerHang));
             offer(
                 items,
                 "Cut the network",

@@ -2,10 +2,10 @@
 
 use super::{Card, offer};
 use crate::broker::{Millis, Name};
-use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot};
+use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot, retries};
 use crate::sim::{Action, Command, QueueView, QueuedView, Verb};
 use crate::state::live::LiveMsg;
-use crate::state::{Msg, Selection};
+use crate::state::{EditMsg, Msg, Selection};
 use crate::ui::store::{self, send, sends};
 use crate::ui::widgets::{self, El, Menu, MenuItem, div, span};
 
@@ -16,7 +16,8 @@ fn kind(card: &Card) -> String {
 
 pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     let (status, name) = (&view.status, &card.node().id.name);
-    let (tone, features) = store::read(|state| foot(status, state.world().broker().query_settings(name)));
+    let (tone, features) = retries(view, now)
+        .unwrap_or_else(|| store::read(|state| foot(status, state.world().broker().query_settings(name))));
     let button = |label, verb, meaning| {
         card.button(label, card.action(verb)).map(|it| it.class("quiet").attr("title", meaning))
     };
@@ -47,6 +48,14 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
 
 /// A queue that the broker does not have just now.
 pub fn absent(card: &Card) -> El {
+    let name = &card.node().id.name;
+    if card.scenario().refused_transient_queues().any(|queue| queue.name == *name) {
+        let can_change = store::read(|state| state.can_change_version());
+        let ways_out = can_change
+            .then(|| div("foot row").child(widgets::button("Ways out", sends(EditMsg::OfferWaysOut))));
+        let why = div("slot dim").text("RabbitMQ 4.3 refuses it: it is neither durable nor exclusive.");
+        return div("body").child(card.head(&kind(card)).child(card.menu())).child(why).maybe(ways_out);
+    }
     let why = match card.absence() {
         Some("missing") => "It is referred to, but not declared.",
         Some(_) => "Warren counts what reaches it, and follows it no further.",

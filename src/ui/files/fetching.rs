@@ -5,10 +5,10 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::save;
 use crate::lesson::is_lesson;
-use crate::scenario::{Scenario, excerpt, read_json};
+use crate::scenario::{excerpt, read_json};
 use crate::state::keeping::{Document, Key, Kind, Origin};
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
-use crate::state::{Dialog, Effect, Notice, Outcome, first_visit};
+use crate::state::{Dialog, Effect, Notice, Outcome, blank, first_visit, ways_to_open};
 use crate::ui::browser::site_file;
 use crate::ui::browser::storage::library;
 use crate::ui::store::{read, send};
@@ -25,11 +25,15 @@ pub fn open(wanted: Wanted) {
             Wanted::Text { text, .. } if !is_framed() && is_lesson(text) => Some(text.clone()),
             _ => None,
         };
+        let file = match &wanted {
+            Wanted::Text { name, text } => Some((name.clone(), text.clone())),
+            _ => None,
+        };
         if let Err(cause) = offer(fetch(wanted)).await {
             let notice = Notice::error(source + &cause);
             send(match draft.filter(|text| Document::read(Kind::Draft, text).is_ok()) {
                 Some(text) => notice.button("Open it in the editor", Effect::Open(Wanted::Draft(text))),
-                None => notice,
+                None => file.and_then(|(name, text)| ways_to_open(&name, &text)).unwrap_or(notice),
             });
         }
     });
@@ -54,7 +58,7 @@ pub async fn offer(fetching: impl Future<Output = Result<Incoming, String>>) -> 
 
 async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
     Ok(match wanted {
-        Wanted::Blank => Content::board(Scenario::default()).into(),
+        Wanted::Blank => Content::board(blank()).into(),
         Wanted::Example => Content::board(first_visit()).into(),
         Wanted::Latest => latest(),
         Wanted::Saved(key) => saved(&library().find(&key).unwrap_or(key))?,

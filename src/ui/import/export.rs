@@ -24,7 +24,10 @@ pub fn export(reviewed: &Reviewed, vhost: &str) -> El {
     let set_vhost = |name: String| _ = store::send(ImportMsg::SetVirtualHost(name.into()));
     let refusals = || {
         div("stack")
-            .child(sentences("RabbitMQ 4.2.5 with no plugins would refuse", refused))
+            .child(sentences(
+                &format!("RabbitMQ {} with no plugins would refuse", reviewed.scenario.rabbitmq.release()),
+                refused,
+            ))
             .child(div("row").child(button("Download a copy without these", || save(true))))
             .child(el("p", "help").text(ABOUT_COPY))
     };

@@ -7,18 +7,18 @@ use wasm_bindgen_futures::spawn_local;
 use super::long_list::long_list;
 use super::review::Reviewed;
 use crate::calls::Demonstrate;
-use crate::convert::review::{FindingGroup, Severity};
+use crate::convert::review::{FindingGroup, Flaw, Severity, Shown};
 use crate::present::review::{groups_matching, no_findings, severity_label};
 use crate::present::words::grouped;
 use crate::scenario::NodeId;
 use crate::state::board::BoardMsg;
 use crate::state::import::ImportMsg;
-use crate::state::{Dialog, Msg, Notice, Tone};
+use crate::state::{Dialog, EditMsg, Msg, Notice, Tone};
 use crate::ui::widgets::{El, Field, button, div, el, span, tag};
 use crate::ui::{store, worker};
 
 /// How many of a group's findings are shown unasked, so that a common cause does not bury a rare one.
-const FIRST_ROWS: usize = 3;
+pub const FIRST_ROWS: usize = 3;
 /// Past this many findings there is a filter.
 const FEW: usize = 12;
 
@@ -58,7 +58,14 @@ fn finding(reviewed: &Rc<Reviewed>, index: usize) -> El {
     let (finding, shared) = (&reviewed.review.findings[index], reviewed.clone());
     let other = move |row: usize| el("li", "").child(link_to(&shared.review.findings[index].others[row]));
     let scenario = reviewed.scenario.clone();
-    let show = button("Show me", move || demonstrate(Demonstrate { scenario: scenario.clone(), index }));
+    let show = button("Show me", move || {
+        demonstrate(Demonstrate { scenario: scenario.clone(), shown: Shown::Finding(index) })
+    });
+    let has_ways_out = finding.flaw == Flaw::DeclarationRefused
+        && reviewed.scenario.refused_transient_queues().any(|queue| queue.name == finding.node.name)
+        && store::read(|state| state.can_change_version());
+    let ways_out =
+        || div("").child(button("Ways out", store::sends(EditMsg::OfferWaysOut)).class("link more"));
     el("li", "")
         .child(link_to(&finding.node))
         .child(el("p", "").text(&finding.text))
@@ -66,13 +73,14 @@ fn finding(reviewed: &Rc<Reviewed>, index: usize) -> El {
             store::read(|state| state.owns_board())
                 .then(|| show.attr("aria-description", &finding.node.to_string())),
         )
+        .maybe(has_ways_out.then(ways_out))
         .maybe(
             (!finding.others.is_empty())
                 .then(|| long_list("others", finding.others.len(), FIRST_ROWS, other)),
         )
 }
 
-fn link_to(node: &NodeId) -> El {
+pub fn link_to(node: &NodeId) -> El {
     let target = node.clone();
     let select = move || {
         store::send(Msg::CloseDialog);
@@ -81,12 +89,16 @@ fn link_to(node: &NodeId) -> El {
     button(&node.to_string(), select).class("link")
 }
 
-fn demonstrate(request: Demonstrate) {
+pub fn demonstrate(request: Demonstrate) {
     spawn_local(async move {
+        let is_of_change = matches!(request.shown, Shown::Change { .. });
         let answer = worker::run(request).await;
         // A second click, or one on Close, may have come first.
-        if store::read(|state| state.dialog == Some(Dialog::Review)) {
+        if store::read(|state| matches!(state.dialog, Some(Dialog::Review | Dialog::Upgrade))) {
             match answer {
+                Ok(demonstration) if is_of_change => {
+                    store::send(ImportMsg::DemonstrateChange(demonstration.into()))
+                }
                 Ok(demonstration) => store::send(ImportMsg::Demonstrate(demonstration.into())),
                 Err(cause) => store::send(Notice::error(cause)),
             };

@@ -6,6 +6,7 @@ mod export;
 mod findings;
 mod long_list;
 mod review;
+mod upgrade;
 
 pub use choose::ImportDialog;
 pub use demonstration::DemonstrationBar;

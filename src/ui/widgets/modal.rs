@@ -110,16 +110,22 @@ fn Notices(place: &Place) -> Html {
 }
 
 fn fades(notice: &Notice) -> bool {
-    notice.tone == Tone::Plain && notice.button.is_none() && !notice.sticky
+    notice.tone == Tone::Plain && notice.buttons.is_empty() && !notice.sticky
 }
 
 fn notice(id: NoticeId, notice: &Notice) -> El {
-    let press = move || _ = store::send(Msg::PressNotice(id));
+    let press = move |index| move || _ = store::send(Msg::PressNotice(id, index));
+    let mut buttons =
+        notice.buttons.iter().enumerate().map(|(index, (label, _))| button(label, press(index)));
+    let buttons = match notice.buttons.len() {
+        ..=1 => buttons.next().map(|only| only.class("main")),
+        _ => Some(div("choices row wrap").children(buttons)),
+    };
     div("notice")
         .key(&id.to_string())
         .class(notice.tone.class())
         .attr("role", if notice.tone == Tone::Bad { "alert" } else { "status" })
         .child(span("", &notice.text))
-        .maybe(notice.button.as_ref().map(|(label, _)| button(label, press).class("main")))
+        .maybe(buttons)
         .child(icon_button(Icon::CLOSE, "Dismiss", move || _ = store::send(Msg::Dismiss(id))).class("quiet"))
 }

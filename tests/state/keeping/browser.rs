@@ -140,6 +140,6 @@ impl Tab {
 
     pub fn press_last_notice(&mut self) {
         let (id, _) = self.state.notices.iter().last().unwrap();
-        self.send(Msg::PressNotice(id));
+        self.send(Msg::PressNotice(id, 0));
     }
 }

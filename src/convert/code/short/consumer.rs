@@ -279,6 +279,14 @@ impl Writer<'_> {
         let (failed, leave) = (script.say("[!] Failed", None), script.statement("return"));
         match response(self.settings) {
             Some(OnFailure::Requeue) => vec![failed, self.requeue(), leave],
+            Some(OnFailure::RejectRequeue) => {
+                let reject = script.pick(
+                    "channel.basic_reject(method.delivery_tag, requeue=True)",
+                    "$message->reject(requeue: true);",
+                    "channel.reject(message, /* requeue */ true);",
+                );
+                vec![failed, reject, leave]
+            }
             Some(OnFailure::Reject) => {
                 let reject = script.pick(
                     "channel.basic_reject(method.delivery_tag, requeue=False)",

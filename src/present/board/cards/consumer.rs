@@ -70,6 +70,11 @@ impl<'a> Inside<'a> {
 }
 
 fn story(view: &ConsumerView) -> String {
+    if let (Health::Closed | Health::Reconnecting, Some(queue)) =
+        (view.client.health, &view.client.cancelled_by)
+    {
+        return format!("{queue} cancelled it, as it held a message past the consumer timeout.");
+    }
     match (view.client.health, &view.dropped[..]) {
         (Health::Hung, _) => "It is still connected, and does nothing.".into(),
         (Health::CutOff, _) => "The broker will notice at the heartbeat timeout.".into(),

@@ -85,12 +85,15 @@ impl Live {
 
 impl NodeView {
     fn idle(kind: NodeKind) -> Option<Self> {
-        let client = ClientView { health: Health::Running, back_at: None, error: None };
+        let client = ClientView { health: Health::Running, back_at: None, error: None, cancelled_by: None };
         Some(match kind {
             NodeKind::Exchange | NodeKind::Program => return None,
-            NodeKind::Queue => {
-                Self::Queue(QueueView { status: QueueStatus::default(), ready: vec![], unacked: vec![] })
-            }
+            NodeKind::Queue => Self::Queue(QueueView {
+                status: QueueStatus::default(),
+                next_retry_at: None,
+                ready: vec![],
+                unacked: vec![],
+            }),
             NodeKind::Publisher => Self::Publisher(PublisherView {
                 client,
                 committed: 0,
@@ -123,7 +126,10 @@ impl NodeView {
         self.client().is_some_and(|client| client.back_at.is_some())
             || match self {
                 Self::Publisher(_) | Self::Connection(_) => false,
-                Self::Queue(view) => view.ready.iter().any(|message| message.expires_at.is_some()),
+                Self::Queue(view) => {
+                    view.next_retry_at.is_some()
+                        || view.ready.iter().any(|message| message.expires_at.is_some())
+                }
                 Self::Consumer(view) => view.held.iter().any(|held| held.working.is_some()),
             }
     }

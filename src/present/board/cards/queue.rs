@@ -1,9 +1,9 @@
 //! A queue's card: ready and unacked messages apart, its limits and its replicas.
 
-use crate::broker::{Argument, EffectiveSettings, Millis, QueueStatus, Setting};
+use crate::broker::{Argument, Counts, EffectiveSettings, Millis, QueueStatus, Setting};
 use crate::present::narration::Tone;
 use crate::present::words::{duration, grouped};
-use crate::sim::{JobNo, QueuedView};
+use crate::sim::{JobNo, QueueView, QueuedView};
 
 pub const MOST_CHIPS: usize = 3;
 pub const REPLICAS: u8 = 3;
@@ -65,10 +65,15 @@ fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
         notes.push((countdown(at, now), "Time to live"));
     }
     notes.extend(message.priority.map(|priority| (format!("p{priority}"), "Priority")));
-    match message.delivery_count.filter(|&count| count > 0) {
-        Some(count) => notes.push((format!("↻{count}"), "Delivery count")),
-        None if message.redelivered => notes.push(("↻".into(), "Delivered before")),
-        None => {}
+    match message.counts.unwrap_or_default() {
+        Counts { deliveries, acquired: acquired @ 1.. } => {
+            notes.push((format!("↻{acquired}"), "Times it has come back: x-acquired-count"));
+            let failures = "Failures, which count toward the delivery limit: x-delivery-count";
+            notes.extend((deliveries > 0).then(|| (format!("✕{deliveries}"), failures)));
+        }
+        Counts { deliveries: count @ 1.., .. } => notes.push((format!("↻{count}"), "Delivery count")),
+        _ if message.redelivered => notes.push(("↻".into(), "Delivered before")),
+        _ => {}
     }
     if message.dead_lettered {
         notes.push(("†".into(), "Dead-lettered: it carries x-death"));
@@ -88,6 +93,10 @@ fn features(settings: &EffectiveSettings) -> String {
         Argument::DeliveryLimit => {
             Some(settings.delivery_limit.map_or("no limit".into(), |it| format!("limit {it}")))
         }
+        Argument::DelayedRetryType => {
+            let retry = settings.delayed_retry?;
+            Some(format!("retry {}", duration(retry.min_ms.min(retry.max_ms)).replace(".0 ", " ")))
+        }
         _ => None,
     };
     settings.written.iter().filter_map(feature).collect::<Vec<_>>().join(" · ")
@@ -102,6 +111,12 @@ pub fn foot(status: &QueueStatus, settings: Option<&EffectiveSettings>) -> (Tone
         Some(consumer) => (Tone::Plain, format!("active: {consumer}")),
         None => (Tone::Plain, settings.map(features).unwrap_or_default()),
     }
+}
+
+/// What the foot says in place of that while messages wait out a retry delay.
+pub fn retries(view: &QueueView, now: Millis) -> Option<(Tone, String)> {
+    let next = view.next_retry_at.filter(|_| view.status.replicas_up > Some(REPLICAS / 2))?;
+    Some((Tone::Warn, format!("{} delayed · {}", grouped(view.status.delayed), countdown(next, now))))
 }
 
 /// The dots that stand for a quorum queue's replicas.
