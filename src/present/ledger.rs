@@ -1,7 +1,7 @@
 //! The words for the ledger's counts.
 
 use super::words::grouped;
-use crate::sim::{Count, Ledger};
+use crate::sim::{Count, Ledger, World};
 
 /// Each count with its word and its meaning.
 pub const COUNTS: [(Count, &str, &str); 9] = [
@@ -35,4 +35,20 @@ pub fn summary(ledger: &Ledger) -> String {
     let parts: Vec<_> =
         counts.map(|(count, word, _)| format!("{} {word}", grouped(ledger.get(*count)))).collect();
     format!("So far: {}.", if parts.is_empty() { "no messages".into() } else { parts.join(", ") })
+}
+
+/// What a count cannot tell while a program consumes with no work marker.
+pub fn unseen_work(world: &World, count: Count) -> Option<String> {
+    let is_unseen = |name: &&str| {
+        world
+            .program(name)
+            .is_some_and(|view| view.received > 0 && view.code.is_some_and(|it| it.work_marker.is_empty()))
+    };
+    let names: Vec<_> = world.scenario().programs.iter().map(|it| &*it.name).filter(is_unseen).collect();
+    (matches!(count, Count::Done | Count::Duplicated | Count::Lost) && !names.is_empty()).then(|| {
+        format!(
+            "With no work marker, a job of {} counts as done when it is acked. An ack that comes before the work cannot be seen.",
+            names.join(" or ")
+        )
+    })
 }

@@ -228,7 +228,13 @@ impl AppState {
         if let Some(connection) = self.connection(node) {
             return Live::still(Some(NodeView::Connection(connection)));
         }
-        let Some(picture) = self.picture() else { return Live::of(&self.playground, node, detail) };
+        let Some(picture) = self.picture() else {
+            let mut live = Live::of(&self.playground, node, detail);
+            if let Some(NodeView::Program(_, holdup)) = &mut live.view {
+                *holdup = self.holdup(&node.name);
+            }
+            return live;
+        };
         let queue =
             picture.queues.iter().find(|(name, _)| node.kind == NodeKind::Queue && *name == node.name);
         Live::still(queue.map(|(_, status)| {

@@ -71,8 +71,6 @@ pub struct Options {
     pub panels: Panels,
     /// The only card buttons and faults on offer; `None` offers all. `crash` covers both kinds of client.
     pub verbs: Option<Vec<Verb>>,
-    /// The code of programs may be changed whatever the mode, as in a lesson that asks for a fix.
-    pub edits_code: bool,
     /// Card buttons and the transport are shown but disabled, as while a prediction is pending.
     pub locked: bool,
     /// A card button pressed while paused starts playing.
@@ -96,7 +94,6 @@ impl Default for Options {
             theme: Theme::Auto,
             panels: Panels::all(true),
             verbs: None,
-            edits_code: false,
             locked: false,
             play_on_act: false,
             autoplay: true,
@@ -114,7 +111,7 @@ impl Options {
     }
 
     pub fn can_edit_code(&self) -> bool {
-        (self.can_edit() || self.edits_code) && !self.locked
+        self.can_edit() && !self.locked
     }
 
     pub fn allows(&self, verb: Verb) -> bool {

@@ -32,14 +32,21 @@ impl From<PlaybackMsg> for Msg {
 
 impl AppState {
     pub(super) fn apply_playback(&mut self, msg: PlaybackMsg) -> Outcome {
+        let owed_steps = std::mem::take(&mut self.programs.running.owed_steps);
         match msg {
+            PlaybackMsg::Act(action) if action.action == Verb::Run => return self.run_program(action),
             PlaybackMsg::Act(action) => return self.act(action),
             PlaybackMsg::SetPlaying(playing) => self.set_playing(playing),
             PlaybackMsg::TogglePlaying => self.set_playing(!(self.playing || self.panels.will_play)),
             PlaybackMsg::SetSpeed(percent) => self.speed_percent = percent,
             PlaybackMsg::Step | PlaybackMsg::Jump if self.is_replaying() => {}
-            PlaybackMsg::Step => _ = self.paused().timeline_mut().step(),
-            PlaybackMsg::Jump => _ = self.playground_mut().timeline_mut().step(),
+            PlaybackMsg::Step | PlaybackMsg::Jump => {
+                if matches!(msg, PlaybackMsg::Step) {
+                    self.set_playing(false);
+                }
+                self.programs.running.owed_steps = owed_steps + 1;
+                self.take_owed_steps();
+            }
             PlaybackMsg::StepBack => self.paused().step_back(),
             PlaybackMsg::SeekStep(step) => self.paused().seek_step(step),
             PlaybackMsg::Seek(time) => self.paused().seek(time),

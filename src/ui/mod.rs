@@ -14,6 +14,7 @@ pub mod inspector;
 pub mod ledger;
 pub mod lessons;
 pub mod narration;
+pub mod programs;
 pub mod share;
 pub mod startup;
 pub mod store;
@@ -28,6 +29,7 @@ pub fn start() {
     store::perform_with(app::perform);
     app::watch_window();
     widgets::guard_second_presses();
+    wasm_bindgen_futures::spawn_local(programs::supply_turns());
     startup::start();
     yew::Renderer::<app::App>::with_root(root).render();
 }

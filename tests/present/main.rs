@@ -8,6 +8,7 @@ mod inspect;
 mod narration;
 mod narration_truth;
 mod picture;
+mod programs;
 mod snippets;
 
 #[allow(dead_code, reason = "shared with the simulation's tests")]

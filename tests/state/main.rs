@@ -10,5 +10,6 @@ mod keeping;
 mod lesson;
 mod live;
 mod panel_steps;
+mod programs;
 mod range;
 mod typing;

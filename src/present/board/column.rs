@@ -44,7 +44,11 @@ impl Layout {
             let node = &mut self.nodes[number];
             if row.len() == 2 {
                 node.rect.width = node.rect.width.min(HALF_ROW_WIDTH);
-                node.rect.height += if node.id.kind == NodeKind::Consumer { BUTTON_LINE } else { 0 };
+                node.rect.height += if matches!(node.id.kind, NodeKind::Consumer | NodeKind::Program) {
+                    BUTTON_LINE
+                } else {
+                    0
+                };
             }
             node.rect.left = centre - node.rect.width / 2;
             height = height.max(node.rect.height);

@@ -98,7 +98,7 @@ impl Pace {
     }
 
     /// Plays about this much [`work`](Timeline::work) of the frame, and at least one step if one is due.
-    /// The caller goes on until the frame is played, or its own time is up.
+    /// The caller goes on until the frame is played, a program's turn is awaited, or its own time is up.
     pub fn play(&mut self, timeline: &mut Timeline, most_work: u64) {
         let Some((left_ms, wait)) = self.left_ms.take().zip(wait_ms(timeline)) else { return };
         if wait >= LULL_MS && timeline.world().in_flight() == 0 {
@@ -112,6 +112,8 @@ impl Pace {
         while !arrived && timeline.work() < limit {
             arrived = timeline.advance(Millis(target as u64), 1);
         }
+        // The rest of the frame is played once the process has taken its turn.
+        arrived &= timeline.awaited().is_none();
         let reached = if arrived { target } else { self.clock.max(timeline.now().0 as f64) };
         self.left_ms = (!arrived || target >= stop).then(|| left_ms - (reached - self.clock) / rate);
         self.clock = reached;

@@ -197,7 +197,9 @@ impl Traffic {
     }
 
     fn client(&self, name: &Name) -> Option<usize> {
-        self.card(NodeKind::Consumer, name).or_else(|| self.card(NodeKind::Publisher, name))
+        [NodeKind::Consumer, NodeKind::Publisher, NodeKind::Program]
+            .into_iter()
+            .find_map(|kind| self.card(kind, name))
     }
 
     /// How long ago the last echo in this lane began, if there is room for another.

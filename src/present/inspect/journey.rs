@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Attempt, attempts};
 use crate::broker::Millis;
 use crate::present::narration::{Line, describe_with_fault, without_implied};
-use crate::sim::{Event, EventKind, JobNo, Timeline};
+use crate::sim::{Cause, Event, EventKind, JobNo, Timeline};
 
 /// A message in a loop has thousands of steps: this many are shown from each end.
 const STEPS_AT_EACH_END: usize = 20;
@@ -26,6 +26,7 @@ pub struct JourneyStep {
     pub step: u64,
     pub at: Millis,
     pub line: Line,
+    pub cause: Option<Cause>,
     /// For an arrival at the broker: each binding tried.
     pub attempts: Vec<Attempt>,
     /// Steps were left out before this one.
@@ -86,7 +87,14 @@ impl Journey {
             };
             let line = describe_with_fault(timeline, event, "it");
             let follows_gap = is_cut && index == STEPS_AT_EACH_END;
-            JourneyStep { step: event.step, at: event.at, line, attempts, follows_gap }
+            JourneyStep {
+                step: event.step,
+                at: event.at,
+                line,
+                cause: event.cause.clone(),
+                attempts,
+                follows_gap,
+            }
         };
         told.into_iter().enumerate().map(step).collect()
     }

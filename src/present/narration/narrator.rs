@@ -15,7 +15,7 @@ use crate::present::ledger::summary;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, grouped};
 use crate::scenario::Scenario;
-use crate::sim::{Event, EventKind, Ledger, Symptom, Timeline};
+use crate::sim::{self, Event, EventKind, Ledger, Symptom, Timeline, Verb};
 
 const READING_MS_PER_CHARACTER: f64 = 30.0;
 const SHORTEST_READING_MS: f64 = 1200.0;
@@ -52,6 +52,9 @@ fn weight(event: &Event) -> Option<Weight> {
         EventKind::ChannelClosed { .. }
         | EventKind::Cancelled { .. }
         | EventKind::Worked { times: 2.., .. } => Weight::Error,
+        EventKind::Outside { news: sim::News::Finished(_), .. } if classify(&event.kind).0 == Tone::Bad => {
+            Weight::Error
+        }
         EventKind::Broker(broker::Event::Delivered { redelivered: true, .. }) => Weight::Redelivery,
         EventKind::Broker(broker::Event::Requeued { .. }) => Weight::Requeue,
         EventKind::Fault { .. } => Weight::Fault,
@@ -99,9 +102,12 @@ pub fn headline(timeline: &Timeline) -> Option<Line> {
 }
 
 /// What stands under the board until something has happened.
-pub fn invitation(scenario: &Scenario, can_publish: bool, can_edit: bool) -> Sentence {
+pub fn invitation(scenario: &Scenario, allows: impl Fn(Verb) -> bool, can_edit: bool) -> Sentence {
+    if let Some(program) = scenario.programs.first().filter(|_| allows(Verb::Run)) {
+        return say("Press Run on {name}, and this line will say what happens and why.", &[&program.name]);
+    }
     match scenario.publishers.first() {
-        Some(publisher) if publisher.count.is_none() && can_publish => say(
+        Some(publisher) if publisher.count.is_none() && allows(Verb::Publish) => say(
             "Send a message from {name}, and this line will say what happens to it and why.",
             &[&publisher.name],
         ),

@@ -56,7 +56,7 @@ impl<'a> Story<'a> {
             }
             (Some(Stored { queue, .. }), _) => sentence.and(" once {name} had written it.", &[queue]),
             // A server stores at once, and tells of no store.
-            (None, [queue]) if is_real(self.timeline, publisher) => {
+            (None, [queue]) if self.timeline.horizon().is_some() && is_real(self.timeline, publisher) => {
                 sentence.and(" once {name} had taken it.", &[queue])
             }
             (None, [queue]) => sentence.and(" once {name} had it in memory.", &[queue]),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use super::blame::{UNNOTICED, describe_with_fault};
 use super::errors::explain_error;
 use super::losses::losses;
-use super::outside::is_real;
+use super::outside::{has_marker, is_real};
 use super::publishing::is_arrival;
 use super::trail::{Trail, gather};
 use super::wording::{
@@ -67,7 +67,9 @@ impl Story<'_> {
             EventKind::Nacked { .. } | EventKind::Returned { .. } | EventKind::GaveUp { .. } => {
                 self.refusal()
             }
-            EventKind::Worked { client, times } if is_real(self.timeline, client) => {
+            EventKind::Worked { client, times }
+                if is_real(self.timeline, client) && !has_marker(self.timeline, client, event.at) =>
+            {
                 self.counted_as_done(client, *times)
             }
             EventKind::Sent { attempt: 2.., client } if !is_real(self.timeline, client) => self.resent(),
@@ -144,6 +146,10 @@ impl Story<'_> {
                 " The broker will not know until the ack arrives."
             }
             EventKind::Settling { .. } => " The queue acts on it only when it arrives.",
+            // A program has its own heartbeat, and its own ways to remember.
+            EventKind::Fault { kind, target } if self.world.scenario().program(target).is_some() => {
+                if *kind == FaultKind::ConsumerDisconnect { UNNOTICED } else { "" }
+            }
             EventKind::Fault { kind: kind @ FaultKind::ConsumerDisconnect, .. } => {
                 let wait =
                     duration(self.world.heartbeat_timeout_ms()).replace(" 0 s", "").replace(".0 s", " s");

@@ -18,6 +18,7 @@ use super::board::traffic::{Moment, Traffic};
 use super::board::viewport::Detail;
 use super::board::wires::LabelPose;
 use super::geometry::Rect;
+use super::programs::{Status, language_name};
 use super::words::grouped;
 use crate::scenario::{NodeKind, Position};
 use crate::sim::{JobNo, Playground, Timeline};
@@ -202,7 +203,10 @@ impl Painter<'_> {
             NodeKind::Publisher => face.status = board.publishers[node.index].routing_key.to_string(),
             NodeKind::Exchange => face.kind = format!("{} exchange", board.exchanges[node.index].kind),
             NodeKind::Queue => face.kind = format!("{} queue", board.queues[node.index].kind()),
-            NodeKind::Consumer | NodeKind::Program => {}
+            NodeKind::Program => {
+                face.kind = format!("{} program", language_name(board.programs[node.index].language))
+            }
+            NodeKind::Consumer => {}
         }
         match live.view {
             Some(NodeView::Queue(view)) => {
@@ -213,6 +217,10 @@ impl Painter<'_> {
             Some(NodeView::Consumer(view)) => {
                 face.status = format!("{} held", view.held_count);
                 face.chips = view.held.iter().map(|held| (held.job, held.needs_ack)).collect();
+            }
+            Some(NodeView::Program(view, _)) => {
+                face.status = Status::of(&board.programs[node.index], &view, None, live.now).words;
+                face.chips = view.held.iter().map(|job| (*job, true)).collect();
             }
             Some(NodeView::Publisher(_) | NodeView::Connection(_)) | None => {}
         }

@@ -15,7 +15,7 @@ impl AppState {
     pub(in crate::state) fn draw_programs(&mut self, is_between_frames: bool) {
         let (document, now) = (self.scenario(), (self.revision, self.world().board_version()));
         let is_due = |(revision, version)| revision != now.0 || (version != now.1 && is_between_frames);
-        if document.programs.is_empty() && self.world().scenario().programs.is_empty() {
+        if document.programs.is_empty() && !self.world().has_run_programs() {
             if !Rc::ptr_eq(&self.programs.drawing.scenario, &document) {
                 (self.programs.drawing, self.programs.drawn) = (Drawing::of(document), None);
             }
@@ -34,7 +34,7 @@ impl AppState {
     /// Whether a wire is on the board only because of a program.
     pub fn is_programs_wire(&self, edge: &Edge) -> bool {
         match edge.kind {
-            _ if self.scenario().programs.is_empty() => false,
+            _ if !self.world().has_run_programs() => false,
             EdgeKind::Binding(index) => index >= self.scenario().bindings.len(),
             _ => [&edge.from, &edge.to]
                 .iter()

@@ -5,17 +5,19 @@
 
 mod adding;
 mod declared;
+mod marks;
+mod running;
 
 use std::rc::Rc;
 
 use super::{AppState, Msg, Outcome, Pending, Place, Selection, TypingMsg};
-use crate::broker::Name;
+use crate::broker::{Millis, Name};
 use crate::present::board::live::Drawing;
-use crate::present::forms::labels::Label;
+use crate::present::forms::labels::{self, Label};
 use crate::present::forms::{self, Names, Refusal, Subject};
 use crate::present::programs::Role;
 use crate::scenario::{Language, NodeId, NodeKind, Program, Scenario};
-use crate::sim::{Edit, EditError};
+use crate::sim::{Cause, Edit, EditError};
 
 #[derive(Default)]
 pub struct ProgramsState {
@@ -27,6 +29,10 @@ pub struct ProgramsState {
     drawn: Option<(u32, u64)>,
     /// The state's `opened`, and the document, when this last followed them.
     followed: (u32, Rc<Scenario>),
+    cause: Option<marks::ShownCause>,
+    /// Goes up whenever a line is asked for.
+    lines_sought: u32,
+    pub(super) running: running::Running,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +48,14 @@ pub enum ProgramMsg {
     Set(Name, &'static Label, String),
     /// Makes a queue or an exchange that a program declared part of the document.
     Adopt(NodeId),
+    /// Shows the line behind an event of this time.
+    ShowCause(Cause, Millis),
+    /// The reader agrees to run whatever code came with the open document.
+    Allow,
+    /// A runtime is this many percent of the way here, or with `None` no longer on its way.
+    Loading(Option<(Language, u8)>),
+    /// The turn that the run awaited is at hand.
+    Supplied,
 }
 
 impl From<ProgramMsg> for Msg {
@@ -82,6 +96,10 @@ impl AppState {
                 }
             }
             ProgramMsg::Adopt(node) => return self.adopt(&node),
+            ProgramMsg::ShowCause(cause, at) => self.show_cause(cause, at),
+            ProgramMsg::Allow => self.allow_programs(),
+            ProgramMsg::Loading(loading) => self.programs.running.loading = loading,
+            ProgramMsg::Supplied => self.take_owed_steps(),
         }
         Outcome::Done
     }
@@ -93,6 +111,12 @@ impl AppState {
     /// What was typed into a program's editor and is not in the document yet.
     pub fn unapplied_source(&self, name: &str) -> Option<&Pending> {
         self.typing.at(&source_place(name))
+    }
+
+    /// Whatever was typed for a program and refused, so that Run would start something other than what is shown.
+    fn unapplied_for(&self, name: &Name) -> Option<&Pending> {
+        let arguments = self.typing.at(&setting_place(name, labels::PROGRAM_ARGS));
+        self.unapplied_source(name).or(arguments.filter(|typed| typed.refusal.is_some()))
     }
 
     fn type_program(&mut self, name: &Name, text: String) {

@@ -13,8 +13,8 @@ use super::browser::{host, listen};
 use super::store::{self, send};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
-    board, charts, checker, code, files, import, inspector, ledger, lessons, narration, share, startup,
-    table, transport,
+    board, charts, checker, code, files, import, inspector, ledger, lessons, narration, programs, share,
+    startup, table, transport,
 };
 use crate::state::{Dialog, Msg, Options};
 
@@ -42,6 +42,7 @@ pub fn App() -> Html {
         (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
     });
     let (options, dialog, table_view, drawer_open, code_open) = &*view;
+    let program_open = store::use_view(|state| state.programs.open.is_some());
     _ = gloo::utils::document_element().set_attribute("data-theme", options.theme.name());
 
     let panels = options.panels;
@@ -50,6 +51,7 @@ pub fn App() -> Html {
         .maybe(table_view.then(|| div("table-view").child(mount::<table::TableView>())))
         .maybe(panels.narration.then(|| div("narration-slot").child(mount::<narration::Narration>())))
         .maybe(code_open.then(mount::<code::CodePanel>))
+        .maybe(program_open.then(mount::<programs::ProgramPanel>))
         .child(mount::<transport::RunNotes>())
         .child(notices(false));
     let footer = el("footer", "")

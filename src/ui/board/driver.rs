@@ -84,6 +84,7 @@ impl Driver {
                 Some((
                     state.revision,
                     is_running(state),
+                    state.is_held_up(),
                     state.speed_percent,
                     state.options.theme,
                     state.timeline().horizon().map(|it| it.step),
@@ -164,14 +165,27 @@ impl Driver {
 
 /// Plays `real_ms` worth of the run, or as much of it as the frame has time for.
 fn play(real_ms: f64) {
-    let Some(clock) = gloo::utils::window().performance() else { return };
-    let at_top_speed = store::read(|state| state.speed_percent == pace::TOP_SPEED);
-    let deadline = clock.now() + if at_top_speed { TOP_SPEED_BUDGET_MS } else { STEP_BUDGET_MS };
     store::send_quietly(BoardMsg::BeginFrame(real_ms));
+    let at_top_speed = store::read(|state| state.speed_percent == pace::TOP_SPEED);
+    play_for(if at_top_speed { TOP_SPEED_BUDGET_MS } else { STEP_BUDGET_MS });
+}
+
+/// Goes on with a frame that stopped to await a program's turn.
+pub fn play_on() {
+    if store::read(is_running) && !gloo::utils::document().hidden() {
+        play_for(STEP_BUDGET_MS);
+    }
+}
+
+fn play_for(budget_ms: f64) {
+    let Some(clock) = gloo::utils::window().performance() else { return };
+    let deadline = clock.now() + budget_ms;
     // Slices start at one step and double, so that steps that turn out to be slow overrun the frame by little.
     for work in successors(Some(1), |work| Some(MOST_WORK_BETWEEN_CLOCK_READS.min(2 * work))) {
         store::send_quietly(BoardMsg::Play(work));
-        if store::read(|state| state.board.pace.has_played_frame()) || clock.now() >= deadline {
+        if store::read(|state| state.board.pace.has_played_frame() || state.awaits_program())
+            || clock.now() >= deadline
+        {
             break;
         }
     }
@@ -207,8 +221,9 @@ impl Frames {
     /// Tells cards and panels of what was played, if it is time to, and says when the next frame is needed.
     fn plan(&mut self, state: &AppState, now: f64) -> NextFrame {
         let speed = f64::from(state.speed_percent) / 100.0;
-        let wait =
-            pace::wait_ms(state.timeline()).filter(|_| is_running(state)).map(|wait| wait as f64 / speed);
+        let wait = pace::wait_ms(state.timeline())
+            .filter(|_| is_running(state) && !state.is_held_up())
+            .map(|wait| wait as f64 / speed);
         let step = state.timeline().step_count();
         let news = step != self.announced_step && !(state.board.pace.heavy && wait.is_some());
         if news || (wait.is_some() && now - self.announced_at >= ANNOUNCE_EVERY_MS) {

@@ -15,6 +15,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement, ResizeObserver};
 use yew::prelude::*;
 
+pub use driver::play_on;
 pub use find::FindDialog;
 
 use self::driver::Driver;

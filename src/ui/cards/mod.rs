@@ -3,6 +3,7 @@
 mod client;
 mod connection;
 mod consumer;
+pub mod program;
 mod publisher;
 mod queue;
 
@@ -21,6 +22,7 @@ use crate::present::board::cards::{Live, NodeView};
 use crate::present::board::layout::{Flow, Layout, Node};
 use crate::present::board::signs::shortened;
 use crate::present::board::viewport::Detail;
+use crate::present::programs::is_outdated;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use crate::sim::{Action, JobNo, Verb};
 use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
@@ -53,11 +55,23 @@ fn CardView(card: &Card) -> Html {
     let absent = card.absence();
     let badge =
         absent.map(|why| tag(Tone::Warn, why)).or(live.comes_later.then(|| tag(Tone::Plain, "added later")));
+    let badge = badge.or_else(|| match &live.view {
+        Some(NodeView::Program(view, _))
+            if is_outdated(&card.scenario().programs[card.node().index], view) =>
+        {
+            Some(
+                tag(Tone::Warn, "runs an earlier version")
+                    .attr("title", "Run starts it again with your changes"),
+            )
+        }
+        _ => None,
+    });
     let body = match &live.view {
         _ if detail != Detail::Full => brief(card, &live),
         Some(NodeView::Publisher(view)) => publisher::body(card, view, live.now),
         Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
         Some(NodeView::Connection(view)) => connection::body(card, view),
+        Some(NodeView::Program(view, holdup)) => program::body(card, view, *holdup, live.now),
         Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
         None if id.kind == NodeKind::Exchange => exchange(card),
         None if id.kind == NodeKind::Queue => queue::absent(card),
@@ -98,7 +112,7 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
                 .label(&format!("Connect to {node}"))
                 .on_click(sends(CardMsg::Connect(source, node))),
         ),
-        None if card.editable() && card.detail == Detail::Full => {
+        None if card.editable() && card.detail == Detail::Full && node.kind != NodeKind::Program => {
             let start = sends(BoardMsg::SetPending(Pending::Connect(node, WireKind::Usual)));
             Some(
                 bare_button("port")
@@ -229,7 +243,8 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         NodeKind::Publisher => publisher::offer_faults(&mut items, &node.name),
         NodeKind::Consumer => consumer::offer_faults(&mut items, &node.name),
         NodeKind::Queue => queue::offer_peek(&mut items, &node.name),
-        NodeKind::Exchange | NodeKind::Program => {}
+        NodeKind::Program => program::offer_faults(&mut items, &node.name),
+        NodeKind::Exchange => {}
     }
     let start = |label, pending| item(label, sends(BoardMsg::SetPending(pending)));
     if options.panels.inspector {
@@ -240,7 +255,9 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
     if !options.can_edit() {
         return items;
     }
-    items.push(start("Connect to…", Pending::Connect(node.clone(), WireKind::Usual)).divided());
+    if node.kind != NodeKind::Program {
+        items.push(start("Connect to…", Pending::Connect(node.clone(), WireKind::Usual)).divided());
+    }
     if node.kind == NodeKind::Exchange {
         let pending = Pending::Connect(node.clone(), WireKind::Alternate);
         items.push(start("Send unroutable messages to…", pending).hint("Its alternate exchange."));
@@ -249,11 +266,14 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         items.push(item("Attach a publisher", sends(CardMsg::Add(NodeKind::Publisher, Some(node.clone())))));
         items.push(item("Attach a consumer", sends(CardMsg::Add(NodeKind::Consumer, Some(node.clone())))));
     }
-    items.push(start("Rename", Pending::Rename(node.clone())));
+    let is_own = store::read(|state| !state.is_declared(node));
+    items.extend(is_own.then(|| start("Rename", Pending::Rename(node.clone()))));
     if store::read(|state| state.board.viewport.shows_positions()) {
         items.push(start("Move", Pending::Move(node.clone())));
     }
-    items.push(item("Duplicate", sends(CardMsg::Duplicate(node.clone()))));
-    items.push(item("Delete", sends(CardMsg::Delete(node.clone()))));
+    if is_own {
+        items.push(item("Duplicate", sends(CardMsg::Duplicate(node.clone()))));
+        items.push(item("Delete", sends(CardMsg::Delete(node.clone()))));
+    }
     items
 }

@@ -82,7 +82,7 @@ fn replicas(card: &Card, up: u8) -> El {
     let (Replicas { dots, label, tone }, name) = (Replicas::new(up), card.node().id.name.clone());
     let holder = div("replicas").class(tone.class()).attr("title", &label);
     // Only a scenario's queues have replicas that can be stopped, and not those that a real program declares.
-    let can_fail = store::read(|state| state.live.is_none() || state.scenario().queue(&name).is_some());
+    let can_fail = store::read(|state| state.scenario().queue(&name).is_some());
     let offered = |verb, useful| useful && can_fail && card.options.allows(verb) && !card.options.locked;
     if !offered(Verb::ReplicaDown, up > 0) && !offered(Verb::ReplicaUp, up < REPLICAS) {
         return holder.attr("role", "img").label(&label).text(&dots);

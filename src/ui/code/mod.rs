@@ -16,7 +16,9 @@ use crate::scenario::{NodeId, NodeKind, Scenario};
 use crate::state::code::{CodeMsg, Written};
 use crate::state::{Msg, Notice, Selection};
 use crate::ui::browser::{download, storage};
-use crate::ui::widgets::{El, Field, Icon, Menu, On, button, div, el, focus, icon_button, item, span, tabs};
+use crate::ui::widgets::{
+    El, Field, Icon, Menu, On, button, div, el, icon_button, item, span, tabs, use_focus_while_open,
+};
 use crate::ui::{store, worker};
 
 const CLIENT_KEY: &str = "code-client";
@@ -89,23 +91,6 @@ fn use_listings(request: ListCode) -> Option<Rc<Answered>> {
         });
     });
     Option::clone(&answered)
-}
-
-#[hook]
-fn use_focus_while_open(root: NodeRef) {
-    use_effect_with((), move |()| {
-        let opener = gloo::utils::document().active_element();
-        root.cast().iter().for_each(focus);
-        move || {
-            // Closing from inside would otherwise drop the focus to the top of the page.
-            if gloo::utils::document()
-                .active_element()
-                .is_none_or(|it| it.matches("body, .code-panel, .code-panel *") == Ok(true))
-            {
-                opener.iter().for_each(focus);
-            }
-        }
-    });
 }
 
 fn close() {

@@ -54,8 +54,9 @@ fn accepted(outcome: Outcome) -> Result<(), String> {
     }
 }
 
+/// A replay that needs the reader to allow a program gets no further, and the host must not wait for that.
 pub async fn replayed() {
-    store::until(|state| !state.is_replaying()).await;
+    store::until(|state| !state.is_replaying() || state.unasked_program().is_some()).await;
 }
 
 /// It shows its own errors too.

@@ -2,13 +2,15 @@
 
 use yew::prelude::*;
 
+use super::cause_link;
 use crate::present::inspect::{EventFilter, Level};
 use crate::present::narration::Line;
 use crate::present::words::instant;
 use crate::sim::Event;
+use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, PlaybackMsg};
 use crate::ui::store::sends;
-use crate::ui::widgets::{El, Field, button, chip, div, el, span};
+use crate::ui::widgets::{El, Field, On, button, chip, closest, div, el, span};
 
 pub fn log(state: &AppState, filter: &UseStateHandle<EventFilter>) -> El {
     let (searched, levelled) = (filter.clone(), filter.clone());
@@ -35,11 +37,17 @@ fn item(state: &AppState, event: &Event, line: &Line) -> El {
     } else {
         span("dim", &time)
     };
-    el("li", "")
+    let cause = event.cause.as_ref().map(|cause| cause_link(cause, event.at));
+    let show = event.cause.clone().map(|cause| sends(ProgramMsg::ShowCause(cause, event.at)));
+    el("li", if show.is_some() { "caused" } else { "" })
+        .on(On::onclick, move |click: yew::Event| {
+            show.iter().filter(|_| closest(&click, "button").is_none()).for_each(|show| show());
+        })
         .child(
             div("row")
                 .child(when)
                 .child(line.tag())
+                .maybe(cause)
                 .maybe(event.job.map(|job| chip(job, event.queue()).class("push"))),
         )
         .child(el("p", "").child(line.sentence.html()))

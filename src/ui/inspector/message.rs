@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use super::hops;
+use super::{cause_link, hops};
 use crate::broker::{Message, Name};
 use crate::present::inspect::{self, BodyText, FateWords, Journey, JourneyStep, Listed, latest_form, listed};
-use crate::present::ledger::count_words;
+use crate::present::ledger::{count_words, unseen_work};
 use crate::present::narration::Tone;
 use crate::present::words::{grouped, instant};
 use crate::sim::{Count, JobNo};
@@ -66,6 +66,7 @@ fn journey_step(state: &AppState, step: &JourneyStep) -> impl Iterator<Item = El
     let item = el("li", step.line.tone.class())
         .class_if(step.step > state.timeline().step_count(), "ahead")
         .child(jump)
+        .maybe(step.cause.as_ref().map(|cause| cause_link(cause, step.at)))
         .maybe((!step.attempts.is_empty()).then(|| hops(&step.attempts)));
     step.follows_gap.then(|| el("li", "dim").text("… and more steps, until:")).into_iter().chain([item])
 }
@@ -110,6 +111,7 @@ pub fn count(state: &AppState, count: Count) -> El {
     div("stack")
         .child(head)
         .child(el("p", "").text(meaning))
+        .maybe(unseen_work(state.world(), count).map(|caveat| el("p", "warn").text(&caveat)))
         .child(el("p", "help").text(note))
         .child(el("ul", "listing").children(lines.iter().map(line)))
 }

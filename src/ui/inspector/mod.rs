@@ -13,8 +13,11 @@ use yew::prelude::*;
 
 pub use sheet::Sheet;
 
+use crate::broker::Millis;
 use crate::present::inspect::{Attempt, EventFilter};
 use crate::present::ledger::count_words;
+use crate::sim::Cause;
+use crate::state::programs::ProgramMsg;
 use crate::state::{Msg, Selection};
 use crate::ui::widgets::{El, button, div, el, focus, tabs};
 use crate::ui::{charts, store};
@@ -126,4 +129,11 @@ fn hops(attempts: &[Attempt]) -> El {
     let line =
         |attempt: &Attempt| el("li", if attempt.matched { "hit" } else { "miss" }).child(attempt.why.html());
     el("ul", "hops").children(attempts.iter().map(line))
+}
+
+/// Opens a program's code at the line that caused an event.
+fn cause_link(cause: &Cause, at: Millis) -> El {
+    let words = format!("line {}", cause.line);
+    let show = store::sends(ProgramMsg::ShowCause(cause.clone(), at));
+    button(&words, show).class("link cause-line").label(&format!("Show {words} of {}", cause.program))
 }

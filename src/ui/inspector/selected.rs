@@ -8,7 +8,8 @@ use super::{Sheet, hops};
 use crate::broker::{Message, Name};
 use crate::present::forms::{self, Control, Names, Row, Subject, labels};
 use crate::present::inspect::{Destination, Facts, example_key, trial_message};
-use crate::scenario::{Binding, NodeId, NodeKind, Publisher, Scenario};
+use crate::scenario::{Binding, NodeId, NodeKind, Program, Publisher, Scenario};
+use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, Msg, Selection};
 use crate::ui::widgets::{El, Field, button, div, el, list};
 use crate::ui::{code, store};
@@ -101,6 +102,9 @@ fn destination(state: &AppState, message: &Message) -> El {
 
 fn facts(state: &AppState, node: &NodeId, tried: &UseStateHandle<Trial>) -> Option<Html> {
     let scenario = state.scenario();
+    if let Some(program) = scenario.program(&node.name).filter(|_| node.kind == NodeKind::Program) {
+        return Some(program_buttons(program, state.options.can_edit()).into());
+    }
     let facts = Facts::of(node, &scenario, state.world().broker())?;
     let absent =
         "The simulated broker does not have this: it is not declared, or is of a type that is not simulated.";
@@ -112,6 +116,17 @@ fn facts(state: &AppState, node: &NodeId, tried: &UseStateHandle<Trial>) -> Opti
     let trial =
         (node.kind == NodeKind::Exchange && facts.is_simulated).then(|| trial(state, &node.name, tried));
     Some(list(vec![in_force, bindings(&facts.bindings), trial.map(Html::from).unwrap_or_default()]))
+}
+
+fn program_buttons(program: &Program, can_edit: bool) -> El {
+    let suggestion = program.suggested_marker().filter(|_| can_edit && program.work_marker.is_empty());
+    let take = |marker: Name| {
+        let set = ProgramMsg::Set(program.name.clone(), labels::PROGRAM_WORK_MARKER, marker.to_string());
+        button(&format!("Use “{marker}” as the marker"), store::sends(set))
+    };
+    div("row wrap")
+        .maybe(suggestion.map(take))
+        .child(button("Show the code", store::sends(ProgramMsg::Open(program.name.clone()))))
 }
 
 fn bindings(bindings: &[&Binding]) -> Html {

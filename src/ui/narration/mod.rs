@@ -14,7 +14,6 @@ pub use crate::present::words::grouped;
 use super::store;
 use super::widgets::{div, el};
 use crate::present::narration::{Narrator, invitation};
-use crate::sim::Verb;
 
 const COUNTS_ONLY: &str = "The broker is too busy or too full to follow message by message, so the board shows counts \
                            only. It follows again when the traffic calms and the queues are short.";
@@ -55,7 +54,7 @@ pub fn Narration() -> Html {
     let view = store::use_view(|state| {
         let options = &state.options;
         (
-            invitation(&state.scenario(), options.allows(Verb::Publish), options.can_edit()),
+            invitation(&state.scenario(), |verb| options.allows(verb), options.can_edit()),
             options.clone(),
             state.picture().is_some(),
         )

@@ -6,7 +6,9 @@
 mod pace;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::future::poll_fn;
 use std::rc::{Rc, Weak};
+use std::task::{Poll, Waker};
 
 use yew::prelude::*;
 
@@ -22,6 +24,8 @@ struct Store {
     state: RefCell<AppState>,
     watchers: RefCell<Vec<Weak<Watcher>>>,
     announcing: Cell<bool>,
+    /// The one task that hears even of quiet messages.
+    listener: Cell<Option<Waker>>,
     last_document: Cell<Option<Document>>,
     performer: OnceCell<fn(Effect)>,
 }
@@ -50,6 +54,7 @@ pub fn send_quietly(msg: impl Into<Msg>) -> Outcome {
         let outcome = store.state.borrow_mut().apply(msg);
         let effects = store.state.borrow_mut().take_effects();
         effects.into_iter().for_each(store.performer.get().expect("the page names its performer first"));
+        store.listener.take().into_iter().for_each(Waker::wake);
         outcome
     })
 }
@@ -106,6 +111,18 @@ pub async fn until(condition: fn(&AppState) -> bool) {
         });
         _ = wasm_bindgen_futures::JsFuture::from(change).await;
     }
+}
+
+/// [`until`] for the task that gives programs their turns, which cannot wait for watchers to be told.
+pub async fn as_soon_as(condition: impl Fn(&AppState) -> bool) {
+    poll_fn(|context| {
+        if read(&condition) {
+            return Poll::Ready(());
+        }
+        STORE.with(|store| store.listener.set(Some(context.waker().clone())));
+        Poll::Pending
+    })
+    .await
 }
 
 /// [`subscribe`] for as long as the component lives, with the callback of its latest render.

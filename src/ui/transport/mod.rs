@@ -4,7 +4,7 @@ mod notes;
 
 use yew::prelude::*;
 
-pub use notes::RunNotes;
+pub use notes::{RunNotes, replay_on};
 
 use crate::broker::Millis;
 use crate::present::transport::{Scrubber, jump_label, mark_words};

@@ -6,6 +6,7 @@ use yew::prelude::*;
 use crate::present::transport::activity_words;
 use crate::sim::Progress;
 use crate::state::panels::PanelsMsg;
+use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, Msg, Pending, Place, Selection, TypingMsg};
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, button, div, el, span};
@@ -18,17 +19,45 @@ const MOST_PENDING: usize = 3;
 pub fn RunNotes() -> Html {
     let view = store::use_view(|state| {
         let is_behind = state.playground.is_before_an_edit() && state.options.can_edit();
-        (state.playground.progress(), is_behind, out_of_sight(state))
+        (
+            state.playground.progress(),
+            is_behind,
+            out_of_sight(state),
+            can_replay(state),
+            state.unasked_program(),
+        )
     });
-    let (progress, is_behind, pending) = &*view;
-    use_work(progress.is_some());
+    let (progress, is_behind, pending, can_replay, unasked) = &*view;
+    use_work(*can_replay);
     let behind =
         "This moment is before your latest edit. The cards show your design; acting here applies it.";
     div("run-notes")
+        .maybe(unasked.as_deref().map(ask_to_run))
         .maybe(progress.map(working))
         .maybe((*is_behind && progress.is_none()).then(|| div("run-note dim").text(behind)))
         .children(pending.iter().map(not_applied))
         .into()
+}
+
+fn can_replay(state: &AppState) -> bool {
+    state.is_replaying() && !state.awaits_program()
+}
+
+/// Does a slice of the replay that is under way, if there is one. It tells no watcher.
+pub fn replay_on() {
+    let deadline = js_sys::Date::now() + SLICE_MS;
+    while store::read(can_replay) && js_sys::Date::now() < deadline {
+        store::send_quietly(PanelsMsg::Work);
+    }
+}
+
+fn ask_to_run(program: &str) -> El {
+    let text = format!(
+        "To go on, the code of {program} has to run. It runs in a sandbox, with no way to your network or files."
+    );
+    div("run-note asking")
+        .child(span("", &text).attr("role", "status"))
+        .child(button("Let it run", sends(ProgramMsg::Allow)).class("main"))
 }
 
 /// Drives a replay by timer, as a frame that is off screen gets no animation frames.
@@ -36,10 +65,8 @@ pub fn RunNotes() -> Html {
 fn use_work(is_replaying: bool) {
     let (timer, draw) = (use_mut_ref(|| None), use_force_update());
     let work = move || {
-        let deadline = js_sys::Date::now() + SLICE_MS;
-        while store::read(AppState::is_replaying) && js_sys::Date::now() < deadline {
-            store::send(PanelsMsg::Work);
-        }
+        replay_on();
+        store::changed();
         draw.force_update();
     };
     timer.replace(is_replaying.then(|| Timeout::new(0, work)));

@@ -181,3 +181,21 @@ pub fn rove(group: &Element, event: &KeyboardEvent) -> Option<Element> {
     _ = next.unchecked_ref::<HtmlElement>().focus();
     Some(next)
 }
+
+/// For a panel that is docked over the board.
+#[hook]
+pub fn use_focus_while_open(root: NodeRef) {
+    use_effect_with((), move |()| {
+        let opener = gloo::utils::document().active_element();
+        root.cast().iter().for_each(focus);
+        move || {
+            // Closing from inside would otherwise drop the focus to the top of the page.
+            if gloo::utils::document()
+                .active_element()
+                .is_none_or(|it| it.matches("body, .code-panel, .code-panel *") == Ok(true))
+            {
+                opener.iter().for_each(focus);
+            }
+        }
+    });
+}

@@ -12,7 +12,7 @@ mod second_press;
 
 pub use code_editor::CodeEditor;
 pub use controls::{bare_button, button, chip, copy_button, icon_button, tabs, tag};
-pub use element::{El, On, closest, div, el, focus, list, mount, rove, span};
+pub use element::{El, On, closest, div, el, focus, list, mount, rove, span, use_focus_while_open};
 pub use field::{Answer, Field, input_of, refusal_at};
 pub use icon::{Icon, icon};
 pub use menu::{Menu, MenuItem, item};

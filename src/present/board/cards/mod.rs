@@ -10,10 +10,12 @@ use std::rc::Rc;
 
 use super::viewport::Detail;
 use crate::broker::{Millis, QueueStatus};
+use crate::present::programs::{self, Holdup};
 use crate::present::words::grouped;
 use crate::scenario::{NodeId, NodeKind};
 use crate::sim::{
-    ClientView, ConnectionView, ConsumerView, Health, Playground, PublisherView, QueueView, World,
+    ClientView, ConnectionView, ConsumerView, Health, Playground, ProgramView, PublisherView, QueueView,
+    World,
 };
 
 /// All that a card shows of the run. While it stays the same, the card need not be drawn again.
@@ -33,6 +35,7 @@ pub enum NodeView {
     Queue(QueueView),
     Consumer(ConsumerView),
     Connection(Rc<ConnectionView>),
+    Program(Box<ProgramView>, Option<Holdup>),
 }
 
 impl Live {
@@ -46,7 +49,8 @@ impl Live {
             NodeKind::Consumer => {
                 world.consumer(&node.name, limit(consumer::MOST_DELIVERIES)).map(NodeView::Consumer)
             }
-            NodeKind::Exchange | NodeKind::Program => None,
+            NodeKind::Program => world.program(&node.name).map(|view| NodeView::Program(view.into(), None)),
+            NodeKind::Exchange => None,
         };
         let comes_later = view.is_none()
             && detail != Detail::Distant
@@ -66,6 +70,7 @@ impl Live {
     pub fn ailment(&self) -> Option<&'static str> {
         match self.view.as_ref()? {
             NodeView::Connection(view) => connection::ailment(view),
+            NodeView::Program(view, _) => programs::ailment(view),
             view => client::ailment(view.client()?),
         }
     }
@@ -78,6 +83,9 @@ impl Live {
             NodeView::Consumer(view) => (view.worked_total, "done"),
             NodeView::Connection(view) if view.received > 0 => (view.acked, "done"),
             NodeView::Connection(view) => (view.published, "sent"),
+            NodeView::Program(view, _) if view.runs == 0 => return Some("not started".into()),
+            NodeView::Program(view, _) if !view.sources.is_empty() => (view.done, "done"),
+            NodeView::Program(view, _) => (view.published, "sent"),
         };
         Some(self.ailment().map_or_else(|| format!("{} {word}", grouped(count)), String::from))
     }
@@ -87,7 +95,8 @@ impl NodeView {
     fn idle(kind: NodeKind) -> Option<Self> {
         let client = ClientView { health: Health::Running, back_at: None, error: None, cancelled_by: None };
         Some(match kind {
-            NodeKind::Exchange | NodeKind::Program => return None,
+            NodeKind::Exchange => return None,
+            NodeKind::Program => Self::Program(Box::default(), None),
             NodeKind::Queue => Self::Queue(QueueView {
                 status: QueueStatus::default(),
                 next_retry_at: None,
@@ -118,7 +127,7 @@ impl NodeView {
         match self {
             Self::Publisher(view) => Some(&view.client),
             Self::Consumer(view) => Some(&view.client),
-            Self::Queue(_) | Self::Connection(_) => None,
+            Self::Queue(_) | Self::Connection(_) | Self::Program(..) => None,
         }
     }
 
@@ -126,6 +135,7 @@ impl NodeView {
         self.client().is_some_and(|client| client.back_at.is_some())
             || match self {
                 Self::Publisher(_) | Self::Connection(_) => false,
+                Self::Program(view, _) => view.back_at.is_some(),
                 Self::Queue(view) => {
                     view.next_retry_at.is_some()
                         || view.ready.iter().any(|message| message.expires_at.is_some())
@@ -140,7 +150,10 @@ pub fn is_out_of_touch(world: &World, node: &NodeId) -> bool {
     let client = match node.kind {
         NodeKind::Publisher => world.publisher(&node.name).map(|view| view.client),
         NodeKind::Consumer => world.consumer(&node.name, 0).map(|view| view.client),
-        NodeKind::Exchange | NodeKind::Queue | NodeKind::Program => None,
+        NodeKind::Program => {
+            return world.program(&node.name).is_some_and(|view| view.is_cut_off || !view.state.is_alive());
+        }
+        NodeKind::Exchange | NodeKind::Queue => None,
     };
     client.is_some_and(|client| !matches!(client.health, Health::Running | Health::Hung))
 }

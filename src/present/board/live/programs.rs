@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{COLUMNS, Drawing};
-use crate::scenario::{NodeKind, Scenario};
+use super::{COLUMNS, Drawing, publish_edge};
+use crate::scenario::{Edge, EdgeKind, NodeKind, Scenario};
 use crate::sim::World;
 
 impl Drawing {
@@ -24,6 +24,20 @@ impl Drawing {
             real.bindings.iter().filter(|it| !drawn.contains(&(it.ends(), &it.routing_key))).cloned(),
         );
 
+        let mut more_edges = Vec::new();
+        for program in &document.programs {
+            let (node, Some(view)) = (NodeKind::Program.named(&program.name), world.program(&program.name))
+            else {
+                continue;
+            };
+            more_edges.extend(view.targets.iter().map(|target| publish_edge(&node, target)));
+            more_edges.extend(view.sources.iter().map(|queue| Edge {
+                from: NodeKind::Queue.named(queue),
+                to: node.clone(),
+                kind: EdgeKind::Consume,
+                key: Default::default(),
+            }));
+        }
         let origin = board.programs.first().and_then(|program| {
             let ([left, top], [width, height]) =
                 (program.position?, NodeKind::Program.named(&program.name).card_size());
@@ -31,6 +45,6 @@ impl Drawing {
                 if program.seems_to_consume() { COLUMNS.consumers } else { COLUMNS.publishers_end - width };
             Some([left - column, top + height / 2])
         });
-        self.finish(board, Vec::new(), origin.unwrap_or_default());
+        self.finish(board, more_edges, origin.unwrap_or_default());
     }
 }

@@ -1,0 +1,7 @@
+//! Programs: the panel that shows one's code beside the board, and the loop that gives processes their turns.
+
+mod panel;
+mod turns;
+
+pub use panel::ProgramPanel;
+pub use turns::supply_turns;
