@@ -1,4 +1,5 @@
 // Runs the calls of src/calls in workers, for src/ui/worker.
+import * as programs from "../programs/index.js";
 import { compile, readText } from "./files.js";
 
 /** @type {Promise<[string, WebAssembly.Module]> | undefined} */
@@ -35,13 +36,24 @@ export function call(request, report) {
   const tell = (kind, value) => {
     if (over) return;
     over = kind !== "progress";
+    if (over) processes.forEach(programs.kill);
     report(kind, value);
+  };
+  /** Those that the call has started and not killed. @type {Set<number>} */
+  const processes = new Set();
+  /** @param {Worker} worker @param {"replay" | "wake" | "kill"} kind @param {[any, any]} value */
+  const runProgram = async (worker, kind, value) => {
+    if (kind === "kill") return processes.delete(value[0]) && programs.kill(value[0]);
+    const answer = await programs[kind](...value);
+    if ("id" in answer) processes.add(answer.id);
+    return over ? processes.forEach(programs.kill) : worker.postMessage({ answer });
   };
   ready.then(
     (worker) => {
       worker.onerror = () => tell("error", "the background worker could not start");
       worker.onmessage = ({ data: { kind, value, reusable } }) => {
         if (over) return;
+        if (kind === "replay" || kind === "wake" || kind === "kill") return void runProgram(worker, kind, value);
         if (reusable && !idle) idle = worker;
         else if (kind !== "progress") worker.terminate();
         tell(kind, value);
@@ -53,6 +65,7 @@ export function call(request, report) {
   return () => {
     if (!over) ready.then((worker) => worker.terminate(), () => {});
     over = true;
+    processes.forEach(programs.kill);
   };
 }
 

@@ -125,7 +125,7 @@ fn a_broker_that_stops_ends_its_programs_and_refuses_new_ones() {
 fn programs_work_beside_simulated_clients_and_under_the_scenarios_faults() {
     let rest = json!({
         "queues": [{"name": "tasks"}],
-        "publishers": [{"name": "shop", "routing_key": "tasks", "count": 4, "every_ms": 10, "start_ms": 100}],
+        "publishers": [{"name": "shop", "routing_key": "tasks", "body": "a", "count": 4, "every_ms": 10, "start_ms": 100}],
         "consumers": [{"name": "bob", "queues": ["tasks"], "ack": "after-work", "prefetch": 1, "work_ms": 1500}],
         "faults": [{"at_ms": 500, "kind": "consumer-crash", "target": "ann", "recover_after_ms": 200}],
     });

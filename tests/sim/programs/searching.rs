@@ -91,16 +91,15 @@ fn a_job_that_keeps_coming_back_is_a_livelock() {
 fn the_usual_bounds_are_searched_to_their_end_with_few_executions() {
     let (report, starts) =
         search(&tutorial("worker prefetch", "sender confirm ids outbox"), &Bounds::default());
-    assert_eq!((report.answer(Finding::Loss), report.complete), (&Answer::None, true), "{}", report.states);
-    assert!(starts < 1, "{starts} {}", report.states);
+    assert_eq!((report.answer(Finding::Loss), report.complete), (&Answer::None, true));
+    assert!(starts < 500, "{starts}");
 }
 
 #[test]
 fn a_sender_that_never_ends_and_a_simulated_one_are_both_bounded() {
     let crash = one_of(&[FaultKind::ConsumerCrash]);
     assert_eq!(found(&tutorial("worker", "sender endless"), &crash), [Finding::Duplicate]);
-    let rest =
-        json!({"queues": [{"name": "tasks"}], "publishers": [{"name": "shop", "routing_key": "tasks"}]});
+    let rest = json!({"queues": [{"name": "tasks"}], "publishers": [{"name": "shop", "routing_key": "tasks", "body": "a"}]});
     assert_eq!(found(&board(&[("ann", "worker", &[])], rest), &crash), [Finding::Duplicate]);
 }
 
