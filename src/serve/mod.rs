@@ -82,6 +82,10 @@ impl Server {
             options,
         };
         server.reset(Millis(0))?;
+        let programs = server.options.hosts.iter().flat_map(|host| &host.programs);
+        server.reports.extend(programs.map(|program| {
+            format!("The program {} is left out, since only the page can run it. Run its file against this port instead.", program.name)
+        }));
         Ok(server)
     }
 

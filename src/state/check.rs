@@ -40,6 +40,8 @@ pub enum CheckMsg {
     Begin,
     /// Begins an inquiry into the board, or takes up the present one again.
     Ask,
+    /// The same, with a yes to running the board's programs.
+    RunPrograms,
     Cancel,
     Hear {
         asked: u32,
@@ -140,6 +142,10 @@ impl AppState {
                 self.ask_checker();
             }
             CheckMsg::Ask => self.ask_checker(),
+            CheckMsg::RunPrograms => {
+                self.allow_programs();
+                self.ask_checker();
+            }
             CheckMsg::Cancel => {
                 self.check.inquiry.iter_mut().for_each(|it| it.halted = Some("Cancelled.".into()))
             }
@@ -170,7 +176,10 @@ impl AppState {
             self.check.asked += 1;
             self.check.links.clear();
         }
-        self.check.inquiry.iter_mut().for_each(|inquiry| inquiry.halted = None);
+        let may_run = self.has_allowed_a_program();
+        if let Some(inquiry) = &mut self.check.inquiry {
+            (inquiry.halted, inquiry.needs_consent) = (None, inquiry.has_programs() && !may_run);
+        }
     }
 
     fn share_finding(&mut self, finding: Finding) {

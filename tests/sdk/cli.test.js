@@ -39,6 +39,14 @@ test("check tells a loss, links to its run and offers a cure", async () => {
   assert.deepEqual(await decodeLink(stdout.match(/https:\/\/example\.org\/w\/#\S+/)[0]), design({ ack: "auto" }));
 });
 
+test("check cannot tell of a board with programs, and says why", () => {
+  const programs = [{ name: "ann", language: "python", source: "import pika" }];
+  const { status, stdout } = warren("check", { ...design({ idempotent: true }), programs }, ...CRASHES);
+  assert.equal(status, 3);
+  assert.match(stdout, /Loss: Could not tell\n.*only the page can run them/);
+  assert.doesNotMatch(stdout, /None found/);
+});
+
 test("check exits with 0 only when every answer is none or allowed", () => {
   assert.equal(warren("check", design({ idempotent: true }), ...CRASHES).status, 0);
   assert.equal(warren("check", design(), ...CRASHES).status, 1);

@@ -26,6 +26,8 @@ pub struct Inquiry {
     pub progress: u64,
     /// Why it is not going on: cancelled, or failed.
     pub halted: Option<String>,
+    /// The board has programs, and the reader has yet to let any code run.
+    pub needs_consent: bool,
 }
 
 /// Where one kind of finding stands.
@@ -60,7 +62,16 @@ pub fn finding_words(finding: Finding) -> (&'static str, &'static str) {
 impl Inquiry {
     pub fn new(scenario: Rc<Scenario>, bounds: Bounds) -> Self {
         let report = Report::default();
-        Self { scenario, bounds, report, has_searched: false, found: Vec::new(), progress: 0, halted: None }
+        Self {
+            scenario,
+            bounds,
+            report,
+            has_searched: false,
+            found: Vec::new(),
+            progress: 0,
+            halted: None,
+            needs_consent: false,
+        }
     }
 
     /// A board with no publisher and no program has no jobs to ask about.
@@ -73,7 +84,7 @@ impl Inquiry {
     }
 
     pub fn is_searching(&self) -> bool {
-        self.has_jobs() && self.halted.is_none() && !self.has_searched
+        self.has_jobs() && !self.needs_consent && self.halted.is_none() && !self.has_searched
     }
 
     /// The finding whose cures are to be looked for now. That need not wait for the search to end.
@@ -132,6 +143,9 @@ impl Inquiry {
         if !self.has_jobs() {
             return "Nothing sends messages yet. Add a publisher first.".into();
         }
+        if self.needs_consent {
+            return "The search runs the programs on this board, in the sandbox.".into();
+        }
         let doing = match &self.halted {
             Some(reason) => reason,
             None if self.is_searching() => "Searching…",
@@ -167,6 +181,9 @@ impl Inquiry {
         } else {
             format!("The search ended after {states}, but could not answer every question.")
         };
+        if self.has_programs() && report.states == 0 {
+            return "Nothing was searched.".into();
+        }
         format!("Bounds: {jobs} per publisher, {faults}. {reach}{}", programs::cautions(&self.scenario))
     }
 }

@@ -204,6 +204,12 @@ impl Programs {
         self.transcripts.awaited(self[id].process.as_ref()?.cursor, &self[id].name, &self[id].code)
     }
 
+    /// For a program that has just been run: an earlier try from the same moment may have failed for a passing reason.
+    pub fn forget_bad_luck(&self, name: &str) {
+        let process = self.id(name).and_then(|id| self[id].process.as_ref());
+        process.inspect(|process| self.transcripts.forget_if_unavailable(process.cursor));
+    }
+
     /// Every turn that has been taken, unless they are too many for a run to carry.
     pub fn recorded_turns(&self) -> RecordedTurns {
         let alive = self.all.iter().filter_map(|runner| Some(runner.process.as_ref()?.cursor));

@@ -135,6 +135,12 @@ impl Transcripts {
         self.0.borrow_mut().entry(key).or_default().turn.get_or_insert_with(|| Rc::new(turn));
     }
 
+    pub(super) fn forget_if_unavailable(&self, key: Key) {
+        let is_unavailable =
+            |turn: &mut Rc<Turn>| matches!(turn.then, Then::Stopped { why: Why::Unavailable, .. });
+        self.0.borrow_mut().get_mut(&key).and_then(|entry| entry.turn.take_if(is_unavailable));
+    }
+
     pub(super) fn input(&self, key: Key) -> Option<Input> {
         self.0.borrow().get(&key)?.input.clone()
     }

@@ -249,6 +249,9 @@ impl Timeline {
         }
         let mut world = self.world().clone();
         world.act(&action, &mut self.effects)?;
+        if action.code.is_some() {
+            world.host().programs.forget_bad_luck(&action.target);
+        }
         self.record(MoveKind::Act(action), world);
         Ok(())
     }

@@ -32,7 +32,7 @@ pub fn CheckDialog() -> Html {
     work::use_workers();
     let body = store::read(|state| {
         let inquiry = state.inquiry();
-        let answered = inquiry.filter(|inquiry| inquiry.has_jobs());
+        let answered = inquiry.filter(|inquiry| inquiry.has_jobs() && !inquiry.needs_consent);
         div("stack checker")
             .child(el("p", "").text(if state.playground.document().programs.is_empty() {
                 INTRO
@@ -87,6 +87,9 @@ fn question(mut bounds: Bounds) -> El {
 fn status(inquiry: &Inquiry) -> El {
     let is_running = inquiry.is_running();
     let control = match is_running {
+        _ if inquiry.needs_consent => {
+            Some(button("Run and search", sends(CheckMsg::RunPrograms)).class("main"))
+        }
         true => Some(button("Cancel", sends(CheckMsg::Cancel))),
         false => inquiry.halted.is_some().then(|| button("Search again", sends(CheckMsg::Ask))),
     };

@@ -66,6 +66,10 @@ fn where_nothing_can_run_a_program_stops_as_unavailable() {
         bench.press("run", "ann").run(9).card("ann").state,
         ProgramState::Stopped { why: Why::Unavailable, .. }
     ));
+    // A download that failed is tried again, even from the very same moment.
+    bench.processes = Processes::new(super::Scripted::default());
+    bench.lab.timeline().seek_step(0);
+    assert!(bench.press("run", "ann").run(9).card("ann").state.is_alive());
 }
 
 #[test]

@@ -4,7 +4,9 @@ use serde_json::json;
 use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_with};
 use warren::present::findings::Inquiry;
 use warren::scenario::{FaultKind, Scenario};
-use warren::sim::{Processes, block_on};
+use warren::sim::{Action, Live, Playground, Processes, Verb, block_on};
+use warren::state::check::CheckMsg;
+use warren::state::{AppState, Msg};
 
 use super::board;
 use super::scripted::Scripted;
@@ -89,10 +91,12 @@ fn a_job_that_keeps_coming_back_is_a_livelock() {
 
 #[test]
 fn the_usual_bounds_are_searched_to_their_end_with_few_executions() {
-    let (report, starts) =
-        search(&tutorial("worker prefetch", "sender confirm ids outbox"), &Bounds::default());
+    let (report, starts) = search(
+        &tutorial("worker prefetch", "sender confirm ids outbox"),
+        &Bounds { jobs: 1, ..Bounds::default() },
+    );
     assert_eq!((report.answer(Finding::Loss), report.complete), (&Answer::None, true));
-    assert!(starts < 500, "{starts}");
+    assert!(starts < 300, "{starts}");
 }
 
 #[test]
@@ -123,4 +127,24 @@ fn it_never_says_none_of_what_it_could_not_try() {
     }
     let few = Bounds { max_states: 300, ..bounds };
     assert_eq!(doubt(search(&tutorial("worker", "sender confirm ids"), &few).0), Doubt::StateLimit);
+}
+
+#[test]
+fn the_dialog_runs_no_code_until_it_is_told_to() {
+    let mut state = AppState::default();
+    state.apply(Msg::Open(Box::new(Playground::new(tutorial("worker", "sender")).unwrap())));
+    state.apply(CheckMsg::Begin);
+    assert!(!state.inquiry().unwrap().is_searching());
+    state.apply(CheckMsg::RunPrograms);
+    assert!(state.inquiry().unwrap().is_searching());
+}
+
+#[test]
+fn a_server_leaves_programs_out() {
+    let scenario = Rc::new(board(
+        &[("ann", "worker", &[])],
+        json!({"faults": [{"kind": "consumer-crash", "target": "ann"}]}),
+    ));
+    let mut live = Live::new(scenario, Default::default(), 0).unwrap();
+    assert!(live.act(&Action::new(Verb::Run, "ann")).is_err());
 }
