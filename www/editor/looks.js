@@ -25,8 +25,6 @@ const theme = EditorView.theme({
   ".error": markedLine("--bad"),
   "[data-note]::after": { content: "attr(data-note)", marginLeft: "14px", font: "11px var(--sans)", color: "var(--dim)", whiteSpace: "nowrap" },
   ".explanation": { ...markedLine("--bad"), padding: "2px 8px 4px", font: "12px/1.4 var(--sans)", color: "var(--bad)", whiteSpace: "pre-wrap" },
-  // Safari on a phone zooms in on smaller text as it takes the focus.
-  "@supports (-webkit-touch-callout: none)": { "&.cm-focused .cm-scroller": { fontSize: "16px" } },
 });
 
 const colours = HighlightStyle.define([
