@@ -51,6 +51,11 @@ impl Context {
         self.outbox.rewritten.push((copy, bytes));
     }
 
+    /// Has these messages reported as removed once the rest of the operation is done.
+    pub fn report_later(&mut self, queue: &Name, entries: Ordered<Entry>, cause: Removal) {
+        self.emptied.push_back(Emptied { queue: queue.clone(), entries, cause });
+    }
+
     pub fn report_emptied(&mut self) {
         while !self.must_pause()
             && let Some(Emptied { queue, entries, cause }) = self.emptied.front_mut()
@@ -86,6 +91,6 @@ impl Queue {
         for entry in self.unstored.clone().values().filter(|entry| entries.get(entry.place).is_some()) {
             self.spare_store(entry, context);
         }
-        context.emptied.push_back(Emptied { queue: self.name.clone(), entries, cause });
+        context.report_later(&self.name, entries, cause);
     }
 }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{CopyId, Label, Message, Name};
+use super::{CopyId, Label, Message, Name, StreamEvent};
 use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
@@ -92,6 +92,10 @@ pub enum Event {
         queue: Name,
         cause: Removal,
     },
+    Stream {
+        queue: Name,
+        what: StreamEvent,
+    },
     /// `automatic` unless a client asked for it: auto-delete, exclusive, expired or not durable.
     QueueDeleted {
         queue: Name,
@@ -110,7 +114,7 @@ pub enum DelayEnd {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Unsimulated {
-    /// It reached a stream, or another queue that has only a placeholder.
+    /// It reached a queue that has only a placeholder.
     Queue,
     /// It reached a plugin's exchange, or another that has only a placeholder.
     Exchange,
@@ -152,6 +156,10 @@ pub enum Removal {
     NotYetStored,
     /// A power cut came after a classic queue had stored it, but before it was on the disk.
     NotSynced,
+    /// A stream deleted the segment that held it.
+    Retention,
+    /// A stream's reader gave it back or went away. A stream never delivers it again by itself.
+    PassedOver(RequeueCause),
 }
 
 /// The reasons that `x-death` records.

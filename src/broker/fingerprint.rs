@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use super::channel::{Channel, ChannelId, Unacked};
 use super::delayed::Kept;
 use super::queue::{Consumer, Entry, Queue};
-use super::{Broker, Delay, Label, Millis, Name, Ordered};
+use super::{Broker, Delay, Label, Millis, Name, Ordered, QueueType};
 
 /// A quick hash of short input that is the same on every platform.
 #[derive(Default)]
@@ -125,6 +125,10 @@ impl Fingerprinter<'_> {
             mixer.write_u64(self.entry(queue, entry));
         }
         let consumers = &queue.consumers;
+        if let Some(stream) = queue.stream() {
+            let consumer_key = |serial| consumers.get(serial).map_or(0, |it| self.channel_key(it.channel));
+            stream.fingerprint(queue, |entry| self.entry(queue, entry), consumer_key, &mut mixer);
+        }
         for consumer in consumers.line.iter().filter_map(|(_, serial)| consumers.get(*serial)) {
             mixer.write_u64(self.channel_key(consumer.channel));
         }
@@ -154,7 +158,7 @@ impl Fingerprinter<'_> {
         let Some((queue, entry)) = held else { return 0 };
         let consumer = unacked.consumer.as_ref().map(|(serial, _)| queue.consumers.get(*serial).is_some());
         // A classic queue would put it back among the others where it was.
-        let position = (!queue.is_quorum()).then(|| {
+        let position = (queue.settings.queue_type == QueueType::Classic).then(|| {
             let held_before = queue.held.values().filter(|other| other.place < entry.place).count() as u64;
             held_before + queue.ready.by_place().rank(entry.place)
         });

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::value::table_bytes;
-use super::{FieldValue, Payload, Table};
+use super::{FieldValue, Payload, Reader, Table};
 use crate::broker::pack::{Pack, Unpack};
 
 /// About what a [`Message`] itself takes in memory.
@@ -142,4 +142,6 @@ impl Message {
 pub struct CopyId {
     pub label: Label,
     pub first_queue: Name,
+    /// For what a stream has delivered: to whom.
+    pub reader: Option<Rc<Reader>>,
 }

@@ -57,14 +57,15 @@ pub use policy::{APPLY_TO, check_pattern, check_policy, pattern_size};
 pub use query::{Hashing, Hop, QueueStatus, QueuedMessage, Route, Via};
 pub use queue::Counts;
 use queue::Queue;
+pub use queue::stream::{Reader, RetentionLimit, STREAM_OFFSET, Start, StreamEvent, StreamStatus};
 pub use refusal::Code;
 use restart::Stop;
 use routing::Exchanges;
 pub use routing::{BUILT_IN_EXCHANGES, HASH_HEADER, HASH_PROPERTY, HashKey, Hashed, Ring, Share, is_weight};
 pub use settings::{
-    Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, DelayedRetry,
-    EffectiveSettings, ExchangeKind, Overflow, QueueType, RetryType, Setting, simulates_argument,
-    simulates_policy_key,
+    Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DEFAULT_SEGMENT_BYTES, DeadLetterStrategy,
+    DelayedRetry, EffectiveSettings, ExchangeKind, Overflow, QueueType, Retention, RetryType, Setting,
+    interval_ms, simulates_argument, simulates_policy_key,
 };
 pub use typed::{Typed, bytes_of_text, text_of_bytes};
 pub use value::{FieldValue, Float, Table};

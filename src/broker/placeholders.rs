@@ -1,4 +1,4 @@
-//! Placeholders for queues and exchanges that exist in RabbitMQ but are not simulated, such as streams.
+//! Placeholders for queues and exchanges that exist in RabbitMQ but are not simulated.
 //!
 //! A message that reaches one counts as routed, so it is confirmed and not returned. What becomes of it is
 //! unknown, and [`Event::NotSimulated`] says so.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::policy::Subject;
+use super::queue::stream::Stream;
 use super::queue::{Entry, Queue};
 use super::{
     Broker, CopyId, Counts, EffectiveSettings, ExchangeKind, FieldValue, Hashed, Message, Millis, Name, Ring,
@@ -12,6 +13,7 @@ use crate::broker::pack::{Pack, Unpack};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct QueueStatus {
+    /// For a stream, all that its log holds.
     pub ready: u64,
     pub unacked: u64,
     /// Messages that wait for a store. A classic queue counts them as ready or unacked too.
@@ -114,7 +116,7 @@ impl Broker {
         let queue = self.simulated_queue(queue)?;
         let active = queue.consumers.active().filter(|_| queue.settings.single_active_consumer);
         Some(QueueStatus {
-            ready: queue.ready.len(),
+            ready: queue.stream().map_or(queue.ready.len(), Stream::messages),
             unacked: queue.held.len(),
             unstored: queue.unstored.len(),
             dead_letters_held: queue.quorum().map_or(0, |quorum| quorum.outbound.letters.len()),
@@ -131,7 +133,10 @@ impl Broker {
     /// Up to `limit` ready messages, next out first.
     pub fn query_ready(&self, queue: &str, limit: usize) -> Vec<QueuedMessage> {
         let Some(queue) = self.simulated_queue(queue) else { return Vec::new() };
-        queue.ready.preview(limit).iter().map(|entry| self.show(queue, entry)).collect()
+        match queue.stream() {
+            Some(stream) => stream.entries().take(limit).map(|entry| self.show(queue, entry)).collect(),
+            None => queue.ready.preview(limit).iter().map(|entry| self.show(queue, entry)).collect(),
+        }
     }
 
     /// Up to `limit` unacked messages, oldest first.

@@ -45,7 +45,11 @@ impl Context {
     }
 
     pub fn time_queue(&mut self, queue: &Queue) {
-        let deadline = queue.message_deadline().min(queue.expiry_deadline()).min(queue.retry_deadline());
+        let deadline = queue
+            .message_deadline()
+            .min(queue.expiry_deadline())
+            .min(queue.retry_deadline())
+            .min(queue.age_check());
         self.set_queue_deadline(queue.id, deadline.min(queue.retry_delay_deadline()));
     }
 
@@ -161,6 +165,8 @@ impl Broker {
         let (queue, now) = (&mut self.queues[id], self.context.now);
         if queue.retry_delay_deadline() <= now {
             queue.end_retry_delay(false, &mut self.context);
+        } else if queue.age_check() <= now {
+            queue.enforce_retention(&mut self.context);
         } else if queue.message_deadline() <= now {
             queue.expire_messages(false, &mut self.context);
         } else if queue.expiry_deadline() <= now {

@@ -105,11 +105,22 @@ impl Arbitrary {
             _ if broker.query_queue(&queue).is_none() => {
                 Operation::Channel { conn, ch, method: self.declare(queue) }
             }
-            _ => Operation::Channel { method: self.method(queue, &tags(&conn, ch)), conn, ch },
+            _ => Operation::Channel { method: self.method(broker, queue, &tags(&conn, ch)), conn, ch },
         }
     }
 
     fn declare(&mut self, queue: Name) -> Method {
+        if self.percent(20) {
+            let retention = json!({"x-max-length-bytes": [0, 200], "x-max-age": ["1s"], "x-stream-max-segment-size-bytes": [1, 150]});
+            let mut arguments = table(self.some(70, retention));
+            arguments.insert("x-queue-type".into(), "stream".into());
+            return Method::QueueDeclare(QueueDeclare {
+                queue,
+                durable: true,
+                arguments,
+                ..Default::default()
+            });
+        }
         let quorum = self.percent(50);
         let mut arguments: Table = self
             .settings(quorum)
@@ -134,7 +145,7 @@ impl Arbitrary {
         })
     }
 
-    fn method(&mut self, queue: Name, tags: &[u64]) -> Method {
+    fn method(&mut self, broker: &Broker, queue: Name, tags: &[u64]) -> Method {
         self.serial += 1;
         let (yes, multiple) = (self.percent(50), self.percent(25));
         let delivery_tag = if tags.is_empty() || self.percent(2) { 0 } else { self.pick(tags) };
@@ -144,6 +155,14 @@ impl Arbitrary {
         match self.below(200) {
             0..20 if !tags.is_empty() => Method::BasicAck { delivery_tag, multiple },
             20..60 if !tags.is_empty() => Method::BasicNack { delivery_tag, multiple, requeue: yes },
+            60..75 if broker.query_stream(&queue, 0).is_some() => Method::BasicConsume(Consume {
+                queue,
+                consumer_tag: format!("c{}", self.serial).into(),
+                arguments: table(
+                    self.some(80, json!({"x-stream-offset": ["first", "first", "last", 2, "1s"]})),
+                ),
+                ..Default::default()
+            }),
             60..75 => Method::BasicConsume(Consume {
                 queue,
                 // A reused tag gains its predecessor's credit, in RabbitMQ too.

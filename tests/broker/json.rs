@@ -46,13 +46,6 @@ fn a_malformed_operation_names_its_field_and_changes_nothing() {
             "routing_key: it has 256 bytes",
         ),
         (on_channel("queue.declare", json!({"queue": "q".repeat(256)})), "queue: it has 256 bytes"),
-        (
-            on_channel(
-                "queue.declare",
-                json!({"queue": "s", "durable": true, "arguments": {"x-queue-type": "stream"}}),
-            ),
-            "arguments.x-queue-type: streams",
-        ),
     ] {
         let error = apply(&mut session, operation).unwrap_err();
         assert!(error.starts_with(beginning), "{error}");

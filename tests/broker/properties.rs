@@ -125,7 +125,8 @@ impl Run {
         self.clients.retain(|(conn, ch), _| self.broker.query_has_channel(conn, *ch));
         for event in &self.outbox.events {
             match event {
-                Event::Enqueued { copy, queue, .. } => {
+                Event::Enqueued { copy, queue, .. }
+                | Event::Delivered { copy: copy @ CopyId { reader: Some(_), .. }, queue, .. } => {
                     *self.copies.entry((queue.clone(), copy.clone())).or_default() += 1
                 }
                 Event::Removed { copy, queue, .. } => {
@@ -141,7 +142,11 @@ impl Run {
     fn check_every_copy_is_accounted_for(&self) {
         for name in QUEUES {
             let status = self.broker.query_queue(name).unwrap_or_default();
-            let unseen = status.dead_letters_held + status.replicas_up.map_or(0, |_| status.unstored);
+            let stream = self.broker.query_stream(name, 0);
+            let stores_first = status.replicas_up.is_some() || stream.is_some();
+            let unseen = status.dead_letters_held
+                + if stores_first { status.unstored } else { 0 }
+                + stream.map_or(0, |it| it.still_open);
             let mut expected: BTreeMap<_, _> = self
                 .copies
                 .iter()

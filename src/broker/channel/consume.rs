@@ -44,6 +44,8 @@ impl Broker {
         }
         let queue = &self.queues[self.accessible_queue(id, &name)?];
         check_consumer_arguments(&queue.declared, &arguments, self.context.version)?;
+        let reading =
+            queue.is_stream().then(|| queue.check_reading(channel, no_ack, &arguments)).transpose()?;
         if queue.is_quorum() && channel.limiter.limit > 0 {
             return Err(Code::NotImplemented.because(format!("{resource} does not support global qos")));
         }
@@ -61,7 +63,10 @@ impl Broker {
             consumer.timeout_ms =
                 Some(asked.map_or(self.queues[queue].settings.consumer_timeout_ms, i64::unsigned_abs));
         }
-        let consumer = self.queues[queue].subscribe(consumer, exclusive, &mut self.context);
+        let consumer = match reading {
+            Some(reading) => self.queues[queue].begin_reading(consumer, reading, &mut self.context),
+            None => self.queues[queue].subscribe(consumer, exclusive, &mut self.context),
+        };
         Rc::make_mut(&mut self.context.channels[id].subscriptions)
             .insert(consumer_tag, Subscription { queue, consumer });
         Ok(())
@@ -100,6 +105,7 @@ impl Broker {
         }
         let queue = self.accessible_queue(id, &name)?;
         let queue = &mut self.queues[queue];
+        queue.refuse_if_stream("basic.get")?;
         if queue.is_quorum() && queue.settings.single_active_consumer {
             return Err(Code::ResourceLocked.because(format!(
                 "cannot obtain access to locked {}. basic.get operations are not supported by <<\"quorum\">> \

@@ -55,7 +55,8 @@ impl Broker {
             };
             let queue = &mut self.queues[id];
             queue.renew_lease(&mut self.context);
-            (queue.name.clone(), queue.ready.len(), queue.consumer_count())
+            let (messages, consumers) = queue.told_counts(self.context.now);
+            (queue.name.clone(), messages, consumers)
         };
         self.context.channels[channel].last_declared_queue = Some(queue.clone());
         Ok(Reply::QueueDeclareOk { queue, message_count, consumer_count })
@@ -93,6 +94,7 @@ impl Broker {
             return Ok(Reply::QueuePurgeOk { message_count: 0 });
         }
         let id = self.accessible_queue(channel, &name)?;
+        self.queues[id].refuse_if_stream("queue.purge")?;
         Ok(Reply::QueuePurgeOk { message_count: self.queues[id].purge(&mut self.context) })
     }
 
@@ -120,7 +122,8 @@ impl Broker {
         if if_empty && queue.ready.len() > 0 {
             return Err(precondition_failed(format!("{resource} not empty")));
         }
-        if if_unused && queue.consumer_count() > 0 {
+        // A stream ignores both flags (`stream-counts-lag`).
+        if if_unused && queue.told_counts(self.context.now).1 > 0 {
             return Err(precondition_failed(format!("{resource} in use")));
         }
         self.context.send(channel, Reply::QueueDeleteOk { message_count: queue.ready.len() });

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::ChannelId;
 use super::transaction::Uncommitted;
+use crate::broker::queue::stream::has_odd_filter_value;
 use crate::broker::queue::{Entry, Trail};
 use crate::broker::refusal::{Code, Outcome, Quoted, Refusal, Resource, precondition_failed};
 use crate::broker::routing::Routed;
@@ -34,6 +35,10 @@ impl Broker {
         let mut routed = self.route(exchange, &entry);
         self.keep_delayed(&entry, &routed, mandatory && routed.is_empty() && !routed.crashed);
         if routed.crashed {
+            return Err(Refusal::Crash);
+        }
+        if routed.queues.iter().any(|id| self.queues[*id].is_stream()) && has_odd_filter_value(&entry.message)
+        {
             return Err(Refusal::Crash);
         }
         self.note_spread_of_publish(&mut entry, &routed);

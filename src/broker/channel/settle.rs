@@ -73,10 +73,15 @@ impl Broker {
         if !requeue {
             return Err(Code::NotImplemented.because("requeue=false"));
         }
-        self.context.send(id, Reply::BasicRecoverOk);
+        let verdict = Verdict::Requeue(RequeueCause::Recovered);
         let unacked = std::mem::take(&mut self.context.channels[id].unacked);
         let mut unacked: Vec<Unacked> = unacked.values().cloned().collect();
-        self.tell_queues(id, &mut unacked, Verdict::Requeue(RequeueCause::Recovered));
+        // The channel takes the consumers in reverse here (`stream-readers-of-one-channel`).
+        for group in self.take_those_of_streams(&mut unacked).chunk_by_mut(is_same_consumer).rev() {
+            self.tell_queues(id, group, verdict);
+        }
+        self.context.send(id, Reply::BasicRecoverOk);
+        self.tell_queues(id, &mut unacked, verdict);
         self.time_channel(id);
         Ok(())
     }
@@ -84,20 +89,37 @@ impl Broker {
     /// Each `basic.get` and each consumer is settled apart, gets first, and dispatch runs in between
     /// (`multiple-groups-classic`).
     pub(super) fn tell_queues(&mut self, id: ChannelId, settled: &mut [Unacked], verdict: Verdict) {
-        fn tag(unacked: &Unacked) -> Option<&str> {
-            unacked.consumer.as_ref().map(|(_, tag)| &**tag)
-        }
         // The limit has room before a queue hears of the settlement (`global-prefetch-requeue`).
         let consumed = settled.iter().filter(|unacked| unacked.consumer.is_some()).count();
         let woken = self.context.channels[id].limiter.release(consumed);
-        let queues = &self.queues;
-        let queue_name = |unacked: &Unacked| queues.get(unacked.queue).map(|queue| &*queue.name);
-        settled.sort_by(|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
-        for group in settled.chunk_by(|a, b| a.queue == b.queue && tag(a).is_some() && tag(a) == tag(b)) {
+        self.sort_by_consumer(settled);
+        for group in settled.chunk_by(is_same_consumer) {
             if let Some(queue) = self.queues.get_mut(group[0].queue) {
                 queue.settle(id, group, verdict, &mut self.context);
             }
         }
         self.resume_queues(id, woken);
     }
+
+    fn sort_by_consumer(&self, settled: &mut [Unacked]) {
+        let queue_name = |unacked: &Unacked| self.queues.get(unacked.queue).map(|queue| &*queue.name);
+        settled.sort_by(|a, b| (queue_name(a), tag(a), a.serial).cmp(&(queue_name(b), tag(b), b.serial)));
+    }
+
+    /// A channel reads a stream by itself, so what settling these lets through is sent before it answers the client.
+    pub(super) fn take_those_of_streams(&self, settled: &mut Vec<Unacked>) -> Vec<Unacked> {
+        let is_of_stream =
+            |it: &mut Unacked| it.queue_in(&self.queues).is_some_and(|queue| queue.is_stream());
+        let mut taken: Vec<_> = settled.extract_if(.., is_of_stream).collect();
+        self.sort_by_consumer(&mut taken);
+        taken
+    }
+}
+
+fn tag(unacked: &Unacked) -> Option<&str> {
+    unacked.consumer.as_ref().map(|(_, tag)| &**tag)
+}
+
+fn is_same_consumer(a: &Unacked, b: &Unacked) -> bool {
+    a.queue == b.queue && tag(a).is_some() && tag(a) == tag(b)
 }

@@ -94,7 +94,7 @@ impl Broker {
     pub(super) fn commit(&mut self, id: ChannelId) -> Outcome {
         let transaction =
             self.context.channels[id].transaction.as_deref_mut().ok_or_else(not_transactional)?;
-        let Transaction { mut publishes, settlements, .. } = std::mem::take(transaction);
+        let Transaction { mut publishes, mut settlements, .. } = std::mem::take(transaction);
         // The channel sends all of it before it hears from any queue.
         let mut lost_a_queue = false;
         for Uncommitted { entry, mandatory, routed, last_serial } in &mut publishes {
@@ -106,6 +106,9 @@ impl Broker {
         }
         if let Some(transaction) = &mut self.context.channels[id].transaction {
             (transaction.committing, transaction.failed) = (true, lost_a_queue);
+        }
+        for (verdict, unacked) in &mut settlements {
+            self.tell_queues(id, &mut self.take_those_of_streams(unacked), *verdict);
         }
         self.context.complete_commit(id);
         for publish in publishes {

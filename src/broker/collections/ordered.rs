@@ -45,8 +45,13 @@ impl<T: Clone> Ordered<T> {
 
     /// The first value whose key is `key` or more.
     pub fn first_from(&self, key: u64) -> Option<&T> {
+        self.entry_from(key).map(|(_, value)| value)
+    }
+
+    /// The same, with its key.
+    pub fn entry_from(&self, key: u64) -> Option<&(u64, T)> {
         let (chunk, at) = self.locate(key);
-        self.chunk(chunk).get(at).map(|(_, value)| value)
+        self.chunk(chunk).get(at)
     }
 
     pub fn get(&self, key: u64) -> Option<&T> {

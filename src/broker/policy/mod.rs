@@ -15,6 +15,23 @@ use crate::broker::pack::{Pack, Unpack};
 /// What a policy's `apply-to` can be.
 pub const APPLY_TO: &[&str] = &["all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams"];
 
+const UNKNOWN_TO_STREAMS: &[&str] = &[
+    "expires",
+    "message-ttl",
+    "dead-letter-exchange",
+    "dead-letter-routing-key",
+    "dead-letter-strategy",
+    "delivery-limit",
+    "max-length",
+    "max-in-memory-length",
+    "max-in-memory-bytes",
+    "max-priority",
+    "overflow",
+    "queue-mode",
+    "queue-master-locator",
+    "target-group-size",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Exchange,
@@ -25,10 +42,11 @@ impl Subject {
     /// Whether a policy with this key is passed over, because the queue's type does not support it.
     fn rules_out(self, key: &str) -> bool {
         let Self::Queue(queue_type) = self else { return false };
+        if queue_type == QueueType::Stream {
+            return key.starts_with("ha-") || UNKNOWN_TO_STREAMS.contains(&key);
+        }
         match key {
-            "max-age" | "stream-max-segment-size-bytes" | "initial-cluster-size" => {
-                queue_type != QueueType::Stream
-            }
+            "max-age" | "stream-max-segment-size-bytes" | "initial-cluster-size" => true,
             "delivery-limit" | "dead-letter-strategy" | "target-group-size" => {
                 queue_type == QueueType::Classic
             }
@@ -65,6 +83,7 @@ impl Policy {
                 | ("queues", Subject::Queue(_))
                 | ("classic_queues", Subject::Queue(QueueType::Classic))
                 | ("quorum_queues", Subject::Queue(QueueType::Quorum))
+                | ("streams", Subject::Queue(QueueType::Stream))
         );
         meant && !self.definition.keys().any(|key| subject.rules_out(key)) && self.pattern.matches(name)
     }

@@ -209,8 +209,10 @@ impl Queue {
 
     /// The channel's limit or window has room again.
     pub fn resume(&mut self, channel: ChannelId, context: &mut Context) {
-        self.rejoin(channel);
-        self.dispatch_classic(context);
+        if !self.is_stream() {
+            self.rejoin(channel);
+        }
+        self.dispatch(context);
     }
 
     fn rejoin(&mut self, channel: ChannelId) {

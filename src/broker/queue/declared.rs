@@ -1,14 +1,16 @@
 //! What a queue was declared with, and RabbitMQ's checks on it, in RabbitMQ's order.
 
+use std::ops::RangeInclusive;
+
+use super::stream::{FILTER, MATCH_UNFILTERED, STREAM_OFFSET, check_offset_text};
 use crate::broker::connection::ConnectionId;
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::Subject;
 use crate::broker::refusal::{Outcome, Refusal, Resource, precondition_failed};
-use crate::broker::settings::Rule;
-use crate::broker::{Argument, Malformed, Name, QueueDeclare, QueueType, Table, Version};
+use crate::broker::settings::{FILTER_BYTES, Rule, SEGMENT_BYTES, crashes_interval_reader};
+use crate::broker::{Argument, FieldValue, Name, QueueDeclare, QueueType, Table, Version};
 
-const STREAM_CONSUMER_ARGUMENTS: &[&str] =
-    &["x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered"];
+const STREAM_CONSUMER_ARGUMENTS: &[&str] = &[STREAM_OFFSET, FILTER, MATCH_UNFILTERED];
 
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Declared {
@@ -57,12 +59,6 @@ impl Declared {
         let resource = Resource::Queue(&self.name);
         resource.check_names_exchange(&self.arguments, Argument::DeadLetterExchange.name())?;
         let is_transient_shared = !self.durable && self.owner.is_none();
-        if self.queue_type == QueueType::Stream {
-            version.check_deprecated(is_transient_shared, &self.arguments)?;
-            self.check_replicable()?;
-            let cause = "streams are not simulated".into();
-            return Err(Refusal::NotSimulated(Malformed { field: "arguments.x-queue-type", cause }));
-        }
         let knows = |queue_type, argument| version.arguments_of(queue_type).any(|known| known == argument);
         for argument in Argument::ALL.iter().filter(|argument| knows(self.queue_type, **argument)) {
             self.check_value(&self.arguments, argument.name(), version.rule_of(*argument))?;
@@ -73,7 +69,31 @@ impl Declared {
                 .is_some_and(|it| !knows(self.queue_type, it) && types.iter().any(|other| knows(*other, it)))
         })?;
         version.check_deprecated(is_transient_shared, &self.arguments)?;
-        if self.queue_type == QueueType::Quorum { self.check_replicable() } else { Ok(()) }
+        match self.queue_type {
+            QueueType::Classic => Ok(()),
+            QueueType::Quorum => self.check_replicable(),
+            QueueType::Stream => self.check_replicable().and_then(|()| self.check_stream_sizes(version)),
+        }
+    }
+
+    fn check_stream_sizes(&self, version: Version) -> Outcome {
+        let is_outside = |argument: Argument, range: RangeInclusive<i64>| {
+            argument
+                .value_in(&self.arguments)
+                .is_some_and(|it| it.as_int().is_none_or(|it| !range.contains(&it)))
+        };
+        let filter = Argument::FilterSizeBytes;
+        Err(precondition_failed(
+            match (version, filter.value_in(&self.arguments).and_then(FieldValue::as_int)) {
+                _ if is_outside(Argument::MaxSegmentSizeBytes, SEGMENT_BYTES) => {
+                    format!("Exceeded max value for {}", Argument::MaxSegmentSizeBytes.name())
+                }
+                _ if !is_outside(filter, FILTER_BYTES) => return Ok(()),
+                (Version::V4_2, _) => format!("Invalid value for  {}", filter.name()),
+                (_, None) => format!("Invalid type for {}", filter.name()),
+                (_, Some(_)) => format!("Invalid value for {}", filter.name()),
+            },
+        ))
     }
 
     fn check_replicable(&self) -> Outcome {
@@ -92,6 +112,11 @@ impl Declared {
     }
 
     fn check_value(&self, arguments: &Table, key: &str, rule: Rule) -> Outcome {
+        if let (Rule::Interval, Some(FieldValue::Text(text))) = (rule, arguments.get(key))
+            && crashes_interval_reader(text)
+        {
+            return Err(Refusal::Crash);
+        }
         let checked = arguments.get(key).map_or(Ok(()), |value| rule.check(value, arguments));
         let resource = Resource::Queue(&self.name);
         checked.map_err(|cause| precondition_failed(format!("invalid arg '{key}' for {resource}: {cause}")))
@@ -107,8 +132,12 @@ impl Declared {
 }
 
 pub fn check_consumer_arguments(queue: &Declared, arguments: &Table, version: Version) -> Outcome {
-    queue.check_value(arguments, "x-priority", Rule::Integer)?;
     let timeout = version.times_out_by_cancel().then_some(Argument::ConsumerTimeout.name());
+    if queue.queue_type == QueueType::Stream {
+        check_offset_text(Resource::Queue(&queue.name), arguments.get(STREAM_OFFSET))?;
+        return queue.check_keys(arguments, |key| key == "x-priority" || Some(key) == timeout);
+    }
+    queue.check_value(arguments, "x-priority", Rule::Integer)?;
     let is_quorum = queue.queue_type == QueueType::Quorum;
     if let Some(timeout) = timeout.filter(|_| is_quorum) {
         queue.check_value(arguments, timeout, Rule::Count)?;

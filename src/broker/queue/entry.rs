@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::broker::channel::ChannelId;
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{CopyId, DeathReason, FieldValue, Message, Millis, Name};
+use crate::broker::{CopyId, DeathReason, FieldValue, Message, Millis, Name, Reader};
 
 const BAND_SHIFT: u32 = 56;
 
@@ -24,6 +24,8 @@ pub struct Entry {
 #[derive(Clone, Debug, Default, Pack, Unpack)]
 pub struct Trail {
     pub first_queue: Option<Name>,
+    /// Whose copy it is, once a stream has delivered it.
+    pub reader: Option<Rc<Reader>>,
     /// From `CC` and `BCC`.
     pub extra_keys: Vec<Name>,
     pub hidden_keys: Vec<Name>,
@@ -128,6 +130,7 @@ impl Entry {
     }
 
     pub fn copy_id(&self, current: &Name) -> CopyId {
-        CopyId { label: self.message.label, first_queue: self.first_queue(current).clone() }
+        let reader = self.trail.as_ref().and_then(|trail| trail.reader.clone());
+        CopyId { label: self.message.label, first_queue: self.first_queue(current).clone(), reader }
     }
 }

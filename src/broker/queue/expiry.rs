@@ -109,6 +109,7 @@ impl Queue {
         let due = self.last_used.after(expires_ms);
         match &self.kind {
             Kind::Classic(_) => due,
+            Kind::Stream(_) => Millis::NEVER,
             Kind::Quorum(quorum) if quorum.gets > 0 || self.is_stalled() => Millis::NEVER,
             Kind::Quorum(quorum) => quorum.next_tick(due),
         }

@@ -1,4 +1,4 @@
-//! Queues: what both types share. `classic` and `quorum` hold the rules in which they differ.
+//! Queues: what the types share. `classic`, `quorum` and `stream` hold the rules in which they differ.
 
 mod classic;
 mod consumers;
@@ -11,6 +11,7 @@ mod ready;
 mod retry;
 mod returns;
 mod storage;
+pub mod stream;
 
 use std::rc::Rc;
 
@@ -23,6 +24,7 @@ pub use entry::{Death, Entry, Trail};
 use quorum::Quorum;
 use ready::Ready;
 pub use returns::Counts;
+use stream::Stream;
 
 use super::channel::{ChannelId, Unacked, Verdict};
 use super::collections::{Id, Ordered};
@@ -65,6 +67,7 @@ pub struct Queue {
 pub enum Kind {
     Classic(Classic),
     Quorum(Quorum),
+    Stream(Box<Stream>),
 }
 
 #[derive(Clone, Debug, Default, Pack, Unpack)]
@@ -92,7 +95,7 @@ impl Queue {
             kind: match declared.queue_type {
                 QueueType::Classic => Kind::Classic(Classic::default()),
                 QueueType::Quorum => Kind::Quorum(Quorum::new(context.now)),
-                QueueType::Stream => unreachable!("declaring a stream is refused"),
+                QueueType::Stream => Kind::Stream(Box::default()),
             },
             declared: Rc::new(declared),
             held: Ordered::default(),
@@ -110,7 +113,7 @@ impl Queue {
 
     pub fn quorum(&self) -> Option<&Quorum> {
         match &self.kind {
-            Kind::Classic(_) => None,
+            Kind::Classic(_) | Kind::Stream(_) => None,
             Kind::Quorum(quorum) => Some(quorum),
         }
     }
@@ -122,7 +125,9 @@ impl Queue {
     /// For the rules that only a quorum queue reaches.
     pub fn quorum_mut(&mut self) -> &mut Quorum {
         match &mut self.kind {
-            Kind::Classic(_) => unreachable!("a quorum queue's rule was applied to a classic queue"),
+            Kind::Classic(_) | Kind::Stream(_) => {
+                unreachable!("a quorum queue's rule was applied to another type")
+            }
             Kind::Quorum(quorum) => quorum,
         }
     }
@@ -133,6 +138,7 @@ impl Queue {
 
     pub fn is_redelivery(&self, entry: &Entry) -> bool {
         match &self.kind {
+            Kind::Stream(_) => false,
             Kind::Classic(classic) => entry.returns > 0 || entry.serial() <= classic.crashed_at_serial,
             Kind::Quorum(_) => entry.returns > 0 || entry.failures() > 0,
         }
@@ -147,14 +153,19 @@ impl Queue {
         counted.count() as u64 + self.quorum().map_or(0, |quorum| quorum.gets)
     }
 
+    /// The messages and consumers that `queue.declare-ok` tells of. A stream never tells of a consumer.
+    pub fn told_counts(&self, now: Millis) -> (u64, u64) {
+        self.stream().map_or((self.ready.len(), self.consumer_count()), |stream| (stream.told_count(now), 0))
+    }
+
     pub fn should_auto_delete(&self) -> bool {
         self.declared.auto_delete && self.had_consumers && self.consumers.all.is_empty()
     }
 
-    /// A quorum queue ignores the `exclusive` flag.
+    /// A quorum queue or a stream ignores the `exclusive` flag.
     pub fn admits_consumer(&self, exclusive: bool) -> bool {
         match self.kind {
-            Kind::Quorum(_) => true,
+            Kind::Quorum(_) | Kind::Stream(_) => true,
             Kind::Classic(_) if self.settings.single_active_consumer => !exclusive,
             Kind::Classic(_) => {
                 self.consumers.active.is_none() && (!exclusive || self.consumers.all.is_empty())
@@ -168,6 +179,7 @@ impl Queue {
             _ if self.is_placeholder => context.let_go(&entry, &self.name, Unsimulated::Queue),
             Kind::Classic(_) => self.offer_classic(entry, context),
             Kind::Quorum(_) => self.offer_quorum(entry, context),
+            Kind::Stream(_) => self.offer_stream(entry, context),
         }
     }
 
@@ -177,6 +189,7 @@ impl Queue {
         let serial = match self.kind {
             Kind::Classic(_) => self.subscribe_classic(consumer, exclusive),
             Kind::Quorum(_) => self.subscribe_quorum(consumer),
+            Kind::Stream(_) => unreachable!("a stream's consumer begins by reading"),
         };
         self.dispatch(context);
         serial
@@ -195,7 +208,7 @@ impl Queue {
             context.send(channel, Reply::BasicGetEmpty);
         }
         match self.kind {
-            Kind::Classic(_) => context.time_queue(self),
+            Kind::Classic(_) | Kind::Stream(_) => context.time_queue(self),
             Kind::Quorum(_) => self.dispatch_quorum(context),
         }
     }
@@ -205,6 +218,7 @@ impl Queue {
         match self.kind {
             Kind::Classic(_) => self.settle_classic(channel, group, verdict, context),
             Kind::Quorum(_) => self.settle_quorum(group, verdict, context),
+            Kind::Stream(_) => self.settle_stream(channel, group, verdict, context),
         }
     }
 
@@ -213,6 +227,7 @@ impl Queue {
         match self.kind {
             Kind::Classic(_) => self.requeue_classic(unacked, cause, context),
             Kind::Quorum(_) => self.take_back_quorum(unacked, cause, context),
+            Kind::Stream(_) => self.take_back_stream(unacked, cause, context),
         }
         self.carry_on(context);
     }
@@ -235,6 +250,7 @@ impl Queue {
     pub fn dispatch(&mut self, context: &mut Context) {
         match self.kind {
             Kind::Classic(_) => self.dispatch_classic(context),
+            Kind::Stream(_) => self.dispatch_stream(context),
             Kind::Quorum(_) => self.dispatch_quorum(context),
         }
     }
@@ -246,6 +262,7 @@ impl Queue {
         match self.kind {
             Kind::Classic(_) => self.reconfigure_classic(settings, context),
             Kind::Quorum(_) => self.reconfigure_quorum(settings, context),
+            Kind::Stream(_) => self.reconfigure_stream(settings, context),
         }
         self.dispatch(context);
     }
@@ -256,7 +273,7 @@ impl Queue {
             self.rank_again(context.version);
         }
         let settings = EffectiveSettings::new(&self.declared.arguments, &self.policy, context.version);
-        self.settings = Rc::new(settings);
+        self.settings = Rc::new(EffectiveSettings { retention: self.settings.retention, ..settings });
         self.dispatch(context);
     }
 
@@ -290,6 +307,9 @@ impl Queue {
                 self.remove(entry, cause, context);
             }
             self.remove_all(delayed, cause, context);
+        }
+        if self.is_stream() {
+            self.close_stream(cause, context);
         }
         context.set_queue_deadline(self.id, Millis::NEVER);
         let mut holders: Vec<_> = held.values().filter_map(|entry| entry.channel).collect();

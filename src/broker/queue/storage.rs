@@ -21,6 +21,7 @@ impl Queue {
         match self.kind {
             Kind::Classic(_) => self.is_full_classic(entry),
             Kind::Quorum(_) => self.is_stalled() || self.is_full_quorum(),
+            Kind::Stream(_) => false,
         }
     }
 
@@ -66,6 +67,7 @@ impl Queue {
         match &mut self.kind {
             Kind::Classic(classic) => classic.note_store(serial, context.now),
             Kind::Quorum(_) => self.admit(entry, context),
+            Kind::Stream(_) => return self.append(entry, context),
         }
         context.answer(publisher, serial, true);
     }
@@ -97,6 +99,9 @@ impl Queue {
     /// Forgets what a stop takes from a durable queue: all that is transient or not yet safe.
     pub fn lose_memory(&mut self, stop: Stop, context: &mut Context) {
         let unstored = std::mem::take(&mut self.unstored);
+        if self.is_stream() {
+            self.stop_stream(stop, context);
+        }
         let Kind::Classic(classic) = &self.kind else {
             return self.remove_all(unstored, Removal::NotYetStored, context);
         };
@@ -147,6 +152,7 @@ impl Queue {
                 self.start_classic(context);
                 self.forget_head_check();
             }
+            Kind::Stream(_) => {}
             Kind::Quorum(quorum) => {
                 (quorum.started_at, quorum.outbound.tried) = (context.now, 0);
                 context.work.push_back(Work::Forward(self.id));

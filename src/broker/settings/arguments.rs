@@ -1,6 +1,6 @@
 //! Every argument of a queue or exchange that RabbitMQ knows, with its check on the value.
 
-use super::{DeadLetterStrategy, Overflow};
+use super::{DeadLetterStrategy, Overflow, interval_ms};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::refusal::Quoted;
 use crate::broker::{FieldValue, Name, Table};
@@ -64,23 +64,27 @@ arguments! {
     ConsumerTimeout "x-consumer-timeout" Rule::Count,
     ConsumerDisconnectedTimeout "x-consumer-disconnected-timeout" Rule::Count,
     InitialGroupSize "x-quorum-initial-group-size" Rule::PositiveCount,
+    MaxAge "x-max-age" Rule::Interval,
+    MaxSegmentSizeBytes "x-stream-max-segment-size-bytes" Rule::Count,
+    FilterSizeBytes "x-stream-filter-size-bytes" Rule::Unchecked,
+    InitialClusterSize "x-initial-cluster-size" Rule::PositiveCount,
     LeaderLocator "x-queue-leader-locator" Rule::OneOf(LEADER_LOCATORS, "invalid_queue_locator_arg"),
     MasterLocator "x-queue-master-locator" Rule::Unchecked,
     DeliveryLimit "x-delivery-limit" Rule::Unchecked,
     DelayedRetryType "x-delayed-retry-type" Rule::Unchecked,
     DelayedRetryMin "x-delayed-retry-min" Rule::Unchecked,
     DelayedRetryMax "x-delayed-retry-max" Rule::Unchecked,
-    MaxAge "x-max-age" Rule::Unchecked,
-    MaxSegmentSizeBytes "x-stream-max-segment-size-bytes" Rule::Unchecked,
-    InitialClusterSize "x-initial-cluster-size" Rule::Unchecked,
     AlternateExchange "alternate-exchange" Rule::Text,
 }
 
 impl Argument {
     /// The simulated arguments of a queue that a policy can set too, in the order in which they are shown.
-    pub const OF_QUEUE_POLICIES: [Self; 13] = [
+    pub const OF_QUEUE_POLICIES: [Self; 16] = [
         Self::MaxLength,
         Self::MaxLengthBytes,
+        Self::MaxAge,
+        Self::MaxSegmentSizeBytes,
+        Self::FilterSizeBytes,
         Self::Overflow,
         Self::MessageTtl,
         Self::Expires,
@@ -140,6 +144,8 @@ pub enum Rule {
     PositiveCount,
     Duration,
     PositiveDuration,
+    /// A length of time as text.
+    Interval,
     Priority,
     Version {
         oldest: i64,
@@ -163,6 +169,9 @@ impl Rule {
             (Self::Unchecked, _) | (Self::Flag, FieldValue::Bool(_)) | (Self::Text, FieldValue::Text(_)) => {
                 return Ok(());
             }
+            (Self::Interval, FieldValue::Text(text)) => {
+                return interval_ms(text).map(drop).ok_or("invalid_max_age".into());
+            }
             (Self::DeadLetterKey, FieldValue::Text(_))
                 if Argument::DeadLetterExchange.value_in(arguments).is_some() =>
             {
@@ -178,7 +187,15 @@ impl Rule {
             (Self::Supported(_, what), FieldValue::Text(text)) => {
                 sentence(format!("unsupported {what} '{text}'"))
             }
-            (Self::Flag | Self::Text | Self::DeadLetterKey | Self::OneOf(..) | Self::Supported(..), _) => {
+            (
+                Self::Flag
+                | Self::Text
+                | Self::Interval
+                | Self::DeadLetterKey
+                | Self::OneOf(..)
+                | Self::Supported(..),
+                _,
+            ) => {
                 format!("{{unacceptable_type,{kind}}}")
             }
             (Self::Integer, FieldValue::Int(_)) => return Ok(()),

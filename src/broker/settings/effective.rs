@@ -1,6 +1,8 @@
 //! A queue's arguments and policies, resolved into what the queue does.
 
-use super::{Argument, DeadLetterStrategy, DelayedRetry, Overflow, QueueType, Setting, setting_in_force};
+use super::{
+    Argument, DeadLetterStrategy, DelayedRetry, Overflow, QueueType, Retention, Setting, setting_in_force,
+};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::{FieldValue, Name, Table, Version};
@@ -30,6 +32,8 @@ pub struct EffectiveSettings {
     pub delayed_retry: Option<DelayedRetry>,
     pub max_priority: Option<u8>,
     pub single_active_consumer: bool,
+    /// Only a stream has it, and it has no length limit.
+    pub retention: Option<Retention>,
     /// Those of [`Argument::OF_QUEUE_POLICIES`] that are set, as written and with where they come from.
     pub written: Vec<Setting>,
 }
@@ -51,6 +55,7 @@ impl EffectiveSettings {
         let number =
             |argument| value(argument).map(|it| it.as_int().map_or(u64::MAX, |n| n.max(0).unsigned_abs()));
         let is_quorum = queue_type == QueueType::Quorum;
+        let is_stream = queue_type == QueueType::Stream;
         let overflow = (text(Argument::Overflow).and_then(|word| Overflow::parse(word)))
             .filter(|overflow| !is_quorum || *overflow != Overflow::RejectPublishDlx)
             .unwrap_or_default();
@@ -66,7 +71,8 @@ impl EffectiveSettings {
             version,
             queue_type,
             max_length: number(Argument::MaxLength),
-            max_length_bytes: number(Argument::MaxLengthBytes),
+            max_length_bytes: number(Argument::MaxLengthBytes).filter(|_| !is_stream),
+            retention: is_stream.then(|| Retention::new(&written)),
             overflow,
             message_ttl_ms: number(Argument::MessageTtl),
             expires_ms: number(Argument::Expires),

@@ -1,6 +1,8 @@
 //! Which of an argument, a policy and an operator policy decides a setting.
 
-use super::{Argument, Rule};
+use std::ops::RangeInclusive;
+
+use super::{Argument, FILTER_BYTES, Rule, SEGMENT_BYTES, interval_ms};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::policy::{InForce, Subject};
 use crate::broker::{FieldValue, Name, QueueType, Table};
@@ -30,9 +32,11 @@ pub fn setting_in_force(
         _ => operator.or(ordinary),
     };
     // Of two numbers the stricter wins. Of two texts the argument does, except for a quorum queue's overflow
-    // and its type of retry.
-    let policy_always_wins = matches!(argument, Argument::Overflow | Argument::DelayedRetryType)
-        && subject == Subject::Queue(QueueType::Quorum);
+    // and its type of retry. A stream's policy always wins (`stream-policy-wins`).
+    let policy_always_wins = (subject == Subject::Queue(QueueType::Stream)
+        && argument != Argument::ConsumerTimeout)
+        || (matches!(argument, Argument::Overflow | Argument::DelayedRetryType)
+            && subject == Subject::Queue(QueueType::Quorum));
     let (value, policy) = match (argument.value_in(arguments), from_policy) {
         (Some(own), Some((value, _))) if !is_stricter(value, own) && !policy_always_wins => (own, None),
         (_, Some((value, policy))) => (value, Some(policy.clone())),
@@ -57,7 +61,19 @@ pub fn check_definition(definition: &Table) -> Result<(), String> {
         let key = argument.policy_key();
         let Some(value) = definition.get(key) else { continue };
         let at_least = |least| value.as_int().is_some_and(|number| number >= least);
+        let within = |range: RangeInclusive<i64>| {
+            (
+                value.as_int().is_some_and(|number| range.contains(&number)),
+                format!("a whole number from {} to {}", range.start(), range.end()),
+            )
+        };
         let (holds, wanted) = match argument.rule() {
+            _ if argument == Argument::MaxSegmentSizeBytes => within(SEGMENT_BYTES),
+            _ if argument == Argument::FilterSizeBytes => within(FILTER_BYTES),
+            Rule::Interval => (
+                value.as_text().and_then(|text| interval_ms(text)).is_some(),
+                "a number and one of the units Y, M, D, h, m and s, such as 7D".into(),
+            ),
             Rule::Text | Rule::DeadLetterKey => (value.as_text().is_some(), "text".into()),
             Rule::OneOf(known, _) => (
                 value.as_text().is_some_and(|word| known.contains(&&**word)),

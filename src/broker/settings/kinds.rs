@@ -51,7 +51,6 @@ words! {
         #[default]
         Classic = "classic",
         Quorum = "quorum",
-        /// A scenario can hold a stream, but the broker does not simulate it.
         Stream = "stream",
     }
 }
@@ -107,8 +106,7 @@ impl QueueType {
         Argument::QueueType.text_in(arguments).and_then(|word| Self::parse(word)).unwrap_or_default()
     }
 
-    /// The arguments that this type knows, in the order in which a redeclaration compares them. For a
-    /// stream, only those that the other types refuse.
+    /// The arguments that this type knows, in the order in which a redeclaration compares them.
     pub fn arguments(self) -> &'static [Argument] {
         use Argument::*;
         match self {
@@ -145,7 +143,9 @@ impl QueueType {
                 MessageTtl,
                 LeaderLocator,
             ],
-            Self::Stream => &[MaxAge, MaxSegmentSizeBytes, InitialClusterSize],
+            Self::Stream => {
+                &[MaxLengthBytes, QueueType, MaxAge, MaxSegmentSizeBytes, InitialClusterSize, LeaderLocator]
+            }
         }
     }
 }
