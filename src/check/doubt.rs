@@ -27,6 +27,14 @@ pub enum Doubt {
     Backlog {
         consumer: Name,
     },
+    /// This stream's retention can delete a job that a reader has not come to.
+    Retention {
+        queue: Name,
+    },
+    /// This consumer starts in a stream at a time or an offset that a search does not reach.
+    StreamStart {
+        consumer: Name,
+    },
     /// The finding needs this job, whose number is past the bounds.
     LaterJob {
         publisher: Name,
@@ -36,7 +44,7 @@ pub enum Doubt {
     Hashing {
         exchange: Name,
     },
-    /// Jobs reach this stream or plugin exchange.
+    /// Jobs reach this queue or exchange, which is not simulated.
     NotSimulated {
         node: Name,
     },
@@ -111,6 +119,14 @@ impl Doubt {
                 "The search has too few jobs to build a backlog at {consumer}. With all its jobs, one can wait \
                  there until the consumer timeout closes the channel."
             ),
+            Self::Retention { queue } => format!(
+                "The search has too few jobs and no clock to reach the retention limit of {queue}. A reader that \
+                 falls behind that limit misses jobs, and is not told."
+            ),
+            Self::StreamStart { consumer } => format!(
+                "The search has too few jobs and no clock to tell where {consumer} starts in its stream. With a \
+                 longer log or a longer absence, this can happen."
+            ),
             Self::LaterJob { publisher, job } => {
                 format!(
                     "Job {job} of {publisher} fares differently from the first ones, and the search stops before it."
@@ -162,6 +178,10 @@ impl Doubt {
                     "Give {consumer} a prefetch small enough to work through within the consumer timeout."
                 )
             }
+            Self::Retention { queue } => format!(
+                "Make sure that {queue} keeps more than any reader can fall behind. To check the rest, remove its limits."
+            ),
+            Self::StreamStart { consumer } => format!("Have {consumer} start at first, and search again."),
             Self::LaterJob { job, .. } => {
                 format!("Search {job} jobs, or make the first job the one that fares differently.")
             }

@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::Finding;
-use crate::broker::{self, CopyId, Name};
+use crate::broker::{self, CopyId, Name, Reader, StreamEvent};
 use crate::scenario::FaultKind;
-use crate::sim::{Count, Event, EventKind, JobNo, JobState, Timeline, is_poison};
+use crate::sim::{
+    Count, Event, EventKind, JobNo, JobState, JobView, News, ProgramState, Timeline, is_poison,
+};
 
 pub struct Trail {
     pub job: JobNo,
@@ -15,6 +18,8 @@ pub struct Trail {
     /// How the job ends, as far as the failing copy goes.
     pub state: JobState,
     pub is_confirmed: bool,
+    /// The reader of a stream whose copy it is.
+    pub reader: Option<Name>,
     /// Up to the loss or the second piece of work. Copies of the job in other queues are left out.
     pub events: Vec<Event>,
 }
@@ -23,19 +28,32 @@ pub struct Trail {
 struct Culprit {
     job: JobNo,
     leg: Option<Name>,
+    reader: Option<Rc<Reader>>,
+}
+
+impl Culprit {
+    fn is(&self, queue: Option<&Name>, reader: &Option<Rc<Reader>>) -> bool {
+        queue == self.leg.as_ref() && *reader == self.reader
+    }
+
+    /// A stream's own copy is every reader's.
+    fn has(&self, copy: &CopyId) -> bool {
+        Some(&copy.first_queue) == self.leg.as_ref() && (copy.reader.is_none() || copy.reader == self.reader)
+    }
 }
 
 impl Trail {
     /// The timeline must have replayed the run to its end.
     pub fn of(timeline: &Timeline, finding: Finding) -> Option<Self> {
-        let Culprit { job, leg } = culprit(timeline, finding)?;
+        let culprit = culprit(timeline, finding)?;
+        let job = culprit.job;
         let log = timeline.events();
         let logged_from = log.front()?.step;
         let mut events = timeline.journey(job);
         events.retain(|event| event.step < logged_from);
         events.extend(log.iter().filter(|event| event.job.is_none_or(|other| other == job)).cloned());
         let outcome = events.iter().position(|event| match (&event.kind, finding) {
-            (EventKind::Lost { queue }, Finding::Loss) => *queue == leg,
+            (EventKind::Lost { queue, reader }, Finding::Loss) => culprit.is(queue.as_ref(), reader),
             (EventKind::Worked { times: 2.., .. }, Finding::Duplicate) => true,
             _ => false,
         });
@@ -43,9 +61,20 @@ impl Trail {
         events.truncate(last + 1);
         let (fates, is_confirmed) =
             timeline.world().job(job).map(|it| (it.fates, it.confirmed)).unwrap_or_default();
-        let state = fates.iter().find(|fate| fate.queue == leg).map_or(JobState::Done, |fate| fate.state);
+        let state = fates
+            .iter()
+            .find(|fate| culprit.is(fate.queue.as_ref(), &fate.reader))
+            .map_or(JobState::Done, |fate| fate.state);
         let publisher = publisher_behind(timeline, &events)?;
-        Some(Self { job, publisher, state, is_confirmed, events: bearing_on(timeline, events, leg.as_ref()) })
+        let reader = culprit.reader.as_ref().map(|it| it.client.clone());
+        Some(Self {
+            job,
+            publisher,
+            state,
+            is_confirmed,
+            reader,
+            events: bearing_on(timeline, events, &culprit),
+        })
     }
 
     /// The publisher, or the consumer that forwarded the job or sent it as a reply.
@@ -61,31 +90,44 @@ impl Trail {
 
 fn culprit(timeline: &Timeline, finding: Finding) -> Option<Culprit> {
     let (log, world) = (timeline.events(), timeline.world());
-    let culprit_of = |copy: &CopyId| Culprit { job: copy.label.into(), leg: Some(copy.first_queue.clone()) };
+    let culprit_of = |copy: &CopyId| Culprit {
+        job: copy.label.into(),
+        leg: Some(copy.first_queue.clone()),
+        reader: copy.reader.clone(),
+    };
     match finding {
         Finding::Loss => {
             let losses = log.iter().filter_map(|event| match &event.kind {
-                EventKind::Lost { queue } => Some(Culprit { job: event.job?, leg: queue.clone() }),
+                EventKind::Lost { queue, reader } => {
+                    Some(Culprit { job: event.job?, leg: queue.clone(), reader: reader.clone() })
+                }
                 _ => None,
             });
-            // The loss of a confirmed job is the more surprising one.
-            losses.min_by_key(|loss| world.job(loss.job).is_none_or(|job| !job.confirmed))
+            // A program may have sent it again. The loss of a confirmed job is the more surprising one.
+            let is_still_lost = |job: JobView| job.fates.iter().any(|fate| fate.state == JobState::Lost);
+            losses
+                .filter(|loss| world.job(loss.job).is_none_or(is_still_lost))
+                .min_by_key(|loss| world.job(loss.job).is_none_or(|job| !job.confirmed))
         }
         Finding::Duplicate => {
             let again =
                 log.iter().find(|event| matches!(event.kind, EventKind::Worked { times: 2.., .. }))?;
             let view = world.job(again.job?)?;
             let fate = view.fates.into_iter().find(|fate| fate.work_runs > 1)?;
-            Some(Culprit { job: view.job, leg: fate.queue })
+            Some(Culprit { job: view.job, leg: fate.queue, reader: fate.reader })
         }
         Finding::Livelock => {
             let mut laps = BTreeMap::new();
             for event in log {
                 if let EventKind::Broker(
-                    broker::Event::Enqueued { copy, .. } | broker::Event::Requeued { copy, .. },
+                    broker::Event::Enqueued { copy, .. }
+                    | broker::Event::Requeued { copy, .. }
+                    | broker::Event::Removed { copy, cause: broker::Removal::PassedOver(_), .. },
                 ) = &event.kind
                 {
-                    laps.entry((JobNo::from(copy.label), &copy.first_queue)).or_insert((0, copy)).0 += 1;
+                    laps.entry((JobNo::from(copy.label), &copy.first_queue, &copy.reader))
+                        .or_insert((0, copy))
+                        .0 += 1;
                 }
             }
             laps.into_values().min_by_key(|(laps, _)| Reverse(*laps)).map(|(_, copy)| culprit_of(copy))
@@ -105,8 +147,16 @@ fn culprit(timeline: &Timeline, finding: Finding) -> Option<Culprit> {
             let (view, state) =
                 undone.min_by_key(|(view, _)| consumers.iter().any(|it| is_poison(it, &view.message)))?;
             let fate = view.fates.into_iter().find(|fate| fate.state == state)?;
-            Some(Culprit { job: view.job, leg: fate.queue })
+            Some(Culprit { job: view.job, leg: fate.queue, reader: fate.reader })
         }
+    }
+}
+
+fn deleted_queue(event: &Event) -> Option<&Name> {
+    if let EventKind::Broker(broker::Event::QueueDeleted { queue, .. }) = &event.kind {
+        Some(queue)
+    } else {
+        None
     }
 }
 
@@ -151,13 +201,14 @@ struct Places {
     clients: BTreeSet<Name>,
 }
 
-fn places(timeline: &Timeline, events: &[Event], leg: Option<&Name>) -> Places {
+fn places(timeline: &Timeline, events: &[Event], culprit: &Culprit) -> Places {
     let mut places = Places::default();
+    places.clients.extend(culprit.reader.as_ref().map(|it| it.client.clone()));
     for event in events {
         places.clients.extend(committer(event).cloned());
         match &event.kind {
             EventKind::Broker(event) => {
-                if let Some((_, queue)) = copy_in(event).filter(|(copy, _)| Some(&copy.first_queue) == leg) {
+                if let Some((_, queue)) = copy_in(event).filter(|(copy, _)| culprit.has(copy)) {
                     places.queues.insert(queue.clone());
                     if let broker::Event::Delivered { conn, .. } = event {
                         places.clients.insert(conn.clone());
@@ -165,11 +216,16 @@ fn places(timeline: &Timeline, events: &[Event], leg: Option<&Name>) -> Places {
                 }
             }
             // It may have missed a queue that had been deleted.
-            EventKind::Committed { message, .. } if leg.is_none() => {
+            EventKind::Committed { message, .. } if culprit.leg.is_none() => {
                 let declared = timeline.base().declared();
                 places
                     .queues
                     .extend(declared.into_iter().flat_map(|it| it.query_route(message, false).queues));
+                // The scenario knows nothing of the queues that programs declare, so any of them may be the one.
+                let is_of_a_program = |queue: &&Name| timeline.base().queue(queue).is_none();
+                places
+                    .queues
+                    .extend(events.iter().filter_map(deleted_queue).filter(is_of_a_program).cloned());
             }
             _ => {}
         }
@@ -208,25 +264,34 @@ fn dead_letter_targets(timeline: &Timeline, events: &[Event], queue: &Name) -> V
     route().unwrap_or_default()
 }
 
-fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, leg: Option<&Name>) -> Vec<Event> {
-    let Places { queues, clients } = places(timeline, &events, leg);
-    let deletes_its_queue = |event: &Event| match &event.kind {
-        EventKind::Broker(broker::Event::QueueDeleted { queue, .. }) => queues.contains(queue),
-        _ => false,
-    };
+fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, culprit: &Culprit) -> Vec<Event> {
+    let Places { queues, clients } = places(timeline, &events, culprit);
+    let deletes_its_queue = |event: &Event| deleted_queue(event).is_some_and(|queue| queues.contains(queue));
     let has_lost_a_queue = events.iter().any(deletes_its_queue);
     // A consumer that the job never met can still take one of its queues down.
     let is_involved = |client: &Name| {
         let takes_from_them =
             |consumer: &crate::scenario::Consumer| consumer.queues.iter().any(|it| queues.contains(it));
         clients.contains(client)
+            || (has_lost_a_queue && timeline.world().program(client).is_some_and(|it| !it.sources.is_empty()))
             || (has_lost_a_queue && timeline.base().consumer(client).is_some_and(takes_from_them))
     };
     events.retain(|event| match &event.kind {
         EventKind::Broker(broker::Event::QueueDeleted { .. }) => deletes_its_queue(event),
-        EventKind::Broker(event) => copy_in(event).is_none_or(|(copy, _)| Some(&copy.first_queue) == leg),
-        EventKind::Received { queue, .. } => queues.contains(queue),
-        EventKind::Lost { queue } => queue.as_ref() == leg,
+        EventKind::Broker(broker::Event::Stream { queue, what }) => {
+            queues.contains(queue)
+                && match what {
+                    StreamEvent::Subscribed { reader, .. } => clients.contains(&reader.client),
+                    StreamEvent::Appended { .. } | StreamEvent::Trimmed { .. } => true,
+                    StreamEvent::Unsubscribed { .. } | StreamEvent::Gone { .. } => false,
+                }
+        }
+        EventKind::Broker(event) => copy_in(event).is_none_or(|(copy, _)| culprit.has(copy)),
+        EventKind::Received { queue, client, .. } => {
+            queues.contains(queue) && (culprit.reader.is_none() || clients.contains(client))
+        }
+        EventKind::Lost { queue, reader } => culprit.is(queue.as_ref(), reader),
+        EventKind::Overtaken { queue, reader } => culprit.is(Some(queue), reader),
         EventKind::Fault { kind: FaultKind::ReplicaDown, target: queue } | EventKind::ReplicaUp { queue } => {
             queues.contains(queue)
         }
@@ -236,11 +301,15 @@ fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, leg: Option<&Name>) -
         | EventKind::WorkFailed { client, .. }
         | EventKind::Settling { client, .. }
         | EventKind::LeftUnacked { client }
+        | EventKind::KeptOffset { client, .. }
         | EventKind::Vanished { client, .. } => clients.contains(client),
         EventKind::Noticed { client, .. }
         | EventKind::ChannelClosed { client, .. }
         | EventKind::Cancelled { client, .. }
         | EventKind::Resumed { client } => is_involved(client),
+        EventKind::Outside { client, news } => {
+            matches!(news, News::Finished(ProgramState::Exited { error: Some(_), .. })) && is_involved(client)
+        }
         _ => true,
     });
     events

@@ -56,6 +56,15 @@ pub fn diagnose(symptom: &Symptom) -> Diagnosis {
         Symptom::RepliesDropped { consumer, count, reply_to } => {
             dropped_replies(consumer, *count, reply_to.as_ref())
         }
+        Symptom::Overtaken { queue, reader, count } => Diagnosis {
+            name: "Retention overtakes a reader",
+            evidence: say(
+                "{name} deleted {} before {name} got that far.",
+                &[queue, &counted(*count, "message"), &reader.to_string()],
+            ),
+            cure: "keep more in the stream, or make the reader faster. Nothing tells a reader what it has missed.",
+            node: NodeKind::Queue.named(queue),
+        },
         Symptom::Hoarding { consumer, queue, held, idle } => Diagnosis {
             name: "One consumer hoards the backlog",
             evidence: say(

@@ -26,6 +26,24 @@ pub fn duration(ms: u64) -> String {
     }
 }
 
+/// A whole number of the largest unit that gives one: `90 s`, `12 h`, `7 days`.
+pub fn span_of_time(ms: u64) -> String {
+    match ms / 1000 {
+        seconds if seconds.is_multiple_of(86_400) => counted(seconds / 86_400, "day"),
+        seconds if seconds.is_multiple_of(3600) => format!("{} h", seconds / 3600),
+        seconds if seconds.is_multiple_of(60) => format!("{} min", seconds / 60),
+        seconds => format!("{seconds} s"),
+    }
+}
+
+/// `950 B`, `1.5 kB` or `20 GB`.
+pub fn bytes(count: u64) -> String {
+    let power = (count.max(1).ilog10() / 3).min(4);
+    let tenths = u128::from(count) * 10 / 1000_u128.pow(power);
+    format!("{}.{} {}", tenths / 10, tenths % 10, ["B", "kB", "MB", "GB", "TB"][power as usize])
+        .replace(".0 ", " ")
+}
+
 /// The time of an event, to the millisecond for as long as that is easy to read.
 pub fn instant(at: Millis) -> String {
     match at.0 {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::defaults::{is, is_default};
 use super::json::too_deep;
-use super::{Position, Template, limits, read_json};
+use super::{KeepOffset, Position, StreamOffset, Template, limits, read_json};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Message, Name, Properties};
 
@@ -226,6 +226,12 @@ pub struct Consumer {
     pub exclusive: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub ack: AckMode,
+    /// `x-stream-offset`: where it starts in a stream for which it has kept no offset. Left out, `next`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stream_offset: StreamOffset,
+    /// When it writes down the offset of a message from a stream, to go on after it on its next connection.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_offset: KeepOffset,
     #[serde(skip_serializing_if = "is::<100>")]
     pub work_ms: u64,
     /// Work takes a random time from `work_ms` up to this.
@@ -278,6 +284,8 @@ impl Default for Consumer {
             priority: 0,
             exclusive: false,
             ack: AckMode::ByHand,
+            stream_offset: StreamOffset::default(),
+            keep_offset: KeepOffset::Never,
             work_ms: 100,
             work_max_ms: None,
             work_per_dot_ms: 0,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::defaults::{is, is_default};
+use super::streams::{read_policies, read_queues};
 use super::{
     Binding, Chaos, Consumer, Exchange, Fault, Policy, Problem, Program, Publisher, Queue, check_version,
     indented, read_json,
@@ -48,11 +49,11 @@ pub struct Scenario {
     pub heartbeat_ms: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exchanges: Vec<Exchange>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "read_queues")]
     pub queues: Vec<Queue>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bindings: Vec<Binding>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "read_policies")]
     pub policies: Vec<Policy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub publishers: Vec<Publisher>,

@@ -20,6 +20,7 @@ mod nodes;
 mod problem;
 mod programs;
 mod reader;
+mod streams;
 mod template;
 mod topology;
 mod validate;
@@ -43,6 +44,7 @@ pub use programs::{Code, Language, Program};
 pub use reader::{
     check_version, excerpt, read_json, read_json_up_to, read_own_json, suggestion, without_bom,
 };
+pub use streams::{KeepOffset, StreamOffset};
 pub use template::{Piece, Template};
 pub use topology::{Binding, DestinationType, Exchange, Policy, Queue};
 pub use version::{WayOut, transient_shared_refusal};

@@ -131,7 +131,7 @@ pub struct Queue {
     /// Belongs to the connection of its first consumer, and goes with it.
     #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
-    /// A queue whose `x-queue-type` is `stream` is kept but not simulated.
+    /// `x-queue-type` is `classic`, `quorum` or `stream`.
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: Table,
     /// Something refers to it, but it is not declared: it is drawn, and the broker does not have it.
@@ -178,7 +178,7 @@ impl Queue {
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.simulated && !self.missing && self.queue_type() != QueueType::Stream
+        self.simulated && !self.missing
     }
 
     pub fn declaration(&self) -> Method {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::reader::{unknown_word, version_fault};
 use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Program, Publisher,
-    Scenario, Template, built_in_type, excerpt, first_expansion, limits, suggestion,
+    Scenario, StreamOffset, Template, built_in_type, excerpt, first_expansion, limits, suggestion,
 };
 use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, Version, pattern_size};
 
@@ -240,6 +240,9 @@ impl<'a> Names<'a> {
             self.refer("", &NodeKind::Queue.named(queue))?;
             require(listed.insert(queue), "", "this queue is listed twice")
         })?;
+        if !consumer.stream_offset.is_valid() {
+            return Err(Problem::new("stream_offset", format!("expected {}", StreamOffset::EXPECTED)));
+        }
         time("work_ms", consumer.work_ms)?;
         if let Some(most) = consumer.work_max_ms {
             between("work_max_ms", most, consumer.work_ms, limits::TIME_MS)?;

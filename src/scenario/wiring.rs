@@ -62,6 +62,9 @@ impl Scenario {
             (_, Publisher) => {
                 "A publisher only sends, so nothing can be connected into it. Start the wire at the publisher."
             }
+            (Queue, Queue | Exchange) if self.is_stream(&from.name) => {
+                "A stream has no dead letters, so only a consumer can take messages from it."
+            }
             (Publisher | Consumer, Exchange) if internal => {
                 "That exchange is internal: it takes messages only from other exchanges, not from clients."
             }
@@ -100,8 +103,13 @@ impl Scenario {
     }
 
     fn subscribe(&mut self, consumer: &str, queue: &Name) {
+        let is_first_stream =
+            self.is_stream(queue) && self.consumer(consumer).is_some_and(|it| !self.reads_a_stream(it));
         if let Some(consumer) = self.consumer_mut(consumer) {
             consumer.queues.push(queue.clone());
+            if is_first_stream {
+                consumer.suit_to_streams();
+            }
         }
     }
 

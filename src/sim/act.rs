@@ -13,7 +13,7 @@ use super::{
     change, faults,
 };
 use crate::broker::{Method, Reply};
-use crate::scenario::{FaultKind, NodeKind, Problem};
+use crate::scenario::{FaultKind, KeepOffset, NodeKind, Problem};
 
 fn refuse<T>(action: &Action, cause: &str) -> Result<T, Problem> {
     let target = if action.target.is_empty() { "the broker" } else { &action.target };
@@ -210,6 +210,13 @@ impl ConsumerState {
         while let Some(mut held) = self.take(turn, |held| is_chosen(held) || earlier(held)) {
             if how == Settlement::Ack {
                 self.worked_total += work::finish(&self.settings, &mut self.forwards, &mut held, line, turn);
+            }
+            let is_dealt_with =
+                !matches!(how, Settlement::Nack { requeue: true } | Settlement::Reject { requeue: true });
+            if held.is_kept(KeepOffset::BeforeWork, &self.settings)
+                || (is_dealt_with && held.is_kept(KeepOffset::AfterWork, &self.settings))
+            {
+                self.offsets.keep(&held, &line.name, turn);
             }
             turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
         }

@@ -25,7 +25,7 @@ fn queues(scenario: &Scenario) -> BTreeMap<&Name, &Queue> {
 /// Whether two settings call for the same `basic.consume`.
 fn subscribe_alike(old: &Consumer, new: &Consumer) -> bool {
     let essence = |it: &Consumer| (it.prefetch, it.priority, it.exclusive, it.ack == AckMode::Auto);
-    old.queues == new.queues && essence(old) == essence(new)
+    old.queues == new.queues && essence(old) == essence(new) && old.stream_offset == new.stream_offset
 }
 
 /// Tries each changed declaration on a copy of the world, and gives the broker's objections.
@@ -156,6 +156,7 @@ fn remove_clients(net: &mut Network, new: &Scenario) {
         for dead in std::mem::take(&mut client.line.dead) {
             net.drop_connection(dead.conn);
         }
+        net.stop_reading(&name, &[]);
         net.clients.remove(&name);
     }
 }
@@ -266,6 +267,13 @@ fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSe
     let resubscribes = !subscribe_alike(&old, &settings)
         || settings.confirms_forwards() != old.confirms_forwards()
         || settings.queues.iter().any(|it| changed_queues.contains(it));
+    net.stop_reading(&name, &settings.queues);
+    let has_new_start = old.stream_offset != settings.stream_offset;
+    for queue in &old.queues {
+        if has_new_start || changed_queues.contains(queue) {
+            net.start_afresh(id, queue);
+        }
+    }
     if *old != settings
         && let (Client { role: Role::Consumer(consumer), line }, turn) = net.open(id)
     {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{JobNo, News};
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{self, Close, Delivery, Message, Millis, Name};
+use crate::broker::{self, Close, Delivery, Message, Millis, Name, Reader};
 use crate::scenario::{FaultKind, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ impl Event {
         use broker::Event::{Delivered, Enqueued, Refused, Removed, Requeued, StoreWanted, Stored};
         match &self.kind {
             EventKind::Received { queue, .. }
+            | EventKind::Overtaken { queue, .. }
+            | EventKind::KeptOffset { queue, .. }
             | EventKind::Broker(
                 Refused { queue, .. }
                 | Enqueued { queue, .. }
@@ -53,7 +55,7 @@ impl Event {
                 | Requeued { queue, .. }
                 | Removed { queue, .. },
             ) => Some(queue),
-            EventKind::Lost { queue } => queue.as_ref(),
+            EventKind::Lost { queue, .. } => queue.as_ref(),
             _ => None,
         }
     }
@@ -133,6 +135,19 @@ pub enum EventKind {
     /// The ledger now counts the job as lost: for `queue`, or before it reached any.
     Lost {
         queue: Option<Name>,
+        /// In a stream, it is lost to this reader alone.
+        reader: Option<Rc<Reader>>,
+    },
+    /// A stream's retention deleted it before this reader was sent it, or with none, before it had any reader.
+    Overtaken {
+        queue: Name,
+        reader: Option<Rc<Reader>>,
+    },
+    /// A consumer wrote down how far it has got in a stream.
+    KeptOffset {
+        client: Name,
+        queue: Name,
+        offset: u64,
     },
     /// A Get found the queue empty.
     NothingToGet {

@@ -53,7 +53,7 @@ impl Stop {
     /// The way out, as a sentence.
     pub fn advice(&self) -> &'static str {
         match self {
-            Self::Memory => "Purge a queue, or reset.",
+            Self::Memory => "Purge a queue, give a stream a limit with small segments, or reset.",
             Self::Multiplying { .. } => "Let fewer of those queues dead-letter into each other.",
             Self::TooBusy => "Publish smaller bursts with a gap between them.",
             Self::TooManyKeys { .. } => "Remove some of the keys.",

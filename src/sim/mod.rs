@@ -50,6 +50,6 @@ pub use timeline::{
 pub use turn::{Effects, Undone};
 pub use view::{
     Cargo, ClientView, ConsumerStats, ConsumerView, Fate, Flight, Health, HeldView, JobView, Latency,
-    PublisherView, QueueStats, QueueView, QueuedView, SendState, Stats, Symptom,
+    PublisherView, QueueStats, QueueView, QueuedView, ReaderView, SendState, Stats, StreamView, Symptom,
 };
 pub use world::World;

@@ -48,6 +48,7 @@ impl Rules {
 
     /// Marks as not simulated all that the third rules were the first to simulate.
     pub fn mark_what_came_later(scenario: &mut Scenario) {
+        scenario.queues.iter_mut().filter(|it| it.is_stream()).for_each(|it| it.simulated = false);
         scenario
             .exchanges
             .iter_mut()

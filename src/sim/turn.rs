@@ -72,6 +72,8 @@ pub struct Effects {
     pub(super) outside_sender: Option<OutsideId>,
     /// A queue that an outside client declared has no simulated disk, and stores at once.
     pub(super) stores_without_disk: Vec<Name>,
+    /// The streams that this step has written to or trimmed.
+    pub(super) streams_grown: Vec<Name>,
     pub(super) admin_reply: Option<Reply>,
     pub(super) outbox: Scratch,
 }
@@ -91,6 +93,7 @@ impl Effects {
         self.events.clear();
         self.touched.clear();
         self.undone.clear();
+        self.streams_grown.clear();
         self.output.clear();
         (self.cause, self.has_saved) = (None, false);
         (self.fault, self.step, self.at, self.work) = (None, step, at, 0);

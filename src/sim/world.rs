@@ -279,6 +279,9 @@ impl World {
     }
 
     fn end_step(&mut self, effects: &mut Effects) {
+        if !self.host.streams().is_empty() {
+            self.network(effects).follow_readers();
+        }
         // Most steps touch a client and the broker, and mark one job.
         let handled = (effects.touched.len() + effects.recount.len()) as u64 / 4;
         self.load.note_step(

@@ -81,11 +81,11 @@ test("a missing exchange is never reached, and its error outlasts the reconnect"
   await expect(side(page)).not.toContainText("no bindings");
 });
 
-test("a message for a stream is counted as not simulated, and its journey says so", async ({ page }) => {
+test("a message for a queue that is not simulated is counted as such, and its journey says so", async ({ page }) => {
   await openScenario(page, line({
     exchanges: [{ name: "orders", type: "fanout" }],
     bindings: [{ source: "orders", destination: "jobs" }],
-    queue: { arguments: { "x-queue-type": "stream" } },
+    queue: { simulated: false },
     publisher: { exchange: "orders", count: 1 },
   }));
   await expect(ledger(page)).toContainText("0 lost 1 not simulated");

@@ -6,5 +6,6 @@ mod cures;
 mod findings;
 mod properties;
 mod sizes;
+mod streams;
 mod timing;
 mod wild;

@@ -16,7 +16,7 @@ use warren::scenario::{Fault, FaultKind, Scenario};
 use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
 
 use crate::designs::{plain_design, random_design, seeded};
-use crate::wild::wild_design;
+use crate::wild::{stream_design, wild_design};
 
 /// A timed run that still delivers after this many steps never rests.
 const LONGEST_RUN: usize = 12_000;
@@ -129,9 +129,14 @@ fn timed_findings(scenario: Scenario) -> Vec<Finding> {
     Finding::ALL.into_iter().zip(shown).filter(|(_, shown)| *shown).map(|(finding, _)| finding).collect()
 }
 
-fn against_the_timed_simulation(cases: u32, schedules: usize, max_states: u32) -> Tally {
+fn against_the_timed_simulation(
+    designs: impl Strategy<Value = Scenario>,
+    cases: u32,
+    schedules: usize,
+    max_states: u32,
+) -> Tally {
     let strategy =
-        (any_design(), any_kinds(), select(vec![0, 1, 2, 2]), prop::collection::vec(strikes(), schedules));
+        (designs, any_kinds(), select(vec![0, 1, 2, 2]), prop::collection::vec(strikes(), schedules));
     run(cases, strategy, |(scenario, faults, max_faults, schedules), tally| {
         let bounds = Bounds { faults, max_faults, max_states, ..Bounds::default() };
         let report = searched(&scenario, &bounds)?;
@@ -160,8 +165,12 @@ fn against_the_timed_simulation(cases: u32, schedules: usize, max_states: u32) -
 }
 
 /// At the default two jobs and two faults. Each answer that both searches are sure of must be the same.
-fn against_the_unreduced_search(cases: u32, max_states: u32) -> Tally {
-    run(cases, (any_design(), any_kinds()), |(scenario, faults), tally| {
+fn against_the_unreduced_search(
+    designs: impl Strategy<Value = Scenario>,
+    cases: u32,
+    max_states: u32,
+) -> Tally {
+    run(cases, (designs, any_kinds()), |(scenario, faults), tally| {
         let bounds = Bounds { faults, max_states, ..Bounds::default() };
         let (reduced, unreduced) =
             (searched(&scenario, &bounds)?, check_unreduced(&scenario, &bounds).unwrap());
@@ -182,24 +191,38 @@ fn against_the_unreduced_search(cases: u32, max_states: u32) -> Tally {
 
 #[test]
 fn whatever_the_timed_simulation_does_within_the_bounds_the_search_finds() {
-    let tally = against_the_timed_simulation(40, 8, 5000);
+    let tally = against_the_timed_simulation(any_design(), 40, 8, 5000);
     assert!(tally.count("ruled out") >= 40 && tally.count("seen in time") >= 40);
 }
 
 #[test]
 fn the_reduced_search_agrees_with_the_unreduced_at_the_default_bounds() {
-    let tally = against_the_unreduced_search(24, 5000);
+    let tally = against_the_unreduced_search(any_design(), 24, 5000);
     assert!(tally.count("agreed: None") >= 10 && tally.count("agreed: Found") >= 10);
+}
+
+#[test]
+fn with_streams_the_search_finds_whatever_the_timed_simulation_does() {
+    let tally = against_the_timed_simulation(stream_design(), 20, 8, 5000);
+    assert!(tally.count("ruled out") >= 15 && tally.count("seen in time") >= 15);
+}
+
+#[test]
+fn with_streams_the_reduced_search_agrees_with_the_unreduced() {
+    let tally = against_the_unreduced_search(stream_design(), 16, 5000);
+    assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
 }
 
 #[test]
 #[ignore = "the long run"]
 fn soak_against_the_timed_simulation() {
-    against_the_timed_simulation(1000, 40, 30_000);
+    against_the_timed_simulation(any_design(), 1000, 40, 30_000);
+    against_the_timed_simulation(stream_design(), 300, 40, 30_000);
 }
 
 #[test]
 #[ignore = "the long run"]
 fn soak_against_the_unreduced_search() {
-    against_the_unreduced_search(1000, 30_000);
+    against_the_unreduced_search(any_design(), 1000, 30_000);
+    against_the_unreduced_search(stream_design(), 300, 30_000);
 }

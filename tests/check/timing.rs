@@ -32,13 +32,13 @@ pub fn found(report: &Report) -> Vec<Finding> {
     Finding::ALL.into_iter().filter(|finding| *report.answer(*finding) == Answer::Found).collect()
 }
 
-fn certain(scenario: &Scenario, faults: &[FaultKind]) -> Vec<Finding> {
+pub fn certain(scenario: &Scenario, faults: &[FaultKind]) -> Vec<Finding> {
     let report = report(scenario, &bounds(faults));
     assert!(report.complete, "{:?}", report.answers);
     found(&report)
 }
 
-fn doubts(scenario: &Scenario, faults: &[FaultKind]) -> Vec<(Finding, Doubt)> {
+pub fn doubts(scenario: &Scenario, faults: &[FaultKind]) -> Vec<(Finding, Doubt)> {
     let report = report(scenario, &bounds(faults));
     let doubts: Vec<_> = (Finding::ALL.into_iter())
         .filter_map(|finding| match report.answer(finding) {
@@ -130,7 +130,7 @@ fn a_poison_job_beyond_the_bounds_is_a_doubt() {
 
 #[test]
 fn what_is_not_simulated_is_neither_lost_nor_safe() {
-    for (scenario, node) in [(input!("stream"), "log"), (input!("consistent-hash"), "shards")] {
+    for (scenario, node) in [(input!("consistent-hash"), "shards")] {
         assert_eq!(
             doubts(&scenario, &[]),
             Finding::ALL.map(|it| (it, Doubt::NotSimulated { node: node.into() }))

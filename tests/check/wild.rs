@@ -66,30 +66,70 @@ pub fn wild_design() -> impl Strategy<Value = Scenario> {
     ];
     (publishers, queue(), queue(), consumers, any::<bool>(), 0..1000u64).prop_map(
         |(publishers, a, b, mut consumers, reads_the_rest, seed)| {
-            let named = |prefix: &str, all: Vec<Value>| -> Vec<_> {
-                (1..).zip(all).map(|(n, it)| merged(json!({"name": format!("{prefix}{n}")}), Some(it))).collect()
-            };
             let unread = ["b", "parked"].into_iter().filter(|queue| {
                 reads_the_rest && !consumers.iter().any(|it| it["queues"].as_array().unwrap().contains(&json!(queue)))
             });
             let steady = |queue| json!({"queues": [queue], "ack": "after-work", "idempotent": true, "restart_after_ms": 200});
             consumers.extend(unread.map(steady).collect::<Vec<_>>());
-            let bindings = [("a", "a.#"), ("b", "b"), ("a", "both"), ("b", "both")]
-                .map(|(queue, key)| json!({"source": "x", "destination": queue, "routing_key": key}));
-            let wait = json!({"x-message-ttl": 200, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "a"});
-            let scenario = json!({
-                "warren": 1,
-                "seed": seed,
-                "exchanges": [{"name": "x", "type": "topic"}],
-                "queues": [
-                    merged(json!({"name": "a"}), Some(a)), merged(json!({"name": "b"}), Some(b)),
-                    {"name": "wait", "arguments": wait}, {"name": "parked"},
-                ],
-                "bindings": bindings,
-                "publishers": named("p", publishers),
-                "consumers": named("c", consumers),
-            });
-            Scenario::read(&scenario.to_string()).unwrap()
+board(publishers, [a, b], consumers, seed)
+        },
+    )
+}
+
+fn board(publishers: Vec<Value>, [a, b]: [Value; 2], consumers: Vec<Value>, seed: u64) -> Scenario {
+    let named = |prefix: &str, all: Vec<Value>| -> Vec<_> {
+        (1..).zip(all).map(|(n, it)| merged(json!({"name": format!("{prefix}{n}")}), Some(it))).collect()
+    };
+    let bindings = [("a", "a.#"), ("b", "b"), ("a", "both"), ("b", "both")]
+        .map(|(queue, key)| json!({"source": "x", "destination": queue, "routing_key": key}));
+    let wait = json!({"x-message-ttl": 200, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "a"});
+    let scenario = json!({
+        "warren": 1,
+        "seed": seed,
+        "exchanges": [{"name": "x", "type": "topic"}],
+        "queues": [
+            merged(json!({"name": "a"}), Some(a)), merged(json!({"name": "b"}), Some(b)),
+            {"name": "wait", "arguments": wait}, {"name": "parked"},
+        ],
+        "bindings": bindings,
+        "publishers": named("p", publishers),
+        "consumers": named("c", consumers),
+    });
+    Scenario::read(&scenario.to_string()).unwrap()
+}
+
+fn reader() -> impl Strategy<Value = Value> {
+    let forward = |queue, confirms| json!({"forward": {"routing_key": queue, "confirms": confirms}});
+    mix(json!([
+        [{"queues": ["a"]}, {"queues": ["a"]}, {"queues": ["a"]}, {"queues": ["a"]}, {"queues": ["a", "b"]}],
+        [{"ack": "after-work"}, {"ack": "after-work"}, {"ack": "after-work"}, {"ack": "before-work"}, {"ack": "never"}],
+        [{"prefetch": 1}, {"prefetch": 1}, {"prefetch": 1}, {"prefetch": 2}, {"prefetch": 2}, {"prefetch": 2}, {"prefetch": 0}],
+        [{"stream_offset": "first"}, {"stream_offset": "first"}, {"stream_offset": "first"}, {}, {"stream_offset": "last"},
+         {"stream_offset": 1}],
+        [{"keep_offset": "after-work"}, {"keep_offset": "after-work"}, {"keep_offset": "before-work"}, {}],
+        [{"work_ms": 0}, {"work_ms": 30}, {"work_ms": 100}],
+        [{}, {}, {}, {}, {}, {"fail_percent": 60}, {"fail_first_attempts": 1}, {"fail_matching": "job 2"}],
+        [{}, {"on_failure": "reject"}, {"on_failure": "crash"}, {"on_failure": "crash"}, {"on_failure": "forget"}],
+        [{"idempotent": true}, {"idempotent": true}, {}],
+        [{}, {}, {}, {}, {}, {}, forward("parked", true), forward("parked", false)],
+        [{"restart_after_ms": 200}],
+    ]))
+}
+
+/// A stream with one or two readers. Beside it is a queue that may dead-letter into it.
+pub fn stream_design() -> impl Strategy<Value = Scenario> {
+    let retention = one_of(json!([
+        {}, {}, {}, {"x-max-length-bytes": 1, "x-stream-max-segment-size-bytes": 1},
+        {"x-max-age": "1s", "x-stream-max-segment-size-bytes": 1},
+    ]));
+    let beside = one_of(
+        json!([{}, {"x-message-ttl": 50, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "a"}]),
+    );
+    (publisher(), retention, beside, prop::collection::vec(reader(), 1..=2), 0..1000u64).prop_map(
+        |(publisher, retention, beside, mut consumers, seed)| {
+            let stream = json!({"arguments": merged(json!({"x-queue-type": "stream"}), Some(retention))});
+            consumers.push(json!({"queues": ["parked"], "ack": "after-work", "idempotent": true, "restart_after_ms": 200}));
+            board(vec![publisher], [stream, json!({"arguments": beside})], consumers, seed)
         },
     )
 }

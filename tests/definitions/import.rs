@@ -50,7 +50,6 @@ fn whatever_is_not_simulated_is_listed() {
             "exchange unrouted is referred to but not declared",
             "exchange dead is referred to but not declared",
             "exchange by-policy is referred to but not declared",
-            "queue history is a stream",
             "queue amq.gen-Jz4kTb was named by the broker",
             "queue typo is not simulated, because RabbitMQ 4.2.5 would not declare it: PRECONDITION_FAILED",
             "queue undeclared is referred to but not declared",

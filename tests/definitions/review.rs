@@ -102,7 +102,7 @@ fn sound_designs_have_no_findings() {
             {"name": "patient", "arguments": {"x-queue-type": "quorum", "x-delivery-limit": -1}},
             {"name": "by-policy", "arguments": {"x-queue-type": "quorum"}},
             {"name": "old", "arguments": {"x-dead-letter-exchange": "archive", "x-dead-letter-routing-key": "all"}},
-            {"name": "log", "arguments": {"x-queue-type": "stream"}},
+            {"name": "log", "arguments": {"x-queue-type": "stream", "x-max-length-bytes": 2_000_000_000}},
         ],
         "bindings": [
             {"source": "events", "destination": "work", "routing_key": "order.*"},

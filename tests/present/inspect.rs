@@ -115,9 +115,9 @@ fn a_steady_flow_shows_its_rate() {
 }
 
 #[test]
-fn a_stream_is_reached_and_said_not_to_be_simulated() {
+fn a_queue_that_is_not_simulated_is_reached_and_said_to_be_so() {
     let mut scenario = Scenario::clone(topic(0).base());
-    scenario.queues[1].arguments.insert("x-queue-type".into(), warren::broker::QueueType::Stream.into());
+    scenario.queues[1].simulated = false;
     let lines = explained(&Timeline::new(Rc::new(scenario)).unwrap(), "refund.made", "");
     assert_eq!(lines[..2], ["refund.made reaches audit.", "audit: matched refund.*."]);
     assert_eq!(lines[3..], ["audit is not simulated, so Warren follows it no further."]);

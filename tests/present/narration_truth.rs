@@ -6,7 +6,7 @@ use warren::present::ledger::COUNTS;
 use warren::present::narration::{Line, headline};
 use warren::sim::{Action, Count, Event, EventKind, JobNo, JobState, Timeline, Verb};
 
-use crate::designs::{plain_design, random_design, random_faults, seeded, with_faults};
+use crate::designs::{plain_design, random_design, random_faults, random_stream, seeded, with_faults};
 use crate::lab::Lab;
 use crate::narration::{watch, words};
 
@@ -29,7 +29,7 @@ fn by_step(timeline: &Timeline, fits: impl Fn(&EventKind) -> bool) -> Vec<Vec<&E
 }
 
 fn counted_losses(text: &str) -> Option<u64> {
-    let one = text.contains("It is lost").then_some(1);
+    let one = text.to_lowercase().contains("it is lost").then_some(1);
     number_before(text, " copies of ").or(number_before(text, " messages are lost")).or(one)
 }
 
@@ -135,7 +135,8 @@ fn check(timeline: &Timeline, line: &Line) {
 }
 
 fn design() -> impl Strategy<Value = Lab> {
-    let designs = prop_oneof![random_design(2), random_design(8), random_design(40), plain_design()];
+    let designs =
+        prop_oneof![random_design(2), random_design(8), random_design(40), plain_design(), random_stream(8)];
     (designs, random_faults(4)).prop_map(|(scenario, faults)| Lab::of(with_faults(scenario, &faults)))
 }
 

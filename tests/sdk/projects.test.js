@@ -60,7 +60,28 @@ const slowWork = {
   consumers: [{ name: "worker", queues: ["jobs"], ack: "after-work", work_ms: 1000 }],
 };
 
+const reader = { queues: ["log"], prefetch: 1, ack: "after-work", work_ms: 1, stream_offset: "first" };
+const twoReaders = {
+  warren: 1,
+  queues: [{ name: "log", arguments: { "x-queue-type": "stream" } }],
+  publishers: [{ name: "app", routing_key: "log", body: "job {{n}}", count: 3, every_ms: 0, confirms: "each" }],
+  consumers: [
+    { ...reader, name: "early", keep_offset: "before-work", fail_matching: "job 2", on_failure: "crash", restart_after_ms: 100 },
+    { ...reader, name: "late", keep_offset: "after-work" },
+  ],
+};
+
 describe("generated projects", { concurrency: 3 }, () => {
+  for (const [client, skip] of Object.entries(CLIENTS)) {
+    test(`${client}: a reader of a stream goes on after the offset that it kept`, { skip }, async (context) => {
+      const { server, printed, until } = await runProject(context, twoReaders, client);
+      await until(() => printed("done app-3") === 2 && server.ledger().done === 5);
+      server.act({ action: "broker-restart" });
+      await until(() => printed("consuming") === 5);
+      assert.deepEqual(["done app-1", "done app-2", "failed", "received"].map(printed), [2, 1, 1, 6]);
+    });
+  }
+
   for (const [client, skip] of Object.entries(CLIENTS)) {
     test(`${client}: confirms, a return, replies, forwards and a poison message`, { skip }, async (context) => {
       const { server, printed, until } = await runProject(context, shop, client);

@@ -107,8 +107,8 @@ test("garbage and an HTTP request are hung up on, with the reason", async (conte
 test("what Warren does not simulate is refused in so many words", async (context) => {
   const channel = await channelTo((await start(context)).url);
   const refusal = once(channel.model, "error");
-  channel.assertQueue("log", { arguments: { "x-queue-type": "stream" } }).catch(() => {});
-  assert.match((await refusal)[0].message, /NOT_IMPLEMENTED - Warren cannot do this: .*stream/);
+  channel.assertExchange("nearby", "x-local-random").catch(() => {});
+  assert.match((await refusal)[0].message, /NOT_IMPLEMENTED - Warren cannot do this: .*x-local-random/);
 });
 
 test("only the board's own page, with its token, may read or drive the broker", async (context) => {

@@ -46,6 +46,13 @@ pub fn design(mut changes: Value) -> Scenario {
     Scenario::read(&merged(base, Some(changes)).to_string()).unwrap()
 }
 
+/// The same, but `emails` is a stream, and in `changes` it gives that stream's arguments.
+pub fn stream_board(mut changes: Value) -> Scenario {
+    let arguments = merged(json!({"x-queue-type": "stream"}), changes.get("emails").cloned());
+    changes["emails"] = json!({"arguments": arguments});
+    design(changes)
+}
+
 pub fn one_of(options: Value) -> impl Strategy<Value = Value> {
     select(options.as_array().unwrap().clone())
 }
@@ -117,6 +124,28 @@ pub fn random_design(jobs: u64) -> impl Strategy<Value = Scenario> {
             }))
         },
     )
+}
+
+/// Like [`random_design`], but `emails` is a stream, and its readers start and go on in every way.
+pub fn random_stream(jobs: u64) -> impl Strategy<Value = Scenario> {
+    let reading = || {
+        (
+            one_of(json!(["first", "first", "last", "next", 2, "1s"])),
+            one_of(json!(["never", "before-work", "after-work"])),
+        )
+    };
+    let retention = one_of(json!([{}, {"x-max-length-bytes": 300}, {"x-max-age": "1s"}]));
+    (random_design(jobs), retention, [reading(), reading()]).prop_map(|(design, retention, readings)| {
+        let mut design = json!(design);
+        let stream = json!({"x-queue-type": "stream", "x-stream-max-segment-size-bytes": 150});
+        design["queues"][0] = json!({"name": "emails", "arguments": merged(stream, Some(retention))});
+        for (reader, (start, keep)) in design["consumers"].as_array_mut().unwrap().iter_mut().zip(readings) {
+            (reader["stream_offset"], reader["keep_offset"]) = (start, keep);
+        }
+        let mut design = Scenario::read(&design.to_string()).unwrap();
+        design.consumers.iter_mut().for_each(|it| it.make_acceptable_to_streams());
+        design
+    })
 }
 
 /// Two queues with a consumer each and no surprises, where a search takes the most short cuts.

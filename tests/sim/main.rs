@@ -16,5 +16,6 @@ mod released;
 mod safeguards;
 mod slices;
 mod stats;
+mod streams;
 mod symptoms;
 mod timeline;

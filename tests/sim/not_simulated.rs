@@ -1,4 +1,4 @@
-//! A message meant for a stream or a plugin's exchange is never lost, unroutable or refused.
+//! A message meant for a queue that is not simulated or a plugin's exchange is never lost, unroutable or refused.
 
 use serde_json::{Value, json};
 use warren::broker::{self, Unsimulated};
@@ -25,10 +25,10 @@ fn board(mut shop: Value) -> Scenario {
             {"name": "both", "type": "fanout"},
         ],
         "queues": [
-            {"name": "log", "arguments": {"x-queue-type": "stream"}},
+            {"name": "log", "simulated": false},
             {"name": "odd", "simulated": false},
             {"name": "plain"},
-            dying("to-stream", "", json!({})),
+            dying("to-log", "", json!({})),
             dying("to-plugin", "hash", json!({})),
             dying("surely", "", at_least_once),
         ],
@@ -48,7 +48,7 @@ fn board(mut shop: Value) -> Scenario {
 
 #[test]
 fn by_whichever_way_it_gets_there_it_is_confirmed_and_counted_as_not_simulated() {
-    let keys = ["log", "odd", "to-stream", "to-plugin", "surely"].map(|key| json!({"routing_key": key}));
+    let keys = ["log", "odd", "to-log", "to-plugin", "surely"].map(|key| json!({"routing_key": key}));
     let exchanges = ["hash", "front", "empty"].map(|exchange| json!({"exchange": exchange}));
     for shop in keys.into_iter().chain(exchanges) {
         let mut lab = Lab::of(board(shop.clone()));
@@ -59,7 +59,7 @@ fn by_whichever_way_it_gets_there_it_is_confirmed_and_counted_as_not_simulated()
 }
 
 #[test]
-fn a_copy_beside_it_counts_as_usual_and_the_journey_names_the_stream() {
+fn a_copy_beside_it_counts_as_usual_and_the_journey_names_the_queue() {
     let mut lab = Lab::of(board(json!({"exchange": "both"})));
     lab.finish();
     assert_eq!((lab.fates(), lab.ledger().total), ("1 waiting, 1 not simulated".into(), 2));
@@ -70,13 +70,13 @@ fn a_copy_beside_it_counts_as_usual_and_the_journey_names_the_stream() {
 }
 
 #[test]
-fn a_queue_can_become_a_stream_and_back_and_outlasts_a_crash() {
-    let stream = board(json!({"routing_key": "log"}));
-    let mut classic = Scenario { policies: Vec::new(), ..stream.clone() };
-    classic.queue_mut("log").unwrap().arguments.clear();
-    let mut lab = Lab::of(stream.clone());
+fn a_queue_can_become_simulated_and_back_and_outlasts_a_crash() {
+    let marked = board(json!({"routing_key": "log"}));
+    let mut classic = Scenario { policies: Vec::new(), ..marked.clone() };
+    classic.queue_mut("log").unwrap().simulated = true;
+    let mut lab = Lab::of(marked.clone());
     lab.run(500);
-    for (design, fates) in [(classic, "1 done, 1 not simulated"), (stream, "1 done, 2 not simulated")] {
+    for (design, fates) in [(classic, "1 done, 1 not simulated"), (marked, "1 done, 2 not simulated")] {
         lab.0.edit(Edit { recreate: true, ..design.into() }).unwrap();
         lab.press("broker-crash", "").run(5000).press("publish", "shop");
         assert_eq!(lab.run(500).fates(), fates);

@@ -4,7 +4,9 @@ use serde_json::json;
 use warren::broker::Millis;
 use warren::sim::{Action, Change, Count, Edit, JobState, Ledger, Run, Verb, World};
 
-use crate::designs::{design, plain_design, random_design, random_faults, seeded, with_faults};
+use crate::designs::{
+    design, plain_design, random_design, random_faults, random_stream, seeded, stream_board, with_faults,
+};
 use crate::lab::Lab;
 
 /// Compares the running counts with a count of the jobs themselves.
@@ -62,8 +64,31 @@ proptest! {
     }
 
     #[test]
+    fn a_job_that_is_lost_to_a_reader_is_never_sent_to_it_afterwards(scenario in random_stream(6), faults in random_faults(4)) {
+        let mut lab = Lab::of(with_faults(scenario, &faults));
+        for _ in 0..400 {
+            let lost = lab.ledger().lost;
+            lab.timeline().step();
+            assert_adds_up(lab.world());
+            prop_assert!(lab.ledger().lost >= lost);
+        }
+    }
+
+    #[test]
+    fn a_reader_that_keeps_its_offset_after_the_work_does_every_job(faults in random_faults(8), prefetch in 1..4u16) {
+        let mut lab = Lab::of(with_faults(stream_board(json!({
+            "shop": {"count": 20, "every_ms": 15, "confirms": "async", "retry": true, "outbox": true},
+            "ann": {"work_ms": 20, "prefetch": prefetch, "idempotent": true, "stream_offset": "first", "keep_offset": "after-work",
+                "on_failure": "crash", "restart_after_ms": 50},
+            "bob": {},
+        })), &faults));
+        lab.finish();
+        prop_assert_eq!(lab.fates(), "40 done");
+    }
+
+    #[test]
     fn seeking_equals_running_straight_there(
-        scenario in random_design(150),
+        scenario in prop_oneof![3 => random_design(150), 1 => random_stream(150)],
         faults in random_faults(4),
         stops in prop::collection::vec(0..3000u64, 4),
     ) {
@@ -80,8 +105,8 @@ proptest! {
 
     #[test]
     fn whatever_a_person_does_the_ledger_adds_up_and_the_run_replays(
-        scenario in random_design(4),
-        turns in prop::collection::vec((0..12u8, action(), random_design(8), 0..40u64), 25),
+        scenario in prop_oneof![random_design(4), random_stream(4)],
+        turns in prop::collection::vec((0..12u8, action(), prop_oneof![random_design(8), random_stream(8)], 0..40u64), 25),
     ) {
         let mut lab = Lab::of(scenario);
         for (kind, action, mut other, ms) in turns {

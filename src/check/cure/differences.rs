@@ -110,6 +110,8 @@ fn of_consumer(consumer: &Consumer) -> Settings {
     fields(json!({
         "ack": ack, "on_failure": on_failure, "idempotent": idempotent,
         "forward.confirms": forward.as_ref().map(|forward| forward.confirms),
+        "prefetch": consumer.prefetch, "priority": consumer.priority, "restart_after_ms": consumer.restart_after_ms,
+        "stream_offset": consumer.stream_offset, "keep_offset": consumer.keep_offset,
     }))
 }
 

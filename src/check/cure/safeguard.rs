@@ -4,10 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::parking::park_dead_letters;
 use crate::broker::{
-    Argument, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, EffectiveSettings, FieldValue, Name, Overflow,
-    QueueType,
+    Argument, DEFAULT_DELIVERY_LIMIT, DEFAULT_SEGMENT_BYTES, DeadLetterStrategy, EffectiveSettings,
+    FieldValue, Name, Overflow, QueueType, Start,
 };
-use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Policy, Publisher, Queue, Scenario};
+use crate::scenario::{
+    AckMode, Confirms, Consumer, KeepOffset, OnFailure, Policy, Publisher, Queue, Scenario, StreamOffset,
+};
+
+const RESTART_AFTER_MS: u64 = 1000;
 
 /// In the order in which a cure lists them and tries to do without them: the most drastic first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,6 +30,8 @@ pub enum Safeguard {
     NoLengthLimit,
     /// No `x-message-ttl` on the queue.
     NoTtl,
+    /// A stream keeps every message.
+    NoRetention,
     /// No `expiration` on the publisher's messages.
     NoExpiration,
     /// Neither exclusive, auto-delete nor expiring.
@@ -42,6 +48,12 @@ pub enum Safeguard {
     Persistent,
     /// A consumer acks only once the broker has confirmed what it forwards.
     ConfirmedForwards,
+    /// A prefetch, manual acks and no priority, without which a stream refuses a consumer.
+    SuitStream,
+    /// `on_failure: crash`, so that a stream's reader comes back to the job.
+    CrashOnFailure,
+    /// A stream's reader keeps its offset after the work, and until it has one, starts at the first.
+    ResumeFromOffset,
     /// `on_failure: reject`.
     RejectFailures,
     /// `on_failure: requeue`.
@@ -60,11 +72,13 @@ impl Safeguard {
             Outbox | Mandatory | NotMandatory | Retry | Confirms | Persistent | NoExpiration => {
                 changes(scenario.publisher_mut(name), |publisher| self.set_on_publisher(publisher))
             }
-            ConfirmedForwards | RejectFailures | RequeueFailures | CountedRequeue | AckAfterWork
-            | Idempotent => changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer)),
+            SuitStream | CrashOnFailure | ResumeFromOffset | ConfirmedForwards | RejectFailures
+            | RequeueFailures | CountedRequeue | AckAfterWork | Idempotent => {
+                changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer))
+            }
             DeadLetterQueue => park_dead_letters(scenario, name).is_some(),
             QuorumQueue | AtLeastOnce | DeliveryLimit | NoDeliveryLimit | NoLengthLimit | NoTtl
-            | LastingQueue | DurableQueue => {
+            | NoRetention | LastingQueue | DurableQueue => {
                 let mut changed = scenario.clone();
                 let took_effect = self.set_on_queue(&mut changed, name).is_some() && changed != *scenario;
                 if took_effect {
@@ -92,6 +106,17 @@ impl Safeguard {
         match self {
             // A search already has by-hand consumers ack after their work.
             Self::AckAfterWork if consumer.ack != AckMode::ByHand => consumer.ack = AckMode::AfterWork,
+            Self::SuitStream => consumer.make_acceptable_to_streams(),
+            Self::CrashOnFailure => {
+                consumer.on_failure = OnFailure::Crash;
+                consumer.restart_after_ms.get_or_insert(RESTART_AFTER_MS);
+            }
+            Self::ResumeFromOffset => {
+                consumer.keep_offset = KeepOffset::AfterWork;
+                if !matches!(consumer.stream_offset.start(), Start::Offset(_)) {
+                    consumer.stream_offset = StreamOffset::first();
+                }
+            }
             Self::Idempotent => consumer.idempotent = true,
             Self::RejectFailures => consumer.on_failure = OnFailure::Reject,
             Self::RequeueFailures => consumer.on_failure = OnFailure::Requeue,
@@ -112,7 +137,7 @@ impl Safeguard {
         let is_quorum = now.queue_type == QueueType::Quorum;
         match self {
             Self::DurableQueue => (queue.durable, queue.exclusive) = (true, false),
-            Self::QuorumQueue if !is_quorum => make_quorum(queue),
+            Self::QuorumQueue if now.queue_type == QueueType::Classic => make_quorum(queue),
             Self::LastingQueue => {
                 (queue.exclusive, queue.auto_delete) = (false, false);
                 queue.durable |= !now.version.permits_transient_shared_queues();
@@ -132,6 +157,10 @@ impl Safeguard {
             }
             Self::NoLengthLimit => {
                 set_argument(scenario, name, Argument::MaxLength, None)?;
+                set_argument(scenario, name, Argument::MaxLengthBytes, None)?;
+            }
+            Self::NoRetention => {
+                set_argument(scenario, name, Argument::MaxAge, None)?;
                 set_argument(scenario, name, Argument::MaxLengthBytes, None)?;
             }
             Self::NoTtl => set_argument(scenario, name, Argument::MessageTtl, None)?,
@@ -203,6 +232,7 @@ pub(super) fn set_argument(
     if earlier.is_none() {
         scenario.queue_mut(queue)?.arguments.remove(argument.name());
     }
+    let is_stream = scenario.is_stream(queue);
     let policy = own_policy(scenario, queue)?;
     match &value {
         Some(value) => policy.definition.insert(argument.policy_key().into(), value.clone()),
@@ -210,7 +240,11 @@ pub(super) fn set_argument(
     };
     // RabbitMQ refuses an empty policy. This key says only what a queue does anyway.
     if policy.definition.is_empty() {
-        policy.definition.insert(Argument::Overflow.policy_key().into(), Overflow::DropHead.into());
+        let (argument, value) = match is_stream {
+            true => (Argument::MaxSegmentSizeBytes, (DEFAULT_SEGMENT_BYTES as i64).into()),
+            false => (Argument::Overflow, Overflow::DropHead.into()),
+        };
+        policy.definition.insert(argument.policy_key().into(), value);
     }
     holds(scenario).then_some(())
 }

@@ -108,10 +108,27 @@ impl Moment<'_> {
         }
     }
 
+    /// For the reader of a stream, to which nothing comes back unless it goes back itself.
+    fn on_reader(&self, reader: &Name) -> Vec<Remedy> {
+        let [resume, crash, reject] =
+            [ResumeFromOffset, CrashOnFailure, RejectFailures].map(|it| self.on_client(it, reader));
+        match self.latest(|kind| matches!(kind, EventKind::WorkFailed { .. }).then_some(())) {
+            Some(()) => vec![vec![resume, crash], vec![reject]],
+            None => vec![vec![resume]],
+        }
+    }
+
     fn against_loss(&self) -> Vec<Remedy> {
         use broker::Event::*;
         let sender = self.trail.sender();
         match self.kind() {
+            EventKind::Lost { .. }
+            | EventKind::WorkFailed { .. }
+            | EventKind::Vanished { what: Casualty::Held { .. } | Casualty::DeliveryOnWire, .. }
+                if self.trail.reader.is_some() =>
+            {
+                self.trail.reader.iter().flat_map(|reader| self.on_reader(reader)).collect()
+            }
             EventKind::Vanished {
                 what: Casualty::PublishOnWire | Casualty::Unconfirmed | Casualty::AnswerOnWire,
                 ..
@@ -138,7 +155,11 @@ impl Moment<'_> {
     fn against_removal(&self, queue: &Name, cause: Removal) -> Vec<Remedy> {
         let alone = |safeguard| vec![self.on_queue(safeguard, queue)];
         match cause {
-            Removal::Acked | Removal::AutoAcked | Removal::Purged => Vec::new(),
+            Removal::Acked
+            | Removal::AutoAcked
+            | Removal::Purged
+            | Removal::Retention
+            | Removal::PassedOver(_) => Vec::new(),
             Removal::Died { dead_letter: DeadLetter::Routed | DeadLetter::NotConfigured, .. } => Vec::new(),
             Removal::Died { dead_letter: DeadLetter::ExchangeMissing | DeadLetter::NoRoute, .. } => {
                 vec![alone(DeadLetterQueue)]
@@ -162,6 +183,12 @@ impl Moment<'_> {
         use broker::Event::*;
         let alone = |safeguard, queue| vec![self.on_queue(safeguard, queue)];
         match self.kind() {
+            EventKind::Overtaken { queue, .. } => vec![alone(NoRetention, queue)],
+            EventKind::Broker(Stream { queue, .. }) => {
+                let readers = self.scenario.consumers.iter().filter(|it| it.queues.contains(queue));
+                let refused = readers.filter(|it| it.is_refused_by_streams());
+                vec![refused.map(|it| self.on_client(SuitStream, &it.name)).collect()]
+            }
             EventKind::GaveUp { .. } => vec![self.send_reliably()],
             EventKind::LeftUnacked { .. } => {
                 [self.on_holder(AckAfterWork), self.on_holder(RequeueFailures)].concat()
@@ -210,6 +237,9 @@ impl Moment<'_> {
     }
 
     fn against_circling(&self) -> Vec<Remedy> {
+        if let (Some(reader), EventKind::WorkFailed { .. }) = (&self.trail.reader, self.kind()) {
+            return vec![vec![self.on_client(RejectFailures, reader)]];
+        }
         let EventKind::Broker(broker::Event::Requeued { queue, conn, .. }) = self.kind() else {
             return Vec::new();
         };

@@ -18,6 +18,7 @@ const MOST_LATER_TEXTS: u32 = 5000;
 impl Flows<'_> {
     pub fn beyond_the_bounds(&self) -> Vec<(Doubt, Scenario)> {
         let mut changed = self.under_load();
+        changed.extend(self.with_overtaken_readers().chain(self.with_other_starts()));
         changed.extend(
             self.board
                 .scenario
@@ -35,7 +36,7 @@ impl Flows<'_> {
 
     /// How many jobs may reach the queues, if that is more than the bounds allow. A publisher with no count
     /// publishes for as long as someone presses its button.
-    fn workload(&self, queues: &[Name]) -> Option<u64> {
+    pub(super) fn workload(&self, queues: &[Name]) -> Option<u64> {
         let counts = || {
             queues.iter().flat_map(|it| self.publishers_reaching(it)).map(|it| it.count.unwrap_or(u64::MAX))
         };
@@ -43,7 +44,7 @@ impl Flows<'_> {
     }
 
     /// The design with only the publishers that reach these queues.
-    fn around(&self, queues: &[Name]) -> Scenario {
+    pub(super) fn around(&self, queues: &[Name]) -> Scenario {
         let publishers = queues.iter().flat_map(|queue| self.publishers_reaching(queue));
         let names: BTreeSet<_> = publishers.map(|it| &it.name).collect();
         let mut scenario = self.board.scenario.clone();

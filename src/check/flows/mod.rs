@@ -8,6 +8,7 @@ mod beyond;
 mod hashing;
 mod part;
 mod reach;
+mod streams;
 mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -90,7 +91,8 @@ impl<'a> Flows<'a> {
 
     /// Smallest first.
     pub fn parts(&self) -> Vec<Part> {
-        let mut parts: Vec<_> = self.groups().iter().map(|group| self.part(group)).collect();
+        let mut parts: Vec<_> =
+            self.groups().iter().flat_map(|group| self.one_reader_at_a_time(self.part(group))).collect();
         parts.sort_by_key(Part::size);
         parts
     }
@@ -100,7 +102,7 @@ impl<'a> Flows<'a> {
         self.groups().into_iter().filter(|group| group.len() > 1).flatten().map(|flow| self.part(&[flow]))
     }
 
-    /// A stream or plugin exchange that some job reaches.
+    /// A queue or exchange that is not simulated, and that some job reaches.
     pub fn not_simulated(&self) -> Option<&Name> {
         self.flows.iter().find_map(|flow| flow.reach.not_simulated.first())
     }
@@ -200,7 +202,10 @@ impl<'a> Flows<'a> {
         self.may_fill(queue)
             || self.board.is_contested(queue)
             || consumers.first().is_some_and(|first| {
-                self.messages_expire_in(queue) || !consumers.iter().all(|other| are_equal(first, other))
+                // A reader that goes past one job of a stream is past the earlier ones too.
+                self.retention(queue).is_some()
+                    || self.messages_expire_in(queue)
+                    || !consumers.iter().all(|other| are_equal(first, other))
             })
     }
 

@@ -85,7 +85,8 @@ impl Part {
         // One for each job, and at least two, so that a job can pass from one to another.
         let enough = (scenario.publishers.len() * self.jobs_needed(bounds.jobs) as usize).max(2);
         for consumer in std::mem::take(&mut scenario.consumers) {
-            if scenario.consumers.iter().filter(|kept| are_equal(kept, &consumer)).count() < enough {
+            let twins = scenario.consumers.iter().filter(|kept| are_equal(kept, &consumer)).count();
+            if twins < enough || scenario.reads_a_stream(&consumer) {
                 scenario.consumers.push(consumer);
             }
         }
@@ -234,8 +235,9 @@ impl Flows<'_> {
             bodies: BodyRules {
                 poisons: poisons.values().flatten().cloned().collect(),
                 reads_length: queues().any(|queue| {
-                    self.board.settings(queue).is_some_and(|it| it.max_length_bytes.is_some())
-                        && self.may_fill(queue)
+                    (self.board.settings(queue).is_some_and(|it| it.max_length_bytes.is_some())
+                        && self.may_fill(queue))
+                        || self.may_trim(queue, self.most_messages(queue))
                 }),
                 reads_dots: consumers().any(|it| it.work_per_dot_ms > 0 && self.may_be_slow(it)),
             },

@@ -122,12 +122,16 @@ impl<'a> Board<'a> {
         self.settings(queue).is_some_and(|it| it.has_length_limit() && it.overflow != Overflow::DropHead)
     }
 
-    /// Whether one consumer of the queue can lock another out, which fails that one's whole connection.
+    /// Whether a consumer of the queue can be locked out by another, or refused by a stream. That fails its whole connection.
     pub fn is_contested(&self, queue: &Name) -> bool {
         let consumers = self.consumers_of(queue);
-        consumers.len() > 1
-            && (consumers.iter().any(|it| it.exclusive)
-                || self.queues.get(queue).is_some_and(|it| it.exclusive))
+        match self.queues.get(queue) {
+            Some(it) if it.is_stream() => consumers.iter().any(|it| it.is_refused_by_streams()),
+            declared => {
+                consumers.len() > 1
+                    && (consumers.iter().any(|it| it.exclusive) || declared.is_some_and(|it| it.exclusive))
+            }
+        }
     }
 
     /// Whether the broker may close the channel of a client that publishes to this exchange.

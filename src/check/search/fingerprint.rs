@@ -53,8 +53,9 @@ pub struct Fingerprinter<'a> {
 
 impl<'a> Fingerprinter<'a> {
     pub fn new(world: &World, likeness: Option<Likeness<'a>>) -> Self {
-        // An exclusive queue belongs to one consumer, however like the others it is.
-        let symmetric = likeness.is_some() && !world.scenario().queues.iter().any(|queue| queue.exclusive);
+        // An exclusive queue belongs to one consumer, however like the others it is. So does a place in a stream.
+        let symmetric = likeness.is_some()
+            && !world.scenario().queues.iter().any(|queue| queue.exclusive || queue.is_stream());
         let class_of = |client: ClientProbe| {
             let is_twin = |other: &ClientProbe| {
                 other.consumer().zip(client.consumer()).is_some_and(|(a, b)| are_equal(a, b))

@@ -8,7 +8,7 @@ use crate::broker::{EffectiveSettings, Name, QueueType};
 use crate::check::Bounds;
 use crate::check::flows::{Part, are_equal};
 use crate::scenario::FaultKind::{self, *};
-use crate::scenario::{AckMode, Confirms, Consumer, OnFailure, Queue};
+use crate::scenario::{AckMode, Confirms, Consumer, KeepOffset, OnFailure, Queue};
 use crate::sim::{
     Choice, ClientId, ClientProbe, ConnectionStep, ConsumerStep, Health, Incoming, PublisherStep, QueueStep,
     Settlement, World, WorldStep,
@@ -42,8 +42,10 @@ pub struct Independence {
     /// acks all it gets, and the queue has no setting that makes timing matter. What leaves a pipe depends
     /// only on what went in.
     pipes: Vec<Option<ClientId>>,
-    /// For each queue, whether it is a quorum queue.
-    replicated: Vec<bool>,
+    /// For each queue, whether it delivers only what it has stored, as a quorum queue and a stream do.
+    stores_first: Vec<bool>,
+    /// For each client, whether it keeps an offset, which outlasts its connection.
+    keeps_offsets: Vec<bool>,
     /// For each client, whether the consumer timeout may strike while it works.
     slow: Vec<bool>,
 }
@@ -93,6 +95,7 @@ impl Independence {
         let is_plain = |queue: &Name, it: &EffectiveSettings| {
             !(reorders
                 || it.single_active_consumer
+                || it.retention.is_some()
                 || it.message_ttl_ms.is_some()
                 || it.delayed_retry.is_some()
                 || part.filling.contains(queue))
@@ -118,9 +121,16 @@ impl Independence {
                 && !part.jobs_compete
                 && !part.may_offend,
             pipes: pipes.collect(),
-            replicated: settings
+            keeps_offsets: world
+                .probes()
+                .map(|it| {
+                    it.consumer()
+                        .is_some_and(|it| it.keep_offset != KeepOffset::Never && scenario.reads_a_stream(it))
+                })
+                .collect(),
+            stores_first: settings
                 .iter()
-                .map(|it| it.is_some_and(|it| it.queue_type == QueueType::Quorum))
+                .map(|it| it.is_some_and(|it| it.queue_type != QueueType::Classic))
                 .collect(),
             slow: world
                 .probes()
@@ -208,13 +218,17 @@ impl Moment<'_> {
     fn may_go_first(&self, choice: Choice) -> bool {
         match choice {
             Choice::Publisher(id, step) => self.publisher_may_go(self.world.probe(id), step),
-            Choice::Consumer(id, ConsumerStep::Settle) => self.is_calm(self.world.probe(id)),
+            Choice::Consumer(id, ConsumerStep::Settle) => {
+                self.is_calm(self.world.probe(id))
+                    && (!self.facts.keeps_offsets[id.index()]
+                        || self.safe_from(&[ConsumerCrash, ConsumerDisconnect]))
+            }
             Choice::Consumer(id, ConsumerStep::Work) => self.work_may_go(self.world.probe(id)),
             Choice::Connection(id, step) => match self.world.probe(id) {
                 client if client.publisher().is_some() => self.publisher_connection_may_go(client, step),
                 client => self.consumer_connection_may_go(client, step),
             },
-            Choice::Queue(id, QueueStep::Store) if self.facts.replicated[id.index()] => self.facts.pipes
+            Choice::Queue(id, QueueStep::Store) if self.facts.stores_first[id.index()] => self.facts.pipes
                 [id.index()]
             .is_some_and(|consumer| self.pipe_flows(self.world.probe(consumer))),
             // A classic store only sends a confirm, which may as well wait on the wire. A clean restart
@@ -252,7 +266,11 @@ impl Moment<'_> {
                     && client.consumer().is_some_and(|it| it.ack == AckMode::AfterWork)
             }
         };
-        commutes && self.facts.is_steady && self.stays_connected(client) && !client.has_forgotten()
+        commutes
+            && !self.facts.keeps_offsets[id.index()]
+            && self.facts.is_steady
+            && self.stays_connected(client)
+            && !client.has_forgotten()
     }
 
     fn publishers_stay(&self) -> bool {

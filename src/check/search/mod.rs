@@ -75,8 +75,11 @@ pub fn most_live_jobs(part: &Part, bounds: &Bounds) -> usize {
     let Bounds { jobs, max_faults, .. } = *bounds;
     let makers =
         part.scenario.consumers.iter().filter(|it| it.forward.is_some() || it.reply.is_some()).count();
+    // A stream keeps its jobs, and gives each to every reader, anew after each fault.
+    let readers = part.scenario.consumers.iter().filter(|it| part.scenario.reads_a_stream(it)).count();
+    let readings = 1 + readers * (1 + max_faults as usize);
     // Each fault can double the jobs that go round, and each of those has a forward on its way.
-    part.scenario.publishers.len() * jobs as usize * (1 + makers * (2 << max_faults.min(3)))
+    part.scenario.publishers.len() * jobs as usize * (1 + makers * readings * (2 << max_faults.min(3)))
 }
 
 #[derive(Default)]

@@ -6,8 +6,9 @@ use askama::Template;
 
 use super::Client;
 use super::declarations::Declarations;
+use super::streams::Reading;
 use super::syntax::seconds;
-use crate::broker::{FieldValue, Table};
+use crate::broker::{Name, STREAM_OFFSET};
 use crate::scenario::{AckMode, Consumer, OnFailure};
 
 /// Half of the 60 s heartbeat timeout. Work this long must not keep the client from its socket.
@@ -36,6 +37,7 @@ pub fn program(
     client: Client,
     consumer: &Consumer,
     most_dots: u64,
+    reading: Reading,
     declarations: Declarations,
     mut notes: Vec<String>,
 ) -> String {
@@ -45,10 +47,18 @@ pub fn program(
     if let Some(delay_ms) = consumer.restart_after_ms {
         notes.push(format!("run.sh restarts it {} s after a crash.", seconds(delay_ms)));
     }
+    notes.extend(reading.note());
     let Declarations { url, code: declarations, has_tables } = declarations;
     let header = client.header(summary(consumer), &notes);
-    Program { client, header, url, declarations, has_tables, c: Plan::new(client, consumer, most_dots) }
-        .to_string()
+    Program {
+        client,
+        header,
+        url,
+        declarations,
+        has_tables,
+        c: Plan::new(client, consumer, most_dots, reading),
+    }
+    .to_string()
 }
 
 pub fn summary(consumer: &Consumer) -> &'static str {
@@ -61,13 +71,23 @@ pub fn summary(consumer: &Consumer) -> &'static str {
 }
 
 /// The statement that subscribes to one queue.
-pub fn consume(client: Client, consumer: &Consumer, queue: &str, handler: &str) -> String {
+pub fn consume(
+    client: Client,
+    consumer: &Consumer,
+    reading: &Reading,
+    queue: &Name,
+    handler: &str,
+) -> String {
     let flag = |name: &str, on: bool| on.then(|| client.named(name, &client.boolean(true)));
-    let priority = Table::from([("x-priority".into(), FieldValue::Int(consumer.priority.into()))]);
+    let (tag, start) = reading.subscription(queue).unzip();
+    let priority = (consumer.priority != 0).then(|| ("x-priority", consumer.priority.to_string()));
+    let arguments = Vec::from_iter(priority.into_iter().chain(start.map(|start| (STREAM_OFFSET, start))));
+    let table = || client.table_of(arguments.iter().map(|(key, value)| (client.string(key), value.clone())));
     let options = [
         flag(client.pick("auto_ack", "no_ack", "no_ack"), consumer.ack == AckMode::Auto),
         flag("exclusive", consumer.exclusive),
-        (consumer.priority != 0).then(|| client.named("arguments", &client.table(&priority))),
+        tag.flatten().map(|tag| client.named("consumer_tag", &tag)),
+        (!arguments.is_empty()).then(|| client.named("arguments", &table())),
     ];
     let method = client.pick("basic_consume", "basic_consume", "consume");
     client.call(
@@ -101,6 +121,7 @@ struct Plan<'a> {
     forward_literals: Option<ForwardLiterals>,
     reply_literal: Option<String>,
     subscriptions: Vec<String>,
+    reading: Reading<'a>,
     long_work: bool,
 }
 
@@ -113,7 +134,7 @@ impl Deref for Plan<'_> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(client: Client, settings: &'a Consumer, most_dots: u64) -> Self {
+    fn new(client: Client, settings: &'a Consumer, most_dots: u64, reading: Reading<'a>) -> Self {
         let longest_ms = settings.work_max_ms.unwrap_or(0).max(settings.work_ms);
         let mut plan = Self {
             settings,
@@ -125,14 +146,15 @@ impl<'a> Plan<'a> {
             }),
             reply_literal: settings.reply.as_ref().map(|body| client.string(&body.0)),
             subscriptions: Vec::new(),
+            reading,
             long_work: longest_ms + settings.work_per_dot_ms * most_dots >= LONG_WORK_MS,
         };
         plan.subscriptions = settings.queues.iter().map(|queue| plan.subscription(client, queue)).collect();
         plan
     }
 
-    fn subscription(&self, client: Client, name: &str) -> String {
-        let queue = client.string(name);
+    fn subscription(&self, client: Client, name: &Name) -> String {
+        let queue = client.string(&self.reading.store_name(name));
         let handler = match (client, self.knows_queue()) {
             (Client::Pika, true) => format!("partial(on_message, {queue})"),
             (Client::Pika, false) => "on_message".to_owned(),
@@ -148,7 +170,7 @@ impl<'a> Plan<'a> {
             (Client::Amqplib, true) => format!("enqueue({queue})"),
             (Client::Amqplib, false) => "enqueue".to_owned(),
         };
-        consume(client, self.settings, name, &handler)
+        consume(client, self.settings, &self.reading, name, &handler)
     }
 
     fn work_range_end_ms(&self) -> Option<u64> {

@@ -9,6 +9,7 @@ mod highlight;
 mod project;
 mod publisher;
 mod short;
+mod streams;
 mod syntax;
 mod topology;
 

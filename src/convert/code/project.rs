@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::declarations::Declarations;
 use super::short::{self, MOST_DECLARED, Script};
+use super::streams::Reading;
 use super::syntax::{markdown_code, percent_encoded, seconds};
 use super::topology::{MOST_IN_A_PROGRAM, Share, Topology};
 use super::{Client, consumer, publisher};
@@ -97,7 +98,11 @@ impl<'a> Project<'a> {
             }
             NodeKind::Consumer => {
                 let consumer = self.scenario.consumer(&node.name)?;
-                short::consumer(script(self.topology.of_consumer(consumer, MOST_DECLARED)), consumer)
+                short::consumer(
+                    script(self.topology.of_consumer(consumer, MOST_DECLARED)),
+                    consumer,
+                    Reading::new(self.client, consumer, self.scenario),
+                )
             }
             NodeKind::Exchange | NodeKind::Queue | NodeKind::Program => return None,
         };
@@ -142,7 +147,8 @@ impl<'a> Project<'a> {
     fn consumer(&self, consumer: &Consumer) -> File {
         let (declarations, notes) =
             self.opening(&consumer.name, &self.topology.of_consumer(consumer, MOST_IN_A_PROGRAM));
-        let text = consumer::program(self.client, consumer, self.most_dots, declarations, notes);
+        let reading = Reading::new(self.client, consumer, self.scenario);
+        let text = consumer::program(self.client, consumer, self.most_dots, reading, declarations, notes);
         File::new(self.program_name(&consumer.name), text)
     }
 
@@ -208,6 +214,10 @@ impl<'a> Project<'a> {
 
     fn has_supervisor(&self) -> bool {
         self.scenario.consumers.iter().any(|consumer| consumer.restart_after_ms.is_some())
+    }
+
+    fn keeps_offsets(&self) -> bool {
+        self.scenario.consumers.iter().any(|it| Reading::new(self.client, it, self.scenario).keeps_offsets())
     }
 
     fn uses_sqlite(&self) -> bool {

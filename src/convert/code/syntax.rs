@@ -130,7 +130,7 @@ impl Client {
             .to_owned()
     }
 
-    fn value(self, value: &FieldValue) -> String {
+    pub(super) fn value(self, value: &FieldValue) -> String {
         match value {
             FieldValue::Void => self.pick("None", "null", "null").to_owned(),
             FieldValue::Bool(value) => self.boolean(*value),
@@ -173,10 +173,16 @@ impl Client {
                 "__proto__" if self == Self::Amqplib => "['__proto__']".to_owned(),
                 _ => self.string(key),
             };
-            format!("{key}{}{value}", self.pick(": ", " => ", ": "))
+            (key, value)
         };
+        self.table_of(table.iter().map(entry))
+    }
+
+    /// Each key and value is an expression.
+    pub(super) fn table_of(self, entries: impl Iterator<Item = (String, String)>) -> String {
+        let entry = |(key, value)| format!("{key}{}{value}", self.pick(": ", " => ", ": "));
         let (open, close) = self.pick(("{", "}"), ("new AMQPTable([", "])"), ("{", "}"));
-        self.list(open, &table.iter().map(entry).collect::<Vec<_>>(), close)
+        self.list(open, &entries.map(entry).collect::<Vec<_>>(), close)
     }
 
     /// A keyword argument, or in Node an option. `name` is in snake case.

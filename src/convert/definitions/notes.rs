@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::spelling::{meant_argument, meant_policy_key};
 use super::writable::UNKNOWN_TYPE;
 use crate::broker::{
-    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, HASH_HEADER, HASH_PROPERTY, Name, QueueType,
-    TRANSIENT_SHARED_QUEUES, Table, Version, simulates_argument, simulates_policy_key,
+    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, HASH_HEADER, HASH_PROPERTY, Name, TRANSIENT_SHARED_QUEUES,
+    Table, Version, simulates_argument, simulates_policy_key,
 };
 use crate::scenario::{BareBroker, Binding, Exchange, NodeKind, Policy, Scenario, excerpt};
 
@@ -88,13 +88,13 @@ fn node_notes(scenario: &Scenario) -> Vec<String> {
         notes.push(format!("The exchange {} {what}", exchange.name));
     }
     for queue in scenario.queues.iter().filter(|it| !it.is_simulated()) {
-        let what = match queue.queue_type() {
+        let what = match &*queue.name {
             _ if queue.missing => MISSING.into(),
             _ if queue.exclusive => {
                 "belongs to a connection that is not on this board. It is not simulated.".into()
             }
-            QueueType::Stream => "is a stream, and streams are not simulated.".into(),
-            _ if queue.name.starts_with("amq.gen-") => {
+
+            name if name.starts_with("amq.gen-") => {
                 "was named by the broker for one client and cannot be declared again, so it is not simulated."
                     .into()
             }
@@ -170,14 +170,20 @@ fn policy_notes(scenario: &Scenario) -> Vec<String> {
 /// RabbitMQ passes over a whole policy for a queue whose type lacks one of its keys. Those queues are the
 /// ones that it would apply to if it had only a key that every type has.
 fn skipped_policy_notes(scenario: &Scenario) -> Option<Vec<String>> {
+    let has_streams = scenario.queues.iter().any(|it| it.is_stream());
     let is_particular = |key: &Name| {
-        !simulates_policy_key(key) || matches!(&**key, "delivery-limit" | "dead-letter-strategy")
+        !simulates_policy_key(key)
+            || has_streams
+            || key.starts_with("stream-")
+            || matches!(&**key, "delivery-limit" | "dead-letter-strategy" | "max-age")
     };
     scenario.policies.iter().find(|policy| policy.definition.keys().any(is_particular))?;
     let (policies, queues) = (scenario.policies.clone(), scenario.queues.clone());
     let mut part = Scenario { policies, queues, ..Scenario::on(scenario.rabbitmq) };
     let real = part.declared().ok()?;
-    part.policies.iter_mut().for_each(|it| it.definition = Table::from([("max-length".into(), 1.into())]));
+    part.policies
+        .iter_mut()
+        .for_each(|it| it.definition = Table::from([("max-length-bytes".into(), 1.into())]));
     let plain = part.declared().ok()?;
     let mut skipped: BTreeMap<Name, Vec<&str>> = BTreeMap::new();
     for queue in &scenario.queues {

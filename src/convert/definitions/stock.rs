@@ -8,17 +8,14 @@ use crate::broker::{
 use crate::scenario::{BareBroker, Exchange, Policy, Queue};
 
 /// The policy keys that it knows besides the simulated ones.
-const OTHER_POLICY_KEYS: [&str; 11] = [
+const OTHER_POLICY_KEYS: [&str; 8] = [
     "initial-cluster-size",
-    "max-age",
     "max-in-memory-bytes",
     "max-in-memory-length",
     "queue-leader-locator",
     "queue-master-locator",
     "queue-mode",
     "queue-version",
-    "stream-filter-size-bytes",
-    "stream-max-segment-size-bytes",
     "target-group-size",
 ];
 const OPERATOR_POLICY_KEYS: [&str; 11] = [

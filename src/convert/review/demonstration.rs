@@ -48,6 +48,10 @@ pub(super) enum Recipe {
     Weightless(Binding),
     /// Publishes more than the queue holds.
     Overfill,
+    /// Has a stream keep what has been read.
+    Accumulate {
+        has_limit: bool,
+    },
     /// Leaves the queue without a consumer until it expires.
     Unused {
         expires_ms: u64,
@@ -101,6 +105,7 @@ impl Survey<'_> {
             Recipe::Delay(letter) => stage.delay(node, letter),
             Recipe::Weightless(binding) => stage.weightless(node, &binding),
             Recipe::Overfill => stage.overfill(node),
+            Recipe::Accumulate { has_limit } => stage.accumulate(node, has_limit),
             Recipe::Unused { expires_ms } => stage.leave_unused(node, expires_ms),
             Recipe::Cycle { letter, nodes, expires } => stage.cycle(letter, &nodes, expires),
             Recipe::Compare { policy, difference } => stage.compare(node, policy, &difference),

@@ -41,6 +41,8 @@ pub enum Flaw {
     PolicyHidden,
     LengthLimitDrops,
     DeliveryLimitDrops,
+    SegmentOutgrowsLimit,
+    NoRetention,
     NoBindings,
 }
 
@@ -97,6 +99,13 @@ impl Flaw {
                 "Delivery limit with no dead-letter exchange",
                 "One policy can give all these queues a dead-letter exchange.",
             ),
+            Self::SegmentOutgrowsLimit => (
+                "Stream whose segments are too large for its limit",
+                "Declare it with a smaller segment size. That of an existing stream cannot be changed.",
+            ),
+            Self::NoRetention => {
+                ("Stream that keeps every message", "Set max-age or max-length-bytes, by a policy.")
+            }
             Self::NoBindings => (
                 "Exchange with no bindings",
                 "This is as it should be if clients bind their own queues when they start.",

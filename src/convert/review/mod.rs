@@ -13,6 +13,7 @@ mod refusals;
 mod routes;
 mod settings;
 mod stage;
+mod streams;
 mod survey;
 mod upgrade;
 mod upgrade_runs;

@@ -53,7 +53,7 @@ fn ignored_arguments(node: &NodeId, arguments: &Table) -> Vec<Found> {
 }
 
 /// Names the policy that a setting comes from, if one does.
-fn origin(settings: &EffectiveSettings, argument: Argument) -> String {
+pub fn origin(settings: &EffectiveSettings, argument: Argument) -> String {
     let policy = settings.setting(argument).and_then(|setting| setting.policy.as_ref());
     policy.map_or_else(String::new, |policy| format!(" (from the policy {policy})"))
 }

@@ -1,7 +1,7 @@
 //! The clients and changes of settings that provoke each fault.
 
 use super::survey::Letter;
-use crate::broker::{Argument, DELAY_HEADER, FieldValue, Name, Properties, Table};
+use crate::broker::{Argument, DEFAULT_SEGMENT_BYTES, DELAY_HEADER, FieldValue, Name, Properties, Table};
 use crate::scenario::{
     AckMode, Binding, Body, Confirms, Consumer, NodeId, NodeKind, OnFailure, Policy, Publisher, Scenario,
 };
@@ -161,6 +161,29 @@ impl Stage {
             "{TOO_MANY} messages are sent to the {queue}, which holds no more than {SHORT_LENGTH} in this copy. \
              Watch which are confirmed, and which stay."
         )
+    }
+
+    pub fn accumulate(&mut self, stream: &NodeId, has_limit: bool) -> String {
+        self.publish(Letter::straight_to(&stream.name), TOO_MANY);
+        let queues = vec![stream.name.clone()];
+        let mut reader = Consumer {
+            name: "reader".into(),
+            queues,
+            ack: AckMode::AfterWork,
+            work_ms: 10,
+            ..Consumer::default()
+        };
+        reader.suit_to_streams();
+        self.scenario.consumers.push(reader);
+        let caption = format!("{TOO_MANY} messages are sent to the {stream}, and read. All of them stay.");
+        if !has_limit {
+            return caption;
+        }
+        // A stream's policy would overrule these.
+        self.scenario.policies.clear();
+        self.set_argument(&stream.name, Argument::MaxLengthBytes, 1);
+        self.set_argument(&stream.name, Argument::MaxSegmentSizeBytes, DEFAULT_SEGMENT_BYTES as i64);
+        caption + " Its limit is 1 byte in this copy, but they are in its newest segment."
     }
 
     pub fn leave_unused(&mut self, queue: &NodeId, expires_ms: u64) -> String {

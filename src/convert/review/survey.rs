@@ -124,6 +124,7 @@ impl<'a> Survey<'a> {
         findings.extend(self.exchange_findings());
         findings.extend(self.plugin_findings());
         findings.extend(self.setting_findings());
+        findings.extend(self.stream_findings());
         findings.extend(self.policy_findings());
         findings.sort_by_key(|found| (found.finding.severity, found.finding.flaw));
         findings

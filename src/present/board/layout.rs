@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::present::geometry::{Curve, Rect};
-use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Scenario};
+use crate::scenario::{AckMode, Consumer, Edge, EdgeKind, NodeId, NodeKind, Scenario};
 
 /// How the scenario's positions become places on a screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,7 @@ pub enum Flow {
 const NARROW_PERCENT: [i32; 2] = [82, 89];
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
+const MORE_READERS_HEIGHT: i32 = 60;
 const PICTURE_CARD_HEIGHT: i32 = 84;
 
 impl Flow {
@@ -153,19 +154,21 @@ impl Layout {
             .unwrap_or(usual)
     }
 
-    /// A consumer that can hold several deliveries grows downwards, into whatever space is free.
+    /// A consumer that can hold several deliveries, and a stream with many readers, grow downwards into whatever space is free.
     fn make_room(&mut self) {
         const MOST_MEASURED: usize = 600;
         for number in 0..self.nodes.len() {
             let Node { id: NodeId { kind, .. }, index, rect, .. } = self.nodes[number];
             self.nodes[number].room = rect.height;
-            if kind != NodeKind::Consumer || self.nodes.len() > MOST_MEASURED {
-                continue;
-            }
-            let consumer = &self.scenario.consumers[index];
             let holds_several =
-                consumer.ack == AckMode::ByHand && (consumer.prefetch != 1 || consumer.queues.len() > 1);
-            let most = rect.height + if holds_several { DELIVERY_HEIGHT } else { 0 };
+                |it: &Consumer| it.ack == AckMode::ByHand && (it.prefetch != 1 || it.queues.len() > 1);
+            let most = rect.height
+                + match kind {
+                    _ if self.nodes.len() > MOST_MEASURED => continue,
+                    NodeKind::Consumer if holds_several(&self.scenario.consumers[index]) => DELIVERY_HEIGHT,
+                    NodeKind::Queue if self.scenario.queues[index].is_stream() => MORE_READERS_HEIGHT,
+                    _ => continue,
+                };
             let below = self.nodes.iter().filter(|it| it.rect.top > rect.top && it.rect.shares_columns(rect));
             let free = below.map(|it| it.rect.top - rect.top - 8).min().unwrap_or(most);
             self.nodes[number].room = free.clamp(rect.height, most);

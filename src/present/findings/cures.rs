@@ -91,6 +91,10 @@ pub fn cure_words(cure: &Cure) -> Sentence {
             Safeguard::DeliveryLimit => ("give ", " a delivery limit"),
             Safeguard::NoDeliveryLimit => ("remove the delivery limit of ", ""),
             Safeguard::NoLengthLimit => ("remove the length limit of ", ""),
+            Safeguard::NoRetention => ("keep every message in ", ""),
+            Safeguard::SuitStream => ("give ", " the prefetch and the acks that a stream demands"),
+            Safeguard::CrashOnFailure => ("restart ", " when its work fails"),
+            Safeguard::ResumeFromOffset => ("keep the offset after the work in ", ", and go on from there"),
             Safeguard::NoTtl => ("remove the message TTL of ", ""),
         };
         sentence = sentence.and(if index > 0 { "; " } else { "" }, &[]).and(before, &[]);
@@ -106,7 +110,9 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
             "The publisher gets back what cannot be routed, and must decide what to do with it."
         }
         Safeguard::NotMandatory => "A message that matches no binding is then dropped, and nobody is told.",
-        Safeguard::RejectFailures => "A failed job is then dead-lettered or dropped, and not requeued.",
+        Safeguard::RejectFailures => {
+            "A failed job is then dead-lettered, dropped or passed over, and not requeued."
+        }
         Safeguard::RequeueFailures => "A job that can never succeed then comes back again and again.",
         Safeguard::NoDeliveryLimit => "A job that can never succeed then comes back for ever.",
         Safeguard::QuorumQueue | Safeguard::DeliveryLimit | Safeguard::CountedRequeue => {
@@ -120,6 +126,11 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
         }
         Safeguard::LastingQueue => "The queue then stays, and fills, while nothing consumes from it.",
         Safeguard::NoLengthLimit => "The queue can then grow without bound.",
+        Safeguard::NoRetention => "The stream then grows until the disk is full.",
+        Safeguard::CrashOnFailure => "A job that can never succeed then holds up all that follow it.",
+        Safeguard::ResumeFromOffset => {
+            "The consumer needs a store for its offset, and on its first start it reads the whole stream."
+        }
         Safeguard::NoTtl | Safeguard::NoExpiration => "A stale job is then done, however late.",
         _ => return None,
     })

@@ -88,6 +88,19 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
         Finding::Duplicate => {
             "Look at the message ids, and at whether two consumers should get the same job."
         }
+        _ if trail.events.iter().any(|event| matches!(event.kind, EventKind::Overtaken { .. })) => {
+            "Retention deletes the job before it is read. Keep more, or read faster."
+        }
+        _ if has(|event| matches!(event, broker::Event::Stream { .. }))
+            && has(|event| matches!(event, broker::Event::Removed { cause: Removal::NotSynced, .. })) =>
+        {
+            "A stream confirms before the disk has the job. Only a quorum queue waits for the disk."
+        }
+        Finding::Loss
+            if has(|event| matches!(event, broker::Event::Removed { cause: Removal::PassedOver(_), .. })) =>
+        {
+            "A stream never sends a job again by itself. Its reader must come back to the offset of a job that it has not done."
+        }
         _ if has(|event| matches!(event, broker::Event::Unroutable { .. })) => {
             "The job matches no binding. Look at its routing key."
         }
@@ -116,7 +129,7 @@ fn is_telling(kind: &EventKind) -> bool {
     !matches!(
         kind,
         EventKind::Arrived { .. }
-            | EventKind::Broker(Stored { .. } | Removed { cause: Removal::Acked, .. })
+            | EventKind::Broker(Stored { .. } | Removed { cause: Removal::Acked | Removal::Retention, .. })
             | EventKind::Vanished { what: Casualty::Held { worked: true }, .. }
             | EventKind::Fault { kind: crate::scenario::FaultKind::WorkFails, .. }
             | EventKind::Noticed { by_heartbeat: false, .. }

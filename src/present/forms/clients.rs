@@ -7,7 +7,7 @@ use super::topology::{Names, exchange_field};
 use super::{labels, plugins};
 use crate::broker::{DELAY_HEADER, Properties};
 use crate::present::programs::{join_arguments, split_arguments};
-use crate::scenario::{Confirms, Consumer, Language, Program, Publisher};
+use crate::scenario::{Confirms, Consumer, KeepOffset, Language, Program, Publisher, StreamOffset};
 
 pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
     exchange_field(form, labels::PUBLISHER_EXCHANGE, &mut publisher.exchange, names);
@@ -68,7 +68,18 @@ pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
     form.field(labels::CONSUMER_PREFETCH_COUNT, &mut consumer.prefetch);
     form.field(labels::CONSUMER_WORK_MS, &mut consumer.work_ms);
     form.field(labels::CONSUMER_IDEMPOTENT, &mut consumer.idempotent);
+    let has_start =
+        consumer.stream_offset != StreamOffset::default() || consumer.keep_offset != KeepOffset::Never;
+    let reads_a_stream = |consumer: &Consumer| consumer.queues.iter().any(|it| names.streams.contains(it));
+    let read_one = reads_a_stream(consumer);
+    if read_one || has_start {
+        form.field(labels::CONSUMER_STREAM_OFFSET, &mut consumer.stream_offset);
+        form.field(labels::CONSUMER_KEEP_OFFSET, &mut consumer.keep_offset);
+    }
     queues(form, consumer, names);
+    if !read_one && reads_a_stream(consumer) {
+        consumer.suit_to_streams();
+    }
     failures(form, consumer);
 
     form.section(labels::WORK, consumer.work_max_ms.is_some() || consumer.work_per_dot_ms > 0);

@@ -136,6 +136,11 @@ labels! {
         "It works on one message at a time; the rest wait in its buffer.";
     CONSUMER_IDEMPOTENT = "consumer.idempotent", "Idempotent",
         "Records each message_id with its work, and skips repeats.";
+    CONSUMER_STREAM_OFFSET = "consumer.x-stream-offset", "Start in a stream",
+        "first, last, next, an offset, or a time ago such as 30s. Changing it forgets the kept offset.";
+    CONSUMER_KEEP_OFFSET = "consumer.keep_offset", "Keep the offset",
+        "The broker does not remember how far it got. With an offset kept, it goes on after that.",
+        ["never" => "Never", "before-work" => "Before the work", "after-work" => "After the work"];
     DROP_QUEUE = "drop_queue", "Stop consuming";
     ADD_QUEUE = "add_queue", "Consume from", "It can take messages from several queues.";
     WORK = "work", "Varying work time";
@@ -201,8 +206,8 @@ labels! {
         "Only other exchanges may send to it, not publishers.";
 
     ARGUMENT_QUEUE_TYPE = "argument.queue-type", "Queue type",
-        "A quorum queue keeps three replicas, stores every message and limits deliveries.",
-        ["" => "Default (classic)", "classic" => "classic", "quorum" => "quorum"];
+        "A quorum queue keeps three replicas. A stream is a log, of which every consumer reads all.",
+        ["" => "Default (classic)", "classic" => "classic", "quorum" => "quorum", "stream" => "stream"];
     QUEUE_DURABLE = "queue.durable", "Durable",
         "The queue survives a broker restart. In a classic one, messages must be persistent too.";
     QUEUE_AUTO_DELETE = "queue.auto_delete", "Auto-delete",
@@ -242,6 +247,13 @@ labels! {
          "reject-publish-dlx" => "reject-publish-dlx"];
     ARGUMENT_EXPIRES = "argument.expires", "Queue expiry (ms)",
         "The queue is deleted, with its messages, after this long unused.";
+    RETENTION = "retention", "Retention";
+    RETENTION_MAX_LENGTH_BYTES = "retention.max-length-bytes", "Keep bytes",
+        "While the log is larger than this, its oldest segment is deleted, read or not.";
+    RETENTION_MAX_AGE = "retention.max-age", "Keep for",
+        "A stream’s segment goes once its last message is this old: 30s, 5m, 2h or 7D.";
+    RETENTION_SEGMENT_SIZE = "retention.stream-max-segment-size-bytes", "Segment size in bytes",
+        "A stream deletes only whole segments, and never the newest: 500 MB unless set.";
     DISPATCH = "dispatch", "Order and consumers";
     ARGUMENT_MAX_PRIORITY = "argument.max-priority", "Max priority",
         "Makes a classic queue sort by priority, up to 255. Quorum queues always have two levels.";

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Form, Names, Row, clients, labels, scenario, topology};
 use crate::broker::Name;
-use crate::scenario::{Binding, NodeId, NodeKind, Scenario};
+use crate::scenario::{Binding, Consumer, NodeId, NodeKind, Scenario};
 use crate::sim::Edit;
 
 /// What a form is about.
@@ -140,7 +140,14 @@ fn visit_node(
         NodeKind::Publisher => clients::publisher(form, &mut scenario.publishers[index], names),
         NodeKind::Consumer => clients::consumer(form, &mut scenario.consumers[index], names),
         NodeKind::Program => clients::program(form, &mut scenario.programs[index]),
-        NodeKind::Queue => topology::queue(form, &mut scenario.queues[index], names),
+        NodeKind::Queue => {
+            let was_stream = scenario.queues[index].is_stream();
+            topology::queue(form, &mut scenario.queues[index], names);
+            if !was_stream && scenario.queues[index].is_stream() {
+                let readers = scenario.consumers.iter_mut().filter(|it| it.queues.contains(&node.name));
+                readers.for_each(Consumer::suit_to_streams);
+            }
+        }
         NodeKind::Exchange => {
             let matched_as = scenario.exchanges[index].matches_as();
             if let Some(destination) = topology::exchange(form, &mut scenario.exchanges[index], names) {

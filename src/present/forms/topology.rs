@@ -12,6 +12,7 @@ use crate::scenario::{Binding, DestinationType, Exchange, NodeId, NodeKind, Poli
 pub struct Names {
     pub exchanges: Vec<Name>,
     pub queues: Vec<Name>,
+    pub streams: Vec<Name>,
     pub delayed_exchanges: Vec<Name>,
 }
 
@@ -26,6 +27,7 @@ impl Names {
                 .map(|it| it.name.clone())
                 .collect(),
             queues: scenario.queues.iter().map(|queue| queue.name.clone()).collect(),
+            streams: scenario.queues.iter().filter(|it| it.is_stream()).map(|it| it.name.clone()).collect(),
         }
     }
 
@@ -118,8 +120,18 @@ const QUEUE_SECTIONS: [(&Label, &[Argument]); 4] = [
     ),
 ];
 
-fn queue_arguments() -> impl Iterator<Item = &'static Argument> {
-    QUEUE_SECTIONS.into_iter().flat_map(|(_, arguments)| arguments).chain([&QUEUE_TYPE])
+/// A stream has these in their place. A policy has one row for the limit in bytes of both.
+const STREAM_SECTIONS: [(&Label, &[Argument]); 1] = [(
+    labels::RETENTION,
+    &[
+        known(labels::RETENTION_MAX_LENGTH_BYTES, Kind::Number, false),
+        known(labels::RETENTION_MAX_AGE, Kind::Text, true),
+        known(labels::RETENTION_SEGMENT_SIZE, Kind::Number, true),
+    ],
+)];
+
+fn arguments_in<'a>(sections: &'a [(&Label, &'a [Argument])]) -> impl Iterator<Item = &'a Argument> {
+    sections.iter().flat_map(|(_, arguments)| *arguments).chain([&QUEUE_TYPE])
 }
 
 impl Argument {
@@ -165,7 +177,8 @@ fn other_arguments(form: &mut Form, table: &mut Table, has_row: impl Fn(&str) ->
 pub fn queue(form: &mut Form, queue: &mut Queue, names: &Names) {
     QUEUE_TYPE.visit(form, "x-", &mut queue.arguments, names);
     form.field(labels::QUEUE_DURABLE, &mut queue.durable);
-    for (section, arguments) in QUEUE_SECTIONS {
+    let sections: &[_] = if queue.is_stream() { &STREAM_SECTIONS } else { &QUEUE_SECTIONS };
+    for &(section, arguments) in sections {
         let in_use = arguments.iter().any(|argument| queue.arguments.contains_key(&*argument.name("x-")));
         if section == labels::RETRY && !in_use && !form.version.has_delayed_retry() {
             continue;
@@ -179,7 +192,7 @@ pub fn queue(form: &mut Form, queue: &mut Queue, names: &Names) {
     form.field(labels::QUEUE_AUTO_DELETE, &mut queue.auto_delete);
     form.field(labels::QUEUE_EXCLUSIVE, &mut queue.exclusive);
     form.field(labels::NODE_MISSING, &mut queue.missing);
-    let has_row = |name: &str| queue_arguments().any(|argument| argument.name("x-") == name);
+    let has_row = |name: &str| arguments_in(sections).any(|argument| argument.name("x-") == name);
     other_arguments(form, &mut queue.arguments, has_row);
 }
 
@@ -236,7 +249,12 @@ pub fn policy(form: &mut Form, policy: &mut Policy, names: &Names) {
     form.field(labels::POLICY_PRIORITY, &mut policy.priority);
     form.field(labels::POLICY_OPERATOR, &mut policy.operator);
     form.field(labels::POLICY_SIMULATED, &mut policy.simulated);
-    let keys = || queue_arguments().chain([&ALTERNATE_EXCHANGE]).filter(|argument| argument.in_policy);
+    let keys = || {
+        arguments_in(&QUEUE_SECTIONS)
+            .chain(arguments_in(&STREAM_SECTIONS))
+            .chain([&ALTERNATE_EXCHANGE])
+            .filter(|argument| argument.in_policy)
+    };
     let version = form.version;
     let is_known = |argument: &Argument| {
         broker::Argument::parse(&argument.name("x-")).is_none_or(|it| version.knows(it))

@@ -3,7 +3,7 @@
 use super::form::Control;
 use crate::broker::{FieldValue, Name, Table};
 use crate::present::words::{field_text, grouped};
-use crate::scenario::{AckMode, Body, Confirms, FaultKind, OnFailure, read_json};
+use crate::scenario::{AckMode, Body, Confirms, FaultKind, KeepOffset, OnFailure, StreamOffset, read_json};
 
 pub trait Value {
     fn control(&self) -> Control;
@@ -67,6 +67,25 @@ impl<T: Value + Default> Value for Option<T> {
     }
 }
 
+impl Value for StreamOffset {
+    fn control(&self) -> Control {
+        Control::Text
+    }
+    fn show(&self) -> String {
+        self.0.show()
+    }
+    fn set(&mut self, text: &str) -> Result<(), String> {
+        let offset = match text.trim() {
+            "" => Self::default(),
+            // A unit's case matters: 5m is minutes, and 5M is months.
+            text if text.starts_with(char::is_alphabetic) => Self(text.to_lowercase().as_str().into()),
+            text => Self(ValueType::Integer.read(text).unwrap_or_else(|_| text.into())),
+        };
+        *self = Some(offset).filter(Self::is_valid).ok_or_else(|| format!("Enter {}.", Self::EXPECTED))?;
+        Ok(())
+    }
+}
+
 /// The largest integer that survives a trip through JavaScript.
 const LARGEST: i64 = (1 << 53) - 1;
 
@@ -123,6 +142,7 @@ macro_rules! words {
 
 words!(Confirms: Off "off", Each "each", Batch "batch", Async "async");
 words!(AckMode: ByHand "by-hand", Auto "auto", BeforeWork "before-work", AfterWork "after-work", Never "never");
+words!(KeepOffset: Never "never", BeforeWork "before-work", AfterWork "after-work");
 words!(OnFailure: Requeue "requeue", RejectRequeue "reject-requeue", Reject "reject", Crash "crash", Forget "forget");
 words!(FaultKind: ConsumerCrash "consumer-crash", ConsumerHang "consumer-hang",
     ConsumerDisconnect "consumer-disconnect", WorkFails "work-fails", PublisherCrash "publisher-crash",

@@ -83,7 +83,7 @@ impl FateWords {
         };
         let first = fate.queue.as_deref().unwrap_or("in no queue");
         let queue = match &fate.moved {
-            None => first.into(),
+            None => fate.reader.as_ref().map_or(first.into(), |reader| format!("{first}, for {reader}")),
             Some(Moved::To(queue)) => format!("{queue}, from {first}"),
             Some(Moved::ToSeveral) => format!("several queues, from {first}"),
         };
@@ -111,7 +111,7 @@ fn in_queue(fate: &Fate, past: &[Event]) -> Option<InQueue> {
         EventKind::Broker(Removed { copy, .. }) => Some((copy, None)),
         _ => None,
     });
-    changes.find(|(copy, _)| Some(&copy.first_queue) == fate.queue.as_ref())?.1
+    changes.find(|(copy, _)| Some(&copy.first_queue) == fate.queue.as_ref() && copy.reader == fate.reader)?.1
 }
 
 /// One line of the list behind a count.
@@ -131,7 +131,8 @@ pub fn listed(job: &JobView, count: Count) -> Vec<Listed<'_>> {
         _ => Some(fate.state) == count.state(),
     };
     if matches!(count, Count::Published | Count::Confirmed) && job.fates.len() > 1 {
-        return vec![Listed { job, copy: None, place: counted(job.fates.len() as u64, "queue"), fate: None }];
+        let noun = if job.fates.iter().any(|fate| fate.reader.is_some()) { "destination" } else { "queue" };
+        return vec![Listed { job, copy: None, place: counted(job.fates.len() as u64, noun), fate: None }];
     }
     let lines = job.fates.iter().filter(is_counted).map(|fate| {
         let words = FateWords::of(fate, &[]);

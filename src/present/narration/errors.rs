@@ -43,6 +43,26 @@ const MEANINGS: &[(&str, &str)] = &[
         "An exclusive queue belongs to one connection, and no other may use it.",
     ),
     ("basic.get operations", "A quorum queue with a single active consumer does not allow basic.get."),
+    (
+        "prefetch count is not set",
+        "A stream holds a consumer back only by its prefetch, so that must be 1 or more.",
+    ),
+    (
+        "automatic acknowledgement",
+        "A stream sends more only when it gets an ack, so it does not allow auto-ack.",
+    ),
+    (
+        "not supported by stream",
+        "Nothing but retention takes a message out of a stream, and only a consumer can read one.",
+    ),
+    (
+        "invalid arg 'x-priority'",
+        "Every consumer of a stream gets every message, so none can have a priority.",
+    ),
+    (
+        "x-stream-offset",
+        "An offset is for a stream only. It is first, last, next, a number, a timestamp or an interval such as 5m.",
+    ),
     ("user_id", "The broker checks user_id against the user who connected, which here is guest."),
     (
         "invalid expiration",

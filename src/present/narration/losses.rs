@@ -1,11 +1,12 @@
 //! What was lost, how much of it, and why.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
 
 use super::blame::{Blow, blow_behind};
 use super::trail::Trail;
 use super::wording::{Line, Tone, describe, drop_reason, subject};
-use crate::broker::{self, DelayEnd, Removal};
+use crate::broker::{self, CopyId, DelayEnd, Name, Reader, Removal, RequeueCause};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, grouped};
 use crate::sim::{Casualty, Event, EventKind, JobNo};
@@ -16,9 +17,15 @@ enum Why {
     AutoAcked,
     AckedEarly,
     NotQueued,
+    /// A stream's reader let go of it, and will start after it.
+    ReaderMovedOn,
+    /// A stream's reader will start after it, and never had it.
+    NeverSent,
     /// With words to follow "they had".
     Dropped(&'static str),
 }
+
+const SKIPPED: Why = Why::Dropped("been skipped for a message_id seen before");
 
 struct Loss<'a> {
     trail: Trail<'a>,
@@ -77,7 +84,7 @@ fn find_losses<'a>(
 
 fn cause(loss: Trail<'_>) -> Option<(Trail<'_>, Why)> {
     use broker::Event::{Delivered, Removed};
-    let EventKind::Lost { queue: Some(leg) } = loss.kind() else {
+    let EventKind::Lost { queue: Some(leg), reader } = loss.kind() else {
         let dropped = loss.latest(|kind| drop_reason(kind).is_some());
         let vanished = loss.latest(|kind| matches!(kind, EventKind::Vanished { .. }));
         return Some((dropped.or(vanished)?, Why::NotQueued));
@@ -89,8 +96,14 @@ fn cause(loss: Trail<'_>) -> Option<(Trail<'_>, Why)> {
     if let Some(ending) = delay_end {
         return Some((ending, Why::NotQueued));
     }
+    if let Some(reader) = reader && loss.latest(|kind| matches!(kind, EventKind::Broker(Removed { copy, .. }) if copy.first_queue == *leg && copy.reader.is_none())).is_none() {
+return Some(cause_for_reader(loss, leg, reader)); }
     let (removed, removal) = loss.back().find_map(|trail| match trail.kind() {
-        EventKind::Broker(Removed { copy, cause, .. }) if copy.first_queue == *leg => Some((trail, *cause)),
+        EventKind::Broker(Removed { copy, cause, .. })
+            if copy.first_queue == *leg && copy.reader.is_none() =>
+        {
+            Some((trail, *cause))
+        }
         _ => None,
     })?;
     let why = why(removal);
@@ -108,7 +121,31 @@ fn cause(loss: Trail<'_>) -> Option<(Trail<'_>, Why)> {
         _ => false,
     })?;
     let is_skipped = matches!(let_go.kind(), EventKind::Skipped { .. });
-    Some((let_go, if is_skipped { Why::Dropped("been skipped for a message_id seen before") } else { why }))
+    Some((let_go, if is_skipped { SKIPPED } else { why }))
+}
+
+/// The stream still has the message, and the reader is past it.
+fn cause_for_reader<'a>(loss: Trail<'a>, stream: &Name, reader: &Rc<Reader>) -> (Trail<'a>, Why) {
+    let is_its = |copy: &CopyId| copy.first_queue == *stream && copy.reader.as_ref() == Some(reader);
+    let cause = loss.back().find_map(|trail| match trail.kind() {
+        EventKind::Broker(broker::Event::Removed {
+            copy,
+            cause:
+                Removal::PassedOver(RequeueCause::Nacked | RequeueCause::Rejected | RequeueCause::Recovered),
+            ..
+        }) if is_its(copy) => {
+            Some((trail, Why::Dropped("been given back to a stream, which never requeues")))
+        }
+        EventKind::Vanished { client, what: Casualty::Held { .. } | Casualty::DeliveryOnWire }
+        | EventKind::WorkFailed { client, .. }
+            if *client == reader.client =>
+        {
+            Some((trail, Why::ReaderMovedOn))
+        }
+        EventKind::Skipped { client } if *client == reader.client => Some((trail, SKIPPED)),
+        _ => None,
+    });
+    cause.unwrap_or((loss, Why::NeverSent))
 }
 
 fn why(removal: Removal) -> Why {
@@ -122,6 +159,8 @@ fn why(removal: Removal) -> Why {
         Removal::Died { .. } => "been dead-lettered, and reached no other queue",
         Removal::NotSynced => "been written, but had not reached the disk",
         Removal::Purged => "been purged",
+        Removal::Retention => "been passed over, and then deleted by retention",
+        Removal::PassedOver(_) => return Why::ReaderMovedOn,
     })
 }
 
@@ -131,6 +170,8 @@ impl Why {
             Self::AutoAcked => "been auto-acked before the work was done",
             Self::AckedEarly => "been acked before the work was done",
             Self::NotQueued => "not reached a queue",
+            Self::ReaderMovedOn => "not been worked on by a reader that will start after them",
+            Self::NeverSent => "not been sent to a reader that will start after them",
             Self::Dropped(words) => words,
         }
     }
@@ -153,6 +194,22 @@ fn one(loss: &Loss, blow: Option<Blow>) -> Sentence {
     let it = subject(loss.trail.event());
     let Some((cause, why)) = loss.cause else { return describe(loss.trail.event(), &it).sentence };
     let alone = describe(cause, &it).sentence;
+    if let (
+        Why::ReaderMovedOn | Why::NeverSent,
+        EventKind::Lost { queue: Some(stream), reader: Some(reader) },
+    ) = (why, loss.trail.kind())
+    {
+        let reader = reader.to_string();
+        let start = match blow.filter(|_| matches!(cause.kind, EventKind::Vanished { .. })) {
+            _ if why == Why::NeverSent => say("{name} was never sent {}.", &[&reader, &it]),
+            Some(blow) => blow.clause().and(" before the work for {} was done.", &[&it]),
+            None => alone,
+        };
+        return start.and(
+            " {name} still has it, but {name} will start after it, so to this reader it is lost.",
+            &[stream, &reader],
+        );
+    }
     let sentence = match (blow.filter(|_| matches!(cause.kind, EventKind::Vanished { .. })), why) {
         (Some(blow), Why::AutoAcked) => (blow.clause()).and(
             " before the work for {} was done, and auto-ack had already removed it from the queue.",
@@ -176,7 +233,7 @@ fn one(loss: &Loss, blow: Option<Blow>) -> Sentence {
 
 fn many(losses: &[Loss], blow: Option<Blow>, maybe_more: bool) -> Sentence {
     let jobs = losses.iter().map(|loss| loss.trail.event().job).collect::<BTreeSet<_>>().len();
-    // The ledger counts a message once for each queue that it reached.
+    // The ledger counts a message once for each queue that it reached, and for each reader of a stream.
     let copies = if jobs < losses.len() {
         format!("{} copies of ", grouped(losses.len() as u64))
     } else {

@@ -9,6 +9,7 @@ mod narrator;
 mod outside;
 mod publishing;
 mod story;
+mod streams;
 mod trail;
 mod wording;
 

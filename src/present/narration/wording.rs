@@ -1,11 +1,11 @@
 //! One sentence for each event, read on its own.
 
-use super::{delays, outside};
+use super::{delays, outside, streams};
 use crate::broker::{
     self, DIRECT_REPLY_TO, DeadLetter, DeathReason, DelayEnd, Removal, RequeueCause, Unsimulated,
 };
 use crate::present::sentence::{Sentence, say};
-use crate::present::words::{counted, duration};
+use crate::present::words::{counted, duration, grouped};
 use crate::scenario::FaultKind;
 use crate::sim::{Casualty, Event, EventKind, Failure, Settlement};
 
@@ -82,6 +82,8 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::LeftUnacked { .. } => (Warn, "unsettled"),
         EventKind::Vanished { .. } => (Warn, "cut short"),
         EventKind::Lost { .. } => (Bad, "lost"),
+        EventKind::Overtaken { .. } => (Warn, "unread"),
+        EventKind::KeptOffset { .. } => (Plain, "offset kept"),
         EventKind::NothingToGet { .. } => (Plain, "empty"),
         EventKind::Fault { .. } => (Bad, "fault"),
         EventKind::Noticed { by_heartbeat: true, .. } => (Warn, "timed out"),
@@ -117,6 +119,10 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
         Removed { cause: Removal::Acked, .. } => (Good, "acked"),
         Removed { cause: Removal::AutoAcked, .. } => (Plain, "auto-acked"),
         Removed { cause: Removal::Died { dead_letter: DeadLetter::Routed, .. }, .. } => (Warn, "dead letter"),
+        Removed { cause: Removal::Retention, .. } => (Detail, "retention"),
+        Removed { cause: Removal::PassedOver(_), .. } => (Warn, "not requeued"),
+        Removed { cause: Removal::Died { .. }, copy, .. } if copy.reader.is_some() => (Warn, "rejected"),
+        Stream { what, .. } => streams::classify(what),
         Removed { .. } => (Warn, "dropped"),
         QueueDeleted { .. } => (Warn, "deleted"),
     }
@@ -176,8 +182,15 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         }
         LeftUnacked { client } => by("{name} moved on without acking {}.", client),
         Vanished { client, what } => by(casualty(*what), client),
-        Lost { queue: None } => say("{} is lost: no copy is left, and nobody was told.", &[it]),
-        Lost { queue: Some(queue) } => say("{} is lost to {name}, and nobody was told.", &[it, queue]),
+        Lost { queue: None, .. } => say("{} is lost: no copy is left, and nobody was told.", &[it]),
+        Lost { queue: Some(queue), reader: None } => {
+            say("{} is lost to {name}, and nobody was told.", &[it, queue])
+        }
+        Lost { queue: Some(queue), reader: Some(reader) } => streams::lost(queue, reader, it),
+        Overtaken { queue, reader } => streams::overtaken(queue, reader.as_deref(), it),
+        KeptOffset { client, offset, .. } => {
+            by("{name} wrote down the offset of {}", client).and(", which is {}.", &[&grouped(*offset)])
+        }
         NothingToGet { queue } => by("{name} has no ready message to get.", queue),
         Fault { kind, target } => fault_clause(*kind, target).and(".", &[]),
         Noticed { client, by_heartbeat: true } => {
@@ -248,7 +261,10 @@ fn broker_sentence(event: &broker::Event, it: &str) -> Sentence {
                 )
                 .and(if *is_uncounted { UNCOUNTED } else { "" }, &[])
         }
-        Removed { queue, cause, .. } => removal(*cause, queue, it),
+        Removed { queue, cause, copy } => (copy.reader.as_ref())
+            .and_then(|reader| streams::end_of_delivery(*cause, queue, reader, it))
+            .unwrap_or_else(|| removal(*cause, queue, it)),
+        Stream { queue, what } => streams::sentence(queue, what, it),
         QueueDeleted { queue, automatic: true } => {
             say("The broker deleted {name}: it was a temporary queue.", &[queue])
         }
@@ -309,6 +325,8 @@ fn removal(cause: Removal, queue: &str, it: &str) -> Sentence {
         Removal::AutoAcked => "{name} forgot {} on sending, as auto-ack asks.",
         Removal::Died { reason, dead_letter } => return death(reason, dead_letter, queue, it),
         Removal::Purged => "{name} was purged, and {} went too.",
+        Removal::Retention => "{name}’s retention deleted the segment that held {}.",
+        Removal::PassedOver(_) => "{name} does not requeue {}.",
         Removal::QueueDeleted { .. } => "{name} was deleted, and {} went too.",
         Removal::NotPersistent => "{name} could not keep {} through the restart: it was not persistent.",
         Removal::QueueNotDurable => "{name} is not durable, so {} went down with the broker.",
@@ -390,8 +408,14 @@ pub fn drop_reason(kind: &EventKind) -> Option<&'static str> {
         EventKind::Broker(DelayEnded { end: DelayEnd::NotYetStored, .. }) => "not yet stored",
         EventKind::Broker(ReplyDropped { .. }) => "requester gone",
         EventKind::Broker(Refused { .. }) => "queue full",
-        EventKind::Broker(Removed { cause, .. }) => match cause {
-            Removal::Acked | Removal::AutoAcked | Removal::Died { dead_letter: DeadLetter::Routed, .. } => {
+        EventKind::Overtaken { .. } => "deleted unread",
+        // A stream's own copy tells whether the message is gone.
+        EventKind::Broker(Removed { cause, copy, .. }) if copy.reader.is_none() => match cause {
+            Removal::Acked
+            | Removal::AutoAcked
+            | Removal::Retention
+            | Removal::PassedOver(_)
+            | Removal::Died { dead_letter: DeadLetter::Routed, .. } => {
                 return None;
             }
             Removal::Died { dead_letter: DeadLetter::Cycle, .. } => "dead-letter cycle",

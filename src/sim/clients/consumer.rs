@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::forwards::{Forwards, Unanswered};
+use super::offsets::Offsets;
 use super::work::{self, Failing};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Delivery, Millis, Name};
-use crate::scenario::{AckMode, Consumer, OnFailure};
+use crate::scenario::{AckMode, Consumer, KeepOffset, OnFailure};
 use crate::sim::fifo::Fifo;
 use crate::sim::net::line::{Line, Settle, Up};
 use crate::sim::turn::{Due, Turn};
@@ -44,14 +45,17 @@ impl Held {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Stage {
+    KeepOffsetFirst,
     AckFirst,
     Work,
+    /// Keeps the offset of a message that is dealt with, and settles it so if it is still to be settled.
+    KeepOffset(Option<Settlement>),
     Settle(Settlement),
 }
 
 impl Stage {
     pub fn gives_back(self) -> bool {
-        matches!(self, Self::Settle(how) if how != Settlement::Ack)
+        matches!(self, Self::Settle(how) | Self::KeepOffset(Some(how)) if how != Settlement::Ack)
     }
 }
 
@@ -72,6 +76,7 @@ pub struct ConsumerState {
     pub kept: Fifo<Held>,
     pub failing: Failing,
     pub forwards: Forwards,
+    pub offsets: Offsets,
     pub last_settled: Option<Settle>,
     pub worked_total: u64,
     /// The time spent on work that has ended, in whatever way.
@@ -93,6 +98,7 @@ impl ConsumerState {
             kept: Fifo::default(),
             failing: Failing::default(),
             forwards: Forwards::default(),
+            offsets: Offsets::default(),
             last_settled: None,
             worked_total: 0,
             busy_ms: 0,
@@ -143,11 +149,18 @@ impl ConsumerState {
     pub fn begin_next(&mut self, line: &mut Line, turn: &mut Turn) {
         let is_free = self.task.is_none() && self.forwards.unanswered.is_empty();
         let Some(held) = self.inbox.front().filter(|_| is_free) else { return };
-        match self.settings.ack {
-            AckMode::ByHand => {}
-            AckMode::BeforeWork if held.needs_ack => self.begin(Stage::AckFirst, line, turn),
-            _ => self.begin(Stage::Work, line, turn),
+        match (self.settings.ack, held.is_kept(KeepOffset::BeforeWork, &self.settings)) {
+            (AckMode::ByHand, false) => {}
+            (AckMode::ByHand, true) => self.offsets.keep(held, &line.name, turn),
+            (_, true) => self.begin(Stage::KeepOffsetFirst, line, turn),
+            (_, false) => self.begin_handling(line, turn),
         }
+    }
+
+    fn begin_handling(&mut self, line: &mut Line, turn: &mut Turn) {
+        let acks_first =
+            self.settings.ack == AckMode::BeforeWork && self.inbox.front().is_some_and(|held| held.needs_ack);
+        self.begin(if acks_first { Stage::AckFirst } else { Stage::Work }, line, turn);
     }
 
     fn begin(&mut self, stage: Stage, line: &mut Line, turn: &mut Turn) {
@@ -160,10 +173,18 @@ impl ConsumerState {
         self.task = Some(Task { stage, began: turn.clock.now, due: turn.clock.after(duration_ms) });
     }
 
-    /// Sends the settlement that is due: the early ack before the work, or the one that follows it.
+    /// Keeps the offset or sends the settlement that is due, before the work or after it.
     pub fn settle(&mut self, line: &mut Line, turn: &mut Turn) {
         let (Some(task), Some(held)) = (self.task.take(), self.inbox.front_mut()) else { return };
-        let after_work = if let Stage::Settle(how) = task.stage { Some(how) } else { None };
+        if matches!(task.stage, Stage::KeepOffsetFirst | Stage::KeepOffset(_)) {
+            self.offsets.keep(held, &line.name, turn);
+        }
+        let after_work = match task.stage {
+            Stage::KeepOffsetFirst => return self.begin_handling(line, turn),
+            Stage::KeepOffset(None) => return self.move_on(line, turn),
+            Stage::KeepOffset(Some(how)) | Stage::Settle(how) => Some(how),
+            Stage::AckFirst | Stage::Work => None,
+        };
         held.needs_ack = false;
         let settle = held.settlement(after_work.unwrap_or(Settlement::Ack));
         self.send_settlement(settle, line, turn);
@@ -188,7 +209,11 @@ impl ConsumerState {
             (true, OnFailure::Forget) => None,
             (true, OnFailure::Crash) => return Died(true),
         };
+        let is_dealt_with = !failed || self.settings.on_failure == OnFailure::Reject;
         match settlement.filter(|_| held.needs_ack) {
+            how if is_dealt_with && held.is_kept(KeepOffset::AfterWork, &self.settings) => {
+                self.begin(Stage::KeepOffset(how), line, turn)
+            }
             Some(how) => self.begin(Stage::Settle(how), line, turn),
             None => self.move_on(line, turn),
         }
@@ -244,8 +269,14 @@ impl ConsumerState {
         self.last_settled = None;
         self.forwards.forget(turn);
         let working = self.task.is_some_and(|task| task.stage == Stage::Work);
+        let keeping = self.task.is_some_and(|task| matches!(task.stage, Stage::KeepOffset(_)));
+        let goes_on = survives && line.health != Health::Hung;
         match self.inbox.front_mut() {
-            Some(held) if survives && working && line.health != Health::Hung => held.needs_ack = false,
+            Some(held) if goes_on && working => held.needs_ack = false,
+            Some(held) if goes_on && keeping => {
+                self.offsets.keep(held, &line.name, turn);
+                self.task = None;
+            }
             _ => self.end_task(turn.clock.now),
         }
         let mut dropped = Vec::new();
@@ -258,10 +289,12 @@ impl ConsumerState {
             turn.effects.vanished(held.job(), &line.name, Casualty::Held { worked: held.worked });
             turn.jobs.change_leg(&held.delivery.copy, -1, turn.effects);
             if dropped.len() < DROPPED_SHOWN {
-                dropped.push((held.job(), held.worked, held.needs_ack.then_some(held.delivery.queue)));
+                let goes_back = held.needs_ack && held.delivery.copy.reader.is_none();
+                dropped.push((held.job(), held.worked, goes_back.then_some(held.delivery.queue)));
             }
         }
         self.dropped = dropped.into();
+        self.offsets.outdated_through = 0;
         self.begin_next(line, turn);
     }
 }

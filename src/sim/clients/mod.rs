@@ -3,6 +3,7 @@
 pub mod client;
 pub mod consumer;
 pub mod forwards;
+pub mod offsets;
 pub mod publisher;
 pub mod work;
 

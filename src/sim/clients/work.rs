@@ -92,15 +92,18 @@ pub fn fails(
 /// The key in the idempotence store, unless the `message_id` is the job's own, which its leg remembers.
 fn shared_key(held: &Held, turn: &Turn) -> Option<(Name, Name)> {
     let id = held.delivery.message.properties.message_id.as_ref()?;
-    (*id != turn.jobs.get(held.job()).id).then(|| (held.delivery.queue.clone(), id.clone()))
+    // Each reader of a stream has a store of its own. No queue's name holds a line break.
+    let store = || match &held.delivery.copy.reader {
+        Some(reader) => format!("{}\n{reader}", held.delivery.queue).into(),
+        None => held.delivery.queue.clone(),
+    };
+    (*id != turn.jobs.get(held.job()).id).then(|| (store(), id.clone()))
 }
 
 fn is_recorded(held: &Held, turn: &Turn) -> bool {
     match shared_key(held, turn) {
         Some(key) => turn.jobs.recorded_ids.contains(&key),
-        None => {
-            turn.jobs.get(held.job()).leg(&held.delivery.copy.first_queue).is_some_and(|leg| leg.recorded)
-        }
+        None => turn.jobs.get(held.job()).leg(&held.delivery.copy).is_some_and(|leg| leg.recorded),
     }
 }
 

@@ -22,7 +22,7 @@ pub enum JobState {
     Done,
     /// A copy is in a queue, on a wire, in a client or in an outbox.
     Waiting,
-    /// It went where the simulation does not follow, such as into a stream.
+    /// It went where the simulation does not follow.
     NotSimulated,
     /// It was nacked or returned, and the publisher gave up.
     Refused,
@@ -48,8 +48,8 @@ pub enum Count {
     NotSimulated,
 }
 
-/// `published` and `confirmed` count jobs at the publisher. The rest count a job once for each queue it
-/// was routed to, and `done + waiting + refused + discarded + lost + not_simulated = total`.
+/// `published` and `confirmed` count jobs at the publisher. The rest count a job once for each queue it was routed to,
+/// and in a stream once for each reader. `done + waiting + refused + discarded + lost + not_simulated = total`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ledger {

@@ -15,13 +15,13 @@ impl Jobs {
     pub fn begin_delay(&mut self, label: Label, first_queue: Option<&Name>, effects: &mut Effects) {
         self.bytes_taken += KEPT_BYTES;
         if let Some(first_queue) = first_queue.cloned() {
-            self.change_leg(&CopyId { label, first_queue }, 1, effects).discarded = false;
+            self.change_leg(&CopyId { label, first_queue, reader: None }, 1, effects).discarded = false;
             return;
         }
         let job = self.get_mut(label.into());
         (job.upstream, job.delayed) = (job.upstream + 1, job.delayed + 1);
         if job.legs[0].queue.is_some() {
-            job.legs.insert(0, Leg::new(None));
+            job.legs.insert(0, Leg::new(None, None));
             self.ledger.waiting += 1;
             self.ledger.total += 1;
             self.bytes_taken += LEG_BYTES;
@@ -31,7 +31,7 @@ impl Jobs {
     pub fn end_delay(&mut self, label: Label, first_queue: Option<&Name>, effects: &mut Effects) {
         self.bytes_freed += KEPT_BYTES;
         if let Some(first_queue) = first_queue.cloned() {
-            self.change_leg(&CopyId { label, first_queue }, -1, effects);
+            self.change_leg(&CopyId { label, first_queue, reader: None }, -1, effects);
             return;
         }
         let job = self.get_mut(label.into());

@@ -1,12 +1,13 @@
 //! One job, and what has become of it in each queue that it was routed to.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
 use super::measures::Lane;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
-use crate::broker::{Message, Millis, Name};
+use crate::broker::{CopyId, Message, Millis, Name, Reader};
 use crate::sim::{ClientId, Count, JobNo, JobState};
 
 /// About what a job takes in memory apart from its texts, and what each further leg adds.
@@ -46,18 +47,19 @@ pub struct Job {
     pub(super) owns_body: bool,
     /// The memory of its other texts, and of what the broker makes of `CC` and `BCC`.
     pub(super) other_bytes: u32,
-    /// Sorted by queue. Until the job is routed, one leg with no queue.
+    /// Sorted by queue and reader. Until the job is routed, one leg with no queue.
     #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<Leg, _, _>")]
     pub legs: SmallVec<[Leg; 1]>,
     /// The confirmed forwards made from it, by leg. While a leg can be delivered again, its forward can be
     /// sent again, so the leg counts as an upstream copy of that.
-    pub forwards: Vec<(Name, JobNo)>,
+    pub forwards: Vec<(CopyId, JobNo)>,
 }
 
-/// The job as far as one queue is concerned.
+/// The job as far as one queue is concerned, or one reader of a stream.
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Leg {
     pub queue: Option<Name>,
+    pub reader: Option<Rc<Reader>>,
     pub copies: u32,
     pub attempts: u32,
     pub work_runs: u32,
@@ -72,13 +74,23 @@ pub struct Leg {
     pub(super) rewritten_bytes: u32,
     /// As the ledger counts it.
     pub state: JobState,
+    /// False for a stream's own copy once readers are counted in its place, and for a reader that is excused.
+    pub is_counted: bool,
+    /// Its reader left before it had done the work, and is not expected back.
+    pub(super) is_excused: bool,
+    /// Its reader rejected it. The stream keeps it all the same.
+    pub is_rejected: bool,
 }
 
 impl Leg {
-    pub(super) fn new(queue: Option<Name>) -> Self {
+    pub(super) fn new(queue: Option<Name>, reader: Option<Rc<Reader>>) -> Self {
         let state = JobState::Waiting;
         Self {
             queue,
+            reader,
+            is_counted: true,
+            is_excused: false,
+            is_rejected: false,
             copies: 0,
             attempts: 0,
             work_runs: 0,
@@ -123,7 +135,7 @@ impl Job {
             confirmed: false,
             given_up: false,
             dropped: false,
-            legs: smallvec![Leg::new(None)],
+            legs: smallvec![Leg::new(None, None)],
             forwards: Vec::new(),
         }
     }
@@ -141,6 +153,8 @@ impl Job {
     pub(super) fn state_of(&self, leg: &Leg) -> JobState {
         if leg.work_runs > 0 {
             JobState::Done
+        } else if leg.is_rejected {
+            JobState::Discarded
         } else if leg.copies > 0 || self.upstream > 0 {
             JobState::Waiting
         } else if leg.not_simulated {
@@ -158,12 +172,36 @@ impl Job {
         self.upstream == 0 && self.routed == 0
     }
 
-    pub(super) fn find_leg(&self, queue: &Name) -> Result<usize, usize> {
-        self.legs.binary_search_by(|leg| leg.queue.as_ref().cmp(&Some(queue)))
+    pub(super) fn find_leg(&self, copy: &CopyId) -> Result<usize, usize> {
+        let wanted = (Some(&copy.first_queue), &copy.reader);
+        self.legs.binary_search_by(|leg| (leg.queue.as_ref(), &leg.reader).cmp(&wanted))
     }
 
-    pub fn leg(&self, queue: &Name) -> Option<&Leg> {
-        self.find_leg(queue).ok().map(|index| &self.legs[index])
+    /// Where the legs of one queue are: its own, and those of its readers.
+    pub(super) fn legs_of(&self, queue: &Name) -> Range<usize> {
+        if self.legs.len() == 1 {
+            return 0..1;
+        }
+        let start = self.legs.partition_point(|leg| leg.queue.as_ref() < Some(queue));
+        start..start + self.legs[start..].partition_point(|leg| leg.queue.as_ref() == Some(queue))
+    }
+
+    pub(super) fn counts(&self, index: usize) -> bool {
+        let (leg, is_expected) = (&self.legs[index], |leg: &Leg| leg.work_runs > 0 || !leg.is_excused);
+        let mut readers =
+            self.legs[index + 1..].iter().take_while(|it| it.reader.is_some() && it.queue == leg.queue);
+        match leg.reader {
+            Some(_) => is_expected(leg),
+            None => !readers.any(is_expected) || leg.work_runs > 0 || leg.moved == Some(Moved::ToSeveral),
+        }
+    }
+
+    pub fn counted_legs(&self) -> impl Iterator<Item = &Leg> {
+        self.legs.iter().filter(|leg| leg.is_counted)
+    }
+
+    pub fn leg(&self, copy: &CopyId) -> Option<&Leg> {
+        self.find_leg(copy).ok().map(|index| &self.legs[index])
     }
 
     pub fn is_counted_in(&self, count: Count) -> bool {
@@ -171,7 +209,7 @@ impl Job {
             Count::Published => true,
             Count::Confirmed => self.confirmed,
             Count::Duplicated => self.legs.iter().any(|leg| leg.work_runs > 1),
-            _ => self.legs.iter().any(|leg| Some(leg.state) == count.state()),
+            _ => self.counted_legs().any(|leg| Some(leg.state) == count.state()),
         }
     }
 }

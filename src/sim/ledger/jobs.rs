@@ -85,7 +85,7 @@ impl Jobs {
     pub fn note_rewrite(&mut self, copy: &CopyId, bytes: u64) {
         self.heaviest_bytes = self.heaviest_bytes.max(bytes);
         let job = self.live.get_mut(copy.label.0).expect("a job with a copy is live");
-        let Ok(index) = job.find_leg(&copy.first_queue) else { return };
+        let Ok(index) = job.find_leg(copy) else { return };
         let leg = &mut job.legs[index];
         let more = (bytes as u32).saturating_sub(leg.rewritten_bytes);
         leg.rewritten_bytes += more;
@@ -144,8 +144,7 @@ impl Jobs {
 
     /// The job that an earlier delivery of this copy was forwarded as, to the same address.
     pub fn forward_of(&self, source: &CopyId, message: &Message) -> Option<JobNo> {
-        let of_leg =
-            self.get(source.label.into()).forwards.iter().filter(|(leg, _)| *leg == source.first_queue);
+        let of_leg = self.get(source.label.into()).forwards.iter().filter(|(leg, _)| leg == source);
         of_leg.map(|(_, forward)| *forward).find(|forward| {
             let earlier = &self.get(*forward).message;
             (&earlier.exchange, &earlier.routing_key) == (&message.exchange, &message.routing_key)
@@ -154,7 +153,7 @@ impl Jobs {
 
     /// The source takes over the copy that the forward was committed with.
     pub fn note_forward(&mut self, source: &CopyId, forward: JobNo) {
-        self.get_mut(source.label.into()).forwards.push((source.first_queue.clone(), forward));
+        self.get_mut(source.label.into()).forwards.push((source.clone(), forward));
     }
 
     /// Lets go of the forwards of those legs that can never be delivered again.
@@ -163,7 +162,7 @@ impl Jobs {
         else {
             return;
         };
-        let is_over = |(leg, _): &(Name, JobNo)| job.leg(leg).is_none_or(|leg| leg.copies == 0);
+        let is_over = |(leg, _): &(CopyId, JobNo)| job.leg(leg).is_none_or(|leg| leg.copies == 0);
         let (over, kept): (Vec<_>, Vec<_>) = job.forwards.iter().cloned().partition(is_over);
         self.get_mut(no).forwards = kept;
         over.into_iter().for_each(|(_, forward)| self.release(forward, effects));
@@ -185,15 +184,15 @@ impl Jobs {
         let no = JobNo::from(copy.label);
         let job = self.live.get_mut(no.0).expect("a job with a copy is live");
         let queue = &copy.first_queue;
-        let index = job.find_leg(queue).unwrap_or_else(|index| {
+        let index = job.find_leg(copy).unwrap_or_else(|index| {
             if job.legs[0].queue.is_none() && job.delayed == 0 {
-                job.legs[0] = Leg::new(Some(queue.clone()));
+                job.legs[0] = Leg::new(Some(queue.clone()), copy.reader.clone());
                 return 0;
             }
             self.ledger.waiting += 1;
             self.ledger.total += 1;
             self.bytes_taken += LEG_BYTES;
-            job.legs.insert(index, Leg::new(Some(queue.clone())));
+            job.legs.insert(index, Leg::new(Some(queue.clone()), copy.reader.clone()));
             index
         });
         job.routed = job.routed.strict_add_signed(copies);
@@ -220,8 +219,12 @@ impl Jobs {
     pub fn work(&mut self, copy: &CopyId, effects: &mut Effects) -> u32 {
         let leg = self.change_leg(copy, 0, effects);
         leg.work_runs += 1;
+        let was_counted = std::mem::replace(&mut leg.is_counted, true);
         let (times, was) = (leg.work_runs, std::mem::replace(&mut leg.state, JobState::Done));
-        *self.ledger.of_state(was) -= 1;
+        match was_counted {
+            true => *self.ledger.of_state(was) -= 1,
+            false => self.ledger.total += 1,
+        }
         self.ledger.done += 1;
         self.ledger.duplicated += u64::from(times == 2);
         if let Some(measures) = self.measures.as_mut().filter(|_| times == 1) {
@@ -240,12 +243,20 @@ impl Jobs {
         let mut marked = std::mem::take(&mut effects.recount);
         for (at, (no, queue)) in marked.iter().enumerate() {
             let Some(job) = self.live.get_mut(no.0) else { continue };
-            let only = queue.as_ref().and_then(|queue| job.find_leg(queue).ok());
-            for index in only.map_or(0..job.legs.len(), |index| index..index + 1) {
-                let state = job.state_of(&job.legs[index]);
+            let mut has_excused = false;
+            for index in queue.as_ref().map_or(0..job.legs.len(), |queue| job.legs_of(queue)) {
+                let (state, is_counted) = (job.state_of(&job.legs[index]), job.counts(index));
                 let was = std::mem::replace(&mut job.legs[index].state, state);
-                *self.ledger.of_state(was) -= 1;
+                if std::mem::replace(&mut job.legs[index].is_counted, is_counted) {
+                    *self.ledger.of_state(was) -= 1;
+                    self.ledger.total -= 1;
+                }
+                if !is_counted {
+                    has_excused |= job.legs[index].reader.is_some();
+                    continue;
+                }
                 *self.ledger.of_state(state) += 1;
+                self.ledger.total += 1;
                 if state != was && state == JobState::NotSimulated {
                     self.ledger.not_simulated_given_up += u64::from(job.given_up);
                 } else if state != was && state != JobState::Done && state != JobState::Waiting {
@@ -256,9 +267,18 @@ impl Jobs {
                         confirmed: job.confirmed,
                     });
                     if state == JobState::Lost {
-                        effects.emit(Some(*no), || EventKind::Lost { queue: job.legs[index].queue.clone() });
+                        let Leg { queue, reader, .. } = &job.legs[index];
+                        effects.emit(Some(*no), || EventKind::Lost {
+                            queue: queue.clone(),
+                            reader: reader.clone(),
+                        });
                     }
                 }
+            }
+            let legs = job.legs.len();
+            if has_excused {
+                job.legs.retain(|leg| leg.is_counted || leg.reader.is_none() || leg.copies > 0);
+                self.bytes_freed += LEG_BYTES * (legs - job.legs.len()) as u64;
             }
             // Legs marked later in this step must be counted before the job goes.
             let is_marked_next = marked.get(at + 1).is_some_and(|(next, _)| next == no);

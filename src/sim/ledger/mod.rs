@@ -7,6 +7,7 @@ mod finished;
 pub mod job;
 pub mod jobs;
 mod measures;
+pub mod readers;
 mod resends;
 
 pub use counts::{Count, JobNo, JobState, Ledger};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Network;
 use super::line::{Connection, Down};
-use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operation, Table};
+use crate::broker::{Consume, DIRECT_REPLY_TO, FieldValue, Method, Name, Operation, STREAM_OFFSET, Table};
 use crate::scenario::{AckMode, Binding, Confirms, Consumer, DestinationType, Queue, Scenario};
 use crate::sim::clients::client::Role;
 use crate::sim::fifo::Fifo;
@@ -185,7 +185,8 @@ impl Network<'_> {
         let mut methods = vec![Method::BasicQos { prefetch_count: settings.prefetch, global_qos: false }];
         methods.extend(old_tags.iter().map(|tag| Method::BasicCancel { consumer_tag: tag.clone() }));
         methods.extend(queues.iter().zip(tags.iter()).map(|(queue, tag)| {
-            let (queue, consumer_tag, arguments) = ((*queue).clone(), tag.clone(), arguments.clone());
+            let (queue, consumer_tag, mut arguments) = ((*queue).clone(), tag.clone(), arguments.clone());
+            arguments.extend(self.stream_offset(id, &queue, settings).map(|at| (STREAM_OFFSET.into(), at)));
             Method::BasicConsume(Consume {
                 queue,
                 consumer_tag,

@@ -58,8 +58,11 @@ impl Network<'_> {
     fn placeholder_for(&self, message: &Message, copy: Option<&CopyId>) -> Option<Event> {
         let (name, what) =
             self.host.whole_topology.as_ref()?.query_route(message, false).not_simulated.pop()?;
-        let copy =
-            copy.cloned().unwrap_or_else(|| CopyId { label: message.label, first_queue: name.clone() });
+        let copy = copy.cloned().unwrap_or_else(|| CopyId {
+            label: message.label,
+            first_queue: name.clone(),
+            reader: None,
+        });
         Some(Event::NotSimulated { copy, name, what })
     }
 }

@@ -5,6 +5,7 @@ mod disks;
 mod first_rules;
 pub mod line;
 mod server;
+mod streams;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 pub use connect::owners;
 pub use disks::Disks;
 use rustc_hash::FxHashMap;
+use streams::Streams;
 
 use super::clients::Clients;
 use super::clients::client::Client;
@@ -36,6 +38,7 @@ pub struct Host {
     whole_topology: Option<Rc<Broker>>,
     disks: Disks,
     pub outside: Outside,
+    streams: Streams,
     /// Only a live world is ever packed, and it has none.
     #[borsh(skip)]
     pub programs: Programs,
@@ -54,6 +57,7 @@ impl Host {
             owned: Rc::default(),
             whole_topology: None,
             disks: Disks::default(),
+            streams: Streams::default(),
             connections: Rc::default(),
         }
     }
@@ -68,6 +72,10 @@ impl Host {
 
     pub fn disks(&self) -> &Disks {
         &self.disks
+    }
+
+    pub fn streams(&self) -> &Streams {
+        &self.streams
     }
 
     pub fn back_at(&self) -> Option<Millis> {

@@ -6,7 +6,7 @@ use super::Network;
 use super::line::{Down, Packet, Up};
 use crate::broker::{
     Close, CopyId, DeadLetter, DelayEnd, Event, Frame, Malformed, Method, Name, Operation, Outbox, Removal,
-    Reply, Timer, Unsimulated,
+    Reply, StreamEvent, Timer, Unsimulated,
 };
 use crate::sim::ledger::dropped::Purpose;
 use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement, Stop};
@@ -50,6 +50,10 @@ impl Network<'_> {
             Some(_) => self.reconsider(&mut outbox, published),
             None => Vec::new(),
         };
+        if !self.host.streams.is_empty() || outbox.events.iter().any(|it| matches!(it, Event::Stream { .. }))
+        {
+            self.name_readers(&mut outbox);
+        }
         outbox.events.iter().for_each(|event| self.account(event));
         for (copy, change) in outbox.bounced.drain(..) {
             self.turn.jobs.change_leg(&copy, change, self.turn.effects);
@@ -217,6 +221,13 @@ impl Network<'_> {
             Event::Refused { copy, .. } => {
                 self.turn.jobs.change_leg(copy, 0, self.turn.effects).discarded = true
             }
+            Event::Stream { queue, what } => self.account_stream(queue, what),
+            Event::Delivered { copy, queue, .. } if copy.reader.is_some() => {
+                self.account_reading(queue, copy)
+            }
+            Event::Removed { copy, cause: Removal::Died { .. }, .. } if copy.reader.is_some() => {
+                self.turn.jobs.reject_as_reader(copy, self.turn.effects)
+            }
             Event::Removed { copy, cause, .. } => {
                 if let (Removal::Acked, Some(id)) = (cause, self.turn.effects.outside_sender) {
                     self.note_outside_ack(id, copy);
@@ -236,6 +247,9 @@ impl Network<'_> {
             }
             Event::QueueDeleted { queue, .. } => {
                 self.host.needs_declaring = true;
+                if self.host.streams.contains_key(queue) {
+                    Rc::make_mut(&mut self.host.streams).remove(queue);
+                }
                 self.host.outside.board_version += 1;
                 if let Some(id) = self.host.disks.id(queue) {
                     self.open_disk(id).replicas_down.clear();
@@ -275,6 +289,8 @@ impl Network<'_> {
     fn with_client_names(&self, mut event: Event) -> Event {
         if let Event::Delivered { conn, .. } | Event::Requeued { conn, .. } = &mut event {
             *conn = self.host.client_name(conn, self.clients);
+        } else if let Event::Stream { what, .. } = &mut event {
+            self.name_reader(what);
         }
         event
     }
@@ -352,6 +368,7 @@ fn is_as_configured(removal: Removal) -> bool {
         removal,
         Removal::Died { dead_letter: DeadLetter::NotConfigured, .. }
             | Removal::Purged
+            | Removal::Retention
             | Removal::QueueDeleted { automatic: false }
     )
 }
@@ -370,7 +387,8 @@ fn job_of(event: &Event) -> Option<JobNo> {
         | Event::Delivered { copy, .. }
         | Event::Requeued { copy, .. }
         | Event::Removed { copy, .. } => copy,
-        Event::QueueDeleted { .. } => return None,
+        Event::Stream { what: StreamEvent::Appended { copy, .. }, .. } => copy,
+        Event::QueueDeleted { .. } | Event::Stream { .. } => return None,
     };
     Some(copy.label.into())
 }

@@ -42,6 +42,7 @@ impl Network<'_> {
                     self.drop_link(*id, nth, None);
                 }
             }
+            self.stop_reading(name, &[]);
             *self.open_program(*id).0 = Runner::default();
             Rc::make_mut(&mut self.host.programs.ids).remove(name);
         }

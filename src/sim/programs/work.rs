@@ -77,7 +77,7 @@ impl Held {
     }
 
     fn is_done(&self, turn: &Turn) -> bool {
-        turn.jobs.get(self.job()).leg(&self.delivery.copy.first_queue).is_some_and(|leg| leg.work_runs > 0)
+        turn.jobs.get(self.job()).leg(&self.delivery.copy).is_some_and(|leg| leg.work_runs > 0)
     }
 
     /// The length of its `message_id` or body, if the line has that as a whole word.

@@ -13,6 +13,7 @@ use crate::sim::clients::consumer::Held;
 use crate::sim::fifo::Fifo;
 use crate::sim::{ClientId, JobNo, World};
 
+use crate::sim::clients::offsets::offset_of;
 use crate::sim::net::line::{Down, Line, Up};
 
 fn each<T: Clone, H: Hasher>(items: &Fifo<T>, out: &mut H, write: impl Fn(&T, &mut H)) {
@@ -47,9 +48,14 @@ impl World {
     pub fn write_job_state(&self, no: JobNo, key: &impl Fn(JobNo) -> u32, out: &mut impl Hasher) {
         let job = self.job_table().get(no);
         (job.refusals, job.given_up, job.upstream > 0, job.forwards.len()).hash(out);
-        job.forwards.iter().for_each(|(leg, forward)| (leg, key(*forward)).hash(out));
-        // Nothing more can happen to the other legs.
-        for leg in job.legs.iter().filter(|leg| leg.copies > 0 || job.upstream > 0) {
+        job.forwards
+            .iter()
+            .for_each(|(leg, forward)| (&leg.first_queue, &leg.reader, key(*forward)).hash(out));
+        // Nothing more can happen to the other legs, unless a stream is yet to store another copy.
+        for leg in job.legs.iter().filter(|leg| leg.copies > 0 || job.upstream > 0 || leg.reader.is_some()) {
+            if let Some(reader) = &leg.reader {
+                (reader, leg.is_rejected).hash(out);
+            }
             (&leg.queue, leg.work_runs > 0, leg.attempts, leg.recorded, leg.discarded, leg.not_simulated)
                 .hash(out);
         }
@@ -76,8 +82,10 @@ impl ClientProbe<'_> {
                 let write_held = |held: &Held, out: &mut H| {
                     (keyed(&held.delivery.copy, key), &held.delivery.queue, held.needs_ack, held.worked)
                         .hash(out);
+                    offset_of(&held.delivery).inspect(|offset| offset.hash(out));
                 };
                 (consumer.task.map(|task| task.stage), consumer.failing.next).hash(out);
+                consumer.offsets.iter().for_each(|kept| kept.hash(out));
                 each(&consumer.kept, out, write_held);
                 each(&consumer.inbox, out, write_held);
                 if consumer.settings.confirms_forwards() {
@@ -110,7 +118,10 @@ fn write_line(line: &Line, key: &impl Fn(JobNo) -> u32, out: &mut impl Hasher) {
         Up::Settle(settle) => (1u8, key(settle.job), &settle.queue, settle.how).hash(out),
     });
     each(&line.down, out, |packet, out| match &packet.frame {
-        Down::Deliver { delivery, .. } => (0u8, keyed(&delivery.copy, key), &delivery.queue).hash(out),
+        Down::Deliver { delivery, .. } => {
+            (0u8, keyed(&delivery.copy, key), &delivery.queue).hash(out);
+            offset_of(delivery).inspect(|offset| offset.hash(out));
+        }
         Down::Confirm { job, accepted } => (1u8, key(*job), accepted).hash(out),
         Down::Return { job, .. } => (2u8, key(*job)).hash(out),
         Down::Cancel { .. } => 4u8.hash(out),

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::{Flight, Symptom, flights, symptoms};
 
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Close, Counts, Message, Millis, Name, QueueStatus, QueuedMessage};
+use crate::broker::{Close, Counts, Message, Millis, Name, QueueStatus, QueuedMessage, Reader};
 use crate::sim::clients::consumer::Stage;
+use crate::sim::clients::offsets::offset_of;
 use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
 use crate::sim::{Action, Count, JobNo, JobState, Moved, Verb, World};
@@ -76,6 +77,8 @@ pub struct HeldView {
     pub queue: Name,
     pub delivery_tag: u64,
     pub redelivered: bool,
+    /// For a delivery from a stream.
+    pub offset: Option<u64>,
     /// False once acked early, or if it was auto-acked: the broker no longer has it.
     pub needs_ack: bool,
     pub worked: bool,
@@ -146,6 +149,8 @@ pub struct JobView {
 pub struct Fate {
     /// The queue that it was routed to.
     pub queue: Option<Name>,
+    /// A stream has one for each reader.
+    pub reader: Option<Rc<Reader>>,
     pub moved: Option<Moved>,
     pub state: JobState,
     pub work_runs: u32,
@@ -164,7 +169,8 @@ impl From<&Line> for ClientView {
 
 impl From<&Job> for JobView {
     fn from(job: &Job) -> Self {
-        let fates = job.legs.iter().map(|leg| Fate {
+        let fates = job.counted_legs().map(|leg| Fate {
+            reader: leg.reader.clone(),
             queue: leg.queue.clone(),
             moved: leg.moved.clone(),
             state: leg.state,
@@ -182,7 +188,9 @@ impl From<&Job> for JobView {
 
 impl World {
     pub fn symptoms(&self) -> Vec<Symptom> {
-        symptoms::of(self.clients(), self.job_table())
+        let mut symptoms = symptoms::of(self.clients(), self.job_table());
+        symptoms.extend(self.overtaken_readers());
+        symptoms
     }
 
     /// How many frames are on the wires.
@@ -227,6 +235,7 @@ impl World {
             queue: held.delivery.queue.clone(),
             delivery_tag: held.delivery.delivery_tag,
             redelivered: held.delivery.redelivered,
+            offset: offset_of(&held.delivery),
             needs_ack: held.needs_ack,
             worked: held.worked,
             working: task.filter(|_| index == consumer.kept.len()).map(|task| (task.began, task.due.at)),

@@ -3,6 +3,7 @@
 mod cards;
 mod flights;
 mod stats;
+mod streams;
 mod symptoms;
 
 pub use cards::{
@@ -11,4 +12,5 @@ pub use cards::{
 };
 pub use flights::{Cargo, Flight};
 pub use stats::{ConsumerStats, Latency, QueueStats, Stats};
+pub use streams::{ReaderView, StreamView};
 pub use symptoms::Symptom;

@@ -1,8 +1,9 @@
 //! The classic signs of a design fault.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use crate::broker::Name;
+use crate::broker::{Name, Reader};
 use crate::scenario::{AckMode, NodeId};
 use crate::sim::clients::Clients;
 use crate::sim::ledger::dropped::{Purpose, Tally};
@@ -37,6 +38,12 @@ pub enum Symptom {
         consumer: Name,
         count: u64,
         reply_to: Option<Name>,
+    },
+    /// A stream's retention deleted this many messages before the reader got to them.
+    Overtaken {
+        queue: Name,
+        reader: Rc<Reader>,
+        count: u64,
     },
     Hoarding {
         consumer: Name,
@@ -73,7 +80,9 @@ pub fn of(clients: &Clients, jobs: &Jobs) -> Vec<Symptom> {
         let Some(consumer) = client.as_consumer() else { continue };
         let (kept, waiting, prefetch) =
             (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
-        let queue = consumer.inbox.front().map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
+        // The readers of a stream take nothing from each other.
+        let shared = consumer.inbox.front().filter(|held| held.delivery.copy.reader.is_none());
+        let queue = shared.map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
         if let Some((&queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
             symptoms.push(Symptom::Hoarding {
                 consumer: name,

@@ -45,7 +45,10 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
 fn heading(card: &Card, held: &HeldView) -> El {
     div("row delivery-head")
         .child(card.chip(held.job, Some(&held.queue), held.needs_ack))
-        .child(el("code", "dim clip").text(&format!("tag {}", held.delivery_tag)))
+        .child(
+            el("code", "dim clip")
+                .text(&held.offset.map_or(format!("tag {}", held.delivery_tag), |at| format!("offset {at}"))),
+        )
         .maybe(
             held.worked
                 .then(|| span("ok worked", "✓").attr("title", "The work is done").child(span("", " worked"))),
@@ -59,6 +62,18 @@ fn by_hand_delivery(card: &Card, held: &HeldView) -> El {
         card.button(label, held.action(verb, name)).map(|it| it.attr("title", meaning))
     };
     let (delivery, consumer) = (held.clone(), name.clone());
+    let [ack, nack, reject] = match held.offset {
+        None => [
+            "Finish the job and let the broker forget it",
+            "Hand it back, with requeue",
+            "Refuse it, without requeue",
+        ],
+        Some(_) => [
+            "Finish the job and ask for more",
+            "Ask for a requeue, which a stream never does",
+            "Go past it. The stream keeps it",
+        ],
+    };
     let has_variants =
         [Verb::Ack, Verb::Nack, Verb::Reject].iter().filter(|&&verb| card.options.allows(verb)).count() > 1;
     let variants = Menu::new("Other ways to settle", move || variants(&delivery, &consumer)).icon(Icon::DOWN);
@@ -74,11 +89,9 @@ fn by_hand_delivery(card: &Card, held: &HeldView) -> El {
             button("Work", Verb::Work, "Do the job, and keep the message")
                 .map(|it| it.flag("disabled", held.worked)),
         )
-        .maybe(
-            button("Ack", Verb::Ack, "Finish the job and let the broker forget it").map(|it| it.class("ok")),
-        )
-        .maybe(button("Nack", Verb::Nack, "Hand it back, with requeue"))
-        .maybe(button("Reject", Verb::Reject, "Refuse it, without requeue"))
+        .maybe(button("Ack", Verb::Ack, ack).map(|it| it.class("ok")))
+        .maybe(button("Nack", Verb::Nack, nack))
+        .maybe(button("Reject", Verb::Reject, reject))
         .maybe((has_variants && !card.options.locked).then_some(variants));
     div("slot")
         .key(&format!("{} {}", held.job.0, held.delivery_tag))
@@ -97,6 +110,8 @@ fn variants(held: &HeldView, consumer: &Name) -> Vec<MenuItem> {
         ("Nack multiple, without requeue", EARLIER, Verb::Nack, Some(false), true),
         ("Reject with requeue", "It goes back to its queue.", Verb::Reject, Some(true), false),
     ] {
+        let hint =
+            if held.offset.is_some() && !multiple { "A stream takes it as it takes an ack." } else { hint };
         offer(&mut items, label, hint, Action { requeue, multiple, ..held.action(verb, consumer) });
     }
     items

@@ -2,6 +2,7 @@
 
 use super::super::Client;
 use super::super::consumer::{LONG_WORK_MS, consume, response, summary};
+use super::super::streams::Reading;
 use super::super::syntax::seconds;
 use super::{Import, Script};
 use crate::scenario::{AckMode, Body, Consumer, Forward, OnFailure};
@@ -9,7 +10,7 @@ use crate::scenario::{AckMode, Body, Consumer, Forward, OnFailure};
 /// What it prints when its work is done.
 pub const WORK_MARKER: &str = "[x] Done";
 
-pub fn consumer(mut script: Script, settings: &Consumer) -> String {
+pub fn consumer(mut script: Script, settings: &Consumer, reading: Reading) -> String {
     script.leave_out(settings.restart_after_ms.is_some(), "the supervisor that restarts it after a crash");
     script.leave_out(
         settings.idempotent,
@@ -20,15 +21,19 @@ pub fn consumer(mut script: Script, settings: &Consumer) -> String {
         "a database for its count of attempts, which is its own",
     );
     script.leave_out(settings.queues.is_empty(), "consuming: it has no queue yet");
-    let mut writer = Writer { script, settings, remembered: Vec::new() };
+    script.imports.extend(reading.keeps_offsets().then_some(Import::Files));
+    let gap = script.client.pick("\n", "", "");
+    let offsets = Vec::from_iter(reading.keeps_offsets().then(|| format!("{gap}{reading}")));
+    let mut writer = Writer { script, settings, reading, remembered: Vec::new() };
     let handler = writer.handler();
     let paragraphs = [
         writer.script.connect(settings.confirms_forwards()),
         std::mem::take(&mut writer.remembered),
+        offsets,
         vec![handler],
         writer.subscriptions(),
     ];
-    if paragraphs[3].iter().any(|line| line.contains("new AMQPTable(")) {
+    if paragraphs[4].iter().any(|line| line.contains("new AMQPTable(")) {
         writer.script.imports.insert(Import::Table);
     }
     writer.script.finish(summary(settings), &paragraphs)
@@ -37,6 +42,7 @@ pub fn consumer(mut script: Script, settings: &Consumer) -> String {
 struct Writer<'a> {
     script: Script,
     settings: &'a Consumer,
+    reading: Reading<'a>,
     /// Statements that set up what outlives a delivery.
     remembered: Vec<String>,
 }
@@ -65,13 +71,13 @@ impl Writer<'_> {
         matches!(self.settings.ack, AckMode::ByHand | AckMode::AfterWork)
     }
 
-    fn ack(&self, remark: &str) -> String {
+    fn ack(&self, remark: &'static str) -> String {
         let ack = self.script.pick(
             "channel.basic_ack(method.delivery_tag)",
             "$message->ack();",
             "channel.ack(message);",
         );
-        self.script.remarked(&ack, remark)
+        self.script.remarked(&ack, self.reading.remark(remark))
     }
 
     fn requeue(&self) -> String {
@@ -84,6 +90,7 @@ impl Writer<'_> {
 
     fn handler(&mut self) -> String {
         let mut body = self.receive();
+        body.extend(self.reading.keep_before().map(String::from));
         if self.settings.ack == AckMode::BeforeWork {
             body.push(self.ack("From here, a crash loses the message."));
         }
@@ -91,6 +98,7 @@ impl Writer<'_> {
         if let Some(forward) = self.settings.forward.as_ref().filter(|it| it.confirms) {
             body.extend(self.confirmed_forward(forward));
         }
+        body.extend(self.reading.keep_after().map(String::from));
         if self.acks_after_work() {
             body.push(self.ack("Until here, a crash means a redelivery."));
         } else if self.settings.ack == AckMode::Never {
@@ -276,7 +284,9 @@ impl Writer<'_> {
 
     fn on_failure(&self) -> Vec<String> {
         let script = &self.script;
-        let (failed, leave) = (script.say("[!] Failed", None), script.statement("return"));
+        let (mut failed, leave) = (script.say("[!] Failed", None), script.statement("return"));
+        let keep = self.reading.keep_after().filter(|_| self.settings.on_failure == OnFailure::Reject);
+        failed.extend(keep.map(|keep| format!("\n{keep}")));
         match response(self.settings) {
             Some(OnFailure::Requeue) => vec![failed, self.requeue(), leave],
             Some(OnFailure::RejectRequeue) => {
@@ -389,7 +399,9 @@ impl Writer<'_> {
                 format!("await channel.prefetch({count});"),
             ));
         }
-        lines.extend(settings.queues.iter().map(|queue| consume(client, settings, queue, handler)));
+        lines.extend(
+            settings.queues.iter().map(|queue| consume(client, settings, &self.reading, queue, handler)),
+        );
         lines.push(script.say("[*] Waiting for messages", None));
         lines.extend(client.pick(
             Some("channel.start_consuming()".into()),

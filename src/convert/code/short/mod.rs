@@ -22,6 +22,7 @@ pub const MOST_DECLARED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Import {
     Hash,
+    Files,
     Random,
     Arguments,
     Time,
@@ -37,6 +38,7 @@ impl Import {
     fn line(self, client: Client) -> &'static str {
         match self {
             Self::Hash => client.pick("import hashlib", "", "import { createHash } from 'node:crypto';"),
+            Self::Files => client.pick("import os", "", "import fs from 'node:fs';"),
             Self::Random => client.pick("import random", "", ""),
             Self::Arguments => client.pick("import sys", "", ""),
             Self::Time => client.pick("import time", "", ""),
