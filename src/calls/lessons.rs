@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Outcome, Request};
 use crate::convert::scorm::Package;
-use crate::lesson::{Lesson, MoveList, Recording, Verdict, judge, prove, record, render_all};
+use crate::lesson::{Lesson, MoveList, Recording, Verdict, judge_with, prove_with, record, render_all};
 use crate::scenario::{Problem, Scenario};
-use crate::sim::Run;
+use crate::sim::{Processes, Run, block_on};
 
 #[derive(Serialize, Deserialize)]
 pub struct RenderProse(pub Rc<Lesson>);
@@ -33,9 +33,13 @@ impl Request for ProveLesson {
     type Answer = Vec<Problem>;
     type Progress = ();
 
-    fn run(self, _: &mut dyn FnMut(())) -> Outcome<Vec<Problem>> {
+    fn run(self, progress: &mut dyn FnMut(())) -> Outcome<Vec<Problem>> {
+        block_on(self.run_with(progress, &mut Processes::none()))
+    }
+
+    async fn run_with(self, _: &mut dyn FnMut(()), processes: &mut Processes) -> Outcome<Vec<Problem>> {
         self.0.validate()?;
-        Ok(prove(&self.0))
+        Ok(prove_with(&self.0, processes).await)
     }
 }
 
@@ -50,8 +54,12 @@ impl Request for JudgeFix {
     type Answer = Verdict;
     type Progress = ();
 
-    fn run(self, _: &mut dyn FnMut(())) -> Outcome<Verdict> {
-        Ok(judge(&self.lesson, self.step, &self.design)?)
+    fn run(self, progress: &mut dyn FnMut(())) -> Outcome<Verdict> {
+        block_on(self.run_with(progress, &mut Processes::none()))
+    }
+
+    async fn run_with(self, _: &mut dyn FnMut(()), processes: &mut Processes) -> Outcome<Verdict> {
+        Ok(judge_with(&self.lesson, self.step, &self.design, processes).await?)
     }
 }
 

@@ -156,6 +156,26 @@ impl Condition {
         })
     }
 
+    /// Whether the run still has all that it counts. The event log and a program's output keep only their latest.
+    pub(super) fn is_certain(&self, run: &Timeline) -> bool {
+        !matches!(self, Self::Compare { measure, .. } if measure.is_cut_short(run))
+    }
+
+    /// How a run falls short of it, for a learner: `done is 2, and should be at least 3`.
+    pub(super) fn shortfall(&self, run: &Timeline) -> String {
+        let Self::Compare { measure, comparison, number } = self else {
+            return format!("\"{self}\" does not hold");
+        };
+        let bound = match comparison {
+            Comparison::AtLeast => "at least ",
+            Comparison::AtMost => "at most ",
+            Comparison::Equal => "",
+            Comparison::Above => "more than ",
+            Comparison::Below => "less than ",
+        };
+        format!("{} is {}, and should be {bound}{number}", measure.in_words(), measure.read(run))
+    }
+
     /// The card that it measures, if the board has no such card.
     pub(super) fn missing_card(&self, board: &Scenario) -> Option<NodeId> {
         match self {

@@ -73,6 +73,7 @@ impl Step {
         let mut controls: Vec<_> = self.controls.iter().flatten().copied().map(button_for).collect();
         if self.controls.is_none() {
             add_controls(&mut controls, &self.solution);
+            controls.extend(self.program.iter().flat_map(|_| [Verb::Run, Verb::Crash]));
         }
         controls
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Condition;
+use super::{Condition, Exercise};
 use crate::check::Bounds;
 use crate::scenario::{Problem, Scenario, check_version, indented, is_default, read_json};
 use crate::sim::{Action, Rules, Verb};
@@ -73,6 +73,9 @@ pub struct Step {
     /// Lets the learner edit the whole board.
     #[serde(skip_serializing_if = "is_default")]
     pub edit: bool,
+    /// A program for the learner to fix. The step then starts at time 0, and its goal judges what that program does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub program: Option<Exercise>,
     #[serde(skip_serializing_if = "is_default")]
     pub goal: Option<Goal>,
     #[serde(skip_serializing_if = "is_default")]
@@ -130,6 +133,7 @@ pub struct Setting {
 #[serde(default, deny_unknown_fields)]
 pub struct Goal {
     /// All must hold at once: on the learner's board or, with `check`, in a fresh run of their design.
+    /// With a program, they must hold at the end of its run.
     #[serde(skip_serializing_if = "is_default")]
     pub when: Vec<Condition>,
     /// Makes it a "fix it" goal: within these bounds, every job that can succeed must end done.
@@ -217,6 +221,8 @@ impl Step {
     pub(super) fn texts(&self) -> Vec<&String> {
         let mut texts = vec![&self.text, &self.task, &self.outcome];
         texts.extend(&self.hints);
+        let variants = self.program.iter().flat_map(|exercise| exercise.languages.values());
+        texts.extend(variants.map(|variant| &variant.hint));
         if let Some(question) = &self.question {
             texts.push(&question.text);
             texts.extend(question.answers.iter().flat_map(|answer| [&answer.text, &answer.why]));
@@ -244,14 +250,22 @@ impl Step {
         }
     }
 
+    /// The designs that its moves put on the board.
+    pub(super) fn edits(&self) -> impl Iterator<Item = &Scenario> {
+        self.setup.iter().chain(&self.solution).filter_map(|next| match next {
+            Move::Edit(design) => Some(&**design),
+            _ => None,
+        })
+    }
+
     /// Whether its solution changes the design.
     pub fn redesigns(&self) -> bool {
         self.solution.iter().any(Move::redesigns)
     }
 
-    /// Whether the checker judges it.
+    /// Whether it is judged when the learner asks, and not by what happens on their board.
     pub fn is_fix(&self) -> bool {
-        self.goal.as_ref().is_some_and(|goal| goal.check.is_some())
+        self.program.is_some() || self.goal.as_ref().is_some_and(|goal| goal.check.is_some())
     }
 
     /// Goals and quizzes are worth a point each. Predictions are not marked: a wrong guess teaches too.

@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::trial::Trial;
 use super::{Condition, Goal, Lesson, Rehearsal, Step, with_value};
-use crate::check::{Answer, Doubt, Finding, check};
-use crate::scenario::{Consumer, Problem, Publisher, Scenario};
-use crate::sim::{EventKind, Playground, Run};
+use crate::check::{Answer, Bounds, Doubt, Finding, Report, check};
+use crate::scenario::{Consumer, FaultKind, Problem, Publisher, Scenario};
+use crate::sim::{Event, EventKind, Playground, Processes, Run, block_on};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grade {
     Passed,
     Failed,
-    /// The checker could not tell, which is never a pass.
+    /// The run or the checker could not tell, which is never a pass.
     Unknown,
 }
 
@@ -27,8 +28,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    fn new(grade: Grade, reason: String) -> Self {
+    pub(super) fn new(grade: Grade, reason: String) -> Self {
         Self { grade, reason, run: None, finding: None }
+    }
+
+    pub(super) fn unknown(cause: &str) -> Self {
+        Self::new(Grade::Unknown, format!("{cause} So Warren could not tell, which is not a pass."))
     }
 
     pub fn passed(&self) -> bool {
@@ -39,56 +44,88 @@ impl Verdict {
 /// In the order in which a learner should mend them.
 const FINDINGS: [Finding; 4] = [Finding::Loss, Finding::Livelock, Finding::Unfinished, Finding::Duplicate];
 
-/// Judges the learner's design for one step.
+/// Judges the learner's design for one step, where no program can be run.
 pub fn judge(lesson: &Lesson, index: usize, design: &Scenario) -> Result<Verdict, Problem> {
-    let not_a_fix = || Problem::new(format!("steps[{index}]"), "there is no goal here for the checker");
+    block_on(judge_with(lesson, index, design, &mut Processes::none()))
+}
+
+/// In a step with a program, only that program's language and source are taken from `design`.
+pub async fn judge_with(
+    lesson: &Lesson,
+    index: usize,
+    design: &Scenario,
+    processes: &mut Processes,
+) -> Result<Verdict, Problem> {
+    let within = |problem: Problem| problem.within(&format!("steps[{index}]"));
+    let not_a_fix = || within(Problem::new("", "there is no goal here for the checker"));
     let step = lesson.steps.get(index).ok_or_else(not_a_fix)?;
     let goal = step.goal.as_ref().ok_or_else(not_a_fix)?;
-    let bounds = goal.check.as_ref().ok_or_else(not_a_fix)?;
-
     let given = Rehearsal::at_start_of(lesson, index)?.board.document();
+    if let Some(exercise) = &step.program {
+        let theirs = design.program(&exercise.name).ok_or_else(not_a_fix)?;
+        let design = exercise.board_with(&given, theirs.language, &theirs.source).map_err(within)?;
+        let trial = Trial::run(exercise, &design, processes).await?;
+        return trial.verdict(goal, processes).await.map_err(within);
+    }
+
+    let bounds = goal.check.as_ref().ok_or_else(not_a_fix)?;
     if let Some(changed) = changed_workload(&with_choices(&given, step, design)?, design) {
         let reason = format!("The workload and faults must stay as they were, but {changed} changed.");
         return Ok(Verdict::new(Grade::Failed, reason));
     }
-    let report =
-        check(design, bounds, &mut |_| {}).map_err(|it| it.within(&format!("steps[{index}].goal.check")))?;
-    let forbidden = || FINDINGS.into_iter().filter(|finding| goal.once || *finding != Finding::Duplicate);
-    if let Some((finding, run)) = forbidden().find_map(|finding| Some((finding, report.run(finding)?))) {
-        let reason = format!("The checker found a run {}.", what_goes_wrong(finding, design, run));
-        return Ok(Verdict {
-            run: Some(run.clone()),
-            finding: Some(finding),
-            ..Verdict::new(Grade::Failed, reason)
-        });
+    let report = check(design, bounds, &mut |_| {}).map_err(|it| within(it.within("goal.check")))?;
+    if let Some(failure) = failure_in(&report, goal, design) {
+        return Ok(failure);
     }
     if let Some(miss) = missed_in_a_run(goal, design)? {
-        return Ok(Verdict::new(
-            Grade::Failed,
-            format!("A run of this design does not end as the task asks: {miss}."),
-        ));
+        let reason = format!("A run of this design does not end as the task asks: {miss}.");
+        return Ok(Verdict::new(Grade::Failed, reason));
     }
-    for finding in forbidden() {
-        if let Answer::CouldNotTell { doubt, why, what_to_try } = report.answer(finding) {
-            // A learner cannot change the bounds, or search a copy of the board.
-            let advice = match doubt {
-                Doubt::EndlessJobs => what_to_try,
-                Doubt::LengthLimit { .. } => "Try a design without that limit.",
-                _ => "Try a simpler design.",
-            };
-            let reason = format!(
-                "The checker could not tell whether this design is safe, which is not a pass. {why} {advice}"
-            );
-            return Ok(Verdict::new(Grade::Unknown, reason));
-        }
-    }
+    Ok(undecided(&report, goal, "design").unwrap_or_else(|| passed_search(bounds, goal, design)))
+}
+
+fn forbidden(goal: &Goal) -> impl Iterator<Item = Finding> {
+    FINDINGS.into_iter().filter(|finding| goal.once || *finding != Finding::Duplicate)
+}
+
+pub(super) fn failure_in(report: &Report, goal: &Goal, design: &Scenario) -> Option<Verdict> {
+    let (finding, run) = forbidden(goal).find_map(|finding| Some((finding, report.run(finding)?)))?;
+    let events = events_of(design, run).unwrap_or_default();
+    let struck = events.iter().find_map(struck_line).unwrap_or_default();
+    let reason = format!("The checker found a run {}.{struck}", what_goes_wrong(finding, &events));
+    Some(Verdict { run: Some(run.clone()), finding: Some(finding), ..Verdict::new(Grade::Failed, reason) })
+}
+
+/// `subject` is what the learner changed: "design" or "program".
+pub(super) fn undecided(report: &Report, goal: &Goal, subject: &str) -> Option<Verdict> {
+    forbidden(goal).find_map(|finding| {
+        let Answer::CouldNotTell { doubt, why, what_to_try } = report.answer(finding) else { return None };
+        // A learner cannot change the bounds, or search a copy of the board.
+        let advice = match doubt {
+            Doubt::EndlessJobs => what_to_try.clone(),
+            Doubt::LengthLimit { .. } => format!("Try a {subject} without that limit."),
+            _ => format!("Try a simpler {subject}."),
+        };
+        let reason = format!(
+            "The checker could not tell whether this {subject} is safe, which is not a pass. {why} {advice}"
+        );
+        Some(Verdict::new(Grade::Unknown, reason))
+    })
+}
+
+pub(super) fn passed_search(bounds: &Bounds, goal: &Goal, design: &Scenario) -> Verdict {
+    let jobs = counted(bounds.jobs, "job");
+    let faults =
+        if bounds.faults.is_empty() { "no faults".into() } else { counted(bounds.max_faults, "fault") };
+    let tried = match design.programs.is_empty() {
+        true => format!("tried every order of up to {jobs} and {faults}"),
+        false => format!("ran your code again with {faults}, at each point of the first {jobs}"),
+    };
     let reason = format!(
-        "The checker tried every order of up to {} and {}. Each job that can succeed was done{}.",
-        counted(bounds.jobs, "job"),
-        if bounds.faults.is_empty() { "no faults".into() } else { counted(bounds.max_faults, "fault") },
+        "The checker {tried}. Each job that can succeed was done{}.",
         if goal.once { ", and none twice" } else { "" },
     );
-    Ok(Verdict::new(Grade::Passed, reason))
+    Verdict::new(Grade::Passed, reason)
 }
 
 fn missed_in_a_run(goal: &Goal, design: &Scenario) -> Result<Option<String>, Problem> {
@@ -97,12 +134,12 @@ fn missed_in_a_run(goal: &Goal, design: &Scenario) -> Result<Option<String>, Pro
     Ok(Condition::first_miss(&goal.when, rehearsal.timeline()))
 }
 
-fn what_goes_wrong(finding: Finding, design: &Scenario, run: &Run) -> String {
+fn what_goes_wrong(finding: Finding, events: &[Event]) -> String {
     match finding {
         Finding::Loss => "that loses a job".into(),
         Finding::Unfinished => "in which a job that could succeed never gets done".into(),
         Finding::Duplicate => "in which a job is done twice".into(),
-        Finding::Livelock => match consumer_that_never_settles(design, run) {
+        Finding::Livelock => match consumer_that_never_settles(events) {
             Some(consumer) => format!(
                 "in which {consumer} never settles a message. The queue keeps it, and delivers it again after \
                  each consumer timeout"
@@ -112,11 +149,23 @@ fn what_goes_wrong(finding: Finding, design: &Scenario, run: &Run) -> String {
     }
 }
 
-/// Such a loop takes half an hour for each round, so on the board it looks like a stall.
-fn consumer_that_never_settles(design: &Scenario, run: &Run) -> Option<String> {
+fn events_of(design: &Scenario, run: &Run) -> Option<Vec<Event>> {
     let mut board = Playground::new(design.clone()).ok()?;
     board.replay(run).ok()?;
-    board.timeline().events().iter().find_map(|event| match &event.kind {
+    Some(board.timeline().events().iter().cloned().collect())
+}
+
+/// A sentence, after a space, for a fault that strikes a program.
+fn struck_line(event: &Event) -> Option<String> {
+    let (EventKind::Fault { kind, target }, Some(cause)) = (&event.kind, &event.cause) else { return None };
+    let is_crash = matches!(kind, FaultKind::ConsumerCrash | FaultKind::PublisherCrash);
+    let fate = if is_crash { "crashes" } else { "loses its connection" };
+    Some(format!(" In it, {target} {fate} at line {}.", cause.line))
+}
+
+/// Such a loop takes half an hour for each round, so on the board it looks like a stall.
+fn consumer_that_never_settles(events: &[Event]) -> Option<String> {
+    events.iter().find_map(|event| match &event.kind {
         EventKind::LeftUnacked { client } => Some(client.to_string()),
         _ => None,
     })

@@ -16,6 +16,8 @@ enum Source {
     Queue(fn(&QueueView) -> u64),
     Consumer(fn(&ConsumerView) -> u64),
     Publisher(fn(&PublisherView) -> u64),
+    /// Counts the lines of a program's output.
+    Output,
     /// A publisher or a consumer.
     Client(fn(&ClientView) -> u64),
     /// Counts the events that name a card of this kind.
@@ -35,7 +37,7 @@ const MEASURES: &[(&str, Source)] = {
         Broker, ChannelClosed, Confirmed, Nacked, Received, Returned, Sent, Skipped, WorkFailed,
     };
     use NodeKind as Kind;
-    use Source::{Board, Client, Consumer, Events, Latest, Publisher, Queue};
+    use Source::{Board, Client, Consumer, Events, Latest, Output, Publisher, Queue};
     use broker::Event::Requeued;
     &[
         ("published", Board(|run| run.world().ledger().published)),
@@ -75,8 +77,12 @@ const MEASURES: &[(&str, Source)] = {
         ("nacked", Events(Kind::Publisher, named!(Nacked { client } => client))),
         ("returned", Events(Kind::Publisher, named!(Returned { client, .. } => client))),
         ("last_confirm_ms", Latest(Kind::Publisher, named!(Confirmed { client } => client))),
+        ("printed", Output),
     ]
 };
+
+/// The measures whose card may be followed by a text in double quotes.
+const TAKE_TEXT: [&str; 3] = ["printed", "received", "redelivered"];
 
 impl Source {
     /// The kinds of card that it can be about.
@@ -87,13 +93,19 @@ impl Source {
             Self::Consumer(_) => vec![NodeKind::Consumer],
             Self::Publisher(_) => vec![NodeKind::Publisher],
             Self::Client(_) => vec![NodeKind::Consumer, NodeKind::Publisher],
+            Self::Output => vec![NodeKind::Program],
+            Self::Events(kind, _) if kind.is_client() => vec![kind, NodeKind::Program],
             Self::Events(kind, _) | Self::Latest(kind, _) => vec![kind],
         }
     }
 
     /// A card that is not there, such as a queue that a restart took, reads as 0.
-    fn read(self, run: &Timeline, name: &str) -> u64 {
+    fn read(self, run: &Timeline, name: &str, text: &str) -> u64 {
         let (world, mut events) = (run.world(), run.events().iter());
+        let has_text = |event: &EventKind| match event {
+            EventKind::Received { message, .. } if !text.is_empty() => message.body.text().contains(text),
+            _ => true,
+        };
         let reading = match self {
             Self::Board(read) => Some(read(run)),
             Self::Queue(read) => world.queue(name, 1).as_ref().map(read),
@@ -101,7 +113,11 @@ impl Source {
             Self::Publisher(read) => world.publisher(name).as_ref().map(read),
             Self::Client(read) => (world.consumer(name, 0).map(|consumer| read(&consumer.client)))
                 .or_else(|| world.publisher(name).map(|publisher| read(&publisher.client))),
-            Self::Events(_, of) => Some(events.filter(|event| of(&event.kind) == Some(name)).count() as u64),
+            Self::Output => (world.program(name))
+                .map(|program| program.output.iter().filter(|line| line.text.contains(text)).count() as u64),
+            Self::Events(_, of) => {
+                Some(events.filter(|it| of(&it.kind) == Some(name) && has_text(&it.kind)).count() as u64)
+            }
             Self::Latest(_, of) => {
                 events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0)
             }
@@ -123,6 +139,8 @@ enum Quantity {
 pub struct Measure {
     quantity: Quantity,
     name: Name,
+    /// Only the lines or bodies that contain this are counted.
+    text: Name,
 }
 
 impl Measure {
@@ -137,7 +155,8 @@ impl Measure {
             let index = MEASURES.iter().position(|(known, _)| *known == word);
             (Quantity::Listed(index.ok_or_else(|| not_a_measure(word))?), rest)
         };
-        let measure = Self { quantity, name: name.into() };
+        let (name, wanted) = with_text(name).filter(|_| TAKE_TEXT.contains(&word)).unwrap_or((name, ""));
+        let measure = Self { quantity, name: name.into(), text: wanted.into() };
         match (measure.kinds().first(), name) {
             (Some(kind), "") => Err(format!("\"{text}\" needs the name of a {} after it", kind.word())),
             (None, name) if !name.is_empty() => Err(format!("\"{word}\" takes no name, but has \"{name}\"")),
@@ -146,7 +165,7 @@ impl Measure {
     }
 
     pub(super) fn presses(verb: Verb, target: &Name) -> Self {
-        Self { quantity: Quantity::Presses(button_for(verb)), name: target.clone() }
+        Self { quantity: Quantity::Presses(button_for(verb)), name: target.clone(), text: Name::default() }
     }
 
     /// Everything but presses that can be measured on a board.
@@ -157,7 +176,11 @@ impl Measure {
             let kinds = source.kinds();
             let cards = nodes.iter().filter(|node| kinds.contains(&node.kind)).map(|node| node.name.clone());
             let names = cards.chain(kinds.is_empty().then(Name::default));
-            measures.extend(names.map(|name| Self { quantity: Quantity::Listed(index), name }));
+            measures.extend(names.map(|name| Self {
+                quantity: Quantity::Listed(index),
+                name,
+                text: Name::default(),
+            }));
         }
         measures
     }
@@ -189,9 +212,39 @@ impl Measure {
         }
     }
 
+    /// Such as `the number of ready messages in emails`.
+    pub(super) fn in_words(&self) -> String {
+        let (word, name) = (self.word(), &self.name);
+        let with = if self.text.is_empty() { String::new() } else { format!(" with \"{}\"", self.text) };
+        match word {
+            "printed" => format!("the number of lines{with} that {name} printed"),
+            "received" => format!("the number of messages{with} that {name} received"),
+            "worked" => format!("the number of jobs that {name} did"),
+            "skipped" => format!("the number of repeats that {name} skipped"),
+            "ready" | "unacked" | "acked" | "requeued" => format!("the number of {word} messages in {name}"),
+            "done" | "lost" | "duplicated" | "discarded" | "refused" | "confirmed" | "published" => {
+                format!("the number of {word} jobs")
+            }
+            _ => self.to_string(),
+        }
+    }
+
+    /// Whether the run has forgotten some of what it counts.
+    pub(super) fn is_cut_short(&self, run: &Timeline) -> bool {
+        let Quantity::Listed(index) = self.quantity else { return false };
+        match MEASURES[index].1 {
+            Source::Output => {
+                run.world().program(&self.name).is_some_and(|it| it.lines_printed > it.output.len() as u64)
+            }
+            // The log of a program's run begins at time 0, with its start.
+            Source::Events(..) => run.events().front().is_some_and(|first| first.at.0 > 0),
+            _ => false,
+        }
+    }
+
     pub(super) fn read(&self, run: &Timeline) -> u64 {
         match self.quantity {
-            Quantity::Listed(index) => MEASURES[index].1.read(run, &self.name),
+            Quantity::Listed(index) => MEASURES[index].1.read(run, &self.name, &self.text),
             Quantity::Presses(_) => {
                 let is_press = |made: &MoveKind| matches!(made, MoveKind::Act(action) if Self::presses(action.action, &action.target) == *self);
                 run.moves_made().iter().filter(|made| is_press(&made.kind)).count() as u64
@@ -206,8 +259,16 @@ impl fmt::Display for Measure {
         if let Quantity::Presses(verb) = self.quantity {
             write!(out, " {}", verb_word(verb))?;
         }
-        if self.name.is_empty() { Ok(()) } else { write!(out, " {}", self.name) }
+        if !self.name.is_empty() {
+            write!(out, " {}", self.name)?;
+        }
+        if self.text.is_empty() { Ok(()) } else { write!(out, " \"{}\"", self.text) }
     }
+}
+
+/// Splits `worker "order 2"`.
+fn with_text(words: &str) -> Option<(&str, &str)> {
+    words.strip_suffix('"')?.split_once(" \"").map(|(name, text)| (name.trim_end(), text))
 }
 
 pub(super) fn first_word(text: &str) -> (&str, &str) {

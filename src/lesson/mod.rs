@@ -4,10 +4,12 @@ mod condition;
 mod controls;
 mod design;
 mod document;
+mod exercise;
 mod goal;
 mod judge;
 mod measure;
 mod play;
+mod program_proof;
 mod progress;
 mod proof;
 mod prose;
@@ -15,6 +17,7 @@ mod record;
 mod revise;
 mod rules;
 mod setting;
+mod trial;
 mod validate;
 
 pub use condition::{Comparison, Condition};
@@ -23,12 +26,14 @@ pub use document::{
     Answer, CLIENTS, Goal, LESSON_VERSION, Lesson, Move, MoveList, Question, Setting, Step, VERSION_FIELD,
     is_lesson,
 };
-pub use judge::{Grade, Verdict, judge};
+pub use exercise::{Exercise, Given, Variant};
+pub use judge::{Grade, Verdict, judge, judge_with};
 pub use measure::Measure;
 pub use play::{MAX_SIMULATION_STEPS, Rehearsal};
 pub use progress::Progress;
-pub use proof::prove;
+pub use proof::{prove, prove_with};
 pub use prose::{TAGS, is_safe_address, render, render_all};
 pub use record::{Recording, record};
 pub use setting::{parse_value, value_text, with_value};
+pub use trial::start_programs;
 pub use validate::{MAX_CHOICES, MAX_STEPS};

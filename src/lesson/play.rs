@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::controls::{is_by_hand, verb_word};
 use super::{Condition, Lesson, Move, MoveList, Step, with_value};
 use crate::scenario::{AckMode, Problem, Scenario};
-use crate::sim::{Action, Edit, Playground, Timeline};
+use crate::sim::{Action, Edit, Playground, Timeline, Verb};
 
 /// A lesson is untrusted, and may describe a run with no end.
 pub const MAX_SIMULATION_STEPS: u64 = 50_000;
@@ -15,6 +15,9 @@ const SETTLING_HOPS: u64 = 4;
 
 /// Longer than any learner waits, and shorter than the consumer timeout, which requeues whatever is held.
 const PATIENCE_MS: u64 = 10 * 60_000;
+
+/// Moves are played as a step opens, and no code may run until the learner asks.
+pub(super) const RUN_IS_NO_MOVE: &str = "a move cannot run a program; give the step a program to fix instead";
 
 /// A board on which a lesson's moves are played. A move that cannot be made is passed over.
 pub struct Rehearsal {
@@ -46,7 +49,7 @@ impl Rehearsal {
         };
         for (at, step) in lesson.steps.iter().enumerate().take(index + 1).skip(first) {
             let earlier = rehearsal.problem.take();
-            if step.restart {
+            if step.restart || step.program.is_some() {
                 rehearsal.board = fresh_board(Scenario::clone(&rehearsal.board.document()))?;
             }
             rehearsal.play(step, MoveList::Setup);
@@ -84,7 +87,7 @@ impl Rehearsal {
     /// Plays the solution, then runs until the goal's conditions hold or nothing more happens.
     fn solve(&mut self, step: &Step) {
         self.play(step, MoveList::Solution);
-        if let Some(goal) = &step.goal {
+        if let (Some(goal), None) = (&step.goal, &step.program) {
             self.run_until(&goal.when);
         }
     }
@@ -136,7 +139,9 @@ impl Rehearsal {
     }
 
     fn press(&mut self, action: &Action) -> Result<(), Problem> {
-        if !self.as_learner {
+        if action.action == Verb::Run {
+            return Err(Problem::new("", RUN_IS_NO_MOVE));
+        } else if !self.as_learner {
             return self.board.act(action.clone());
         }
         let design = self.board.document();

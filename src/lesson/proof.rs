@@ -1,12 +1,19 @@
 //! Checking that a lesson tells the truth, and that a learner can do each step, by playing it.
 
+use super::program_proof::prove_program;
 use super::{Condition, Goal, Grade, Lesson, Move, Rehearsal, Step, judge, with_value};
 use crate::scenario::{Problem, Scenario};
+use crate::sim::{Processes, Timeline, block_on};
+
+/// [`prove_with`] where no program can be run. It lists each one as not checked.
+pub fn prove(lesson: &Lesson) -> Vec<Problem> {
+    block_on(prove_with(lesson, &mut Processes::none()))
+}
 
 /// Everything wrong with a lesson that still opens: a part that no learner would see, a goal that is met from
 /// the start, a solution that misses it or uses what the learner lacks, and an answer whose mark disagrees with
 /// its claim.
-pub fn prove(lesson: &Lesson) -> Vec<Problem> {
+pub async fn prove_with(lesson: &Lesson, processes: &mut Processes) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut is_playable = true;
     for (index, step) in lesson.steps.iter().enumerate() {
@@ -14,13 +21,15 @@ pub fn prove(lesson: &Lesson) -> Vec<Problem> {
         problems.extend(unseen_parts(step).into_iter().map(within));
         // After a move that cannot be made, later steps on that board would only repeat the problem.
         is_playable |= step.scenario.is_some();
-        match is_playable.then(|| play_step(lesson, index)) {
-            Some(Ok(found)) => problems.extend(found.into_iter().map(within)),
-            Some(Err(problem)) => {
+        if !is_playable {
+            continue;
+        }
+        match play_step(lesson, index, processes).await {
+            Ok(found) => problems.extend(found.into_iter().map(within)),
+            Err(problem) => {
                 problems.push(problem);
                 is_playable = false;
             }
-            None => {}
         }
     }
     problems
@@ -56,9 +65,17 @@ fn unseen_parts(step: &Step) -> Vec<Problem> {
     problems
 }
 
-fn play_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
+async fn play_step(
+    lesson: &Lesson,
+    index: usize,
+    processes: &mut Processes,
+) -> Result<Vec<Problem>, Problem> {
     let step = &lesson.steps[index];
     let start = Rehearsal::at_start_of(lesson, index)?;
+    if step.program.is_some() {
+        let found = prove_program(step, &start.board.document(), processes).await;
+        return Ok(found.unwrap_or_else(|problem| vec![problem]));
+    }
     let end = Rehearsal::at_end_of(lesson, index)?;
     let mut problems = unknown_cards(step, &start.board.document());
     problems.extend(unusable_settings(step, &start.board.document()));
@@ -70,7 +87,7 @@ fn play_step(lesson: &Lesson, index: usize) -> Result<Vec<Problem>, Problem> {
         Some(goal) => problems.extend(faults_of_goal(lesson, index, goal, start, &end)),
         None => {}
     }
-    problems.extend(mismarked_answers(step, &end));
+    problems.extend(mismarked_answers(step, end.timeline()));
     Ok(problems)
 }
 
@@ -134,11 +151,11 @@ fn faults_of_goal(
         .collect()
 }
 
-fn mismarked_answers(step: &Step, end: &Rehearsal) -> Vec<Problem> {
+pub(super) fn mismarked_answers(step: &Step, end: &Timeline) -> Vec<Problem> {
     let answers = step.question.iter().flat_map(|question| &question.answers);
     let mut problems = Vec::new();
     for (at, answer) in answers.enumerate().filter(|(_, answer)| !answer.claim.is_empty()) {
-        let cause = match (answer.right, Condition::first_miss(&answer.claim, end.timeline())) {
+        let cause = match (answer.right, Condition::first_miss(&answer.claim, end)) {
             (true, Some(miss)) => format!("it is marked right, but {miss}"),
             (false, None) => "it is marked wrong, but its claim holds".into(),
             _ => continue,
@@ -149,7 +166,7 @@ fn mismarked_answers(step: &Step, end: &Rehearsal) -> Vec<Problem> {
 }
 
 /// A misspelt name would read as 0 for ever. Where the learner edits the board, the card may come later.
-fn unknown_cards(step: &Step, board: &Scenario) -> Vec<Problem> {
+pub(super) fn unknown_cards(step: &Step, board: &Scenario) -> Vec<Problem> {
     let unknown = |condition: &Condition| {
         let card = condition.missing_card(board).filter(|_| !step.edit)?;
         Some(Problem::new("", format!("\"{condition}\" needs a {card} on the board")))

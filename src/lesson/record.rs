@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::controls::add_controls;
 use super::design::{FieldChange, as_field_changes};
 use super::goal::{effects, goal_fits, goal_for};
+use super::play::RUN_IS_NO_MOVE;
 use super::{Condition, Goal, Lesson, Move, MoveList, Rehearsal, Setting, Step};
 use crate::scenario::{Problem, Scenario};
-use crate::sim::{MoveKind, Run, same_design};
+use crate::sim::{MoveKind, Run, Verb, same_design};
 
 /// What a learner is offered when the author changed one of these fields. Each list begins with the default.
 const CHOICES: [(&str, &[&str]); 4] = [
@@ -55,6 +56,9 @@ pub fn record(
     for made in recorded {
         recorder.wait_until(made.at_ms);
         match &made.kind {
+            MoveKind::Act(action) if action.action == Verb::Run => {
+                return Err(Problem::new("", RUN_IS_NO_MOVE));
+            }
             MoveKind::Act(action) => recorder.step.moves_mut(list).push(Move::Do(action.clone())),
             MoveKind::Edit(edited) => recorder.redesign(edited),
             MoveKind::Step(_) | MoveKind::Outside(..) => {

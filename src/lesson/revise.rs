@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::controls::target_kinds;
 use super::design::{as_field_changes, carry_over};
 use super::setting::rename_in_path;
-use super::{LESSON_VERSION, Lesson, Move, Step, VERSION_FIELD};
+use super::{Exercise, LESSON_VERSION, Lesson, Move, Step, VERSION_FIELD, Variant};
 use crate::broker::Name;
-use crate::scenario::{NodeId, NodeKind, Problem, Scenario, check_version, read_json};
+use crate::scenario::{NodeId, NodeKind, Problem, Program, Scenario, check_version, read_json};
 use crate::sim::{dressed, same_design};
 
 impl Lesson {
@@ -75,6 +75,18 @@ impl Lesson {
             *design = dressed(design, to);
         }
         steps[0].scenario = own_board;
+    }
+
+    /// Gives a step a program to fix: the first on its `board`, whose code becomes the starter, or else a new one.
+    pub fn add_program(&mut self, index: usize, board: &Scenario) {
+        let card = board.programs.first().cloned().unwrap_or_else(|| {
+            let mut with_card = board.clone();
+            with_card.add_program(Program { name: "app".into(), ..Program::default() });
+            self.keep_board_edit(index, board, &with_card);
+            with_card.programs.remove(0)
+        });
+        let languages = [(card.language, Variant { starter: card.source, ..Variant::default() })].into();
+        self.steps[index].program = Some(Exercise { name: card.name, languages, ..Exercise::default() });
     }
 
     /// The board already has what the step's setup changed in the design, so only its presses and waits stay.
@@ -163,6 +175,10 @@ impl Step {
                 Move::Edit(design) => design.rename(node, to),
                 Move::WaitMs(_) => {}
             }
+        }
+        if let Some(exercise) = self.program.as_mut().filter(|it| NodeKind::Program.named(&it.name) == *node)
+        {
+            exercise.name = to.clone();
         }
         self.settings.iter_mut().for_each(|setting| rename_in_path(&mut setting.path, node, to));
         let claims = self.question.iter_mut().flat_map(|it| &mut it.answers).flat_map(|it| &mut it.claim);

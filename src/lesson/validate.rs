@@ -1,6 +1,6 @@
 //! What a lesson must be before it is played, and the limits on it.
 
-use super::{CLIENTS, Condition, Lesson, Step};
+use super::{CLIENTS, Condition, Exercise, Lesson, Move, Step};
 use crate::scenario::Problem;
 
 const MAX_ID_BYTES: usize = 64;
@@ -9,6 +9,9 @@ const MAX_TEXT_BYTES: usize = 10_000;
 pub const MAX_STEPS: usize = 50;
 /// For each list in a step: answers, hints, conditions, settings and their values.
 pub const MAX_CHOICES: usize = 20;
+/// For a starter or a solution.
+const MAX_SOURCE_BYTES: usize = 50_000;
+const MAX_RUN_MS: u64 = 3_600_000;
 const MAX_MOVES: usize = 1000;
 /// Each `set` or `edit` move, and each value of a setting, rebuilds the board.
 const MAX_REDESIGNS: usize = 100;
@@ -78,6 +81,9 @@ impl Step {
                 at_most(answer.claim.len(), MAX_CHOICES, path, "conditions in a claim")?;
             }
         }
+        if let Some(exercise) = &self.program {
+            self.validate_program(exercise)?;
+        }
         if let Some(goal) = &self.goal {
             require(goal.check.is_some() || !goal.when.is_empty(), "goal", "it needs \"when\" or \"check\"")?;
             require(goal.check.is_some() || !goal.once, "goal.once", "it needs \"check\"")?;
@@ -93,5 +99,26 @@ impl Step {
             require(labelled, &path, "give one label for each value, or none")?;
         }
         Ok(())
+    }
+
+    fn validate_program(&self, exercise: &Exercise) -> Result<(), Problem> {
+        require(!exercise.name.is_empty(), "program.name", "name a program on the board")?;
+        require(!exercise.languages.is_empty(), "program.languages", "offer it in at least one language")?;
+        let cause = format!("must be from 1 to {MAX_RUN_MS}");
+        require((1..=MAX_RUN_MS).contains(&exercise.run_ms), "program.run_ms", &cause)?;
+        for (language, variant) in &exercise.languages {
+            let path = |field| format!("program.languages.{}.{field}", language.word());
+            at_most(variant.starter.len(), MAX_SOURCE_BYTES, &path("starter"), "bytes")?;
+            at_most(variant.solution.len(), MAX_SOURCE_BYTES, &path("solution"), "bytes")?;
+        }
+        // The checker alone would pass a publisher that publishes nothing.
+        let has_conditions = self.goal.as_ref().is_some_and(|goal| !goal.when.is_empty());
+        require(has_conditions, "goal", "a program needs a condition to meet, such as done = 3")?;
+        let code_alone = "in a step with a program, the learner changes the code and nothing else";
+        require(self.solution.is_empty(), "solution", code_alone)?;
+        require(self.settings.is_empty(), "settings", code_alone)?;
+        require(!self.edit, "edit", code_alone)?;
+        let cause = "a program runs from time 0, so its step's setup can change only the design";
+        require(self.setup.iter().all(Move::redesigns), "setup", cause)
     }
 }

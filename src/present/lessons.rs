@@ -1,7 +1,8 @@
 //! The words for a lesson's moves, tasks and problems.
 
+use super::programs::language_name;
 use crate::lesson::{Move, Step, is_in_settling_menu, value_text, verb_word};
-use crate::scenario::Problem;
+use crate::scenario::{Language, Problem};
 use crate::sim::{Action, Verb};
 
 /// A task that lists more moves than this is no longer read.
@@ -65,7 +66,10 @@ pub fn move_sentence(step: &Step, next: &Move) -> String {
 
 /// What a learner is asked to do where the author has written no task. It is plain text.
 pub fn task_of_solution(step: &Step) -> String {
-    if step.is_fix() {
+    if let Some((_, goal)) = step.program.as_ref().zip(step.goal.as_ref()) {
+        let wanted: Vec<_> = goal.when.iter().map(ToString::to_string).collect();
+        return format!("Change the code until {}, then press Test my code.", wanted.join(" and "));
+    } else if step.is_fix() {
         return "Change the design so that every job gets done, then press Test my fix.".into();
     }
     let wanted = step.goal.iter().flat_map(|goal| &goal.when).filter(|it| it.is_about_the_design());
@@ -99,7 +103,8 @@ pub fn problem_sentence(problem: &Problem) -> String {
     let part = |part: &str| {
         let numbered = part.strip_suffix(']').and_then(|part| part.split_once('['));
         let Some((list, Ok(index))) = numbered.map(|(list, index)| (list, index.parse::<usize>())) else {
-            return part.replace("scenario", "board");
+            let language = Language::ALL.into_iter().find(|language| language.word() == part);
+            return language.map_or_else(|| part.replace("scenario", "board"), |it| language_name(it).into());
         };
         let item = match list {
             "when" => "condition",
@@ -110,8 +115,12 @@ pub fn problem_sentence(problem: &Problem) -> String {
         };
         format!("{item} {}", index + 1)
     };
-    let place: Vec<_> =
-        problem.path.split('.').filter(|it| !matches!(*it, "" | "question")).map(part).collect();
+    let place: Vec<_> = problem
+        .path
+        .split('.')
+        .filter(|it| !matches!(*it, "" | "question" | "languages"))
+        .map(part)
+        .collect();
     let cause = problem.cause.trim_end_matches('.');
     let stop = if cause.ends_with('?') { "" } else { "." };
     match place.is_empty() {

@@ -116,7 +116,7 @@ test("progress is saved, resumes on the same board and shows in the list", async
   await button(panelOf(page), "Next lesson").click();
   await expect(panelOf(page)).toContainText("A crash brings the message back");
   await button(page, "Lessons").click();
-  await expect(list).toContainText("You have finished 1 of 28.");
+  await expect(list).toContainText(`You have finished 1 of ${index.length}.`);
   await expect(list.getByRole("button", { name: /Delivered is not done/ })).toContainText("100%");
 });
 

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { expect, expectAccessible, test } from "./harness/index.js";
-import { answer, button, complete, goOn, panelOf, readLesson } from "./harness/learner.js";
+import { answer, button, complete, goOn, panelOf, readLesson, typeCode } from "./harness/learner.js";
 
 const scormAgain = readFileSync(new URL("../../node_modules/scorm-again/dist/scorm12.min.js", import.meta.url));
 
@@ -103,10 +103,10 @@ test("the exported course keeps a standing for each lesson within suspend_data's
   const href = await upload(page, host, () => button(page, "Export the course for SCORM").click());
 
   // Another attempt left every lesson finished but `ack`, the sixth, where it had done one step.
-  const standings = Array.from({ length: 28 }, (_, index) => (index === 5 ? "1,33,0" : "11,100,1"));
+  const standings = readLesson("index").map((_, index) => (index === 5 ? "1,33,0" : "11,100,1"));
   const cmi = { core: { lesson_location: "5", lesson_status: "incomplete" }, suspend_data: standings.join(";") };
   const { sco, app } = await launch(page, host, href, cmi);
-  await expect(sco.getByRole("status").first()).toHaveText("27 of 28 finished. Score: 98%");
+  await expect(sco.getByRole("status").first()).toHaveText(`${standings.length - 1} of ${standings.length} finished. Score: 98%`);
   await complete(app, readLesson("ack"), 1);
   await expect.poll(() => stored(page)).toMatchObject({ core: { lesson_status: "completed", score: { raw: "100" } } });
   await expectAccessible(page);
@@ -160,4 +160,31 @@ test("a relaunch at a lesson's end stays there, and nothing leads out of the pla
   const { app } = await launch(page, host, href, { suspend_data: "101,66,1" });
   await expect(panelOf(app)).toContainText("Score: 66%");
   await expect(app.getByLabel("Open in full")).toHaveCount(0);
+});
+
+test("a package runs its lesson's program, with no runtime but that one", async ({ page, host, site }) => {
+  test.slow();
+  const lesson = readLesson("code-manual-ack");
+  const { program } = lesson.steps[0];
+  program.languages = { python: program.languages.python };
+  await page.goto("./");
+  await page.locator("input[type=file]").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(lesson)) });
+  await button(page, "Lesson menu").click();
+  const href = await upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  expect(readdirSync(join(host.folder, "package/files/runtimes"))).toEqual(["python"]);
+
+  const requested = [];
+  page.on("request", (request) => requested.push(request.url()));
+  const cmi = { core: { student_id: "learner-1" } };
+  let { sco, app } = await launch(page, host, href, cmi);
+  await answer(panelOf(app), lesson.steps[0]);
+  await typeCode(panelOf(app), program.languages.python.solution);
+  await exit(page, sco);
+
+  ({ sco, app } = await launch(page, host, href, cmi));
+  await button(panelOf(app), "Test my code").click();
+  await expect.poll(() => stored(page), { timeout: 90_000 }).toMatchObject({ core: { lesson_status: "completed", score: { raw: "100" } } });
+  await expect(app.getByRole("group", { name: "program worker" })).toContainText("Emailed order 1", { timeout: 30_000 });
+  await exit(page, sco);
+  expect(requested.filter((url) => url.startsWith(site.url))).toEqual([]);
 });

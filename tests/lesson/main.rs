@@ -3,6 +3,7 @@
 mod course;
 mod format;
 mod goals;
+mod programs;
 mod prose;
 mod recording;
 mod revising;

@@ -1,13 +1,16 @@
-use std::io::{Cursor, read_to_string};
+use std::io::{Cursor, Read, read_to_string};
 
 use serde_json::json;
 use warren::convert::scorm::{Entry, MAX_LESSONS, Package};
+use warren::scenario::Language;
+use warren::sim::process::Bytes;
 use zip::ZipArchive;
 
 use crate::{file, work_queue};
 
 fn package(title: &str, lessons: Vec<Entry>) -> Package {
-    Package { title: title.into(), lessons, app: "<!doctype html>".into() }
+    let app = "<!doctype html>".into();
+    Package { title: title.into(), lessons, app, languages: Default::default(), runtimes: Vec::new() }
 }
 
 fn built_in() -> Entry {
@@ -27,6 +30,20 @@ fn the_manifest_is_at_the_root_and_lists_every_other_file() {
     assert_eq!(names, ["imsmanifest.xml", "index.html", "launch.js", "course.js", "warren.html"]);
     assert!(names[1..].iter().all(|name| manifest.contains(&format!("<file href=\"{name}\"/>"))));
     assert!(manifest.contains("<schemaversion>1.2</schemaversion>"));
+}
+
+#[test]
+fn a_runtime_is_packed_byte_for_byte_and_named_to_the_launch_page() {
+    let (path, bytes) = ("files/runtimes/php/php.bin", [0x1f, 0x8b, 0, 0xff]);
+    let runtimes = vec![(path.into(), Bytes(bytes.into()))];
+    let package =
+        Package { languages: [Language::Php].into(), runtimes, ..package("Course", vec![built_in()]) };
+    assert!(manifest_and_names(&package).0.contains(&format!("<file href=\"{path}\"/>")));
+    let mut zip = ZipArchive::new(Cursor::new(package.zip().unwrap())).unwrap();
+    let mut packed = Vec::new();
+    zip.by_name(path).unwrap().read_to_end(&mut packed).unwrap();
+    assert_eq!(packed, bytes);
+    assert!(read_to_string(zip.by_name("course.js").unwrap()).unwrap().contains(r#"\"runtimes\":[\"php\"]"#));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod board;
 mod check;
 mod code;
+mod coding;
 mod comparison;
 mod draft;
 mod editing;

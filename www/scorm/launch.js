@@ -6,7 +6,7 @@
  * @typedef {[progress: string, score: number, complete: 0 | 1]} Standing
  */
 
-/** @type {{ title: string, lessons: { title: string, lesson: string | object }[] }} */
+/** @type {{ title: string, lessons: { title: string, lesson: string | object }[], runtimes: string[] }} */
 const course = JSON.parse(Reflect.get(globalThis, "warrenCourse"));
 
 const frame = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe"));
@@ -224,6 +224,7 @@ retryButton.addEventListener("click", report);
 exitButton.addEventListener("click", exit);
 
 document.title = course.title;
-frame.src = "warren.html#embed";
+// The query tells the app which runtimes lie beside it.
+frame.src = `warren.html?runtimes=${course.runtimes.join(",")}#embed`;
 if (!connect()) save();
 draw();

@@ -1,5 +1,6 @@
 //! Lessons as a SCORM 1.2 package: one SCO, whose launch page frames the one-file build.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
 
 use askama::Template;
@@ -9,7 +10,8 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::lesson::Lesson;
-use crate::scenario::{Problem, checksum, read_json};
+use crate::scenario::{Language, Problem, checksum, read_json};
+use crate::sim::process::Bytes;
 
 /// So many lessons of the most steps still fit the 4,096 characters of `cmi.suspend_data`.
 pub const MAX_LESSONS: usize = 60;
@@ -20,6 +22,10 @@ pub struct Package {
     pub lessons: Vec<Entry>,
     /// The text of `warren.html`.
     pub app: String,
+    /// Those that the lessons' programs are written in.
+    pub languages: BTreeSet<Language>,
+    /// The files of their runtimes, by the paths at which the app looks for them.
+    pub runtimes: Vec<(String, Bytes)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +68,7 @@ pub enum Entry {
 struct Manifest<'a> {
     checksum: u32,
     title: String,
-    names: [&'a str; 4],
+    names: Vec<&'a str>,
 }
 
 impl Package {
@@ -73,22 +79,26 @@ impl Package {
         let lessons = self.lessons.iter().enumerate().map(|(index, entry)| {
             entry.listing().map_err(|problem| problem.within(&format!("lessons[{index}]")))
         });
-        let course = json!({ "title": self.title, "lessons": lessons.collect::<Result<Vec<_>, _>>()? });
+        let lessons = lessons.collect::<Result<Vec<_>, _>>()?;
+        let course = json!({ "title": self.title, "lessons": lessons, "runtimes": self.languages });
         // As a string, because an object literal would give a key named `__proto__` a meaning.
         let course = format!("globalThis.warrenCourse = {};\n", Value::from(course.to_string()));
-        let files = [
+        let texts = [
             ("index.html", include_str!("../../../www/scorm/index.html")),
             ("launch.js", include_str!("../../../www/scorm/launch.js")),
             ("course.js", &course),
             ("warren.html", &self.app),
         ];
+        let runtimes = self.runtimes.iter().map(|(path, bytes)| (path.as_str(), &*bytes.0));
+        let files: Vec<_> =
+            texts.map(|(name, text)| (name, text.as_bytes())).into_iter().chain(runtimes).collect();
         let manifest = Manifest {
             checksum: checksum(course.as_bytes()),
             // XML cannot hold these at all, even escaped.
             title: self
                 .title
                 .replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " "),
-            names: files.map(|(name, _)| name),
+            names: files.iter().map(|(name, _)| *name).collect(),
         };
         write_zip(&manifest, &files).map_err(|error| Problem::new("", error.to_string()))
     }
@@ -106,11 +116,11 @@ impl Entry {
     }
 }
 
-fn write_zip(manifest: &Manifest, files: &[(&str, &str)]) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+fn write_zip(manifest: &Manifest, files: &[(&str, &[u8])]) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [("imsmanifest.xml", manifest.render()?.as_str())].iter().chain(files) {
+    for (name, bytes) in [("imsmanifest.xml", manifest.render()?.as_bytes())].iter().chain(files) {
         zip.start_file(name, SimpleFileOptions::default())?;
-        zip.write_all(text.as_bytes())?;
+        zip.write_all(bytes)?;
     }
     Ok(zip.finish()?.into_inner())
 }

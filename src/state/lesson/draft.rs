@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::lesson::{Condition, Lesson, MoveList, Step};
 use crate::present::lessons::problem_sentence;
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Language, Problem, Scenario};
 
 const MOST_UNDOS: usize = 200;
 
@@ -39,6 +39,8 @@ pub struct Draft {
     /// The step being written.
     pub index: usize,
     pub activity: Activity,
+    /// Whose starter and solution the form shows.
+    pub language: Language,
     /// What the last recorded solution changed, to choose a goal from.
     pub effects: Vec<Condition>,
     pub findings: Findings,
@@ -60,6 +62,7 @@ impl Draft {
     pub(super) fn new(lesson: Lesson) -> Self {
         Self {
             invalid: lesson.validate().err(),
+            language: lesson.languages().first().copied().unwrap_or_default(),
             lesson: Rc::new(lesson),
             index: 0,
             activity: Activity::Writing,

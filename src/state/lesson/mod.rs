@@ -1,23 +1,27 @@
 //! The lesson being played or written.
 
+mod coding;
 mod draft;
 mod place;
 mod playing;
 mod session;
+mod workbook;
 mod writing;
 
 use std::rc::Rc;
 
+pub use coding::CodingMsg;
 pub use draft::{Activity, Draft, Findings};
 pub use place::{LessonResult, Place, progress_key};
 pub use playing::LessonMsg;
 pub use session::{Attempt, Pace, Phase, Session};
+pub use workbook::{Sheet, Workbook};
 pub use writing::DraftMsg;
 
 use super::{AppState, Mode};
 use crate::broker::Name;
 use crate::lesson::{Lesson, MoveList};
-use crate::scenario::Scenario;
+use crate::scenario::{Language, Scenario};
 use crate::sim::{Moment, Playground, Run, Verb};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +52,11 @@ impl LessonState {
         self.session.as_ref()
     }
 
+    /// The program that the lesson's own panel has an editor for.
+    pub fn program(&self) -> Option<&Name> {
+        Some(&self.session()?.step()?.program.as_ref()?.name)
+    }
+
     pub fn draft(&self) -> Option<&Draft> {
         self.draft.as_ref()
     }
@@ -63,6 +72,12 @@ pub enum LessonEffect {
     SavePlace { key: String, place: Box<Place> },
     /// Stores a finished step. `score` is there once the lesson is complete.
     SaveProgress { key: String, marks: String, score: Option<usize> },
+    /// Answered by [`CodingMsg::Loaded`].
+    LoadSheets { key: String, steps: usize },
+    /// Each is stored apart from the place and from the others, so that another tab cannot undo it.
+    SaveSheet { key: String, sheet: Sheet },
+    /// For every lesson.
+    SaveLanguage(Language),
     /// Answered by [`DraftMsg::Proved`].
     Prove(Rc<Lesson>),
     /// Answered by [`DraftMsg::Recorded`].

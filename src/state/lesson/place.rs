@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Attempt, Draft, LessonEffect, LessonSource, Phase, Session};
+use super::{Activity, Attempt, Draft, LessonEffect, LessonSource, Phase, Session, Sheet, Workbook};
 use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, MoveList, Progress, Rehearsal, Step};
-use crate::scenario::{Problem, Scenario, checksum};
+use crate::scenario::{Language, Problem, Scenario, checksum};
 use crate::sim::{Playground, Run, same_design};
 use crate::state::keeping::Attachments;
 use crate::state::{AppState, Effect};
@@ -32,6 +32,11 @@ pub struct Place {
     pub recording: Option<MoveList>,
     /// The learner's pinned result, and text that is typed but not in force.
     pub attachments: Attachments,
+    /// The learner's code, for a host. The browser stores each sheet by itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sheets: Vec<Sheet>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
 }
 
 /// What a host page hears whenever a step is finished.
@@ -79,7 +84,7 @@ impl Place {
 
     /// The board as it was left, with its floor at the start of the step.
     fn board(&self, lesson: &Lesson) -> Option<Playground> {
-        let step = lesson.steps.get(self.step)?;
+        let step = lesson.steps.get(self.step).filter(|step| step.program.is_none())?;
         let mut start = Rehearsal::at_start_of(lesson, self.step).ok()?.board;
         self.replayed(step, &start).or_else(|| {
             let recorded = self.moment.as_ref().map(|(first, run)| run.last_design().map_or(first, |it| it));
@@ -111,7 +116,14 @@ impl AppState {
             attempt: session.attempt,
             forfeited: session.forfeited,
             attachments: self.keeping.attachments().clone(),
-            ..self.place_at(&session.lesson, session.index, session.step().is_some())
+            sheets: session.workbook.sheets().cloned().collect(),
+            language: session.workbook.language,
+            // A program's run is not kept, as going on with it would run code that nobody has asked to run.
+            ..self.place_at(
+                &session.lesson,
+                session.index,
+                session.step().is_some_and(|it| it.program.is_none()),
+            )
         })
     }
 
@@ -154,6 +166,7 @@ impl AppState {
     /// Goes to a place in the open lesson. Of one that does not fit, the progress is kept.
     pub(super) fn return_to(&mut self, session: &mut Session, place: &Place) -> Result<(), Problem> {
         session.progress = Progress::resume(&place.progress, &session.lesson);
+        session.workbook.take_in(place.language, place.sheets.iter().cloned());
         let fits = place.fits(&session.lesson, &session.progress);
         session.forfeited = fits && place.forfeited;
         self.go_to(session, if fits { place.step } else { session.progress.finished_steps() })?;
@@ -172,6 +185,8 @@ impl AppState {
             *key = format!("{key}:learner:{}", checksum(learner.as_bytes()));
             let (key, marks) = (key.clone(), session.progress.marks().into());
             self.perform(Effect::Lesson(LessonEffect::LoadPlaceAt { key, marks }));
+            session.workbook = Workbook::default();
+            self.load_sheets(session);
         }
     }
 
@@ -184,6 +199,7 @@ impl AppState {
             (None, None) => None,
         };
         if let Some((key, place)) = stored {
+            let place = Place { sheets: Vec::new(), language: None, ..place };
             self.perform(Effect::Lesson(LessonEffect::SavePlace { key, place: Box::new(place) }));
         }
     }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::session::DesignFacts;
-use super::{Attempt, LessonEffect, LessonSource, Pace, Phase, Place, Session, progress_key};
-use crate::lesson::{Lesson, Progress, Rehearsal, Step, Verdict, with_value};
+use super::{Attempt, CodingMsg, LessonEffect, LessonSource, Pace, Phase, Place, Session, progress_key};
+use crate::lesson::{Given, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
 use crate::scenario::{Problem, Scenario, read_json};
 use crate::sim::{Moment, Playground};
 use crate::state::{AppState, Effect, Mode, Msg, Outcome, PlaybackMsg};
@@ -36,8 +36,9 @@ pub enum LessonMsg {
         setting: usize,
         value: usize,
     },
+    Coding(CodingMsg),
     Hint,
-    /// Plays the solution on the board, from the start of the step.
+    /// Plays the solution on the board, from the start of the step. A program's is put in the editor instead.
     ShowSolution,
     /// Asks for the checker's verdict, by setting [`Session::testing`].
     TestFix,
@@ -79,7 +80,12 @@ impl AppState {
                 let is_learners = !session.is_preview()
                     && !matches!(
                         msg,
-                        LessonMsg::ProseRendered(..) | LessonMsg::Return(_) | LessonMsg::Identify(_)
+                        LessonMsg::ProseRendered(..)
+                            | LessonMsg::Return(_)
+                            | LessonMsg::Identify(_)
+                            | LessonMsg::Coding(
+                                CodingMsg::Loaded { .. } | CodingMsg::Saved(_) | CodingMsg::Type(_)
+                            )
                     );
                 let floor = self.floor();
                 let played = self.play_lesson(&mut session, msg);
@@ -115,10 +121,11 @@ impl AppState {
         };
         let (key, resumed) =
             (progress_key(&lesson.id, &source), Progress::resume(progress.unwrap_or(""), &lesson));
-        let board = step_board(&lesson, resumed.finished_steps())?;
-        self.close_lesson();
         let mut session = Session::new(lesson, prose, resumed, Some(key.clone()));
+        let board = session.board_at(session.index)?;
+        self.close_lesson();
         self.begin_step(&mut session, board);
+        self.load_sheets(&session);
         (self.lessons.session, self.lesson) = (Some(session), Some(source));
         if progress.is_none() {
             self.perform(Effect::Lesson(LessonEffect::LoadPlace { key }));
@@ -140,9 +147,10 @@ impl AppState {
             (LessonMsg::Choose { setting, value }, Some(step)) if phase == Phase::Doing => {
                 self.choose(step, setting, value)?;
             }
-            (LessonMsg::Hint, Some(step)) => {
+            (LessonMsg::Coding(msg), _) => self.work_on_code(session, msg)?,
+            (LessonMsg::Hint, _) => {
                 session.attempt.hints_shown =
-                    step.hints.len().min(session.attempt.hints_shown.saturating_add(1));
+                    session.hints().len().min(session.attempt.hints_shown.saturating_add(1));
             }
             (LessonMsg::ShowSolution, Some(step)) if phase == Phase::Doing => {
                 self.show_solution(session, step)?
@@ -184,6 +192,7 @@ impl AppState {
             (LessonMsg::StartOver, _) => {
                 (session.progress, session.forfeited) = (Progress::default(), false);
                 self.report_progress(session);
+                self.reset_all_code(session);
                 self.go_to(session, 0)?;
             }
             // A click or an answer that was meant for an earlier moment.
@@ -193,7 +202,7 @@ impl AppState {
     }
 
     pub(super) fn go_to(&mut self, session: &mut Session, index: usize) -> Result<(), Problem> {
-        let board = step_board(&session.lesson, index)?;
+        let board = session.board_at(index)?;
         session.index = index;
         self.begin_step(session, board);
         Ok(())
@@ -238,6 +247,10 @@ impl AppState {
     }
 
     fn show_solution(&mut self, session: &mut Session, step: &Step) -> Result<(), Problem> {
+        if step.program.is_some() {
+            session.forfeited |= session.has_point_to_lose();
+            return self.give_code(session, Given::Solution);
+        }
         let start = match step.restart && step.redesigns() {
             true => Moment::default(),
             false => Rehearsal::at_start_of(&session.lesson, session.index)?.timeline().playhead(),
@@ -264,7 +277,10 @@ impl AppState {
         session.verdict = Some(verdict);
         if passed {
             self.finish_step(session, true);
-            self.run_design_from_the_start()?;
+            return match session.sheet() {
+                Some(_) => self.run_code(session),
+                None => self.run_design_from_the_start(),
+            };
         }
         Ok(())
     }
@@ -289,6 +305,7 @@ impl AppState {
     pub(super) fn follow_learner(&mut self) {
         let Some(mut session) = self.lessons.session.take() else { return };
         self.regain_floor(&mut session);
+        self.follow_code(&session);
         let pace = self.pace();
         let has_news = (std::mem::replace(&mut session.pace, pace) != pace) | self.study_design(&mut session);
         let is_met = session.attempt.phase == Phase::Doing && self.goal_is_met(&mut session);
@@ -313,7 +330,7 @@ impl AppState {
             return;
         };
         let design = Scenario::clone(&self.playground.document());
-        if let Ok(board) = step_board(&session.lesson, session.index) {
+        if let Ok(board) = session.board_at(session.index) {
             self.open_step_board(board);
             if design != *self.playground.document() {
                 _ = step.redesign(self.playground_mut(), design);
@@ -332,6 +349,10 @@ impl AppState {
         let settings = session.step().map_or(&[][..], |step| &step.settings);
         let chosen = settings.iter().map(|setting| setting.chosen(&design)).collect();
         session.facts = Some(DesignFacts { design, chosen });
+        // A finished step's code can still be changed, and has then yet to pass.
+        if session.attempt.phase == Phase::Done && session.sheet().is_some() {
+            session.attempt.phase = Phase::Doing;
+        }
         if session.attempt.phase != Phase::Done {
             (session.testing, session.verdict) = (None, None);
         }
@@ -340,15 +361,13 @@ impl AppState {
 
     fn goal_is_met(&self, session: &mut Session) -> bool {
         let (lesson, run) = (session.lesson.clone(), self.timeline());
-        let Some(goal) = lesson.steps.get(session.index).and_then(|step| step.goal.as_ref()) else {
+        let step = lesson.steps.get(session.index).filter(|step| !step.is_fix());
+        let Some(goal) = step.and_then(|step| step.goal.as_ref()) else {
             return false;
         };
         let moment = Some((self.revision, run.step_count(), run.now().0));
         // A run that the checker found is not the learner's doing.
-        if goal.check.is_some()
-            || run.world().job_bound().is_some()
-            || std::mem::replace(&mut session.looked_at, moment) == moment
-        {
+        if run.world().job_bound().is_some() || std::mem::replace(&mut session.looked_at, moment) == moment {
             return false;
         }
         let all_hold = |on_design: bool| {
@@ -367,14 +386,4 @@ impl AppState {
             Some(_) => Pace::Paused,
         }
     }
-}
-
-/// The summary shows the board as the last step's solution leaves it.
-fn step_board(lesson: &Lesson, index: usize) -> Result<Playground, Problem> {
-    let last = lesson.steps.len() - 1;
-    let rehearsal = match index > last {
-        true => Rehearsal::at_end_of(lesson, last).or_else(|_| Rehearsal::at_start_of(lesson, last)),
-        false => Rehearsal::at_start_of(lesson, index),
-    };
-    Ok(rehearsal?.board)
 }

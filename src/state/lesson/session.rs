@@ -5,9 +5,11 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::lesson::{Lesson, Progress, Step, Verdict};
-use crate::scenario::Scenario;
-use crate::sim::Moment;
+use super::{Sheet, Workbook};
+use crate::broker::Name;
+use crate::lesson::{Lesson, Progress, Rehearsal, Step, Verdict};
+use crate::scenario::{Problem, Scenario};
+use crate::sim::{Moment, Playground};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,6 +66,7 @@ pub struct Session {
     pub index: usize,
     pub attempt: Attempt,
     pub pace: Pace,
+    pub workbook: Workbook,
     /// The design that the checker is judging.
     pub testing: Option<Rc<Scenario>>,
     pub verdict: Option<Verdict>,
@@ -94,6 +97,7 @@ impl Session {
             progress,
             attempt: Attempt::default(),
             pace: Pace::default(),
+            workbook: Workbook::default(),
             testing: None,
             verdict: None,
             forfeited: false,
@@ -107,6 +111,48 @@ impl Session {
 
     pub fn step(&self) -> Option<&Step> {
         self.lesson.steps.get(self.index)
+    }
+
+    /// The code in the editor, if the step has a program.
+    pub fn sheet(&self) -> Option<Sheet> {
+        self.workbook.open_at(&self.lesson, self.index).map(|(sheet, _)| sheet)
+    }
+
+    /// The step's hints, and then the one for the learner's language.
+    pub fn hints(&self) -> Vec<&String> {
+        let for_language = self.workbook.open_at(&self.lesson, self.index).map(|(_, variant)| &variant.hint);
+        let for_language = for_language.filter(|hint| !hint.trim().is_empty());
+        self.step().iter().flat_map(|step| &step.hints).chain(for_language).collect()
+    }
+
+    /// Whether Show me has anything to show.
+    pub fn has_solution(&self) -> bool {
+        match self.workbook.open_at(&self.lesson, self.index) {
+            Some((_, variant)) => !variant.solution.trim().is_empty(),
+            None => self.step().is_some_and(|step| !step.solution.is_empty()),
+        }
+    }
+
+    /// `board` with this source, in the learner's language, as the step's program.
+    pub(super) fn board_with(&self, board: &Scenario, source: &Name) -> Option<Scenario> {
+        self.step()?.program.as_ref()?.board_with(board, self.sheet()?.language, source).ok()
+    }
+
+    /// The start of a step, with the learner's code. The summary has the board that the last solution leaves.
+    pub(super) fn board_at(&self, index: usize) -> Result<Playground, Problem> {
+        let (lesson, last) = (&self.lesson, self.lesson.steps.len() - 1);
+        let rehearsal = match index > last {
+            true => Rehearsal::at_end_of(lesson, last).or_else(|_| Rehearsal::at_start_of(lesson, last)),
+            false => Rehearsal::at_start_of(lesson, index),
+        };
+        let (board, index) = (rehearsal?.board, index.min(last));
+        match lesson.steps[index].program.as_ref().zip(self.workbook.open_at(lesson, index)) {
+            Some((exercise, (sheet, _))) => exercise
+                .board_with(&board.document(), sheet.language, &sheet.source)
+                .and_then(Playground::new)
+                .map_err(|problem| problem.within(&format!("steps[{index}]"))),
+            None => Ok(board),
+        }
     }
 
     pub fn is_preview(&self) -> bool {

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Activity, Draft, Findings, LessonEffect, LessonSource, Session, progress_key};
-use crate::lesson::{Lesson, MAX_STEPS, Move, MoveList, Progress, Recording, Rehearsal, Step};
+use super::{Activity, Draft, Findings, LessonEffect, LessonSource, Phase, Session, progress_key};
+use crate::lesson::{Given, Lesson, MAX_STEPS, Move, MoveList, Progress, Recording, Rehearsal, Step};
 use crate::present::lessons::{move_sentence, problem_sentence};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Language, Problem, Scenario};
 use crate::sim::{Playground, same_design};
 use crate::state::{AppState, Effect, Mode, Msg, Notice, Outcome};
 
@@ -34,6 +34,11 @@ pub enum DraftMsg {
     Recorded(Rc<Lesson>, Result<Box<Recording>, String>),
     /// Shows the design of an `edit` move, to be edited on the board.
     Design(MoveList, usize),
+    /// Gives the step a program to fix.
+    AddProgram,
+    ShowLanguage(Language),
+    /// Previews this step, and runs that code.
+    TryProgram(Given),
     Check,
     Proved(Rc<Lesson>, Result<Vec<Problem>, String>),
     Preview,
@@ -150,6 +155,16 @@ impl AppState {
             DraftMsg::StopRecording => self.stop_recording(draft),
             DraftMsg::Recorded(lesson, recording) => return self.keep_recording(draft, &lesson, recording),
             DraftMsg::Design(list, at) => self.show_design(draft, list, at)?,
+            DraftMsg::AddProgram => {
+                let board = self.playground.document();
+                change(draft, |lesson, index| lesson.add_program(index, &board));
+                let offered = draft.step().program.as_ref().and_then(|exercise| exercise.variant(None));
+                draft.language = offered.map_or(draft.language, |(language, _)| language);
+            }
+            DraftMsg::ShowLanguage(language) => draft.language = language,
+            DraftMsg::TryProgram(given) => {
+                self.try_program(draft, given).map_err(|problem| problem_sentence(&problem))?
+            }
             DraftMsg::Check => {
                 draft.findings = Findings::Checking;
                 self.perform(Effect::Lesson(LessonEffect::Prove(draft.lesson.clone())));
@@ -159,7 +174,10 @@ impl AppState {
                 draft.findings = Findings::Found(found.unwrap_or_else(failure));
             }
             DraftMsg::Proved(..) => {}
-            DraftMsg::Preview => self.preview(draft).map_err(|problem| problem_sentence(&problem))?,
+            DraftMsg::Preview => {
+                self.lessons.session =
+                    Some(self.preview(draft, 0).map_err(|problem| problem_sentence(&problem))?);
+            }
             DraftMsg::EndPreview => {
                 self.lessons.session = None;
                 self.show_step(draft);
@@ -226,10 +244,20 @@ impl AppState {
         Ok(replaces_goal.then(|| Notice::plain("The step has a new goal, to suit the new solution.")))
     }
 
-    fn preview(&mut self, draft: &Draft) -> Result<(), Problem> {
+    fn preview(&mut self, draft: &Draft, index: usize) -> Result<Session, Problem> {
         draft.invalid.clone().map_or(Ok(()), Err)?;
         let mut session = Session::new(draft.lesson.clone(), None, Progress::default(), None);
-        self.go_to(&mut session, 0)?;
+        session.workbook.language = Some(draft.language);
+        self.go_to(&mut session, index)?;
+        Ok(session)
+    }
+
+    fn try_program(&mut self, draft: &Draft, given: Given) -> Result<(), Problem> {
+        let mut session = self.preview(draft, draft.index)?;
+        session.attempt.phase = Phase::Doing;
+        self.offer_step(&session);
+        self.give_code(&mut session, given)?;
+        self.run_code(&mut session)?;
         self.lessons.session = Some(session);
         Ok(())
     }
@@ -298,6 +326,7 @@ fn start_is_alike(one: &Lesson, other: &Lesson, index: usize) -> bool {
     let is_alike = |at: usize| {
         let (Some(one), Some(other)) = (one.steps.get(at), other.steps.get(at)) else { return false };
         (&one.scenario, one.restart, &one.setup) == (&other.scenario, other.restart, &other.setup)
+            && one.program.is_some() == other.program.is_some()
             && (at == index || (&one.solution, &one.goal) == (&other.solution, &other.goal))
     };
     one.scenario == other.scenario && (0..=index).all(is_alike)

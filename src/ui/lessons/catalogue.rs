@@ -7,12 +7,12 @@ use yew::prelude::*;
 use super::{progress, scorm};
 use crate::convert::scorm::Entry;
 use crate::lesson::Lesson;
-use crate::scenario::{Scenario, read_json};
+use crate::scenario::{Language, Scenario, read_json};
 use crate::state::keeping::{Key, Kind};
 use crate::state::lesson::progress_key;
 use crate::state::opening::Wanted;
 use crate::state::{Effect, LessonSource, Msg, Notice, Tone};
-use crate::ui::browser::{site_file, storage};
+use crate::ui::browser::{is_one_file, site_file, storage};
 use crate::ui::store;
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span, tag};
 
@@ -24,6 +24,9 @@ struct Listing {
     id: String,
     title: String,
     chapter: String,
+    /// Those of its programs.
+    #[serde(default)]
+    languages: Vec<Language>,
 }
 
 impl Listing {
@@ -93,10 +96,16 @@ fn row(listing: &Listing) -> El {
 }
 
 fn for_authors(lessons: &[Listing]) -> El {
-    let course = lessons.to_vec();
+    // The one-file build has no runtimes to pack.
+    let course: Vec<_> =
+        lessons.iter().filter(|it| it.languages.is_empty() || !is_one_file()).cloned().collect();
+    let left_out = (course.len() < lessons.len()).then(|| {
+        el("p", "help").text("This one-file build exports the course without the lessons that run code.")
+    });
     let export = button("Export the course for SCORM", move || {
         let entries = course.iter().cloned().map(|Listing { id, title, .. }| Entry::BuiltIn { id, title });
-        scorm::export("RabbitMQ with Warren".into(), entries.collect());
+        let languages = course.iter().flat_map(|listing| &listing.languages).copied();
+        scorm::export("RabbitMQ with Warren".into(), entries.collect(), languages.collect());
     });
     let start =
         || start_draft(&Lesson::on_board(store::read(|state| Scenario::clone(&state.playground.document()))));
@@ -116,6 +125,7 @@ fn for_authors(lessons: &[Listing]) -> El {
         .maybe(drafts.first().map(|(key, _)| button("Continue your draft", open(key))))
         .child(export.flag("disabled", lessons.is_empty()))
         .maybe(has_site.then(|| example.text("Example course page")))
+        .maybe(left_out)
         .maybe(listed)
 }
 

@@ -3,6 +3,7 @@
 mod catalogue;
 mod editor;
 mod player;
+mod program;
 mod progress;
 mod prose;
 mod scorm;
@@ -25,6 +26,9 @@ pub fn perform(effect: LessonEffect) {
         LessonEffect::LoadPlaceAt { key, marks } => progress::load_place_at(&key, &marks),
         LessonEffect::SavePlace { key, place } => progress::save_place(&key, &place),
         LessonEffect::SaveProgress { key, marks, score } => progress::save(&key, &marks, score),
+        LessonEffect::LoadSheets { key, steps } => progress::load_sheets(key, steps),
+        LessonEffect::SaveSheet { key, sheet } => progress::save_sheet(&key, &sheet),
+        LessonEffect::SaveLanguage(language) => progress::save_language(language),
         LessonEffect::Prove(lesson) => spawn_local(async move {
             let found = worker::run(ProveLesson(lesson.clone())).await;
             store::send(DraftMsg::Proved(lesson, found));

@@ -10,7 +10,7 @@ use web_sys::{Element, History, HtmlElement};
 use yew::prelude::*;
 
 use super::step::{self, marked, part};
-use super::{catalogue, prose, scorm};
+use super::{catalogue, program, prose, scorm};
 use crate::calls::{JudgeFix, RenderProse};
 use crate::lesson::{CLIENTS, Lesson};
 use crate::state::lesson::{DraftMsg, LessonMsg, Session};
@@ -32,7 +32,10 @@ fn show(dialog: Dialog) -> impl Fn() {
 
 #[component]
 pub fn Player() -> Html {
-    store::use_view(|state| (state.lessons.revision, state.dialog == Some(Dialog::LessonCode)));
+    store::use_view(|state| {
+        let marks = state.lessons.program().map(|name| (state.program_marks(name), state.sought_line(name)));
+        (state.lessons.revision, state.dialog == Some(Dialog::LessonCode), marks)
+    });
     let (client, body, pressed) = (use_state(|| 0), use_node_ref(), use_mut_ref(|| false));
     let next_lesson = use_next_lesson();
     use_worker();
@@ -61,6 +64,7 @@ pub fn Player() -> Html {
             .on(On::onclick, move |event: Event| *pressed.borrow_mut() = closest(&event, "button").is_some())
             .child(heading(session))
             .child(body.label("Lesson text").attr("aria-live", "polite").children(parts))
+            .child(div("lesson-work").maybe(program::view(state, session)))
             .child(div("lesson-actions row wrap").children(actions))
             .maybe(code.map(|code| dialog("Client code", "wide", code)))
             .maybe(

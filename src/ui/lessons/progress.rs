@@ -1,11 +1,13 @@
-//! What this browser remembers of each lesson: its finished steps, its best score and the learner's place.
+//! What this browser remembers of each lesson: its finished steps, its best score, and the learner's place and code.
 
 use crate::calls::to_json;
-use crate::scenario::read_json;
-use crate::state::lesson::{LessonMsg, Place};
+use crate::scenario::{Language, read_json};
+use crate::state::lesson::{CodingMsg, LessonMsg, Place, Sheet};
 use crate::state::{Notice, Tone};
 use crate::ui::browser::storage;
 use crate::ui::store;
+
+const LANGUAGE_KEY: &str = "warren-lesson-language";
 
 fn score_key(key: &str) -> String {
     format!("{key}:score")
@@ -13,6 +15,26 @@ fn score_key(key: &str) -> String {
 
 fn place_key(key: &str) -> String {
     format!("{key}:place")
+}
+
+fn sheet_key(key: &str, step: usize, language: Language) -> String {
+    format!("{key}:code:{step}:{}", language.word())
+}
+
+pub fn load_sheets(key: String, steps: usize) {
+    let keys = (0..steps).flat_map(|step| Language::ALL.map(|language| sheet_key(&key, step, language)));
+    let sheets = keys.filter_map(|key| read_json(&storage::get(&key)?).ok()).collect();
+    let stored = storage::get(LANGUAGE_KEY);
+    let language = Language::ALL.into_iter().find(|language| stored.as_deref() == Some(language.word()));
+    store::send(CodingMsg::Loaded { key, language, sheets });
+}
+
+pub fn save_sheet(key: &str, sheet: &Sheet) {
+    store::send(CodingMsg::Saved(storage::set(&sheet_key(key, sheet.step, sheet.language), &to_json(sheet))));
+}
+
+pub fn save_language(language: Language) {
+    storage::set(LANGUAGE_KEY, language.word());
 }
 
 /// A place is used only if it agrees with the finished steps, which another tab may have taken further.

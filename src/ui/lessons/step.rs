@@ -4,7 +4,7 @@ use super::prose;
 use crate::lesson::{Grade, Question, Step};
 use crate::present::lessons::task_of_solution;
 use crate::state::PlaybackMsg;
-use crate::state::lesson::{LessonMsg, Pace, Phase, Session};
+use crate::state::lesson::{CodingMsg, LessonMsg, Pace, Phase, Session};
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, Field, Icon, bare_button, button, div, el, icon, span};
 
@@ -34,13 +34,15 @@ pub fn parts(session: &Session, step: &Step) -> Vec<El> {
         parts.push(part("settings").class("settings").children(settings(session, step)));
     }
     if attempt.phase == Phase::Doing {
-        for (index, hint) in step.hints.iter().take(attempt.hints_shown).enumerate() {
+        for (index, hint) in session.hints().into_iter().take(attempt.hints_shown).enumerate() {
             parts.push(part(&format!("hint {index}")).class("hint").child(say(hint)));
         }
         if let Some(verdict) = &session.verdict {
             let is_unknown = verdict.grade == Grade::Unknown;
             let block = marked("failure", false, if is_unknown { "Could not tell" } else { "Not yet" });
-            let watch = (!is_unknown).then(|| button("Watch it", sends(LessonMsg::WatchFailure)));
+            // A program's own run is watched with Run.
+            let has_run = !is_unknown && (verdict.run.is_some() || step.program.is_none());
+            let watch = has_run.then(|| button("Watch it", sends(LessonMsg::WatchFailure)));
             parts.push(block.child(el("p", "").text(&verdict.reason)).maybe(watch));
         } else if session.pace == Pace::Over
             && step.controls().is_empty()
@@ -52,6 +54,8 @@ pub fn parts(session: &Session, step: &Step) -> Vec<El> {
         }
     }
     if attempt.phase == Phase::Done {
+        // With a program the prediction was about the starter, so its mark cannot stand for the verdict.
+        parts.extend(step.program.as_ref().and_then(|_| marked_answer(session, step)));
         parts.push(result(session, step));
     }
     parts
@@ -104,48 +108,55 @@ pub fn marked(key: &str, good: bool, title: &str) -> El {
     part(key).class(if good { "result good" } else { "result poor" }).child(title)
 }
 
-fn result(session: &Session, step: &Step) -> El {
+fn marked_answer(session: &Session, step: &Step) -> Option<El> {
     let say = |markdown: &str| prose::view(session, markdown);
-    let answers = step.question.as_ref().map_or(&[][..], |question| &question.answers);
-    let block = match session.attempt.answer.map(|choice| &answers[choice]) {
-        None => marked("result", true, if step.is_fix() { "Fixed" } else { "Done" }),
-        Some(given) if given.right => marked("result", true, "Right").child(say(&given.why)),
-        Some(given) => {
+    let answers = &step.question.as_ref()?.answers;
+    Some(match &answers[session.attempt.answer?] {
+        given if given.right => marked("answer", true, "Right").child(say(&given.why)),
+        given => {
             let right = answers.iter().filter(|answer| answer.right).map(|answer| {
                 let line = el("p", "given").child(span("dim", "The answer: "));
                 div("").child(line.child(prose::inline(session, &answer.text))).child(say(&answer.why))
             });
-            marked("result", false, "Not quite").child(say(&given.why)).children(right)
+            marked("answer", false, "Not quite").child(say(&given.why)).children(right)
         }
-    };
+    })
+}
+
+fn result(session: &Session, step: &Step) -> El {
+    let block = (marked_answer(session, step).filter(|_| step.program.is_none()))
+        .unwrap_or_else(|| marked("result", true, if step.is_fix() { "Fixed" } else { "Done" }));
     let searched = session.verdict.as_ref().filter(|verdict| verdict.passed());
-    block.child(say(&step.outcome)).maybe(searched.map(|verdict| el("p", "help").text(&verdict.reason)))
+    block
+        .child(prose::view(session, &step.outcome))
+        .maybe(searched.map(|verdict| el("p", "help").text(&verdict.reason)))
 }
 
 pub fn actions(session: &Session, step: &Step) -> Vec<El> {
     let is_last = session.index + 1 == session.lesson.steps.len();
     let next = button(if is_last { "Finish" } else { "Next" }, sends(LessonMsg::Next)).key("next");
+    let run = step.program.is_some().then(|| button("Run", sends(CodingMsg::Run)).key("run"));
     if session.attempt.phase != Phase::Doing || step.goal.is_none() {
-        return session.may_go_on().then(|| next.class("main push")).into_iter().collect();
+        let run = run.filter(|_| session.attempt.phase == Phase::Done);
+        return run.into_iter().chain(session.may_go_on().then(|| next.class("main push"))).collect();
     }
-    let mut actions = help(session, step);
+    let mut actions = help(session);
+    actions.extend(run.map(|run| run.class("push")));
     actions.push(go(session, step));
     actions.extend(session.may_go_on().then_some(next));
     actions
 }
 
 /// Hint keeps its place after the last hint, so that a second click cannot land on Show me.
-fn help(session: &Session, step: &Step) -> Vec<El> {
-    let has_hint = session.attempt.hints_shown < step.hints.len();
-    let shows = !has_hint && !step.solution.is_empty();
+fn help(session: &Session) -> Vec<El> {
+    let hints = session.hints().len();
+    let has_hint = session.attempt.hints_shown < hints;
+    let shows = !has_hint && session.has_solution();
     let cost = (shows && session.has_point_to_lose()).then_some(COST);
     let hint = button("Hint", sends(LessonMsg::Hint)).state("aria-disabled", !has_hint).key("hint");
     let show = button("Show me", sends(LessonMsg::ShowSolution)).attr("aria-description", cost.unwrap_or(""));
     let cost = cost.map(|cost| el("p", "help cost").text(cost).key("cost"));
-    [cost, (!step.hints.is_empty()).then_some(hint), shows.then(|| show.key("show"))]
-        .into_iter()
-        .flatten()
-        .collect()
+    [cost, (hints > 0).then_some(hint), shows.then(|| show.key("show"))].into_iter().flatten().collect()
 }
 
 fn go(session: &Session, step: &Step) -> El {
@@ -154,6 +165,7 @@ fn go(session: &Session, step: &Step) -> El {
     let again = button("Start again", sends(LessonMsg::Retry));
     match session.pace {
         _ if session.testing.is_some() => busy("Testing…"),
+        _ if step.program.is_some() => main(button("Test my code", sends(LessonMsg::TestFix))),
         _ if step.is_fix() => main(button("Test my fix", sends(LessonMsg::TestFix))),
         _ if !step.controls().is_empty() => again.class("quiet push").key("again"),
         Pace::Paused => main(button("Run", sends(PlaybackMsg::SetPlaying(true)))),

@@ -49,10 +49,28 @@ export function answer(panel, { question }, right = true) {
   return button(panel, plain(question.answers.find((one) => Boolean(one.right) === right).text)).click();
 }
 
+export const codeOf = (panel) => panel.getByRole("textbox", { name: /^Code of / });
+
+/** Replaces the whole program, of which the editor draws only the lines in view. */
+export async function typeCode(panel, source) {
+  await codeOf(panel).press("ControlOrMeta+a");
+  await codeOf(panel).page().keyboard.insertText(source);
+}
+
+/** In JavaScript if that is on offer, as it starts soonest. */
+async function solveProgram(panel, { languages }) {
+  const [language, title] = [["javascript", "JavaScript"], ["python", "Python"], ["php", "PHP"]].find(([it]) => languages[it]);
+  await panel.getByRole("tab", { name: title }).click();
+  await typeCode(panel, languages[language].solution);
+  await button(panel, "Test my code").click();
+  await expect(panel.getByRole("heading", { name: "Fixed", exact: true })).toBeVisible({ timeout: 60_000 });
+}
+
 /** Answers rightly and follows the solution, until the step is finished. */
 export async function solve(app, step) {
   const panel = panelOf(app);
   if (step.question) await answer(panel, step);
+  if (step.program) return solveProgram(panel, step.program);
   await speedUp(app);
   const solution = step.solution ?? [];
   if (step.goal) await expect(panel.getByRole("button", { name: /^(Next|Finish)$/ })).toHaveCount(0);

@@ -3,6 +3,7 @@
 mod footer;
 mod moves;
 mod part;
+mod program;
 mod settings;
 mod step;
 

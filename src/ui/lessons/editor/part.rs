@@ -50,7 +50,7 @@ impl<T: 'static> Part<T> {
     }
 
     /// A handler for the keystrokes in one field.
-    fn types<V, F: Fn(&mut T, V) + 'static>(&self, label: &str, set: F) -> impl Fn(V) + use<T, V, F> {
+    pub fn types<V, F: Fn(&mut T, V) + 'static>(&self, label: &str, set: F) -> impl Fn(V) + use<T, V, F> {
         let (part, field) = (self.clone(), format!("{}/{label}", self.name));
         move |value| part.send(Some(field.clone()), |it| set(it, value))
     }

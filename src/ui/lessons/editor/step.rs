@@ -2,7 +2,7 @@
 
 use super::moves::{self, OpenMove};
 use super::part::{Part, section};
-use super::settings;
+use super::{program, settings};
 use crate::check::Bounds;
 use crate::lesson::{Answer, Condition, Goal, MoveList, Question, Step};
 use crate::present::lessons::{task_of_solution, verb_label};
@@ -18,11 +18,14 @@ const INDENT: &str = "  ";
 pub fn view(draft: &Draft, part: &Part<Step>, open_move: &OpenMove) -> El {
     let step = draft.step();
     let text = part.prose("Text", &step.text, |step, text| step.text = text);
-    let solution = moves::view(draft, part, MoveList::Solution, open_move);
+    // A program's solution is its code. Moves that the step had before stay in sight, to be removed.
+    let has_moves = step.program.is_none() || !step.solution.is_empty();
+    let solution = div("").maybe(has_moves.then(|| moves::view(draft, part, MoveList::Solution, open_move)));
     let setup = moves::view(draft, part, MoveList::Setup, open_move);
     div("fields")
         .child(text.help("Markdown, like all that a learner reads."))
         .child(section("Question", true).child(question(step, part)))
+        .child(section("Program", true).child(program::view(draft, part)))
         .child(
             section("Task and goal", true).child(solution).child(goal(draft, part)).child(task(step, part)),
         )
@@ -113,8 +116,12 @@ fn goal(draft: &Draft, part: &Part<Step>) -> El {
             Bounds { faults: vec![FaultKind::ConsumerCrash], jobs: 2, max_faults: 1, ..Bounds::default() };
         change_goal(step, |goal| (goal.check, goal.once) = (on.then_some(bounds), false));
     });
+    let examples = match draft.step().program {
+        Some(_) => "One to a line, such as done = 3, unacked emails = 0 or printed worker \"Sent\" = 3.",
+        None => "One to a line, such as done >= 3, ready emails = 0 or has queue audit.",
+    };
     div("fields")
-        .child(when.help("One to a line, such as done >= 3, ready emails = 0 or has queue audit."))
+        .child(when.help(examples))
         .maybe(suggestions)
         .child(is_fix.help("Every job that can succeed must end done."))
         .maybe(
