@@ -7,16 +7,24 @@ use crate::sim::{Count, Ledger, World};
 pub const COUNTS: [(Count, &str, &str); 9] = [
     (Count::Published, "published", "Jobs that a publisher set out to send. A resend is the same job."),
     (Count::Confirmed, "confirmed", "The broker told the publisher that it had dealt with them."),
-    (Count::Done, "done", "Their work was done, acked or not. A job counts once for each queue it reached."),
+    (
+        Count::Done,
+        "done",
+        "Their work was done, acked or not. A job counts once for each queue it reached, and each reader of a stream.",
+    ),
     (Count::Waiting, "waiting", "A copy is in a queue, on a wire, in a client or in an outbox."),
     (Count::Refused, "refused", "Nacked or returned by the broker, and the publisher gave up."),
-    (Count::Discarded, "discarded", "Dropped as configured: rejected, expired, over a limit or purged."),
+    (
+        Count::Discarded,
+        "discarded",
+        "Dropped as configured: rejected, expired, over a limit, purged or past a stream’s retention.",
+    ),
     (Count::Duplicated, "duplicated", "Their work was done more than once."),
     (Count::Lost, "lost", "Gone, and nobody was told."),
     (
         Count::NotSimulated,
         "not simulated",
-        "They went where Warren does not follow, such as into a stream or a plugin’s exchange.",
+        "They went where Warren does not follow, such as into a plugin’s exchange.",
     ),
 ];
 

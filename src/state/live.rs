@@ -241,6 +241,7 @@ impl AppState {
             NodeView::Queue(QueueView {
                 status: status.clone(),
                 next_retry_at: None,
+                stream: picture.streams.iter().find(|(name, _)| *name == node.name).map(|(_, it)| it.clone()),
                 ready: vec![],
                 unacked: vec![],
             })

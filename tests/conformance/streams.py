@@ -6,6 +6,7 @@ stream has, because RabbitMQ's answer is up to five seconds old.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -110,9 +111,15 @@ def filters(w: Walk) -> None:
 
 
 def retention(w: Walk) -> None:
-    """A chunk's size depends by a byte on RabbitMQ's process ids, so the limits lie well between whole chunks."""
-    limits = [500, 2700, 3700, 5900]
-    declare(w, {"x-stream-max-segment-size-bytes": w.pick(1600, 2700)} | w.some(0.7, {"x-max-length-bytes": limits}))
+    """A chunk's size depends by a byte on RabbitMQ's process ids, so the limits lie well between whole chunks.
+
+    A message that fills a segment is followed by another at once. RabbitMQ 4.2.5 crashes the channel of a reader that
+    catches up in between, which Warren does not copy.
+    """
+    limits = [500, 2500, 3500, 5500]
+    segment_bytes, messages_per_segment = w.pick((1600, 2), (2700, 3))
+    declare(w, {"x-stream-max-segment-size-bytes": segment_bytes} | w.some(0.7, {"x-max-length-bytes": limits}))
+    numbers = itertools.count(1)
 
     def publish() -> None:
         if w.chance(0.06):
@@ -121,6 +128,8 @@ def retention(w: Walk) -> None:
             w.play({"op": "policy.set", "name": "p", "pattern": "log", "apply-to": apply_to, "definition": definition})
         body = w.name("m").ljust(850, ".")
         w.do("pub", "basic.publish", exchange="", routing_key="log", properties={}, body=body)
+        if next(numbers) % messages_per_segment == 0:
+            publish()
 
     read(w, 40, publish)
 

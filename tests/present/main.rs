@@ -10,6 +10,7 @@ mod narration_truth;
 mod picture;
 mod programs;
 mod snippets;
+mod streams;
 
 #[allow(dead_code, reason = "shared with the simulation's tests")]
 #[path = "../sim/designs.rs"]

@@ -217,7 +217,8 @@ impl Traffic {
             ) => self.card(NodeKind::Exchange, exchange).or(sender),
             EventKind::Broker(
                 broker::Event::Removed { queue, .. } | broker::Event::Refused { queue, .. },
-            ) => self.card(NodeKind::Queue, queue),
+            )
+            | EventKind::Overtaken { queue, .. } => self.card(NodeKind::Queue, queue),
             EventKind::Vanished { client, .. } | EventKind::GaveUp { client, .. } => self.client(client),
             _ => None,
         }?;

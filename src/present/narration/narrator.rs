@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::losses::losses;
 use super::story::tell;
 use super::wording::{Line, Tone, classify, drop_reason};
-use crate::broker;
+use crate::broker::{self, Removal};
 use crate::present::board::pace::wait_ms;
 use crate::present::ledger::summary;
 use crate::present::sentence::{Sentence, say};
@@ -56,8 +56,15 @@ fn weight(event: &Event) -> Option<Weight> {
             Weight::Error
         }
         EventKind::Broker(broker::Event::Delivered { redelivered: true, .. }) => Weight::Redelivery,
-        EventKind::Broker(broker::Event::Requeued { .. }) => Weight::Requeue,
+        EventKind::Broker(
+            broker::Event::Requeued { .. } | broker::Event::Removed { cause: Removal::PassedOver(_), .. },
+        ) => Weight::Requeue,
         EventKind::Fault { .. } => Weight::Fault,
+        EventKind::Broker(broker::Event::Removed { cause: Removal::Died { .. }, copy, .. })
+            if copy.reader.is_some() =>
+        {
+            Weight::Setback
+        }
         EventKind::GaveUp { .. }
         | EventKind::Recreated { .. }
         | EventKind::Broker(broker::Event::NotSimulated { .. })

@@ -14,7 +14,7 @@ use super::wording::{
 use crate::broker::{self, DIRECT_REPLY_TO, Name, Removal};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
-use crate::scenario::FaultKind;
+use crate::scenario::{FaultKind, Queue};
 use crate::sim::{Event, EventKind, Timeline, World};
 
 /// Tells one event of the timeline's log. Whatever it says in the present tense holds at the playhead.
@@ -59,6 +59,7 @@ impl Story<'_> {
                 self.dead_letter(from, queue)
             }
             EventKind::Broker(Enqueued { .. }) => self.routed(),
+            EventKind::Broker(Removed { copy, .. }) if copy.reader.is_some() => None,
             EventKind::Broker(Removed { cause: Removal::Acked, queue, .. }) => self.acked(queue),
             EventKind::Broker(Removed { cause, queue, .. }) => self.dropped_together(queue, *cause),
             EventKind::Recreated { node } => Some(self.recreated(&node.name)),
@@ -88,11 +89,18 @@ impl Story<'_> {
     }
 
     /// How many events of this one's step fit. `None` if the log no longer holds the whole step.
-    fn count_in_step(&self, step: u64, fits: impl Fn(&broker::Event) -> bool) -> Option<u64> {
+    fn count_kinds_in_step(&self, step: u64, fits: impl Fn(&EventKind) -> bool) -> Option<u64> {
         let start = self.log.partition_point(|event| event.step < step);
         let events = self.log.range(start..).take_while(|event| event.step == step);
-        let fitting = events.filter(|event| matches!(&event.kind, EventKind::Broker(event) if fits(event)));
-        (start > 0).then(|| fitting.count() as u64)
+        (start > 0).then(|| events.filter(|event| fits(&event.kind)).count() as u64)
+    }
+
+    /// The same for the broker's events. A message that leaves a stream counts once, however many readers hold it.
+    fn count_in_step(&self, step: u64, fits: impl Fn(&broker::Event) -> bool) -> Option<u64> {
+        self.count_kinds_in_step(step, |kind| match kind {
+            EventKind::Broker(broker::Event::Removed { copy, .. }) if copy.reader.is_some() => false,
+            kind => matches!(kind, EventKind::Broker(event) if fits(event)),
+        })
     }
 
     /// " 3 more … with it.", if the step of `trail` did the same to other messages.
@@ -129,6 +137,19 @@ impl Story<'_> {
             EventKind::Broker(broker::Event::Requeued { conn, .. }) => {
                 return sentence.then(self.others_requeued(self.trail, conn));
             }
+            EventKind::Overtaken { queue, reader } => {
+                let alike = |it: &EventKind| matches!(it, EventKind::Overtaken { queue: from, reader: to } if (from, to) == (queue, reader));
+                return match self.count_kinds_in_step(self.trail.event().step, alike) {
+                    Some(all @ 2..) => sentence.and(" {} more went the same way.", &[&grouped(all - 1)]),
+                    _ => sentence,
+                };
+            }
+            EventKind::KeptOffset { .. } => " On its next connection it starts after that.",
+            EventKind::Received { client, .. } | EventKind::Worked { client, times: ..=1 }
+                if handover(client).is_some_and(|it| it.copy.reader.is_some()) =>
+            {
+                " The stream keeps it for other readers."
+            }
             EventKind::Received { queue, .. } if queue.starts_with(DIRECT_REPLY_TO) => "",
             EventKind::Received { client, .. } => match handover(client) {
                 Some(it) if it.was_removed_as(Removal::AutoAcked) => {
@@ -154,6 +175,9 @@ impl Story<'_> {
                 let wait =
                     duration(self.world.heartbeat_timeout_ms()).replace(" 0 s", "").replace(".0 s", " s");
                 return sentence.and(fault_moral(*kind), &[]).and(" Here that takes {}.", &[&wait]);
+            }
+            EventKind::Fault { kind, .. } if self.world.scenario().queues.iter().any(Queue::is_stream) => {
+                moral_with_streams(*kind)
             }
             EventKind::Fault { kind, .. } => fault_moral(*kind),
             _ => "",
@@ -324,6 +348,18 @@ fn fault_moral(kind: FaultKind) -> &'static str {
         }
         FaultKind::ReplicaDown => " A quorum queue works as long as two of its three are up.",
         FaultKind::ConsumerCrash | FaultKind::WorkFails | FaultKind::PublisherDisconnect => "",
+    }
+}
+
+fn moral_with_streams(kind: FaultKind) -> &'static str {
+    match kind {
+        FaultKind::BrokerRestart => {
+            " Streams and quorum queues survive, and so do persistent messages in durable queues."
+        }
+        FaultKind::PowerCut => {
+            " A stream confirms before the disk has a message, as a classic queue does, so it can lose even that."
+        }
+        kind => fault_moral(kind),
     }
 }
 

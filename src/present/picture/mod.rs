@@ -9,6 +9,7 @@ pub use plot::{Plot, PlotSeries};
 pub use svg::Palette;
 
 use self::svg::{Style, Svg};
+use super::board::cards::queue::kind_of;
 use super::board::cards::{Live, NodeView, is_out_of_touch};
 use super::board::labels::label;
 use super::board::layout::{Flow, Layout, Node};
@@ -21,7 +22,7 @@ use super::geometry::Rect;
 use super::programs::{Status, language_name};
 use super::words::grouped;
 use crate::scenario::{NodeKind, Position};
-use crate::sim::{JobNo, Playground, Timeline};
+use crate::sim::{JobNo, Playground, QueueView, StreamView, Timeline};
 
 const MARGIN: i32 = 32;
 const PADDING: i32 = 12;
@@ -202,13 +203,17 @@ impl Painter<'_> {
         match node.id.kind {
             NodeKind::Publisher => face.status = board.publishers[node.index].routing_key.to_string(),
             NodeKind::Exchange => face.kind = format!("{} exchange", board.exchanges[node.index].kind),
-            NodeKind::Queue => face.kind = format!("{} queue", board.queues[node.index].kind()),
+            NodeKind::Queue => face.kind = kind_of(&board.queues[node.index]),
             NodeKind::Program => {
                 face.kind = format!("{} program", language_name(board.programs[node.index].language))
             }
             NodeKind::Consumer => {}
         }
         match live.view {
+            Some(NodeView::Queue(QueueView { stream: Some(StreamView { status, .. }), .. })) => {
+                face.status = format!("{} in log", grouped(status.messages));
+                face.chips = status.latest.iter().rev().map(|&(_, label)| (label.into(), false)).collect();
+            }
             Some(NodeView::Queue(view)) => {
                 face.kind += &format!(" · {} unacked", grouped(view.status.unacked));
                 face.status = format!("{} ready", grouped(view.status.ready));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::{Flight, Symptom, flights, symptoms};
+use super::{Flight, StreamView, Symptom, flights, symptoms};
 
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Counts, Message, Millis, Name, QueueStatus, QueuedMessage, Reader};
@@ -132,6 +132,7 @@ pub struct QueueView {
     pub unacked: Vec<QueuedView>,
     /// When the next retry delay ends.
     pub next_retry_at: Option<Millis>,
+    pub stream: Option<StreamView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -273,6 +274,7 @@ impl World {
         };
         let views = |messages: Vec<QueuedMessage>| messages.into_iter().map(view).collect();
         Some(QueueView {
+            stream: self.stream(name, limit),
             status,
             ready: views(self.broker().query_ready(name, limit)),
             unacked: views(self.broker().query_unacked(name, limit)),

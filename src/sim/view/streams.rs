@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Reader, StreamStatus};
 use crate::sim::{Symptom, World};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct StreamView {
     pub status: StreamStatus,
     /// In order of name.
     pub readers: Vec<ReaderView>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct ReaderView {
     pub reader: Rc<Reader>,
     pub is_subscribed: bool,

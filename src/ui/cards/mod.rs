@@ -6,6 +6,7 @@ mod consumer;
 pub mod program;
 mod publisher;
 mod queue;
+mod stream;
 
 use std::rc::Rc;
 

@@ -2,8 +2,8 @@
 
 use super::{Card, offer};
 use crate::broker::{Millis, Name};
-use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot, retries};
-use crate::sim::{Action, Command, QueueView, QueuedView, Verb};
+use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot, kind_of, retries};
+use crate::sim::{Action, Command, QueueView, Verb};
 use crate::state::live::LiveMsg;
 use crate::state::{EditMsg, Msg, Selection};
 use crate::ui::store::{self, send, sends};
@@ -11,7 +11,7 @@ use crate::ui::widgets::{self, El, Menu, MenuItem, div, span};
 
 fn kind(card: &Card) -> String {
     let queue = &card.scenario().queues[card.node().index];
-    if queue.missing { "queue".into() } else { format!("{} queue", queue.kind()) }
+    if queue.missing { "queue".into() } else { kind_of(queue) }
 }
 
 pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
@@ -33,16 +33,26 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     } else {
         button("Get", Verb::Get, "basic.get: take the next message")
     };
-    let foot = div("foot row")
-        .child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features))
-        .maybe(take.map(|take| div("row").on_click(open_head).child(take)))
-        .maybe(button("Purge", Verb::Purge, "Drop every ready message"));
+    let foot =
+        div("foot row").child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features));
+    let row =
+        |count, word, messages| shelf(card, Shelf::new(count, word, messages, card.node().rect.width, now));
+    let (shelves, foot) = match &view.stream {
+        Some(stream) => (super::stream::shelves(card, stream), foot),
+        None => (
+            [row(status.ready, "ready", &view.ready), row(status.unacked, "unacked", &view.unacked)],
+            foot.maybe(take.map(|take| div("row").on_click(open_head).child(take))).maybe(button(
+                "Purge",
+                Verb::Purge,
+                "Drop every ready message",
+            )),
+        ),
+    };
     div("body")
         .child(
             card.head(&kind(card)).maybe(status.replicas_up.map(|up| replicas(card, up))).child(card.menu()),
         )
-        .child(shelf(card, status.ready, "ready", &view.ready, now))
-        .child(shelf(card, status.unacked, "unacked", &view.unacked, now))
+        .children(shelves)
         .child(foot)
 }
 
@@ -64,8 +74,7 @@ pub fn absent(card: &Card) -> El {
     div("body").child(card.head(&kind(card)).child(card.menu())).child(div("slot dim").text(why))
 }
 
-fn shelf(card: &Card, count: u64, word: &str, messages: &[QueuedView], now: Millis) -> El {
-    let shelf = Shelf::new(count, word, messages, card.node().rect.width, now);
+pub fn shelf(card: &Card, shelf: Shelf) -> El {
     let chip = |Chip { job, held, notes }: &Chip| {
         let notes = notes.iter().map(|(note, meaning)| span("", note).attr("title", meaning));
         div("queued")
@@ -73,7 +82,7 @@ fn shelf(card: &Card, count: u64, word: &str, messages: &[QueuedView], now: Mill
             .child(div("notes").children(notes))
     };
     div("slot shelf")
-        .child(span("count", &shelf.count).class_if(count == 0, "dim"))
+        .child(span("count", &shelf.count).class_if(shelf.is_empty, "dim"))
         .child(div("chips").children(shelf.chips.iter().map(chip)))
         .maybe(shelf.rest.map(|rest| span("rest", &rest)))
 }
@@ -106,6 +115,9 @@ fn replicas(card: &Card, up: u8) -> El {
 }
 
 pub fn offer_peek(items: &mut Vec<MenuItem>, name: &Name) {
+    if store::read(|state| state.world().stream(name, 0).is_some()) {
+        return;
+    }
     let get = Action { requeue: Some(true), ..Action::new(Verb::Get, name.clone()) };
     offer(items, "Get and requeue", "Look at the next message, and put it back.", get);
 }

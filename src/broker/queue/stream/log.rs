@@ -103,6 +103,10 @@ impl Log {
         self.times.first_from(time.0).map_or(self.end(), |offset| self.start().max(*offset))
     }
 
+    pub fn has_full_segment(&self, retention: &Retention) -> bool {
+        self.open.is_full(retention)
+    }
+
     /// Gives the message's offset. `writers` is how many channels have ever published to the stream. A new segment
     /// begins with a chunk that lists them, and that chunk uses up an offset (`stream-segments-skip-offsets`).
     pub fn append(&mut self, entry: Entry, writers: u64, retention: &Retention, now: Millis) -> u64 {
@@ -116,6 +120,12 @@ impl Log {
         self.open.entries.insert(offset, entry);
         self.messages += 1;
         offset
+    }
+
+    /// Begins the next segment ahead of its first message, if that is due. Says whether it did.
+    pub fn roll_over(&mut self, writers: u64, retention: &Retention, now: Millis) -> bool {
+        let is_due = writers > 0 && self.open.entries.first().is_some() && self.open.is_full(retention);
+        is_due.then(|| self.write(snapshot_bytes(writers), retention, now)).is_some()
     }
 
     fn write(&mut self, bytes: u64, retention: &Retention, now: Millis) -> u64 {

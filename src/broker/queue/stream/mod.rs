@@ -175,6 +175,7 @@ impl Queue {
         stream.cursors.insert(at, Cursor { consumer: serial, reader: reader.clone(), next: offset, filter });
         self.report(StreamEvent::Subscribed { reader, offset, is_filtered }, context);
         self.serve(at, context);
+        self.wake_writer(true, context);
         serial
     }
 
@@ -190,6 +191,7 @@ impl Queue {
             self.serve(at, context);
         }
         self.close_unlinked(context);
+        self.wake_writer(false, context);
     }
 
     /// Sends one consumer as much as its credit allows.
@@ -245,6 +247,7 @@ impl Queue {
         if let Some(at) = self.stream_mut().cursors.iter().position(|it| Some(it.consumer) == serial) {
             self.serve(at, context);
             self.close_unlinked(context);
+            self.wake_writer(false, context);
         }
     }
 

@@ -4,10 +4,11 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::{Reader, Start, Stream};
+use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::{Entry, Queue};
 use crate::broker::{Broker, Label};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Pack, Unpack)]
 pub struct StreamStatus {
     /// It has the offsets from `start` up to, but not including, `end`. Not each of them is a message.
     pub start: u64,

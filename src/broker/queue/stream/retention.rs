@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Segment, StreamEvent};
+use super::{Cursor, Segment, StreamEvent};
 use crate::broker::context::Context;
 use crate::broker::queue::Queue;
 use crate::broker::queue::classic::WRITEBACK_MS;
@@ -30,6 +30,21 @@ impl Queue {
         let stream = self.stream_mut();
         stream.age_check = stream.log.oldest_kept_until(&retention).map(|it| it.next_tick(now, AGE_CHECK_MS));
         context.time_queue(self);
+    }
+
+    /// The writer begins a due segment whenever it is woken, and a consumer that has caught up and has credit left
+    /// wakes it by asking to hear of more (`stream-retention-301`). So does one that has just subscribed.
+    pub(super) fn wake_writer(&mut self, is_new_consumer: bool, context: &mut Context) {
+        let (retention, now) = (self.retention(), context.now);
+        let Some(stream) = self.stream().filter(|it| it.log.has_full_segment(&retention)) else { return };
+        let waits = |cursor: &Cursor| {
+            self.consumers.get(cursor.consumer).is_some_and(|it| it.credit > 0)
+                && stream.ahead_of(cursor).is_none()
+        };
+        let (is_woken, writers) = (is_new_consumer || stream.cursors.iter().any(waits), stream.writers);
+        if is_woken && self.stream_mut().log_mut(now).roll_over(writers, &retention, now) {
+            self.enforce_retention(context);
+        }
     }
 
     pub(super) fn close_unlinked(&mut self, context: &mut Context) {

@@ -5,6 +5,7 @@ pub mod connection;
 pub mod consumer;
 pub mod publisher;
 pub mod queue;
+pub mod stream;
 
 use std::rc::Rc;
 
@@ -79,7 +80,9 @@ impl Live {
     pub fn brief(&self) -> Option<String> {
         let (count, word) = match self.view.as_ref()? {
             NodeView::Publisher(view) => (view.committed, "sent"),
-            NodeView::Queue(view) => (view.status.ready, "ready"),
+            NodeView::Queue(view) => {
+                (view.status.ready, if view.stream.is_some() { "in log" } else { "ready" })
+            }
             NodeView::Consumer(view) => (view.worked_total, "done"),
             NodeView::Connection(view) if view.received > 0 => (view.acked, "done"),
             NodeView::Connection(view) => (view.published, "sent"),
@@ -100,6 +103,7 @@ impl NodeView {
             NodeKind::Queue => Self::Queue(QueueView {
                 status: QueueStatus::default(),
                 next_retry_at: None,
+                stream: None,
                 ready: vec![],
                 unacked: vec![],
             }),

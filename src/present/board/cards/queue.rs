@@ -3,6 +3,7 @@
 use crate::broker::{Argument, Counts, EffectiveSettings, Millis, QueueStatus, Setting};
 use crate::present::narration::Tone;
 use crate::present::words::{duration, grouped};
+use crate::scenario::Queue;
 use crate::sim::{JobNo, QueueView, QueuedView};
 
 pub const MOST_CHIPS: usize = 3;
@@ -13,6 +14,7 @@ const MOST_NOTES: usize = 2;
 #[derive(Debug, PartialEq)]
 pub struct Shelf {
     pub count: String,
+    pub is_empty: bool,
     pub chips: Vec<Chip>,
     /// Stands for those that do not fit.
     pub rest: Option<String>,
@@ -28,23 +30,27 @@ pub struct Chip {
 
 impl Shelf {
     pub fn new(count: u64, word: &str, messages: &[QueuedView], card_width: i32, now: Millis) -> Self {
+        let chip = |it: &QueuedView| Chip { job: it.job, held: it.held_by.is_some(), notes: notes(it, now) };
+        Self::of(count, word, messages.iter().map(chip), card_width)
+    }
+
+    pub fn of(count: u64, word: &str, all: impl Iterator<Item = Chip>, card_width: i32) -> Self {
         let mut room = card_width - 78 - 8 * grouped(count).len() as i32;
         let mut chips = Vec::new();
-        for message in messages {
-            let notes = notes(message, now);
-            room -= 34.max(12 + 8 * message.job.0.to_string().len() as i32)
-                + if notes.is_empty() { 0 } else { 22 };
+        for chip in all {
+            let notes = chip.notes.iter().map(|(note, _)| 22.max(4 + 6 * note.chars().count() as i32)).max();
+            room -= 34.max(12 + 8 * chip.job.0.to_string().len() as i32) + notes.unwrap_or(0);
             if room < 0 && !chips.is_empty() {
                 break;
             }
-            chips.push(Chip { job: message.job, held: message.held_by.is_some(), notes });
+            chips.push(chip);
         }
         let rest = match count.saturating_sub(chips.len() as u64) {
             0 => None,
             rest @ 1..10 => Some(format!("+{rest}")),
             _ => Some("…".into()),
         };
-        Self { count: format!("{} {word}", grouped(count)), chips, rest }
+        Self { count: format!("{} {word}", grouped(count)), is_empty: count == 0, chips, rest }
     }
 }
 
@@ -82,8 +88,16 @@ fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
     notes
 }
 
+/// The line under its name.
+pub fn kind_of(queue: &Queue) -> String {
+    if queue.is_stream() { "stream".into() } else { format!("{} queue", queue.kind()) }
+}
+
 /// The limits that someone has set. Defaults are left out.
 fn features(settings: &EffectiveSettings) -> String {
+    if let Some(retention) = &settings.retention {
+        return super::stream::retention(retention);
+    }
     let feature = |setting: &Setting| match setting.argument {
         Argument::MessageTtl => {
             Some(format!("TTL {}", duration(settings.message_ttl_ms?).replace(".0 ", " ")))

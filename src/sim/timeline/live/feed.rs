@@ -8,7 +8,7 @@ use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Name, QueueStatus};
 use crate::scenario::Scenario;
 use crate::sim::timeline::player::Player;
-use crate::sim::{ConnectionView, Ledger, Moment, Playground, Timeline};
+use crate::sim::{ConnectionView, Ledger, Moment, Playground, StreamView, Timeline};
 
 /// Packing writes a shared body once for each queue that holds it, so a small world can still be too large.
 const MOST_SNAPSHOT_BYTES: usize = 32 << 20;
@@ -44,6 +44,7 @@ pub struct Picture {
     pub board: Scenario,
     pub ledger: Ledger,
     pub queues: Vec<(Name, QueueStatus)>,
+    pub streams: Vec<(Name, StreamView)>,
     pub connections: Vec<ConnectionView>,
     pub is_down: bool,
 }
@@ -80,6 +81,11 @@ impl Live {
             .filter_map(|it| Some((it.name.clone(), world.broker().query_queue(&it.name)?)));
         Picture {
             queues: queues.collect(),
+            streams: board
+                .queues
+                .iter()
+                .filter_map(|it| Some((it.name.clone(), world.stream(&it.name, 0)?)))
+                .collect(),
             ledger: world.ledger(),
             connections: world.connections(MOST_HELD).collect(),
             is_down: self.is_down(),
