@@ -1,6 +1,5 @@
-import { expect, expectAccessible, test } from "./harness/index.js";
+import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
 import { downloaded, ledger, press } from "./harness/steps.js";
-import { openScenario } from "./panels.js";
 
 const workers = [10, 100].map((work_ms) => ({ name: `takes-${work_ms}`, queues: ["jobs"], ack: "after-work", work_ms }));
 const uneven = {
