@@ -1,11 +1,13 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use warren::check::{Bounds, Finding, Report, check};
+use warren::check::{Bounds, Doubt, Finding, Report, check, check_unreduced};
 use warren::scenario::FaultKind::{self, *};
+use warren::scenario::Scenario;
 use warren::sim::{Ledger, MoveKind, Run, StepKind, Timeline};
 
 use crate::designs::design;
+use crate::timing::{self, certain, doubts};
 
 pub fn bounds(faults: &[FaultKind]) -> Bounds {
     Bounds { faults: faults.to_vec(), ..Bounds::default() }
@@ -138,4 +140,38 @@ fn of_all_faults_a_crash_gives_the_shortest_duplicate() {
         steps.filter(|what| matches!(what, StepKind::Fault(_))).collect::<Vec<_>>(),
         [StepKind::Fault(ConsumerCrash)]
     );
+}
+
+#[test]
+fn a_job_that_waits_for_ever_is_left_undone_though_the_run_never_rests() {
+    let requeue_loop = design(json!({"ann": {"fail_percent": 100}}));
+    assert_eq!(certain(&requeue_loop, &[]), [Finding::Livelock, Finding::Unfinished]);
+
+    // The job that circles has been done, and the other queue has no consumer.
+    let beside_a_loop = design(json!({
+        "queues": [{"name": "emails"}, {"name": "audit"}], "ann": {"ack": "never", "prefetch": 0, "idempotent": true},
+        "bindings": (["emails", "audit"].map(|queue| json!({"source": "orders", "destination": queue, "routing_key": "#"}))),
+    }));
+    let unreduced = check_unreduced(&beside_a_loop, &bounds(&[])).unwrap();
+    assert_eq!(
+        [certain(&beside_a_loop, &[]), timing::found(&unreduced)],
+        [[Finding::Livelock, Finding::Unfinished]; 2]
+    );
+    assert_eq!(
+        certain(&design(json!({"ann": {"ack": "never", "prefetch": 0, "idempotent": true}})), &[]),
+        [Finding::Livelock]
+    );
+}
+
+#[test]
+fn an_outage_that_may_be_over_is_no_way_out_of_a_loop() {
+    let forgetful = json!({"ack": "never", "on_failure": "reject", "fail_during": {"until_ms": 1}});
+    assert!(certain(&design(json!({"ann": forgetful})), &[]).contains(&Finding::Livelock));
+}
+
+#[test]
+fn a_crowd_of_forwards_that_can_drain_is_said_to_be_the_doubt() {
+    let doubts =
+        doubts(&Scenario::read(include_str!("inputs/crowd-that-drains.json")).unwrap(), &[ConsumerCrash]);
+    assert!(doubts.contains(&(Finding::Livelock, Doubt::EndlessJobs)), "{doubts:?}");
 }

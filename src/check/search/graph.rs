@@ -22,6 +22,8 @@ pub struct State {
     pub broker_faults_matter: bool,
     /// Nothing more can happen without a fault, or the search has not looked yet.
     pub may_be_final: bool,
+    /// No job is waiting, or one step ends the wait of the oldest, or the search has not looked yet.
+    pub may_get_on: bool,
 }
 
 impl State {
@@ -73,19 +75,20 @@ impl Graph {
         path
     }
 
-    /// The first state from which no order of steps ever comes to rest.
-    pub fn first_trap(&mut self) -> Option<StateId> {
+    /// The first state from which no order of steps ever leads to a way out.
+    pub fn first_trap(&mut self, is_way_out: fn(&State) -> bool) -> Option<StateId> {
         self.steps.sort_unstable();
-        let mut rests: Vec<_> = self.states.iter().map(|state| state.may_be_final).collect();
-        let mut work: Vec<_> = (0..).zip(&rests).filter(|(_, rests)| **rests).map(|(id, _)| id).collect();
+        let mut escapes: Vec<_> = self.states.iter().map(is_way_out).collect();
+        let mut work: Vec<_> =
+            (0..).zip(&escapes).filter(|(_, escapes)| **escapes).map(|(id, _)| id).collect();
         while let Some(id) = work.pop() {
             let first = self.steps.partition_point(|(to, _)| *to < id);
             for (_, from) in self.steps[first..].iter().take_while(|(to, _)| *to == id) {
-                if !std::mem::replace(&mut rests[*from as usize], true) {
+                if !std::mem::replace(&mut escapes[*from as usize], true) {
                     work.push(*from);
                 }
             }
         }
-        rests.iter().position(|rests| !rests).map(|id| id as StateId)
+        escapes.iter().position(|escapes| !escapes).map(|id| id as StateId)
     }
 }

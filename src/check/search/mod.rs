@@ -23,7 +23,7 @@ use stepper::{Stepper, can_succeed};
 use super::flows::Part;
 use super::{Bounds, Doubt, Finding};
 use crate::scenario::FaultKind;
-use crate::sim::{Choice, Count, Effects, JobState, RecordedStep, World};
+use crate::sim::{Choice, Effects, JobNo, RecordedStep, World};
 
 const PROGRESS_EVERY_STATES: usize = 2048;
 /// Bounds memory: the worlds in one layer, times the cards in each.
@@ -132,8 +132,10 @@ impl Search<'_> {
             } else {
                 self.search_with(faults, progress).err()
             };
-            if let Some(id) = self.lacks(Finding::Livelock).then(|| self.graph.first_trap()).flatten() {
-                self.candidates.note(self.graph.states[id as usize].candidate(Finding::Livelock));
+            self.note_trap(Finding::Livelock, |state| state.may_be_final);
+            // In one order alone, a loop can keep the other actors from ever having their turn.
+            if self.question.style != Style::OneOrder {
+                self.note_trap(Finding::Unfinished, |state| state.may_get_on);
             }
             if doubt.is_some() {
                 break;
@@ -146,7 +148,17 @@ impl Search<'_> {
             leads: wanted.map(|candidate| self.lead(candidate)).collect(),
             states: self.graph.states.len() as u64,
             faults_reached,
-            doubt: doubt.or(self.has_endless_jobs.then_some(Doubt::EndlessJobs)),
+            doubt: match doubt {
+                Some(Doubt::Stopped { .. }) => doubt,
+                // However the search ended, a livelock among its leads may be no more than a crowd that drains.
+                _ => self.has_endless_jobs.then_some(Doubt::EndlessJobs).or(doubt),
+            },
+        }
+    }
+
+    fn note_trap(&mut self, finding: Finding, is_way_out: fn(&State) -> bool) {
+        if let Some(id) = self.lacks(finding).then(|| self.graph.first_trap(is_way_out)).flatten() {
+            self.candidates.note(self.graph.states[id as usize].candidate(finding));
         }
     }
 
@@ -233,32 +245,34 @@ impl Search<'_> {
     ) -> Result<(), Doubt> {
         let rivals = self.stepper.choices(&world, faults, choices);
         self.graph.states[id as usize].broker_faults_matter = rivals == Rivals::Any;
-        let mut steps = Vec::with_capacity(choices.len());
+        let (oldest, mut steps) = (self.oldest_undone(&world), Vec::with_capacity(choices.len()));
         for choice in choices.iter() {
-            let to = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
+            let (to, oldest_then) = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
             // A client or a dead letter that is refused again and again is at rest.
             if to != id || !may_be_futile(*choice) {
-                steps.push((to, self.stepper.rules.can_be_outrun(*choice)));
+                steps.push((to, self.stepper.rules.can_be_outrun(*choice), oldest_then != oldest));
             }
         }
-        if steps.is_empty() && self.lacks(Finding::Unfinished) && self.leaves_work_undone(&world) {
+        if steps.is_empty() && oldest.is_some() {
             self.candidates.note(self.graph.states[id as usize].candidate(Finding::Unfinished));
         }
-        if self.lacks(Finding::Livelock) {
-            let has_other_steps = steps.iter().any(|(_, can_be_outrun)| !can_be_outrun);
-            steps.retain(|(_, can_be_outrun)| !(has_other_steps && *can_be_outrun));
-            steps.into_iter().for_each(|(to, _)| self.graph.add_step(id, to));
+        if self.lacks(Finding::Livelock) || self.lacks(Finding::Unfinished) {
+            let has_other_steps = steps.iter().any(|(_, can_be_outrun, _)| !can_be_outrun);
+            steps.retain(|(_, can_be_outrun, _)| !(has_other_steps && *can_be_outrun));
+            self.graph.states[id as usize].may_get_on =
+                oldest.is_none() || steps.iter().any(|(.., gets_on)| *gets_on);
+            steps.into_iter().for_each(|(to, ..)| self.graph.add_step(id, to));
         }
         Ok(())
     }
 
-    fn leaves_work_undone(&self, world: &World) -> bool {
-        world.jobs(Count::Waiting, usize::MAX).iter().any(|job| {
-            let mut waiting = job.fates.iter().filter(|fate| fate.state == JobState::Waiting);
-            waiting.any(|fate| can_succeed(self.question.part, fate.queue.as_ref(), &job.message.body.text()))
-        })
+    /// While the search still looks for one that waits for ever.
+    fn oldest_undone(&self, world: &World) -> Option<JobNo> {
+        let mut legs = self.lacks(Finding::Unfinished).then(|| world.waiting_legs())?;
+        legs.find(|(_, message, queue)| can_succeed(self.question.part, *queue, message)).map(|(job, ..)| job)
     }
 
+    /// Gives the state that the step leads to, and its oldest job that is not done.
     fn visit(
         &mut self,
         mut world: World,
@@ -266,7 +280,7 @@ impl Search<'_> {
         faults: u32,
         depth: usize,
         layer: &mut Layer,
-    ) -> Result<StateId, Doubt> {
+    ) -> Result<(StateId, Option<JobNo>), Doubt> {
         let result =
             self.stepper.advance(&mut world, via.map(|(_, choice)| choice), faults, &mut World::step);
         if let Some(stop) = world.stop() {
@@ -283,7 +297,9 @@ impl Search<'_> {
             touched: result.touched,
             broker_faults_matter: true,
             may_be_final: true,
+            may_get_on: true,
         };
+        let oldest = self.oldest_undone(&world);
         let is_crowded = world.live_jobs().count() > self.most_live_jobs;
         self.has_endless_jobs |= is_crowded;
         let seen = [
@@ -308,7 +324,7 @@ impl Search<'_> {
             states if states >= self.question.bounds.max_states as usize => Err(Doubt::StateLimit),
             states if states >= STATES_FOR_A_BETTER_RUN && self.has_enough() => Err(Doubt::NotSearched),
             _ if layer.cards > MOST_CARDS_IN_A_LAYER => Err(Doubt::MemoryLimit),
-            _ => Ok(id),
+            _ => Ok((id, oldest)),
         }
     }
 }

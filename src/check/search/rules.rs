@@ -17,6 +17,7 @@ struct ClientRules {
     /// For a consumer that may be too slow: how long it can hold a delivery that is acked in time.
     patience_ms: Option<u64>,
     fails_by_itself: bool,
+    fails_by_chance: bool,
 }
 
 pub struct Rules {
@@ -28,9 +29,13 @@ pub struct Rules {
     has_outages: bool,
 }
 
+fn fails_by_chance(consumer: &Consumer) -> bool {
+    (1..100).contains(&consumer.fail_percent)
+}
+
 /// Whether a consumer's settings make its work fail by chance or for a while.
 pub fn fails_by_itself(consumer: &Consumer) -> bool {
-    (1..100).contains(&consumer.fail_percent)
+    fails_by_chance(consumer)
         || consumer.fail_during.as_ref().is_some_and(|outage| outage.from_ms < outage.until_ms)
 }
 
@@ -89,6 +94,7 @@ impl Rules {
                 ClientRules {
                     patience_ms: timeout_ms.map(|ms| ms.saturating_sub(2 * scenario.latency_ms)),
                     fails_by_itself: fails_by_itself(it),
+                    fails_by_chance: fails_by_chance(it),
                     ..ClientRules::default()
                 }
             }
@@ -175,8 +181,17 @@ impl Rules {
         self.clients[client.id().index()].fails_by_itself || (self.has_outages && client.is_in_an_outage())
     }
 
-    /// Whether the choice is a way out of a retry loop that a consumer which keeps up never takes.
+    /// Whether the choice is a way out of a loop that may never come: a TTL that a consumer keeps ahead of, or a
+    /// failure in an outage that may be over.
     pub fn can_be_outrun(&self, choice: Choice) -> bool {
-        matches!(choice, Choice::Queue(id, QueueStep::MessageExpires | QueueStep::UnackedExpire) if self.outruns_ttl[id.index()])
+        match choice {
+            Choice::Queue(id, QueueStep::MessageExpires | QueueStep::UnackedExpire) => {
+                self.outruns_ttl[id.index()]
+            }
+            Choice::Fault(FaultKind::WorkFails, Actor::Client(id)) => {
+                !self.clients[id.index()].fails_by_chance
+            }
+            _ => false,
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::graph::State;
 use super::independence::{Independence, Rivals};
 use super::rules::{self, Rules, failure, is_timer, may_be_futile};
 use super::{Question, Style};
-use crate::broker::Name;
+use crate::broker::{Message, Name};
 use crate::check::flows::Part;
 use crate::scenario::FaultKind;
 use crate::sim::{Actor, Choice, ConsumerStep, Effects, JobState, World};
@@ -44,12 +44,12 @@ pub struct Stepper<'a> {
 }
 
 /// Whether a job that was routed to this queue is expected to get done.
-pub fn can_succeed(part: &Part, queue: Option<&Name>, body: &str) -> bool {
+pub fn can_succeed(part: &Part, queue: Option<&Name>, message: &Message) -> bool {
     !queue
         .and_then(|queue| part.poisons.get(queue))
         .into_iter()
         .flatten()
-        .any(|poison| body.contains(&**poison))
+        .any(|poison| message.body.text().contains(&**poison))
 }
 
 impl<'a> Stepper<'a> {
@@ -127,8 +127,7 @@ impl<'a> Stepper<'a> {
             for undone in &self.effects.undone {
                 result.lost |= undone.state == JobState::Lost;
                 result.lost_though_confirmed |= undone.state == JobState::Lost && undone.confirmed;
-                result.unfinished |=
-                    can_succeed(self.question.part, undone.queue.as_ref(), &undone.message.body.text());
+                result.unfinished |= can_succeed(self.question.part, undone.queue.as_ref(), &undone.message);
             }
             // Stopping at each piece of work lets long chains of forced steps merge.
             next = forced(self, world).filter(|next| {

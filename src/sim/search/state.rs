@@ -11,7 +11,7 @@ use crate::scenario::Confirms;
 use crate::sim::clients::client::Role;
 use crate::sim::clients::consumer::Held;
 use crate::sim::fifo::Fifo;
-use crate::sim::{ClientId, JobNo, World};
+use crate::sim::{ClientId, JobNo, JobState, World};
 
 use crate::sim::clients::offsets::offset_of;
 use crate::sim::net::line::{Down, Line, Up};
@@ -25,6 +25,14 @@ impl World {
     /// Each job of which a copy exists: its number, its message, its id and the client that began it.
     pub fn live_jobs(&self) -> impl Iterator<Item = (JobNo, &Message, &Name, Option<ClientId>)> {
         self.job_table().live.values().map(|job| (job.no(), &*job.message, &job.id, job.origin))
+    }
+
+    /// Each job with each queue for which it is waiting, oldest first.
+    pub fn waiting_legs(&self) -> impl Iterator<Item = (JobNo, &Message, Option<&Name>)> {
+        self.job_table().live.values().flat_map(|job| {
+            let waiting = job.legs.iter().filter(|leg| leg.state == JobState::Waiting);
+            waiting.map(|leg| (job.no(), &*job.message, leg.queue.as_ref()))
+        })
     }
 
     /// An estimate of the memory that the jobs take.
