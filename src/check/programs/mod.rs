@@ -74,7 +74,9 @@ impl Search<'_> {
         let start = self.first_trial().await?;
         self.try_without_faults(start.clone()).await?;
         let mut kinds = self.bounds.faults.clone();
-        kinds.sort_unstable();
+        kinds.sort_unstable_by_key(|kind| {
+            (!matches!(kind, FaultKind::ConsumerCrash | FaultKind::PublisherCrash), *kind)
+        });
         kinds.dedup();
         for faults in 1..=self.bounds.max_faults {
             self.report.faults_reached = faults;
