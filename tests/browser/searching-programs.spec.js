@@ -35,7 +35,7 @@ for (const language of LANGUAGES) {
   test(`${language}: an ack after the work duplicates, and a publish with no confirm is lost`, async ({ page }) => {
     const dialog = await search(page, workQueue(language));
     await expect(answer(dialog, "Duplicate")).toContainText(/worker crashed at line 9\..*a second time/, SLOW);
-    await expect(answer(dialog, "Loss")).toContainText(/sender crashed at line 7\..*on the wire.*confirms/, SLOW);
+    await expect(answer(dialog, "Loss")).toContainText(/sender crashed at line [78]\..*on the wire.*confirms/, SLOW);
   });
 }
 

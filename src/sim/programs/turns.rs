@@ -65,7 +65,9 @@ impl Network<'_> {
             return self.finish_process(id, ProgramState::Stopped { why, detail: None, line: act.line() });
         }
         let (runner, turn) = self.open_program(id);
-        let line = later.first().and_then(Act::line).or(act.line()).or(runner.state.line());
+        // It stands at a write until its next act, so that a crash which loses those bytes names their line.
+        let next = later.first().filter(|_| !matches!(act, Act::Write { .. }));
+        let line = next.and_then(Act::line).or(act.line()).or(runner.state.line());
         runner.state = ProgramState::Running { line };
         let is_marker = later.first().is_some_and(|next| runner.is_marker(next));
         if let Some(process) = &mut runner.process {
