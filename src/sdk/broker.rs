@@ -53,6 +53,7 @@ extern "C" {
 #[serde(default, deny_unknown_fields)]
 struct Options {
     rabbitmq: Version,
+    plugins: Option<bool>,
 }
 
 #[wasm_bindgen]
@@ -69,10 +70,10 @@ pub struct Broker {
 impl Broker {
     #[wasm_bindgen(constructor)]
     pub fn new(sink: FrameSink, options: &str) -> Result<Self, JsError> {
-        let Options { rabbitmq } = read_json(options).map_err(Problem::unplaced)?;
+        let Options { rabbitmq, plugins } = read_json(options).map_err(Problem::unplaced)?;
         let sender = Sender { sink, names: FxHashMap::default(), last_properties: Default::default() };
         Ok(Self {
-            session: Session::new(rabbitmq),
+            session: Session::new(rabbitmq).with_plugins(plugins != Some(false)),
             names: Vec::new(),
             last_properties: Default::default(),
             sender,

@@ -31,7 +31,7 @@ fn subscribe_alike(old: &Consumer, new: &Consumer) -> bool {
 /// Tries each changed declaration on a copy of the world, and gives the broker's objections.
 pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, Name)> {
     let mut refusals = Vec::new();
-    let mut shared_copy = None;
+    let (mut shared_copy, mut ignored) = (None, Vec::new());
     let mut try_out = |node: NodeId, owner: Option<&Name>, method| {
         // A refusal closes the channel of an owner, who therefore needs a fresh copy each time.
         let copy = match owner {
@@ -54,6 +54,19 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
             try_out(NodeKind::Exchange.named(name), None, exchange.declaration());
         }
     }
+    // RabbitMQ does not compare a plugin's arguments, and goes on with those that it has.
+    for (name, exchange) in exchanges(new) {
+        let (node, terms) = (NodeKind::Exchange.named(name), |it: &Exchange| (it.matches_as(), it.hashed()));
+        if old_exchanges
+            .get(name)
+            .is_some_and(|was| was.kind == exchange.kind && terms(was) != terms(exchange))
+        {
+            ignored.push((
+                node,
+                "OK, but it goes on with the arguments that it was first declared with.".into(),
+            ));
+        }
+    }
     let (old_owners, new_owners) = (owners(old), owners(new));
     for (name, queue) in queues(new) {
         let owner = new_owners.get(name).copied();
@@ -67,7 +80,8 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
             try_out(NodeKind::Queue.named(name), owner, queue.declaration());
         }
     }
-    refusals
+    ignored.retain(|(node, _)| refusals.iter().all(|(refused, _)| refused != node));
+    [refusals, ignored].concat()
 }
 
 fn set_version(net: &mut Network, new: &Scenario) {

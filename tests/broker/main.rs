@@ -5,6 +5,7 @@ mod effort;
 mod extremes;
 mod json;
 mod lab;
+mod plugins;
 mod properties;
 mod queries;
 mod storage;

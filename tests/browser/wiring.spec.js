@@ -148,7 +148,7 @@ test("a big board simplifies, is searched, leaves out what is far away, and focu
 
 test("what the broker does not have is marked in words", async ({ page }) => {
   await openScenario(page, {
-    exchanges: [{ name: "gone", missing: true }, { name: "later", type: "x-delayed-message" }],
+    exchanges: [{ name: "gone", missing: true }, { name: "later", type: "x-random" }],
     queues: [{ name: "log", simulated: false }],
   });
   await expect(card(page, "exchange gone")).toContainText("missing");

@@ -1,9 +1,12 @@
 #[expect(dead_code, reason = "its fault schedules serve the simulation's tests")]
 #[path = "../sim/designs.rs"]
 mod designs;
+#[path = "../sim/plugin_boards.rs"]
+mod plugin_boards;
 
 mod cures;
 mod findings;
+mod plugins;
 mod properties;
 mod sizes;
 mod streams;

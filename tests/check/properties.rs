@@ -16,7 +16,7 @@ use warren::scenario::{Fault, FaultKind, Scenario};
 use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
 
 use crate::designs::{plain_design, random_design, seeded};
-use crate::wild::{stream_design, wild_design};
+use crate::wild::{plugin_design, stream_design, wild_design};
 
 /// A timed run that still delivers after this many steps never rests.
 const LONGEST_RUN: usize = 12_000;
@@ -214,10 +214,19 @@ fn with_streams_the_reduced_search_agrees_with_the_unreduced() {
 }
 
 #[test]
+fn both_hold_for_the_exchanges_of_plugins() {
+    let tally = against_the_timed_simulation(plugin_design(), 16, 8, 5000);
+    assert!(tally.count("ruled out") >= 20 && tally.count("seen in time") >= 20);
+    let tally = against_the_unreduced_search(plugin_design(), 10, 5000);
+    assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
+}
+
+#[test]
 #[ignore = "the long run"]
 fn soak_against_the_timed_simulation() {
     against_the_timed_simulation(any_design(), 1000, 40, 30_000);
     against_the_timed_simulation(stream_design(), 300, 40, 30_000);
+    against_the_timed_simulation(plugin_design(), 300, 40, 30_000);
 }
 
 #[test]
@@ -225,4 +234,5 @@ fn soak_against_the_timed_simulation() {
 fn soak_against_the_unreduced_search() {
     against_the_unreduced_search(any_design(), 1000, 30_000);
     against_the_unreduced_search(stream_design(), 300, 30_000);
+    against_the_unreduced_search(plugin_design(), 300, 30_000);
 }

@@ -130,12 +130,12 @@ fn a_poison_job_beyond_the_bounds_is_a_doubt() {
 
 #[test]
 fn what_is_not_simulated_is_neither_lost_nor_safe() {
-    for (scenario, node) in [(input!("consistent-hash"), "shards")] {
-        assert_eq!(
-            doubts(&scenario, &[]),
-            Finding::ALL.map(|it| (it, Doubt::NotSimulated { node: node.into() }))
-        );
-    }
+    let mut scenario = input!("consistent-hash");
+    scenario.exchanges[1].kind = "x-random".into();
+    assert_eq!(
+        doubts(&scenario, &[]),
+        Finding::ALL.map(|it| (it, Doubt::NotSimulated { node: "shards".into() }))
+    );
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Random designs that lean on time: TTLs, timeouts, outages, limits and loops, in one flow or several.
 
 use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Value, json};
-use warren::scenario::Scenario;
+use warren::broker::Table;
+use warren::scenario::{Binding, Exchange, Scenario};
 
 use crate::designs::{merged, mix, one_of};
 
@@ -130,6 +132,58 @@ pub fn stream_design() -> impl Strategy<Value = Scenario> {
             let stream = json!({"arguments": merged(json!({"x-queue-type": "stream"}), Some(retention))});
             consumers.push(json!({"queues": ["parked"], "ack": "after-work", "idempotent": true, "restart_after_ms": 200}));
             board(vec![publisher], [stream, json!({"arguments": beside})], consumers, seed)
+        },
+    )
+}
+
+/// A wild design whose exchange is a hash or a delayed one, or leads to one.
+pub fn plugin_design() -> impl Strategy<Value = Scenario> {
+    let hash = |arguments: Value| json!({"type": "x-consistent-hash", "arguments": arguments});
+    let delayed = |arguments: Value| json!({"type": "x-delayed-message", "arguments": arguments});
+    let exchange = one_of(json!([
+        hash(json!({})),
+        hash(json!({})),
+        hash(json!({"hash-property": "message_id"})),
+        hash(json!({"hash-property": "correlation_id"})),
+        hash(json!({"hash-header": "x-delay"})),
+        delayed(json!({"x-delayed-type": "fanout"})),
+        delayed(json!({"x-delayed-type": "direct"})),
+        delayed(json!({"x-delayed-type": "direct", "alternate-exchange": "spare"})),
+        delayed(json!({"x-delayed-type": "x-consistent-hash"})),
+    ]));
+    let choices =
+        (any::<bool>(), 0..3u8, select(vec![0, 30, 300]), select(vec!["c-{{n}}", "{{c-1|c-2|c-3}}"]));
+    (wild_design(), exchange, choices).prop_map(
+        |(mut design, exchange, (is_mandatory, place, delay_ms, id))| {
+            let exchange: Exchange =
+                serde_json::from_value(merged(exchange, Some(json!({"name": "plugin"})))).unwrap();
+            let keys = if exchange.hashed().is_some() { ["1", "2"] } else { ["a", "b"] };
+            let more = json!([
+                {"source": "plugin", "destination": "a", "routing_key": keys[0]},
+                {"source": "plugin", "destination": "b", "routing_key": keys[1]},
+                {"source": "spare", "destination": "parked"},
+                {"source": "x", "destination": "plugin", "destination_type": "exchange", "routing_key": "#"},
+            ]);
+            let more: Vec<Binding> = serde_json::from_value(more).unwrap();
+            design.bindings.extend(more.into_iter().take(if place == 1 { 4 } else { 3 }));
+            design.exchanges.extend([
+                exchange,
+                Exchange { name: "spare".into(), kind: "fanout".into(), ..Exchange::default() },
+            ]);
+            for publisher in &mut design.publishers {
+                publisher.exchange = if place == 0 { "plugin" } else { "x" }.into();
+                (publisher.mandatory, publisher.max_attempts) = (publisher.mandatory && is_mandatory, 2);
+                publisher.properties.correlation_id = Some(id.into());
+                publisher.properties.headers =
+                    Some(Table::from([("x-delay".into(), delay_ms.into())]).into());
+            }
+            if place == 2 {
+                let arguments = &mut design.queues[0].arguments;
+                arguments.insert("x-dead-letter-exchange".into(), "plugin".into());
+                arguments.remove("x-dead-letter-routing-key");
+            }
+            design.validate().unwrap();
+            design
         },
     )
 }

@@ -215,3 +215,26 @@ fn colours_tell_strings_from_comments() {
     ];
     assert_eq!(runs, expected);
 }
+
+#[test]
+fn every_program_binds_a_whole_ring_in_order_and_a_short_delay_is_no_byte() {
+    let design = scenario(&json!({
+        "warren": 1,
+        "exchanges": [{"name": "ring", "type": "x-consistent-hash"}],
+        "queues": [{"name": "north"}, {"name": "south"}],
+        "bindings": (["south", "north"].map(|queue| json!({"source": "ring", "destination": queue, "routing_key": "1"}))),
+        "publishers": [{"name": "shop", "exchange": "ring", "properties": {"headers": {"x-delay": 100}}}],
+        "consumers": [{"name": "ann", "queues": ["north"]}],
+    }));
+    for client in Client::ALL {
+        let program = file(&design, client, "consume");
+        let binds: Vec<_> =
+            program.lines().filter(|it| it.contains("queue_bind") || it.contains("bindQueue")).collect();
+        assert!(
+            matches!(binds[..], [first, second] if first.contains("south") && second.contains("north")),
+            "{program}"
+        );
+        assert!(program.contains("rabbitmq-plugins enable rabbitmq_consistent_hash_exchange"));
+    }
+    assert!(file(&design, Client::Amqplib, "publish").contains("'x-delay': { '!': 'int', value: 100 }"));
+}

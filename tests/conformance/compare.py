@@ -48,6 +48,8 @@ def compare(count: int, first_seed: int, families: list[str]) -> bool:
         f"{len(recordings) - len(suspects)} agreed, {len(suspects) - len(differences)} raced, "
         f"{len(differences)} differed, {len(played) - len(recordings)} could not be recorded"
     )
+    marks = "".join("." if recording.steps and recording not in suspects else " " for recording in played)
+    print(f"the most that agreed in a row, at the first try: {max(map(len, marks.split()), default=0)}")
     return bool(recordings) and not differences
 
 

@@ -8,6 +8,9 @@ use warren::broker::json::{Request, Session};
 /// Names that the broker makes up. Recordings have a `*` for the part that differs from run to run.
 const GENERATED: [&str; 3] = ["amq.gen-", "amq.ctag-", "amq.rabbitmq.reply-to."];
 
+/// The one case that asks for a plugin's exchange on a broker that had no plugins.
+const WITHOUT_PLUGINS: &str = "odd-exchange-types";
+
 fn read(path: &Path) -> String {
     let bytes = std::fs::read(path).unwrap();
     if path.extension().is_none_or(|extension| extension != "gz") {
@@ -80,7 +83,8 @@ fn replay(path: &Path) -> (usize, Vec<String>) {
         step += 1;
         if let Some(case) = line["case"].as_str() {
             let version = line["rabbitmq"].as_str().map(|it| it.parse().unwrap()).unwrap_or_default();
-            player = Some(Player { session: Session::new(version), ..Player::default() });
+            let session = Session::new(version).with_plugins(case != WITHOUT_PLUGINS);
+            player = Some(Player { session, ..Player::default() });
             (cases, name, step) = (cases + 1, case.to_owned(), 0);
         } else if let Some(actual) = player.as_mut().map(|player| player.play(&line["do"]))
             && actual != line["expect"]

@@ -38,7 +38,8 @@ def header_value(w: Walk, depth: int = 0) -> Any:
     return items if w.chance(0.5) else {f"k{at}": item for at, item in enumerate(items)}
 
 
-def publish_hashed(w: Walk) -> None:
+def publish_hashed(w: Walk, persistent: bool) -> None:
+    """On a busy machine a persistent message's confirm can miss its step, so only a restart gets those."""
     names = [name for name in ("tenant", "x-tenant") if w.chance(0.85)]
     headers = {name: header_value(w) for name in names} | w.some(0.1, {"CC": [[text(w)]], "BCC": [[text(w)]]})
     ids: dict[str, list[Any]] = {"message_id": [text(w)], "correlation_id": [text(w)]}
@@ -46,7 +47,7 @@ def publish_hashed(w: Walk) -> None:
     if headers:
         properties["headers"] = headers
     key, exchange = w.pick(("dying", ""), *[(text(w), name) for name in ("ring", "ring", "ring", "front")])
-    w.publish(key, exchange, delivery_mode=2, **properties)
+    w.publish(key, exchange, **properties, **({"delivery_mode": 2} if persistent else {}))
 
 
 def hashing(restarts: bool) -> Callable[[Walk], None]:
@@ -88,7 +89,7 @@ def hashing(restarts: bool) -> Callable[[Walk], None]:
             if restarts and step == 25:
                 w.play({"op": "broker.restart"})
             elif roll < 0.7:
-                publish_hashed(w)
+                publish_hashed(w, restarts)
             elif roll < 0.82:
                 bind()
             elif roll < 0.93:

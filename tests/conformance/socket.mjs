@@ -102,6 +102,8 @@ class Connection {
   }
 }
 
+export const alwaysHasPlugins = true;
+
 export async function createBroker() {
   const server = await serve({ clock: "manual" });
   const connections = new Map();

@@ -44,8 +44,6 @@ fn whatever_is_not_simulated_is_listed() {
     assert_sentences(
         &import(ESTATE, None).unwrap().notes,
         &[
-            "exchange later has the type x-delayed-message",
-            "exchange shards has the type x-consistent-hash",
             "exchange amq.rabbitmq.log is fed by the broker",
             "exchange unrouted is referred to but not declared",
             "exchange dead is referred to but not declared",
@@ -53,9 +51,11 @@ fn whatever_is_not_simulated_is_listed() {
             "queue amq.gen-Jz4kTb was named by the broker",
             "queue typo is not simulated, because RabbitMQ 4.2.5 would not declare it: PRECONDITION_FAILED",
             "queue undeclared is referred to but not declared",
+            "delayed by later. The delayed-message plugin is archived as of RabbitMQ 4.3",
+            "from shards depends on the order in which the bindings were made",
             "policy mirror sets ha-mode and ha-sync-mode",
             "policy audit sets federation-upstream-set",
-            "policy mirror matches emails but does not apply there",
+            "policy mirror matches emails and history but does not apply there",
             "x-queue-type of the exchange a --> b is meant for queues",
             "origin of the queue tab\there",
             "x-queue-mode of the queue tab\there",
@@ -72,7 +72,7 @@ fn whatever_is_not_simulated_is_listed() {
 fn whatever_is_not_simulated_stays_on_the_board() {
     let shop = board(ESTATE);
     let idle: Vec<_> = shop.queues.iter().filter(|it| !it.is_simulated()).map(|it| &*it.name).collect();
-    assert_eq!(idle, ["history", "amq.gen-Jz4kTb", "typo", "undeclared"]);
+    assert_eq!(idle, ["amq.gen-Jz4kTb", "typo", "undeclared"]);
     assert_eq!(shop.queue("emails").unwrap().kind(), "quorum");
     assert_eq!((shop.bindings.len(), shop.edges().len()), (9, 12));
     assert!(shop.cards().iter().all(|(_, position)| position.is_some()));

@@ -4,6 +4,7 @@ mod certainty;
 mod demonstration;
 mod export;
 mod import;
+mod plugins;
 mod review;
 mod secrets;
 mod slips;

@@ -93,7 +93,8 @@ test("the review names exactly what RabbitMQ refuses", async () => {
   const queues = Object.entries(QUEUE_ARGUMENTS).flatMap(([key, value]) =>
     ["classic", "quorum"].map((type) => ({ queues: [{ name: "q", arguments: { "x-queue-type": type, [key]: value }, simulated: false }] })),
   );
-  const types = ["x-delayed-message", "x-consistent-hash", "x-local-random", "x-random"];
+  // The server has the hash plugin, so it cannot show what a broker with no plugins says of that type.
+  const types = ["x-delayed-message", "x-local-random", "x-random"];
   const disagreements = [];
   for (const fields of [
     { queues: [{ name: "q", arguments: { owner: null } }] },

@@ -93,7 +93,7 @@ fn sound_designs_have_no_findings() {
         "exchanges": [
             {"name": "events", "type": "topic", "arguments": {"alternate-exchange": "amq.fanout"}},
             {"name": "retry", "type": "headers"},
-            {"name": "later", "type": "x-delayed-message"},
+            {"name": "later", "type": "x-random"},
             {"name": "archive", "type": "direct"},
         ],
         "queues": [
@@ -354,7 +354,7 @@ fn an_undeclared_name_is_compared_with_the_declared_ones() {
 #[test]
 fn a_declaration_that_rabbitmq_refuses_is_among_the_worst() {
     let scenario = imported(json!({
-        "exchanges": [{"name": "x", "type": "Topic"}, {"name": "later", "type": "x-delayed-message"}],
+        "exchanges": [{"name": "x", "type": "Topic"}, {"name": "later", "type": "x-random"}],
         "queues": [{"name": "q", "arguments": {"x-message-ttl": "60000"}}, {"name": "amq.gen-1"}],
     }))
     .scenario;

@@ -8,6 +8,7 @@ mod inspect;
 mod narration;
 mod narration_truth;
 mod picture;
+mod plugins;
 mod programs;
 mod snippets;
 mod streams;
@@ -18,3 +19,5 @@ mod designs;
 #[allow(dead_code, reason = "shared with the simulation's tests")]
 #[path = "../sim/lab.rs"]
 mod lab;
+#[path = "../sim/plugin_boards.rs"]
+mod plugin_boards;

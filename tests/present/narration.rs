@@ -198,8 +198,7 @@ fn a_silent_cut_names_the_time_that_the_broker_takes_to_notice() {
 fn what_is_not_simulated_is_never_called_lost_or_unroutable() {
     let shop = json!({"count": 1, "confirms": "each"});
     let marked = json!({"shop": shop, "emails": {"simulated": false}, "consumers": []});
-    let plugin =
-        json!({"shop": shop, "exchanges": [{"name": "orders", "type": "x-consistent-hash"}], "bindings": []});
+    let plugin = json!({"shop": shop, "exchanges": [{"name": "orders", "type": "x-random"}], "bindings": []});
     for changes in [marked, plugin] {
         let lines = told(&mut Lab::new(changes));
         assert!(lines.last().unwrap().1.starts_with("not simulated: "), "{lines:?}");

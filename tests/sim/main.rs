@@ -10,6 +10,8 @@ mod lab;
 mod limits;
 mod mirror;
 mod not_simulated;
+mod plugin_boards;
+mod plugins;
 mod programs;
 mod properties;
 mod released;

@@ -19,7 +19,7 @@ fn board(mut shop: Value) -> Scenario {
     let scenario = json!({
         "warren": 1,
         "exchanges": [
-            {"name": "hash", "type": "x-consistent-hash"},
+            {"name": "hash", "type": "x-random"},
             {"name": "front", "type": "fanout", "arguments": {"alternate-exchange": "amq.fanout"}},
             {"name": "empty", "arguments": {"alternate-exchange": "hash"}},
             {"name": "both", "type": "fanout"},
@@ -39,7 +39,7 @@ fn board(mut shop: Value) -> Scenario {
             {"source": "both", "destination": "plain"},
             {"source": "both", "destination": "log"},
         ],
-        "policies": [{"name": "brief", "pattern": "log", "definition": {"expires": 1}}],
+        "policies": [{"name": "brief", "pattern": "^log", "definition": {"expires": 1}}],
         "publishers": [shop],
         "consumers": [{"name": "reader", "queues": ["log"], "ack": "after-work"}],
     });

@@ -48,3 +48,12 @@ fn a_new_run_names_its_rules_and_a_newer_one_is_told_apart() {
     assert_eq!(run["rules"], 3);
     assert!(read_json::<Run>(r#"{"rules": 4}"#).unwrap_err().cause.contains("newer version"));
 }
+
+/// The second rules made this one.
+#[test]
+fn a_run_on_plugin_exchanges_replays_with_placeholders_until_it_is_reset() {
+    let mut lab = replayed(include_str!("fixtures/plugin-placeholders.link"));
+    assert_eq!(lab.fates(), "7 not simulated");
+    lab.0.reset();
+    assert_eq!(lab.run(20_000).fates(), "5 done, 1 not simulated");
+}

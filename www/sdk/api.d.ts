@@ -43,8 +43,8 @@ export interface Simulation {
 /** Hears how many states have been searched. */
 export type Progress = (states: number) => void;
 
-/** `rabbitmq` chooses the rules, and is "4.2" when left out. */
-export function createBroker(options?: { rabbitmq?: "4.2" | "4.3" }): Promise<Broker>;
+/** `rabbitmq` chooses the rules, and is "4.2" when left out. `plugins: false` refuses hash and delayed exchanges. */
+export function createBroker(options?: { rabbitmq?: "4.2" | "4.3"; plugins?: boolean }): Promise<Broker>;
 export function createSimulation(scenario: Scenario): Promise<Simulation>;
 
 /** A fragment, starting with `#`, to append to the playground's address. With a run, it opens at that run's end. */

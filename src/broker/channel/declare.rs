@@ -139,8 +139,7 @@ impl Broker {
             owned.remove(owned.iter().rposition(|queue| *queue == id).expect("its owner lists it"));
         }
         self.queues.take(&name);
-        Rc::make_mut(&mut self.exchanges)
-            .unbind_all(Destination::Queue(id), cause != Removal::QueueNotDurable);
+        Rc::make_mut(&mut self.exchanges).unbind_all(Destination::Queue(id), true);
         for holder in holders {
             self.time_channel(holder);
         }
@@ -156,7 +155,7 @@ impl Broker {
             check_not_default(&declare.exchange)?;
             return existing.map(|_| Reply::ExchangeDeclareOk).ok_or_else(|| resource.not_found());
         }
-        let kind = ExchangeKind::of_declaration(&declare.kind)?;
+        let kind = ExchangeKind::of_declaration(&declare.kind, self.exchanges.has_plugins)?;
         check_not_default(&declare.exchange)?;
         if let Some(existing) = existing {
             existing.check_equivalent(&declare)?;

@@ -23,6 +23,10 @@ impl Session {
         Self { broker: Broker::default().running(version), outbox: Outbox::default() }
     }
 
+    pub fn with_plugins(self, plugins: bool) -> Self {
+        if plugins { self } else { Self { broker: self.broker.without_plugins(), ..self } }
+    }
+
     pub fn apply(&mut self, request: Request) -> Result<&[Frame], Malformed> {
         let (operation, nowait) = request.into_operation();
         self.perform(operation)?;

@@ -32,13 +32,16 @@ const KNOWN_ATOMS: &[&str] = &[
     "true",
     "undefined",
     "unknown",
+    "x-consistent-hash",
     "x-random",
 ];
 
 impl ExchangeKind {
-    pub(in crate::broker) fn of_declaration(name: &str) -> Outcome<Self> {
+    pub(in crate::broker) fn of_declaration(name: &str, has_plugins: bool) -> Outcome<Self> {
         match name {
-            _ if let Some(kind) = Self::parse(name) => Ok(kind),
+            _ if let Some(kind) = Self::parse(name).filter(|_| has_plugins || !name.starts_with("x-")) => {
+                Ok(kind)
+            }
             "x-local-random" => {
                 let cause = "x-local-random exchanges are not simulated".into();
                 Err(Refusal::NotSimulated(Malformed { field: "type", cause }))
@@ -62,7 +65,7 @@ impl ExchangeKind {
             Self::ConsistentHash => Ok((self, Hashed::of(arguments)?)),
             Self::Delayed => match arguments.get(DELAYED_TYPE).and_then(FieldValue::as_text) {
                 None => invalid("'x-delayed-type' must be an existing exchange type"),
-                Some(name) => match Self::of_declaration(name)? {
+                Some(name) => match Self::of_declaration(name, true)? {
                     Self::Delayed => invalid("'x-delayed-message' can't be used for 'x-delayed-type'"),
                     kind => kind.check_arguments(arguments),
                 },

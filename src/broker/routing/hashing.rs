@@ -78,7 +78,7 @@ impl HashKey {
     pub fn jumps(self, buckets: u64) -> impl Iterator<Item = u64> {
         let mut random = Exs1024::new(self.0);
         // IEEE 754 defines a division to the last bit, so this is the same natively and in wasm.
-        std::iter::successors(Some(0), move |bucket| Some(((bucket + 1) as f64 / random.uniform()) as u64))
+        std::iter::successors(Some(0), move |bucket| Some(((*bucket as f64 + 1.0) / random.uniform()) as u64))
             .take_while(move |bucket| *bucket < buckets)
     }
 

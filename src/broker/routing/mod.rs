@@ -42,11 +42,14 @@ pub struct Exchanges {
     inbound: Vec<BTreeSet<(ExchangeId, Binding)>>,
     /// The sum of the digests of every exchange, binding and ring.
     pub digest: u64,
+    /// Whether hash and delayed exchanges can be declared.
+    pub has_plugins: bool,
 }
 
 impl Default for Exchanges {
     fn default() -> Self {
-        let mut exchanges = Self { exchanges: Named::default(), inbound: Vec::new(), digest: 0 };
+        let mut exchanges =
+            Self { exchanges: Named::default(), inbound: Vec::new(), digest: 0, has_plugins: true };
         // Publishes to the default exchange go by queue name. As an alternate exchange it has no bindings.
         for (name, kind) in [("", ExchangeKind::Direct)].into_iter().chain(BUILT_IN_EXCHANGES) {
             let declare = ExchangeDeclare {
@@ -59,6 +62,14 @@ impl Default for Exchanges {
             exchanges.create(Exchange::new(kind, declare, InForce::default()));
         }
         exchanges
+    }
+}
+
+impl super::Broker {
+    /// As RabbitMQ is installed, refusing the hash and the delayed exchange.
+    pub fn without_plugins(mut self) -> Self {
+        Rc::make_mut(&mut self.exchanges).has_plugins = false;
+        self
     }
 }
 

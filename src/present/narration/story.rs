@@ -75,7 +75,8 @@ impl Story<'_> {
             }
             EventKind::Sent { attempt: 2.., client } if !is_real(self.timeline, client) => self.resent(),
             EventKind::Worked { .. } => self.trail.latest(is_direct_reply).map(|reply| self.describe(reply)),
-            EventKind::Lost { .. } => losses(self.log, event.step).map(|(line, _)| line),
+            EventKind::Lost { .. } => losses(self.log, event.step)
+                .map(|(line, _)| Line { sentence: line.sentence.then(self.hopeless_route()), ..line }),
             _ => None,
         };
         linked.unwrap_or_else(|| {

@@ -219,6 +219,7 @@ impl Painter<'_> {
                 face.status = format!("{} ready", grouped(view.status.ready));
                 face.chips = view.ready.iter().map(|ready| (ready.job, false)).collect();
             }
+            Some(NodeView::Exchange(waiting)) => face.kind = format!("{} waiting", grouped(waiting.count)),
             Some(NodeView::Consumer(view)) => {
                 face.status = format!("{} held", view.held_count);
                 face.chips = view.held.iter().map(|held| (held.job, held.needs_ack)).collect();

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Timeline;
 use super::looks::same_design;
 use crate::broker::{Millis, Name, QueueStatus};
-use crate::scenario::{NodeId, Problem, Scenario};
+use crate::scenario::{Exchange, NodeId, Problem, Scenario};
 use crate::sim::{Ledger, MoveKind, World};
 
 /// Why a change was not made. All but `Invalid` and `Busy` are questions, which a yes overrules.
@@ -122,5 +122,11 @@ pub fn dropped(before: &World, after: &World) -> (u64, Option<Name>) {
     // The ledger misses a message whose work is done, and the queues miss one that is in a client or on a wire.
     let from_queues: u64 = emptied.iter().map(|(count, _)| count).sum();
     let by_ledger = gone(after.ledger()).saturating_sub(gone(before.ledger()));
-    (from_queues.max(by_ledger), emptied.into_iter().max().map(|(_, queue)| queue.clone()))
+    // What a delayed exchange keeps has no bindings to go by once the exchange is gone.
+    let gone_exchanges =
+        before.scenario().exchanges.iter().filter(|it| !after.broker().query_has_exchange(&it.name));
+    let was_there = |it: &&Exchange| before.broker().query_has_exchange(&it.name);
+    let stranded: u64 =
+        gone_exchanges.filter(was_there).map(|it| after.broker().query_kept(&it.name, 0).count).sum();
+    (from_queues.max(by_ledger) + stranded, emptied.into_iter().max().map(|(_, queue)| queue.clone()))
 }

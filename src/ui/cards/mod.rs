@@ -3,6 +3,7 @@
 mod client;
 mod connection;
 mod consumer;
+mod exchange;
 pub mod program;
 mod publisher;
 mod queue;
@@ -73,8 +74,9 @@ fn CardView(card: &Card) -> Html {
         Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
         Some(NodeView::Connection(view)) => connection::body(card, view),
         Some(NodeView::Program(view, holdup)) => program::body(card, view, *holdup, live.now),
+        Some(NodeView::Exchange(waiting)) => exchange::with_waiting(card, waiting, live.now),
         Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
-        None if id.kind == NodeKind::Exchange => exchange(card),
+        None if id.kind == NodeKind::Exchange => exchange::body(card),
         None if id.kind == NodeKind::Queue => queue::absent(card),
         None => brief(card, &live),
     };
@@ -134,12 +136,6 @@ fn brief(card: &Card, live: &Live) -> El {
     div("body")
         .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&shortened(&id.name)))
         .maybe(live.brief().map(|line| span("dim", &line)))
-}
-
-fn exchange(card: &Card) -> El {
-    let exchange = &card.scenario().exchanges[card.node().index];
-    let kind = if exchange.missing { "" } else { &exchange.kind };
-    div("body").child(card.head(format!("{kind} exchange").trim_start())).child(card.menu())
 }
 
 impl Card {

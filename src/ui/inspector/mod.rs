@@ -6,6 +6,7 @@ mod log;
 mod message;
 mod selected;
 mod sheet;
+mod spread;
 
 use std::rc::Rc;
 

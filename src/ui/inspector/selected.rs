@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::spread::spread;
 use super::{Sheet, hops};
 use crate::broker::{Message, Name};
 use crate::present::forms::{self, Control, Names, Row, Subject, labels};
@@ -80,8 +81,8 @@ fn publishing(state: &AppState, publisher: &Publisher, sheet: &Sheet, rows: &[Ro
         ..Message::default()
     };
     let typed = state.probe.as_deref().unwrap_or(&saved);
-    let leads_to =
-        destination(state, &Message { routing_key: example_key(&typed.routing_key), ..typed.clone() });
+    let first = Message { routing_key: example_key(&typed.routing_key), ..publisher.message(1, 0) };
+    let leads_to = destination(state, &first);
     let on_draft = move |key: Option<String>| {
         probe(key.map(|key| Message { routing_key: key.into(), ..saved.clone() }));
     };
@@ -115,7 +116,15 @@ fn facts(state: &AppState, node: &NodeId, tried: &UseStateHandle<Trial>) -> Opti
     };
     let trial =
         (node.kind == NodeKind::Exchange && facts.is_simulated).then(|| trial(state, &node.name, tried));
-    Some(list(vec![in_force, bindings(&facts.bindings), trial.map(Html::from).unwrap_or_default()]))
+    let caveats = group("Good to know", facts.caveats.iter().map(|line| el("li", "").text(line)).collect());
+    let spread = facts.spread.as_ref().map(|it| spread(it).into()).unwrap_or_default();
+    Some(list(vec![
+        in_force,
+        caveats,
+        spread,
+        bindings(&facts.bindings),
+        trial.map(Html::from).unwrap_or_default(),
+    ]))
 }
 
 fn program_buttons(program: &Program, can_edit: bool) -> El {
@@ -166,7 +175,7 @@ fn trial(state: &AppState, exchange: &Name, tried: &UseStateHandle<Trial>) -> El
     let (message, error) = trial_message(exchange, &tried.key, &tried.headers);
     let key = field("Where does this key go?", &tried.key, |trial| &mut trial.key);
     let uses_headers = !tried.headers.is_empty()
-        || state.scenario().exchanges.iter().any(|exchange| &*exchange.kind == "headers");
+        || state.scenario().exchanges.iter().any(|exchange| exchange.reads_headers());
     let headers = uses_headers.then(|| {
         field("With these headers", &tried.headers, |trial| &mut trial.headers)
             .placeholder(r#"{"format": "pdf"}"#)

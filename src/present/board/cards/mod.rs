@@ -3,6 +3,7 @@
 pub mod client;
 pub mod connection;
 pub mod consumer;
+pub mod exchange;
 pub mod publisher;
 pub mod queue;
 pub mod stream;
@@ -10,7 +11,7 @@ pub mod stream;
 use std::rc::Rc;
 
 use super::viewport::Detail;
-use crate::broker::{Millis, QueueStatus};
+use crate::broker::{Millis, QueueStatus, Waiting};
 use crate::present::programs::{self, Holdup};
 use crate::present::words::grouped;
 use crate::scenario::{NodeId, NodeKind};
@@ -22,7 +23,7 @@ use crate::sim::{
 /// All that a card shows of the run. While it stays the same, the card need not be drawn again.
 #[derive(Debug, PartialEq)]
 pub struct Live {
-    /// `None` for an exchange, and for a queue that the broker does not have.
+    /// `None` for an exchange that keeps nothing, and for a queue that the broker does not have.
     pub view: Option<NodeView>,
     /// The playhead is before the edit that added the card. It is drawn idle.
     pub comes_later: bool,
@@ -33,6 +34,7 @@ pub struct Live {
 #[derive(Debug, PartialEq)]
 pub enum NodeView {
     Publisher(PublisherView),
+    Exchange(Waiting),
     Queue(QueueView),
     Consumer(ConsumerView),
     Connection(Rc<ConnectionView>),
@@ -51,7 +53,9 @@ impl Live {
                 world.consumer(&node.name, limit(consumer::MOST_DELIVERIES)).map(NodeView::Consumer)
             }
             NodeKind::Program => world.program(&node.name).map(|view| NodeView::Program(view.into(), None)),
-            NodeKind::Exchange => None,
+            NodeKind::Exchange => Some(world.broker().query_kept(&node.name, limit(exchange::MOST_CHIPS)))
+                .filter(|waiting| waiting.count > 0)
+                .map(NodeView::Exchange),
         };
         let comes_later = view.is_none()
             && detail != Detail::Distant
@@ -80,6 +84,7 @@ impl Live {
     pub fn brief(&self) -> Option<String> {
         let (count, word) = match self.view.as_ref()? {
             NodeView::Publisher(view) => (view.committed, "sent"),
+            NodeView::Exchange(waiting) => (waiting.count, "waiting"),
             NodeView::Queue(view) => {
                 (view.status.ready, if view.stream.is_some() { "in log" } else { "ready" })
             }
@@ -131,7 +136,7 @@ impl NodeView {
         match self {
             Self::Publisher(view) => Some(&view.client),
             Self::Consumer(view) => Some(&view.client),
-            Self::Queue(_) | Self::Connection(_) | Self::Program(..) => None,
+            Self::Exchange(_) | Self::Queue(_) | Self::Connection(_) | Self::Program(..) => None,
         }
     }
 
@@ -139,6 +144,7 @@ impl NodeView {
         self.client().is_some_and(|client| client.back_at.is_some())
             || match self {
                 Self::Publisher(_) | Self::Connection(_) => false,
+                Self::Exchange(waiting) => !waiting.next.is_empty(),
                 Self::Program(view, _) => view.back_at.is_some(),
                 Self::Queue(view) => {
                     view.next_retry_at.is_some()
