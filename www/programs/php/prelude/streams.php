@@ -21,7 +21,12 @@ function stream_socket_client(
         $error_message = "Failed to parse address \"$address\"";
         return false;
     }
-    return fopen("warren-socket://{$url['host']}:{$url['port']}", 'r+');
+    $stream = fopen("warren-socket://{$url['host']}:{$url['port']}", 'r+');
+    // Until a seek has failed, PHP takes the stream for a file, and a write throws away what it has read ahead.
+    set_error_handler(fn () => true);
+    fseek($stream, 0, SEEK_CUR);
+    restore_error_handler();
+    return $stream;
 }
 
 function fsockopen(string $hostname, int $port = -1, &$error_code = null, &$error_message = null, ?float $timeout = null)
