@@ -42,7 +42,9 @@ impl AppState {
             )));
         }
         self.programs.lines_sought += 1;
-        self.open_program(program);
+        if self.lessons.program() != Some(&program) {
+            self.open_program(program);
+        }
     }
 
     /// The line that caused the chosen event, if there is one, comes first.
