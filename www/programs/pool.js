@@ -78,7 +78,6 @@ export class Runner {
 
   /** @param {Turn} turn The process's last. */
   #finish(turn) {
-    this.#watchdog.forget(this.#onBusy);
     const orders = this.#orders.splice(0);
     orders.forEach(({ turns, resolve }, index) => resolve([...turns, index === 0 ? turn : { ...turn, acts: [] }]));
     if ("exit" in turn.then && orders.length === 1) this.#reset();
@@ -86,12 +85,14 @@ export class Runner {
   }
 
   #reset() {
+    this.#watchdog.watch(this.#onBusy);
     this.#worker.send("reset");
     this.#become("resetting");
   }
 
   /** @param {Runner["state"]} state */
   #become(state) {
+    if (state !== "resetting") this.#watchdog.forget(this.#onBusy);
     this.state = state;
     this.#onChange();
   }

@@ -16,6 +16,8 @@ export class Sandbox {
   #listeners = new Map();
   #spawned = 0;
   #onLost;
+  /** Why it is of no more use. @type {string | undefined} */
+  #failure;
   watchdog = new Watchdog(() => this.#open({ order: "pace" }), () => this.#lose("the browser has ended the sandbox"));
 
   /** @param {() => void} onLost The sandbox is of no more use, and its workers are about to fail. */
@@ -48,6 +50,8 @@ export class Sandbox {
     const id = ++this.#spawned;
     const port = this.#open({ order: "spawn", id, language });
     this.#listeners.set(id, listen);
+    const failure = this.#failure;
+    if (failure) queueMicrotask(() => listen({ failure }));
     port.onmessage = ({ data }) => this.#listeners.get(id)?.(data);
     return {
       /** @param {Order} order */
@@ -69,6 +73,7 @@ export class Sandbox {
 
   /** @param {string} failure */
   #lose(failure) {
+    this.#failure = failure;
     this.#frame.remove();
     this.#onLost();
     for (const listen of [...this.#listeners.values()]) listen({ failure });

@@ -37,7 +37,7 @@ export interface Exit {
 }
 
 /**
- * With `unsupported`, the detail is `threads`, `input`, `processes`, `tls`, `listening` or `package NAME`. With
+ * With `unsupported`, the detail is `threads`, `input`, `processes`, `tls`, `listening`, `network` or `package NAME`. With
  * `unavailable`, it is `jspi`, `one-file`, or the text of what went wrong.
  */
 export type Why = "busy" | "output" | "memory" | "unsupported" | "unavailable";

@@ -5,7 +5,17 @@ import marshal
 import zipfile
 
 ARCHIVE = "/lib/python314.zip"
-UNUSED = ("_pyodide/", "pyodide/", "_pyrepl/", "ctypes/", "multiprocessing/", "wsgiref/", "xmlrpc/", "pydoc", "__phello__")
+UNUSED = (
+    "_pyodide/",
+    "pyodide/",
+    "_pyrepl/",
+    "ctypes/",
+    "multiprocessing/",
+    "wsgiref/",
+    "xmlrpc/",
+    "pydoc",
+    "__phello__",
+)
 # The flags of a .pyc that is not checked against its source, and that source's hash.
 UNCHECKED = b"\1\0\0\0" + bytes(8)
 

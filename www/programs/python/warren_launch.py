@@ -21,21 +21,13 @@ COMMON_MODULES = (
     "pika pika.exchange_type argparse base64 dataclasses datetime decimal encodings.idna hashlib json "
     "logging.handlers pathlib pprint queue secrets sqlite3 _strptime uuid"
 ).split()
-# They are in the library, but need what the sandbox does not have.
-REFUSED_MODULES = {"ctypes": "package ctypes", "multiprocessing": "processes", "getpass": "input"}
-
-
-class Refuser:
-    @staticmethod
-    def find_spec(name: str, *_: object) -> None:
-        if name in REFUSED_MODULES:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+# Why a module is missing, where that is not simply that it is.
+REFUSED_MODULES = {"multiprocessing": "processes"}
 
 
 def prepare() -> None:
     warren_sockets.install()
     warren_system.install()
-    sys.meta_path.insert(0, Refuser)
     for name in COMMON_MODULES:
         importlib.import_module(name)
     warren_system.adapt_pika()
@@ -50,7 +42,11 @@ def is_shown(frame: traceback.FrameSummary) -> bool:
 def line_of(error: BaseException) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == host.script:
         return error.lineno
-    own = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == host.script]
+    own = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == host.script
+    ]
     return own[-1] if own else None
 
 

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 import warren_host as host
 
-# interpreter.js raises it when a turn has used up its steps.
+# worker.js raises it when a turn has used up its steps.
 BUSY_SIGNAL = signal.SIGXCPU
 
 
@@ -85,7 +85,9 @@ def install() -> None:
     vars(time).update(sleep=sleep)
     vars(signal).update(pause=lambda: host.wait([], None))
     signal.signal(BUSY_SIGNAL, lambda *_: host.stop("busy"))
-    vars(os).update(dict.fromkeys(("system", "fork", "popen", "execv", "execve"), refusal("processes")), _exit=host.end)
+    vars(os).update(
+        dict.fromkeys(("system", "fork", "popen", "execv", "execve"), refusal("processes")), _exit=host.end
+    )
     vars(_thread).update(start_new_thread=refusal("threads"))
     for owner, name, replacement in (
         (threading.Thread, "start", refusal("threads")),

@@ -28,6 +28,8 @@ const ENVIRONMENT = {
 };
 /** CPython looks for a signal once in 50 calls and jumps back, so a turn may make 50 million of them. */
 const SIGNAL_CHECKS_IN_A_TURN = 1e6;
+/** For the imported modules and most programs, which so leave a memory that has not grown, and can be reset. */
+const ROOM_BYTES = 24 * 2 ** 20;
 const SIGXCPU = 24;
 
 /** @type {{host: Host, calls: Calls, checksOverdue: number} | undefined} */
@@ -35,9 +37,9 @@ let running;
 /** @type {any} */
 let exports;
 
-/** @param {number} vectors The address of the first buffer's address and length. @param {number} index */
-function bufferAt(vectors, index = 0) {
-  const [address, length] = new Uint32Array(exports.memory.buffer, vectors + 8 * index, 2);
+/** @param {number} vectors The address of the first buffer's address and length. */
+function bufferAt(vectors) {
+  const [address, length] = new Uint32Array(exports.memory.buffer, vectors, 2);
   return new Uint8Array(exports.memory.buffer, address, length);
 }
 
@@ -54,24 +56,19 @@ function checkSignals() {
   return running.checksOverdue === 1 ? SIGXCPU : 0;
 }
 
-/** @param {Record<string, any>} offered @param {(text: string) => void} complain Hears what is printed while booting. */
-function ownImports(offered, complain) {
+/** @param {Record<string, any>} offered */
+function ownImports(offered) {
   /** @typedef {(descriptor: number, vectors: number, count: number, result: number) => number} Transfer */
   return {
     /** @type {Transfer} */
     fd_write(descriptor, vectors, count, result) {
-      if (descriptor > 2 && descriptor !== DESCRIPTOR) return offered.fd_write(descriptor, vectors, count, result);
-      const buffers = Array.from({ length: count }, (_, index) => bufferAt(vectors, index));
-      for (const bytes of buffers) {
-        if (!running) complain(new TextDecoder().decode(bytes));
-        else if (descriptor !== DESCRIPTOR) running.host.print(descriptor === 2 ? "err" : "out", bytes);
-        else if (!running.calls.request(bytes)) throw new Halted();
-      }
-      return succeed(result, buffers.reduce((sum, { length }) => sum + length, 0));
+      if (descriptor !== DESCRIPTOR) return offered.fd_write(descriptor, vectors, count, result);
+      const request = bufferAt(vectors);
+      if (!running?.calls.request(request)) throw new Halted();
+      return succeed(result, request.length);
     },
     /** @type {Transfer} */
     fd_read(descriptor, vectors, count, result) {
-      if (descriptor === 0) running?.host.stop("unsupported", "input");
       if (descriptor !== DESCRIPTOR) return offered.fd_read(descriptor, vectors, count, result);
       return succeed(result, running?.calls.reply(bufferAt(vectors)) ?? 0);
     },
@@ -86,8 +83,8 @@ function ownImports(offered, complain) {
   };
 }
 
-/** @param {WebAssembly.Module} module @param {(text: string) => void} complain */
-function instantiate(module, complain) {
+/** @param {WebAssembly.Module} module */
+function instantiate(module) {
   /** @param {string} name */
   const refuse = (name) => {
     throw new Error(`the sandbox has no ${name}`);
@@ -100,7 +97,7 @@ function instantiate(module, complain) {
       preRun: [(/** @type {any} */ { ENV }) => Object.assign(ENV, ENVIRONMENT)],
       /** @param {Record<string, any>} offered @param {Function} accept */
       instantiateWasm(offered, accept) {
-        const env = allowedImports(module, offered.env, ownImports(offered.env, complain), refuse);
+        const env = allowedImports(module, offered.env, ownImports(offered.env), refuse);
         const instantiated = WebAssembly.instantiate(module, { ...offered, env, wasi_snapshot_preview1: env });
         instantiated.then((instance) => accept(({ exports } = instance), module)).catch(reject);
       },
@@ -109,12 +106,17 @@ function instantiate(module, complain) {
 }
 
 serve(async (files, saved) => {
-  let complaints = "";
-  const python = await instantiate(/** @type {WebAssembly.Module} */ (files["python.wasm"]), (text) => (complaints += text));
+  const python = await instantiate(/** @type {WebAssembly.Module} */ (files["python.wasm"]));
+  exports.free(exports.malloc(ROOM_BYTES));
   const shims = Object.entries(SHIMS).map(([name, source]) => [`/lib/warren/${name}.py`, source]);
   const disk = new FileSystem(python.FS, { "/lib/python314.zip": files["library.zip"], ...Object.fromEntries(shims) });
   const execute = Reflect.get(WebAssembly, "promising")(exports.PyRun_SimpleString);
   const stackPointer = exports.__stack_pointer.value;
+  let complaints = "";
+  disk.connectTerminal(
+    (stream, bytes) => (running ? running.host.print(stream, bytes) : (complaints += new TextDecoder().decode(bytes))),
+    () => running?.host.stop("unsupported", "input"),
+  );
   disk.reset();
   if (!saved) {
     exports.Py_InitializeEx(0);

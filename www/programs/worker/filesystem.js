@@ -42,6 +42,20 @@ export class FileSystem {
     for (const name of ["rename", "unlink"]) watch(directory, name, node_ops[name]);
   }
 
+  /**
+   * Takes over the terminal, which is the three standard streams and their names under /dev.
+   * @param {(stream: "out" | "err", bytes: Uint8Array) => void} print
+   * @param {() => void} read
+   */
+  connectTerminal(print, read) {
+    /** @param {any} stream @param {Int8Array} heap @param {number} at @param {number} length */
+    const write = (stream, heap, at, length) => {
+      print(stream.node.name === "tty" ? "out" : "err", new Uint8Array(heap.buffer, heap.byteOffset + at, length));
+      return length;
+    };
+    Object.assign(this.#FS.getStream(1).stream_ops, { read, write });
+  }
+
   /** Makes every file, descriptor and directory as it is at the start of a process. */
   reset() {
     const FS = this.#FS;
@@ -98,7 +112,9 @@ export class FileSystem {
     const files = new Map();
     for (const [path, node] of this.#walk(this.#FS.root.contents[WORKING_DIRECTORY.slice(1)], "")) {
       if (!this.#FS.isFile(node.mode) || path === this.#ignored) continue;
-      files.set(path, node.contents?.subarray(0, node.usedBytes) ?? new Uint8Array());
+      // Emscripten may keep them as signed bytes.
+      const { buffer, byteOffset } = node.contents ?? new Uint8Array();
+      files.set(path, new Uint8Array(buffer, byteOffset, node.usedBytes));
     }
     return files;
   };

@@ -22,6 +22,7 @@ Object.assign(Buffer, {
   /** @param {any} value @param {any} encoding @param {any} length */
   from(value, encoding, length) {
     if (typeof value === "string" && isUtf8(encoding)) return Object.setPrototypeOf(encoder.encode(value), prototype);
+    if (value instanceof ArrayBuffer && encoding === undefined) return view(value, 0, value.byteLength);
     return Reflect.apply(from, Buffer, [value, encoding === "base64url" ? "base64" : encoding, length]);
   },
   /** @param {any} value @param {BufferEncoding} [encoding] */
@@ -37,9 +38,15 @@ function subarray(start = 0, end = this.length) {
 Object.assign(prototype, {
   subarray,
   slice: subarray,
+  /** @this {Buffer} @param {Uint8Array} target */
+  copy(target, at = 0, start = 0, end = this.length) {
+    const count = Math.max(Math.min(Math.min(end, this.length) - start, target.length - at), 0);
+    if (count > 0) target.set(count === this.length ? this : this.subarray(start, start + count), at);
+    return count;
+  },
   /** @this {Buffer} @param {BufferEncoding} [encoding] */
   toString(encoding, start = 0, end = this.length) {
-    if (isUtf8(encoding)) return decoder.decode(this.subarray(Math.max(start, 0), Math.max(end, 0)));
+    if (isUtf8(encoding)) return start >= end ? "" : decoder.decode(this.subarray(Math.max(start, 0), Math.max(end, 0)));
     if (encoding !== "base64url") return toString.call(this, encoding, start, end);
     return toString.call(this, "base64", start, end).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   },

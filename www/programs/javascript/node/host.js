@@ -1,7 +1,7 @@
 // This folder runs inside QuickJS, and gives a program the parts of Node that it and amqplib use.
 
 /**
- * ../process.js answers these. A line of 0 is none.
+ * ../interpreter.js answers these. A line of 0 is none.
  * @type {{
  *   connect(host: string, port: number, line: number): number,
  *   write(socket: number, bytes: Uint8Array, line: number): void,
@@ -48,10 +48,13 @@ export function userLine() {
   return Number(stack) || 0;
 }
 
-/** The innermost line of the user's file at which an error was made, or 0. @param {any} error */
+/** The line that last sent each AMQP method, by its class and method ids. @type {Map<number, number>} */
+export const senders = new Map();
+
+/** The innermost line of the user's file at which an error was made, or else the one that the broker refused, or 0. @param {any} error */
 export function lineOf(error) {
   const [, after] = String(error?.stack).split(`${program.script}:`);
-  return parseInt(after) || 0;
+  return parseInt(after) || senders.get(error?.classId * 256 + error?.methodId) || 0;
 }
 
 /** @param {string} what @returns {() => never} */

@@ -1,6 +1,6 @@
-// Node's event loop, in the pieces between which ../process.js runs promise jobs.
+// Node's event loop, in the pieces between which ../interpreter.js runs promise jobs.
 import { WORKING_DIRECTORY } from "./files.js";
-import { lineOf, program, userLine } from "./host.js";
+import { host, lineOf, program, userLine } from "./host.js";
 import { moduleSource, requireModule } from "./modules.js";
 import { sockets } from "./net.js";
 import { exit, process, uncaught } from "./process.js";
@@ -44,23 +44,21 @@ function afterJobs() {
 /** @param {{isReferenced: boolean}} handle */
 const isReferenced = (handle) => handle.isReferenced;
 
-const isAlive = () => timeouts.some(isReferenced) || [...sockets, ...immediates].some(isReferenced);
+const isAlive = () => sockets.some(isReferenced) || timeouts.some(isReferenced) || [...immediates].some(isReferenced);
 
 function plannedWait(isPolling = false) {
-  const open = [...sockets];
-  const lines = [
-    timeouts.findLast((timer) => timer.isReferenced && timer.line)?.line,
-    ...open.map(({ lines }) => lines.asking),
-    ...open.map(({ lines }) => lines.consuming),
-  ];
-  return JSON.stringify({ sockets: open.map(({ id }) => id), until: isPolling ? 0 : timeouts.at(-1)?.due, line: lines.find(Boolean) });
+  const line =
+    timeouts.findLast((timer) => timer.isReferenced && timer.line)?.line ??
+    sockets.find(({ lines }) => lines.asking)?.lines.asking ??
+    sockets.find(({ lines }) => lines.consuming)?.lines.consuming;
+  return JSON.stringify({ sockets: sockets.map(({ id }) => id), until: isPolling ? 0 : timeouts.at(-1)?.due, line });
 }
 
 /** Yields nothing after each callback, and what to wait for when nothing is left to do now. */
 function* loop() {
   for (let rounds = 1; ; rounds++) {
     while ((timeouts.at(-1)?.due ?? Infinity) <= program.now()) yield guarded(() => timeouts.at(-1)?.fire());
-    for (const socket of [...sockets]) {
+    for (const socket of sockets.slice()) {
       for (let hasMore = true; hasMore && !socket.destroyed; ) {
         guarded(() => (hasMore = socket.receive()));
         if (hasMore) yield;
@@ -100,8 +98,13 @@ Reflect.set(globalThis, "warrenNode", {
     isModulePending = true;
     evaluated.catch(uncaught).then(() => (isModulePending = false));
   },
-  /** The source is most likely of the kind as which it could be read further. @param {any} asScript @param {any} asModule */
-  failToLoad(asScript, asModule) {
+  /** @param {any} asScript @param {any} asModule @param {string} source */
+  failToLoad(asScript, asModule, source) {
+    if (asModule.unsupported) {
+      const names = (/** @type {string} */ line) => line.split(/["']/).includes(asModule.specifier);
+      host.refuse(asModule.unsupported, source.split("\n").findIndex(names) + 1);
+    }
+    // The source is most likely of the kind as which it could be read further.
     uncaught(lineOf(asModule) > 0 && lineOf(asModule) < lineOf(asScript) ? asScript : asModule);
   },
   /** @param {unknown} promise @param {unknown} reason @param {boolean} isHandled */

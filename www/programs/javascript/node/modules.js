@@ -46,6 +46,8 @@ const MODULES = {
 const REASONS = {
   child_process: "processes",
   cluster: "processes",
+  http: "network",
+  https: "network",
   readline: "input",
   "readline/promises": "input",
   worker_threads: "threads",
@@ -57,7 +59,8 @@ export function requireModule(specifier) {
   if (Object.hasOwn(MODULES, name)) return MODULES[name];
   const error = Object.assign(new Error(`Cannot find module '${specifier}'`), { code: "MODULE_NOT_FOUND" });
   // A program may catch it, and do without.
-  throw Object.defineProperty(error, "unsupported", { value: Object.hasOwn(REASONS, name) ? REASONS[name] : `package ${name}` });
+  const unsupported = Object.hasOwn(REASONS, name) ? REASONS[name] : `package ${name}`;
+  throw Object.defineProperties(error, { unsupported: { value: unsupported }, specifier: { value: specifier } });
 }
 
 /** The source of an ES module that stands for one of them. @param {string} specifier */

@@ -1,14 +1,14 @@
 // `node:net`, on the host's sockets.
 import { Buffer } from "./buffer.js";
-import { host, refusal, userLine } from "./host.js";
+import { host, refusal, senders, userLine } from "./host.js";
 import { causes, Duplex } from "./stream.js";
 import { nextTick, timers } from "./timers.js";
 
-const [BASIC, CONSUME] = [60, 20];
-const [ACK, REJECT, NACK] = [80, 90, 120];
+const METHOD_FRAME = 1;
+const [CONSUME, ACK, REJECT, NACK] = [20, 80, 90, 120].map((method) => 60 * 256 + method);
 
-/** @type {Set<Socket>} */
-export const sockets = new Set();
+/** The open ones. @type {Socket[]} */
+export const sockets = [];
 
 export class Socket extends Duplex {
   id = -1;
@@ -28,7 +28,7 @@ export class Socket extends Duplex {
     const { port, host: name } = typeof args[0] === "object" ? args[0] : { port: args[0], host: args[1] };
     this.#address = `${name || "localhost"}:${port}`;
     this.id = host.connect(name || "localhost", Number(port), (this.lines.asking = userLine()));
-    sockets.add(this);
+    sockets.push(this);
     timers.setImmediate(() => this.destroyed || this.emit("connect"));
     return this;
   }
@@ -38,7 +38,8 @@ export class Socket extends Duplex {
     if (this.destroyed) return false;
     const bytes = typeof data === "string" ? Buffer.from(data) : data;
     const line = causes.get(bytes) ?? userLine();
-    const method = bytes[0] === 1 && bytes[8] === BASIC ? bytes[10] : 0;
+    const method = bytes[0] === METHOD_FRAME ? bytes[8] * 256 + bytes[10] : 0;
+    senders.set(method, line);
     if (line && method === CONSUME) this.lines.consuming = line;
     if (line && method !== ACK && method !== REJECT && method !== NACK) this.lines.asking = line;
     host.write(this.id, bytes, line);
@@ -61,7 +62,9 @@ export class Socket extends Duplex {
     } else if (read === "closed") {
       this.destroy();
       this.emit("end");
-    } else if (!this.emit("data", Buffer.from(read))) {
+    } else if (this.listenerCount("data") > 0) {
+      this.emit("data", Buffer.from(read));
+    } else {
       this.#unread.push(Buffer.from(read));
       this.emit("readable");
     }
@@ -78,7 +81,7 @@ export class Socket extends Duplex {
   destroy(error) {
     if (this.destroyed) return this;
     this.destroyed = true;
-    sockets.delete(this);
+    if (this.id >= 0) sockets.splice(sockets.indexOf(this), 1);
     this.#idleTimer?.close();
     host.close(this.id, userLine());
     if (error) nextTick(() => this.emit("error", error));
