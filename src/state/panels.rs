@@ -98,6 +98,7 @@ impl AppState {
             self.notices.show(Notice::new(Tone::Warn, text));
         }
         self.set_playing(false);
+        self.allow_programs();
         let rerun = comparison.rerun();
         self.playground_mut().begin_rerun(rerun.start.clone(), &rerun.run, comparison.pinned_ledger());
     }

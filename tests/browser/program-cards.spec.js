@@ -175,7 +175,7 @@ test("a browser without JSPI is told so", async ({ page }) => {
 });
 
 test("a worker drains thousands of messages at Max", async ({ page }) => {
-  const publishers = [{ name: "app", routing_key: "tasks", count: 3000, every_ms: 2 }];
+  const publishers = [{ name: "app", routing_key: "tasks", count: 3000, burst: 50, every_ms: 20 }];
   await openScenario(page, { programs: [pair.programs[1]], queues: [{ name: "tasks" }], publishers });
   await run(page, "worker");
   await setSpeed(page, "Max");

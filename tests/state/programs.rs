@@ -3,12 +3,13 @@
 use std::future::ready;
 use std::rc::Rc;
 
-use warren::present::programs::{Holdup, Role, Status};
+use warren::present::programs::{Holdup, Role, Status, starter};
 use warren::scenario::{Language, Program, Scenario, limits};
 use warren::sim::process::{Act, Start, Stream, Then, Turn, Wake};
 use warren::sim::{Action, Pending, Playground, Processes, Sandbox, Verb, block_on};
 use warren::state::board::BoardMsg;
 use warren::state::host::HostMsg;
+use warren::state::panels::PanelsMsg;
 use warren::state::programs::ProgramMsg;
 use warren::state::{AppState, EditMsg, Msg, Outcome, PlaybackMsg};
 
@@ -158,4 +159,36 @@ fn the_panel_follows_its_program_through_a_rename_and_closes_when_it_goes() {
     state.apply(EditMsg::Undo);
     state.apply(EditMsg::Undo);
     assert_eq!(state.programs.open, None);
+}
+
+#[test]
+fn a_program_pasted_over_a_starter_brings_its_own_language_and_marker() {
+    let mut state = opened();
+    state.apply(ProgramMsg::AddStarter(Language::Python, Role::Worker));
+    let php = starter(Language::Php, Role::Worker, None).source;
+    let mut paste = |text: String| {
+        state.apply(ProgramMsg::Type("worker".into(), text));
+        let program = state.scenario().programs[1].clone();
+        (program.language, program.work_marker.to_string())
+    };
+    assert_eq!(paste(php.replace("Done", "Bye")), (Language::Php, String::new()));
+    assert_eq!(paste(php.replace("Done", "Finished")), (Language::Php, "Finished".into()));
+}
+
+#[test]
+fn running_a_pinned_run_again_uses_the_changed_code_and_says_so() {
+    let mut state = opened();
+    state.apply(PlaybackMsg::Act(run()));
+    play(&mut state, 1500.0);
+    state.apply(PanelsMsg::Pin);
+    state.apply(ProgramMsg::Type("clock".into(), "changed".into()));
+    state.apply(PanelsMsg::RunAgain);
+    while state.is_replaying() && (supply(&mut state) || !state.awaits_program()) {
+        state.apply(PanelsMsg::Work);
+    }
+    let comparison = state.comparison().unwrap();
+    assert_eq!(Vec::from_iter(comparison.changes.iter().map(|it| it.text())), ["The code of clock changed."]);
+    assert_eq!(comparison.notes(state.timeline()), [""; 0]);
+    assert_eq!(&*state.world().program("clock").unwrap().code.unwrap().source, "changed");
+    assert_eq!(printed(&state), ["0", "1000"]);
 }

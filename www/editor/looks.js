@@ -15,7 +15,8 @@ const theme = EditorView.theme({
   "&.cm-focused::after": { content: '""', position: "absolute", inset: 0, zIndex: 300, border: "2px solid var(--msg)", pointerEvents: "none" },
   ".cm-scroller": { font: "12.5px/1.55 var(--mono)", overflow: "auto", scrollbarWidth: "thin" },
   ".cm-content": { padding: "8px 0", caretColor: "var(--ink)" },
-  ".cm-line": { padding: "0 8px" },
+  // What wraps hangs in, so that it is not taken for a line of its own.
+  ".cm-line": { padding: "0 8px 0 calc(8px + 6ch)", textIndent: "-6ch" },
   ".cm-gutters": { color: "var(--dim)", background: "var(--bg)", borderColor: "var(--line)" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "32px", padding: "0 6px" },
   "&.cm-focused .cm-matchingBracket": { background: "none", outline: "1px solid var(--wire)" },

@@ -7,6 +7,8 @@ use crate::scenario::NodeKind;
 const HALF_ROW_WIDTH: i32 = 180;
 /// A consumer that shares a row needs a second line for its buttons.
 const BUTTON_LINE: i32 = 30;
+/// A program that has a row to itself is wide and low, for its output.
+const LONE_PROGRAM: [i32; 2] = [340, 170];
 const PLAIN_GAP: i32 = 34;
 const LABELLED_GAP: i32 = 54;
 
@@ -49,6 +51,8 @@ impl Layout {
                 } else {
                     0
                 };
+            } else if node.id.kind == NodeKind::Program {
+                [node.rect.width, node.rect.height] = LONE_PROGRAM;
             }
             node.rect.left = centre - node.rect.width / 2;
             height = height.max(node.rect.height);

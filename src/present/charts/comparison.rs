@@ -129,14 +129,15 @@ fn since_floor(timeline: &Timeline) -> Vec<Move> {
 
 /// The actions among `moves` that `others` does not have at the same time.
 fn missing_from(others: &[Move], moves: &[Move]) -> Vec<Move> {
-    let mut by_time: BTreeMap<u64, Vec<&Action>> = BTreeMap::new();
+    let mut by_time: BTreeMap<u64, Vec<Action>> = BTreeMap::new();
+    // A change to a program is listed with the changes to the design.
+    let press = |made: &Move| made.action().map(|action| Action { code: None, ..action.clone() });
     for other in others {
-        by_time.entry(other.at_ms).or_default().extend(other.action());
+        by_time.entry(other.at_ms).or_default().extend(press(other));
     }
     let is_missing = |made: &&Move| {
         let same_time = by_time.entry(made.at_ms).or_default();
-        made.action()
-            .is_some_and(|action| same_time.extract_if(.., |other| *other == action).next().is_none())
+        press(made).is_some_and(|action| same_time.extract_if(.., |other| *other == action).next().is_none())
     };
     moves.iter().filter(is_missing).cloned().collect()
 }

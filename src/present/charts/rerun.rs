@@ -8,8 +8,8 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use super::Pinned;
-use crate::scenario::Scenario;
-use crate::sim::{MoveKind, Run};
+use crate::scenario::{Code, Program, Scenario};
+use crate::sim::{Action, MoveKind, Run};
 
 pub struct Rerun {
     pub start: Rc<Scenario>,
@@ -21,11 +21,19 @@ pub struct Rerun {
 impl Rerun {
     /// The pin's cards must have the names that they have on the board.
     pub(super) fn of(pinned: &Pinned, board: &Rc<Scenario>) -> Self {
-        Self::with_edits(pinned, board).unwrap_or_else(|| {
+        let mut rerun = Self::with_edits(pinned, board).unwrap_or_else(|| {
             let mut run = pinned.run.clone();
             run.moves.retain(|made| !matches!(made.kind, MoveKind::Edit(_)));
             Self { start: board.clone(), run, skips_edits: true }
-        })
+        });
+        for made in &mut rerun.run.moves {
+            if let MoveKind::Act(Action { target, code: Some(code), .. }) = &mut made.kind
+                && let Some((was, is)) = pinned.design().program(target).zip(board.program(target))
+            {
+                take_changes(Rc::make_mut(code), was, is);
+            }
+        }
+        rerun
     }
 
     fn with_edits(pinned: &Pinned, board: &Rc<Scenario>) -> Option<Self> {
@@ -44,6 +52,19 @@ impl Rerun {
             }
         }
         Some(Self { start: changed(&pinned.start)?, run, skips_edits: false })
+    }
+}
+
+/// Each Run keeps what it was started with, such as its own arguments, unless that has been changed since.
+fn take_changes(code: &mut Code, was: &Program, is: &Program) {
+    if (was.language, &was.source) != (is.language, &is.source) {
+        (code.language, code.source) = (is.language, is.source.clone());
+    }
+    if was.args != is.args {
+        code.args.clone_from(&is.args);
+    }
+    if was.work_marker != is.work_marker {
+        code.work_marker = is.work_marker.clone();
     }
 }
 

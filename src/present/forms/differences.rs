@@ -32,6 +32,11 @@ pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sent
         }
     }
     lines.splice(..0, changes.iter().map(|(change, cards)| change.sentence(cards)));
+    let rewritten = after
+        .programs
+        .iter()
+        .filter(|it| before.program(&it.name).is_some_and(|was| was.source != it.source));
+    lines.extend(rewritten.map(|program| say("The code of {name} changed.", &[&program.name])));
     let gone = before.nodes().into_iter().filter(|node| !after.contains(node));
     lines.extend(gone.map(|node| say("{name} is gone.", &[&node.name])));
     lines.extend(bindings_only_in(after, before).map(|line| line.and("is new.", &[])));

@@ -15,7 +15,7 @@ use crate::present::ledger::summary;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, grouped};
 use crate::scenario::Scenario;
-use crate::sim::{self, Event, EventKind, Ledger, Symptom, Timeline, Verb};
+use crate::sim::{self, Ending, Event, EventKind, Ledger, Symptom, Timeline, Verb};
 
 const READING_MS_PER_CHARACTER: f64 = 30.0;
 const SHORTEST_READING_MS: f64 = 1200.0;
@@ -91,6 +91,11 @@ struct News {
 fn news(timeline: &Timeline, after_step: u64) -> impl Iterator<Item = News> {
     let events =
         timeline.events().iter().enumerate().rev().take_while(move |(_, event)| event.step > after_step);
+    // The end of a program has been told already, and says more than its socket closing does.
+    let events = events.filter(|(_, event)| {
+        !matches!(&event.kind, EventKind::Outside { client, news: sim::News::Ended(Ending::Dropped(None)) }
+            if timeline.world().program_state(client).is_some())
+    });
     events.filter_map(|(index, event)| Some(News { index, step: event.step, weight: weight(event)? }))
 }
 

@@ -27,8 +27,11 @@ impl AppState {
 
     /// Whether a card is on the board only because a program declared it.
     pub fn is_declared(&self, node: &NodeId) -> bool {
-        let is_built_in = node.kind == NodeKind::Exchange && node.name.starts_with("amq.");
-        !is_built_in && !self.scenario().contains(node) && self.programs.drawing.scenario.contains(node)
+        // A built-in exchange that the document uses has a card without being listed in it.
+        let is_implied = || {
+            node.name.starts_with("amq.") && node.kind == NodeKind::Exchange && self.draft().contains(node)
+        };
+        !self.scenario().contains(node) && self.programs.drawing.scenario.contains(node) && !is_implied()
     }
 
     /// Whether a wire is on the board only because of a program.

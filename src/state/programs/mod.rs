@@ -15,7 +15,7 @@ use crate::broker::{Millis, Name};
 use crate::present::board::live::Drawing;
 use crate::present::forms::labels::{self, Label};
 use crate::present::forms::{self, Names, Refusal, Subject};
-use crate::present::programs::Role;
+use crate::present::programs::{Role, program_in_paste};
 use crate::scenario::{Language, NodeId, NodeKind, Program, Scenario};
 use crate::sim::{Cause, Edit, EditError};
 
@@ -77,6 +77,19 @@ fn source_place(name: &str) -> Place {
     Place::Named(format!("source of {name}"))
 }
 
+/// Someone may paste their own program over a starter. Its language and marker would then make the ledger lie, so
+/// they follow the text, unless the marker was set to something other than Warren's suggestion.
+fn rewrite(program: &mut Program, text: &str) {
+    let has_suggested_marker = program.suggested_marker().unwrap_or_default() == program.work_marker;
+    let language_in = |text: &str| program_in_paste(text).map(|pasted| pasted.language);
+    program.language =
+        language_in(text).filter(|it| Some(*it) != language_in(&program.source)).unwrap_or(program.language);
+    program.source = text.into();
+    if has_suggested_marker {
+        program.work_marker = program.suggested_marker().unwrap_or_default();
+    }
+}
+
 impl AppState {
     pub(super) fn apply_program(&mut self, msg: ProgramMsg) -> Outcome {
         match msg {
@@ -122,7 +135,12 @@ impl AppState {
     fn type_program(&mut self, name: &Name, text: String) {
         let mut draft = self.draft();
         let Some(program) = draft.program_mut(name) else { return };
-        let over = std::mem::replace(&mut program.source, text.as_str().into()).to_string();
+        let over = program.source.to_string();
+        match self.lesson {
+            // A lesson has chosen the language and the marker.
+            Some(_) => program.source = text.as_str().into(),
+            None => rewrite(program, &text),
+        }
         let edit = Edit { merge_key: Some(format!("source of {name}").into()), ..draft.into() };
         let (place, label) = (source_place(name), format!("Code of {name}"));
         match self.make_edit(edit) {

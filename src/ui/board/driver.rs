@@ -218,6 +218,12 @@ impl Frames {
         }
     }
 
+    /// Programs take their turns between frames. Frames that are slow leave no such time, unless they pause for it.
+    fn room_for_turns(&self, state: &AppState, now: f64) -> Option<f64> {
+        let (then, slept) = self.played.filter(|_| state.board.pace.heavy && state.awaits_program())?;
+        Some((now - then - slept).min(ANNOUNCE_EVERY_MS)).filter(|&frame_ms| frame_ms > SHORTEST_SLEEP_MS)
+    }
+
     /// Tells cards and panels of what was played, if it is time to, and says when the next frame is needed.
     fn plan(&mut self, state: &AppState, now: f64) -> NextFrame {
         let speed = f64::from(state.speed_percent) / 100.0;
@@ -235,6 +241,7 @@ impl Frames {
         let sleep = wait
             .filter(|&wait| !moving && wait > SHORTEST_SLEEP_MS)
             .map(|wait| wait.min(if wait > LONG_WAIT_MS { 1000.0 } else { ANNOUNCE_EVERY_MS }));
+        let sleep = sleep.or(self.room_for_turns(state, now).filter(|_| wait.is_some()));
         self.played = wait.map(|_| (now, sleep.unwrap_or(0.0)));
         match sleep {
             Some(sleep) => NextFrame::AfterMs(sleep),

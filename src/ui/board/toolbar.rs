@@ -10,6 +10,8 @@ use crate::ui::widgets::{
     El, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, icon_button, item, span,
 };
 
+/// At or below this width, the buttons that add cards shrink.
+const TIGHT_WIDTH: f64 = 550.0;
 const ZOOM_STEP: f64 = 1.25;
 pub const ZOOM_IN: BoardMsg = BoardMsg::Zoom(ZOOM_STEP, None);
 pub const ZOOM_OUT: BoardMsg = BoardMsg::Zoom(1.0 / ZOOM_STEP, None);
@@ -22,7 +24,7 @@ const KINDS: [(NodeKind, &str); 4] = [
 
 pub fn toolbar(state: &AppState) -> El {
     let [width, _] = state.board.viewport.screen.size;
-    let (options, roomy) = (&state.options, width > 900.0);
+    let (options, roomy) = (&state.options, width > 840.0);
     let editable = options.can_edit() && !options.locked;
     let add = |(kind, name): (NodeKind, &str)| {
         let button = bare_button("add").label(&format!("Add {}", kind.word()));
@@ -42,9 +44,10 @@ pub fn toolbar(state: &AppState) -> El {
         button("Fit", sends(BoardMsg::Fit)),
     ];
     div("toolbar overlay row")
+        .class_if(width <= TIGHT_WIDTH, "tight")
         .children(KINDS.into_iter().filter(|_| editable).map(add))
         .maybe(editable.then(|| add_program(width)))
-        .children(history.into_iter().filter(|_| editable && width > 650.0))
+        .children(history.into_iter().filter(|_| editable && width > 610.0))
         .child(div("push"))
         .children(camera.into_iter().filter(|_| roomy))
         .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
@@ -68,7 +71,7 @@ fn add_program(width: f64) -> Menu {
         pairs.into_iter().flatten().chain([file.divided()]).collect()
     };
     let menu = Menu::new("Add program", items);
-    if width > 520.0 { menu.text("Program").class("add") } else { menu.icon(Icon::CODE) }
+    if width > TIGHT_WIDTH { menu.text("Program").class("add") } else { menu.icon(Icon::CODE) }
 }
 
 fn toggle_table() {

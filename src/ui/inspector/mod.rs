@@ -134,7 +134,7 @@ fn hops(attempts: &[Attempt]) -> El {
 
 /// Opens a program's code at the line that caused an event.
 fn cause_link(cause: &Cause, at: Millis) -> El {
-    let words = format!("line {}", cause.line);
+    let words = format!("line {} of {}", cause.line, cause.program);
     let show = store::sends(ProgramMsg::ShowCause(cause.clone(), at));
-    button(&words, show).class("link cause-line").label(&format!("Show {words} of {}", cause.program))
+    button(&words, show).class("link cause-line").label(&format!("Show {words}"))
 }

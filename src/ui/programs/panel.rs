@@ -87,20 +87,29 @@ fn editor(state: &AppState, program: &Program) -> Html {
         on_change: Callback::from(move |text| _ = send(ProgramMsg::Type(name.clone(), text))),
         on_run: Callback::from(move |()| _ = may_run.then(&run)),
     };
-    div("source").children([editor.keyed(&format!("{} {}", state.opened, program.name))]).into()
+    div("program-source").children([editor.keyed(&format!("{} {}", state.opened, program.name))]).into()
 }
 
-/// Says when what runs is not what the editor shows.
+/// Says when what runs is not what the editor shows, or when the ledger cannot see its work.
 fn remark(state: &AppState, program: &Program, view: &ProgramView) -> Option<El> {
-    let remark = el("p", "remark").attr("role", "status");
-    match state.unapplied_source(&program.name).and_then(|typed| typed.refusal.as_ref()) {
-        Some(refusal) => {
-            Some(remark.class("bad").text(&format!("This text is not applied. {}", refusal.reason)))
-        }
-        None => is_outdated(program, view).then(|| {
-            remark
-                .class("warn")
-                .text("The process still runs the earlier version. Run starts it again with your changes.")
-        }),
-    }
+    let marker = &program.work_marker;
+    let (tone, text) = match state.unapplied_source(&program.name).and_then(|typed| typed.refusal.as_ref()) {
+        Some(refusal) => ("bad", format!("This text is not applied. {}", refusal.reason)),
+        None if is_outdated(program, view) => (
+            "warn",
+            "The process still runs the earlier version. Run starts it again with your changes.".into(),
+        ),
+        None if !program.source.contains(&**marker) && view.done == 0 => (
+            "warn",
+            format!(
+                "Its work marker, “{marker}”, is not in this code. No job is done until that is printed."
+            ),
+        ),
+        None if marker.is_empty() && view.received > 0 => (
+            "dim",
+            "With no work marker, a job is done when it is acked, so an early ack cannot be seen.".into(),
+        ),
+        None => return None,
+    };
+    Some(el("p", "remark").class(tone).attr("role", "status").text(&text))
 }

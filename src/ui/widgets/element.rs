@@ -194,7 +194,8 @@ pub fn use_focus_while_open(root: NodeRef) {
                 .active_element()
                 .is_none_or(|it| it.matches("body, .code-panel, .code-panel *") == Ok(true))
             {
-                opener.iter().for_each(focus);
+                // The opener may be hidden until the panel has left the page.
+                wasm_bindgen_futures::spawn_local(async move { opener.iter().for_each(focus) });
             }
         }
     });
