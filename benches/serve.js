@@ -77,7 +77,7 @@ export default async function serve({ browser: launch }) {
   rabbit.child.stdin.end("\n");
   await once(rabbit.child, "exit");
 
-  const warren = await start(WARREN_PORT, /http:\S+/, process.execPath, "tools/warren.js", "serve", "--amqp-port", WARREN_PORT, "--port", "0");
+  const warren = await start(WARREN_PORT, /http:\S+/, process.execPath, "tools/warren.js", "serve", "--rabbitmq", "4.2", "--amqp-port", WARREN_PORT, "--port", "0");
   warren.pid = warren.child.pid;
   const ours = await measure(warren);
   const page = await (await launch()).newPage({ viewport: { width: 1366, height: 768 } });

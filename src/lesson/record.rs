@@ -15,7 +15,7 @@ use crate::sim::{MoveKind, Run, Verb, same_design};
 const CHOICES: [(&str, &[&str]); 4] = [
     ("ack", &["by-hand", "auto", "before-work", "after-work", "never"]),
     ("confirms", &["off", "each", "batch", "async"]),
-    ("on_failure", &["requeue", "reject", "crash", "forget"]),
+    ("on_failure", &["requeue", "reject-requeue", "reject", "crash", "forget"]),
     ("type", &["direct", "fanout", "topic", "headers"]),
 ];
 

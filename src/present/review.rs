@@ -24,8 +24,8 @@ pub fn upgrade_summary(upgrade: &Upgrade, version: Version) -> String {
     let verdict = match (refusals.map(|change| change.cases.len() as u64).sum(), upgrade.changes.is_empty()) {
         (_, true) => "Nothing on it behaves differently between 4.2 and 4.3.".into(),
         _ if version == Version::V4_3 => "This is where it would behave differently on 4.2.".into(),
-        (0, _) => "4.3 accepts it as it is, and behaves differently in these ways.".into(),
-        (refused, _) => format!("4.3 refuses {} of it.", counted(refused, "part")),
+        (0, _) => "Version 4.3 accepts it as it is, and behaves differently in these ways.".into(),
+        (refused, _) => format!("Version 4.3 refuses {} of it.", counted(refused, "part")),
     };
     format!("This board is on RabbitMQ {version}. {verdict}")
 }

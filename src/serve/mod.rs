@@ -18,7 +18,7 @@ pub use options::Options;
 use socket::Socket;
 
 use crate::amqp::{Access, Connection, Request};
-use crate::broker::{Close, Code, Method, Millis, Name, Reply, Site};
+use crate::broker::{Close, Code, Method, Millis, Name, Reply, Site, TRANSIENT_SHARED_QUEUES};
 use crate::scenario::{Policy, Problem, Scenario};
 use crate::sim::{Action, Live, Output, OutsideId, OutsideStep};
 
@@ -320,7 +320,14 @@ fn takes_memory(method: &Method) -> bool {
     }
 }
 
-/// A client hears its own errors. The person at the terminal is told only of what Warren lacks.
+/// A client hears its own errors. The person at the terminal is told only of what Warren lacks, and of the
+/// refusal whose text does not say what to do.
 fn report_close(id: OutsideId, close: &Close) -> Option<String> {
+    if close.reply_text.contains(TRANSIENT_SHARED_QUEUES) {
+        return Some(format!(
+            "Connection {id} was closed because RabbitMQ 4.3 refuses a queue that is neither durable nor exclusive. \
+             Declare it durable or exclusive, or start the server with --rabbitmq 4.2."
+        ));
+    }
     close.reply_text.contains("Warren").then(|| format!("Connection {id} was refused: {}", close.reply_text))
 }

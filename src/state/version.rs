@@ -26,7 +26,7 @@ impl AppState {
         }
         let changed = self.draft().with_version(version);
         if let Err(problem) = changed.validate() {
-            let notice = ways_out(&changed).unwrap_or_else(|| {
+            let notice = self.ways_out(&changed).unwrap_or_else(|| {
                 let text = format!(
                     "The board stays on RabbitMQ {}, as {version} would not take it. {problem}",
                     self.version()
@@ -53,14 +53,16 @@ impl AppState {
 
     /// Says whether there are any.
     pub(super) fn offer_ways_out(&mut self, refused: &Scenario) -> bool {
-        ways_out(refused).map(|notice| self.notices.show(notice)).is_some()
+        self.ways_out(refused).map(|notice| self.notices.show(notice)).is_some()
     }
-}
 
-fn ways_out(refused: &Scenario) -> Option<Notice> {
-    offer(refused, "", |notice, label, board| {
-        notice.button(label, EditMsg::Recreating(Box::new(board.into())))
-    })
+    /// Leaving the board as it is needs no button.
+    fn ways_out(&self, refused: &Scenario) -> Option<Notice> {
+        offer(refused, "", |notice, label, board| match board == self.draft() {
+            true => notice,
+            false => notice.button(label, EditMsg::Recreating(Box::new(board.into()))),
+        })
+    }
 }
 
 /// For a scenario file that cannot be opened only because 4.3 refuses some of its queues.

@@ -40,7 +40,7 @@ fn describe(frame: &[u8]) -> String {
 fn differences(piece_size: usize) -> Vec<String> {
     let mut differences = Vec::new();
     for Case { case, steps } in cases() {
-        let mut lab = Lab::new(json!({}));
+        let mut lab = Lab::new(json!({"rabbitmq": "4.2"}));
         let id = lab.server.accept(lab.now).unwrap();
         for (number, step) in (1..).zip(&steps) {
             step.bytes().chunks(piece_size).for_each(|piece| lab.send_bytes(id, piece));

@@ -104,8 +104,8 @@ class Connection {
 
 export const alwaysHasPlugins = true;
 
-export async function createBroker() {
-  const server = await serve({ clock: "manual" });
+export async function createBroker({ rabbitmq }) {
+  const server = await serve({ clock: "manual", rabbitmq });
   const connections = new Map();
 
   async function play({ op, conn, ch = 0, ...fields }) {

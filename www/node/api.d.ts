@@ -20,6 +20,7 @@ export interface ServeOptions {
   clock?: "real" | "manual";
   /** Above this, publishers are blocked. The default is 512. */
   memory_mb?: number;
+  /** Whose rules are followed. The default is the version of `scenario` or `text`, or with neither 4.3. */
   rabbitmq?: "4.2" | "4.3";
   /** Hears why a connection failed, and when publishers are blocked. */
   onReport?(sentence: string): void;

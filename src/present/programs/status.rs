@@ -1,7 +1,7 @@
 //! How a program stands, in a few words and, when something is wrong, in a sentence.
 
 use super::{language_name, library_name};
-use crate::broker::Millis;
+use crate::broker::{Close, Millis, TRANSIENT_SHARED_QUEUES};
 use crate::present::line_marks::{LineMark, MarkKind, line_after_edit};
 use crate::present::narration::{Tone, explain_error};
 use crate::present::words::{duration, grouped};
@@ -24,6 +24,8 @@ pub struct Status {
     pub words: String,
     pub tone: Tone,
     pub explanation: Option<String>,
+    /// It declared a queue that RabbitMQ 4.2 would have accepted.
+    pub needs_4_2: bool,
 }
 
 /// Whether its process was started with other code, arguments or marker than its card has now.
@@ -79,17 +81,15 @@ impl Status {
             }
             _ => None,
         };
-        let refusal = view.error.as_ref().map(|close| {
-            format!(
-                "The broker answered {} {}. {}",
-                close.reply_code,
-                close.reply_text,
-                explain_error(&close.reply_text)
-            )
+        let needs_4_2 = view.error.as_ref().is_some_and(|it| it.reply_text.contains(TRANSIENT_SHARED_QUEUES));
+        let refusal = view.error.as_ref().map(|Close { reply_code, reply_text, .. }| match needs_4_2 {
+            // Its text is long, and does not say what is wrong with the queue.
+            true => explain_error(reply_text).into(),
+            false => format!("The broker answered {reply_code} {reply_text}. {}", explain_error(reply_text)),
         });
         let returns = view.back_at.map(|at| format!("It returns in {}.", duration(at.since(now))));
         let sentences: Vec<_> = ending.or(refusal).into_iter().chain(returns).collect();
-        Self { words, tone, explanation: (!sentences.is_empty()).then(|| sentences.join(" ")) }
+        Self { words, tone, explanation: (!sentences.is_empty()).then(|| sentences.join(" ")), needs_4_2 }
     }
 }
 

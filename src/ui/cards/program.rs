@@ -1,15 +1,16 @@
 //! A program: its output, and the buttons that run it. The panel that shows its code has the same parts.
 
 use super::{Card, offer};
-use crate::broker::{Millis, Name};
+use crate::broker::{Millis, Name, Version};
 use crate::present::forms::labels;
 use crate::present::narration::Tone;
 use crate::present::programs::{Holdup, Status, counts, join_arguments, language_name};
-use crate::scenario::Program;
+use crate::present::version::way_out_label;
+use crate::scenario::{Program, WayOut};
 use crate::sim::process::Stream;
 use crate::sim::{Action, OutputLine, ProgramView, Verb};
 use crate::state::programs::{ProgramMsg, setting_place};
-use crate::state::{Options, PlaybackMsg};
+use crate::state::{EditMsg, Options, PlaybackMsg};
 use crate::ui::store::{self, send, sends};
 use crate::ui::widgets::{El, Field, Icon, MenuItem, bare_button, button, div, el, icon, item, span};
 
@@ -68,12 +69,16 @@ pub fn output(
         .explanation
         .as_ref()
         .map(|text| el("p", "note").class_if(status.tone == Tone::Bad, "bad").text(text));
+    let can_go_back = || store::read(|state| state.can_change_version() && state.version() != Version::V4_2);
+    let way_out = (status.needs_4_2 && can_go_back()).then(|| {
+        button(way_out_label(WayOut::EarlierVersion, false), sends(EditMsg::SetVersion(Version::V4_2)))
+    });
     let hint = (view.runs == 0).then(|| el("p", "note dim").text("What it prints appears here."));
     let inside = div("")
         .maybe((first > 0).then(|| el("p", "note dim").text("Earlier lines are not kept.")))
         .child(log)
         .child(div("").attr("aria-live", if is_spoken { "polite" } else { "off" }).maybe(explanation))
-        .maybe(loading.or(hint));
+        .maybe(loading.or(hint).or(way_out));
     div("output").attr("tabindex", "0").attr("data-subject", name).child(inside)
 }
 

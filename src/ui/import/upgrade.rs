@@ -21,7 +21,7 @@ pub fn upgrade(reviewed: &Rc<Reviewed>) -> El {
         store::send(EditMsg::SetVersion(Version::V4_3));
     };
     let can_switch = version == Version::V4_2 && store::read(|state| state.can_change_version());
-    let summary = div("row")
+    let summary = div("row wrap")
         .child(el("p", "").text(&upgrade_summary(upgrade, version)))
         .maybe(can_switch.then(|| button("Move this board to 4.3", switch).class("push")));
     div("stack")
