@@ -111,13 +111,12 @@ def filters(w: Walk) -> None:
 
 
 def retention(w: Walk) -> None:
-    """A chunk's size depends by a byte on RabbitMQ's process ids, so the limits lie well between whole chunks.
+    """Retention races with the first message of a new segment, so the limits lie where that message does not matter.
 
     A message that fills a segment is followed by another at once. RabbitMQ 4.2.5 crashes the channel of a reader that
     catches up in between, which Warren does not copy.
     """
-    limits = [500, 2500, 3500, 5500]
-    segment_bytes, messages_per_segment = w.pick((1600, 2), (2700, 3))
+    segment_bytes, messages_per_segment, limits = w.pick((1600, 2, [500, 3700, 5700]), (2700, 3, [500, 2500, 5200]))
     declare(w, {"x-stream-max-segment-size-bytes": segment_bytes} | w.some(0.7, {"x-max-length-bytes": limits}))
     numbers = itertools.count(1)
 

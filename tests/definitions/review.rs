@@ -36,7 +36,10 @@ fn each_flaw_is_found_once_and_the_worst_come_first() {
 fn each_demonstration_shows_its_message_going() {
     for scenario in [board(FLAWED), board(ESTATE)] {
         for (index, (flaw, name)) in flaws(&scenario).into_iter().enumerate() {
-            if !matches!(flaw, Flaw::PolicyHidden | Flaw::KeyIgnored) {
+            if matches!(flaw, Flaw::SegmentOutgrowsLimit | Flaw::NoRetention) {
+                let ledger = played(&scenario, index);
+                assert_eq!((ledger.done, ledger.total), (4, 4), "{name}: {ledger:?}");
+            } else if !matches!(flaw, Flaw::PolicyHidden | Flaw::KeyIgnored) {
                 let ledger = played(&scenario, index);
                 assert_eq!((ledger.confirmed, ledger.lost + ledger.discarded), (1, 1), "{name}: {ledger:?}");
                 assert!(

@@ -205,10 +205,9 @@ fn one(loss: &Loss, blow: Option<Blow>) -> Sentence {
             Some(blow) => blow.clause().and(" before the work for {} was done.", &[&it]),
             None => alone,
         };
-        return start.and(
-            " {name} still has it, but {name} will start after it, so to this reader it is lost.",
-            &[stream, &reader],
-        );
+        let confirm = loss.confirmed_to().map(|publisher| say(", though {name} got a confirm", &[publisher]));
+        let template = " {name} still has it, but {name} will start after it, so to this reader it is lost";
+        return start.and(template, &[stream, &reader]).then(confirm.unwrap_or_default()).and(".", &[]);
     }
     let sentence = match (blow.filter(|_| matches!(cause.kind, EventKind::Vanished { .. })), why) {
         (Some(blow), Why::AutoAcked) => (blow.clause()).and(
