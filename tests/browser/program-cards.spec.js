@@ -110,6 +110,11 @@ test("an event leads to its line, and rewinding takes the output back", async ({
   await expect(card(page, "queue tasks")).toContainText("1 ready");
   await run(page, "worker");
   await expect(output(page, "worker")).toContainText("Done hello");
+  await button(program(page, "worker"), "Crash").click();
+  await run(page, "sender");
+  await expect(card(page, "queue tasks")).toContainText("1 ready");
+  await button(card(page, "queue tasks"), "Purge").click();
+  await expectLedger(page, "1 discarded");
 });
 
 test("a link shows a running program without running it, and asks before it goes on", async ({ page, context }) => {
@@ -157,7 +162,7 @@ test("whatever stops a program is said on its card, and the page goes on", async
     await run(page, name);
     await expect(program(page, name)).toContainText(sentence, { timeout: 90_000 });
   }
-  expect(await output(page, "chatty").locator("div").count()).toBeLessThanOrEqual(200);
+  expect((await output(page, "chatty").textContent()).trim().split("\n").length).toBeLessThanOrEqual(200);
 });
 
 test("the one-file build edits a program, and says that it cannot run one", async ({ page }) => {

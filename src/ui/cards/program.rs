@@ -49,16 +49,18 @@ pub fn output(
     is_spoken: bool,
 ) -> El {
     let first = view.lines_printed.saturating_sub(view.output.len() as u64);
-    let line = |(number, line): (u64, &OutputLine)| {
-        div(if line.stream == Stream::Err { "bad" } else { "" })
-            .key(&format!("{} {number}", view.runs))
-            .text(&line.text)
+    // A screen reader hears each new element. In heavy traffic, a few blocks cost far less than one for each line.
+    let blocks = view.output.chunk_by(|one, next| !is_spoken && one.stream == next.stream);
+    let block = |(number, lines): (u64, &[OutputLine])| {
+        let text: String = lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
+        let key = format!("{} {}", view.runs, if is_spoken { first + number } else { number });
+        div(if lines[0].stream == Stream::Err { "bad" } else { "" }).key(&key).text(&text)
     };
     let log = div("mono")
         .attr("role", "log")
         .label("Output")
         .attr("aria-live", if is_spoken { "polite" } else { "off" })
-        .children((first..).zip(&view.output).map(line));
+        .children((0..).zip(blocks).map(block));
     let loading = match holdup {
         Some(Holdup::Loading { percent }) => Some(
             el("progress", "").label(&status.words).attr("max", "100").attr("value", &percent.to_string()),
