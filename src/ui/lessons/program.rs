@@ -41,8 +41,10 @@ pub fn view(state: &AppState, session: &Session) -> Option<El> {
         ..CodeEditor::default()
     };
     let key = format!("{} {} {}", session.lesson.id, session.index, sheet.language.word());
-    let panel =
-        div("source").attr("role", "tabpanel").label(language_name(sheet.language)).child(editor.keyed(&key));
+    let panel = div("lesson-source")
+        .attr("role", "tabpanel")
+        .label(language_name(sheet.language))
+        .child(editor.keyed(&key));
     let tools = div("row push").maybe(bring_back.map(|it| it.key("back"))).child(reset.key("reset"));
     let unsaved = (session.workbook.is_unsaved)
         .then(|| el("p", "warn help").text("This browser cannot keep your code, so a reload would lose it."));

@@ -76,5 +76,5 @@ fn source(draft: &Draft, variant: &Variant, given: Given, part: &Part<Variant>) 
         .child(button(try_it, sends(DraftMsg::TryProgram(given))).class("quiet push"))
         .maybe(copy);
     let key = format!("{} {} {label}", draft.index, draft.language.word());
-    div("author-source").child(head).child(div("source").child(editor.keyed(&key)))
+    div("author-source").child(head).child(div("lesson-source").child(editor.keyed(&key)))
 }
