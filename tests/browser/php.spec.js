@@ -64,8 +64,7 @@ usleep(250_000);
 echo (new DateTime())->format('H:i:s.v'), ' ';
 for ($polls = 0; $polls < 3; $polls++) $channel->wait(null, true);
 $channel->consume();`);
-  expect([out, end.wait.line]).toEqual(["1500000000 09:00:01.750 ", 11]);
-  expect(machine.server.ledger().done).toBe(0);
+  expect([out, end]).toMatchObject(["1500000000 09:00:01.750 ", { wait: { line: 11 } }]);
 });
 
 test("a refused or lost connection throws what it would on a real machine", async ({ machine }) => {

@@ -290,13 +290,13 @@ impl Writer<'_> {
             );
         }
         let mut lines = Vec::new();
-        // amqplib hands over a return that arrives while its channel closes.
-        if self.settings.mandatory && self.settings.confirms == Confirms::Off && client != Client::Amqplib {
+        if self.settings.mandatory && self.settings.confirms == Confirms::Off {
             self.script.imports.insert(Import::Timeout);
+            let linger = self.script.sleep(&self.script.duration(1000), true);
             lines.push(client.comment("Without confirms, nothing says that the last return has come."));
             let php =
                 "try {\n    while (true) $channel->wait(timeout: 1);\n} catch (AMQPTimeoutException) {\n}";
-            lines.push(self.script.pick("connection.sleep(1)", php, ""));
+            lines.push(self.script.pick(&linger, php, &linger));
         }
         lines.push(self.script.pick(
             "connection.close()",
