@@ -1,6 +1,7 @@
 // PHP programs in the sandbox, with the real php-amqplib.
-import { expect } from "./harness/index.js";
+import { expect, openScenario } from "./harness/index.js";
 import { actsOf, callPrograms, test } from "./harness/processes.js";
+import { output, run } from "./programs.js";
 
 /** It takes three lines, so a program's own start at line 4. */
 const OPENING = `<?php require __DIR__ . '/vendor/autoload.php';
@@ -55,16 +56,57 @@ foreach ([C\\AMQPConnectionFactory::create($config), new C\\AMQPSocketConnection
   expect([out, err, end]).toEqual(["312 1767258000000\n".repeat(3), "", { exit: { code: 0 } }]);
 });
 
-test("waits time out on the simulated clock, and heartbeats keep an idle consumer connected", async ({ machine }) => {
-  const { out, end } = await machine.run("php", `${OPENING}$channel = open(heartbeat: 4);
+test("waits time out on the simulated clock, and polling lets time pass", async ({ machine }) => {
+  const { out, end } = await machine.run("php", `${OPENING}$channel = open();
 $start = hrtime(true);
 $channel->basic_consume('jobs', callback: fn () => print 'got');
 try { $channel->wait(timeout: 1.5); } catch (E\\AMQPTimeoutException) { echo hrtime(true) - $start, ' '; }
 usleep(250_000);
 echo (new DateTime())->format('H:i:s.v'), ' ';
-for ($polls = 0; $polls < 3; $polls++) $channel->wait(null, true);
+for ($until = time() + 1; time() < $until;) $channel->wait(null, true);
 $channel->consume();`);
   expect([out, end]).toMatchObject(["1500000000 09:00:01.750 ", { wait: { line: 11 } }]);
+});
+
+test("on the board, heartbeats keep an idle consumer connected, and one that sleeps through them is dropped", async ({ page }) => {
+  const source = `${OPENING}$channel = open(heartbeat: 1);
+$channel->basic_consume('jobs');
+for ($until = time() + 6; time() < $until;) try { $channel->wait(timeout: 0.25); } catch (E\\AMQPTimeoutException) {}
+$channel->queue_purge('jobs');
+echo "alive\\n";
+sleep(5);
+try { $channel->queue_purge('jobs'); } catch (E\\AMQPConnectionClosedException) { echo 'dropped'; }`;
+  await openScenario(page, { programs: [{ name: "worker", language: "php", source }] });
+  await run(page, "worker");
+  await expect(output(page, "worker")).toHaveText(/^alive\s*dropped$/, { timeout: 90_000 });
+});
+
+test("a busy loop, endless output or runaway memory stops the program, and its neighbour goes on", async ({ machine }) => {
+  const neighbour = await machine.start("php", "<?php while (true) { sleep(1); echo 'tick '; }");
+  const reasons = {
+    "while (true);": "busy",
+    "while (true) try { echo str_repeat('x', 100); } catch (Throwable) {}": "output",
+    "$kept = []; while (true) $kept[] = str_repeat('x', 1_000_000);": "memory",
+    "ini_set('memory_limit', '-1'); str_repeat('x', 1_000_000_000);": "memory",
+    "function deeper() { array_map('deeper', [1]); } deeper();": "memory",
+    "ftruncate(fopen('big', 'w'), 1_000_000_000);": "memory",
+  };
+  for (const [source, why] of Object.entries(reasons)) {
+    expect((await machine.start("php", `<?php ${source}`)).end, source).toMatchObject({ stopped: { why } });
+  }
+  await machine.advance(2000);
+  expect(neighbour.out).toBe("tick tick ");
+});
+
+test("a program leaves nothing to the next", async ({ machine }) => {
+  const look = "<?php echo json_encode([isset($mark), function_exists('mark'), getenv('MARK'), getcwd(), scandir('.'), scandir('/tmp'), scandir('/vendor')]);";
+  const leave = "<?php $mark = 1; function mark() {} putenv('MARK=1'); touch('mark'); touch('/tmp/mark'); touch('vendor/mark'); chdir('/tmp'); sleep(9);";
+  const before = await machine.start("php", look);
+  expect(before.end).toEqual({ exit: { code: 0 } });
+  for (let round = 0; round < 3; round++) {
+    await machine.crash(await machine.start("php", leave));
+    expect((await machine.start("php", look)).turns).toEqual(before.turns);
+  }
 });
 
 test("a refused or lost connection throws what it would on a real machine", async ({ machine }) => {
