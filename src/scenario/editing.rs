@@ -36,7 +36,16 @@ impl Scenario {
     pub fn turn_into_program(&mut self, client: &NodeId, program: Program) -> NodeId {
         let position = self.position(client);
         self.publishers.retain(|it| it.name != client.name);
+        let queues = self.consumer(&client.name).map(|it| it.queues.clone()).unwrap_or_default();
         self.consumers.retain(|it| it.name != client.name);
+        // An exclusive queue belongs to the connection that declares it, which is now the program's.
+        for name in queues {
+            let is_shared = self.consumers.iter().any(|it| it.queues.contains(&name));
+            if !is_shared && self.queue(&name).is_some_and(|it| it.exclusive && !it.missing) {
+                self.queues.retain(|it| it.name != name);
+                self.bindings.retain(|it| !it.ends().contains(&NodeKind::Queue.named(&name)));
+            }
+        }
         self.faults.retain(|it| {
             it.target != client.name || !it.kind.strikes(client.kind) || it.kind.strikes_programs()
         });

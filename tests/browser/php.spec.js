@@ -37,6 +37,12 @@ test("a worker that crashes mid-work is sent its job again, and each act has the
   expect((await callPrograms(machine.page, "replay", second.start, second.wakes)).turns).toEqual(second.turns);
 });
 
+test("a worker that is sent several messages at once works on them all", async ({ machine }) => {
+  await machine.start("php", sender, { args: ["a", "b", "c"] });
+  const { out } = await machine.run("php", worker.replace("basic_qos(0, 1,", "basic_qos(0, 0,"));
+  expect(out.match(/got \w/g)).toEqual(["got a", "got b", "got c"]);
+});
+
 test("the factory, the socket connection and a lazy one connect, and tables and confirms work", async ({ machine }) => {
   const { out, err, end } = await machine.run("php", `${OPENING}open();
 $config = new C\\AMQPConnectionConfig();

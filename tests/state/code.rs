@@ -10,8 +10,10 @@ use warren::state::{AppState, EditMsg, Msg};
 fn board() -> AppState {
     let document = json!({
         "warren": 1,
-        "queues": [{"name": "worker"}],
-        "consumers": [{"name": "worker", "queues": ["worker"]}],
+        "queues": [{"name": "worker"}, {"name": "own", "exclusive": true}],
+        "bindings": [{"source": "amq.fanout", "destination": "own"}],
+        "publishers": [{"name": "shop", "routing_key": "own"}],
+        "consumers": [{"name": "worker", "queues": ["worker", "own"]}],
         "faults": [
             {"at_ms": 5, "kind": "consumer-crash", "target": "worker"},
             {"at_ms": 9, "kind": "consumer-hang", "target": "worker"},
@@ -47,6 +49,11 @@ fn a_consumer_becomes_a_program_in_its_place_and_undo_brings_it_back() {
     );
     assert_eq!((program.position, after.consumers.len()), (before.consumers[0].position, 0));
     assert_eq!(after.faults.iter().map(|it| it.kind).collect::<Vec<_>>(), [FaultKind::ConsumerCrash]);
+    assert_eq!(
+        (after.queues.len(), after.bindings.len()),
+        (1, 0),
+        "the program declares its exclusive queue"
+    );
     assert_eq!(state.selected_node(), Some(&NodeKind::Program.named(&program.name)));
     assert!(state.notices.iter().any(|(_, notice)| notice.text.contains("Removed 1 fault")));
 

@@ -50,11 +50,7 @@ pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El
         .maybe(state.options.can_edit().then(|| sheet.rows(buttons)));
     let folds = div("folds").child(sheet.rows(folded));
     let is_simulated_client = |node: &&NodeId| matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer);
-    // The Code panel has a button for this, for the language that it shows.
-    let client = state
-        .selected_node()
-        .filter(is_simulated_client)
-        .filter(|_| state.options.can_edit() && !state.code_open);
+    let client = state.selected_node().filter(is_simulated_client).filter(|_| state.options.can_edit());
     let turn = client.map(|node| div("slot").child(code::turn_menu(node.clone())));
     (sheet.id, div("settings").child(head).child(common).maybe(facts).child(folds).maybe(turn))
 }

@@ -36,12 +36,7 @@ class Php {
     this.#engine = engine;
     this.#memory = new MemoryImage(engine.memory, image);
     this.#fileSystem = new FileSystem(engine.FS, Object.fromEntries(AUTOLOADERS.map((path) => [path, "<?php\n"])));
-    const terminal = engine.FS.getStream(1).stream_ops;
-    terminal.read = () => this.stop("input");
-    terminal.write = (/** @type {any} */ stream, /** @type {Int8Array} */ heap, /** @type {number} */ at, /** @type {number} */ length) => {
-      this.#print(stream.node.name === "tty" ? "out" : "err", new Uint8Array(heap.buffer, heap.byteOffset + at, length));
-      return length;
-    };
+    this.#fileSystem.connectTerminal((stream, bytes) => this.#print(stream, bytes), () => this.stop("input"));
     this.#resetFiles();
   }
 

@@ -106,7 +106,9 @@ export class Host {
     this.#saveFiles();
     const last = this.#acts.at(-1);
     // Python's print writes a line in pieces.
-    const open = last && "print" in last && !last.print.text.endsWith("\n") ? last.print : undefined;
+    const before = last && "print" in last ? last.print : undefined;
+    // Looking at the end of joined text copies all of it, so a very long line is left in pieces.
+    const open = before && before.text.length < 4096 && !before.text.endsWith("\n") ? before : undefined;
     if (open?.stream === stream && open.line === line) open.text += text;
     else if (text) this.#act({ print: { stream, text, line } });
     if (text.length < whole.length) this.stop("output", undefined, line);
