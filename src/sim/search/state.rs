@@ -30,7 +30,7 @@ impl World {
     /// Each job with each queue for which it is waiting, oldest first.
     pub fn waiting_legs(&self) -> impl Iterator<Item = (JobNo, &Message, Option<&Name>)> {
         self.job_table().live.values().flat_map(|job| {
-            let waiting = job.legs.iter().filter(|leg| leg.state == JobState::Waiting);
+            let waiting = job.counted_legs().filter(|leg| leg.state == JobState::Waiting);
             waiting.map(|leg| (job.no(), &*job.message, leg.queue.as_ref()))
         })
     }

@@ -63,7 +63,8 @@ pub struct ConsumerStats {
 }
 
 impl Measures {
-    fn percentile(&self, done: u64, percent: u64) -> Option<u64> {
+    fn percentile(&self, percent: u64) -> Option<u64> {
+        let done: u64 = self.queues.values().map(|queue| queue.done).sum();
         let mut left = (done * percent).div_ceil(100);
         let mut waits = self.waits.iter();
         let reaches = |(_, waited): &(&u64, &Waited)| {
@@ -84,7 +85,7 @@ impl World {
         let span_ms = drain_ms.or(since_first(self.now())).filter(|ms| *ms > 0);
         let consumers = self.consumer_stats(span_ms);
         let loads: Vec<_> = consumers.values().filter_map(|consumer| consumer.busy_percent).collect();
-        let [p50, p95, p99] = [50, 95, 99].map(|percent| measures.percentile(ledger.done, percent));
+        let [p50, p95, p99] = [50, 95, 99].map(|percent| measures.percentile(percent));
         let max = measures.longest.map(|(wait_ms, _)| wait_ms);
         Stats {
             latency_ms: Latency { p50, p95, p99, max, rounded: measures.is_rounded },
