@@ -109,7 +109,7 @@ impl Broker {
     /// A channel reads a stream by itself, so what settling these lets through is sent before it answers the client.
     pub(super) fn take_those_of_streams(&self, settled: &mut Vec<Unacked>) -> Vec<Unacked> {
         let is_of_stream =
-            |it: &mut Unacked| it.queue_in(&self.queues).is_some_and(|queue| queue.is_stream());
+            |it: &mut Unacked| self.queues.get(it.queue).is_some_and(|queue| queue.is_stream());
         let mut taken: Vec<_> = settled.extract_if(.., is_of_stream).collect();
         self.sort_by_consumer(&mut taken);
         taken

@@ -104,25 +104,27 @@ impl Log {
     }
 
     pub fn has_full_segment(&self, retention: &Retention) -> bool {
-        self.open.entries.first().is_some() && self.open.is_full(retention)
+        self.open.is_full(retention)
     }
 
-    /// Gives the message's offset.
-    pub fn append(&mut self, entry: Entry, retention: &Retention, now: Millis) -> u64 {
+    /// Gives the message's offset. `writers` is how many channels have ever published to the stream. A new segment
+    /// begins with a chunk that lists them, and that chunk uses up an offset (`stream-segments-skip-offsets`).
+    pub fn append(&mut self, entry: Entry, writers: u64, retention: &Retention, now: Millis) -> u64 {
         if self.times.get(now.0).is_none() {
             self.times.insert(now.0, self.end());
         }
-
+        if writers > 0 && self.open.is_full(retention) {
+            self.write(snapshot_bytes(writers), retention, now);
+        }
         let offset = self.write(chunk_bytes(&entry, retention), retention, now);
         self.open.entries.insert(offset, entry);
         self.messages += 1;
         offset
     }
 
-    /// Begins the next segment if that is due, and says whether it did. `writers` is how many channels have ever
-    /// published to the stream. A chunk lists them, and uses up an offset (`stream-segments-skip-offsets`).
+    /// Begins the next segment ahead of its first message, if that is due. Says whether it did.
     pub fn roll_over(&mut self, writers: u64, retention: &Retention, now: Millis) -> bool {
-        let is_due = writers > 0 && self.open.is_full(retention);
+        let is_due = writers > 0 && self.open.entries.first().is_some() && self.open.is_full(retention);
         is_due.then(|| self.write(snapshot_bytes(writers), retention, now)).is_some()
     }
 

@@ -130,10 +130,9 @@ impl Queue {
     pub(super) fn append(&mut self, mut entry: Entry, context: &mut Context) {
         context.answer(entry.channel.take(), entry.serial(), true);
         let (copy, retention, now) = (self.copy_id(&entry), self.retention(), context.now);
-        self.roll_over(context);
         let stream = self.stream_mut();
-        let segments = stream.log.segment_count();
-        let offset = stream.log_mut(now).append(entry, &retention, now);
+        let (segments, writers) = (stream.log.segment_count(), stream.writers);
+        let offset = stream.log_mut(now).append(entry, writers, &retention, now);
         let has_new_segment = stream.log.segment_count() > segments;
         self.report(StreamEvent::Appended { copy, offset }, context);
         if has_new_segment {

@@ -35,21 +35,14 @@ impl Queue {
     /// The writer begins a due segment whenever it is woken, and a consumer that has caught up and has credit left
     /// wakes it by asking to hear of more (`stream-retention-301`). So does one that has just subscribed.
     pub(super) fn wake_writer(&mut self, is_new_consumer: bool, context: &mut Context) {
-        let retention = self.retention();
+        let (retention, now) = (self.retention(), context.now);
         let Some(stream) = self.stream().filter(|it| it.log.has_full_segment(&retention)) else { return };
         let waits = |cursor: &Cursor| {
             self.consumers.get(cursor.consumer).is_some_and(|it| it.credit > 0)
                 && stream.ahead_of(cursor).is_none()
         };
-        if is_new_consumer || stream.cursors.iter().any(waits) {
-            self.roll_over(context);
-        }
-    }
-
-    /// Retention races with the new segment's first message, and usually does not count it.
-    pub(super) fn roll_over(&mut self, context: &mut Context) {
-        let (retention, now, writers) = (self.retention(), context.now, self.stream_mut().writers);
-        if self.stream_mut().log_mut(now).roll_over(writers, &retention, now) {
+        let (is_woken, writers) = (is_new_consumer || stream.cursors.iter().any(waits), stream.writers);
+        if is_woken && self.stream_mut().log_mut(now).roll_over(writers, &retention, now) {
             self.enforce_retention(context);
         }
     }
