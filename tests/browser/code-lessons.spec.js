@@ -153,7 +153,7 @@ test("a learner runs the starter, watches the loss that the checker found, and m
 test("an author writes a step with a program, and Check runs its starter and its solution", async ({ page }) => {
   test.slow();
   const { starter, solution } = readLesson("code-hello").steps[0].program.languages.javascript;
-  const editor = await startWriting(page, { title: "Greetings" });
+  const editor = await startWriting(page, { title: "Greetings", queues: [{ name: "hello" }] });
   const code = (name) => editor.getByRole("textbox", { name, exact: true });
   const expectCheck = async (findings) => {
     await button(editor, "Check").click();
