@@ -219,3 +219,19 @@ fn confirms_in_a_row_are_sent_as_one_but_never_cover_an_unanswered_publish() {
         [(1, false), (3, false), (4, false), (2, false)]
     );
 }
+
+#[test]
+fn the_handshake_names_the_version_asked_for_or_else_the_file_s_or_else_the_newest() {
+    for (options, release) in [
+        (json!({}), "4.3.5"),
+        (json!({"rabbitmq": "4.2"}), "4.2.5"),
+        (json!({"scenario": {"warren": 1}}), "4.2.5"),
+        (json!({"scenario": {"warren": 1}, "rabbitmq": "4.3"}), "4.3.5"),
+        (json!({"text": r#"{"rabbit_version": "4.3.1", "queues": []}"#}), "4.3.5"),
+    ] {
+        let mut lab = Lab::new(options.clone());
+        let id = lab.server.accept(lab.now).unwrap();
+        lab.send_bytes(id, warren::amqp::PROTOCOL_HEADER);
+        assert!(lab.peer(id).received.escape_ascii().to_string().contains(release), "{options}");
+    }
+}

@@ -9,3 +9,4 @@ mod plugins;
 mod properties;
 mod queries;
 mod storage;
+mod version;

@@ -165,11 +165,13 @@ impl Run {
     }
 
     fn check_next_deadline_is_the_first_timer(&self) {
-        let holds_dead_letters =
-            |name: &&str| self.broker.query_queue(name).is_some_and(|queue| queue.dead_letters_held > 0);
+        let has_other_deadline = |name: &&str| {
+            self.broker.query_queue(name).is_some_and(|queue| queue.dead_letters_held > 0)
+                || self.broker.query_settings(name).and_then(|it| it.retention?.max_age_ms).is_some()
+        };
         let first =
             self.broker.query_timers().into_iter().map(|(_, at)| at.max(self.broker.query_now())).min();
-        assert!(self.broker.query_next_deadline() == first || QUEUES.iter().any(holds_dead_letters));
+        assert!(self.broker.query_next_deadline() == first || QUEUES.iter().any(has_other_deadline));
     }
 
     fn store_everything(&mut self) {

@@ -8,6 +8,7 @@ mod plugins;
 mod review;
 mod secrets;
 mod slips;
+mod upgrade;
 mod wording;
 
 use serde_json::Value;

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use warren::scenario::{FaultKind, Scenario};
+use warren::broker::{Table, Version};
+use warren::scenario::{FaultKind, OnFailure, Scenario};
 
 /// `WARREN_SEED` and `WARREN_CASES` try other and more cases.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -172,6 +173,48 @@ pub fn plain_design() -> impl Strategy<Value = Scenario> {
             }))
         },
     )
+}
+
+/// The designs on RabbitMQ 4.3, less what it refuses and often with what is new in it.
+pub fn on_4_3(designs: impl Strategy<Value = Scenario>) -> impl Strategy<Value = Scenario> {
+    let retry = |kind, ms| json!({"x-delayed-retry-type": kind, "x-delayed-retry-min": ms, "x-delayed-retry-max": 3 * ms});
+    let news = mix(json!([
+        [{}, {}, retry("all", 30), retry("all", 2000), retry("failed", 150), retry("returned", 150)],
+        [{}, {}, {}, {"x-consumer-timeout": 70}, {"x-consumer-timeout": 3000}],
+    ]));
+    let news = prop::collection::vec((news, any::<bool>()), 2);
+    let clients =
+        prop::collection::vec((select(vec![None, None, Some(0), Some(9), Some(20)]), any::<bool>()), 2);
+    (designs, news, clients).prop_map(|(design, news, clients)| {
+        let mut design = Scenario { rabbitmq: Version::V4_3, ..design };
+        for (index, queue) in design.queues.iter_mut().enumerate() {
+            queue.durable |= queue.is_transient_shared();
+            let is_plain =
+                queue.kind() == "classic" && queue.durable && !queue.auto_delete && !queue.exclusive;
+            if is_plain && news.get(index).is_some_and(|(_, becomes_quorum)| *becomes_quorum) {
+                queue.arguments.insert("x-queue-type".into(), "quorum".into());
+            }
+            if queue.kind() != "quorum" {
+                queue.arguments.remove("x-consumer-timeout");
+            } else if let Some((arguments, _)) = news.get(index) {
+                queue.arguments.extend(serde_json::from_value::<Table>(arguments.clone()).unwrap());
+            }
+        }
+        for (publisher, (priority, _)) in design.publishers.iter_mut().zip(&clients) {
+            publisher.properties.priority = *priority;
+        }
+        for (consumer, (_, rejects)) in design.consumers.iter_mut().zip(&clients) {
+            if *rejects && consumer.on_failure == OnFailure::Requeue {
+                consumer.on_failure = OnFailure::RejectRequeue;
+            }
+        }
+        design
+    })
+}
+
+/// A [`random_design`] on either version.
+pub fn design_of_any_version(jobs: u64) -> impl Strategy<Value = Scenario> {
+    prop_oneof![random_design(jobs), on_4_3(random_design(jobs))]
 }
 
 /// Faults of any kind within the first second, each of which passes.

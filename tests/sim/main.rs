@@ -21,3 +21,4 @@ mod stats;
 mod streams;
 mod symptoms;
 mod timeline;
+mod version;

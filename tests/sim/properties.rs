@@ -5,7 +5,8 @@ use warren::broker::Millis;
 use warren::sim::{Action, Change, Count, Edit, JobState, Ledger, Run, Verb, World};
 
 use crate::designs::{
-    design, plain_design, random_design, random_faults, random_stream, seeded, stream_board, with_faults,
+    design, design_of_any_version, plain_design, random_design, random_faults, random_stream, seeded,
+    stream_board, with_faults,
 };
 use crate::lab::Lab;
 
@@ -88,7 +89,7 @@ proptest! {
 
     #[test]
     fn seeking_equals_running_straight_there(
-        scenario in prop_oneof![3 => random_design(150), 1 => random_stream(150)],
+        scenario in prop_oneof![3 => design_of_any_version(150), 1 => random_stream(150)],
         faults in random_faults(4),
         stops in prop::collection::vec(0..3000u64, 4),
     ) {
@@ -105,8 +106,8 @@ proptest! {
 
     #[test]
     fn whatever_a_person_does_the_ledger_adds_up_and_the_run_replays(
-        scenario in prop_oneof![random_design(4), random_stream(4)],
-        turns in prop::collection::vec((0..12u8, action(), prop_oneof![random_design(8), random_stream(8)], 0..40u64), 25),
+        scenario in prop_oneof![design_of_any_version(4), random_stream(4)],
+        turns in prop::collection::vec((0..12u8, action(), prop_oneof![design_of_any_version(8), random_stream(8)], 0..40u64), 25),
     ) {
         let mut lab = Lab::of(scenario);
         for (kind, action, mut other, ms) in turns {
@@ -137,8 +138,10 @@ proptest! {
         kind in select(vec!["classic", "quorum"]),
         prefetch in 0..3u16,
         idempotent: bool,
+        rabbitmq in select(vec!["4.2", "4.3"]),
     ) {
         let scenario = design(json!({
+            "rabbitmq": rabbitmq,
             "shop": {"count": 20, "every_ms": 15, "confirms": confirms, "retry": true, "outbox": true, "mandatory": true},
             "emails": {"arguments": {"x-queue-type": kind}},
             "ann": {"work_ms": 20, "prefetch": prefetch, "idempotent": idempotent},

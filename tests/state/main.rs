@@ -14,3 +14,4 @@ mod panel_steps;
 mod programs;
 mod range;
 mod typing;
+mod version;
