@@ -29,7 +29,10 @@ function watchRuntimes(page) {
 for (const language of LANGUAGES) {
   test(`${language}: an auto-ack worker loses the job that it dies on`, async ({ page }) => {
     const dialog = await search(page, workQueue(language, { autoAck: true, confirms: true }));
-    await expect(answer(dialog, "Loss")).toContainText(/worker crashed at line 7\..*lost.*Turn automatic acks off/, SLOW);
+    // JavaScript's setTimeout spans lines 7 to 10, and its runtime names the last.
+    const line = language === "javascript" ? 10 : 7;
+    const story = new RegExp(`worker crashed at line ${line}\\..*lost.*Turn automatic acks off`);
+    await expect(answer(dialog, "Loss")).toContainText(story, SLOW);
   });
 
   test(`${language}: an ack after the work duplicates, and a publish with no confirm is lost`, async ({ page }) => {
