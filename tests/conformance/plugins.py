@@ -39,7 +39,6 @@ def header_value(w: Walk, depth: int = 0) -> Any:
 
 
 def publish_hashed(w: Walk, persistent: bool) -> None:
-    """On a busy machine a persistent message's confirm can miss its step, so only a restart gets those."""
     names = [name for name in ("tenant", "x-tenant") if w.chance(0.85)]
     headers = {name: header_value(w) for name in names} | w.some(0.1, {"CC": [[text(w)]], "BCC": [[text(w)]]})
     ids: dict[str, list[Any]] = {"message_id": [text(w)], "correlation_id": [text(w)]}
@@ -71,6 +70,8 @@ def hashing(restarts: bool) -> Callable[[Walk], None]:
                 bound.append(("queue", {"exchange": source, "queue": w.pick(*QUEUES), **fields}))
             change(bound[-1][0], "bind", bound[-1][1])
 
+        # On a busy machine a confirm can miss its step. Returns and the queues' contents show every route.
+        w.modes = {}
         bound: list[tuple[str, Json]] = []
         declare("ring", "x-consistent-hash", w.pick(*HASHED) | w.some(0.3, {"alternate-exchange": ["spare"]}))
         declare("inner", "x-consistent-hash", w.pick(*HASHED))

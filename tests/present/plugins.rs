@@ -29,7 +29,7 @@ fn exchange(name: &str) -> Subject {
 fn a_returned_message_is_told_of_again_when_it_is_delivered() {
     let told = told(delaying(json!({"mandatory": true}), json!({})));
     for part in [
-        "later took message 1 to keep for 1 s. No queue has it yet, so the broker returned it as well.",
+        "a delayed exchange returns every mandatory message that it delays. It keeps a copy too.",
         "The delay of message 1 is over, so later routed it to emails. This is the message that shop got back",
     ] {
         assert!(told.contains(part), "{told}");

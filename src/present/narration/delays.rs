@@ -6,7 +6,7 @@ use crate::broker::{self, DelayEnd};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::duration;
 use crate::scenario::Exchange;
-use crate::sim::EventKind;
+use crate::sim::{EventKind, Timeline};
 
 pub fn kept(exchange: &str, it: &str, delay_ms: u64, returned: bool) -> Sentence {
     let sentence =
@@ -30,21 +30,21 @@ pub fn is_delay(kind: &EventKind) -> bool {
     matches!(kind, EventKind::Broker(broker::Event::Delayed { .. }))
 }
 
-impl Story<'_> {
-    /// For a message that found no route when its delay ended, why no key could have helped.
-    pub fn hopeless_route(&self) -> Sentence {
-        let exchange = self.trail.back().find_map(|trail| match trail.kind() {
-            EventKind::Broker(
-                broker::Event::DelayEnded { exchange, end: DelayEnd::NoRoute, .. }
-                | broker::Event::Unroutable { exchange, .. },
-            ) if trail.event().step == self.trail.event().step => self.world.scenario().exchange(exchange),
-            _ => None,
-        });
-        let why =
-            exchange.filter(|it| it.is_delayed_topic()).map(|_| say(" {}", &[Exchange::DELAYED_TOPIC_FAULT]));
-        why.unwrap_or_default()
-    }
+/// If a message found no route in this step because no key could have helped, the sentence that says why.
+pub fn hopeless_route(timeline: &Timeline, step: u64) -> Sentence {
+    let log = timeline.events();
+    let of_step = log.range(log.partition_point(|event| event.step < step)..);
+    let is_hopeless = of_step.take_while(|event| event.step == step).any(|event| match &event.kind {
+        EventKind::Broker(
+            broker::Event::DelayEnded { exchange, end: DelayEnd::NoRoute, .. }
+            | broker::Event::Unroutable { exchange, .. },
+        ) => timeline.world().scenario().exchange(exchange).is_some_and(Exchange::is_delayed_topic),
+        _ => false,
+    });
+    if is_hopeless { say(" {}", &[Exchange::DELAYED_TOPIC_FAULT]) } else { Sentence::default() }
+}
 
+impl Story<'_> {
     /// For an event of the step in which a delay ends: where the message went, and that its publisher had it back.
     pub fn came_due(&self) -> Option<Line> {
         let step = self.trail.event().step;

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use super::delays::hopeless_route;
 use super::losses::losses;
 use super::story::tell;
 use super::wording::{Line, Tone, classify, drop_reason};
@@ -70,6 +71,8 @@ fn weight(event: &Event) -> Option<Weight> {
         | EventKind::Broker(broker::Event::NotSimulated { .. })
         | EventKind::Broker(broker::Event::Enqueued { dead_letter_from: Some(_), .. }) => Weight::Setback,
         kind if drop_reason(kind).is_some() => Weight::Setback,
+        // Nothing on the board sets it off, so it must not give way to the ack that follows.
+        EventKind::Broker(broker::Event::DelayEnded { .. }) => Weight::Warning,
         kind => match classify(kind).0 {
             Tone::Detail => return None,
             Tone::Plain => Weight::Routine,
@@ -229,8 +232,8 @@ impl Narrator {
         let worst = weightiest(news(timeline, after_step).filter(is_mishap));
         let (line, lost) = match worst {
             Some(worst) if worst.weight == Weight::Loss => {
-                let Some(told) = losses(timeline.events(), worst.step) else { return };
-                told
+                let Some((line, lost)) = losses(timeline.events(), worst.step) else { return };
+                (Line { sentence: line.sentence.then(hopeless_route(timeline, worst.step)), ..line }, lost)
             }
             _ if self.mishap.as_ref().is_some_and(|kept| kept.lost > 0) => return,
             // The run went so fast that the loss has already left the log.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::blame::{UNNOTICED, describe_with_fault};
+use super::delays::hopeless_route;
 use super::errors::explain_error;
 use super::losses::losses;
 use super::outside::{has_marker, is_real};
@@ -75,8 +76,10 @@ impl Story<'_> {
             }
             EventKind::Sent { attempt: 2.., client } if !is_real(self.timeline, client) => self.resent(),
             EventKind::Worked { .. } => self.trail.latest(is_direct_reply).map(|reply| self.describe(reply)),
-            EventKind::Lost { .. } => losses(self.log, event.step)
-                .map(|(line, _)| Line { sentence: line.sentence.then(self.hopeless_route()), ..line }),
+            EventKind::Lost { .. } => losses(self.log, event.step).map(|(line, _)| Line {
+                sentence: line.sentence.then(hopeless_route(self.timeline, event.step)),
+                ..line
+            }),
             _ => None,
         };
         linked.unwrap_or_else(|| {

@@ -11,7 +11,7 @@ pub fn kind(exchange: &Exchange) -> String {
     match exchange.known_kind() {
         _ if exchange.missing => "exchange".into(),
         Some(ExchangeKind::ConsistentHash) => "hash exchange".into(),
-        Some(ExchangeKind::Delayed) => "delayed exchange".into(),
+        Some(ExchangeKind::Delayed) => "delay exchange".into(),
         _ => format!("{} exchange", exchange.kind),
     }
 }
