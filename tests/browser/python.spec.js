@@ -136,6 +136,7 @@ time.sleep(9)`;
   await machine.crash(first);
   const disk = new Map(actsOf(first.turns, "save").map(({ path, bytes }) => [path, bytes]));
   const files = [...disk].flatMap(([path, bytes]) => (bytes ? { path, bytes } : []));
+  for (const { bytes } of files) expect(bytes).toBeInstanceOf(Uint8Array);
   expect([first.out, (await machine.start("python", source, { files })).out]).toEqual(["[]\n", "[('kept',)]\n"]);
 });
 

@@ -132,6 +132,14 @@ test("code that got out of its interpreter would have no network, storage or pag
   other.close();
 });
 
+test("the one-file build says that it has no runtimes, unless a package has put them beside it", async ({ page }) => {
+  await page.goto("warren.html");
+  expect((await firstTurn(page, "javascript", "")).then).toEqual({ stopped: { why: "unavailable", detail: "one-file" } });
+  await page.goto("warren.html?runtimes=javascript");
+  expect((await firstTurn(page, "javascript", "")).then).toEqual({ exit: { code: 0 } });
+  expect(await callPrograms(page, "load", "python")).toEqual({ why: "unavailable", detail: "one-file" });
+});
+
 test("without JSPI, Python says so and JavaScript runs", async ({ page }) => {
   await page.addInitScript(() => delete WebAssembly.Suspending);
   await page.goto("./");

@@ -29,11 +29,7 @@ export class Disk {
     this.#list = undefined;
     if (!files) return changes;
     for (const path of this.#reported.keys()) if (!files.has(path)) changes.push({ path, bytes: null });
-    for (const [path, content] of files) {
-      // Emscripten may hold a file as signed bytes.
-      const bytes = new Uint8Array(content.buffer, content.byteOffset, content.length);
-      if (!areEqual(bytes, this.#reported.get(path))) changes.push({ path, bytes: bytes.slice() });
-    }
+    for (const [path, bytes] of files) if (!areEqual(bytes, this.#reported.get(path))) changes.push({ path, bytes: bytes.slice() });
     for (const { path, bytes } of changes) {
       if (bytes) this.#reported.set(path, bytes);
       else this.#reported.delete(path);
