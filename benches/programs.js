@@ -58,6 +58,7 @@ async function open({ browser, site, sdk }, language, publisher) {
   let runs = 0;
   async function timeRun(watched = card, pattern = `run-${runs + 1}(?!\\d)`) {
     await card.getByLabel("Arguments").fill(`run-${++runs}`);
+    await card.getByLabel("Arguments").blur();
     const handles = await Promise.all([card.getByRole("button", { name: "Run", exact: true }), watched].map((it) => it.elementHandle()));
     return page.evaluate(msUntil, [...handles, pattern, PATIENCE_MS]);
   }

@@ -102,6 +102,7 @@ def install() -> None:
 def adapt_pika() -> None:
     from pika.adapters.utils import selector_ioloop_adapter
 
-    selector_ioloop_adapter.threading = types.SimpleNamespace(Lock=threading.Lock, Timer=InlineTimer)
+    inline = types.SimpleNamespace(Lock=threading.Lock, Timer=InlineTimer)
+    vars(selector_ioloop_adapter).update(threading=inline)
     # It recommends an adapter that needs threads.
     warnings.filterwarnings("ignore", "BlockingConnection is deprecated", DeprecationWarning)
