@@ -56,7 +56,13 @@ def hashing(restarts: bool) -> Callable[[Walk], None]:
 
         def declare_queue(name: str) -> None:
             exclusive = name == "p4"
-            w.do("owner" if exclusive else "admin", "queue.declare", queue=name, durable=name < "p3", exclusive=exclusive)
+            w.do(
+                "owner" if exclusive else "admin",
+                "queue.declare",
+                queue=name,
+                durable=name < "p3",
+                exclusive=exclusive,
+            )
 
         def change(group: str, verb: str, fields: Json) -> None:
             w.do("owner" if fields.get("queue") == "p4" else "admin", f"{group}.{verb}", **fields)
@@ -65,7 +71,9 @@ def hashing(restarts: bool) -> Callable[[Walk], None]:
             source, key = w.pick("ring", "ring", "ring", "inner"), w.pick(*WEIGHTS)
             fields: Json = {"routing_key": key, "arguments": w.some(0.1, {"note": [1]})}
             if w.chance(0.2):
-                bound.append(("exchange", {"source": source, "destination": w.pick("inner", "spare"), **fields}))
+                bound.append(
+                    ("exchange", {"source": source, "destination": w.pick("inner", "spare"), **fields})
+                )
             else:
                 bound.append(("queue", {"exchange": source, "queue": w.pick(*QUEUES), **fields}))
             change(bound[-1][0], "bind", bound[-1][1])
