@@ -56,8 +56,8 @@ const MEANINGS: &[(&str, &str)] = &[
         "Nothing but retention takes a message out of a stream, and only a consumer can read one.",
     ),
     (
-        "invalid arg 'x-priority'",
-        "Every consumer of a stream gets every message, so none can have a priority.",
+        "of queue type rabbit_stream_queue",
+        "A stream does not take that argument. It has no TTL, length limit, dead letters or priorities.",
     ),
     (
         "x-stream-offset",
