@@ -15,11 +15,15 @@ const EXCHANGES: [&str; 3] = ["x", "y", "amq.fanout"];
 pub struct Arbitrary {
     random: Pcg32,
     serial: u64,
+    /// The version that it starts on, and whether it ever changes to the other.
+    pub version: Version,
+    pub changes_version: bool,
 }
 
 impl Arbitrary {
     pub fn new(seed: u64) -> Self {
-        Self { random: Pcg32::new(seed, 7), serial: 0 }
+        let (version, changes_version) = (Version::ALL[seed as usize % 2], seed % 8 > 5);
+        Self { random: Pcg32::new(seed, 7), serial: 0, version, changes_version }
     }
 
     fn below(&mut self, bound: usize) -> usize {
@@ -65,12 +69,24 @@ impl Arbitrary {
             ));
         }
         settings.extend(table(self.some(if quorum { 50 } else { 0 }, json!({"delivery-limit": [-1, 0, 2]}))));
+        if quorum && self.version.has_delayed_retry() && self.percent(50) {
+            let kind = self.pick(&["all", "failed", "returned"]);
+            settings.extend(table(
+                json!({"delayed-retry-type": kind, "delayed-retry-min": 20, "delayed-retry-max": 50}),
+            ));
+        }
         settings
     }
 
     /// `tags` gives the delivery tags that a channel holds.
     pub fn operation(&mut self, broker: &Broker, tags: &dyn Fn(&Name, u16) -> Vec<u64>) -> Operation {
         let (conn, ch, queue) = (self.name(&["p", "q", "r"]), self.pick(&[1, 1, 2]), self.name(&QUEUES));
+        if self.changes_version && self.percent(2) {
+            self.version = self.pick(&Version::ALL);
+        }
+        if broker.query_version() != self.version {
+            return Operation::VersionSet(self.version);
+        }
         if !broker.query_has_connection(&conn) {
             return Operation::ConnectionOpen { conn };
         }
@@ -133,6 +149,9 @@ impl Arbitrary {
             own["x-queue-type"] = "quorum".into();
         }
         arguments.extend(table(own));
+        if !quorum && self.version.times_out_by_cancel() {
+            arguments.remove("x-consumer-timeout");
+        }
         let (exclusive, auto_delete) = (!quorum && self.percent(8), !quorum && self.percent(20));
         let durable = quorum || self.percent(80);
         Method::QueueDeclare(QueueDeclare {

@@ -10,7 +10,7 @@ const STEPS: usize = 400;
 
 /// `WARREN_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("WARREN_SEEDS").map_or(60, |seeds| seeds.parse().unwrap())
+    0..std::env::var("WARREN_SEEDS").map_or(120, |seeds| seeds.parse().unwrap())
 }
 
 /// What a client knows of its channel.
@@ -24,6 +24,7 @@ struct Client {
     /// Settled in a transaction that is still open.
     uncommitted: BTreeMap<u64, Option<Name>>,
     transactional: bool,
+    has_global_prefetch: bool,
     /// The last publish number, in confirm mode.
     published: Option<u64>,
     unanswered: BTreeSet<u64>,
@@ -32,7 +33,9 @@ struct Client {
 impl Client {
     fn sends(&mut self, method: &Method) {
         match *method {
-            Method::BasicQos { prefetch_count, global_qos: false } => self.prefetch = prefetch_count,
+            Method::BasicQos { prefetch_count, global_qos } if !(global_qos && self.has_global_prefetch) => {
+                self.prefetch = prefetch_count
+            }
             Method::BasicConsume(ref consume) if !consume.no_ack => {
                 self.consumers.insert(consume.consumer_tag.clone(), self.prefetch);
             }
@@ -111,7 +114,9 @@ impl Run {
     fn apply(&mut self, operation: Operation) {
         let mut acks_gets = false;
         if let Operation::Channel { conn, ch, method } = &operation {
-            self.clients.entry((conn.clone(), *ch)).or_default().sends(method);
+            let client = self.clients.entry((conn.clone(), *ch)).or_default();
+            client.has_global_prefetch = self.broker.query_version().has_global_prefetch();
+            client.sends(method);
             acks_gets = matches!(method, Method::BasicGet { no_ack: false, .. });
         }
         self.outbox = Outbox::default();
@@ -144,7 +149,8 @@ impl Run {
             let status = self.broker.query_queue(name).unwrap_or_default();
             let stream = self.broker.query_stream(name, 0);
             let stores_first = status.replicas_up.is_some() || stream.is_some();
-            let unseen = status.dead_letters_held
+            let unseen = status.delayed
+                + status.dead_letters_held
                 + if stores_first { status.unstored } else { 0 }
                 + stream.map_or(0, |it| it.still_open);
             let mut expected: BTreeMap<_, _> = self
@@ -171,7 +177,15 @@ impl Run {
         };
         let first =
             self.broker.query_timers().into_iter().map(|(_, at)| at.max(self.broker.query_now())).min();
-        assert!(self.broker.query_next_deadline() == first || QUEUES.iter().any(has_other_deadline));
+        let next = self.broker.query_next_deadline();
+        // A channel of 4.3 may wake with nothing overdue.
+        let is_early = self.broker.query_version().times_out_by_cancel()
+            && next.is_some_and(|next| first.is_none_or(|first| next < first));
+        assert!(
+            next == first || is_early || QUEUES.iter().any(has_other_deadline),
+            "{next:?} against {:?}",
+            self.broker.query_timers()
+        );
     }
 
     fn store_everything(&mut self) {

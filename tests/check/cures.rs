@@ -9,7 +9,7 @@ use warren::scenario::FaultKind::{self, BrokerCrash, ConsumerCrash, PublisherDis
 use warren::scenario::{Consumer, Scenario};
 use warren::sim::{Run, Timeline};
 
-use crate::designs::{design, random_design, seeded};
+use crate::designs::{design, design_of_any_version, seeded};
 use crate::findings::bounds;
 
 fn offered(changes: Value, faults: &[FaultKind], finding: Finding) -> Vec<Vec<Safeguard>> {
@@ -32,6 +32,16 @@ fn one_setting_is_offered_where_one_will_do() {
         offered(json!({"ann": {"fail_percent": 100}}), &[], Finding::Livelock),
         [[RejectFailures], [QuorumQueue]]
     );
+}
+
+#[test]
+fn a_delivery_limit_cures_a_loop_on_4_3_only_with_a_requeue_that_it_counts() {
+    let mut changes = json!({"rabbitmq": "4.3", "ann": {"fail_percent": 100}});
+    let mut cures = offered(changes.clone(), &[], Finding::Livelock);
+    assert!(cures[1].len() == 2 && [QuorumQueue, CountedRequeue].iter().all(|it| cures[1].contains(it)));
+    changes["emails"] = json!({"arguments": {"x-queue-type": "quorum"}});
+    cures = offered(changes, &[], Finding::Livelock);
+    assert_eq!(cures, [[RejectFailures], [CountedRequeue]]);
 }
 
 #[test]
@@ -292,7 +302,7 @@ proptest! {
 
     #[test]
     fn a_cure_removes_its_finding_and_touches_only_what_a_failing_run_touched(
-        scenario in random_design(1).prop_map(with_bystanders),
+        scenario in design_of_any_version(1).prop_map(with_bystanders),
         faults in subsequence(FaultKind::ALL.to_vec(), 0..3),
     ) {
         let bounds = Bounds { max_faults: 1, ..small(&faults) };

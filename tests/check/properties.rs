@@ -15,7 +15,7 @@ use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_unreduc
 use warren::scenario::{Fault, FaultKind, Scenario};
 use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
 
-use crate::designs::{plain_design, random_design, seeded};
+use crate::designs::{on_4_3, plain_design, random_design, seeded};
 use crate::wild::{plugin_design, stream_design, wild_design};
 
 /// A timed run that still delivers after this many steps never rests.
@@ -219,6 +219,25 @@ fn both_hold_for_the_exchanges_of_plugins() {
     assert!(tally.count("ruled out") >= 20 && tally.count("seen in time") >= 20);
     let tally = against_the_unreduced_search(plugin_design(), 10, 5000);
     assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
+}
+
+#[test]
+fn on_4_3_too_the_search_finds_whatever_the_timed_simulation_does() {
+    let tally = against_the_timed_simulation(on_4_3(any_design()), 40, 8, 5000);
+    assert!(tally.count("ruled out") >= 30 && tally.count("seen in time") >= 30);
+}
+
+#[test]
+fn on_4_3_too_the_reduced_search_agrees_with_the_unreduced() {
+    let tally = against_the_unreduced_search(on_4_3(any_design()), 24, 5000);
+    assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 10);
+}
+
+#[test]
+#[ignore = "the long run"]
+fn soak_on_4_3() {
+    against_the_timed_simulation(on_4_3(any_design()), 1000, 40, 30_000);
+    against_the_unreduced_search(on_4_3(any_design()), 1000, 30_000);
 }
 
 #[test]

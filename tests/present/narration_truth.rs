@@ -6,7 +6,9 @@ use warren::present::ledger::COUNTS;
 use warren::present::narration::{Line, headline};
 use warren::sim::{Action, Count, Event, EventKind, JobNo, JobState, Timeline, Verb};
 
-use crate::designs::{plain_design, random_design, random_faults, random_stream, seeded, with_faults};
+use crate::designs::{
+    on_4_3, plain_design, random_design, random_faults, random_stream, seeded, with_faults,
+};
 use crate::lab::Lab;
 use crate::narration::{watch, words};
 
@@ -135,8 +137,14 @@ fn check(timeline: &Timeline, line: &Line) {
 }
 
 fn design() -> impl Strategy<Value = Lab> {
-    let designs =
-        prop_oneof![random_design(2), random_design(8), random_design(40), plain_design(), random_stream(8)];
+    let designs = prop_oneof![
+        random_design(2),
+        random_design(8),
+        random_design(40),
+        plain_design(),
+        random_stream(8),
+        on_4_3(random_design(8))
+    ];
     (designs, random_faults(4)).prop_map(|(scenario, faults)| Lab::of(with_faults(scenario, &faults)))
 }
 

@@ -58,6 +58,24 @@ test("half an hour passes at once, and a dead letter bears the real date", async
   assert.match((await timedOut)[0].message, /delivery acknowledgement on channel 1 timed out/);
 });
 
+test("4.3 is the default: it refuses a transient shared queue, says why, and cancels an overdue consumer", async (context) => {
+  const reports = [];
+  const server = await start(context, { onReport: (sentence) => reports.push(sentence) });
+  await assert.rejects((await channelTo(server.url)).assertQueue("hello", { durable: false }));
+  assert.match(reports.join("\n"), /durable or exclusive.*4\.2/);
+  await (await channelTo((await start(context, { rabbitmq: "4.2" })).url)).assertQueue("hello", { durable: false });
+
+  const channel = await channelTo(server.url);
+  assert.equal(channel.model.connection.serverProperties.version, "4.3.5");
+  await channel.assertQueue("q", { arguments: { "x-queue-type": "quorum" } });
+  await publish(channel, "q", "slow");
+  await nextDelivery(channel, "q");
+  const cancelled = once(channel, "cancel");
+  server.advance(1_800_001);
+  await cancelled;
+  assert.equal((await channel.checkQueue("q")).messageCount, 1);
+});
+
 test("a cut connection's message is redelivered, and a reset starts afresh", async (context) => {
   const server = await start(context, withQueue);
   const [first, second] = [await channelTo(server.url, "first"), await channelTo(server.url, "second")];

@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
-use warren::broker::Millis;
+use warren::broker::{Millis, QueueStatus};
 use warren::sim::{Action, Change, Count, Edit, JobState, Ledger, Run, Verb, World};
 
 use crate::designs::{
-    design, design_of_any_version, plain_design, random_design, random_faults, random_stream, seeded,
-    stream_board, with_faults,
+    design, design_of_any_version, plain_design, random_faults, random_stream, seeded, stream_board,
+    with_faults,
 };
 use crate::lab::Lab;
 
@@ -52,12 +52,15 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in prop_oneof![random_design(6), plain_design()], faults in random_faults(4)) {
+    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in prop_oneof![design_of_any_version(6), plain_design()], faults in random_faults(4)) {
         let mut lab = Lab::of(with_faults(scenario, &faults));
         for _ in 0..400 {
             assert_adds_up(lab.world());
             if !lab.timeline().step() {
-                let queued = ["emails", "audit"].map(|queue| lab.world().queue(queue, 0).map_or(0, |it| it.status.ready));
+                // Where there is no consumer timeout, what is never acked is held for ever.
+                let may_be_held = |status: &QueueStatus| lab.world().scenario().rabbitmq.times_out_by_cancel() && status.replicas_up.is_none();
+                let kept = |status: QueueStatus| status.ready + if may_be_held(&status) { status.unacked } else { 0 };
+                let queued = ["emails", "audit"].map(|queue| lab.world().queue(queue, 0).map_or(0, |it| kept(it.status)));
                 prop_assert!(lab.ledger().waiting <= queued.iter().sum());
                 break;
             }
