@@ -134,6 +134,17 @@ impl Broker {
         }
     }
 
+    /// After a change that can bring any consumer timeout forward.
+    pub(super) fn retime_channels(&mut self) {
+        for id in self.context.channels.ids() {
+            if self.context.version.times_out_by_cancel() {
+                self.retime_overdue(id);
+            } else {
+                self.time_channel(id);
+            }
+        }
+    }
+
     pub(super) fn advance_clock(&mut self, ms: u64) {
         // Keeping far from the end of time keeps every deadline after the present.
         let end = self.context.now.after(ms).min(Millis(u64::MAX / 2));

@@ -117,7 +117,7 @@ impl Doubt {
             ),
             Self::Backlog { consumer } => format!(
                 "The search has too few jobs to build a backlog at {consumer}. With all its jobs, one can wait \
-                 there until the consumer timeout closes the channel."
+                 there until the consumer timeout takes it back."
             ),
             Self::Retention { queue } => format!(
                 "The search has too few jobs and no clock to reach the retention limit of {queue}. A reader that \

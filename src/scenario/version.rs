@@ -1,6 +1,6 @@
 //! Changing a scenario's version of RabbitMQ, and the ways out when 4.3 refuses a transient shared queue.
 
-use super::{BareBroker, Queue, Scenario, excerpt};
+use super::{BareBroker, Consumer, Queue, Scenario, excerpt};
 use crate::broker::{QueueType, Version};
 
 /// What makes a board with transient shared queues acceptable.
@@ -40,6 +40,13 @@ impl Scenario {
                 before.declare(queue.declaration()).is_err() && after.declare(queue.declaration()).is_ok();
         }
         changed
+    }
+
+    /// How long each job waits for its forward's confirm, where that can decide a consumer timeout. On 4.2, which
+    /// looks only once a minute, it is left out.
+    pub fn confirm_wait_ms(&self, consumer: &Consumer) -> u64 {
+        let waits = self.rabbitmq.times_out_by_cancel() && consumer.confirms_forwards();
+        if waits { 2 * self.latency_ms + self.store_ms } else { 0 }
     }
 
     /// The transient shared queues, if its version refuses them.

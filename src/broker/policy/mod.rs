@@ -186,9 +186,7 @@ impl Broker {
                 self.queues[id].set_policy(policy, &mut self.context);
             }
         }
-        for id in self.context.channels.ids() {
-            self.time_channel(id);
-        }
+        self.retime_channels();
     }
 }
 

@@ -11,12 +11,6 @@ impl Broker {
         for id in self.queues.ids() {
             self.queues[id].adopt_version(&mut self.context);
         }
-        for id in self.context.channels.ids() {
-            if version.times_out_by_cancel() {
-                self.retime_overdue(id);
-            } else {
-                self.time_channel(id);
-            }
-        }
+        self.retime_channels();
     }
 }

@@ -253,7 +253,9 @@ impl<'a> Flows<'a> {
         } else {
             offered.min(room + u64::from(consumer.ack == AckMode::BeforeWork))
         };
-        let longest_ms = held.saturating_mul(self.longest_work_ms(consumer));
+        let longest_ms = held.saturating_mul(
+            self.longest_work_ms(consumer).saturating_add(self.board.scenario.confirm_wait_ms(consumer)),
+        );
         consumer.ack != AckMode::Auto
             && longest_ms.saturating_add(2 * self.board.scenario.latency_ms) >= self.timeout_ms(consumer)
     }

@@ -92,7 +92,8 @@ impl Rules {
                     it.queues.iter().filter_map(|queue| Some(settings(queue)?.consumer_timeout_ms));
                 let timeout_ms = timeouts.min().filter(|_| part.slow.contains(&it.name));
                 ClientRules {
-                    patience_ms: timeout_ms.map(|ms| ms.saturating_sub(2 * scenario.latency_ms)),
+                    patience_ms: timeout_ms
+                        .map(|ms| ms.saturating_sub(2 * scenario.latency_ms + scenario.confirm_wait_ms(it))),
                     fails_by_itself: fails_by_itself(it),
                     fails_by_chance: fails_by_chance(it),
                     ..ClientRules::default()

@@ -140,7 +140,8 @@ impl ConsumerState {
     pub fn on_delivery(&mut self, line: &mut Line, mut held: Held, turn: &mut Turn) {
         if !turn.mode.keeps_time() {
             let ahead = self.inbox.iter().map(|it| work::longest_ms(&self.settings, &it.delivery.message));
-            held.wait_ms = ahead.fold(0, u64::saturating_add);
+            let confirms_ms = self.inbox.len() as u64 * turn.scenario.confirm_wait_ms(&self.settings);
+            held.wait_ms = ahead.fold(confirms_ms, u64::saturating_add);
         }
         self.inbox.push(held);
         self.begin_next(line, turn);
