@@ -38,7 +38,11 @@ impl Shelf {
         let mut room = card_width - 78 - 8 * grouped(count).len() as i32;
         let mut chips = Vec::new();
         for chip in all {
-            let notes = chip.notes.iter().map(|(note, _)| 22.max(4 + 6 * note.chars().count() as i32)).max();
+            let width = |note: &str| match note.chars().count() as i32 {
+                ..=4 => 22,
+                longer => 4 + 6 * longer,
+            };
+            let notes = chip.notes.iter().map(|(note, _)| width(note)).max();
             room -= 34.max(12 + 8 * chip.job.0.to_string().len() as i32) + notes.unwrap_or(0);
             if room < 0 && !chips.is_empty() {
                 break;

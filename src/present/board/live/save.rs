@@ -36,6 +36,8 @@ pub fn as_playground(mut board: Scenario, connections: &[ConnectionView]) -> Res
     }
     for queue in &mut board.queues {
         queue.exclusive &= board.consumers.iter().any(|consumer| consumer.queues.contains(&queue.name));
+        // 4.3 refuses a transient queue that has lost its owner.
+        queue.durable |= !queue.exclusive && !board.rabbitmq.permits_transient_shared_queues();
     }
     board.lay_out();
     board.validate().map(|()| board)
