@@ -31,7 +31,9 @@ PROPERTIES: dict[str, list[Any]] = {
 
 
 def declare(w: Walk, arguments: Json) -> None:
-    w.do("admin", "queue.declare", queue="log", durable=True, arguments={"x-queue-type": "stream"} | arguments)
+    w.do(
+        "admin", "queue.declare", queue="log", durable=True, arguments={"x-queue-type": "stream"} | arguments
+    )
 
 
 def subscribe(w: Walk, reader: str, arguments: Json, tag: str) -> None:
@@ -116,15 +118,27 @@ def retention(w: Walk) -> None:
     A message that fills a segment is followed by another at once. RabbitMQ 4.2.5 crashes the channel of a reader that
     catches up in between, which Warren does not copy.
     """
-    segment_bytes, messages_per_segment, limits = w.pick((1600, 2, [500, 3700, 5700]), (2700, 3, [500, 2500, 5200]))
-    declare(w, {"x-stream-max-segment-size-bytes": segment_bytes} | w.some(0.7, {"x-max-length-bytes": limits}))
+    segment_bytes, messages_per_segment, limits = w.pick(
+        (1600, 2, [500, 3700, 5700]), (2700, 3, [500, 2500, 5200])
+    )
+    declare(
+        w, {"x-stream-max-segment-size-bytes": segment_bytes} | w.some(0.7, {"x-max-length-bytes": limits})
+    )
     numbers = itertools.count(1)
 
     def publish() -> None:
         if w.chance(0.06):
             definition = {"max-length-bytes": w.pick(*limits)} | w.some(0.2, {"max-length": [1]})
             apply_to = w.pick("streams", "queues", "quorum_queues")
-            w.play({"op": "policy.set", "name": "p", "pattern": "log", "apply-to": apply_to, "definition": definition})
+            w.play(
+                {
+                    "op": "policy.set",
+                    "name": "p",
+                    "pattern": "log",
+                    "apply-to": apply_to,
+                    "definition": definition,
+                }
+            )
         body = w.name("m").ljust(850, ".")
         w.do("pub", "basic.publish", exchange="", routing_key="log", properties={}, body=body)
         if next(numbers) % messages_per_segment == 0:

@@ -109,7 +109,7 @@ fn a_place_brings_back_a_pinned_result_and_text_that_is_not_in_force() {
     let mut state = open("crash-redelivery", "1");
     state.apply(PanelsMsg::Pin);
     let queue = crate::panel_steps::queue(&state.scenario().queues[0].name);
-    let field = crate::panel_steps::enter(&mut state, &queue, &labels::ARGUMENT_MESSAGE_TTL, "soon");
+    let field = crate::panel_steps::enter(&mut state, &queue, labels::ARGUMENT_MESSAGE_TTL, "soon");
     let again = reloaded("crash-redelivery", &state);
     assert!(again.comparison().is_some());
     assert_eq!(again.typing.at(&field).map(|pending| &*pending.text), Some("soon"));

@@ -10,6 +10,10 @@ use crate::sim::turn::{Due, Turn};
 use crate::sim::{Choice, ConnectionStep, ConsumerStep, EventKind, Health, JobNo, PublisherStep};
 
 #[derive(Clone, Debug, Pack, Unpack)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "each client is on the heap already, and a search copies it often"
+)]
 pub enum Role {
     Publisher(PublisherState),
     Consumer(ConsumerState),
