@@ -46,7 +46,9 @@ def publish_hashed(w: Walk, persistent: bool) -> None:
     if headers:
         properties["headers"] = headers
     key, exchange = w.pick(("dying", ""), *[(text(w), name) for name in ("ring", "ring", "ring", "front")])
-    w.publish(key, exchange, **properties, **({"delivery_mode": 2} if persistent else {}))
+    if persistent:
+        properties["delivery_mode"] = 2
+    w.publish(key, exchange, **properties)
 
 
 def hashing(restarts: bool) -> Callable[[Walk], None]:

@@ -16,8 +16,7 @@ export class Watchdog {
   #onSilence;
   /** @type {MessagePort | undefined} */
   #pacer;
-  /** @type {number | undefined} */
-  #timer;
+  #isTicking = false;
   /** For how long the pacer has been at its round, if it is at one. @type {number | undefined} */
   #roundTicks;
 
@@ -30,7 +29,7 @@ export class Watchdog {
   /** A turn has begun. @param {() => void} onBusy */
   watch(onBusy) {
     this.#turns.set(onBusy, { ticks: 0, rounds: 0 });
-    this.#timer ??= window.setTimeout(() => this.#tick(), TICK_MS);
+    if (!this.#isTicking) this.#scheduleTick();
   }
 
   /** @param {() => void} onBusy */
@@ -42,7 +41,12 @@ export class Watchdog {
     for (const turn of this.#turns.values()) turn.ticks++;
     if (this.#roundTicks === undefined) this.#pace();
     else if (++this.#roundTicks === SILENT_TICKS) this.#onSilence();
-    this.#timer = this.#turns.size > 0 ? window.setTimeout(() => this.#tick(), TICK_MS) : undefined;
+    this.#scheduleTick();
+  }
+
+  #scheduleTick() {
+    this.#isTicking = this.#turns.size > 0;
+    if (this.#isTicking) setTimeout(() => this.#tick(), TICK_MS);
   }
 
   #pace() {

@@ -18,9 +18,10 @@ import warren_system
 
 # Every process starts from the memory in which these have been imported, and so does not wait for them.
 COMMON_MODULES = (
-    "pika pika.exchange_type argparse base64 dataclasses datetime decimal encodings.idna hashlib json "
-    "logging.handlers pathlib pprint queue secrets sqlite3 _strptime uuid"
-).split()
+    *("pika", "pika.exchange_type", "argparse", "base64", "dataclasses", "datetime", "decimal"),
+    *("encodings.idna", "hashlib", "json", "logging.handlers", "pathlib", "pprint", "queue"),
+    *("secrets", "sqlite3", "_strptime", "uuid"),
+)
 # Why a module is missing, where that is not simply that it is.
 REFUSED_MODULES = {"multiprocessing": "processes"}
 
@@ -88,10 +89,10 @@ def run() -> NoReturn:
     vars(main).update(__file__=host.script, __builtins__=sys.modules["builtins"])
     code, error = 0, None
     try:
-        exec(compile(start["source"], host.script, "exec", dont_inherit=True), vars(main))
+        exec(compile(start["source"], host.script, "exec", dont_inherit=True), vars(main))  # noqa: S102
     except SystemExit as leaving:
         code = code_of(leaving)
-    except BaseException as uncaught:
+    except BaseException as uncaught:  # noqa: BLE001
         code, error = 1, report(uncaught)
     atexit._run_exitfuncs()
     # Files that were left open are flushed as they are freed.

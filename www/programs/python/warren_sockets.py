@@ -8,7 +8,7 @@ import selectors
 import socket
 import time
 from collections.abc import Iterable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 import warren_host as host
 
@@ -40,7 +40,7 @@ class Socket:
     def __repr__(self) -> str:
         return f"<socket.socket fd={self._descriptor}, raddr={self._address}>"
 
-    def __enter__(self) -> "Socket":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
