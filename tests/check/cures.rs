@@ -280,7 +280,7 @@ fn touched_by(scenario: &Scenario, run: &Run) -> String {
 /// Adds a flow that works but lacks every safeguard, as nothing is ever sent to it.
 fn with_bystanders(mut scenario: Scenario) -> Scenario {
     let idle = read(json!({
-        "queues": [{"name": "idle", "durable": false, "arguments": {"x-dead-letter-exchange": "nowhere", "x-expires": 5}}],
+        "queues": [{"name": "idle", "durable": !scenario.rabbitmq.permits_transient_shared_queues(), "arguments": {"x-dead-letter-exchange": "nowhere", "x-expires": 5}}],
         "consumers": [{"name": "idler", "queues": ["idle"], "ack": "auto", "on_failure": "reject", "fail_percent": 100}],
     }));
     scenario.queues.extend(idle.queues);
