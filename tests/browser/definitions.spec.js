@@ -22,7 +22,8 @@ test("a file with several virtual hosts asks which, marks what is not simulated 
   await expect(hosts.getByRole("button", { name: /queue/ })).toHaveText([/billing.*1 queue,/, /empty/, /shop.*6 queues, 4 exchanges/]);
   await expectAccessible(page);
   await hosts.getByRole("button", { name: /shop/ }).click();
-  await expect(card(page, "queue history")).toContainText("not simulated");
+  await expect(card(page, "queue history")).toContainText("0 in log");
+  await expect(card(page, "queue typo")).toContainText("not simulated");
   await expect(card(page, "queue undeclared")).toContainText("missing");
 
   await button(page, "Review").click();

@@ -41,7 +41,7 @@ async function act(app, { action, target, job, multiple }) {
 async function choose(panel, { settings }, { path, to }) {
   const { label, values } = settings.find((setting) => setting.path === path);
   const control = panel.getByLabel(label, { exact: true });
-  if (typeof to === "boolean") return control.setChecked(to);
+  if ((await control.getAttribute("type")) === "checkbox") return control.setChecked(to);
   return control.selectOption({ index: values.findIndex((value) => JSON.stringify(value) === JSON.stringify(to)) });
 }
 
