@@ -84,7 +84,7 @@ sleep(5);
 try { $channel->queue_purge('jobs'); } catch (E\\AMQPConnectionClosedException) { echo 'dropped'; }`;
   await openScenario(page, { programs: [{ name: "worker", language: "php", source }] });
   await run(page, "worker");
-  await expect(output(page, "worker")).toHaveText(/^alive\s*dropped$/, { timeout: 90_000 });
+  await expect(output(page, "worker")).toHaveText("alive\ndropped", { timeout: 90_000 });
 });
 
 test("a busy loop, endless output or runaway memory stops the program, and its neighbour goes on", async ({ machine }) => {
