@@ -7,7 +7,6 @@ test("a queue becomes a stream, whose card follows its reader through a crash", 
   await openScenario(page, line());
   await select(page, "queue jobs");
   await side(page).getByLabel("Queue type").selectOption("stream");
-  await side(page).getByRole("button", { name: "Recreate" }).click();
   const stream = card(page, "queue jobs");
   await expect(stream).toContainText("keeps every message");
   await expect(stream.getByRole("button", { name: "Purge" })).toHaveCount(0);
