@@ -44,7 +44,10 @@ impl<'a> Trial<'a> {
         let (certain, uncertain): (Vec<_>, Vec<_>) = conditions.iter().partition(|it| it.is_certain(run));
         let miss = || {
             let miss = certain.iter().find(|condition| !condition.holds(run))?;
-            Some(format!("The run did not end as the task asks: {}.", miss.shortfall(run)))
+            Some(format!(
+                "The test ran your code afresh, apart from the board, and at its end {}.",
+                miss.shortfall(run)
+            ))
         };
         if let Some(reason) = self.mishap().or_else(miss) {
             return Some(Verdict::new(Grade::Failed, reason));

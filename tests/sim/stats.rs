@@ -72,6 +72,13 @@ fn a_job_is_out_of_order_only_behind_a_later_one_with_its_key() {
 }
 
 #[test]
+fn a_slow_reader_of_a_stream_is_not_overtaken_by_a_quick_one() {
+    let stream = json!({"arguments": {"x-queue-type": "stream"}});
+    let stats = finished(json!({"shop": {"count": 3, "burst": 3}, "emails": stream, "bob": {"work_ms": 1}}));
+    assert_eq!((stats.queues["emails"].done, stats.out_of_order), (6, 0));
+}
+
+#[test]
 fn a_long_run_rounds_its_percentiles_slightly_and_keeps_the_longest_wait_exact() {
     let shop = json!({"count": 12_000, "burst": 1000, "every_ms": 1, "routing_key": "order.{{n}}"});
     let mut lab = instant(json!({"shop": shop, "ann": {"work_ms": 7}}));
@@ -101,7 +108,7 @@ proptest! {
                     commits.insert(job, (event.at, client, &message.routing_key));
                 }
                 EventKind::Broker(broker::Event::Delivered { conn, copy, .. }) => {
-                    held.entry((job, conn)).or_insert_with(Vec::new).push(&copy.first_queue);
+                    held.entry((job, conn)).or_insert_with(Vec::new).push((&copy.first_queue, &copy.reader));
                 }
                 EventKind::Worked { client, times: 1 } => {
                     let (at, publisher, key) = commits[&job];

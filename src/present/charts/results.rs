@@ -131,6 +131,9 @@ fn notes(Figures { ledger, stats }: &Figures) -> Vec<String> {
         (ledger.done == 0).then(|| "No job has been done yet.".into()),
         (ledger.done > 0 && undone > 0)
             .then(|| format!("The waits leave out {} not done.", counted(undone, "job"))),
+        (ledger.total > ledger.published).then(|| {
+            "A job counts once for each queue that it reached, and for each reader of a stream.".into()
+        }),
         stats
             .latency_ms
             .rounded

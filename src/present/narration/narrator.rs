@@ -119,7 +119,7 @@ pub fn headline(timeline: &Timeline) -> Option<Line> {
 /// What stands under the board until something has happened.
 pub fn invitation(scenario: &Scenario, allows: impl Fn(Verb) -> bool, can_edit: bool) -> Sentence {
     if let Some(program) = scenario.programs.first().filter(|_| allows(Verb::Run)) {
-        return say("Press Run on {name}, and this line will say what happens and why.", &[&program.name]);
+        return say("Once {name} runs, this line will say what happens and why.", &[&program.name]);
     }
     match scenario.publishers.first() {
         Some(publisher) if publisher.count.is_none() && allows(Verb::Publish) => say(

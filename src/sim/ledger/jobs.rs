@@ -228,7 +228,7 @@ impl Jobs {
         self.ledger.done += 1;
         self.ledger.duplicated += u64::from(times == 2);
         if let Some(measures) = self.measures.as_mut().filter(|_| times == 1) {
-            measures.note_done(copy.label.into(), &copy.first_queue, &self.live, effects.at);
+            measures.note_done(copy, &self.live, effects.at);
         }
         times
     }

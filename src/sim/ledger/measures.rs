@@ -1,6 +1,7 @@
 //! How long jobs waited, and which were done out of turn. It is part of a world, so it rewinds with it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use imbl::OrdMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -8,7 +9,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::job::Job;
 use super::jobs::Jobs;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
-use crate::broker::{Millis, Name, Ordered};
+use crate::broker::{CopyId, Millis, Name, Ordered, Reader};
 use crate::sim::JobNo;
 use crate::sim::fifo::Fifo;
 
@@ -21,6 +22,8 @@ const LANES_ALWAYS_KEPT: usize = 1000;
 /// A hash of a job's publisher and routing key. Order is expected only within a lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
 pub struct Lane(u64);
+
+type LaneInQueue = (Lane, Name, Option<Rc<Reader>>);
 
 /// The jobs that waited equally long.
 #[derive(Clone, Copy, Debug, Pack, Unpack)]
@@ -60,9 +63,9 @@ pub struct Measures {
     pub queues: OrdMap<Name, InQueue>,
     /// Only the latest.
     pub overtaken: Fifo<Overtaken>,
-    /// The latest job that each queue has seen done in each lane.
-    #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<((Lane, Name), JobNo), _, _>")]
-    leaders: OrdMap<(Lane, Name), JobNo>,
+    /// The latest job that was done in each lane of each queue, or of each reader of a stream.
+    #[borsh(serialize_with = "pack_items", deserialize_with = "unpack_items::<(LaneInQueue, JobNo), _, _>")]
+    leaders: OrdMap<LaneInQueue, JobNo>,
     /// How many more leaders it takes to be worth looking for those that can be forgotten.
     leaders_allowed: usize,
 }
@@ -79,7 +82,8 @@ impl Jobs {
 
 impl Measures {
     /// The job's work has run for the first time, as far as this queue is concerned.
-    pub(super) fn note_done(&mut self, no: JobNo, queue: &Name, live: &Ordered<Job>, now: Millis) {
+    pub(super) fn note_done(&mut self, copy: &CopyId, live: &Ordered<Job>, now: Millis) {
+        let (no, queue) = (JobNo::from(copy.label), &copy.first_queue);
         let Some(job) = live.get(no.0) else { return };
         let wait_ms = now.since(job.committed_at);
         self.last_done = now;
@@ -89,7 +93,7 @@ impl Measures {
             self.is_rounded = true;
             std::mem::take(&mut self.waits).into_iter().for_each(|(ms, waited)| self.add_wait(ms, waited));
         }
-        let is_overtaken = self.note_order(job, queue);
+        let is_overtaken = self.note_order(job, copy);
         self.forget_empty_lanes(live);
         if !self.queues.contains_key(queue) {
             self.queues.insert(queue.clone(), InQueue::default());
@@ -112,11 +116,11 @@ impl Measures {
     }
 
     /// Says whether a later job was done first.
-    fn note_order(&mut self, job: &Job, queue: &Name) -> bool {
-        let key = (job.lane, queue.clone());
+    fn note_order(&mut self, job: &Job, copy: &CopyId) -> bool {
+        let key = (job.lane, copy.first_queue.clone(), copy.reader.clone());
         match self.leaders.get_mut(&key) {
             Some(&mut by) if by > job.no() => {
-                self.overtaken.push(Overtaken { job: job.no(), by, queue: queue.clone() });
+                self.overtaken.push(Overtaken { job: job.no(), by, queue: copy.first_queue.clone() });
                 if self.overtaken.len() > OVERTAKEN_KEPT {
                     self.overtaken.pop();
                 }
@@ -133,7 +137,7 @@ impl Measures {
         if self.leaders.len() > LANES_ALWAYS_KEPT + self.leaders_allowed {
             let in_use: BTreeSet<_> = live.values().map(|job| job.lane).collect();
             let leaders = std::mem::take(&mut self.leaders).into_iter();
-            self.leaders = leaders.filter(|((lane, _), _)| in_use.contains(lane)).collect();
+            self.leaders = leaders.filter(|((lane, ..), _)| in_use.contains(lane)).collect();
             self.leaders_allowed = 2 * self.leaders.len() + live.len() as usize / 8;
         }
     }
