@@ -79,6 +79,11 @@ fn of_real_program(timeline: &Timeline, event: &Event, it: &str) -> Option<Sente
 fn finished(client: &str, state: &ProgramState) -> Sentence {
     let at = at_line(state.line());
     match state {
+        ProgramState::Exited { error: Some(error), .. }
+            if error.message.contains(TRANSIENT_SHARED_QUEUES) =>
+        {
+            say("{name} failed{}. {}", &[client, &at, explain_error(&error.message)])
+        }
         ProgramState::Exited { error: Some(error), .. } => {
             let message = error.message.lines().next().unwrap_or_default();
             say("{name} failed{}: {code}", &[client, &at, &message[..message.floor_char_boundary(200)]])

@@ -67,11 +67,12 @@ pub fn output(
         ),
         _ => None,
     };
-    let explanation = status
-        .explanation
-        .as_ref()
-        .map(|text| el("p", "note").class_if(status.tone == Tone::Bad, "bad").text(text));
-    let can_go_back = || store::read(|state| state.can_change_version() && state.version() != Version::V4_2);
+    let is_mended = status.needs_4_2 && store::read(|state| state.version() == Version::V4_2);
+    let explanation = status.explanation.as_ref().map(|text| match is_mended {
+        true => el("p", "note").text("RabbitMQ 4.2 accepts that queue. Press Run to start it again."),
+        false => el("p", "note").class_if(status.tone == Tone::Bad, "bad").text(text),
+    });
+    let can_go_back = || !is_mended && store::read(|state| state.can_change_version());
     let way_out = (status.needs_4_2 && can_go_back()).then(|| {
         button(way_out_label(WayOut::EarlierVersion, false), sends(EditMsg::SetVersion(Version::V4_2)))
     });
