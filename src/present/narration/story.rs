@@ -12,7 +12,7 @@ use super::trail::{Trail, gather};
 use super::wording::{
     Line, Tone, UNCOUNTED, classify, client_name, describe, drop_reason, requeue_cause, subject,
 };
-use crate::broker::{self, DIRECT_REPLY_TO, Name, Removal};
+use crate::broker::{self, DIRECT_REPLY_TO, Name, QueueType, Removal};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
 use crate::scenario::{FaultKind, Queue};
@@ -238,18 +238,27 @@ impl Story<'_> {
     }
 
     fn dead_letter(&self, from: &Name, to: &Name) -> Option<Line> {
-        use broker::Event::{Delivered, Enqueued, Refused, Removed};
+        use broker::Event::{Delivered, Enqueued, Refused, Removed, Stored};
         let death = self.trail.latest(
             |kind| matches!(kind, EventKind::Broker(Removed { queue, .. } | Refused { queue, .. }) if queue == from),
         )?;
         let has_left = (self.trail.later())
             .any(|kind| matches!(kind, EventKind::Broker(Removed { queue, .. } | Delivered { queue, .. }) if queue == to));
+        // A quorum queue shows a message only once it has stored it.
+        let is_unstored =
+            self.world.broker().query_settings(to).is_some_and(|it| it.queue_type == QueueType::Quorum)
+                && !self
+                    .trail
+                    .later()
+                    .any(|kind| matches!(kind, EventKind::Broker(Stored { queue, .. }) if queue == to));
         let others = self.others(self.trail, "went", |it| {
             matches!(it, Enqueued { queue, dead_letter_from: Some(source), .. } if queue == to && source == from)
         });
         let line = self.describe(death);
-        let sentence =
-            line.sentence.and(if has_left { " It went to {name}." } else { " It is now in {name}." }, &[to]);
+        let sentence = line.sentence.and(
+            if has_left || is_unstored { " It went to {name}." } else { " It is now in {name}." },
+            &[to],
+        );
         Some(Line { sentence: sentence.then(others), ..line })
     }
 
