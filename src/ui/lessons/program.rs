@@ -38,7 +38,6 @@ pub fn view(state: &AppState, session: &Session) -> Option<El> {
         read_only: is_asking,
         on_change: Callback::from(|text: String| _ = store::send(CodingMsg::Type(text.into()))),
         on_run: Callback::from(|()| _ = store::send(CodingMsg::Run)),
-        ..CodeEditor::default()
     };
     let key = format!("{} {} {}", session.lesson.id, session.index, sheet.language.word());
     let panel = div("lesson-source")

@@ -65,7 +65,8 @@ struct Opened {
     view: View,
     /// What the view was last told.
     shown: Rc<RefCell<CodeEditor>>,
-    _handlers: (Closure<dyn Fn(String)>, Closure<dyn Fn()>),
+    _on_change: Closure<dyn Fn(String)>,
+    _on_run: Closure<dyn Fn()>,
 }
 
 struct EditorView {
@@ -133,7 +134,7 @@ impl Opened {
             on_run.emit(());
         });
         let view = open(host, text, on_change.as_ref(), on_run.as_ref());
-        Self { view, shown, _handlers: (on_change, on_run) }
+        Self { view, shown, _on_change: on_change, _on_run: on_run }
     }
 
     fn show(&self, wanted: &CodeEditor) {
