@@ -35,6 +35,10 @@ pub enum Doubt {
     StreamStart {
         consumer: Name,
     },
+    /// This consumer has more instances than were searched, and each reads a stream and publishes.
+    Fleet {
+        consumer: Name,
+    },
     /// The finding needs this job, whose number is past the bounds.
     LaterJob {
         publisher: Name,
@@ -103,6 +107,9 @@ impl Doubt {
     pub fn why(&self) -> String {
         match self {
             Self::Stopped { cause } => format!("The simulation cannot follow this design, because {cause}."),
+            Self::Fleet { consumer } => format!(
+                "Every instance of {consumer} reads each job and publishes a message for it, and the search ran only a few of them."
+            ),
             Self::NotSearched => "The search has not finished looking for this.".into(),
             Self::StateLimit => {
                 "The search reached its limit of states before it had tried every run.".into()
@@ -161,6 +168,7 @@ impl Doubt {
 
     pub fn what_to_try(&self) -> String {
         match self {
+            Self::Fleet { consumer } => format!("Give {consumer} two instances, and search again."),
             Self::NotSearched => "Let the search run to its end.".into(),
             Self::StateLimit => "Allow more states, or search fewer jobs or faults.".into(),
             Self::MemoryLimit | Self::Unconfirmed => {

@@ -9,7 +9,7 @@ use super::flows::{Flows, Part};
 use super::search::{Lead, Outcome, Question, Style, search};
 use super::witness::best_run;
 use super::{Answer, Bounds, Doubt, Finding, Report};
-use crate::scenario::{FaultKind, Problem, Scenario};
+use crate::scenario::{Consumer, FaultKind, Problem, Scenario};
 use crate::sim::StepKind;
 
 /// A short search of a part ends after this many states, divided by the part's size.
@@ -57,6 +57,7 @@ pub struct Plan<'a> {
     tasks: Vec<Task>,
     /// Findings that a part showed, but that did not play on the whole design.
     unconfirmed: Vec<Finding>,
+    fleet_doubt: Option<Doubt>,
 }
 
 impl<'a> Plan<'a> {
@@ -82,14 +83,14 @@ impl<'a> Plan<'a> {
             report: Report::default(),
             tasks: Vec::new(),
             unconfirmed: Vec::new(),
+            fleet_doubt: None,
         })
     }
 
     pub fn run(mut self) -> Result<Report, Problem> {
         let (design, bounds) = (self.design.clone(), self.bounds.clone());
         let flows = Flows::new(&design, &bounds)?;
-        self.search_parts(&flows, &Finding::ALL);
-        self.conclude(&flows);
+        self.settle(&flows, &Finding::ALL)?;
         for (doubt, changed) in flows.beyond_the_bounds() {
             self.look_beyond(doubt, &changed);
         }
@@ -98,11 +99,28 @@ impl<'a> Plan<'a> {
 
     pub fn run_unreduced(mut self) -> Result<Report, Problem> {
         let (design, bounds) = (self.design.clone(), self.bounds.clone());
-        let flows = Flows::new(&design, &bounds)?;
+        let cards = design.with_a_card_for_each_instance();
+        let flows = Flows::new(&cards, &bounds)?;
         self.tasks.push(Task::new(Rc::new(flows.whole()), None, Finding::ALL.to_vec()));
         self.examine(0, bounds.clone(), Style::Unreduced);
         self.conclude(&flows);
         Ok(self.report)
+    }
+
+    /// A fleet is searched as a few equal cards.
+    fn settle(&mut self, flows: &Flows, wanted: &[Finding]) -> Result<(), Problem> {
+        self.report.instances = flows.instances_needed();
+        if self.design.consumers.iter().any(Consumer::is_fleet) {
+            let (most, bounds) = (self.report.instances.unwrap_or(u32::MAX), self.bounds.clone());
+            self.fleet_doubt =
+                flows.multiplying_fleet(most).map(|it| Doubt::Fleet { consumer: it.name.clone() });
+            let fewer = self.design.with_instances_up_to(most);
+            self.search_parts(&Flows::new(&fewer.with_a_card_for_each_instance(), &bounds)?, wanted);
+        } else {
+            self.search_parts(flows, wanted);
+        }
+        self.conclude(flows);
+        Ok(())
     }
 
     fn search_parts(&mut self, flows: &Flows, wanted: &[Finding]) {
@@ -258,7 +276,9 @@ impl<'a> Plan<'a> {
         bounds: &Bounds,
         leads: impl Iterator<Item = &'l Lead>,
     ) -> bool {
-        let Some(run) = best_run(&self.design, part, bounds, leads) else { return false };
+        let Some(run) = best_run(&self.design, self.report.instances, part, bounds, leads) else {
+            return false;
+        };
         self.report.set(finding, Ok(Some(run)));
         self.tasks.iter_mut().for_each(|task| task.open.retain(|open| *open != finding));
         (self.watch)(&self.report);
@@ -284,6 +304,7 @@ impl<'a> Plan<'a> {
             let unsearched = || tasks().filter(|task| task.doubt.is_some());
             let unknown = (self.has_stopped().then_some(Doubt::NotSearched))
                 .or_else(|| not_simulated.clone())
+                .or_else(|| self.fleet_doubt.clone())
                 .or_else(|| self.tasks.iter().find_map(|task| task.part.doubt.clone()))
                 .or_else(|| self.unconfirmed.contains(&finding).then_some(Doubt::Unconfirmed));
             let reached = unsearched().map(|task| task.faults_reached).chain(unknown.as_ref().map(|_| 0));
@@ -305,9 +326,7 @@ impl<'a> Plan<'a> {
         let bounds = self.sized(2, self.bounds.max_faults.min(1), self.states_left().max(1));
         let quiet = &mut |_: &Report| {};
         let report = Plan::new(changed, &bounds, None, quiet).and_then(|mut plan| {
-            let flows = Flows::new(changed, &bounds)?;
-            plan.search_parts(&flows, &wanted);
-            plan.conclude(&flows);
+            plan.settle(&Flows::new(changed, &bounds)?, &wanted)?;
             Ok(plan.report)
         });
         let report = report.unwrap_or_default();

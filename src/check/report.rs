@@ -105,6 +105,9 @@ pub struct Report {
     pub states: u64,
     /// No run with fewer faults than this shows a finding that is `null`.
     pub faults_reached: u32,
+    /// Set if some card has more instances than the bounds can keep busy: how many of each card's were searched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instances: Option<u32>,
 }
 
 impl Report {

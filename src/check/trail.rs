@@ -274,7 +274,7 @@ fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, culprit: &Culprit) ->
             |consumer: &crate::scenario::Consumer| consumer.queues.iter().any(|it| queues.contains(it));
         clients.contains(client)
             || (has_lost_a_queue && timeline.world().program(client).is_some_and(|it| !it.sources.is_empty()))
-            || (has_lost_a_queue && timeline.base().consumer(client).is_some_and(takes_from_them))
+            || (has_lost_a_queue && timeline.base().consumer_behind(client).is_some_and(takes_from_them))
     };
     events.retain(|event| match &event.kind {
         EventKind::Broker(broker::Event::QueueDeleted { .. }) => deletes_its_queue(event),

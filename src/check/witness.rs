@@ -29,13 +29,15 @@ struct Witness<'a> {
 /// The most telling of the leads that play on the whole design and show their finding there.
 pub fn best_run<'a>(
     design: &Rc<Scenario>,
+    instances: Option<u32>,
     part: &Part,
     bounds: &Bounds,
     leads: impl Iterator<Item = &'a Lead>,
 ) -> Option<Run> {
-    let start = World::new(design.clone(), Some(bounds.jobs));
+    let empty = Run { jobs: Some(bounds.jobs), instances, after: Some(0), ..Run::default() };
+    let start = World::for_run(design.clone(), &empty);
     let played = leads.filter_map(|lead| {
-        let run = Run { jobs: Some(bounds.jobs), after: Some(0), ..Run::default() };
+        let run = empty.clone();
         let witness = Witness { part, bounds, world: start.clone(), run, effects: Effects::default() };
         Some((lead, witness.play(lead)?))
     });

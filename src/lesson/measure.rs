@@ -106,6 +106,10 @@ impl Source {
             EventKind::Received { message, .. } if !text.is_empty() => message.body.text().contains(text),
             _ => true,
         };
+        let is_about = |client: Option<&str>| {
+            let is_client = matches!(self, Self::Events(kind, _) if kind.is_client());
+            client.is_some_and(|it| it == name || (is_client && world.scenario().card_of(it) == name))
+        };
         let reading = match self {
             Self::Board(read) => Some(read(run)),
             Self::Queue(read) => world.queue(name, 1).as_ref().map(read),
@@ -116,7 +120,7 @@ impl Source {
             Self::Output => (world.program(name))
                 .map(|program| program.output.iter().filter(|line| line.text.contains(text)).count() as u64),
             Self::Events(_, of) => {
-                Some(events.filter(|it| of(&it.kind) == Some(name) && has_text(&it.kind)).count() as u64)
+                Some(events.filter(|it| is_about(of(&it.kind)) && has_text(&it.kind)).count() as u64)
             }
             Self::Latest(_, of) => {
                 events.rfind(|event| of(&event.kind) == Some(name)).map(|event| event.at.0)

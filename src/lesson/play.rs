@@ -146,7 +146,7 @@ impl Rehearsal {
         }
         let design = self.board.document();
         if is_by_hand(action.action)
-            && design.consumer(&action.target).is_some_and(|it| it.ack != AckMode::ByHand)
+            && design.consumer_behind(&action.target).is_some_and(|it| it.ack != AckMode::ByHand)
         {
             let (consumer, button) = (&action.target, verb_word(action.action));
             return Err(Problem::new(

@@ -7,7 +7,9 @@ use super::design::{as_field_changes, carry_over};
 use super::setting::rename_in_path;
 use super::{Exercise, LESSON_VERSION, Lesson, Move, Step, VERSION_FIELD, Variant};
 use crate::broker::Name;
-use crate::scenario::{NodeId, NodeKind, Problem, Program, Scenario, check_version, read_json};
+use crate::scenario::{
+    NodeId, NodeKind, Problem, Program, Scenario, check_version, read_json, renamed_with_card,
+};
 use crate::sim::{dressed, same_design};
 
 impl Lesson {
@@ -160,15 +162,19 @@ impl Step {
         for next in self.setup.iter_mut().chain(&mut self.solution) {
             match next {
                 Move::Do(action) => {
-                    if action.target == node.name && target_kinds(action.action).contains(&node.kind) {
-                        action.target = to.clone();
+                    let renamed = |name: &str| match node.kind {
+                        NodeKind::Consumer => renamed_with_card(name, &node.name, to),
+                        _ => (*name == *node.name).then(|| to.clone()),
+                    };
+                    if target_kinds(action.action).contains(&node.kind) {
+                        action.target = renamed(&action.target).unwrap_or(action.target.clone());
                     }
                     // A job is named after its publisher, as in `shop-2`.
                     if let Some((source, serial)) = action.job.as_ref().and_then(|job| job.rsplit_once('-'))
-                        && *source == *node.name
+                        && let Some(source) = renamed(source)
                         && matches!(node.kind, NodeKind::Publisher | NodeKind::Consumer)
                     {
-                        action.job = Some(format!("{to}-{serial}").into());
+                        action.job = Some(format!("{source}-{serial}").into());
                     }
                 }
                 Move::Set { path, .. } => rename_in_path(path, node, to),

@@ -215,6 +215,9 @@ pub struct Consumer {
     pub name: Name,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queues: Vec<Name>,
+    /// How many equal processes the card stands for, from 1 to 1,000. They are named `worker#1`, `worker#2` and so on.
+    #[serde(skip_serializing_if = "is::<1>")]
+    pub instances: u32,
     /// 0 is no limit, as in RabbitMQ.
     #[serde(skip_serializing_if = "is_default")]
     pub prefetch: u16,
@@ -280,6 +283,7 @@ impl Default for Consumer {
         Self {
             name: Name::default(),
             queues: Vec::new(),
+            instances: 1,
             prefetch: 0,
             priority: 0,
             exclusive: false,

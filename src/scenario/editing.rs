@@ -3,7 +3,7 @@
 use super::edges::{Graph, reach};
 use super::{
     Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Program, Publisher, Queue,
-    Scenario, built_in_type, limits,
+    Scenario, built_in_type, instance_name, limits, split_instance,
 };
 use crate::broker::{Argument, FieldValue, Name, Properties, Table};
 
@@ -35,6 +35,8 @@ impl Scenario {
     /// Puts a program in the place of a publisher or a consumer, with its name and the faults that can strike it.
     pub fn turn_into_program(&mut self, client: &NodeId, program: Program) -> NodeId {
         let position = self.position(client);
+        // A program is one process, so it takes the faults of the first instance and none of the others.
+        self.aim_faults(client, |number| (number == 1).then(|| client.name.clone()));
         self.publishers.retain(|it| it.name != client.name);
         let queues = self.consumer(&client.name).map(|it| it.queues.clone()).unwrap_or_default();
         self.consumers.retain(|it| it.name != client.name);
@@ -50,6 +52,22 @@ impl Scenario {
             it.target != client.name || !it.kind.strikes(client.kind) || it.kind.strikes_programs()
         });
         self.add_program(Program { name: client.name.clone(), position, ..program })
+    }
+
+    /// Gives each fault that is aimed at one instance of the card another target, or removes it.
+    fn aim_faults(&mut self, card: &NodeId, target: impl Fn(u32) -> Option<Name>) {
+        let mut faults = std::mem::take(&mut self.faults);
+        faults.retain_mut(|fault| match split_instance(&fault.target) {
+            Some((name, number))
+                if card.kind == NodeKind::Consumer
+                    && fault.kind.strikes(card.kind)
+                    && [name, self.card_of(&fault.target)] == [&*card.name; 2] =>
+            {
+                target(number).map(|target| fault.target = target).is_some()
+            }
+            _ => true,
+        });
+        self.faults = faults;
     }
 
     fn insert(&mut self, kind: NodeKind) -> NodeId {
@@ -139,7 +157,7 @@ impl Scenario {
             NodeKind::Queue => self.queue(name).is_some(),
             _ => {
                 self.publisher(name).is_some()
-                    || self.consumer(name).is_some()
+                    || self.consumer_behind(name).is_some_and(|it| it.is_fleet() || *it.name == *name)
                     || self.program(name).is_some()
             }
         }
@@ -208,7 +226,13 @@ impl Scenario {
             }
         }
         self.bindings.retain(|binding| !binding.ends().contains(node));
-        self.faults.retain(|fault| fault.target != node.name || !fault.kind.strikes(node.kind));
+        let mut faults = std::mem::take(&mut self.faults);
+        faults.retain(|fault| {
+            let card =
+                if node.kind == NodeKind::Consumer { self.card_of(&fault.target) } else { &fault.target };
+            *card != *node.name || !fault.kind.strikes(node.kind)
+        });
+        self.faults = faults;
         match node.kind {
             NodeKind::Publisher => self.publishers.retain(|it| it.name != node.name),
             NodeKind::Exchange => self.exchanges.retain(|it| it.name != node.name),
@@ -238,6 +262,7 @@ impl Scenario {
 
     /// Renames a node and every reference to it. Policy patterns and the text of programs stay as they are.
     pub fn rename(&mut self, node: &NodeId, to: &Name) {
+        self.aim_faults(node, |number| Some(instance_name(to, number)));
         let Some((name, _)) = self.card_mut(node) else { return };
         *name = to.clone();
         let update = |kind: NodeKind, name: &mut Name| {

@@ -91,6 +91,7 @@ impl Default for FaultKind {
 pub struct Fault {
     pub at_ms: u64,
     pub kind: FaultKind,
+    /// A card with all its instances, or one instance, such as `worker#3`.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub target: Name,
     #[serde(skip_serializing_if = "Option::is_none")]

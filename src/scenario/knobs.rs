@@ -8,6 +8,7 @@ use crate::broker::{Argument, FieldValue, Name};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Knob {
     Prefetch,
+    Instances,
     WorkTime,
     FailingShare,
     Gap,
@@ -29,8 +30,9 @@ pub struct Axis {
 }
 
 impl Knob {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Prefetch,
+        Self::Instances,
         Self::WorkTime,
         Self::FailingShare,
         Self::Gap,
@@ -46,7 +48,9 @@ impl Knob {
     /// `None` for a setting of the scenario as a whole.
     pub fn kind(self) -> Option<NodeKind> {
         match self {
-            Self::Prefetch | Self::WorkTime | Self::FailingShare => Some(NodeKind::Consumer),
+            Self::Prefetch | Self::Instances | Self::WorkTime | Self::FailingShare => {
+                Some(NodeKind::Consumer)
+            }
             Self::Gap | Self::Burst | Self::BatchSize | Self::Window => Some(NodeKind::Publisher),
             Self::MaxLength | Self::MessageTtl => Some(NodeKind::Queue),
             Self::Latency | Self::Seed => None,
@@ -67,6 +71,7 @@ impl Knob {
         };
         match self {
             Self::Prefetch => consumers.try_for_each(|it| put(&mut it.prefetch, value)),
+            Self::Instances => consumers.try_for_each(|it| put(&mut it.instances, value)),
             Self::WorkTime => consumers.try_for_each(|it| put(&mut it.work_ms, value)),
             Self::FailingShare => consumers.try_for_each(|it| put(&mut it.fail_percent, value)),
             Self::Gap => publishers.try_for_each(|it| put(&mut it.every_ms, value)),

@@ -8,8 +8,12 @@ pub const NESTING: usize = 64;
 pub const TABLE_NESTING: usize = 16;
 /// Publishers, exchanges, queues and consumers together.
 pub const NODES: usize = 10_000;
+/// The processes behind one consumer's card.
+pub const INSTANCES: u32 = 1000;
+/// The instances of all consumers together.
+pub const BOARD_INSTANCES: usize = 10_000;
 pub const BINDINGS: usize = 50_000;
-/// Pairs of a consumer and one of its queues.
+/// Pairs of a consumer's instance and one of its queues.
 pub const SUBSCRIPTIONS: usize = 50_000;
 pub const POLICIES: usize = 1000;
 /// Policies times queues and exchanges: each pair is a pattern to match.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::reader::{unknown_word, version_fault};
 use super::{
     Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Program, Publisher,
-    Scenario, StreamOffset, Template, built_in_type, excerpt, first_expansion, limits, suggestion,
+    Scenario, StreamOffset, Template, built_in_type, excerpt, first_expansion, limits, split_instance,
+    suggestion,
 };
 use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, Version, pattern_size};
 
@@ -68,6 +69,7 @@ impl Scenario {
     pub fn validate(&self) -> Checked {
         self.check_sizes()?;
         let names = Names::of(self)?;
+        self.check_instance_names()?;
         each("exchanges", &self.exchanges, |exchange| {
             if exchange.is_simulated() && exchange.known_kind().is_none() {
                 return Err(Problem::new(
@@ -113,7 +115,8 @@ impl Scenario {
         at_most("", nodes, limits::NODES, "nodes (publishers, exchanges, queues and consumers)")?;
         at_most("programs", self.programs.len(), limits::PROGRAMS, "programs")?;
         at_most("bindings", self.bindings.len(), limits::BINDINGS, "bindings")?;
-        let subscriptions = self.consumers.iter().map(|consumer| consumer.queues.len()).sum();
+        self.check_fleet_sizes()?;
+        let subscriptions = self.consumers.iter().map(|it| it.queues.len() * it.instances as usize).sum();
         at_most("consumers", subscriptions, limits::SUBSCRIPTIONS, "subscriptions")?;
         at_most("policies", self.policies.len(), limits::POLICIES, "policies")?;
         let matches = self.policies.len() * (self.exchanges.len() + self.queues.len());
@@ -275,6 +278,17 @@ impl<'a> Names<'a> {
             );
         }
         let target = kind.named(&fault.target);
+        if kind == NodeKind::Consumer
+            && !self.nodes.contains_key(&target)
+            && let Some((card, number)) = split_instance(&fault.target)
+            && let Some(index) = self.nodes.get(&NodeId::new(kind, card))
+        {
+            let (card, most) = (excerpt(card), self.scenario.consumers[*index].instances);
+            let cause = format!(
+                "a scheduled fault is aimed at instance {number} of \"{card}\", which has only {most}"
+            );
+            return require(number <= most, "target", &cause);
+        }
         self.refer("target", &target)?;
         let has_replicas = || self.scenario.queues[self.nodes[&target]].queue_type() == QueueType::Quorum;
         require(

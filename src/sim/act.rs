@@ -99,23 +99,25 @@ fn queue_id(net: &Network, action: &Action) -> Result<QueueId, Problem> {
 }
 
 fn strike(net: &mut Network, kind: FaultKind, action: &Action) -> Result<(), Problem> {
-    let actor = faults::target(net, kind, &action.target).ok_or_else(|| {
+    let actors = faults::named(net, kind, &action.target);
+    if actors.is_empty() {
         let kind = match kind.target_kind() {
             Some(NodeKind::Publisher) => "publisher",
             Some(NodeKind::Consumer) => "consumer",
             _ => "queue",
         };
-        unknown_target(action, kind)
-    })?;
-    if let Some(cause) = faults::immunity(kind, actor, net.host, net.clients) {
-        return refuse(action, cause);
+        return Err(unknown_target(action, kind));
     }
-    faults::strike(net, kind, actor, action.recover_after_ms);
-    Ok(())
+    faults::strike_all(net, kind, actors, action.recover_after_ms).or_else(|cause| refuse(action, cause))
 }
 
 fn restart(net: &mut Network, action: &Action) -> Result<(), Problem> {
-    let id = client_id(net, action, "publisher or consumer")?;
+    client_id(net, action, "publisher or consumer")?;
+    net.clients.members(&action.target).to_vec().into_iter().for_each(|id| restart_client(net, id));
+    Ok(())
+}
+
+fn restart_client(net: &mut Network, id: ClientId) {
     let (client, turn) = net.open(id);
     let line = &mut client.line;
     // A refusal that comes again is news again.
@@ -125,7 +127,6 @@ fn restart(net: &mut Network, action: &Action) -> Result<(), Problem> {
     } else if line.health != Health::Running {
         net.recover(id);
     }
-    Ok(())
 }
 
 fn act_on_queue(net: &mut Network, action: &Action) -> Result<(), Problem> {
@@ -158,10 +159,24 @@ fn act_on_queue(net: &mut Network, action: &Action) -> Result<(), Problem> {
     Ok(())
 }
 
+/// The instance that a button of a fleet is meant for: the one that holds the job, or else the oldest job.
+fn holder(net: &Network, action: &Action) -> Option<ClientId> {
+    let members = Some(net.clients.members(&action.target)).filter(|members| members.len() > 1)?;
+    let candidates = members.iter().filter_map(|id| {
+        let (client, consumer) = (&net.clients[*id], net.clients[*id].as_consumer()?);
+        let held = consumer.find(action, &net.turn).map(Held::job);
+        let repeats = action.action == Verb::AckTwice && action.job.is_none();
+        let settled = consumer.last_settled.as_ref().filter(|_| repeats).map(|last| last.job);
+        let is_able = !matches!(client.line.health, Health::Crashed | Health::Hung);
+        Some(((!is_able, settled.or(held).is_none(), settled.is_none(), held), *id))
+    });
+    candidates.min().map(|(_, id)| id)
+}
+
 fn act_on_client(net: &mut Network, action: &Action) -> Result<(), Problem> {
     let publishing = action.action == Verb::Publish;
     let kind = if publishing { "publisher" } else { "consumer" };
-    let id = client_id(net, action, kind)?;
+    let id = holder(net, action).map_or_else(|| client_id(net, action, kind), Ok)?;
     let (client, turn) = net.open(id);
     let line = &mut client.line;
     match (&mut client.role, line.health) {
@@ -230,7 +245,7 @@ impl ConsumerState {
         Ok(())
     }
 
-    fn choose(&self, action: &Action, turn: &Turn) -> Result<Held, Problem> {
+    fn find(&self, action: &Action, turn: &Turn) -> Option<&Held> {
         let is_meant = |held: &&Held| match &action.job {
             None => action.action != Verb::Work || !held.worked,
             Some(id) => {
@@ -240,7 +255,11 @@ impl ConsumerState {
                 named && action.attempt.is_none_or(|attempt| attempt == held.attempt)
             }
         };
-        match (self.held().find(is_meant), &action.job) {
+        self.held().find(is_meant)
+    }
+
+    fn choose(&self, action: &Action, turn: &Turn) -> Result<Held, Problem> {
+        match (self.find(action, turn), &action.job) {
             (Some(held), _) => Ok(held.clone()),
             (None, Some(id)) => Err(Problem::new("job", format!("{} does not hold {id}", action.target))),
             (None, None) if action.action == Verb::Work => refuse(action, "holds no delivery to work on"),

@@ -64,7 +64,8 @@ with_fault_kinds!(declare_verb);
 #[serde(deny_unknown_fields)]
 pub struct Action {
     pub action: Verb,
-    /// The publisher, consumer, program or queue. Broker faults have none.
+    /// The publisher, consumer, program or queue. Broker faults have none. A consumer's name stands for all its
+    /// instances, and `worker#3` for one of them.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub target: Name,
     /// Which held delivery, such as `shop-2`. Left out, the oldest.

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::clients::client::{Client, Role};
-use super::clients::consumer::ConsumerState;
 use super::clients::publisher::PublisherState;
 use super::faults::DEFAULT_RECOVERY_MS;
 use super::ledger::dropped::Purpose;
-use super::net::line::Down;
+use super::net::line::{Down, Origin};
 use super::net::{Network, owners};
 use super::rng::Rng;
-use super::{Effects, EventKind, HEAD_START_MS, World};
+use super::{ClientId, Effects, EventKind, HEAD_START_MS, World};
 use crate::broker::{Method, Name, Operation, QueueType};
 use crate::scenario::{AckMode, Consumer, Exchange, NodeId, NodeKind, Publisher, Queue, Scenario};
 
@@ -125,7 +124,9 @@ pub fn add_new(net: &mut Network, old: &Scenario, changed_queues: &BTreeSet<Name
     queues(new).values().for_each(|queue| net.set_disk(queue));
     net.declare_scenario();
     new.publishers.iter().for_each(|publisher| set_publisher(net, publisher));
-    new.consumers.iter().for_each(|consumer| set_consumer(net, consumer, changed_queues));
+    for card in &new.consumers {
+        (1..=card.instances).for_each(|number| set_consumer(net, card, number, changed_queues));
+    }
     net.add_programs();
     forget_fixed_drops(net, old);
     if old.seed != new.seed {
@@ -142,7 +143,7 @@ fn forget_fixed_drops(net: &mut Network, old: &Scenario) {
     }
     let (new, broker, clients) = (net.turn.scenario, net.host.broker(), &*net.clients);
     net.turn.jobs.dropped.forget(|client, purpose, latest| {
-        let (route, name) = (broker.query_route(latest, false), &clients[client].line.name);
+        let (route, name) = (broker.query_route(latest, false), &clients[client].line.origin.card);
         let is_sent_alike = match purpose {
             Purpose::Publish => {
                 old.publisher(name).map(address) == new.publisher(name).map(address)
@@ -158,9 +159,16 @@ fn forget_fixed_drops(net: &mut Network, old: &Scenario) {
 
 /// A removed client is one that crashed, with no outbox and no way back.
 fn remove_clients(net: &mut Network, new: &Scenario) {
-    let staying: BTreeSet<_> = new.nodes().into_iter().collect();
-    let leaving = net.clients.present().filter(|client| !staying.contains(&client.node()));
-    for (id, name) in leaving.map(|it| (it.line.id, it.line.name.clone())).collect::<Vec<_>>() {
+    let mut staying: BTreeMap<_, _> = new.nodes().into_iter().map(|node| (node, 1)).collect();
+    staying.extend(new.consumers.iter().map(|it| (NodeKind::Consumer.named(&it.name), it.instances)));
+    let is_leaving = |client: &&Client| {
+        let Origin { card, instance, first_name } = &*client.line.origin;
+        // Streams know it by its first name, which it cannot share with a card.
+        let is_displaced = first_name != card && *instance == 1 && new.consumer(first_name).is_some();
+        is_displaced || staying.get(&client.node()).is_none_or(|instances| instance > instances)
+    };
+    let leaving = net.clients.present().filter(is_leaving);
+    for (id, name) in leaving.map(|it| (it.line.id, it.line.origin.first_name.clone())).collect::<Vec<_>>() {
         let (client, turn) = net.open(id);
         client.crash(None, turn);
         client.line.back = None;
@@ -171,7 +179,14 @@ fn remove_clients(net: &mut Network, new: &Scenario) {
             net.drop_connection(dead.conn);
         }
         net.stop_reading(&name, &[]);
-        net.clients.remove(&name);
+        net.clients.remove(id);
+    }
+    for card in &new.consumers {
+        let first = net.clients.named(&card.name).filter(|it| it.line.origin.card == card.name);
+        let name = card.name_of_instance(1);
+        if let Some(id) = first.filter(|it| it.line.name != name).map(|it| it.line.id) {
+            net.clients.rename(id, name);
+        }
     }
 }
 
@@ -220,9 +235,8 @@ fn remove_as_declarer(net: &mut Network, owner: Option<&Name>, method: Method) {
     }
 }
 
-fn add_client(net: &mut Network, name: &Name, role: Role) {
-    let id = net.clients.add(name, role, net.turn.scenario.seed);
-    // Its first connection is no news.
+/// A first connection is no news.
+fn connect_quietly(net: &mut Network, id: ClientId) {
     let records_events = net.turn.effects.records_events;
     net.recover(id);
     if records_events
@@ -240,10 +254,11 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
             settings.start_ms += HEAD_START_MS;
         }
     }
-    let Some(id) = net.clients.id(&settings.name) else {
+    let Some(id) = net.clients.exactly(&settings.name) else {
         let name = settings.name.clone();
         let role = Role::Publisher(PublisherState::new(settings, net.turn.clock));
-        return add_client(net, &name, role);
+        let id = net.clients.add(&name, role, net.turn.scenario.seed);
+        return connect_quietly(net, id);
     };
     if net.clients[id].as_publisher().is_some_and(|publisher| *publisher.settings() != settings) {
         if let (Client { role: Role::Publisher(publisher), .. }, turn) = net.open(id) {
@@ -255,25 +270,26 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
 
 /// Someone takes over from a found run. Its consumers stop acking and restarting in their stead.
 pub fn restore_consumers(net: &mut Network) {
-    for settings in &net.turn.scenario.consumers {
-        let Some(id) = net.clients.id(&settings.name) else { continue };
-        if let (Client { role: Role::Consumer(consumer), line }, turn) = net.open(id) {
-            consumer.change(Consumer { position: None, ..settings.clone() }, line, turn);
+    for card in &net.turn.scenario.consumers {
+        for (number, id) in (1..).zip(net.clients.members(&card.name).to_vec()) {
+            if let (Client { role: Role::Consumer(consumer), line }, turn) = net.open(id) {
+                consumer.change(Consumer { position: None, ..card.instance(number) }, line, turn);
+            }
         }
     }
 }
 
-fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSet<Name>) {
-    let mut settings = Consumer { position: None, ..settings.clone() };
+fn set_consumer(net: &mut Network, card: &Consumer, number: u32, changed_queues: &BTreeSet<Name>) {
+    let mut settings = Consumer { position: None, ..card.instance(number) };
     if net.turn.mode.job_bound().is_some() {
         settings.restart_after_ms.get_or_insert(DEFAULT_RECOVERY_MS);
         if settings.ack == AckMode::ByHand {
             settings.ack = AckMode::AfterWork;
         }
     }
-    let name = settings.name.clone();
-    let Some(id) = net.clients.id(&name) else {
-        return add_client(net, &name, Role::Consumer(ConsumerState::new(settings)));
+    let Some(id) = net.clients.exactly(&settings.name) else {
+        let id = net.start_instance(card, number, settings);
+        return connect_quietly(net, id);
     };
     let Some(old) = net.clients[id].as_consumer().map(|consumer| consumer.settings.clone()) else {
         return;
@@ -281,7 +297,9 @@ fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSe
     let resubscribes = !subscribe_alike(&old, &settings)
         || settings.confirms_forwards() != old.confirms_forwards()
         || settings.queues.iter().any(|it| changed_queues.contains(it));
-    net.stop_reading(&name, &settings.queues);
+    if old.queues != settings.queues {
+        net.stop_reading(&net.clients[id].line.origin.first_name.clone(), &settings.queues);
+    }
     let has_new_start = old.stream_offset != settings.stream_offset;
     for queue in &old.queues {
         if has_new_start || changed_queues.contains(queue) {
@@ -295,7 +313,7 @@ fn set_consumer(net: &mut Network, settings: &Consumer, changed_queues: &BTreeSe
     }
     if resubscribes {
         net.set_up_channel(id);
-    } else if let Some(conn) = net.clients[id].line.conn() {
-        net.declare_owned(&conn, &name);
+    } else {
+        net.declare_owned(id);
     }
 }

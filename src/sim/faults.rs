@@ -56,10 +56,8 @@ impl Schedule {
     /// A fault whose target is already down is passed over.
     pub fn strike_next(&mut self, net: &mut Network) {
         let Some(fault) = self.faults.pop() else { return };
-        let actor = target(net, fault.kind, &fault.target);
-        if let Some(actor) = actor.filter(|it| immunity(fault.kind, *it, net.host, net.clients).is_none()) {
-            strike(net, fault.kind, actor, fault.recover_after_ms);
-        }
+        let actors = named(net, fault.kind, &fault.target);
+        _ = strike_all(net, fault.kind, actors, fault.recover_after_ms);
     }
 
     pub fn strike_at_random(&mut self, net: &mut Network) {
@@ -92,16 +90,30 @@ impl Schedule {
     }
 }
 
-/// The actor that a fault's `target` names.
-pub fn target(net: &Network, kind: FaultKind, name: &str) -> Option<Actor> {
-    match kind.target_kind() {
-        None => Some(Actor::World),
-        Some(NodeKind::Queue) => net.host.disks().id(name).map(Actor::Queue),
-        Some(node) => {
-            let client = net.clients.id(name).filter(|id| net.clients[*id].kind() == node);
-            client.map(Actor::Client).or_else(|| net.host.programs.id(name).map(Actor::Program))
+/// The actors that a fault's `target` names. Only a fleet is more than one.
+pub fn named(net: &Network, kind: FaultKind, name: &str) -> Vec<Actor> {
+    match (kind.target_kind(), net.host.programs.id(name)) {
+        (None, _) => vec![Actor::World],
+        (Some(NodeKind::Queue), _) => Vec::from_iter(net.host.disks().id(name).map(Actor::Queue)),
+        (Some(_), Some(program)) => vec![Actor::Program(program)],
+        (Some(node), None) => {
+            let clients = net.clients.members(name).iter().filter(|id| net.clients[**id].kind() == node);
+            clients.copied().map(Actor::Client).collect()
         }
     }
+}
+
+/// Strikes those that it can. If that is none of them, it gives the [`immunity`] of the first.
+pub fn strike_all(
+    net: &mut Network,
+    kind: FaultKind,
+    mut actors: Vec<Actor>,
+    recover_after_ms: Option<u64>,
+) -> Result<(), &'static str> {
+    let of_first = actors.first().and_then(|actor| immunity(kind, *actor, net.host, net.clients));
+    actors.retain(|actor| immunity(kind, *actor, net.host, net.clients).is_none());
+    actors.iter().for_each(|actor| strike(net, kind, *actor, recover_after_ms));
+    of_first.filter(|_| actors.is_empty()).map_or(Ok(()), Err)
 }
 
 /// Why a fault cannot strike this actor now.

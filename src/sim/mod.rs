@@ -10,6 +10,7 @@ mod clients;
 mod event;
 mod faults;
 mod fifo;
+mod fleets;
 mod search;
 
 mod ledger;
@@ -49,7 +50,8 @@ pub use timeline::{
 };
 pub use turn::{Effects, Undone};
 pub use view::{
-    Cargo, ClientView, ConsumerStats, ConsumerView, Fate, Flight, Health, HeldView, JobView, Latency,
-    PublisherView, QueueStats, QueueView, QueuedView, ReaderView, SendState, Stats, StreamView, Symptom,
+    Cargo, ClientView, ConsumerStats, ConsumerView, Fate, Flight, Health, HeldView, InstanceStats,
+    InstanceView, JobView, Latency, PublisherView, QueueStats, QueueView, QueuedView, ReaderView, SendState,
+    Stats, StreamView, Symptom,
 };
 pub use world::World;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, OutsideId, OutsideStep, RecordedTurns, Rules, Verb};
 use crate::broker::{Millis, Name};
-use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
+use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default, renamed_with_card};
 
 /// The longest run that is replayed, in steps. About eight steps make a job.
 pub const MAX_REPLAY_STEPS: u64 = 20_000_000;
@@ -24,6 +24,9 @@ pub struct Run {
     /// For a run that a search found: how many jobs it gave each publisher.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jobs: Option<u32>,
+    /// For a run that a search found: how many instances of a card take part in it, at most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instances: Option<u32>,
     pub moves: Vec<Move>,
     /// Where the run ends.
     pub until_ms: u64,
@@ -209,14 +212,18 @@ impl MoveKind {
             (_, true) => node.kind == NodeKind::Queue,
             _ => is_client,
         };
-        if *target == node.name && is_its_kind {
-            *target = to.clone();
+        let renamed = |name: &str| match node.kind {
+            NodeKind::Consumer => renamed_with_card(name, &node.name, to),
+            _ => (*name == *node.name).then(|| to.clone()),
+        };
+        if let Some(name) = renamed(target).filter(|_| is_its_kind) {
+            *target = name;
         }
         if let Some((source, serial)) = job.as_ref().and_then(|job| job.rsplit_once('-'))
             && is_client
-            && *source == *node.name
+            && let Some(source) = renamed(source)
         {
-            *job = Some(format!("{to}-{serial}").into());
+            *job = Some(format!("{source}-{serial}").into());
         }
     }
 }

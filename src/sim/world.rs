@@ -25,6 +25,7 @@ pub struct World {
     played: Rc<Scenario>,
     mode: Mode,
     rules: Rules,
+    instance_bound: Option<u32>,
     clock: Clock,
     host: Host,
     clients: Clients,
@@ -38,15 +39,17 @@ impl World {
     /// The scenario must be valid. Every client starts connected. A `job_bound` makes it the start of a run
     /// that a search found.
     pub fn new(scenario: Rc<Scenario>, job_bound: Option<u32>) -> Self {
-        Self::starting(scenario, Mode::for_bound(job_bound), Rules::default())
+        Self::in_mode(scenario, Mode::for_bound(job_bound))
     }
 
     /// The start of a recorded run, under the rules that it was recorded with. A board that was only saved, with
     /// nothing played, need not keep its placeholders.
-    pub(super) fn for_run(scenario: Rc<Scenario>, run: &Run) -> Self {
+    pub(crate) fn for_run(scenario: Rc<Scenario>, run: &Run) -> Self {
         let has_begun = run.all_moves().next().is_some() || run.until_ms > 0 || run.steps > Some(0);
         let rules = if run.rules == Rules::Second && !has_begun { Rules::Third } else { run.rules };
-        let world = Self::starting(scenario, Mode::for_bound(run.jobs), rules);
+        // With fewer than two, the instances would go by other names.
+        let instance_bound = run.jobs.and(run.instances).map(|most| most.max(2));
+        let world = Self::starting(scenario, Mode::for_bound(run.jobs), rules, instance_bound);
         world.host.programs.transcripts.take_in(&run.turns);
         world
     }
@@ -58,27 +61,34 @@ impl World {
     }
 
     pub(super) fn in_mode(scenario: Rc<Scenario>, mode: Mode) -> Self {
-        Self::starting(scenario, mode, Rules::default())
+        Self::starting(scenario, mode, Rules::default(), None)
     }
 
     /// A world that outside clients may join.
     pub(super) fn live(scenario: Rc<Scenario>, storage: Storage, site: Site) -> Self {
         let broker = Broker::new(storage).running(scenario.rabbitmq).at(site);
         let host = Host::new(broker, Outside::new(&scenario.policies));
-        Self::around(host, scenario, Mode::Play, Rules::default())
+        Self::around(host, scenario, Mode::Play, Rules::default(), None)
     }
 
-    fn starting(scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
+    fn starting(scenario: Rc<Scenario>, mode: Mode, rules: Rules, instance_bound: Option<u32>) -> Self {
         let broker = Broker::new(Storage::Deferred).running(scenario.rabbitmq);
-        Self::around(Host::new(broker, Outside::default()), scenario, mode, rules)
+        Self::around(Host::new(broker, Outside::default()), scenario, mode, rules, instance_bound)
     }
 
-    fn around(host: Host, scenario: Rc<Scenario>, mode: Mode, rules: Rules) -> Self {
+    fn around(
+        host: Host,
+        scenario: Rc<Scenario>,
+        mode: Mode,
+        rules: Rules,
+        instance_bound: Option<u32>,
+    ) -> Self {
         let mut world = Self {
             scenario: Rc::default(),
             played: Rc::new(Scenario { seed: scenario.seed, ..Scenario::on(scenario.rabbitmq) }),
             mode,
             rules,
+            instance_bound,
             clock: Clock::default(),
             host,
             clients: Clients::default(),
@@ -109,6 +119,11 @@ impl World {
     /// In a search and in the runs that it finds, how many jobs each publisher has.
     pub fn job_bound(&self) -> Option<u32> {
         self.mode.job_bound()
+    }
+
+    /// In a run that a search found, how many instances of a card take part.
+    pub fn instance_bound(&self) -> Option<u32> {
+        self.instance_bound
     }
 
     pub fn ledger(&self) -> Ledger {
@@ -260,7 +275,10 @@ impl World {
 
     fn become_scenario(&mut self, new: Rc<Scenario>, recreated: &[(NodeId, Name)], effects: &mut Effects) {
         self.load.try_again(&new);
-        let played = self.rules.playable(&new);
+        let mut played = self.rules.playable(&new);
+        if let Some(most) = self.instance_bound {
+            played = Rc::new(played.with_instances_up_to(most));
+        }
         let changed_queues = change::remove_old(&mut self.network(effects), &played, recreated);
         let old = std::mem::replace(&mut self.played, played);
         self.scenario = new;
@@ -306,6 +324,7 @@ impl World {
             played: scenario,
             mode,
             rules,
+            instance_bound: _,
             clock,
             host,
             clients,

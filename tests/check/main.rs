@@ -6,6 +6,7 @@ mod plugin_boards;
 
 mod cures;
 mod findings;
+mod fleets;
 mod plugins;
 mod properties;
 mod sizes;

@@ -5,6 +5,7 @@ mod designs;
 mod document;
 mod editing;
 mod faults;
+mod fleets;
 mod forwards;
 mod lab;
 mod limits;

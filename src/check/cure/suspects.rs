@@ -60,7 +60,7 @@ impl Moment<'_> {
         let plain_publisher =
             |it: &Publisher| Publisher { name: Name::default(), position: None, ..it.clone() };
         let (consumer, publisher) = (
-            self.scenario.consumer(client).map(plain_consumer),
+            self.scenario.consumer_behind(client).map(plain_consumer),
             self.scenario.publisher(client).map(plain_publisher),
         );
         let consumers = self.scenario.consumers.iter().filter(|it| Some(plain_consumer(it)) == consumer);
@@ -245,7 +245,8 @@ impl Moment<'_> {
         };
         let has_failed =
             self.latest(|kind| matches!(kind, EventKind::WorkFailed { .. }).then_some(())).is_some();
-        let rejects = self.scenario.consumer(conn).is_some_and(|it| it.on_failure == OnFailure::Reject);
+        let rejects =
+            self.scenario.consumer_behind(conn).is_some_and(|it| it.on_failure == OnFailure::Reject);
         let in_consumer = if has_failed && !rejects { RejectFailures } else { AckAfterWork };
         let mut limited = vec![self.on_queue(QuorumQueue, queue), self.on_queue(DeliveryLimit, queue)];
         if self.scenario.rabbitmq.counts_only_failures() {

@@ -86,7 +86,8 @@ impl Flows<'_> {
                         / it.every_ms.max(1)
                 }
             };
-            let workers = consumers.iter().filter(|other| super::are_equal(other, consumer)).count() as u64;
+            let equals = consumers.iter().filter(|other| super::are_equal(other, consumer));
+            let workers: u64 = equals.map(|it| u64::from(it.instances)).sum();
             let falls_behind = publishers().map(busy_share).fold(0, u64::saturating_add) > 100 * workers;
             let mut scenario = falls_behind.then(|| self.around(&consumer.queues))?;
             // One job is then in time, and the one behind it is late.
@@ -94,6 +95,7 @@ impl Flows<'_> {
                 .consumers
                 .retain(|other| other.name == consumer.name || !super::are_equal(other, consumer));
             let slower = scenario.consumers.iter_mut().find(|it| it.name == consumer.name)?;
+            slower.instances = 1;
             (slower.work_ms, slower.work_max_ms) =
                 (slower.work_ms.max(self.timeout_ms(consumer) / 3 * 2 + 1), None);
             Some((Doubt::Backlog { consumer: consumer.name.clone() }, scenario))

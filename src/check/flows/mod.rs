@@ -5,6 +5,7 @@
 //! even if they share exchanges, queues or consumers. [`Flows::groups`] joins those that can do more.
 
 mod beyond;
+mod fleets;
 mod hashing;
 mod part;
 mod reach;
@@ -43,9 +44,10 @@ pub struct Flows<'a> {
     visitors: BTreeMap<Name, Vec<usize>>,
 }
 
-/// Whether two consumers differ only in name and place.
+/// Whether two consumers differ only in name, place and number.
 pub fn are_equal(a: &Consumer, b: &Consumer) -> bool {
-    a.queues == b.queues && *a == Consumer { name: a.name.clone(), position: a.position, ..b.clone() }
+    a.queues == b.queues
+        && *a == Consumer { name: a.name.clone(), position: a.position, instances: a.instances, ..b.clone() }
 }
 
 /// Groups of publishers whose jobs cannot meet those of another group.

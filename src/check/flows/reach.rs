@@ -128,7 +128,7 @@ impl<'a> Board<'a> {
         match self.queues.get(queue) {
             Some(it) if it.is_stream() => consumers.iter().any(|it| it.is_refused_by_streams()),
             declared => {
-                consumers.len() > 1
+                consumers.iter().map(|it| it.instances).sum::<u32>() > 1
                     && (consumers.iter().any(|it| it.exclusive) || declared.is_some_and(|it| it.exclusive))
             }
         }

@@ -220,6 +220,11 @@ impl<'a> Project<'a> {
         self.scenario.consumers.iter().any(|it| Reading::new(self.client, it, self.scenario).keeps_offsets())
     }
 
+    /// The instances of a fleet share their files, unless each is a reader of a stream.
+    fn keeps_instances_apart(&self, consumer: &Consumer) -> bool {
+        consumer.is_fleet() && self.scenario.reads_a_stream(consumer)
+    }
+
     fn uses_sqlite(&self) -> bool {
         self.scenario.publishers.iter().any(|publisher| publisher.outbox)
             || self.scenario.consumers.iter().any(consumer::uses_database)
@@ -305,4 +310,9 @@ struct Readme<'a> {
 #[template(path = "run.j2", escape = "none")]
 struct RunScript<'a> {
     project: &'a Project<'a>,
+}
+
+/// What `run.sh` puts before the command of a consumer that is restarted after a crash.
+fn supervision(consumer: &Consumer) -> String {
+    consumer.restart_after_ms.map_or(String::new(), |delay_ms| format!("supervise {} ", seconds(delay_ms)))
 }

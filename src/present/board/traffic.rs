@@ -11,7 +11,7 @@ use super::sprite::{Ink, Look, Sprite};
 use crate::broker::{self, Name};
 use crate::present::geometry::{Curve, Point};
 use crate::present::narration::drop_reason;
-use crate::scenario::NodeKind;
+use crate::scenario::{NodeKind, split_instance};
 use crate::sim::{Cargo, Event, EventKind, Flight, JobNo, Settlement, Timeline};
 
 const FLIGHTS_PER_WIRE: usize = 16;
@@ -200,6 +200,7 @@ impl Traffic {
         [NodeKind::Consumer, NodeKind::Publisher, NodeKind::Program]
             .into_iter()
             .find_map(|kind| self.card(kind, name))
+            .or_else(|| self.card(NodeKind::Consumer, &split_instance(name)?.0.into()))
     }
 
     /// How long ago the last echo in this lane began, if there is room for another.

@@ -24,6 +24,7 @@ pub fn knob_label(knob: Knob) -> &'static Label {
 fn words_of(knob: Knob) -> (&'static Label, &'static str) {
     match knob {
         Knob::Prefetch => (labels::CONSUMER_PREFETCH_COUNT, "1, 2, 5, 10, 50, 250"),
+        Knob::Instances => (labels::CONSUMER_INSTANCES, "1, 2, 5, 10, 20, 50"),
         Knob::WorkTime => (labels::CONSUMER_WORK_MS, "10, 50, 100, 500"),
         Knob::FailingShare => (labels::CONSUMER_FAIL_PERCENT, "0, 1, 5, 10, 25"),
         Knob::Gap => (labels::PUBLISHER_EVERY_MS, "1, 5, 10, 50, 100"),

@@ -7,7 +7,8 @@ use crate::broker::Name;
 use crate::calls::Figures;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
-use crate::sim::{Count, EventKind, JobNo, Stats, Timeline, World};
+use crate::scenario::instance_name;
+use crate::sim::{ConsumerStats, Count, EventKind, JobNo, Stats, Timeline, World};
 
 const MOST_BEHIND: usize = 10;
 const MOST_CARDS: usize = 40;
@@ -85,27 +86,50 @@ fn overtaken(world: &World, queue: Option<&Name>) -> Vec<Behind> {
 }
 
 fn consumers(timeline: &Timeline, stats: &Stats) -> Vec<ResultLine> {
-    let mut latest: BTreeMap<&Name, Vec<Behind>> = BTreeMap::new();
+    let mut latest: BTreeMap<&str, Vec<Behind>> = BTreeMap::new();
+    let board = timeline.world().scenario();
     for event in timeline.events().iter().rev().take(EVENTS_READ) {
         if let (EventKind::Worked { client, .. }, Some(job)) = (&event.kind, event.job) {
-            let its = latest.entry(client).or_default();
+            let card = board.card_of(client);
+            let its = latest.entry(card).or_default();
             if its.len() < MOST_BEHIND {
-                its.push(Behind { job, queue: None, words: say("done at {}", &[&duration(event.at.0)]) });
+                let by = if *card == **client { "" } else { " by {name}" };
+                let words = say("done at {}", &[&duration(event.at.0)]).and(by, &[client]);
+                its.push(Behind { job, queue: None, words });
             }
         }
     }
-    let on_the_board = timeline.world().scenario().consumers.iter().take(MOST_CARDS);
+    let on_the_board = board.consumers.iter().take(MOST_CARDS);
     let lines = on_the_board.filter_map(|consumer| {
         let (name, its) = stats.consumers.get_key_value(&consumer.name)?;
         Some(ResultLine {
             name: name.clone(),
             value: Metric::Busy.words(its.busy_percent),
             percent: its.busy_percent,
-            meaning: format!("{} done, in {} of work.", counted(its.done, "job"), duration(its.busy_ms)),
-            behind: latest.remove(name).unwrap_or_default(),
+            meaning: format!(
+                "{} done, in {} of work.{}",
+                counted(its.done, "job"),
+                duration(its.busy_ms),
+                spread(its)
+            ),
+            behind: latest.remove(&**name).unwrap_or_default(),
         })
     });
     lines.collect()
+}
+
+/// How evenly a fleet shared its work.
+fn spread(fleet: &ConsumerStats) -> String {
+    let done = || fleet.instances.iter().map(|it| it.done);
+    let each = match done().min().zip(done().max()) {
+        None => return String::new(),
+        Some((least, most)) if least == most => grouped(most),
+        Some((least, most)) => format!("from {} to {}", grouped(least), grouped(most)),
+    };
+    format!(
+        " The share is the mean of its {} instances, which did {each} each.",
+        grouped(done().len() as u64)
+    )
 }
 
 fn queues(world: &World, stats: &Stats) -> Vec<ResultLine> {
@@ -162,6 +186,12 @@ pub fn results_csv(world: &World) -> String {
         add("consumer", name, "done", Some(its.done as f64));
         add("consumer", name, "busy (ms)", Some(its.busy_ms as f64));
         add("consumer", name, "busy (%)", its.busy_percent);
+        for (number, its) in (1..).zip(&its.instances) {
+            let name = instance_name(name, number);
+            add("instance", &name, "done", Some(its.done as f64));
+            add("instance", &name, "busy (ms)", Some(its.busy_ms as f64));
+            add("instance", &name, "busy (%)", its.busy_percent);
+        }
     }
     file
 }

@@ -184,6 +184,12 @@ impl Inquiry {
         if self.has_programs() && report.states == 0 {
             return "Nothing was searched.".into();
         }
-        format!("Bounds: {jobs} per publisher, {faults}. {reach}{}", programs::cautions(&self.scenario))
+        let fleets = report.instances.map_or(String::new(), |most| {
+            format!(" It ran {most} instances of each card that has more: one for every job and every fault.")
+        });
+        format!(
+            "Bounds: {jobs} per publisher, {faults}. {reach}{fleets}{}",
+            programs::cautions(&self.scenario)
+        )
     }
 }

@@ -66,6 +66,7 @@ fn properties(form: &mut Form, properties: &mut Properties) {
 pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
     form.field(labels::CONSUMER_ACK, &mut consumer.ack);
     form.field(labels::CONSUMER_PREFETCH_COUNT, &mut consumer.prefetch);
+    form.field(labels::CONSUMER_INSTANCES, &mut consumer.instances);
     form.field(labels::CONSUMER_WORK_MS, &mut consumer.work_ms);
     form.field(labels::CONSUMER_IDEMPOTENT, &mut consumer.idempotent);
     let has_start =

@@ -130,6 +130,8 @@ labels! {
         "Until a message is acked, the queue keeps it and can give it to another consumer.",
         ["by-hand" => "By hand", "auto" => "Auto-ack (no_ack)", "before-work" => "Before the work",
          "after-work" => "After the work", "never" => "Never"];
+    CONSUMER_INSTANCES = "consumer.instances", "Instances",
+        "How many equal processes the card stands for, up to 1,000. Each has its own connection and prefetch.";
     CONSUMER_PREFETCH_COUNT = "consumer.prefetch_count", "Prefetch",
         "The most unacked messages it is sent from each queue. 0 is no limit.";
     CONSUMER_WORK_MS = "consumer.work_ms", "Work time (ms)",
@@ -311,6 +313,7 @@ labels! {
     ADD_FAULT = "add_fault", "Add a fault", "A scheduled fault strikes at the same moment of every run.";
     FAULT_KIND = "fault.kind", "Fault", "What goes wrong.";
     FAULT_TARGET = "fault.target", "Target", "What it happens to.";
+    FAULT_INSTANCE = "fault.instance", "Instance", "The number of the one that it happens to. Left empty, all of them.";
     FAULT_AT_MS = "fault.at_ms", "At (ms)", "Simulated time from the start of the run.";
     FAULT_RECOVER_AFTER_MS = "fault.recover_after_ms", "Recover after (ms)",
         "Left empty, a crashed part stays down until you restart it.";

@@ -8,7 +8,7 @@ use crate::broker::{FieldValue, Name, QueueType};
 use crate::check::Bounds;
 use crate::present::narration::{fault_clause, fault_label};
 use crate::present::words::duration;
-use crate::scenario::{Fault, FaultKind, NodeKind, Policy, Scenario};
+use crate::scenario::{Fault, FaultKind, NodeKind, Policy, Scenario, instance_name, split_instance};
 
 pub fn scenario(form: &mut Form, scenario: &mut Scenario, names: &Names) {
     let mut title = Name::from(scenario.title.as_str());
@@ -114,13 +114,26 @@ fn scheduled_fault(form: &mut Form, fault: &mut Fault, scenario: &Scenario) {
     let possible = FaultKind::ALL.iter().filter(|kind| can_strike(**kind, scenario));
     form.among(possible.map(|kind| (kind.show(), fault_label(*kind).into())).collect());
     let targets = targets(fault.kind, scenario);
-    if changed && !targets.contains(&fault.target) {
-        fault.target = targets.first().cloned().unwrap_or_default();
+    let mut card = Name::from(scenario.card_of(&fault.target));
+    let mut instance =
+        split_instance(&fault.target).filter(|_| card != fault.target).map(|(_, number)| number);
+    if changed && !targets.contains(&card) {
+        (card, instance) = (targets.first().cloned().unwrap_or_default(), None);
     }
     if !targets.is_empty() {
-        form.field(labels::FAULT_TARGET, &mut fault.target);
+        if form.field(labels::FAULT_TARGET, &mut card) {
+            instance = None;
+        }
         form.among(choices_of(&targets, ""));
     }
+    let fleet = scenario.consumer(&card).filter(|it| it.is_fleet() || instance.is_some());
+    if let Some(fleet) = fleet.filter(|_| fault.kind.strikes(NodeKind::Consumer))
+        && form.field(labels::FAULT_INSTANCE, &mut instance)
+        && instance.is_some_and(|number| !(1..=fleet.instances).contains(&number))
+    {
+        form.error = Some(format!("Give a number from 1 to {}, or leave it empty for all.", fleet.instances));
+    }
+    fault.target = instance.map_or(card.clone(), |number| instance_name(&card, number));
     form.field(labels::FAULT_AT_MS, &mut fault.at_ms);
     form.field(labels::FAULT_RECOVER_AFTER_MS, &mut fault.recover_after_ms);
 }

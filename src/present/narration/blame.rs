@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::outside::describe_in;
 use super::wording::{Line, fault_clause};
-use crate::present::sentence::Sentence;
-use crate::scenario::FaultKind;
+use crate::present::sentence::{Sentence, say};
+use crate::present::words::grouped;
+use crate::scenario::{FaultKind, split_instance};
 use crate::sim::{Casualty, Event, EventKind, Timeline};
 
 pub const UNNOTICED: &str = " The broker will notice only at the heartbeat timeout, after two to three intervals, \
@@ -17,17 +18,32 @@ pub struct Blow<'a> {
     pub step: u64,
     kind: FaultKind,
     target: &'a str,
+    /// More than one where it struck the instances of a fleet together.
+    victims: u64,
 }
 
 impl Blow<'_> {
     pub fn clause(self) -> Sentence {
-        fault_clause(self.kind, self.target)
+        let Some((card, _)) = split_instance(self.target).filter(|_| self.victims > 1) else {
+            return fault_clause(self.kind, self.target);
+        };
+        let template = match self.kind {
+            FaultKind::ConsumerHang => "{} instances of {name} hung, still connected",
+            FaultKind::ConsumerDisconnect => "The networks of {} instances of {name} were cut silently",
+            FaultKind::WorkFails => "The work of {} instances of {name} is set to fail",
+            _ => "{} instances of {name} crashed",
+        };
+        say(template, &[&grouped(self.victims), card])
+    }
+
+    fn struck(self, client: &str) -> bool {
+        let card = |name| split_instance(name).map(|(card, _)| card);
+        client == self.target || (self.victims > 1 && card(client) == card(self.target))
     }
 
     /// Whether an event that took a message away is this fault's doing, given that a later one is.
     pub fn took(self, event: &Event) -> bool {
-        let is_of_target =
-            matches!(&event.kind, EventKind::Vanished { client, .. } if **client == *self.target);
+        let is_of_target = matches!(&event.kind, EventKind::Vanished { client, .. } if self.struck(client));
         event.step == self.step || (event.step > self.step && is_of_target)
     }
 }
@@ -35,6 +51,11 @@ impl Blow<'_> {
 /// [`describe_in`], led by the fault behind the event if the log still holds it.
 pub fn describe_with_fault(timeline: &Timeline, event: &Event, it: &str) -> Line {
     let (log, line) = (timeline.events(), describe_in(timeline, event, it));
+    if let EventKind::Fault { .. } = event.kind
+        && let Some(blow) = blow_behind(log, event).filter(|blow| blow.victims > 1)
+    {
+        return Line { sentence: blow.clause().and(".", &[]), ..line };
+    }
     let vanished = Some(event).filter(|event| matches!(event.kind, EventKind::Vanished { .. }));
     let Some(blow) = vanished.and_then(|event| blow_behind(log, event)) else { return line };
     let moral = if blow.kind == FaultKind::ConsumerDisconnect { UNNOTICED } else { "" };
@@ -56,7 +77,11 @@ pub fn blow_behind<'a>(log: &'a VecDeque<Event>, event: &Event) -> Option<Blow<'
                 let cuts = *kind == FaultKind::ConsumerDisconnect
                     || (*kind == FaultKind::ConsumerCrash && is_delivery);
                 if same_step || (cuts && Some(target) == client) {
-                    return Some(Blow { step: earlier.step, kind: *kind, target });
+                    let in_step = log.range(log.partition_point(|logged| logged.step < earlier.step)..);
+                    let in_step = in_step.take_while(|logged| logged.step == earlier.step);
+                    let victims =
+                        in_step.filter(|it| matches!(it.kind, EventKind::Fault { .. })).count() as u64;
+                    return Some(Blow { step: earlier.step, kind: *kind, target, victims });
                 } else if kind.target_kind().is_none() {
                     break;
                 }

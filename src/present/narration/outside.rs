@@ -11,7 +11,7 @@ use crate::sim::{Casualty, Ending, Event, EventKind, News, ProgramState, Timelin
 /// Whether the client is a real program, in the page or on a socket, of which only the frames and output are known.
 pub fn is_real(timeline: &Timeline, client: &str) -> bool {
     let scenario = timeline.world().scenario();
-    let is_simulated = scenario.publisher(client).is_some() || scenario.consumer(client).is_some();
+    let is_simulated = scenario.publisher(client).is_some() || scenario.consumer_behind(client).is_some();
     scenario.program(client).is_some()
         || (timeline.horizon().is_some() && !client.is_empty() && !is_simulated)
 }

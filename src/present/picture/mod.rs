@@ -207,6 +207,10 @@ impl Painter<'_> {
             NodeKind::Program => {
                 face.kind = format!("{} program", language_name(board.programs[node.index].language))
             }
+            NodeKind::Consumer if board.consumers[node.index].is_fleet() => {
+                face.kind =
+                    format!("consumer · {} instances", grouped(board.consumers[node.index].instances.into()))
+            }
             NodeKind::Consumer => {}
         }
         match live.view {

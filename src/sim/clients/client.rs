@@ -33,8 +33,9 @@ impl Client {
         }
     }
 
+    /// Its card.
     pub fn node(&self) -> NodeId {
-        self.kind().named(&self.line.name)
+        self.kind().named(&self.line.origin.card)
     }
 
     pub fn as_publisher(&self) -> Option<&PublisherState> {

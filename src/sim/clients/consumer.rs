@@ -106,6 +106,10 @@ impl ConsumerState {
         }
     }
 
+    pub fn with_tallies_of(self, earlier: &Self) -> Self {
+        Self { worked_total: earlier.worked_total, busy_ms: earlier.busy_ms, ..self }
+    }
+
     /// Oldest first.
     pub fn held(&self) -> impl Iterator<Item = &Held> {
         self.kept.iter().chain(self.inbox.iter())

@@ -40,9 +40,19 @@ impl Dropped {
         }
     }
 
-    pub fn of(&self, client: ClientId) -> impl Iterator<Item = (Purpose, &Tally)> {
-        let tallies = self.0.range((client, Purpose::Publish)..=(client, Purpose::DirectReply));
-        tallies.map(|((_, purpose), tally)| (*purpose, tally))
+    /// Summed over these clients.
+    pub fn of(&self, clients: &[ClientId]) -> BTreeMap<Purpose, Tally> {
+        let mut sums = BTreeMap::<_, Tally>::new();
+        for &client in clients {
+            for ((_, purpose), tally) in
+                self.0.range((client, Purpose::Publish)..=(client, Purpose::DirectReply))
+            {
+                let sum =
+                    sums.entry(*purpose).or_insert_with(|| Tally { count: 0, confirmed: 0, ..tally.clone() });
+                (sum.count, sum.confirmed) = (sum.count + tally.count, sum.confirmed + tally.confirmed);
+            }
+        }
+        sums
     }
 
     pub fn forget(&mut self, is_fixed: impl Fn(ClientId, Purpose, &Message) -> bool) {

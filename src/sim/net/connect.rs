@@ -133,7 +133,7 @@ impl Network<'_> {
                     connection.publishes = Some(0);
                     self.send_method(&conn, Method::ConfirmSelect);
                 }
-                self.declare_owned(&conn, &settings.name);
+                self.declare_owned(id);
                 self.subscribe(id, &conn, &settings);
             }
             (Role::Publisher(publisher), Some(connection)) => {
@@ -162,9 +162,13 @@ impl Network<'_> {
         }
     }
 
-    pub fn declare_owned(&mut self, conn: &Name, owner: &Name) {
-        let owned = self.host.owned.clone();
-        owned.get(owner).into_iter().flatten().for_each(|method| self.send_method(conn, method.clone()));
+    /// An exclusive queue belongs to one connection, so only a card's first instance declares it.
+    pub fn declare_owned(&mut self, id: ClientId) {
+        let (owned, line) = (self.host.owned.clone(), &self.clients[id].line);
+        let methods = owned.get(&line.origin.card).filter(|_| line.origin.instance == 1);
+        if let Some((methods, conn)) = methods.zip(line.conn()) {
+            methods.iter().for_each(|method| self.send_method(&conn, method.clone()));
+        }
     }
 
     fn subscribe(&mut self, id: ClientId, conn: &Name, settings: &Consumer) {

@@ -85,10 +85,22 @@ pub struct Connection {
     pub consumer_tags: Rc<[Name]>,
 }
 
+/// What never changes about a client.
+#[derive(Clone, Debug, Pack, Unpack)]
+pub struct Origin {
+    pub card: Name,
+    /// Which of the card's instances it is, from 1.
+    pub instance: u32,
+    /// It stays the same reader of a stream when a card of one becomes a fleet.
+    pub first_name: Name,
+}
+
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Line {
     pub id: ClientId,
+    /// That of its card, or such as `worker#3` while the card has several instances.
     pub name: Name,
+    pub origin: Rc<Origin>,
     pub health: Health,
     pub back: Option<Due>,
     pub error: Option<Close>,
@@ -107,10 +119,11 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(id: ClientId, name: Name, rng: Rng) -> Self {
+    pub fn new(id: ClientId, origin: Origin, rng: Rng) -> Self {
         Self {
             id,
-            name,
+            name: origin.first_name.clone(),
+            origin: Rc::new(origin),
             health: Health::Reconnecting,
             back: None,
             error: None,

@@ -21,7 +21,7 @@ fn open<'a>(streams: &'a mut Streams, queue: &Name) -> &'a mut Readers {
 }
 
 fn simulated_reader(client: &Client) -> Reader {
-    Reader { client: client.line.name.clone(), nth: 0 }
+    Reader { client: client.line.origin.first_name.clone(), nth: 0 }
 }
 
 impl Host {

@@ -65,6 +65,7 @@ impl Player {
         Run {
             rules: self.world.rules(),
             jobs: self.world.job_bound(),
+            instances: self.world.instance_bound(),
             moves,
             until_ms: self.world.now().0,
             after: self.steps_into_ms(),

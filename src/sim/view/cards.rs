@@ -1,17 +1,22 @@
 //! Small pictures of a world, each cheap to take however much it holds.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Flight, StreamView, Symptom, flights, symptoms};
+use super::{Flight, InstanceView, StreamView, Symptom, flights, symptoms};
 
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Close, Counts, Message, Millis, Name, QueueStatus, QueuedMessage, Reader};
+use crate::sim::clients::client::Client;
 use crate::sim::clients::consumer::Stage;
 use crate::sim::clients::offsets::offset_of;
 use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
 use crate::sim::{Action, Count, JobNo, JobState, Moved, Verb, World};
+
+/// A fleet shows about as many frames as this many full wires do.
+const FLEET_WIRES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
 pub enum Health {
@@ -70,6 +75,8 @@ pub struct PublisherView {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HeldView {
+    /// Which instance of the card holds it, from 1.
+    pub instance: u32,
     pub job: JobNo,
     /// Such as `shop-2`.
     pub job_id: Name,
@@ -108,6 +115,8 @@ pub struct ConsumerView {
     /// What it held when it last went down (the first few), and whether each was worked.
     pub dropped: Vec<(JobNo, bool)>,
     pub work_fails: bool,
+    /// By number, for a card that has several.
+    pub instances: Vec<InstanceView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -203,7 +212,15 @@ impl World {
     /// What is on the wires: evenly spaced samples, at most `limit_per_wire` for each client and direction.
     pub fn flights(&self, limit_per_wire: usize) -> Vec<Flight> {
         let mut all = Vec::new();
-        self.clients().iter().for_each(|client| flights::list(self.host(), client, limit_per_wire, &mut all));
+        // A fleet's instances share its wires on the board, and so they share the limit.
+        let mut listed = BTreeMap::<_, usize>::new();
+        for client in self.clients().iter().filter(|client| flights::count(&client.line) > 0) {
+            let (so_far, before) = (listed.entry(&client.line.origin.card).or_default(), all.len());
+            if *so_far < limit_per_wire.saturating_mul(FLEET_WIRES) {
+                flights::list(self.host(), client, limit_per_wire, &mut all);
+                *so_far += all.len() - before;
+            }
+        }
         for runner in self.host().programs.present() {
             flights::list_of_program(self.host(), runner, limit_per_wire, &mut all);
         }
@@ -224,12 +241,20 @@ impl World {
         })
     }
 
+    /// A card with all its instances, or one instance, such as `worker#3`.
     pub fn consumer(&self, name: &str, limit: usize) -> Option<ConsumerView> {
-        let client = self.clients().named(name)?;
+        match self.clients().members_ever(name) {
+            [id] => self.lone_consumer(&self.clients()[*id], limit),
+            _ => self.fleet(name, limit),
+        }
+    }
+
+    pub(super) fn lone_consumer(&self, client: &Client, limit: usize) -> Option<ConsumerView> {
         let consumer = client.as_consumer()?;
         let task =
             consumer.task.filter(|task| task.stage == Stage::Work && client.line.health != Health::Hung);
         let held = consumer.held().take(limit).enumerate().map(|(index, held)| HeldView {
+            instance: client.line.origin.instance,
             job: held.job(),
             job_id: self.job_table().get(held.job()).id.clone(),
             attempt: held.attempt,
@@ -249,6 +274,7 @@ impl World {
             has_settled: consumer.last_settled.is_some(),
             dropped: consumer.dropped.iter().map(|(job, worked, _)| (*job, *worked)).collect(),
             work_fails: consumer.failing.next || self.now() < consumer.failing.until,
+            instances: Vec::new(),
         })
     }
 

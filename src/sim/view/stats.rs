@@ -1,13 +1,14 @@
 //! The results of a run so far: waiting time, throughput, load and order.
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 
 use serde::{Deserialize, Serialize};
 
 use crate::broker::{Millis, Name};
 use crate::scenario::AckMode;
 use crate::sim::ledger::{Measures, Waited};
-use crate::sim::{JobNo, Overtaken, World};
+use crate::sim::{ClientId, JobNo, Overtaken, World};
 
 /// As in the ledger, a job counts once for each queue that it was routed to. `null` stands for a figure that
 /// cannot be given yet.
@@ -23,7 +24,7 @@ pub struct Stats {
     pub throughput: Option<f64>,
     /// From the first commit until the last job was done, while no job is waiting.
     pub drain_ms: Option<u64>,
-    /// The mean of the consumers' figures.
+    /// The mean over all instances of all consumers.
     pub busy_percent: Option<f64>,
     /// By the queue that jobs were first routed to.
     pub queues: BTreeMap<Name, QueueStats>,
@@ -51,15 +52,33 @@ pub struct QueueStats {
     pub max_latency_ms: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ConsumerStats {
+    /// Summed over the card's instances, with those that an edit has stopped. So is `busy_ms`.
+    pub done: u64,
+    pub busy_ms: u64,
+    /// The mean of the instances that it has now.
+    pub busy_percent: Option<f64>,
+    /// By number, for a card that has several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instances: Vec<InstanceStats>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct InstanceStats {
     /// How often it ran a job's work to the end, duplicates included.
     pub done: u64,
     /// Failed and interrupted work counts too.
     pub busy_ms: u64,
     /// Of the time that the throughput is taken over. Work by hand takes no time, and gives `null`.
     pub busy_percent: Option<f64>,
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (count, sum) = values.fold((0u32, 0.0), |(count, sum), value| (count + 1, sum + value));
+    (count > 0).then(|| sum / f64::from(count))
 }
 
 impl Measures {
@@ -84,7 +103,7 @@ impl World {
         let drain_ms = since_first(measures.last_done).filter(|_| ledger.waiting == 0 && ledger.done > 0);
         let span_ms = drain_ms.or(since_first(self.now())).filter(|ms| *ms > 0);
         let consumers = self.consumer_stats(span_ms);
-        let loads: Vec<_> = consumers.values().filter_map(|consumer| consumer.busy_percent).collect();
+        let loads = consumers.values().flat_map(|it| repeat_n(it.busy_percent, it.instances.len().max(1)));
         let [p50, p95, p99] = [50, 95, 99].map(|percent| measures.percentile(percent));
         let max = measures.longest.map(|(wait_ms, _)| wait_ms);
         Stats {
@@ -92,7 +111,7 @@ impl World {
             out_of_order: measures.queues.values().map(|queue| queue.out_of_order).sum(),
             throughput: span_ms.map(|ms| ledger.done as f64 * 1000.0 / ms as f64),
             drain_ms,
-            busy_percent: (!loads.is_empty()).then(|| loads.iter().sum::<f64>() / loads.len() as f64),
+            busy_percent: mean(loads.flatten()),
             queues: self.queue_stats(measures),
             consumers,
         }
@@ -113,18 +132,27 @@ impl World {
     }
 
     fn consumer_stats(&self, span_ms: Option<u64>) -> BTreeMap<Name, ConsumerStats> {
-        let consumers = self.clients().present().filter_map(|client| {
-            let consumer = client.as_consumer()?;
-            let busy_ms = consumer.busy_ms_by(self.now());
+        let (clients, now) = (self.clients(), self.now());
+        let of_instance = |id: &ClientId| {
+            let consumer = clients[*id].as_consumer()?;
+            let busy_ms = consumer.busy_ms_by(now);
             let span_ms = span_ms.filter(|_| consumer.settings.ack != AckMode::ByHand);
             // Duplicates can keep it at work after the last job was first done.
             let busy_percent = span_ms.map(|ms| busy_ms.min(ms) as f64 * 100.0 / ms as f64);
-            Some((
-                client.line.name.clone(),
-                ConsumerStats { done: consumer.worked_total, busy_ms, busy_percent },
-            ))
-        });
-        consumers.collect()
+            Some(InstanceStats { done: consumer.worked_total, busy_ms, busy_percent })
+        };
+        let of_card = |card: &Name| {
+            let mut instances: Vec<_> = clients.members_ever(card).iter().filter_map(of_instance).collect();
+            let (done, busy_ms) =
+                instances.iter().fold((0, 0), |sum, it| (sum.0 + it.done, sum.1 + it.busy_ms));
+            instances.truncate(clients.members(card).len());
+            let busy_percent = mean(instances.iter().filter_map(|it| it.busy_percent));
+            if instances.len() == 1 {
+                instances.clear();
+            }
+            ConsumerStats { done, busy_ms, busy_percent, instances }
+        };
+        self.scenario().consumers.iter().map(|card| (card.name.clone(), of_card(&card.name))).collect()
     }
 
     /// One job for each waiting time from this one up, with that time.

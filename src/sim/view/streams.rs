@@ -1,5 +1,6 @@
 //! A stream's log, and how far each of its readers has got.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::broker::pack::{Pack, Unpack};
@@ -55,10 +56,19 @@ impl World {
     pub(super) fn overtaken_readers(&self) -> impl Iterator<Item = Symptom> {
         let has_limit = |queue| self.broker().query_settings(queue)?.retention.filter(|it| it.has_limit());
         let streams = self.host().streams().iter().filter(move |(queue, _)| has_limit(queue).is_some());
-        streams.flat_map(|(queue, readers)| {
-            readers.all.iter().filter(|(_, progress)| progress.missed > 0).map(|(reader, progress)| {
-                Symptom::Overtaken { queue: queue.clone(), reader: reader.clone(), count: progress.missed }
-            })
+        streams.flat_map(move |(queue, readers)| {
+            // One instance speaks for its fleet.
+            let mut cards = BTreeSet::new();
+            let is_first = move |(reader, _): &(&Rc<Reader>, _)| {
+                self.clients().named(&reader.client).is_none_or(|it| cards.insert(&it.line.origin.card))
+            };
+            readers.all.iter().filter(|(_, progress)| progress.missed > 0).filter(is_first).map(
+                |(reader, progress)| Symptom::Overtaken {
+                    queue: queue.clone(),
+                    reader: reader.clone(),
+                    count: progress.missed,
+                },
+            )
         })
     }
 }

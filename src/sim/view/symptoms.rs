@@ -1,6 +1,6 @@
 //! The classic signs of a design fault.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::broker::{Name, Reader};
@@ -67,23 +67,27 @@ pub fn of(clients: &Clients, jobs: &Jobs) -> Vec<Symptom> {
             consumer.settings.queues.iter().for_each(|queue| _ = idle_on.insert(queue, &client.line.name));
         }
     }
+    // One instance speaks for its fleet.
+    let mut piled_up = BTreeSet::new();
     for client in clients.present() {
-        let name = client.line.name.clone();
-        for (purpose, &Tally { count, confirmed, ref latest }) in jobs.dropped.of(client.line.id) {
-            let replies = |reply_to| Symptom::RepliesDropped { consumer: name.clone(), count, reply_to };
+        let (name, card) = (client.line.name.clone(), &client.line.origin.card);
+        let senders = if client.line.origin.instance == 1 { clients.members_ever(card) } else { &[] };
+        for (purpose, Tally { count, confirmed, latest }) in jobs.dropped.of(senders) {
+            let replies = |reply_to| Symptom::RepliesDropped { consumer: card.clone(), count, reply_to };
             symptoms.push(match purpose {
                 Purpose::Publish => Symptom::UnroutableDropped { sender: client.node(), count, confirmed },
                 Purpose::Reply => replies(Some(latest.routing_key.clone())),
                 Purpose::DirectReply => replies(None),
             });
         }
-        let Some(consumer) = client.as_consumer() else { continue };
+        let Some(consumer) = client.as_consumer().filter(|_| !piled_up.contains(card)) else { continue };
         let (kept, waiting, prefetch) =
             (consumer.kept.len(), consumer.inbox.len(), consumer.settings.prefetch.into());
         // The readers of a stream take nothing from each other.
         let shared = consumer.inbox.front().filter(|held| held.delivery.copy.reader.is_none());
         let queue = shared.map(|held| &held.delivery.queue).filter(|_| waiting >= HOARD);
         if let Some((&queue, &idle)) = queue.and_then(|queue| idle_on.get_key_value(queue)) {
+            piled_up.insert(card);
             symptoms.push(Symptom::Hoarding {
                 consumer: name,
                 queue: queue.clone(),
@@ -94,7 +98,9 @@ pub fn of(clients: &Clients, jobs: &Jobs) -> Vec<Symptom> {
             || (1..=kept).contains(&prefetch)
             || (prefetch == 0 && waiting >= PILE_IN_BUFFER && consumer.settings.ack != AckMode::Auto)
         {
-            symptoms.push(Symptom::UnackedPilingUp { consumer: name, unacked: (kept + waiting) as u64 });
+            piled_up.insert(card);
+            let unacked = (kept + waiting) as u64;
+            symptoms.push(Symptom::UnackedPilingUp { consumer: name, unacked });
         }
     }
     symptoms

@@ -1,9 +1,10 @@
 //! The classic signs of a design fault, each with its usual cure.
 
 use crate::present::symptoms::{Diagnosis, diagnose};
+use crate::scenario::NodeKind;
 use crate::sim::Symptom;
 use crate::state::{Msg, Options, Selection};
-use crate::ui::store::send;
+use crate::ui::store::{self, send};
 use crate::ui::widgets::{El, Icon, button, div, el, icon};
 
 /// More would hide the board.
@@ -13,7 +14,10 @@ const MOST_SHOWN: usize = 2;
 pub fn symptoms(symptoms: &[Symptom], options: &Options) -> El {
     let mut found: Vec<Diagnosis> = symptoms.iter().map(diagnose).collect();
     found.dedup_by_key(|diagnosis| diagnosis.name);
-    let card = |Diagnosis { name, evidence, cure, node }| {
+    let card = |Diagnosis { name, evidence, cure, mut node }| {
+        if node.kind == NodeKind::Consumer {
+            node.name = store::read(|state| state.scenario().card_of(&node.name).into());
+        }
         let label = format!("Open {node}");
         let open =
             button(&label, move || _ = send(Msg::Inspect(Selection::Node(node.clone())))).class("link");

@@ -74,6 +74,7 @@ const LISTINGS: [Listing; 6] = [
             ("Queues", &[labels::DROP_QUEUE, labels::ADD_QUEUE]),
             ("Acknowledgement", &[labels::CONSUMER_ACK]),
             ("Prefetch", &[labels::CONSUMER_PREFETCH_COUNT]),
+            ("Instances", &[labels::CONSUMER_INSTANCES]),
         ],
     },
     Listing {

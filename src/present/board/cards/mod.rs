@@ -128,6 +128,7 @@ impl NodeView {
                 has_settled: false,
                 dropped: vec![],
                 work_fails: false,
+                instances: vec![],
             }),
         })
     }
