@@ -28,6 +28,7 @@ mod queue;
 mod refusal;
 mod restart;
 mod routing;
+mod server_names;
 mod settings;
 mod timers;
 mod typed;
@@ -62,6 +63,7 @@ pub use refusal::Code;
 use restart::Stop;
 use routing::Exchanges;
 pub use routing::{BUILT_IN_EXCHANGES, HASH_HEADER, HASH_PROPERTY, HashKey, Hashed, Ring, Share, is_weight};
+pub use server_names::SERVER_NAMED;
 pub use settings::{
     Argument, DEFAULT_CONSUMER_TIMEOUT_MS, DEFAULT_DELIVERY_LIMIT, DEFAULT_SEGMENT_BYTES, DeadLetterStrategy,
     DelayedRetry, EffectiveSettings, ExchangeKind, Overflow, QueueType, Retention, RetryType, Setting,
@@ -174,6 +176,8 @@ impl Broker {
             Operation::Crash => self.restart(Stop::Killed),
             Operation::PowerCut => self.restart(Stop::PowerCut),
             Operation::PlaceholdersSet { exchanges, queues } => self.set_placeholders(&exchanges, &queues),
+            Operation::ServerName { queue } => self.give_server_name(&queue),
+            Operation::QueueAbandon { queue } => self.abandon_queue(&queue),
             Operation::Store { queue } => self.with_queue(&queue, Queue::store_oldest),
             Operation::ReplicaDown { queue } => self.with_queue(&queue, Queue::lose_replica),
             Operation::ReplicaUp { queue } => self.with_queue(&queue, Queue::regain_replica),

@@ -50,6 +50,15 @@ pub enum Operation {
         exchanges: BTreeSet<Name>,
         queues: BTreeSet<Name>,
     },
+    /// Gives an exclusive queue the name that the server would have, unless it has one. Methods and events go on
+    /// using the name that it was declared with.
+    ServerName {
+        queue: Name,
+    },
+    /// Deletes an exclusive queue now, as the end of its connection would later.
+    QueueAbandon {
+        queue: Name,
+    },
     /// Stores the oldest message that waits for it in this queue. Does nothing if none waits, or if
     /// the queue has no majority.
     Store {

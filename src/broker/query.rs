@@ -27,6 +27,8 @@ pub struct QueueStatus {
     pub replicas_up: Option<u8>,
     /// The connection of the single active consumer.
     pub active_consumer: Option<Name>,
+    /// What the server calls a board's server-named queue.
+    pub server_name: Option<Name>,
     pub enqueued_total: u64,
     pub acked_total: u64,
     pub redelivered_total: u64,
@@ -124,6 +126,7 @@ impl Broker {
             consumers: queue.consumers.subscribed(),
             replicas_up: queue.replicas(),
             active_consumer: active.map(|consumer| self.context.channels[consumer.channel].conn.clone()),
+            server_name: queue.declared.server_name.clone(),
             enqueued_total: queue.totals.enqueued,
             acked_total: queue.totals.acked,
             redelivered_total: queue.totals.redelivered,

@@ -32,6 +32,9 @@ pub struct Scenario {
     pub rabbitmq: Version,
     #[serde(skip_serializing_if = "str::is_empty")]
     pub title: String,
+    /// A line that stays in view above the board, such as what to try.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub caption: Name,
     /// The virtual host that exports and generated code are for.
     #[serde(skip_serializing_if = "is_root")]
     pub vhost: Name,
@@ -84,6 +87,7 @@ impl Default for Scenario {
             warren: FORMAT_VERSION,
             rabbitmq: Version::default(),
             title: String::new(),
+            caption: Name::default(),
             vhost: "/".into(),
             seed: 1,
             latency_ms: 5,

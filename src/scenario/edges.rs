@@ -32,7 +32,8 @@ pub enum EdgeKind {
     },
     /// A consumer to an exchange, or to a queue through the default exchange.
     Forward,
-    /// A consumer to a publisher's reply queue, or to the publisher for a direct reply.
+    /// A consumer to a publisher's reply queue, or to the publisher for a direct reply. Also a server-named reply
+    /// queue to its publisher.
     Reply,
 }
 
@@ -139,6 +140,7 @@ impl Graph {
         if scenario.consumers.iter().any(|consumer| consumer.reply.is_some()) {
             graph.add_replies(scenario);
         }
+        scenario.reply_queue_edges().for_each(|edge| graph.add(edge));
         graph
     }
 

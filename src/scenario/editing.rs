@@ -37,8 +37,10 @@ impl Scenario {
         let position = self.position(client);
         // A program is one process, so it takes the faults of the first instance and none of the others.
         self.aim_faults(client, |number| (number == 1).then(|| client.name.clone()));
+        let mut queues = self.consumer(&client.name).map(|it| it.queues.clone()).unwrap_or_default();
+        queues
+            .extend(self.publisher(&client.name).and_then(|it| Some(self.reply_queue_of(it)?.name.clone())));
         self.publishers.retain(|it| it.name != client.name);
-        let queues = self.consumer(&client.name).map(|it| it.queues.clone()).unwrap_or_default();
         self.consumers.retain(|it| it.name != client.name);
         // An exclusive queue belongs to the connection that declares it, which is now the program's.
         for name in queues {
@@ -209,6 +211,7 @@ impl Scenario {
         if let Some(position) = self.position(node) {
             self.place_near(&copy, position);
         }
+        self.copy_own_queues(&copy);
         copy
     }
 

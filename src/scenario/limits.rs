@@ -28,6 +28,7 @@ pub const NOTES: usize = 10_000;
 pub const FAULTS: usize = 10_000;
 /// A name, a routing key or a text property: AMQP's short string.
 pub const NAME_BYTES: usize = 255;
+/// A title or a caption.
 pub const TITLE_BYTES: usize = 1000;
 pub const BODY_BYTES: usize = 1_000_000;
 /// A body with `{{n}}` or `{{a|b}}` in it, of which each job has its own copy.

@@ -21,6 +21,7 @@ mod nodes;
 mod problem;
 mod programs;
 mod reader;
+mod server_named;
 mod streams;
 mod template;
 mod topology;

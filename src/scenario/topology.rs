@@ -131,6 +131,10 @@ pub struct Queue {
     /// Belongs to the connection of its first consumer, and goes with it.
     #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
+    /// An exclusive queue that the server names afresh for each connection of its one client: a consumer, or a
+    /// publisher whose `reply_to` it is. `name` then only labels the card.
+    #[serde(skip_serializing_if = "is_default")]
+    pub server_named: bool,
     /// `x-queue-type` is `classic`, `quorum` or `stream`.
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: Table,
@@ -151,6 +155,7 @@ impl Default for Queue {
             durable: true,
             auto_delete: false,
             exclusive: false,
+            server_named: false,
             arguments: Table::new(),
             missing: false,
             simulated: true,

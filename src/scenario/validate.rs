@@ -94,6 +94,7 @@ impl Scenario {
         at_most("policies", work, limits::PATTERN_WORK, "pattern steps over all queues and exchanges")?;
         each("publishers", &self.publishers, |publisher| names.check_publisher(publisher))?;
         each("consumers", &self.consumers, |consumer| names.check_consumer(consumer))?;
+        self.check_server_named()?;
         each("programs", &self.programs, check_program)?;
         each("faults", &self.faults, |fault| names.check_fault(fault))?;
         if let Some(chaos) = &self.chaos {
@@ -124,6 +125,7 @@ impl Scenario {
         at_most("faults", self.faults.len(), limits::FAULTS, "faults")?;
         at_most("notes", self.notes.len(), limits::NOTES, "notes")?;
         at_most("title", self.title.len(), limits::TITLE_BYTES, "bytes")?;
+        at_most("caption", self.caption.len(), limits::TITLE_BYTES, "bytes")?;
         between("seed", self.seed, 0, limits::SEED)?;
         time("latency_ms", self.latency_ms)?;
         between("heartbeat_ms", self.heartbeat_ms, 1, limits::TIME_MS)?;

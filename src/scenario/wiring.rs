@@ -34,6 +34,7 @@ impl Scenario {
             (Publisher, _) => self.publish_to(&from.name, to),
             (Exchange, _) => self.bind(from, to),
             (Queue, Consumer) => self.subscribe(&to.name, &from.name),
+            (Queue, Publisher) => self.set_reply_to(&to.name, Some(from.name.clone())),
             (Queue, _) => self.dead_letter_to(from, to),
             // A wire drawn backwards from an idle consumer is meant as a subscription.
             (Consumer, Queue) if self.consumer(&from.name).is_some_and(|it| it.queues.is_empty()) => {
@@ -59,6 +60,7 @@ impl Scenario {
                 "A consumer cannot read from an exchange, which stores nothing. Put a queue between them."
             }
             (Consumer, Consumer) => "Consumers cannot talk to each other directly. Put a queue between them.",
+            (Queue, Publisher) if self.server_named(&from.name).is_some() => return None,
             (_, Publisher) => {
                 "A publisher only sends, so nothing can be connected into it. Start the wire at the publisher."
             }
@@ -77,6 +79,12 @@ impl Scenario {
             let mut publisher = self.publishers[index].clone();
             self.aim(&mut publisher, target);
             self.publishers[index] = publisher;
+        }
+    }
+
+    fn set_reply_to(&mut self, publisher: &str, queue: Option<Name>) {
+        if let Some(publisher) = self.publisher_mut(publisher) {
+            publisher.properties.reply_to = queue;
         }
     }
 
@@ -180,6 +188,7 @@ impl Scenario {
                     exchange.arguments.remove(AlternateExchange.name());
                 }
             }
+            EdgeKind::Reply if edge.from.kind == Queue => self.set_reply_to(&edge.to.name, None),
             EdgeKind::Forward | EdgeKind::Reply => match self.consumer_mut(name) {
                 Some(consumer) if edge.kind == EdgeKind::Forward => consumer.forward = None,
                 Some(consumer) => consumer.reply = None,

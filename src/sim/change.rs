@@ -75,7 +75,12 @@ pub fn refusals(world: &World, old: &Scenario, new: &Scenario) -> Vec<(NodeId, N
         let differs = |was: &&Queue| {
             may_be_stale || was.declaration() != queue.declaration() || old_owners.get(name).copied() != owner
         };
-        if old_queues.get(name).map_or_else(is_of_a_program, differs) {
+        if old_queues.get(name).is_some_and(|was| was.server_named != queue.server_named) {
+            ignored.push((
+                NodeKind::Queue.named(name),
+                "OK, but that declares another queue, under another name.".into(),
+            ));
+        } else if old_queues.get(name).map_or_else(is_of_a_program, differs) {
             try_out(NodeKind::Queue.named(name), owner, queue.declaration());
         }
     }
@@ -265,6 +270,8 @@ fn set_publisher(net: &mut Network, settings: &Publisher) {
             publisher.change(settings, turn.clock);
         }
         net.set_up_channel(id);
+    } else {
+        net.listen_for_replies(&settings);
     }
 }
 

@@ -71,8 +71,26 @@ const twoReaders = {
   ],
 };
 
+const subscriber = {
+  warren: 1,
+  exchanges: [{ name: "news", type: "headers" }],
+  queues: ["replies", "own"].map((name) => ({ name, exclusive: true, server_named: true })),
+  bindings: [{ source: "news", destination: "own", arguments: { "x-match": "all" } }],
+  publishers: [{ name: "app", exchange: "news", count: 500, every_ms: 50, properties: { reply_to: "replies", correlation_id: "asked" } }],
+  consumers: [{ name: "reader", queues: ["own"], ack: "after-work", work_ms: 1, reply: "ok" }],
+};
+
 describe("generated projects", { concurrency: 3 }, () => {
   for (const [client, skip] of Object.entries(CLIENTS)) {
+    test(`${client}: a subscriber declares its server-named queue again on each connection`, { skip }, async (context) => {
+      const { server, printed, until } = await runProject(context, subscriber, client);
+      await until(() => printed("reply asked") > 0);
+      server.act({ action: "broker-restart" });
+      await until(() => printed("consuming") === 2);
+      const before = printed("reply asked");
+      await until(() => printed("reply asked") > before);
+    });
+
     test(`${client}: a reader of a stream goes on after the offset that it kept`, { skip }, async (context) => {
       const { server, printed, until } = await runProject(context, twoReaders, client);
       await until(() => printed("done app-3") === 2 && server.ledger().done === 5);

@@ -74,6 +74,14 @@ const refusals = {
   consumers: [{ name: "once", queues: ["next"], ack: "before-work", work_ms: 1, idempotent: true }],
 };
 
+const ownQueues = {
+  exchanges: [{ name: "news", type: "headers" }],
+  queues: ["replies", "first", "second"].map((name) => ({ name, exclusive: true, server_named: true })),
+  bindings: ["first", "second"].map((destination) => ({ source: "news", destination, arguments: { "x-match": "all" } })),
+  publishers: [{ name: "asks", exchange: "news", body: "who?", properties: { reply_to: "replies" } }],
+  consumers: [{ name: "answers", queues: ["first", "second"], ack: "auto", work_ms: 1, reply: "me" }],
+};
+
 describe("short programs", { concurrency: 3 }, () => {
   for (const [client, skip] of Object.entries(CLIENTS)) {
     test(`${client}: failures, replies and forwards, with text that tries to be code`, { skip }, async (context) => {
@@ -81,6 +89,12 @@ describe("short programs", { concurrency: 3 }, () => {
       // The worker rejects job 2. The second consumer fails once at each of the other four.
       await until(() => printed(" [x] Done") === 8 && printed(` [.] Reply ${HOSTILE}`) === 4);
       assert.deepEqual([printed(` [x] Received ${HOSTILE} `), printed(" [!] Failed"), exits], [13, 5, []]);
+    });
+
+    test(`${client}: a subscriber and a requester with server-named queues`, { skip }, async (context) => {
+      const { printed, until, exits } = await run(context, ownQueues, client);
+      await until(() => printed(" [.] Reply me") === 2);
+      assert.deepEqual([printed(" [x] Received who?"), exits], [2, []]);
     });
 
     test(`${client}: nacks, returns, resends and repeats`, { skip }, async (context) => {

@@ -44,6 +44,11 @@ impl Broker {
             let consumer =
                 consumer.ok_or_else(|| precondition_failed("fast reply consumer does not exist"))?;
             Rc::make_mut(message).properties.reply_to = Some(consumer.address.clone());
+        } else if let Some(queue) = message.properties.reply_to.as_ref().and_then(|it| self.queues.named(it))
+            && queue.declared.server_name.is_some()
+            && queue.declared.owner == Some(self.context.channels[id].connection)
+        {
+            Rc::make_mut(message).properties.reply_to.clone_from(&queue.declared.server_name);
         }
         Ok(())
     }

@@ -181,7 +181,8 @@ impl Broker {
             let queue = &self.queues[id];
             let (subject, current) = (queue.declared.subject(), &queue.policy);
             if !queue.is_placeholder
-                && let Some(policy) = self.policies.successor(&queue.name, subject, current, changed)
+                && let Some(policy) =
+                    self.policies.successor(queue.declared.public_name(), subject, current, changed)
             {
                 self.queues[id].set_policy(policy, &mut self.context);
             }

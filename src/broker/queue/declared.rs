@@ -15,6 +15,8 @@ const STREAM_CONSUMER_ARGUMENTS: &[&str] = &[STREAM_OFFSET, FILTER, MATCH_UNFILT
 #[derive(Clone, Debug, Pack, Unpack)]
 pub struct Declared {
     pub name: Name,
+    /// See [`Operation::ServerName`](crate::broker::Operation::ServerName).
+    pub server_name: Option<Name>,
     pub durable: bool,
     pub auto_delete: bool,
     pub owner: Option<ConnectionId>,
@@ -28,7 +30,20 @@ impl Declared {
         let QueueDeclare { queue: name, durable, auto_delete, mut arguments, .. } = declare;
         arguments.entry(Argument::QueueType.name().into()).or_insert_with(|| QueueType::Classic.into());
         let queue_type = QueueType::of(&arguments);
-        Self { name, durable: durable && owner.is_none(), auto_delete, owner, arguments, queue_type }
+        Self {
+            name,
+            server_name: None,
+            durable: durable && owner.is_none(),
+            auto_delete,
+            owner,
+            arguments,
+            queue_type,
+        }
+    }
+
+    /// The name that policies and the default exchange know it by.
+    pub fn public_name(&self) -> &Name {
+        self.server_name.as_ref().unwrap_or(&self.name)
     }
 
     pub fn subject(&self) -> Subject {

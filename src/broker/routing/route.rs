@@ -6,6 +6,7 @@ use crate::broker::channel::addressee;
 use crate::broker::collections::Named;
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::queue::{Entry, Queue, QueueId};
+use crate::broker::server_names;
 use crate::broker::{Broker, Delay, ExchangeKind, Name, Version, Via};
 
 /// Looking at this many bindings counts as one unit of effort.
@@ -88,7 +89,7 @@ impl Router<'_> {
     fn route_by_name(&mut self, entry: &Entry, reply_addresses: &mut Vec<Name>) {
         for key in entry.keys() {
             self.scratch.looked_at += 1;
-            let queue = self.queues.id(key);
+            let queue = server_names::addressed(self.queues, key);
             let is_reply = queue.is_none() && addressee(key).is_some();
             self.scratch.indices.extend(queue.map(QueueId::index));
             if is_reply && !reply_addresses.contains(key) {

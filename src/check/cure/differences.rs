@@ -131,10 +131,9 @@ fn of_queue(scenario: &Scenario, queue: &Queue) -> Settings {
             set(Argument::Overflow, settings.overflow.into());
         }
     }
-    let Queue { durable, exclusive, auto_delete, .. } = queue;
+    let Queue { durable, exclusive, server_named, auto_delete, .. } = queue;
     let policy = policy_of(scenario, &queue.name).map(|policy| &policy.name);
-    let own = fields(
-        json!({"durable": durable, "exclusive": exclusive, "auto_delete": auto_delete, "policy": policy}),
-    );
+    let own = fields(json!({"durable": durable, "exclusive": exclusive, "server_named": server_named,
+            "auto_delete": auto_delete, "policy": policy}));
     [of_table(&arguments), own].concat()
 }

@@ -133,7 +133,18 @@ impl Safeguard {
     /// `None` if it cannot be set, as when an operator policy forbids it.
     fn set_on_queue(self, scenario: &mut Scenario, name: &Name) -> Option<()> {
         let now = settings_of(scenario, name)?;
+        let shares_it = matches!(self, Self::DurableQueue | Self::QuorumQueue | Self::LastingQueue);
+        // A requester would no longer listen to it.
+        if shares_it
+            && scenario
+                .publishers
+                .iter()
+                .any(|it| scenario.reply_queue_of(it).is_some_and(|it| it.name == *name))
+        {
+            return None;
+        }
         let queue = scenario.queue_mut(name)?;
+        queue.server_named &= !shares_it;
         let is_quorum = now.queue_type == QueueType::Quorum;
         match self {
             Self::DurableQueue => (queue.durable, queue.exclusive) = (true, false),

@@ -49,6 +49,8 @@ pub fn program(
     }
     notes.extend(reading.note());
     let Declarations { url, code: declarations, has_tables } = declarations;
+    let mut own_queues = consumer.queues.iter().filter_map(|queue| reading.own_queue(queue));
+    let has_tables = has_tables || own_queues.any(|own| own.statements.has_tables);
     let header = client.header(summary(consumer), &notes);
     Program {
         client,
@@ -70,7 +72,7 @@ pub fn summary(consumer: &Consumer) -> &'static str {
     }
 }
 
-/// The statement that subscribes to one queue.
+/// The statement that subscribes to one queue, after those that declare it if the server names it.
 pub fn consume(
     client: Client,
     consumer: &Consumer,
@@ -90,11 +92,16 @@ pub fn consume(
         (!arguments.is_empty()).then(|| client.named("arguments", &table())),
     ];
     let method = client.pick("basic_consume", "basic_consume", "consume");
-    client.call(
+    let (mut lines, name) = match reading.own_queue(queue) {
+        Some(own) => (own.statements.lines, own.variable),
+        None => (Vec::new(), client.string(queue)),
+    };
+    lines.push(client.call(
         method,
-        &[client.string(queue), handler.to_owned()],
-        &options.into_iter().flatten().collect::<Vec<_>>(),
-    )
+        &[name, handler.to_owned()],
+        &Vec::from_iter(options.into_iter().flatten()),
+    ));
+    lines.join("\n")
 }
 
 /// What it does when work fails. `None`: the message is already settled, so there is nothing to do.

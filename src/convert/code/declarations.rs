@@ -23,6 +23,34 @@ impl Declarations {
     }
 }
 
+/// A server-named queue. It is declared where it is used, since its name is in a variable.
+pub struct OwnQueue {
+    pub variable: String,
+    pub statements: Statements,
+}
+
+impl OwnQueue {
+    /// `earlier` counts those that the program has declared already.
+    pub fn new(client: Client, scenario: &Scenario, queue: &Queue, earlier: usize) -> Self {
+        let number = if earlier == 0 { String::new() } else { (earlier + 1).to_string() };
+        let variable = client.pick("own_queue", "$ownQueue", "ownQueue").to_owned() + &number;
+        let lines = vec![client.comment("The server names this queue, and deletes it with the connection.")];
+        let mut statements = Statements { client, lines, has_tables: false };
+        let call = statements.queue_call(queue, "");
+        statements.lines.push(client.pick(
+            format!("{variable} = {call}.method.queue"),
+            format!("[{variable}] = {call}"),
+            format!("const {{ queue: {variable} }} = {call}"),
+        ));
+        let is_bound = |it: &&Binding| {
+            (it.destination_type, &it.destination) == (DestinationType::Queue, &queue.name)
+                && scenario.exchange(&it.source).is_none_or(|source| !source.missing)
+        };
+        scenario.bindings.iter().filter(is_bound).for_each(|it| statements.binding(it, variable.clone()));
+        Self { variable, statements }
+    }
+}
+
 pub struct Statements {
     client: Client,
     pub lines: Vec<String>,
@@ -34,7 +62,9 @@ impl Statements {
         let mut written = Self { client, lines: Vec::new(), has_tables: false };
         share.exchanges.iter().for_each(|&place| written.exchange(&scenario.exchanges[place]));
         share.queues.iter().for_each(|&place| written.queue(&scenario.queues[place]));
-        share.bindings.iter().for_each(|&place| written.binding(&scenario.bindings[place]));
+        for binding in share.bindings.iter().map(|&place| &scenario.bindings[place]) {
+            written.binding(binding, client.string(&binding.destination));
+        }
         written
     }
 
@@ -64,24 +94,29 @@ impl Statements {
     }
 
     fn queue(&mut self, queue: &Queue) {
+        let call = self.queue_call(queue, &queue.name);
+        self.lines.push(call);
+    }
+
+    fn queue_call(&mut self, queue: &Queue, name: &str) -> String {
         let client = self.client;
         let mut options = self.lifetime(queue.durable, queue.auto_delete);
         options.extend(queue.exclusive.then(|| client.named("exclusive", &client.boolean(true))));
         options.extend(self.arguments(&queue.arguments));
         let method = client.pick("queue_declare", "queue_declare", "assertQueue");
-        self.lines.push(client.call(method, &[client.string(&queue.name)], &options));
+        client.call(method, &[client.string(name)], &options)
     }
 
-    fn binding(&mut self, binding: &Binding) {
+    /// `destination` is an expression.
+    fn binding(&mut self, binding: &Binding, destination: String) {
         let client = self.client;
         let method = match binding.destination_type {
             DestinationType::Queue => client.pick("queue_bind", "queue_bind", "bindQueue"),
             DestinationType::Exchange => client.pick("exchange_bind", "exchange_bind", "bindExchange"),
         };
         // An empty key is given too: left out, pika would use the queue's name.
-        let mut arguments = [&binding.destination, &binding.source, &binding.routing_key]
-            .map(|it| client.string(it))
-            .to_vec();
+        let mut arguments =
+            vec![destination, client.string(&binding.source), client.string(&binding.routing_key)];
         if client == Client::Amqplib && !binding.arguments.is_empty() {
             arguments.push(client.table(&binding.arguments));
         } else {

@@ -7,13 +7,13 @@ use askama::Template;
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
-use super::declarations::Declarations;
+use super::declarations::{Declarations, OwnQueue};
 use super::short::{self, MOST_DECLARED, Script};
 use super::streams::Reading;
 use super::syntax::{markdown_code, percent_encoded, seconds};
 use super::topology::{MOST_IN_A_PROGRAM, Share, Topology};
 use super::{Client, consumer, publisher};
-use crate::broker::Name;
+use crate::broker::{DIRECT_REPLY_TO, Name};
 use crate::convert::definitions::{Export, ExportOptions, StockBroker, Writable, export};
 use crate::scenario::{Consumer, NodeId, NodeKind, Publisher, Scenario};
 
@@ -94,7 +94,14 @@ impl<'a> Project<'a> {
         let text = match node.kind {
             NodeKind::Publisher => {
                 let publisher = self.scenario.publisher(&node.name)?;
-                short::publisher(script(self.topology.of_publisher(publisher, MOST_DECLARED)), publisher)
+                let written = &self.topology.scenario;
+                let replies =
+                    written.reply_queue_of(publisher).map(|it| OwnQueue::new(self.client, written, it, 0));
+                short::publisher(
+                    script(self.topology.of_publisher(publisher, MOST_DECLARED)),
+                    publisher,
+                    replies,
+                )
             }
             NodeKind::Consumer => {
                 let consumer = self.scenario.consumer(&node.name)?;
@@ -137,10 +144,16 @@ impl<'a> Project<'a> {
     }
 
     fn publisher(&self, publisher: &Publisher) -> File {
-        let (declarations, notes) =
+        let (declarations, mut notes) =
             self.opening(&publisher.name, &self.topology.of_publisher(publisher, MOST_IN_A_PROGRAM));
+        let mut written = publisher.clone();
+        if self.scenario.reply_queue_of(publisher).is_some() {
+            written.properties.reply_to = Some(DIRECT_REPLY_TO.into());
+            notes.push("Unlike the board, it uses direct reply-to and declares no reply queue.".to_owned());
+            notes.push("The short form of this program declares the server-named queue.".to_owned());
+        }
         let text =
-            publisher::program(self.client, publisher, &self.stems[&publisher.name], declarations, notes);
+            publisher::program(self.client, &written, &self.stems[&publisher.name], declarations, notes);
         File::new(self.program_name(&publisher.name), text)
     }
 

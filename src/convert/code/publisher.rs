@@ -178,15 +178,16 @@ pub fn summary(publisher: &Publisher) -> String {
 fn property_lines(client: Client, publisher: &Publisher) -> Vec<String> {
     let message_id = client.pick("job.message_id", "$job->messageId", "job.messageId");
     let correlation_id = client.pick("job.correlation_id", "$job->correlationId", "job.correlationId");
-    properties(client, publisher, message_id, correlation_id).into_iter().map(|it| it + ",").collect()
+    properties(client, publisher, message_id, correlation_id, None).into_iter().map(|it| it + ",").collect()
 }
 
-/// The ids are expressions.
+/// The ids are expressions, and so is `reply_to` if it stands in for the card's.
 pub fn properties(
     client: Client,
     publisher: &Publisher,
     message_id: &str,
     correlation_id: &str,
+    reply_to: Option<String>,
 ) -> Vec<String> {
     let properties = &publisher.properties;
     let text = |value: &Option<Name>| value.as_deref().map(|text| client.string(text));
@@ -209,7 +210,7 @@ pub fn properties(
         ("content_type", text(&properties.content_type)),
         ("content_encoding", text(&properties.content_encoding)),
         ("priority", properties.priority.map(|priority| priority.to_string())),
-        ("reply_to", text(&properties.reply_to)),
+        ("reply_to", reply_to.or_else(|| text(&properties.reply_to))),
         ("expiration", text(&properties.expiration)),
         ("timestamp", properties.timestamp.map(|timestamp| timestamp.to_string())),
         ("type", text(&properties.kind)),

@@ -4,6 +4,7 @@ use askama::Template;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Client;
+use super::declarations::OwnQueue;
 use super::syntax::percent_encoded;
 use crate::broker::Name;
 use crate::scenario::{Consumer, KeepOffset, Scenario};
@@ -23,16 +24,26 @@ const LONGEST_FILE_STEM: usize = 200;
 pub struct Reading<'a> {
     client: Client,
     consumer: &'a Consumer,
+    scenario: &'a Scenario,
     streams: Vec<&'a Name>,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(client: Client, consumer: &'a Consumer, scenario: &Scenario) -> Self {
+    pub fn new(client: Client, consumer: &'a Consumer, scenario: &'a Scenario) -> Self {
         Self {
             client,
             consumer,
+            scenario,
             streams: consumer.queues.iter().filter(|it| scenario.is_stream(it)).collect(),
         }
+    }
+
+    /// `Some` if the server names this one of its queues.
+    pub fn own_queue(&self, name: &Name) -> Option<OwnQueue> {
+        let queue = self.scenario.server_named(name).filter(|queue| !queue.missing)?;
+        let before = self.consumer.queues.iter().take_while(|it| *it != name);
+        let earlier = before.filter(|it| self.scenario.server_named(it).is_some()).count();
+        Some(OwnQueue::new(self.client, self.scenario, queue, earlier))
     }
 
     pub fn has_streams(&self) -> bool {

@@ -94,7 +94,9 @@ impl Topology {
             .collect();
         starts.extend(publisher.properties.reply_to.iter().map(|queue| NodeKind::Queue.named(queue)));
         let named = || Share { partial: true, ..self.share(&starts, [], None) };
-        self.without_bulk(self.around(&starts, &[], None, most).unwrap_or_else(named), None)
+        let own =
+            Vec::from_iter(self.scenario.reply_queue_of(publisher).map(|it| NodeKind::Queue.named(&it.name)));
+        self.without_bulk(self.around(&starts, &own, None, most).unwrap_or_else(named), None)
     }
 
     pub fn of_consumer(&self, consumer: &Consumer, most: usize) -> Share {
@@ -164,7 +166,7 @@ impl Topology {
         self.first_consumers.get(queue)
     }
 
-    /// Leaves out what is missing or another's, and the `amq.` names that only the broker may declare.
+    /// Leaves out what is missing, another's or server-named, and the `amq.` names that only the broker may declare.
     fn share<'n>(
         &self,
         nodes: impl IntoIterator<Item = &'n NodeId>,
@@ -175,7 +177,7 @@ impl Topology {
             (NodeKind::Queue, Some(&place)) => {
                 let queue = &self.scenario.queues[place];
                 let ours = !queue.exclusive || (consumer.is_some() && self.owner(&queue.name) == consumer);
-                ours && !queue.missing && !queue.name.starts_with("amq.")
+                ours && !queue.server_named && !queue.missing && !queue.name.starts_with("amq.")
             }
             (_, Some(&place)) => !self.scenario.exchanges[place].missing,
             (_, None) => node.kind == NodeKind::Exchange,

@@ -93,6 +93,7 @@ impl Item for Queue {
         carry(&mut self.durable, &before.durable, &after.durable);
         carry(&mut self.auto_delete, &before.auto_delete, &after.auto_delete);
         carry(&mut self.exclusive, &before.exclusive, &after.exclusive);
+        carry(&mut self.server_named, &before.server_named, &after.server_named);
         carry(&mut self.missing, &before.missing, &after.missing);
         carry(&mut self.simulated, &before.simulated, &after.simulated);
         carry_table(&mut self.arguments, &before.arguments, &after.arguments);

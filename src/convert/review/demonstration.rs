@@ -162,7 +162,7 @@ impl Survey<'_> {
                 // Whatever was exclusive is shared here, and from 4.3 must then be durable.
                 let durable =
                     queue.durable || (queue.exclusive && !part.rabbitmq.permits_transient_shared_queues());
-                part.queues.push(Queue { exclusive: false, durable, ..queue });
+                part.queues.push(Queue { exclusive: false, server_named: false, durable, ..queue });
             } else {
                 let missing = Exchange { name: name.clone(), missing: true, ..Exchange::default() };
                 let exchange = self.exchanges.get(name).map(|&it| it.clone());

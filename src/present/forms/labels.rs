@@ -117,7 +117,7 @@ labels! {
         "Left empty, each job gets its own. Idempotent consumers go by it.";
     PROPERTY_CORRELATION_ID = "property.correlation_id", "Correlation id", "Ties a reply to its request.";
     PROPERTY_REPLY_TO = "property.reply_to", "Reply to",
-        "A queue for replies, or amq.rabbitmq.reply-to for direct replies.";
+        "A queue for replies, or amq.rabbitmq.reply-to. It listens to the latter, and to a queue named by the server.";
     PROPERTY_TIMESTAMP = "property.timestamp", "Timestamp",
         "Seconds since 1970. The broker does not set or read it.";
     PROPERTY_TYPE = "property.type", "Type", "Your own name for this kind of message.";
@@ -216,6 +216,8 @@ labels! {
         "Deleted when its last consumer goes. Classic queues only.";
     QUEUE_EXCLUSIVE = "queue.exclusive", "Exclusive",
         "Belongs to its first consumer’s connection, and goes with it. Classic queues only.";
+    QUEUE_SERVER_NAMED = "queue.server_named", "Named by the server",
+        "One client’s own exclusive queue, with a new name on each connection. The name above only labels the card.";
     DEAD = "dead", "Dead letters";
     ARGUMENT_DEAD_LETTER_EXCHANGE = "argument.dead-letter-exchange", "Dead-letter exchange",
         "Takes what is rejected, expires, overflows or passes the delivery limit.";
@@ -285,6 +287,7 @@ labels! {
         "A headers exchange compares name, type and value: 1 is not \"1\".";
 
     SCENARIO_TITLE = "scenario.title", "Title", "Shown in the header, and in links and files.";
+    SCENARIO_CAPTION = "scenario.caption", "Caption", "Stays in view above the board. Say what to try.";
     TIMING = "timing", "Time and chance";
     SCENARIO_SEED = "scenario.seed", "Seed",
         "Decides every random choice, so the same seed gives the same run.";

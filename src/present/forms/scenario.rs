@@ -15,6 +15,7 @@ pub fn scenario(form: &mut Form, scenario: &mut Scenario, names: &Names) {
     if form.field(labels::SCENARIO_TITLE, &mut title) {
         scenario.title = title.to_string();
     }
+    form.field(labels::SCENARIO_CAPTION, &mut scenario.caption);
     form.section(labels::TIMING, false);
     form.field(labels::SCENARIO_SEED, &mut scenario.seed);
     form.field(labels::SCENARIO_LATENCY_MS, &mut scenario.latency_ms);

@@ -191,6 +191,9 @@ pub fn queue(form: &mut Form, queue: &mut Queue, names: &Names) {
     form.section(labels::LIFETIME, queue.auto_delete || queue.exclusive || queue.missing);
     form.field(labels::QUEUE_AUTO_DELETE, &mut queue.auto_delete);
     form.field(labels::QUEUE_EXCLUSIVE, &mut queue.exclusive);
+    queue.server_named &= queue.exclusive;
+    form.field(labels::QUEUE_SERVER_NAMED, &mut queue.server_named);
+    queue.exclusive |= queue.server_named;
     form.field(labels::NODE_MISSING, &mut queue.missing);
     let has_row = |name: &str| arguments_in(sections).any(|argument| argument.name("x-") == name);
     other_arguments(form, &mut queue.arguments, has_row);

@@ -128,6 +128,11 @@ fn classify_broker(event: &broker::Event) -> (Tone, &'static str) {
     }
 }
 
+/// Only a `reply_to` tells anybody the name of a server-named queue.
+pub fn is_reply_to_own_queue(message: &broker::Message) -> bool {
+    message.exchange.is_empty() && message.routing_key.starts_with(broker::SERVER_NAMED)
+}
+
 /// The Get button has no name of its own.
 pub fn client_name(client: &str) -> &str {
     if client.is_empty() { "basic.get" } else { client }
@@ -162,6 +167,13 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
         }
         Received { client, queue, .. } if queue.starts_with(DIRECT_REPLY_TO) => {
             by("{name} received {} as a direct reply.", client)
+        }
+        Received { client, message, .. } if is_reply_to_own_queue(message) => {
+            let reply = by("{name} received {} as a reply", client);
+            match &message.properties.correlation_id {
+                Some(id) => reply.and(". Its correlation_id, {name}, says to which request.", &[id]),
+                None => reply.and(", with no correlation_id to say to which request.", &[]),
+            }
         }
         Received { client, queue, redelivered, .. } => by("{name} received {}", client)
             .and(" from {name}", &[queue])

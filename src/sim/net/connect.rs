@@ -11,7 +11,8 @@ use crate::sim::clients::client::Role;
 use crate::sim::fifo::Fifo;
 use crate::sim::{ClientId, EventKind, Health, Rules};
 
-/// For each exclusive queue that has consumers, the first of them, whose connection declares it.
+/// For each exclusive queue that has consumers, the first of them, whose connection declares it. A server-named
+/// queue may instead be that of a publisher, for its replies.
 pub fn owners(scenario: &Scenario) -> BTreeMap<&Name, &Name> {
     let exclusive = scenario.queues.iter().filter(|queue| queue.exclusive && queue.is_simulated());
     let exclusive: BTreeSet<_> = exclusive.map(|queue| &queue.name).collect();
@@ -20,6 +21,10 @@ pub fn owners(scenario: &Scenario) -> BTreeMap<&Name, &Name> {
         for queue in consumer.queues.iter().filter(|queue| exclusive.contains(queue)) {
             owners.entry(queue).or_insert(&consumer.name);
         }
+    }
+    for publisher in &scenario.publishers {
+        let queue = publisher.properties.reply_to.as_ref().filter(|queue| exclusive.contains(queue));
+        owners.extend(queue.filter(|it| scenario.server_named(it).is_some()).map(|it| (it, &publisher.name)));
     }
     owners
 }
@@ -112,7 +117,10 @@ impl Network<'_> {
         let scenario = self.turn.scenario;
         let owners = owners(scenario);
         let exchanges = scenario.exchanges.iter().filter(|exchange| exchange.is_simulated());
-        let queues = scenario.queues.iter().filter(|it| it.is_simulated() && !owners.contains_key(&it.name));
+        let queues = scenario
+            .queues
+            .iter()
+            .filter(|it| it.is_simulated() && !it.server_named && !owners.contains_key(&it.name));
         let is_shared = |binding: &&Binding| bound_queue(binding).is_none_or(|it| !owners.contains_key(it));
         let methods = exchanges
             .map(|exchange| exchange.declaration())
@@ -137,7 +145,8 @@ impl Network<'_> {
                 self.subscribe(id, &conn, &settings);
             }
             (Role::Publisher(publisher), Some(connection)) => {
-                let settings = publisher.settings();
+                let recipe = publisher.recipe.clone();
+                let settings = &recipe.settings;
                 let mut methods = Vec::new();
                 if settings.confirms != Confirms::Off && connection.publishes.is_none() {
                     connection.publishes = Some(0);
@@ -157,17 +166,9 @@ impl Network<'_> {
                     }));
                 }
                 methods.into_iter().for_each(|method| self.send_method(&conn, method));
+                self.listen_for_replies(settings);
             }
             (_, None) => {}
-        }
-    }
-
-    /// An exclusive queue belongs to one connection, so only a card's first instance declares it.
-    pub fn declare_owned(&mut self, id: ClientId) {
-        let (owned, line) = (self.host.owned.clone(), &self.clients[id].line);
-        let methods = owned.get(&line.origin.card).filter(|_| line.origin.instance == 1);
-        if let Some((methods, conn)) = methods.zip(line.conn()) {
-            methods.iter().for_each(|method| self.send_method(&conn, method.clone()));
         }
     }
 

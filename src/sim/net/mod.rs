@@ -4,6 +4,7 @@ mod connect;
 mod disks;
 mod first_rules;
 pub mod line;
+mod own_queues;
 mod server;
 mod streams;
 
@@ -32,7 +33,7 @@ pub struct Host {
     back: Option<Due>,
     /// Something may have been deleted since the topology was last declared.
     needs_declaring: bool,
-    /// What each consumer declares on its own connection: its exclusive queues and their bindings.
+    /// What each client declares on its own connection: its exclusive queues and their bindings.
     owned: Rc<BTreeMap<Name, Vec<Method>>>,
     /// Under the first rules only: the topology with the placeholders that `broker` then lacks.
     whole_topology: Option<Rc<Broker>>,

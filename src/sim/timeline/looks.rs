@@ -1,4 +1,4 @@
-//! The parts of a scenario that no run depends on: its title, its notes, where its cards stand, and the code of
+//! The parts of a scenario that no run depends on: its title, caption and notes, where its cards stand, and the code of
 //! its programs, which each `run` action carries for itself.
 
 use std::collections::BTreeMap;
@@ -13,7 +13,12 @@ pub fn same_design(one: &Scenario, other: &Scenario) -> bool {
 
 /// The scenario with the looks of another.
 pub fn dressed(scenario: &Scenario, looks: &Scenario) -> Scenario {
-    let mut dressed = Scenario { title: looks.title.clone(), notes: looks.notes.clone(), ..scenario.clone() };
+    let mut dressed = Scenario {
+        title: looks.title.clone(),
+        caption: looks.caption.clone(),
+        notes: looks.notes.clone(),
+        ..scenario.clone()
+    };
     copy_positions(
         &mut dressed.exchanges,
         &looks.exchanges,

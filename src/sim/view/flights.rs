@@ -1,7 +1,7 @@
 //! What is on the wires, for drawing.
 
 use crate::amqp::Request;
-use crate::broker::{Hop, Message, Method, Millis, Name, Reply, Route};
+use crate::broker::{DIRECT_REPLY_TO, Hop, Message, Method, Millis, Name, Reply, Route};
 use crate::scenario::{NodeId, NodeKind, first_stop};
 use crate::sim::clients::client::Client;
 use crate::sim::fifo::Fifo;
@@ -119,7 +119,7 @@ fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Fl
     for (packet, weight) in sample(&client.line.down, limit) {
         let (cargo, job, from) = match &packet.frame {
             Down::Deliver { delivery, .. } => {
-                let from = if client.as_consumer().is_some() {
+                let from = if !delivery.queue.starts_with(DIRECT_REPLY_TO) {
                     Some(queue(&delivery.queue))
                 } else {
                     neighbour.clone()

@@ -37,10 +37,14 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
         div("foot row").child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features));
     let row =
         |count, word, messages| shelf(card, Shelf::new(count, word, messages, card.node().rect.width, now));
+    let queue_shelves =
+        || [row(status.ready, "ready", &view.ready), row(status.unacked, "unacked", &view.unacked)];
     let (shelves, foot) = match &view.stream {
         Some(stream) => (super::stream::shelves(card, stream), foot),
+        // Only its own connection may get from it or purge it.
+        None if status.server_name.is_some() => (queue_shelves(), foot),
         None => (
-            [row(status.ready, "ready", &view.ready), row(status.unacked, "unacked", &view.unacked)],
+            queue_shelves(),
             foot.maybe(take.map(|take| div("row").on_click(open_head).child(take))).maybe(button(
                 "Purge",
                 Verb::Purge,
@@ -69,6 +73,9 @@ pub fn absent(card: &Card) -> El {
     let why = match card.absence() {
         Some("missing") => "It is referred to, but not declared.",
         Some(_) => "Warren counts what reaches it, and follows it no further.",
+        None if card.scenario().server_named(name).is_some() => {
+            "It exists only while its client is connected, under a new name each time."
+        }
         None => "The broker does not have it now. A client declares it when it connects.",
     };
     div("body").child(card.head(&kind(card)).child(card.menu())).child(div("slot dim").text(why))

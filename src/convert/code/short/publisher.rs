@@ -1,14 +1,20 @@
 //! A publisher in short form.
 
 use super::super::Client;
+use super::super::declarations::OwnQueue;
 use super::super::publisher::{properties, summary};
 use super::{Import, Script};
 use crate::broker::{DIRECT_REPLY_TO, Name};
 use crate::scenario::{Confirms, Piece, Publisher, Template};
 
-pub fn publisher(mut script: Script, card: &Publisher) -> String {
+pub fn publisher(mut script: Script, card: &Publisher, replies: Option<OwnQueue>) -> String {
+    let reply_queue = replies.map(|OwnQueue { variable, statements }| {
+        script.imports.extend(statements.has_tables.then_some(Import::Table));
+        script.declarations.extend(statements.lines);
+        variable
+    });
     let settings = &simplified(&mut script, card);
-    let mut writer = Writer { script, settings, numbers: false, draws: false };
+    let mut writer = Writer { script, settings, reply_queue, numbers: false, draws: false };
     let jobs = writer.jobs();
     let paragraphs = [
         writer.prelude(),
@@ -49,6 +55,8 @@ fn simplified(script: &mut Script, card: &Publisher) -> Publisher {
 struct Writer<'a> {
     script: Script,
     settings: &'a Publisher,
+    /// The variable that holds the name of its server-named reply queue.
+    reply_queue: Option<String>,
     /// One of its templates has the job's number.
     numbers: bool,
     /// One of its templates has a choice.
@@ -72,7 +80,7 @@ impl Writer<'_> {
     }
 
     fn wants_replies(&self) -> bool {
-        self.settings.properties.reply_to.as_deref() == Some(DIRECT_REPLY_TO)
+        self.reply_queue.is_some() || self.settings.properties.reply_to.as_deref() == Some(DIRECT_REPLY_TO)
     }
 
     fn prelude(&mut self) -> Vec<String> {
@@ -144,8 +152,8 @@ impl Writer<'_> {
                 "String(reply.content)",
             );
             let head = client.pick("lambda *message: ", "callback: fn ($reply) => ", "(reply) => ");
-            let arguments =
-                [client.string(DIRECT_REPLY_TO), format!("{head}{}", script.print("[.] Reply", Some(body)))];
+            let queue = self.reply_queue.clone().unwrap_or_else(|| client.string(DIRECT_REPLY_TO));
+            let arguments = [queue, format!("{head}{}", script.print("[.] Reply", Some(body)))];
             let no_ack = client.named(client.pick("auto_ack", "no_ack", "no_ack"), &client.boolean(true));
             lines.push(client.call(
                 client.pick("basic_consume", "basic_consume", "consume"),
@@ -199,7 +207,13 @@ impl Writer<'_> {
             None => self.script.fresh_id(),
         };
         let correlation_id = settings.properties.correlation_id.as_ref().map(|id| self.expression(id));
-        let mut entries = properties(client, settings, &message_id, &correlation_id.unwrap_or_default());
+        let mut entries = properties(
+            client,
+            settings,
+            &message_id,
+            &correlation_id.unwrap_or_default(),
+            self.reply_queue.clone(),
+        );
         if settings.mandatory && client == Client::Amqplib {
             entries.push("mandatory: true".to_owned());
         }

@@ -94,7 +94,11 @@ fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
 
 /// The line under its name.
 pub fn kind_of(queue: &Queue) -> String {
-    if queue.is_stream() { "stream".into() } else { format!("{} queue", queue.kind()) }
+    match queue.is_stream() {
+        true => "stream".into(),
+        false if queue.server_named => "server-named queue".into(),
+        false => format!("{} queue", queue.kind()),
+    }
 }
 
 /// The limits that someone has set. Defaults are left out.
@@ -120,14 +124,18 @@ fn features(settings: &EffectiveSettings) -> String {
     settings.written.iter().filter_map(feature).collect::<Vec<_>>().join(" · ")
 }
 
-/// The line at the foot of the card: a stall, the active consumer, or else the limits in force.
+/// The line at the foot of the card: a stall, the active consumer, or else the limits in force and the server's name.
 pub fn foot(status: &QueueStatus, settings: Option<&EffectiveSettings>) -> (Tone, String) {
     match &status.active_consumer {
         _ if status.replicas_up.is_some_and(|up| up <= REPLICAS / 2) => {
             (Tone::Bad, "stalled: no majority".into())
         }
         Some(consumer) => (Tone::Plain, format!("active: {consumer}")),
-        None => (Tone::Plain, settings.map(features).unwrap_or_default()),
+        None => {
+            let limits = settings.map(features).filter(|limits| !limits.is_empty());
+            let parts = limits.into_iter().chain(status.server_name.as_deref().map(String::from));
+            (Tone::Plain, parts.collect::<Vec<_>>().join(" · "))
+        }
     }
 }
 
