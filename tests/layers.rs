@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 const LAYERS: &str = "broker amqp scenario sim check lesson convert serve calls present state cli ui sdk";
 const UI_LAYERS: &str = "browser worker store widgets narration ledger cards transport charts board programs code inspector table \
-    checker import share files lessons embed startup app";
+    checker import share files gallery lessons embed startup app";
 
 fn src() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")

@@ -5,6 +5,7 @@ pub mod charts;
 pub mod files;
 pub mod findings;
 pub mod forms;
+pub mod gallery;
 pub mod geometry;
 pub mod inspect;
 pub mod ledger;

@@ -120,6 +120,8 @@ fn reading_of(request: &Value) -> Result<Reading, String> {
         Reading::of_link(&link)
     } else if let Some(text) = field("text") {
         Reading::of_file(&text)
+    } else if let Some(id) = request["example"].as_str() {
+        Ok(Reading::Example(id.into()))
     } else if request["example"] == true {
         Ok(Reading::Ready(Content::board(first_visit())))
     } else {

@@ -65,6 +65,7 @@ pub enum Dialog {
     Check,
     Lessons,
     LessonCode,
+    Examples,
     /// With the text of a definitions file.
     Import(Name),
     Review,

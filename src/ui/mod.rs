@@ -9,6 +9,7 @@ pub mod checker;
 pub mod code;
 pub mod embed;
 pub mod files;
+pub mod gallery;
 pub mod import;
 pub mod inspector;
 pub mod ledger;

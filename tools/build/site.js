@@ -38,13 +38,13 @@ const editor = bundle("www/editor/index.js", { minify: true, nodePaths: ["tools/
  * @returns {[name: string, content: string | Uint8Array][]}
  */
 function pageFiles() {
-  const lessons = readdirSync(join(dist, "lessons")).map((name) => `lessons/${name}`);
+  const documents = ["lessons", "examples"].flatMap((folder) => readdirSync(join(dist, folder)).map((name) => `${folder}/${name}`));
   return [
     ["page.wasm", takePageWasm()],
     ["worker.js", bundle("www/loaders/worker.js", { minify: true })],
     ["worker.wasm", readFileSync(SDK_WASM)],
     ["editor.js", editor],
-    ...lessons.map((name) => /** @type {[string, Uint8Array]} */ ([name, readFileSync(join(dist, name))])),
+    ...documents.map((name) => /** @type {[string, Uint8Array]} */ ([name, readFileSync(join(dist, name))])),
   ];
 }
 
@@ -116,7 +116,7 @@ writeSdk(dist);
 // They take a native build, which a quick build does without.
 if (release) await generateTypes();
 if (existsSync(TYPES)) writeTypes(dist);
-for (const folder of ["lessons", "course"]) {
+for (const folder of ["lessons", "examples", "course"]) {
   cpSync(join("www", folder), join(dist, folder), { recursive: true });
 }
 run("node", "tools/build/lesson-prose.js", dist);

@@ -5,7 +5,7 @@ const script = /** @type {HTMLScriptElement | null} */ (
 );
 /** Each option, and what is in force without its attribute. @type {Record<string, string>} */
 const OPTIONS = { mode: "edit", panels: "all", theme: "auto", autoplay: "true", speed: "1", full: "true" };
-const SOURCES = ["lesson", "link", "src"];
+const SOURCES = ["lesson", "example", "link", "src"];
 /** Warren's page says that it is loading before its load event, so this only allows for a late message. */
 const GREETING_MS = 3000;
 const PATIENCE_MS = 60_000;
@@ -86,7 +86,7 @@ class WarrenPlayground extends HTMLElement {
     }
   }
 
-  /** @param {object} what One of scenario, lesson, link or text; also run, progress and options. */
+  /** @param {object} what One of scenario, lesson, example, link or text; also run, progress and options. */
   load(what) {
     return this.#command("load", what);
   }
@@ -192,8 +192,9 @@ class WarrenPlayground extends HTMLElement {
 
   /** What the attributes or the content say to open. */
   async #source() {
-    const [lesson, link, src] = SOURCES.map((name) => this.getAttribute(name));
+    const [lesson, example, link, src] = SOURCES.map((name) => this.getAttribute(name));
     if (lesson) return { lesson };
+    if (example) return { example };
     if (link) return { link };
     if (!src) return this.textContent.trim() ? { text: this.textContent } : { example: true };
     // The frame may request nothing outside its own site, so the host fetches the file.

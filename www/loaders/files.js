@@ -1,7 +1,7 @@
 // The site's own files: fetched under their hashed names, or unpacked from the document in the one-file build.
 import { hashedPath } from "./names.js";
 
-const LESSON_PATIENCE_MS = 30_000;
+const DOCUMENT_PATIENCE_MS = 30_000;
 
 const inlined = new Map(
   Array.from(document.querySelectorAll("script[data-name]"), (block) => [block.getAttribute("data-name"), block]),
@@ -38,8 +38,8 @@ function unpack(base64) {
 
 /** @param {string} name What an error calls the file. @param {string} path */
 export async function fetchPublished(name, path) {
-  // A host page waits for a lesson, and must get an answer. The wasm is large, and may take as long as it needs.
-  const signal = name.startsWith("lessons/") ? AbortSignal.timeout(LESSON_PATIENCE_MS) : null;
+  // A host page waits for a lesson or an example, and must get an answer. The wasm is large, and may take as long as it needs.
+  const signal = name.endsWith(".json") ? AbortSignal.timeout(DOCUMENT_PATIENCE_MS) : null;
   const response = await fetch(path, { signal }).catch(() => {
     throw new Error(`${name} could not be loaded: check the connection`);
   });

@@ -1,11 +1,13 @@
 //! The board at the playhead, as a picture for slides. Its wires, labels and moving messages are the board's own.
 
 mod plot;
+mod sketch;
 mod svg;
 
 use std::rc::Rc;
 
 pub use plot::{Plot, PlotSeries};
+pub use sketch::sketch;
 pub use svg::Palette;
 
 use self::svg::{Style, Svg};

@@ -113,9 +113,15 @@ impl Style {
 pub struct Svg {
     shapes: String,
     bounds: Option<Rect>,
+    /// In place of the usual widths of outlines and wires.
+    line_width: Option<&'static str>,
 }
 
 impl Svg {
+    pub fn with_line_width(width: &'static str) -> Self {
+        Self { line_width: Some(width), ..Self::default() }
+    }
+
     /// Makes sure that the picture takes in this area.
     pub fn cover(&mut self, area: Rect) {
         self.bounds = Some(self.bounds.map_or(area, |bounds| bounds.union(area)));
@@ -124,18 +130,20 @@ impl Svg {
     pub fn rect(&mut self, rect: Rect, radius: i32, fill: &str, stroke: &str, is_dashed: bool) {
         let Rect { left: x, top: y, width, height } = rect;
         let dashes = if is_dashed { "5 3" } else { "none" };
+        let line = self.line_width.map(|width| format!(r#" stroke-width="{width}""#)).unwrap_or_default();
         self.cover(rect);
         _ = writeln!(
             self.shapes,
-            r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{stroke}" stroke-dasharray="{dashes}"/>"#
+            r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{stroke}"{line} stroke-dasharray="{dashes}"/>"#
         );
     }
 
     pub fn path(&mut self, data: &str, stroke: &str, dashes: &str, is_faint: bool) {
         let opacity = if is_faint { r#" opacity="0.6""# } else { "" };
+        let width = self.line_width.unwrap_or("1.6");
         _ = writeln!(
             self.shapes,
-            r#"<path d="{data}" fill="none" stroke="{stroke}" stroke-width="1.6" stroke-dasharray="{dashes}"{opacity}/>"#
+            r#"<path d="{data}" fill="none" stroke="{stroke}" stroke-width="{width}" stroke-dasharray="{dashes}"{opacity}/>"#
         );
     }
 

@@ -7,7 +7,7 @@ mod reading;
 
 use std::rc::Rc;
 
-pub use reading::{Content, Reading, fragment_of_lesson, is_meant_to_open};
+pub use reading::{Content, Reading, fragment_of_example, fragment_of_lesson, is_meant_to_open};
 
 use super::keeping::{Document, Key, Origin};
 use super::panels::ReplayEnd;
@@ -27,6 +27,8 @@ pub enum Wanted {
     Saved(Key),
     /// A built-in lesson, by its id.
     Lesson(String),
+    /// A board of the gallery, by its id.
+    Gallery(String),
     /// A new draft, from the text of a lesson.
     Draft(String),
     /// What a file or the clipboard holds, and how to name that in an error.
@@ -152,6 +154,11 @@ impl AppState {
             _ => {}
         }
         match fragment {
+            // An example gets an entry of its own in the browser's history, so that Back leaves it.
+            Some(fragment) if fragment.starts_with(&fragment_of_example("")) && !self.options.framed => {
+                self.opening.fragment = fragment;
+                self.show_address(true);
+            }
             Some(fragment) => self.opening.fragment = fragment,
             None => self.leave_address(),
         }

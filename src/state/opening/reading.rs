@@ -31,6 +31,8 @@ pub enum Reading {
     Ready(Content),
     /// The id of a lesson that has yet to be fetched.
     BuiltIn(String),
+    /// The id of a board of the gallery, which has yet to be fetched.
+    Example(String),
 }
 
 impl Content {
@@ -55,10 +57,10 @@ impl Content {
 impl Reading {
     /// A fragment, or a URL or other text that has one.
     pub fn of_link(link: &str) -> Result<Self, String> {
-        match (Link::decode(link), lesson_id(link)) {
+        match (Link::decode(link), named_by(link)) {
             (Ok(Link::Scenario { scenario, run }), _) => Content::scenario(&scenario, run).map(Self::Ready),
             (Ok(Link::Lesson(text)), _) => Content::lesson(text, None).map(Self::Ready),
-            (Err(LinkError::NotALink), Some(id)) => Ok(Self::BuiltIn(id)),
+            (Err(LinkError::NotALink), Some(named)) => Ok(named),
             (Err(error), _) => Err(error.to_string()),
         }
     }
@@ -66,7 +68,7 @@ impl Reading {
     /// A scenario, a lesson, RabbitMQ definitions or a link.
     pub fn of_file(text: &str) -> Result<Self, String> {
         let is_json = without_bom(text).trim_start().starts_with(['{', '[']);
-        if !is_json && (lesson_id(text).is_some() || Link::decode(text) != Err(LinkError::NotALink)) {
+        if !is_json && (named_by(text).is_some() || Link::decode(text) != Err(LinkError::NotALink)) {
             Self::of_link(text)
         } else if is_lesson(text) {
             Content::lesson(text.into(), None).map(Self::Ready)
@@ -94,19 +96,28 @@ pub fn is_meant_to_open(pasted: &str) -> bool {
     }
     let begins_link =
         |rest: &str| rest.split_once('.').is_some_and(|(version, _)| version.parse::<u8>().is_ok());
-    lesson_id(pasted).is_some() || pasted.split("#w").skip(1).any(begins_link) || Link::decode(pasted).is_ok()
+    named_by(pasted).is_some() || pasted.split("#w").skip(1).any(begins_link) || Link::decode(pasted).is_ok()
 }
 
-/// A lesson's id in `#lesson=ID`, whatever an app has encoded or appended.
-fn lesson_id(link: &str) -> Option<String> {
+/// What `#lesson=ID` or `#example=ID` names.
+fn named_by(link: &str) -> Option<Reading> {
+    id_of("lesson", link).map(Reading::BuiltIn).or_else(|| id_of("example", link).map(Reading::Example))
+}
+
+/// The id in `#KIND=ID`, whatever an app has encoded or appended.
+fn id_of(kind: &str, link: &str) -> Option<String> {
+    let start = format!("#{kind}=");
     let is_in_id = |letter: &char| letter.is_ascii_alphanumeric() || "-_".contains(*letter);
-    let id_in = |word: &str| {
-        Some(Link::unescaped(word).split_once("#lesson=")?.1.chars().take_while(is_in_id).collect())
-    };
+    let id_in =
+        |word: &str| Some(Link::unescaped(word).split_once(&start)?.1.chars().take_while(is_in_id).collect());
     link.split_whitespace()
         .flat_map(|word| word.split("%20"))
-        .filter(|word| word.contains("lesson"))
+        .filter(|word| word.contains(kind))
         .find_map(id_in)
+}
+
+pub fn fragment_of_example(id: &str) -> String {
+    format!("#example={id}")
 }
 
 pub fn fragment_of_lesson(id: &str) -> String {

@@ -13,8 +13,8 @@ use super::browser::{host, listen};
 use super::store::{self, send};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
-    board, charts, checker, code, files, import, inspector, ledger, lessons, narration, programs, share,
-    startup, table, transport,
+    board, charts, checker, code, files, gallery, import, inspector, ledger, lessons, narration, programs,
+    share, startup, table, transport,
 };
 use crate::state::{Dialog, Msg, Options};
 
@@ -62,6 +62,7 @@ pub fn App() -> Html {
         .class_if(options.framed, "framed")
         .maybe(panels.header.then(mount::<header::Header>))
         .child(mount::<import::DemonstrationBar>())
+        .child(mount::<gallery::Caption>())
         .child(div("lesson-slot").child(mount::<lessons::LessonPanel>()))
         .child(stage)
         .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))
@@ -85,6 +86,7 @@ fn open_dialog(dialog: &Dialog) -> Html {
         Dialog::Share => mount::<share::ShareDialog>(),
         Dialog::Check => mount::<checker::CheckDialog>(),
         Dialog::Lessons => mount::<lessons::LessonsDialog>(),
+        Dialog::Examples => mount::<gallery::ExamplesDialog>(),
         Dialog::Import(_) => mount::<import::ImportDialog>(),
         Dialog::Review | Dialog::Upgrade => mount::<import::ReviewDialog>(),
         Dialog::Range => mount::<charts::RangeDialog>(),

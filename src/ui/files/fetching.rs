@@ -5,9 +5,10 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::save;
 use crate::lesson::is_lesson;
+use crate::present::gallery::{self, Example};
 use crate::scenario::{excerpt, read_json};
 use crate::state::keeping::{Document, Key, Kind, Origin};
-use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
+use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted, fragment_of_example};
 use crate::state::{Dialog, Effect, Notice, Outcome, blank, first_visit, ways_to_open};
 use crate::ui::browser::site_file;
 use crate::ui::browser::storage::library;
@@ -63,6 +64,10 @@ async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
         Wanted::Latest => latest(),
         Wanted::Saved(key) => saved(&library().find(&key).unwrap_or(key))?,
         Wanted::Lesson(id) => content_of(Reading::BuiltIn(id), None).await?.into(),
+        Wanted::Gallery(id) => Incoming {
+            fragment: (!is_framed()).then(|| fragment_of_example(&id)),
+            ..content_of(Reading::Example(id), None).await?.into()
+        },
         Wanted::Draft(text) => {
             brought(Document::read(Kind::Draft, &text).map_err(|problem| problem.to_string())?)
         }
@@ -118,11 +123,24 @@ struct Listed {
     id: String,
 }
 
-/// Fetches a built-in lesson, which starts from `progress` if there is any. Anything else is at hand.
+pub async fn examples() -> Result<Vec<Example>, String> {
+    read_json(&site_file("examples/index.json").await?).map_err(|_| "The list of examples is damaged.".into())
+}
+
+/// The download starts at once.
+pub fn example_text(id: &str) -> impl Future<Output = Result<String, String>> + use<> {
+    site_file(&format!("examples/{id}.json"))
+}
+
+/// Fetches an example, or a built-in lesson that starts from `progress` if there is any. Anything else is at hand.
 pub async fn content_of(reading: Reading, progress: Option<String>) -> Result<Content, String> {
     let id = match reading {
         Reading::Ready(content) => return Ok(content),
         Reading::BuiltIn(id) => id,
+        Reading::Example(id) => {
+            gallery::require(&examples().await?, &id)?;
+            return Content::scenario(&example_text(&id).await?, None);
+        }
     };
     let index: Vec<Listed> =
         read_json(&site_file("lessons/index.json").await?).map_err(|problem| problem.to_string())?;

@@ -22,6 +22,7 @@ fn items() -> Vec<MenuItem> {
     if incoming::is_welcome() {
         items.push(item("New blank board", sends(Effect::Open(Wanted::Blank))));
         items.push(item("New from the example", sends(Effect::Open(Wanted::Example))));
+        items.push(item("Examples…", sends(Dialog::Examples)));
         if !options.framed {
             items.push(item("Your playgrounds…", sends(Dialog::Library)));
         }
