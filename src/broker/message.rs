@@ -1,11 +1,11 @@
-//! Messages, names and time.
+//! Messages and time.
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::value::table_bytes;
-use super::{FieldValue, Payload, Reader, Table};
+use super::{FieldValue, Name, Payload, Reader, Table};
 use crate::broker::pack::{Pack, Unpack};
 
 /// About what a [`Message`] itself takes in memory.
@@ -16,9 +16,6 @@ pub const MAX_NAME_BYTES: usize = 255;
 
 /// RabbitMQ's default `max_message_size`.
 pub const MAX_BODY_BYTES: usize = 16 << 20;
-
-/// Shared text: names, keys and bodies are cloned far more often than made.
-pub type Name = Rc<str>;
 
 /// An instant, in milliseconds since the broker began.
 #[derive(

@@ -42,7 +42,7 @@ impl Payload {
     /// Whether nothing else holds the same memory.
     pub fn is_unshared(&self) -> bool {
         match self {
-            Self::Text(text) => Rc::strong_count(text) == 1,
+            Self::Text(text) => text.is_unshared(),
             Self::Bytes(bytes) => Rc::strong_count(bytes) == 1,
         }
     }

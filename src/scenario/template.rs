@@ -1,7 +1,5 @@
 //! Counters and choices in what a publisher sends: `{{n}}` and `{{a|b|c}}`.
 
-use std::fmt::Write;
-
 use crate::broker::Name;
 use crate::broker::pack::{Pack, Unpack};
 
@@ -58,7 +56,7 @@ impl Template {
         for piece in &self.0 {
             match piece {
                 Piece::Text(part) => buffer.push_str(part),
-                Piece::Counter => _ = write!(buffer, "{counter}"),
+                Piece::Counter => buffer.push_str(itoa::Buffer::new().format(counter)),
                 Piece::OneOf(options) => buffer.push_str(&options[choose(options.len() as u32) as usize]),
             }
         }

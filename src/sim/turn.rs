@@ -57,7 +57,7 @@ pub struct Effects {
     pub(super) work: u64,
     pub(super) earlier_effort: u64,
     pub(super) stop: Option<Stop>,
-    /// Templates are rendered here. A new buffer for each job would leave a hole in the heap beside each body.
+    /// Templates and ids are written here. A new buffer for each job would leave a hole in the heap beside each body.
     pub(super) text: String,
     /// What the events from here on are put down to.
     pub(super) cause: Option<Cause>,

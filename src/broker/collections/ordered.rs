@@ -55,11 +55,17 @@ impl<T: Clone> Ordered<T> {
     }
 
     pub fn get(&self, key: u64) -> Option<&T> {
+        if let Some(at) = guess(&self.tail, key) {
+            return Some(&self.tail[at].1);
+        }
         let (chunk, at) = self.find(key)?;
         Some(&self.chunk(chunk)[at].1)
     }
 
     pub fn get_mut(&mut self, key: u64) -> Option<&mut T> {
+        if let Some(at) = guess(&self.tail, key) {
+            return Some(&mut self.tail[at].1);
+        }
         let (chunk, at) = self.find(key)?;
         Some(&mut self.chunk_mut(chunk)[at].1)
     }
@@ -141,14 +147,15 @@ impl<T: Clone> Ordered<T> {
         }
         let chunk = self.shared.partition_point(|chunk| chunk.back().is_some_and(|(last, _)| *last < key));
         let items = self.chunk(chunk);
-        // Keys mostly run without gaps.
-        let guess =
-            items.back().and_then(|(last, _)| (items.len() as u64 - 1).checked_sub(last.checked_sub(key)?));
-        match guess.map(|at| at as usize) {
-            Some(at) if items[at].0 == key => (chunk, at),
-            _ => (chunk, items.partition_point(|(other, _)| *other < key)),
-        }
+        (chunk, guess(items, key).unwrap_or_else(|| items.partition_point(|(other, _)| *other < key)))
     }
+}
+
+/// Where `key` is, if the keys before it run without gaps, as they mostly do.
+#[inline]
+fn guess<T>(chunk: &Chunk<T>, key: u64) -> Option<usize> {
+    let at = key.wrapping_sub(chunk.front()?.0) as usize;
+    (chunk.get(at)?.0 == key).then_some(at)
 }
 
 #[cfg(test)]

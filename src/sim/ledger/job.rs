@@ -108,7 +108,7 @@ impl Leg {
 impl Job {
     /// It has one copy, in the client that made it.
     pub(super) fn new(id: Name, origin: Option<ClientId>, message: Rc<Message>) -> Self {
-        let is_own = |text: &&Name| Rc::strong_count(text) == 1;
+        let is_own = |text: &&Name| text.is_unshared();
         let properties = &message.properties;
         let texts = [&message.routing_key]
             .into_iter()

@@ -1,7 +1,7 @@
 //! What publishers and consumers have in common: their health, their connection and the frames on it. Each
 //! direction is first in, first out, and its frames are lost with the connection.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::rc::Rc;
 
 use crate::broker::pack::{Pack, Unpack};
@@ -152,9 +152,10 @@ impl Line {
     pub fn commit(&mut self, mut message: Message, outbox: bool, turn: &mut Turn) -> JobNo {
         self.commits += 1;
         let job = turn.jobs.next_no();
-        let mut id = String::with_capacity(self.name.len() + 8);
-        _ = write!(id, "{}-{}", self.name, self.commits);
-        let id = Name::from(id);
+        let text = &mut turn.effects.text;
+        text.clear();
+        text.extend([&self.name, "-", itoa::Buffer::new().format(self.commits)]);
+        let id = Name::from(text.as_str());
         message.label = Label(job.0);
         message.properties.message_id.get_or_insert_with(|| id.clone());
         let message = Rc::new(message);

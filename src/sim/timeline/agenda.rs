@@ -12,7 +12,7 @@ const NEVER: Due = Due { at: Millis(u64::MAX), sequence: u64::MAX };
 pub struct Agenda {
     clients: usize,
     queues: usize,
-    /// Each actor's earliest choice.
+    /// Each actor's earliest choice. It is out of date if that actor is never due.
     choices: Vec<Option<Choice>>,
     /// Node `n` holds the earlier of nodes `2n` and `2n + 1`, with its actor. The leaves come last.
     tree: Vec<(Due, usize)>,
@@ -41,28 +41,40 @@ impl Agenda {
         Some((due, self.choices[actor].filter(|_| due != NEVER)?))
     }
 
-    pub fn refresh(&mut self, world: &World, actor: Actor) {
+    /// Looks again at the actors that a step has changed.
+    pub fn refresh_after(&mut self, world: &World, stepped: Actor, touched: &[Actor]) {
+        // Each broker operation touches the world, and a step makes several.
+        let mut has_touched_world = false;
+        for &actor in touched.iter().filter(|actor| **actor != stepped) {
+            match actor {
+                Actor::World => has_touched_world = true,
+                _ => self.refresh(world, actor),
+            }
+        }
+        if has_touched_world {
+            self.refresh(world, Actor::World);
+        }
+        self.refresh(world, stepped);
+    }
+
+    fn refresh(&mut self, world: &World, actor: Actor) {
         let index = match actor {
             Actor::Client(id) => id.index(),
             Actor::Queue(id) => self.clients + id.index(),
             Actor::Program(id) => self.clients + self.queues + id.index(),
             Actor::World => self.choices.len() - 1,
         };
-        let (mut earliest, mut chosen) = (NEVER, None);
+        let mut node = self.choices.len() + index;
+        let (mut earliest, chosen) = ((NEVER, index), &mut self.choices[index]);
         world.offer(actor, &mut |due, choice| {
-            if due < earliest {
-                (earliest, chosen) = (due, Some(choice));
+            if due < earliest.0 {
+                (earliest.0, *chosen) = (due, Some(choice));
             }
         });
-        self.choices[index] = chosen;
-        let mut node = self.choices.len() + index;
-        if self.tree[node] == (earliest, index) {
-            return;
-        }
-        self.tree[node] = (earliest, index);
-        while node > 1 {
+        while node > 0 && self.tree[node] != earliest {
+            self.tree[node] = earliest;
+            earliest = earliest.min(self.tree[node ^ 1]);
             node /= 2;
-            self.tree[node] = self.tree[2 * node].min(self.tree[2 * node + 1]);
         }
     }
 }

@@ -46,6 +46,7 @@ impl Player {
     }
 
     /// The turn without which the next unprompted step cannot be taken.
+    #[inline(always)]
     pub fn awaited(&self) -> Option<Awaited> {
         match self.agenda.first()? {
             (_, Choice::Program(id, ProgramStep::Act)) if self.world.stop().is_none() => {
@@ -102,12 +103,7 @@ impl Player {
                 if !self.agenda.fits(&self.world) {
                     self.agenda = Agenda::new(&self.world);
                 }
-                self.agenda.refresh(&self.world, choice.actor());
-                effects
-                    .touched
-                    .iter()
-                    .filter(|it| **it != choice.actor())
-                    .for_each(|it| self.agenda.refresh(&self.world, *it));
+                self.agenda.refresh_after(&self.world, choice.actor(), &effects.touched);
                 self.note(choice.digest_code(), choice.actor());
             }
             return Ok(());
@@ -133,7 +129,7 @@ impl Player {
     /// Unlike other moves it cannot fail, so it needs no copy of the world and no new agenda.
     pub fn take_outside(&mut self, id: OutsideId, step: OutsideStep, effects: &mut Effects) {
         self.world.step_outside(id, step, effects);
-        effects.touched.iter().for_each(|actor| self.agenda.refresh(&self.world, *actor));
+        self.agenda.refresh_after(&self.world, Actor::World, &effects.touched);
         self.moves_made += 1;
         self.note(u8::MAX, Actor::World);
     }
