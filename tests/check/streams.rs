@@ -95,3 +95,9 @@ fn a_start_some_time_ago_is_not_called_safe() {
     let doubt = Doubt::StreamStart { consumer: "ann".into() };
     assert_eq!(doubts(&scenario, &[ConsumerCrash]), [(Loss, doubt.clone()), (Unfinished, doubt)]);
 }
+
+#[test]
+fn a_job_before_one_readers_offset_is_finished_by_the_other_reader() {
+    let scenario = stream_board(json!({"ann": safe(json!({})), "bob": safe(json!({"stream_offset": 1}))}));
+    assert_eq!(certain(&scenario, &[]), []);
+}

@@ -13,9 +13,11 @@ const MOST_OVERHEAD_BYTES: u64 = 1024;
 
 impl Flows<'_> {
     /// A reader that only reads one stream changes nothing for anyone else, so each part needs but one of a stream's.
+    /// One that skips the start of the log is in every part, since alone it would leave jobs that others read.
     pub(super) fn one_reader_at_a_time(&self, part: Part) -> Vec<Part> {
         let only_reads = |it: &Consumer| {
             matches!(&it.queues[..], [queue] if self.retention(queue).is_some() && !self.board.is_contested(queue))
+                && !matches!(it.stream_offset.start(), Start::Offset(1..))
                 && it.forward.is_none()
                 && it.reply.is_none()
         };
