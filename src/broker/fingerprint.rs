@@ -84,7 +84,8 @@ impl Fingerprinter<'_> {
         if let Delay::For(_) = Delay::of(&entry.message) {
             mixer.write_u64(1);
         }
-        if let Some(trail) = entry.trail.as_ref().filter(|trail| !trail.deaths.is_empty()) {
+        if let Some(trail) = entry.trail.as_ref().filter(|trail| trail.first_queue.is_some()) {
+            mixer.write_u32(entry.message.retry_count());
             (&trail.first_queue, &trail.reached, &entry.message.routing_key).hash(&mut mixer);
             trail.deaths.iter().for_each(|death| (&death.queue, death.reason).hash(&mut mixer));
         }

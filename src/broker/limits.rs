@@ -4,7 +4,9 @@ use super::{FieldValue, MAX_NAME_BYTES, Malformed, Message, Method, Table, bytes
 
 pub fn check_fits(method: &Method) -> Result<(), Malformed> {
     match method {
-        Method::BasicPublish { message, .. } => check_message(message),
+        Method::BasicPublish { message, .. } | Method::BasicRepublish { message, .. } => {
+            check_message(message)
+        }
         Method::ExchangeDeclare(declare) => {
             short("exchange", &declare.exchange)?;
             short("type", &declare.kind)?;

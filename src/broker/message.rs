@@ -17,6 +17,9 @@ pub const MAX_NAME_BYTES: usize = 255;
 /// RabbitMQ's default `max_message_size`.
 pub const MAX_BODY_BYTES: usize = 16 << 20;
 
+/// Where a consumer that republishes a failed message counts its failures.
+pub const RETRY_COUNT_HEADER: &str = "x-retry-count";
+
 /// An instant, in milliseconds since the broker began.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pack, Unpack,
@@ -118,6 +121,12 @@ pub struct Message {
 impl Message {
     pub(super) fn header(&self, key: &str) -> Option<&FieldValue> {
         self.properties.headers.as_ref()?.get(key)
+    }
+
+    /// Anything but a whole number from 0 counts as none.
+    pub fn retry_count(&self) -> u32 {
+        let count = self.header(RETRY_COUNT_HEADER).and_then(FieldValue::as_int);
+        count.unwrap_or(0).clamp(0, u32::MAX.into()) as u32
     }
 
     pub(super) fn headers_mut(&mut self) -> &mut Table {

@@ -50,7 +50,9 @@ pub use effort::BYTES_PER_EFFORT;
 pub use event::{DeadLetter, DeathReason, DelayEnd, Event, Removal, RequeueCause, Unsimulated};
 pub use frame::{Close, Delivery, Frame, Reply};
 pub use inventory::{ConnectionStatus, Consuming, Holding, Topology};
-pub use message::{CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Properties};
+pub use message::{
+    CopyId, Label, MAX_BODY_BYTES, MAX_NAME_BYTES, Message, Millis, Properties, RETRY_COUNT_HEADER,
+};
 pub use name::Name;
 pub use operation::{Bind, Consume, ExchangeDeclare, Malformed, Method, Operation, QueueDeclare, Timer};
 use pack::{Pack, Unpack};

@@ -160,6 +160,12 @@ pub enum Method {
     TxSelect,
     TxCommit,
     TxRollback,
+    /// A mandatory `basic.publish` whose copies keep the [`CopyId`](super::CopyId) of an earlier one, as dead
+    /// letters do. It is routed like any other.
+    BasicRepublish {
+        message: Rc<Message>,
+        first_queue: Name,
+    },
     /// A `basic.publish` with `immediate`, which RabbitMQ refuses.
     BasicPublishImmediate,
     /// A `basic.publish` whose body is too large, and so was not kept.
@@ -192,9 +198,10 @@ impl Method {
             Self::BasicConsume(_) => (60, 20),
             Self::BasicCancel { .. } => (60, 30),
             Self::BasicCancelOk { .. } => (60, 31),
-            Self::BasicPublish { .. } | Self::BasicPublishImmediate | Self::BasicPublishOversized { .. } => {
-                (60, 40)
-            }
+            Self::BasicPublish { .. }
+            | Self::BasicRepublish { .. }
+            | Self::BasicPublishImmediate
+            | Self::BasicPublishOversized { .. } => (60, 40),
             Self::BasicGet { .. } => (60, 70),
             Self::BasicAck { .. } => (60, 80),
             Self::BasicReject { .. } => (60, 90),

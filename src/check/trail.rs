@@ -300,6 +300,7 @@ fn bearing_on(timeline: &Timeline, mut events: Vec<Event>, culprit: &Culprit) ->
         | EventKind::Skipped { client }
         | EventKind::WorkFailed { client, .. }
         | EventKind::Settling { client, .. }
+        | EventKind::Retry { client, .. }
         | EventKind::LeftUnacked { client }
         | EventKind::KeptOffset { client, .. }
         | EventKind::Vanished { client, .. } => clients.contains(client),

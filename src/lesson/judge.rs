@@ -229,6 +229,7 @@ fn same_work(given: &Consumer, theirs: &Consumer) -> bool {
         prefetch: theirs.prefetch,
         ack: theirs.ack,
         on_failure: theirs.on_failure,
+        retry_routes: theirs.retry_routes.clone(),
         restart_after_ms: theirs.restart_after_ms,
         idempotent: theirs.idempotent,
         position: theirs.position,

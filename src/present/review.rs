@@ -15,7 +15,7 @@ pub fn no_findings(review: &Review) -> String {
     };
     format!(
         "Nothing looks wrong on the board. The review checks bindings, dead-letter and alternate exchanges, cycles, \
-         length and delivery limits, expiring queues, retention, settings that RabbitMQ ignores, and hidden policies.{notes}"
+         retry routes, length and delivery limits, expiring queues, retention, settings that RabbitMQ ignores, and hidden policies.{notes}"
     )
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::defaults::{is, is_default};
 use super::json::too_deep;
-use super::{KeepOffset, Position, StreamOffset, Template, limits, read_json};
+use super::{KeepOffset, Position, RetryRoute, StreamOffset, Template, limits, read_json};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Message, Name, Properties};
 
@@ -177,6 +177,8 @@ pub enum OnFailure {
     Crash,
     /// Neither acks nor nacks.
     Forget,
+    /// Republishes to the next of `retry_routes`, waits for the confirm and acks. Past the last, it rejects.
+    Retry,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pack, Unpack)]
@@ -257,6 +259,9 @@ pub struct Consumer {
     pub fail_matching: Option<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub on_failure: OnFailure,
+    /// For `on_failure: retry`: where a message goes after its first failure, its second, and so on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub retry_routes: Vec<RetryRoute>,
     /// A supervisor restarts it this long after a crash. Left out, it stays down.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restart_after_ms: Option<u64>,
@@ -298,6 +303,7 @@ impl Default for Consumer {
             fail_during: None,
             fail_matching: None,
             on_failure: OnFailure::Requeue,
+            retry_routes: Vec::new(),
             restart_after_ms: None,
             idempotent: false,
             forward: None,

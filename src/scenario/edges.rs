@@ -32,6 +32,8 @@ pub enum EdgeKind {
     },
     /// A consumer to an exchange, or to a queue through the default exchange.
     Forward,
+    /// The same for a message whose work failed, by its index in the consumer's `retry_routes`.
+    Retry(usize),
     /// A consumer to a publisher's reply queue, or to the publisher for a direct reply. Also a server-named reply
     /// queue to its publisher.
     Reply,
@@ -68,6 +70,9 @@ impl Scenario {
             let node = NodeKind::Consumer.named(&consumer.name);
             for queue in &consumer.queues {
                 add(NodeKind::Queue.named(queue), node.clone(), EdgeKind::Consume, &no_key);
+            }
+            for (index, route) in consumer.routes_in_use().iter().enumerate() {
+                add(node.clone(), route.first_stop(), EdgeKind::Retry(index), &route.routing_key);
             }
             if let Some(forward) = &consumer.forward {
                 let to = first_stop(&forward.exchange, &forward.routing_key);

@@ -99,8 +99,12 @@ impl Scenario {
     fn attach(&mut self, new: &NodeId, selected: &NodeId) {
         use NodeKind::{Consumer, Exchange, Publisher, Queue};
         let routes = self.routes();
-        let usual =
-            |edge: &&Edge| !matches!(edge.kind, EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. });
+        let usual = |edge: &&Edge| {
+            !matches!(
+                edge.kind,
+                EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } | EdgeKind::Retry(_)
+            )
+        };
         let after = routes.iter().filter(usual).find(|it| it.from == *selected && self.contains(&it.to));
         let before = routes.iter().filter(usual).find(|it| it.to == *selected);
         let (after, before) = (after.map(|it| &it.to), before.map(|it| &it.from));
@@ -223,12 +227,18 @@ impl Scenario {
         for edge in &routes {
             if !matches!(
                 edge.kind,
-                EdgeKind::Binding(_) | EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. }
+                EdgeKind::Binding(_)
+                    | EdgeKind::Retry(_)
+                    | EdgeKind::DeadLetter { .. }
+                    | EdgeKind::Alternate { .. }
             ) {
                 let _ = self.disconnect(edge);
             }
         }
         self.bindings.retain(|binding| !binding.ends().contains(node));
+        for consumer in &mut self.consumers {
+            consumer.retry_routes.retain(|route| route.first_stop() != *node);
+        }
         let mut faults = std::mem::take(&mut self.faults);
         faults.retain(|fault| {
             let card =
@@ -284,6 +294,10 @@ impl Scenario {
         for consumer in &mut self.consumers {
             consumer.queues.iter_mut().for_each(|queue| update(NodeKind::Queue, queue));
             consumer.forward.iter_mut().for_each(|it| update_address(&mut it.exchange, &mut it.routing_key));
+            consumer
+                .retry_routes
+                .iter_mut()
+                .for_each(|it| update_address(&mut it.exchange, &mut it.routing_key));
         }
         for binding in &mut self.bindings {
             update(binding.ends()[1].kind, &mut binding.destination);

@@ -44,6 +44,7 @@ impl Scenario {
     fn add_built_in_cards(&mut self) {
         let mut used: Vec<Name> = self.publishers.iter().map(|it| it.exchange.clone()).collect();
         used.extend(self.consumers.iter().filter_map(|it| Some(it.forward.as_ref()?.exchange.clone())));
+        used.extend(self.consumers.iter().flat_map(|it| it.routes_in_use()).map(|it| it.exchange.clone()));
         let ends = self.bindings.iter().flat_map(|binding| binding.ends());
         used.extend(ends.filter(|end| end.kind == NodeKind::Exchange).map(|end| end.name));
         let settings = (self.queues.iter().map(|it| &it.arguments))

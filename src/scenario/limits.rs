@@ -15,6 +15,8 @@ pub const BOARD_INSTANCES: usize = 10_000;
 pub const BINDINGS: usize = 50_000;
 /// Pairs of a consumer's instance and one of its queues.
 pub const SUBSCRIPTIONS: usize = 50_000;
+/// Of one consumer.
+pub const RETRY_ROUTES: usize = 20;
 pub const POLICIES: usize = 1000;
 /// Policies times queues and exchanges: each pair is a pattern to match.
 pub const POLICY_MATCHES: usize = 1_000_000;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reader::{unknown_word, version_fault};
 use super::{
-    Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, Policy, Problem, Program, Publisher,
-    Scenario, StreamOffset, Template, built_in_type, excerpt, first_expansion, limits, split_instance,
-    suggestion,
+    Body, Consumer, FORMAT_VERSION, Fault, FaultKind, NodeId, NodeKind, OnFailure, Policy, Problem, Program,
+    Publisher, Scenario, StreamOffset, Template, built_in_type, excerpt, first_expansion, limits,
+    split_instance, suggestion,
 };
 use crate::broker::{APPLY_TO, ExchangeKind, FieldValue, Name, QueueType, Table, Version, pattern_size};
 
@@ -263,7 +263,27 @@ impl<'a> Names<'a> {
             self.check_address(&forward.exchange, &forward.routing_key).map_err(|it| it.within("forward"))?;
             body("forward.body", forward.body.as_ref())?;
         }
+        self.check_retries(consumer)?;
         body("reply", consumer.reply.as_ref())
+    }
+
+    fn check_retries(&self, consumer: &Consumer) -> Checked {
+        at_most("retry_routes", consumer.retry_routes.len(), limits::RETRY_ROUTES, "retry routes")?;
+        each("retry_routes", &consumer.retry_routes, |route| {
+            short("routing_key", &route.routing_key)?;
+            self.check_address(&route.exchange, &route.routing_key)
+        })?;
+        let is_stream =
+            |queue: &&Name| self.scenario.queues[self.nodes[&NodeKind::Queue.named(queue)]].is_stream();
+        let mut retried = consumer.queues.iter().filter(|_| consumer.on_failure == OnFailure::Retry);
+        retried.find(is_stream).map_or(Ok(()), |stream| {
+            let cause = format!(
+                "{} cannot retry what it reads from the stream {}, as every reader would get the message again",
+                excerpt(&consumer.name),
+                excerpt(stream)
+            );
+            Err(Problem::new("on_failure", cause))
+        })
     }
 
     fn check_fault(&self, fault: &Fault) -> Checked {

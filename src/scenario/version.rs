@@ -42,10 +42,10 @@ impl Scenario {
         changed
     }
 
-    /// How long each job waits for its forward's confirm, where that can decide a consumer timeout. On 4.2, which
+    /// How long each job waits for the confirm of its forward or retry, where that can decide a consumer timeout. On 4.2, which
     /// looks only once a minute, it is left out.
     pub fn confirm_wait_ms(&self, consumer: &Consumer) -> u64 {
-        let waits = self.rabbitmq.times_out_by_cancel() && consumer.confirms_forwards();
+        let waits = self.rabbitmq.times_out_by_cancel() && consumer.confirms_publishes();
         if waits { 2 * self.latency_ms + self.store_ms } else { 0 }
     }
 

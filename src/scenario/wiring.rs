@@ -1,7 +1,7 @@
 //! Making, changing and removing wires. A refusal is a sentence for the person who tried.
 
 use super::NodeKind::{Consumer, Exchange, Program, Publisher, Queue};
-use super::{Binding, DestinationType, Edge, EdgeKind, Forward, NodeId, Scenario};
+use super::{Binding, DestinationType, Edge, EdgeKind, Forward, NodeId, RetryRoute, Scenario};
 use crate::broker::Argument::{
     AlternateExchange, DeadLetterExchange, DeadLetterRoutingKey, DeadLetterStrategy,
 };
@@ -188,6 +188,14 @@ impl Scenario {
                     exchange.arguments.remove(AlternateExchange.name());
                 }
             }
+            &EdgeKind::Retry(index) => {
+                let leads_there = |it: &RetryRoute| it.first_stop() == edge.to;
+                if let Some(consumer) = self.consumer_mut(name)
+                    && consumer.retry_routes.get(index).is_some_and(leads_there)
+                {
+                    consumer.retry_routes.remove(index);
+                }
+            }
             EdgeKind::Reply if edge.from.kind == Queue => self.set_reply_to(&edge.to.name, None),
             EdgeKind::Forward | EdgeKind::Reply => match self.consumer_mut(name) {
                 Some(consumer) if edge.kind == EdgeKind::Forward => consumer.forward = None,
@@ -205,6 +213,9 @@ impl Scenario {
             _ if !edge.has_editable_key() => None,
             EdgeKind::Binding(index) => self.binding_of(edge, index).map(|it| &mut it.routing_key),
             EdgeKind::Publish => self.publisher_mut(name).map(|it| &mut it.routing_key),
+            EdgeKind::Retry(index) => {
+                self.consumer_mut(name).and_then(|it| Some(&mut it.retry_routes.get_mut(index)?.routing_key))
+            }
             EdgeKind::Forward => {
                 self.consumer_mut(name).and_then(|it| Some(&mut it.forward.as_mut()?.routing_key))
             }
@@ -230,7 +241,9 @@ impl Edge {
     pub fn has_editable_key(&self) -> bool {
         match self.kind {
             EdgeKind::Binding(_) | EdgeKind::Publish => true,
-            EdgeKind::Forward | EdgeKind::DeadLetter { policy: None, .. } => self.to.kind == Exchange,
+            EdgeKind::Forward | EdgeKind::Retry(_) | EdgeKind::DeadLetter { policy: None, .. } => {
+                self.to.kind == Exchange
+            }
             _ => false,
         }
     }

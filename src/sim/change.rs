@@ -302,7 +302,7 @@ fn set_consumer(net: &mut Network, card: &Consumer, number: u32, changed_queues:
         return;
     };
     let resubscribes = !subscribe_alike(&old, &settings)
-        || settings.confirms_forwards() != old.confirms_forwards()
+        || settings.confirms_publishes() != old.confirms_publishes()
         || settings.queues.iter().any(|it| changed_queues.contains(it));
     if old.queues != settings.queues {
         net.stop_reading(&net.clients[id].line.origin.first_name.clone(), &settings.queues);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{JobNo, News};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{self, Close, Delivery, Message, Millis, Name, Reader};
-use crate::scenario::{FaultKind, NodeId};
+use crate::scenario::{FaultKind, NodeId, RetryRoute};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -117,6 +117,11 @@ pub enum EventKind {
         client: Name,
         cause: Failure,
     },
+    /// What a consumer with `on_failure: retry` did about a failure.
+    Retry {
+        client: Name,
+        news: RetryNews,
+    },
     /// The consumer sent an ack, nack or reject, which is now on the wire.
     Settling {
         client: Name,
@@ -199,6 +204,23 @@ pub enum Settlement {
     Ack,
     Nack { requeue: bool },
     Reject { requeue: bool },
+}
+
+/// `failure` counts the failures of this copy of the message, from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RetryNews {
+    Republished {
+        failure: u32,
+        route: RetryRoute,
+    },
+    /// It is past its last route.
+    Spent {
+        failure: u32,
+    },
+    /// The broker nacked or returned the republish.
+    Refused {
+        can_requeue: bool,
+    },
 }
 
 /// Which rule made the work fail.

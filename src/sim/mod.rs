@@ -32,7 +32,7 @@ pub use choice::{
     QueueStep, WorldStep,
 };
 pub use clients::work::{dots_ms, is_poison};
-pub use event::{Casualty, Cause, Event, EventKind, Failure, Settlement};
+pub use event::{Casualty, Cause, Event, EventKind, Failure, RetryNews, Settlement};
 
 pub use ledger::{Count, JobNo, JobState, Ledger, Moved, Overtaken};
 pub use load::Stop;

@@ -16,7 +16,7 @@ use warren::scenario::{Fault, FaultKind, Scenario};
 use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
 
 use crate::designs::{on_4_3, plain_design, random_design, seeded};
-use crate::wild::{plugin_design, stream_design, wild_design};
+use crate::wild::{plugin_design, retry_design, stream_design, wild_design};
 
 /// A timed run that still delivers after this many steps never rests.
 const LONGEST_RUN: usize = 12_000;
@@ -222,6 +222,15 @@ fn both_hold_for_the_exchanges_of_plugins() {
 }
 
 #[test]
+fn both_hold_for_consumers_that_retry() {
+    let designs = || prop_oneof![3 => retry_design(), 1 => on_4_3(retry_design())];
+    let tally = against_the_timed_simulation(designs(), 30, 8, 5000);
+    assert!(tally.count("ruled out") >= 20 && tally.count("seen in time") >= 20);
+    let tally = against_the_unreduced_search(designs(), 20, 5000);
+    assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
+}
+
+#[test]
 fn on_4_3_too_the_search_finds_whatever_the_timed_simulation_does() {
     let tally = against_the_timed_simulation(on_4_3(any_design()), 40, 8, 5000);
     assert!(tally.count("ruled out") >= 30 && tally.count("seen in time") >= 30);
@@ -246,6 +255,7 @@ fn soak_against_the_timed_simulation() {
     against_the_timed_simulation(any_design(), 1000, 40, 30_000);
     against_the_timed_simulation(stream_design(), 300, 40, 30_000);
     against_the_timed_simulation(plugin_design(), 300, 40, 30_000);
+    against_the_timed_simulation(retry_design(), 300, 40, 30_000);
 }
 
 #[test]
@@ -254,4 +264,5 @@ fn soak_against_the_unreduced_search() {
     against_the_unreduced_search(any_design(), 1000, 30_000);
     against_the_unreduced_search(stream_design(), 300, 30_000);
     against_the_unreduced_search(plugin_design(), 300, 30_000);
+    against_the_unreduced_search(retry_design(), 300, 30_000);
 }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 use warren::broker::Table;
-use warren::scenario::{Binding, Exchange, Scenario};
+use warren::scenario::{Binding, Consumer, Exchange, OnFailure, Scenario};
 
 use crate::designs::{merged, mix, one_of};
 
@@ -76,6 +76,27 @@ pub fn wild_design() -> impl Strategy<Value = Scenario> {
 board(publishers, [a, b], consumers, seed)
         },
     )
+}
+
+/// A wild design in which most consumers retry, by routes that wait, park, refuse or lead nowhere.
+pub fn retry_design() -> impl Strategy<Value = Scenario> {
+    let to = |queue| json!({"routing_key": queue});
+    let routes = one_of(json!([
+        [to("wait")], [to("wait")], [to("wait"), to("parked")], [to("wait"), to("parked")], [to("wait"), to("wait")],
+        [to("a")], [to("b")], [to("nowhere")], [{"exchange": "x", "routing_key": "both"}], [],
+    ]));
+    let retrying = prop::collection::vec((routes, select(vec![0, 0, 0, 1, 2])), 2);
+    (wild_design(), retrying).prop_map(|(mut design, retrying)| {
+        let first = design.consumers[0].clone();
+        for (index, consumer) in design.consumers.iter_mut().enumerate() {
+            let is_twin = *consumer == Consumer { name: consumer.name.clone(), ..first.clone() };
+            let Some((routes, failures)) = retrying.get(if is_twin { 0 } else { index }) else { continue };
+            consumer.on_failure = OnFailure::Retry;
+            consumer.retry_routes = serde_json::from_value(routes.clone()).unwrap();
+            consumer.fail_first_attempts = consumer.fail_first_attempts.max(*failures);
+        }
+        design
+    })
 }
 
 fn board(publishers: Vec<Value>, [a, b]: [Value; 2], consumers: Vec<Value>, seed: u64) -> Scenario {

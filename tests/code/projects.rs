@@ -76,6 +76,8 @@ fn every_consumer_setting_shows_in_its_program() {
         {"on_failure": "reject"}, {"on_failure": "forget"}, {"on_failure": "crash"}, {"restart_after_ms": 50},
         {"idempotent": true}, {"forward": {"exchange": "x"}}, {"reply": "ok"},
         {"forward": {"exchange": "x", "confirms": true}},
+        {"on_failure": "retry", "retry_routes": [{"exchange": "x"}]},
+        {"on_failure": "retry", "retry_routes": [{"exchange": "x"}, {"routing_key": "r"}]},
         {"ack": "auto"}, {"ack": "before-work"}, {"ack": "never"},
     ]);
     assert_each_change_shows(NodeKind::Consumer, &[Form::Short, Form::Full], changes);

@@ -10,6 +10,7 @@ mod narration_truth;
 mod picture;
 mod plugins;
 mod programs;
+mod retries;
 mod snippets;
 mod streams;
 

@@ -65,6 +65,14 @@ const everyBranch = {
       reply: [undefined, "ok"],
       fail_during: [undefined, { from_ms: 1, until_ms: 2 }],
     }),
+    ...mixes("r", {
+      queues: [["q"]],
+      ack: ["auto", "before-work", "after-work", "never"],
+      fail_matching: ["x"],
+      on_failure: ["retry"],
+      retry_routes: [[], [{ routing_key: "r" }, { exchange: "amq.topic", routing_key: "later" }]],
+      forward: [undefined, { routing_key: "r", confirms: true }],
+    }),
     { name: "rest", queues: ["q"], fail_percent: 5, fail_matching: "x", work_per_dot_ms: 5, priority: 1 },
   ],
 };
@@ -110,7 +118,7 @@ test("every mix of settings gives PHP that parses, and uses just what it declare
     const code = text.replace(/\/\/ .*|\/\*.*?\*\/|^use .*|^const .*/gm, "");
     const names = (source, pattern) => new Set([...source.matchAll(pattern)].map((match) => match[1]));
     assert.deepEqual(names(code, /\b(AMQP[A-Z]\w+)/g), names(text, /^use .*\\(\w+);/gm), name);
-    assert.deepEqual(names(code, /\b(COUNT|BURST|WINDOW|(GAP|BATCH|MAX)_\w+)/g), names(text, /^const (\w+)/gm), name);
+    assert.deepEqual(names(code, /\b(COUNT|BURST|WINDOW|(GAP|BATCH|MAX|RETRY|SPENT)_\w+)/g), names(text, /^const (\w+)/gm), name);
     assert.deepEqual(names(code, /\$this->(\w+)/g), names(code, /private (?:function |(?:\w+ )+\$)(\w+)/g), name);
   }
 });

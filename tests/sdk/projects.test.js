@@ -9,7 +9,7 @@ import { describe, test } from "node:test";
 
 import { serve } from "../../dist/sdk/node.js";
 import { exportCode } from "../../dist/sdk/warren.js";
-import { CLIENTS, watch } from "./generated.js";
+import { CLIENTS, RETRIES, assertParked, watch } from "./generated.js";
 
 /** Starts a broker that has the project's policies, and the project's `run.sh` against it. */
 async function runProject(context, scenario, client) {
@@ -81,6 +81,15 @@ const subscriber = {
 };
 
 describe("generated projects", { concurrency: 3 }, () => {
+  for (const [client, skip] of Object.entries(CLIENTS)) {
+    test(`${client}: retries that are confirmed, nacked and returned`, { skip }, async (context) => {
+      const { server, printed, until } = await runProject(context, RETRIES, client);
+      await until(() => printed("done") === 2 && printed("failed") === 5);
+      await assertParked(server, until);
+      assert.deepEqual(["redelivered", "reconnecting"].map(printed), [2, 0]);
+    });
+  }
+
   for (const [client, skip] of Object.entries(CLIENTS)) {
     test(`${client}: a subscriber declares its server-named queue again on each connection`, { skip }, async (context) => {
       const { server, printed, until } = await runProject(context, subscriber, client);

@@ -8,7 +8,7 @@ import { describe, test } from "node:test";
 
 import { serve } from "../../dist/sdk/node.js";
 import { exportCode } from "../../dist/sdk/warren.js";
-import { CLIENTS, watch } from "./generated.js";
+import { CLIENTS, RETRIES, assertParked, watch } from "./generated.js";
 
 const COMMANDS = { pika: ["python3", "-u"], "php-amqplib": ["php"], amqplib: ["node"] };
 
@@ -95,6 +95,12 @@ describe("short programs", { concurrency: 3 }, () => {
       const { printed, until, exits } = await run(context, ownQueues, client);
       await until(() => printed(" [.] Reply me") === 2);
       assert.deepEqual([printed(" [x] Received who?"), exits], [2, []]);
+    });
+
+    test(`${client}: retries that are confirmed, nacked and returned`, { skip }, async (context) => {
+      const { server, printed, until } = await run(context, RETRIES, client);
+      await assertParked(server, until);
+      await until(() => printed(" [x] Done") === 2 && printed(" [!] Failed") === 5);
     });
 
     test(`${client}: nacks, returns, resends and repeats`, { skip }, async (context) => {

@@ -16,6 +16,7 @@ mod plugins;
 mod programs;
 mod properties;
 mod released;
+mod retries;
 mod safeguards;
 mod slices;
 mod stats;

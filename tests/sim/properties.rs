@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 use warren::broker::{Millis, QueueStatus};
+use warren::scenario::{OnFailure, RetryRoute, Scenario};
 use warren::sim::{Action, Change, Count, Edit, JobState, Ledger, Run, Verb, World};
 
 use crate::designs::{
@@ -32,6 +33,20 @@ fn assert_adds_up(world: &World) {
     assert_eq!(ledger, counted);
 }
 
+/// A random design whose consumers retry into either of its queues, into both, or into none.
+fn retrying_design(jobs: u64) -> impl Strategy<Value = Scenario> {
+    let addresses = vec![("", "emails"), ("", "audit"), ("", "nowhere"), ("orders", "order.again")];
+    let route = select(addresses)
+        .prop_map(|(exchange, key)| RetryRoute { exchange: exchange.into(), routing_key: key.into() });
+    (design_of_any_version(jobs), prop::collection::vec(route, 0..3)).prop_map(|(mut design, routes)| {
+        for consumer in &mut design.consumers {
+            (consumer.on_failure, consumer.retry_routes) = (OnFailure::Retry, routes.clone());
+            consumer.fail_percent = 50;
+        }
+        design
+    })
+}
+
 fn action() -> impl Strategy<Value = Action> {
     use Verb::*;
     let on = |verbs: &[Verb], targets: &[&'static str]| (select(verbs.to_vec()), select(targets.to_vec()));
@@ -52,7 +67,7 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in prop_oneof![design_of_any_version(6), plain_design()], faults in random_faults(4)) {
+    fn the_ledger_adds_up_at_every_step_and_waiting_jobs_are_really_there(scenario in prop_oneof![design_of_any_version(6), plain_design(), retrying_design(4)], faults in random_faults(4)) {
         let mut lab = Lab::of(with_faults(scenario, &faults));
         for _ in 0..400 {
             assert_adds_up(lab.world());
@@ -109,8 +124,8 @@ proptest! {
 
     #[test]
     fn whatever_a_person_does_the_ledger_adds_up_and_the_run_replays(
-        scenario in prop_oneof![design_of_any_version(4), random_stream(4)],
-        turns in prop::collection::vec((0..12u8, action(), prop_oneof![design_of_any_version(8), random_stream(8)], 0..40u64), 25),
+        scenario in prop_oneof![design_of_any_version(4), random_stream(4), retrying_design(4)],
+        turns in prop::collection::vec((0..12u8, action(), prop_oneof![design_of_any_version(8), random_stream(8), retrying_design(8)], 0..40u64), 25),
     ) {
         let mut lab = Lab::of(scenario);
         for (kind, action, mut other, ms) in turns {

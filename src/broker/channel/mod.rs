@@ -132,7 +132,10 @@ impl Broker {
             _ if committing => {
                 return Err(Code::ChannelError.because("unexpected command while processing 'tx.commit'"));
             }
-            Method::BasicPublish { message, mandatory } => return self.publish(id, message, mandatory),
+            Method::BasicPublish { message, mandatory } => return self.publish(id, message, mandatory, None),
+            Method::BasicRepublish { message, first_queue } => {
+                return self.publish(id, message, true, Some(first_queue));
+            }
             Method::BasicAck { delivery_tag, multiple } => {
                 return self.settle(id, delivery_tag, multiple, Verdict::Ack);
             }

@@ -9,10 +9,16 @@ use crate::broker::queue::{Entry, Trail};
 use crate::broker::refusal::{Code, Outcome, Quoted, Refusal, Resource, precondition_failed};
 use crate::broker::routing::Routed;
 use crate::broker::settings::check_duration;
-use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Reply, Unsimulated};
+use crate::broker::{Broker, Event, FieldValue, MAX_BODY_BYTES, Message, Name, Reply, Unsimulated};
 
 impl Broker {
-    pub(super) fn publish(&mut self, id: ChannelId, mut message: Rc<Message>, mandatory: bool) -> Outcome {
+    pub(super) fn publish(
+        &mut self,
+        id: ChannelId,
+        mut message: Rc<Message>,
+        mandatory: bool,
+        first_queue: Option<Name>,
+    ) -> Outcome {
         if message.body.len() > MAX_BODY_BYTES {
             return Err(oversized(message.body.len() as u64));
         }
@@ -32,6 +38,9 @@ impl Broker {
         }
         let trail = Trail::of_publish(&mut message);
         let mut entry = Entry::new(message, trail);
+        if first_queue.is_some() {
+            entry.trail_mut().first_queue = first_queue;
+        }
         let mut routed = self.route(exchange, &entry);
         self.keep_delayed(&entry, &routed, mandatory && routed.is_empty() && !routed.crashed);
         if routed.crashed {

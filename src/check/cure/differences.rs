@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::safeguard::{policy_of, settings_for};
 use crate::broker::{Argument, Name, QueueType, Table};
+use crate::scenario::queue_settings::{policy_of, settings_for};
 use crate::scenario::{Consumer, NodeId, NodeKind, Publisher, Queue, Scenario};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,15 +1,15 @@
 //! Gives dead letters that reach no queue a place to go, and leaves every route that works as it is.
 
-use super::safeguard::{free_name, set_argument, settings_for, settings_of};
 use crate::broker::{Argument, ExchangeKind, FieldValue, Message, Name};
-use crate::scenario::{Binding, Exchange, Queue, Scenario, built_in_type};
+use crate::scenario::queue_settings::{free_name, set_argument, settings_of};
+use crate::scenario::{Binding, Exchange, Scenario, built_in_type};
 
 /// `None`, with nothing changed, if the queue's dead letters cannot be caught.
 pub fn park_dead_letters(scenario: &mut Scenario, queue: &Name) -> Option<()> {
     let mut changed = scenario.clone();
     let settings = settings_of(scenario, queue)?;
     let (exchange, key) = (settings.dead_letter_exchange?, settings.dead_letter_routing_key);
-    let parked = parking_queue(scenario, queue)?;
+    let parked = scenario.parking_queue(queue);
     let bind = |source: &Name, routing_key: Name| Binding {
         source: source.clone(),
         destination: parked.name.clone(),
@@ -57,27 +57,7 @@ pub fn park_dead_letters(scenario: &mut Scenario, queue: &Name) -> Option<()> {
             set_argument(&mut changed, queue, Argument::DeadLetterRoutingKey, Some(to_parked))?;
         }
     }
-    let name = parked.name.clone();
-    changed.queues.push(parked);
-    // A policy that matches every name would drop what is parked. An operator's cannot be escaped, and is shown.
-    for limit in [Argument::MessageTtl, Argument::Expires, Argument::MaxLength, Argument::MaxLengthBytes] {
-        let mut freed = changed.clone();
-        if set_argument(&mut freed, &name, limit, None).is_some() {
-            changed = freed;
-        }
-    }
+    changed.add_holding_queue(parked);
     *scenario = changed;
     Some(())
-}
-
-/// A queue with a free name, to which no policy applies if such a name can be found.
-fn parking_queue(scenario: &Scenario, source: &Name) -> Option<Queue> {
-    let named = |wanted: String| Queue {
-        name: free_name(&wanted, |name| scenario.queue(name).is_none()),
-        ..Queue::default()
-    };
-    let queues = [format!("{source}.parked"), format!("parked-from-{source}"), "parked".into()].map(named);
-    queues
-        .into_iter()
-        .min_by_key(|queue| settings_for(scenario, queue).is_none_or(|it| !it.written.is_empty()))
 }

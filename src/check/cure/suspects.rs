@@ -190,6 +190,7 @@ impl Moment<'_> {
                 vec![refused.map(|it| self.on_client(SuitStream, &it.name)).collect()]
             }
             EventKind::GaveUp { .. } => vec![self.send_reliably()],
+            EventKind::Retry { client, .. } => vec![vec![self.on_client(RequeueFailures, client)]],
             EventKind::LeftUnacked { .. } => {
                 [self.on_holder(AckAfterWork), self.on_holder(RequeueFailures)].concat()
             }

@@ -2,7 +2,7 @@
 
 use super::reach::{Board, Reach};
 use super::variants::counts_jobs;
-use crate::broker::{HashKey, Hashed, Message, Name};
+use crate::broker::{HashKey, Hashed, Message, Name, RETRY_COUNT_HEADER};
 use crate::scenario::{DestinationType, Publisher};
 
 /// Which of a message's ids some exchange of a design hashes.
@@ -45,14 +45,16 @@ impl Board<'_> {
     }
 
     /// Whether the exchange hashes something that only a run can tell: the id of a job that a consumer makes, or a
-    /// header that the broker writes.
+    /// header that the broker or a retry writes.
     pub fn hashes_the_unforeseen(&self, exchange: &Name, message: &Message, is_dead_letter: bool) -> bool {
         self.broker.query_ring(exchange).is_some_and(|(hashed, ring)| {
             ring.shares().len() > 1
                 && match hashed {
                     Hashed::MessageId => message.properties.message_id.is_none(),
                     Hashed::Header(name) => {
-                        is_dead_letter && name.starts_with("x-") && name.contains("death")
+                        is_dead_letter
+                            && (&name[..] == RETRY_COUNT_HEADER
+                                || (name.starts_with("x-") && name.contains("death")))
                     }
                     _ => false,
                 }

@@ -221,12 +221,14 @@ impl<'a> Flows<'a> {
             || (consumer.idempotent && publishers.any(|it| it.properties.message_id.is_some()))
     }
 
+    /// Or its retry.
     fn forward_may_fail(&self, consumer: &Consumer) -> bool {
         let links = || self.visitors.iter().filter(|(queue, _)| consumer.queues.contains(queue));
         let mut targets =
             links().flat_map(|(_, flows)| flows).flat_map(|flow| &self.flows[*flow].reach.links);
         consumer.forward.as_ref().is_some_and(|forward| self.board.may_offend(&forward.exchange))
-            || (consumer.confirms_forwards()
+            || consumer.routes_in_use().iter().any(|route| self.board.may_miss(route))
+            || (consumer.confirms_publishes()
                 && targets.any(|it| self.board.may_refuse(&it.to) && self.may_fill(&it.to)))
     }
 

@@ -35,7 +35,7 @@ pub struct Part {
     pub jobs_differ: bool,
     /// A publisher's channel may be closed over what it publishes.
     pub may_offend: bool,
-    /// Consumers may make jobs in a circle, have their forwards refused, or lock each other out.
+    /// Consumers may make jobs in a circle, have their forwards or retries refused, or lock each other out.
     pub may_circle: bool,
 }
 

@@ -1,11 +1,11 @@
-//! Where a message can go from the queue that first takes it: by dead-lettering, forwards and replies.
+//! Where a message can go from the queue that first takes it: by dead-lettering, retries, forwards and replies.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::HashedIds;
 use crate::broker::{Broker, EffectiveSettings, ExchangeKind, Message, Name, Overflow, Properties};
 use crate::scenario::{
-    Binding, Consumer, DestinationType, Exchange, Problem, Queue, Scenario, built_in_type,
+    Binding, Consumer, DestinationType, Exchange, Problem, Queue, RetryRoute, Scenario, built_in_type,
 };
 
 /// A design, indexed for following its messages.
@@ -142,6 +142,16 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// Whether the broker may return a retry, or close the channel over it.
+    pub fn may_miss(&self, route: &RetryRoute) -> bool {
+        let RetryRoute { exchange, routing_key } = route.clone();
+        let message = Message { exchange, routing_key, ..Message::default() };
+        let targets = self.route(&message, true, &mut Reach::default());
+        self.may_offend(&route.exchange)
+            || targets.is_empty()
+            || targets.iter().any(|(queue, is_certain)| !is_certain || self.is_fleeting(queue))
+    }
+
     /// Whether taking away one of the exchange's bindings can change what it does with other messages.
     pub fn needs_all_bindings(&self, exchange: &Name) -> bool {
         self.alternate(exchange).is_some()
@@ -238,6 +248,10 @@ impl<'a> Board<'a> {
                 send(exchange, settings.dead_letter_routing_key.as_ref().unwrap_or(&key), false);
             }
             for consumer in self.consumers_of(&queue) {
+                consumer
+                    .routes_in_use()
+                    .iter()
+                    .for_each(|route| send(&route.exchange, &route.routing_key, false));
                 if let Some(forward) = &consumer.forward {
                     send(&forward.exchange, &forward.routing_key, true);
                 }

@@ -54,13 +54,19 @@ pub struct Independence {
 fn work_commutes(part: &Part, has_dead_letters: bool) -> bool {
     let (publishers, consumers) = (&part.scenario.publishers, &part.scenario.consumers);
     let shares_ids = publishers.iter().any(|it| it.properties.message_id.is_some());
+    // Two copies of a job may have had different numbers of retries, so it matters which of them fails.
+    let retries = consumers.iter().any(Consumer::retries);
+    if retries && consumers.iter().any(|it| it.fail_first_attempts > 0) {
+        return false;
+    }
     let is_plain = |it: &Consumer| {
         it.fail_first_attempts == 0
             && !(it.idempotent && (shares_ids || it.forward.is_some() || it.reply.is_some()))
     };
     consumers.iter().enumerate().all(|(index, a)| {
         consumers[..index].iter().all(|b| {
-            let may_meet = has_dead_letters || a.queues.iter().any(|queue| b.queues.contains(queue));
+            let may_meet =
+                has_dead_letters || retries || a.queues.iter().any(|queue| b.queues.contains(queue));
             !may_meet
                 || (are_equal(a, b) && !shares_ids)
                 || (a.idempotent == b.idempotent && is_plain(a) && is_plain(b))
@@ -119,7 +125,8 @@ impl Independence {
                 && work_commutes
                 && topology_lasts
                 && !part.jobs_compete
-                && !part.may_offend,
+                && !part.may_offend
+                && !(has_outages && consumers.iter().any(Consumer::retries)),
             pipes: pipes.collect(),
             keeps_offsets: world
                 .probes()
@@ -258,7 +265,9 @@ impl Moment<'_> {
             ConsumerStep::Work => {
                 self.facts.work_commutes
                     && !is_sending(client)
-                    && client.consumer().is_some_and(|it| it.forward.is_none() && it.reply.is_none())
+                    && client
+                        .consumer()
+                        .is_some_and(|it| it.forward.is_none() && it.reply.is_none() && !it.retries())
             }
             ConsumerStep::Settle => {
                 client.inbox_len() == 1

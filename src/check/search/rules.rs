@@ -2,6 +2,7 @@
 //!
 //! A search has no clock, so whatever time or chance could bring about is a choice here.
 
+use crate::broker::Name;
 use crate::check::Bounds;
 use crate::check::flows::Part;
 use crate::scenario::{AckMode, Consumer, FaultKind, OnFailure};
@@ -101,11 +102,13 @@ impl Rules {
             }
             _ => ClientRules::default(),
         };
-        let outruns_ttl = |queue| {
+        let outruns_ttl = |queue: &Name| {
             let mut consumers = scenario.consumers.iter().filter(|it| it.queues.contains(queue)).peekable();
+            let dead_letters = settings(queue).is_some_and(|it| it.dead_letter_exchange.is_some());
             consumers.peek().is_some()
                 && consumers.all(|it| {
-                    it.on_failure == OnFailure::Reject
+                    (it.on_failure == OnFailure::Reject
+                        || (it.on_failure == OnFailure::Retry && dead_letters))
                         && !part.slow.contains(&it.name)
                         && it.ack != AckMode::Never
                 })

@@ -4,10 +4,10 @@ use std::ops::Deref;
 
 use askama::Template;
 
-use super::Client;
 use super::declarations::Declarations;
 use super::streams::Reading;
 use super::syntax::seconds;
+use super::{Client, retry};
 use crate::broker::{Name, STREAM_OFFSET};
 use crate::scenario::{AckMode, Consumer, OnFailure};
 
@@ -106,8 +106,11 @@ pub fn consume(
 
 /// What it does when work fails. `None`: the message is already settled, so there is nothing to do.
 pub fn response(consumer: &Consumer) -> Option<OnFailure> {
-    let settled = matches!(consumer.ack, AckMode::Auto | AckMode::BeforeWork);
-    (!settled || consumer.on_failure == OnFailure::Crash).then_some(consumer.on_failure)
+    let response = match consumer.on_failure {
+        OnFailure::Retry if !consumer.retries() => OnFailure::Reject,
+        other => other,
+    };
+    (!consumer.acks_early() || matches!(response, OnFailure::Crash | OnFailure::Retry)).then_some(response)
 }
 
 /// Attempts are counted there too, because they add up over consumers and restarts.
@@ -127,6 +130,7 @@ struct Plan<'a> {
     poison: Option<String>,
     forward_literals: Option<ForwardLiterals>,
     reply_literal: Option<String>,
+    retry_function: Option<String>,
     subscriptions: Vec<String>,
     reading: Reading<'a>,
     long_work: bool,
@@ -152,6 +156,7 @@ impl<'a> Plan<'a> {
                 body: forward.body.as_ref().map(|body| client.string(&body.0)),
             }),
             reply_literal: settings.reply.as_ref().map(|body| client.string(&body.0)),
+            retry_function: retry::function(client, settings),
             subscriptions: Vec::new(),
             reading,
             long_work: longest_ms + settings.work_per_dot_ms * most_dots >= LONG_WORK_MS,

@@ -8,6 +8,7 @@ mod declarations;
 mod highlight;
 mod project;
 mod publisher;
+mod retry;
 mod short;
 mod streams;
 mod syntax;

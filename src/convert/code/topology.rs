@@ -104,6 +104,7 @@ impl Topology {
         let queues: Vec<_> = consumer.queues.iter().map(|queue| NodeKind::Queue.named(queue)).collect();
         let mut starts = queues.clone();
         starts.extend(consumer.forward.iter().map(|it| first_stop(&it.exchange, &it.routing_key)));
+        starts.extend(consumer.routes_in_use().iter().map(|route| route.first_stop()));
         let share = self.around(&starts, &queues, name, most).unwrap_or_else(|| {
             // A queue that goes with its consumer needs its bindings again on each connection.
             let fleeting = queues.iter().filter(|queue| {

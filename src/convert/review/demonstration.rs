@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::stage::{Stage, unmatched};
 use super::survey::{Letter, Survey};
 use crate::broker::{ExchangeKind, FieldValue, Message, Name, Table, Version, Via, simulates_policy_key};
-use crate::scenario::{Binding, Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits};
+use crate::scenario::{
+    Binding, Consumer, Exchange, NodeId, NodeKind, Policy, Queue, Scenario, excerpt, limits,
+};
 
 /// How many cards are shown downstream of those that a finding names.
 pub const CONTEXT: usize = 8;
@@ -41,6 +43,12 @@ pub(super) enum Recipe {
     RejectUnreceived,
     Requeue {
         limit: u64,
+    },
+    /// Has a copy of the consumer fail on a message until it is past these routes, which lead to these nodes.
+    Retry {
+        consumer: Box<Consumer>,
+        nodes: Vec<NodeId>,
+        outcome: String,
     },
     /// Publishes a mandatory message with a short delay.
     Delay(Letter),
@@ -102,6 +110,7 @@ impl Survey<'_> {
                 stage.reject_unreceived(node, settings.is_some_and(|it| it.dead_letter_exchange.is_some()))
             }
             Recipe::Requeue { limit } => stage.requeue(node, limit),
+            Recipe::Retry { consumer, outcome, .. } => stage.retry(node, &consumer, &outcome),
             Recipe::Delay(letter) => stage.delay(node, letter),
             Recipe::Weightless(binding) => stage.weightless(node, &binding),
             Recipe::Overfill => stage.overfill(node),
@@ -117,7 +126,7 @@ impl Survey<'_> {
     fn cards_for(&self, node: &NodeId, recipe: &Recipe) -> Scenario {
         let (named, context) = match recipe {
             // A queue beside the cycle would keep a copy, and the drop would not show in the ledger.
-            Recipe::Cycle { nodes, .. } => (nodes.clone(), 0),
+            Recipe::Cycle { nodes, .. } | Recipe::Retry { nodes, .. } => (nodes.clone(), 0),
             Recipe::Weightless(binding) => (binding.ends().into(), 0),
             Recipe::RejectUnreceived => (vec![node.clone()], 0),
             Recipe::Compare { policy, .. } => {

@@ -31,6 +31,8 @@ pub enum Flaw {
     DeadLetterMissing,
     DeadLetterUnrouted,
     ExpiryCycle,
+    RetryUnrouted,
+    RetryShared,
     AlternateMissing,
     AlternateUnrouted,
     DelayLooksUnroutable,
@@ -41,6 +43,7 @@ pub enum Flaw {
     PolicyHidden,
     LengthLimitDrops,
     DeliveryLimitDrops,
+    RetriesRunOut,
     SegmentOutgrowsLimit,
     NoRetention,
     NoBindings,
@@ -67,6 +70,17 @@ impl Flaw {
                 "Dead letters that go round in a cycle",
                 "Send them to a queue that keeps them, or have a consumer reject them on the way.",
             ),
+            Self::RetryUnrouted => (
+                "Retry route that reaches no queue",
+                "Declare the queue, or bind one with a key that matches.",
+            ),
+            Self::RetryShared => (
+                "Retries that reach other subscribers",
+                "Send them back through the default exchange, with the queue's name as the key.",
+            ),
+            Self::RetriesRunOut => {
+                ("Nowhere to go after the last retry", "Make a parking queue the last retry route.")
+            }
             Self::AlternateMissing => {
                 ("Alternate exchange not declared", "Declare the exchange, and bind a queue to it.")
             }

@@ -10,6 +10,7 @@ mod key_tree;
 mod plugins;
 mod policies;
 mod refusals;
+mod retries;
 mod routes;
 mod settings;
 mod stage;

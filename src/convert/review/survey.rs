@@ -121,6 +121,7 @@ impl<'a> Survey<'a> {
         findings.extend(self.declaration_findings());
         findings.extend(self.dead_letter_findings());
         findings.extend(self.cycle_findings());
+        findings.extend(self.retry_findings());
         findings.extend(self.exchange_findings());
         findings.extend(self.plugin_findings());
         findings.extend(self.setting_findings());

@@ -16,6 +16,7 @@ pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
         EdgeKind::DeadLetter { .. } => with_key("dead letters"),
         EdgeKind::Alternate { .. } => "unroutable".into(),
         EdgeKind::Forward => with_key("sends on"),
+        EdgeKind::Retry(index) => with_key(&format!("failure {}", index + 1)),
         EdgeKind::Reply => "replies".into(),
         EdgeKind::Binding(index) => match scenario.exchange(&edge.from.name).and_then(Exchange::matches_as) {
             Some(ExchangeKind::Fanout) if edge.key.is_empty() => "every message".into(),

@@ -76,7 +76,7 @@ impl Wire {
     pub fn is_aside(&self) -> bool {
         matches!(
             self.edges[0].kind,
-            EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } | EdgeKind::Reply
+            EdgeKind::DeadLetter { .. } | EdgeKind::Alternate { .. } | EdgeKind::Reply | EdgeKind::Retry(_)
         )
     }
 }

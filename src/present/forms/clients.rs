@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use super::form::{Control, Form};
 use super::topology::{Names, exchange_field};
-use super::{labels, plugins};
+use super::{labels, plugins, retries};
 use crate::broker::{DELAY_HEADER, Properties};
 use crate::present::programs::{join_arguments, split_arguments};
-use crate::scenario::{Confirms, Consumer, KeepOffset, Language, Program, Publisher, StreamOffset};
+use crate::scenario::{
+    Confirms, Consumer, KeepOffset, Language, OnFailure, Program, Publisher, StreamOffset,
+};
 
 pub fn publisher(form: &mut Form, publisher: &mut Publisher, names: &Names) {
     exchange_field(form, labels::PUBLISHER_EXCHANGE, &mut publisher.exchange, names);
@@ -63,7 +65,8 @@ fn properties(form: &mut Form, properties: &mut Properties) {
     form.field(labels::PROPERTY_CLUSTER_ID, &mut properties.cluster_id);
 }
 
-pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
+/// Gives the delays that were entered for new retry queues, which are a change to the whole board.
+pub fn consumer<'a>(form: &mut Form<'a>, consumer: &mut Consumer, names: &Names) -> Option<&'a str> {
     form.field(labels::CONSUMER_ACK, &mut consumer.ack);
     form.field(labels::CONSUMER_PREFETCH_COUNT, &mut consumer.prefetch);
     form.field(labels::CONSUMER_INSTANCES, &mut consumer.instances);
@@ -81,7 +84,7 @@ pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
     if !read_one && reads_a_stream(consumer) {
         consumer.suit_to_streams();
     }
-    failures(form, consumer);
+    let delays = failures(form, consumer, names);
 
     form.section(labels::WORK, consumer.work_max_ms.is_some() || consumer.work_per_dot_ms > 0);
     form.field(labels::CONSUMER_WORK_MAX_MS, &mut consumer.work_max_ms);
@@ -101,6 +104,7 @@ pub fn consumer(form: &mut Form, consumer: &mut Consumer, names: &Names) {
     form.section(labels::SUBSCRIPTION, consumer.priority != 0 || consumer.exclusive);
     form.field(labels::CONSUMER_X_PRIORITY, &mut consumer.priority);
     form.field(labels::CONSUMER_EXCLUSIVE, &mut consumer.exclusive);
+    delays
 }
 
 fn queues(form: &mut Form, consumer: &mut Consumer, names: &Names) {
@@ -117,11 +121,11 @@ fn queues(form: &mut Form, consumer: &mut Consumer, names: &Names) {
     form.scope.clear();
 }
 
-fn failures(form: &mut Form, consumer: &mut Consumer) {
+fn failures<'a>(form: &mut Form<'a>, consumer: &mut Consumer, names: &Names) -> Option<&'a str> {
     let by_count = consumer.fail_percent > 0 || consumer.fail_first_attempts > 0;
     form.section(
         labels::FAILURES,
-        by_count || consumer.fail_matching.is_some() || consumer.fail_during.is_some(),
+        by_count || consumer.fail_matching.is_some() || consumer.fail_during.is_some() || consumer.retries(),
     );
     form.field(labels::CONSUMER_FAIL_PERCENT, &mut consumer.fail_percent);
     form.field(labels::CONSUMER_FAIL_FIRST_ATTEMPTS, &mut consumer.fail_first_attempts);
@@ -135,7 +139,11 @@ fn failures(form: &mut Form, consumer: &mut Consumer) {
         form.field(labels::OUTAGE_UNTIL_MS, &mut outage.until_ms);
     }
     form.field(labels::CONSUMER_ON_FAILURE, &mut consumer.on_failure);
+    if consumer.on_failure == OnFailure::Retry {
+        retries::routes(form, &mut consumer.retry_routes, names);
+    }
     form.field(labels::CONSUMER_RESTART_AFTER_MS, &mut consumer.restart_after_ms);
+    form.row(labels::BUILD_RETRY_QUEUES, Control::Button, String::new())
 }
 
 /// Its source has the editor to itself.

@@ -164,7 +164,13 @@ labels! {
         "What it does with the message whose work failed.",
         ["requeue" => "Nack and requeue", "reject-requeue" => "Reject and requeue",
          "reject" => "Reject without requeue", "crash" => "Crash",
-         "forget" => "Forget to ack"];
+         "forget" => "Forget to ack", "retry" => "Republish for a retry"];
+    RETRY_EXCHANGE = "retry_route.exchange", "Retry exchange", "Where the failed message is republished.";
+    RETRY_ROUTING_KEY = "retry_route.routing_key", "Retry routing key",
+        "On the default exchange, the name of a queue.";
+    ADD_RETRY_ROUTE = "add_retry_route", "Add a retry route",
+        "Each failure of a message takes the next route. Past the last, it is rejected.";
+    BUILD_RETRY_QUEUES = "build_retry_queues", "Build the retry queues";
     CONSUMER_RESTART_AFTER_MS = "consumer.restart_after_ms", "Restart after (ms)",
         "A supervisor restarts it after a crash. Left empty, it stays down.";
     ONWARD = "onward", "After the work";

@@ -55,14 +55,14 @@ pub fn fault_kinds(form: &mut Form, kinds: &mut Vec<FaultKind>) {
     form.scope.clear();
 }
 
-fn item(form: &mut Form, scope: String, label: String) {
+pub(super) fn item(form: &mut Form, scope: String, label: String) {
     form.scope = scope;
     form.row(labels::ITEM, Control::Item, String::new());
     form.last().label = label;
 }
 
 /// Ends an item, and says whether to keep it.
-fn end_item(form: &mut Form, what: &str) -> bool {
+pub(super) fn end_item(form: &mut Form, what: &str) -> bool {
     let removed = form.removed(labels::REMOVE, what);
     form.row(labels::ITEM, Control::EndItem, String::new());
     form.scope.clear();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Form, Names, Row, clients, labels, scenario, topology};
+use super::{Form, Names, Row, clients, labels, retries, scenario, topology};
 use crate::broker::Name;
 use crate::scenario::{Binding, Consumer, NodeId, NodeKind, Scenario};
 use crate::sim::Edit;
@@ -138,7 +138,11 @@ fn visit_node(
     form.field(labels::NAME, &mut name);
     match node.kind {
         NodeKind::Publisher => clients::publisher(form, &mut scenario.publishers[index], names),
-        NodeKind::Consumer => clients::consumer(form, &mut scenario.consumers[index], names),
+        NodeKind::Consumer => {
+            if let Some(delays) = clients::consumer(form, &mut scenario.consumers[index], names) {
+                form.check(retries::build(scenario, &node.name, delays).map(drop));
+            }
+        }
         NodeKind::Program => clients::program(form, &mut scenario.programs[index]),
         NodeKind::Queue => {
             let was_stream = scenario.queues[index].is_stream();

@@ -143,7 +143,8 @@ macro_rules! words {
 words!(Confirms: Off "off", Each "each", Batch "batch", Async "async");
 words!(AckMode: ByHand "by-hand", Auto "auto", BeforeWork "before-work", AfterWork "after-work", Never "never");
 words!(KeepOffset: Never "never", BeforeWork "before-work", AfterWork "after-work");
-words!(OnFailure: Requeue "requeue", RejectRequeue "reject-requeue", Reject "reject", Crash "crash", Forget "forget");
+words!(OnFailure: Requeue "requeue", RejectRequeue "reject-requeue", Reject "reject", Crash "crash", Forget "forget",
+    Retry "retry");
 words!(FaultKind: ConsumerCrash "consumer-crash", ConsumerHang "consumer-hang",
     ConsumerDisconnect "consumer-disconnect", WorkFails "work-fails", PublisherCrash "publisher-crash",
     PublisherDisconnect "publisher-disconnect", BrokerRestart "broker-restart", BrokerCrash "broker-crash",

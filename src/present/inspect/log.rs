@@ -102,6 +102,7 @@ fn keywords(kind: &EventKind) -> &'static str {
         }
         EventKind::Broker(Delivered { .. }) | EventKind::Received { .. } => "basic.deliver delivery",
         EventKind::Sent { .. } => "basic.publish",
+        EventKind::Retry { .. } => "retry retried retries",
         EventKind::Confirmed { .. } => "basic.ack",
         EventKind::Nacked { .. } => "basic.nack",
         EventKind::Returned { .. } | EventKind::Broker(Unroutable { returned: true, .. }) => {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use super::blame::{Blow, blow_behind};
+use super::retries::is_ack_of_retry;
 use super::trail::Trail;
 use super::wording::{Line, Tone, describe, drop_reason, subject};
 use crate::broker::{self, CopyId, DelayEnd, Name, Reader, Removal, RequeueCause};
@@ -100,7 +101,7 @@ fn cause(loss: Trail<'_>) -> Option<(Trail<'_>, Why)> {
 return Some(cause_for_reader(loss, leg, reader)); }
     let (removed, removal) = loss.back().find_map(|trail| match trail.kind() {
         EventKind::Broker(Removed { copy, cause, .. })
-            if copy.first_queue == *leg && copy.reader.is_none() =>
+            if copy.first_queue == *leg && copy.reader.is_none() && !is_ack_of_retry(trail) =>
         {
             Some((trail, *cause))
         }
@@ -117,6 +118,7 @@ return Some(cause_for_reader(loss, leg, reader)); }
     let let_go = loss.latest(|kind| match kind {
         EventKind::Vanished { client, what: Casualty::Held { .. } | Casualty::DeliveryOnWire }
         | EventKind::WorkFailed { client, .. }
+        | EventKind::Retry { client, .. }
         | EventKind::Skipped { client } => client == holder,
         _ => false,
     })?;

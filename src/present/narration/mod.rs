@@ -8,6 +8,7 @@ mod losses;
 mod narrator;
 mod outside;
 mod publishing;
+mod retries;
 mod story;
 mod streams;
 mod trail;

@@ -8,7 +8,7 @@ use super::wording::{Line, Tone, classify, describe};
 use crate::broker::{self, Unsimulated};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
-use crate::sim::EventKind;
+use crate::sim::{EventKind, RetryNews};
 
 /// How many of a consumer's deliveries are searched for a message that it may still hold.
 const HELD_REACH: usize = 50;
@@ -27,7 +27,9 @@ impl<'a> Story<'a> {
 
     pub fn confirmed(&self, publisher: &str) -> Option<Line> {
         use broker::Event::{StoreWanted, Stored, Unroutable};
-        let attempt = self.trail.since(self.trail.latest(is_arrival)?);
+        let attempt = self.trail.since(self.arrival_from(publisher)?);
+        let attempt: Vec<_> = attempt.take_while(|kind| !is_arrival(kind)).collect();
+        let attempt = attempt.into_iter();
         let queues: Vec<_> = before_any_delay_ends(attempt.clone()).filter_map(first_queue).collect();
         let decisive = attempt.clone().rev().find_map(|kind| match kind {
             EventKind::Broker(it @ (Stored { queue, .. } | StoreWanted { queue, .. }))
@@ -70,6 +72,11 @@ impl<'a> Story<'a> {
         Some(Line { tone: Tone::Good, tag: "confirmed", sentence: sentence.then(holder.unwrap_or_default()) })
     }
 
+    /// A consumer that retries a message sends it too.
+    fn arrival_from(&self, sender: &str) -> Option<Trail<'a>> {
+        self.trail.latest(|kind| matches!(kind, EventKind::Arrived { client, .. } if **client == *sender))
+    }
+
     fn holder(&self) -> Option<&'a str> {
         let mut events = self.trail.later().chain(self.trail.back().map(Trail::kind));
         let client = events.find_map(|kind| match kind {
@@ -81,8 +88,8 @@ impl<'a> Story<'a> {
     }
 
     /// Why the broker nacked or returned this publish, and all that its publisher has heard and done about it.
-    pub fn refusal(&self) -> Option<Line> {
-        let arrival = self.trail.latest(is_arrival)?;
+    pub fn refusal(&self, sender: &str) -> Option<Line> {
+        let arrival = self.arrival_from(sender)?;
         let answer = this_attempt(arrival).find(|kind| is_refusal(kind))?;
         let mut sentence = match (self.trail.latest(is_cause_of_refusal), answer) {
             (Some(cause), EventKind::Returned { client, reply_text }) if is_delay(cause.kind()) => say(
@@ -151,7 +158,9 @@ fn before_any_delay_ends<'a>(
 
 /// What came of one arrival at the broker, until the message was sent again.
 fn this_attempt<'a>(arrival: Trail<'a>) -> impl Iterator<Item = &'a EventKind> {
-    arrival.later().take_while(|kind| !matches!(kind, EventKind::Sent { .. }))
+    arrival.later().take_while(|kind| {
+        !matches!(kind, EventKind::Sent { .. } | EventKind::Retry { news: RetryNews::Republished { .. }, .. })
+    })
 }
 
 /// The queue that a publish was routed to, as opposed to one that it reached as a dead letter.

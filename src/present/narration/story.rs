@@ -8,6 +8,7 @@ use super::errors::explain_error;
 use super::losses::losses;
 use super::outside::{has_marker, is_real};
 use super::publishing::is_arrival;
+use super::retries::is_ack_of_retry;
 use super::trail::{Trail, gather};
 use super::wording::{
     Line, Tone, UNCOUNTED, classify, client_name, describe, drop_reason, requeue_cause, subject,
@@ -65,10 +66,10 @@ impl Story<'_> {
             EventKind::Broker(Removed { cause, queue, .. }) => self.dropped_together(queue, *cause),
             EventKind::Recreated { node } => Some(self.recreated(&node.name)),
             EventKind::Resumed { client } => self.reconnected(client),
-            EventKind::Confirmed { client } => self.refusal().or_else(|| self.confirmed(client)),
-            EventKind::Nacked { .. } | EventKind::Returned { .. } | EventKind::GaveUp { .. } => {
-                self.refusal()
-            }
+            EventKind::Confirmed { client } => self.refusal(client).or_else(|| self.confirmed(client)),
+            EventKind::Nacked { client }
+            | EventKind::Returned { client, .. }
+            | EventKind::GaveUp { client, .. } => self.refusal(client),
             EventKind::Worked { client, times }
                 if is_real(self.timeline, client) && !has_marker(self.timeline, client, event.at) =>
             {
@@ -271,6 +272,10 @@ impl Story<'_> {
         let others =
             self.others(self.trail, "went", |it| matches!(it, Removed { cause: Removal::Acked, .. }));
         let sentence = say("{name} acked {}, so {name} forgot it.", &[client_name(client), &self.it, queue]);
+        if is_ack_of_retry(self.trail) {
+            let sentence = sentence.and(" The work failed, and the republished copy took its place.", &[]);
+            return Some(Line { tone: Tone::Plain, tag: "acked", sentence });
+        }
         Some(Line { tone: Tone::Good, tag: "acked", sentence: sentence.then(others) })
     }
 

@@ -1,6 +1,6 @@
 //! One sentence for each event, read on its own.
 
-use super::{delays, outside, streams};
+use super::{delays, outside, retries, streams};
 use crate::broker::{
     self, DIRECT_REPLY_TO, DeadLetter, DeathReason, DelayEnd, Removal, RequeueCause, Unsimulated,
 };
@@ -78,6 +78,7 @@ pub fn classify(kind: &EventKind) -> (Tone, &'static str) {
         EventKind::Worked { .. } => (Bad, "duplicate"),
         EventKind::Skipped { .. } => (Good, "skipped"),
         EventKind::WorkFailed { .. } => (Warn, "failed"),
+        EventKind::Retry { news, .. } => retries::classify(news),
         EventKind::Settling { .. } => (Plain, "settling"),
         EventKind::LeftUnacked { .. } => (Warn, "unsettled"),
         EventKind::Vanished { .. } => (Warn, "cut short"),
@@ -188,6 +189,7 @@ fn client_sentence(kind: &EventKind, it: &str) -> Sentence {
             .and(": that makes {} times.", &[&times.to_string()]),
         Skipped { client } => by("{name} skipped {}: it has seen that message_id before.", client),
         WorkFailed { client, cause } => by("{name} failed on {}", client).and(failure(*cause), &[]),
+        Retry { client, news } => retries::sentence(client, news, it),
         Settling { client, how, multiple } => {
             say("{name} sent {} for {}", &[client_name(client), settlement(*how), it])
                 .and(if *multiple { " and every earlier delivery." } else { "." }, &[])

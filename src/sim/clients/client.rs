@@ -119,7 +119,9 @@ impl Client {
             (Down::Return { job, reply_text }, Role::Publisher(publisher)) => {
                 publisher.on_return(name, job, reply_text, turn);
             }
-            (frame, Role::Consumer(_)) => self.line.lose_down(&frame, turn),
+            (Down::Return { job, reply_text }, Role::Consumer(consumer)) => {
+                consumer.on_return(job, reply_text, &self.line, turn);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::forwards::{Forwards, Unanswered};
 use super::offsets::Offsets;
+use super::retry::Retrying;
 use super::work::{self, Failing};
 use crate::broker::pack::{Pack, Unpack};
 use crate::broker::{Delivery, Millis, Name};
@@ -76,6 +77,7 @@ pub struct ConsumerState {
     pub kept: Fifo<Held>,
     pub failing: Failing,
     pub forwards: Forwards,
+    pub retrying: Option<Retrying>,
     pub offsets: Offsets,
     pub last_settled: Option<Settle>,
     pub worked_total: u64,
@@ -98,6 +100,7 @@ impl ConsumerState {
             kept: Fifo::default(),
             failing: Failing::default(),
             forwards: Forwards::default(),
+            retrying: None,
             offsets: Offsets::default(),
             last_settled: None,
             worked_total: 0,
@@ -152,7 +155,7 @@ impl ConsumerState {
     }
 
     pub fn begin_next(&mut self, line: &mut Line, turn: &mut Turn) {
-        let is_free = self.task.is_none() && self.forwards.unanswered.is_empty();
+        let is_free = self.task.is_none() && self.forwards.unanswered.is_empty() && self.retrying.is_none();
         let Some(held) = self.inbox.front().filter(|_| is_free) else { return };
         match (self.settings.ack, held.is_kept(KeepOffset::BeforeWork, &self.settings)) {
             (AckMode::ByHand, false) => {}
@@ -168,7 +171,7 @@ impl ConsumerState {
         self.begin(if acks_first { Stage::AckFirst } else { Stage::Work }, line, turn);
     }
 
-    fn begin(&mut self, stage: Stage, line: &mut Line, turn: &mut Turn) {
+    pub(super) fn begin(&mut self, stage: Stage, line: &mut Line, turn: &mut Turn) {
         let duration_ms = match self.inbox.front() {
             Some(held) if stage == Stage::Work && !held.worked => {
                 work::duration_ms(&self.settings, held, &mut line.rng, turn)
@@ -206,11 +209,15 @@ impl ConsumerState {
         if !failed {
             self.worked_total += work::finish(&self.settings, &mut self.forwards, held, line, turn);
         }
+        if failed && self.settings.on_failure == OnFailure::Retry && self.republish(line, turn) {
+            return Died(false);
+        }
+        let Some(held) = self.inbox.front() else { return Died(false) };
         let settlement = match (failed, self.settings.on_failure) {
             (false, _) => (self.settings.ack != AckMode::Never).then_some(Settlement::Ack),
             (true, OnFailure::Requeue) => Some(Settlement::Nack { requeue: true }),
             (true, OnFailure::RejectRequeue) => Some(Settlement::Reject { requeue: true }),
-            (true, OnFailure::Reject) => Some(Settlement::Reject { requeue: false }),
+            (true, OnFailure::Reject | OnFailure::Retry) => Some(Settlement::Reject { requeue: false }),
             (true, OnFailure::Forget) => None,
             (true, OnFailure::Crash) => return Died(true),
         };
@@ -225,7 +232,7 @@ impl ConsumerState {
         Died(false)
     }
 
-    fn move_on(&mut self, line: &mut Line, turn: &mut Turn) {
+    pub(super) fn move_on(&mut self, line: &mut Line, turn: &mut Turn) {
         match self.inbox.pop() {
             Some(held) if held.needs_ack => {
                 turn.effects.emit(Some(held.job()), || EventKind::LeftUnacked { client: line.name.clone() });
@@ -237,8 +244,11 @@ impl ConsumerState {
         self.begin_next(line, turn);
     }
 
-    /// The broker answers for a forward. A confirm of a reply on the same channel is ignored.
+    /// The broker answers for a forward or a retry. A confirm of a reply on the same channel is ignored.
     pub fn on_confirm(&mut self, job: JobNo, accepted: bool, line: &mut Line, turn: &mut Turn) {
+        if self.on_retry_answer(job, accepted, line, turn) {
+            return;
+        }
         let Some(Unanswered { source, .. }) = self.forwards.unanswered.remove(|it| it.forward == job) else {
             return;
         };
@@ -273,6 +283,7 @@ impl ConsumerState {
     pub fn on_disconnect(&mut self, line: &mut Line, survives: bool, turn: &mut Turn) {
         self.last_settled = None;
         self.forwards.forget(turn);
+        self.abandon_retry(line, turn);
         let working = self.task.is_some_and(|task| task.stage == Stage::Work);
         let keeping = self.task.is_some_and(|task| matches!(task.stage, Stage::KeepOffset(_)));
         let goes_on = survives && line.health != Health::Hung;

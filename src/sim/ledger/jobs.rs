@@ -130,11 +130,11 @@ impl Jobs {
         }
     }
 
-    /// A copy has entered a queue, `as_dead_letter` or from its publisher.
-    pub fn enqueue(&mut self, copy: &CopyId, queue: &Name, as_dead_letter: bool, effects: &mut Effects) {
+    /// A copy has entered a queue, from its publisher unless it `has_moved` as a dead letter or a retry.
+    pub fn enqueue(&mut self, copy: &CopyId, queue: &Name, has_moved: bool, effects: &mut Effects) {
         let leg = self.change_leg(copy, 1, effects);
         leg.discarded = false;
-        leg.moved = match (as_dead_letter, &leg.moved, leg.copies) {
+        leg.moved = match (has_moved, &leg.moved, leg.copies) {
             (false, ..) => None,
             (true, Some(Moved::To(other)), 2..) if other != queue => Some(Moved::ToSeveral),
             (true, Some(Moved::ToSeveral), 2..) => Some(Moved::ToSeveral),

@@ -137,7 +137,7 @@ impl Network<'_> {
         match (&client.role, &mut client.line.connection) {
             (Role::Consumer(consumer), Some(connection)) => {
                 let settings = consumer.settings.clone();
-                if settings.confirms_forwards() && connection.publishes.is_none() {
+                if settings.confirms_publishes() && connection.publishes.is_none() {
                     connection.publishes = Some(0);
                     self.send_method(&conn, Method::ConfirmSelect);
                 }

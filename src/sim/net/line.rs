@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use crate::broker::pack::{Pack, Unpack};
-use crate::broker::{Close, Delivery, Label, Message, Millis, Name};
+use crate::broker::{Close, CopyId, Delivery, Label, Message, Millis, Name};
 use crate::sim::fifo::Fifo;
 use crate::sim::rng::Rng;
 use crate::sim::turn::{Due, Turn};
@@ -21,7 +21,15 @@ pub struct Packet<T> {
 /// From a client to the broker.
 #[derive(Clone, Debug, Pack, Unpack)]
 pub enum Up {
-    Publish { message: Rc<Message>, mandatory: bool },
+    Publish {
+        message: Rc<Message>,
+        mandatory: bool,
+    },
+    /// A retry. On the wire it is a copy in the leg of `first_queue`.
+    Republish {
+        message: Rc<Message>,
+        first_queue: Name,
+    },
     Settle(Settle),
 }
 
@@ -83,6 +91,18 @@ pub struct Connection {
     /// Publishes that the broker has yet to answer, by sequence number.
     pub unanswered: Fifo<(u64, JobNo)>,
     pub consumer_tags: Rc<[Name]>,
+}
+
+impl Connection {
+    /// Numbers a publish that has arrived. The client is sent its confirm if it `is_awaited`.
+    pub fn count_publish(&mut self, job: JobNo, is_awaited: bool) {
+        if let Some(publishes) = &mut self.publishes {
+            *publishes += 1;
+            if is_awaited {
+                self.unanswered.push((*publishes, job));
+            }
+        }
+    }
 }
 
 /// What never changes about a client.
@@ -214,6 +234,11 @@ impl Line {
             Up::Publish { message, .. } => {
                 turn.effects.vanished(message.label.into(), &self.name, Casualty::PublishOnWire);
                 turn.jobs.release(message.label.into(), turn.effects);
+            }
+            Up::Republish { message, first_queue } => {
+                let copy = CopyId { label: message.label, first_queue: first_queue.clone(), reader: None };
+                turn.effects.vanished(message.label.into(), &self.name, Casualty::PublishOnWire);
+                turn.jobs.change_leg(&copy, -1, turn.effects);
             }
             Up::Settle(settle) => turn.effects.vanished(settle.job, &self.name, Casualty::SettlementOnWire),
         }

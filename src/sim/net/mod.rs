@@ -5,6 +5,7 @@ mod disks;
 mod first_rules;
 pub mod line;
 mod own_queues;
+mod republish;
 mod server;
 mod streams;
 

@@ -8,6 +8,7 @@ use crate::broker::{
     Close, CopyId, DeadLetter, DelayEnd, Event, Frame, Malformed, Method, Name, Operation, Outbox, Removal,
     Reply, StreamEvent, Timer, Unsimulated,
 };
+use crate::sim::clients::client::Role;
 use crate::sim::ledger::dropped::Purpose;
 use crate::sim::{Actor, ClientId, ConnectionStep, EventKind, JobNo, Settlement, Stop};
 
@@ -131,10 +132,10 @@ impl Network<'_> {
         match frame {
             Up::Publish { message, mandatory } => {
                 let job = message.label.into();
-                if let Some(publishes) = &mut connection.publishes {
-                    *publishes += 1;
-                    connection.unanswered.push((*publishes, job));
-                }
+                // A confirm that nobody waits for must not be taken for that of a retry of the same job.
+                let is_ignored = matches!(&client.role, Role::Consumer(it)
+                    if it.settings.retries() && it.forwards.unanswered.iter().all(|it| it.forward != job));
+                connection.count_publish(job, !is_ignored);
                 let client = &client.line.name;
                 turn.effects.emit(Some(job), || EventKind::Arrived {
                     client: client.clone(),
@@ -143,6 +144,14 @@ impl Network<'_> {
                 let method = Method::BasicPublish { message, mandatory };
                 self.ask_about(Operation::Channel { conn, ch: 1, method }, Some(job));
                 self.turn.jobs.release(job, self.turn.effects);
+            }
+            Up::Republish { message, first_queue } => {
+                connection.count_publish(message.label.into(), true);
+                turn.effects.emit(Some(message.label.into()), || EventKind::Arrived {
+                    client: client.line.name.clone(),
+                    message: message.clone(),
+                });
+                self.republish(id, &conn, message, first_queue);
             }
             Up::Settle(settle) => {
                 let (delivery_tag, multiple) = (settle.delivery_tag, settle.multiple);
@@ -210,7 +219,8 @@ impl Network<'_> {
     fn account(&mut self, event: &Event) {
         match event {
             Event::Enqueued { copy, queue, dead_letter_from, .. } => {
-                self.turn.jobs.enqueue(copy, queue, dead_letter_from.is_some(), self.turn.effects)
+                let has_moved = dead_letter_from.is_some() || *queue != copy.first_queue;
+                self.turn.jobs.enqueue(copy, queue, has_moved, self.turn.effects)
             }
             Event::NotSimulated { copy, name, what } => {
                 self.turn.jobs.change_leg(copy, 0, self.turn.effects).not_simulated = true;
@@ -274,7 +284,7 @@ impl Network<'_> {
         }
     }
 
-    /// A consumer sends nothing but forwards and replies.
+    /// A consumer sends nothing but forwards and replies that can be dropped.
     fn purpose_of(&self, job: JobNo) -> Purpose {
         let job = self.turn.jobs.get(job);
         let is_reply = job.origin.and_then(|id| self.clients[id].as_consumer()).is_some_and(|consumer| {

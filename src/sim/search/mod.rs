@@ -99,7 +99,7 @@ impl World {
             }
             Choice::Consumer(id, _) => Some(clients[id].as_consumer()?.inbox.front()?.job()),
             Choice::Connection(id, ConnectionStep::Arrive) => match &clients[id].line.up.front()?.frame {
-                Up::Publish { message, .. } => Some(message.label.into()),
+                Up::Publish { message, .. } | Up::Republish { message, .. } => Some(message.label.into()),
                 Up::Settle(settle) => Some(settle.job),
             },
             Choice::Connection(id, ConnectionStep::Receive) => match &clients[id].line.down.front()?.frame {

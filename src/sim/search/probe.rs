@@ -56,7 +56,7 @@ impl<'a> ClientProbe<'a> {
     /// The frames on their way to the broker, oldest first. `None` is a publish.
     pub fn outgoing(self) -> impl Iterator<Item = Option<Settlement>> {
         self.0.line.up.iter().map(|packet| match &packet.frame {
-            Up::Publish { .. } => None,
+            Up::Publish { .. } | Up::Republish { .. } => None,
             Up::Settle(settle) => Some(settle.how),
         })
     }
@@ -72,7 +72,10 @@ impl<'a> ClientProbe<'a> {
 
     pub fn awaits_confirms(self) -> bool {
         self.0.as_publisher().is_some_and(|publisher| !publisher.unconfirmed.is_empty())
-            || self.0.as_consumer().is_some_and(|consumer| !consumer.forwards.unanswered.is_empty())
+            || self
+                .0
+                .as_consumer()
+                .is_some_and(|it| !it.forwards.unanswered.is_empty() || it.retrying.is_some())
     }
 
     /// How many deliveries it has yet to deal with, the one in hand included.

@@ -91,11 +91,13 @@ impl ClientProbe<'_> {
                     (keyed(&held.delivery.copy, key), &held.delivery.queue, held.needs_ack, held.worked)
                         .hash(out);
                     offset_of(&held.delivery).inspect(|offset| offset.hash(out));
+                    held.delivery.message.retry_count().hash(out);
                 };
                 (consumer.task.map(|task| task.stage), consumer.failing.next).hash(out);
                 consumer.offsets.iter().for_each(|kept| kept.hash(out));
                 each(&consumer.kept, out, write_held);
                 each(&consumer.inbox, out, write_held);
+                consumer.retrying.map(|it| (key(it.job), it.is_returned)).hash(out);
                 if consumer.settings.confirms_forwards() {
                     each(&consumer.forwards.unanswered, out, |it, out| {
                         (key(it.forward), it.source.map(key)).hash(out)
@@ -123,11 +125,14 @@ fn write_line(line: &Line, key: &impl Fn(JobNo) -> u32, out: &mut impl Hasher) {
     }
     each(&line.up, out, |packet, out| match &packet.frame {
         Up::Publish { message, .. } => (0u8, key(message.label.into())).hash(out),
+        Up::Republish { message, first_queue } => {
+            (2u8, key(message.label.into()), first_queue, message.retry_count()).hash(out)
+        }
         Up::Settle(settle) => (1u8, key(settle.job), &settle.queue, settle.how).hash(out),
     });
     each(&line.down, out, |packet, out| match &packet.frame {
         Down::Deliver { delivery, .. } => {
-            (0u8, keyed(&delivery.copy, key), &delivery.queue).hash(out);
+            (0u8, keyed(&delivery.copy, key), &delivery.queue, delivery.message.retry_count()).hash(out);
             offset_of(delivery).inspect(|offset| offset.hash(out));
         }
         Down::Confirm { job, accepted } => (1u8, key(*job), accepted).hash(out),

@@ -91,7 +91,7 @@ fn flights_up(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Flig
             });
         };
         match &packet.frame {
-            Up::Publish { message, .. } => {
+            Up::Publish { message, .. } | Up::Republish { message, .. } => {
                 paths(host, &client.node(), message)
                     .into_iter()
                     .for_each(|path| fly(Cargo::Publish, message.label.into(), path));
@@ -116,6 +116,14 @@ fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Fl
         (Some(publisher), _) => Some(NodeKind::Exchange.named(&publisher.exchange)),
         (_, consumer) => consumer.and_then(|consumer| consumer.settings.queues.first()).map(queue),
     };
+    // The answer to a retry comes from where the retry went.
+    let answerer = |job: JobNo| {
+        let consumer = client.as_consumer().filter(|it| it.retrying.is_some_and(|it| it.job == job));
+        let route = consumer.and_then(|it| {
+            it.settings.retry_routes.get(it.inbox.front()?.delivery.message.retry_count() as usize)
+        });
+        route.map(|it| it.first_stop()).or_else(|| neighbour.clone())
+    };
     for (packet, weight) in sample(&client.line.down, limit) {
         let (cargo, job, from) = match &packet.frame {
             Down::Deliver { delivery, .. } => {
@@ -130,9 +138,9 @@ fn flights_down(host: &Host, client: &Client, limit: usize, flights: &mut Vec<Fl
                     from,
                 )
             }
-            Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), neighbour.clone()),
-            Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), neighbour.clone()),
-            Down::Return { job, .. } => (Cargo::Return, Some(*job), neighbour.clone()),
+            Down::Confirm { job, accepted: true } => (Cargo::Confirm, Some(*job), answerer(*job)),
+            Down::Confirm { job, .. } => (Cargo::Nack, Some(*job), answerer(*job)),
+            Down::Return { job, .. } => (Cargo::Return, Some(*job), answerer(*job)),
             Down::Cancel { queue: from } => (Cargo::ChannelClose, None, Some(queue(from))),
             Down::Close { .. } => (Cargo::ChannelClose, None, neighbour.clone()),
         };

@@ -4,6 +4,7 @@ mod declared;
 mod live;
 mod log;
 mod message;
+mod retries;
 mod selected;
 mod sheet;
 mod spread;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::retries::RetryQueues;
 use crate::present::forms::{BodyAdvice, Control, Row, Subject, labels};
 use crate::scenario::{Scenario, indented};
 use crate::state::{AppState, Place, TypingMsg};
@@ -59,6 +60,7 @@ impl Sheet {
                     self.fold(row, inside).flag("open", beyond.iter().all(|row| row.control != Control::Item))
                 }
                 Control::EndItem => continue,
+                Control::Button if row.of == labels::BUILD_RETRY_QUEUES => self.retry_queues(row),
                 Control::Button => self.pressable(row),
                 _ => self.setting(row, self.field(row)),
             };
@@ -117,6 +119,19 @@ impl Sheet {
         };
         let code = if row.name.eq_ignore_ascii_case(&row.label) { "" } else { &row.name };
         field.code(code).help(row.help).disabled(self.disabled).at(self.place(row))
+    }
+
+    fn retry_queues(&self, row: &Row) -> El {
+        let (Target::Board(Subject::Node(node)), Some(place), false) =
+            (&self.target, self.place(row), self.disabled)
+        else {
+            return cell(row).flag("hidden", true);
+        };
+        let enter = self.enter(row);
+        let on_build = Callback::from(move |delays| _ = enter(delays));
+        cell(row)
+            .child(html! { <RetryQueues consumer={node.name.clone()} {on_build} /> })
+            .child(refusal_at(place))
     }
 
     fn pressable(&self, row: &Row) -> El {

@@ -1,9 +1,9 @@
 //! A consumer in short form.
 
-use super::super::Client;
 use super::super::consumer::{LONG_WORK_MS, consume, response, summary};
 use super::super::streams::Reading;
 use super::super::syntax::seconds;
+use super::super::{Client, retry};
 use super::{Import, Script};
 use crate::scenario::{AckMode, Body, Consumer, Forward, OnFailure};
 
@@ -24,16 +24,19 @@ pub fn consumer(mut script: Script, settings: &Consumer, reading: Reading) -> St
     script.imports.extend(reading.keeps_offsets().then_some(Import::Files));
     let gap = script.client.pick("\n", "", "");
     let offsets = Vec::from_iter(reading.keeps_offsets().then(|| format!("{gap}{reading}")));
+    let retrying = Vec::from_iter(retry::function(script.client, settings).map(|it| format!("{it}{gap}")));
+    script.imports.extend([Import::Patterns, Import::Table].into_iter().filter(|_| settings.retries()));
     let mut writer = Writer { script, settings, reading, remembered: Vec::new() };
     let handler = writer.handler();
     let paragraphs = [
-        writer.script.connect(settings.confirms_forwards()),
+        writer.script.connect(settings.confirms_publishes()),
         std::mem::take(&mut writer.remembered),
         offsets,
+        retrying,
         vec![handler],
         writer.subscriptions(),
     ];
-    if paragraphs[4].iter().any(|line| line.contains("new AMQPTable(")) {
+    if paragraphs[5].iter().any(|line| line.contains("new AMQPTable(")) {
         writer.script.imports.insert(Import::Table);
     }
     writer.script.finish(summary(settings), &paragraphs)
@@ -305,6 +308,7 @@ impl Writer<'_> {
                 );
                 vec![failed, reject, leave]
             }
+            Some(OnFailure::Retry) => vec![failed, retry::call(script.client).into(), leave],
             Some(OnFailure::Crash) => {
                 vec![failed, script.pick("raise SystemExit(1)", "exit(1);", "process.exit(1);")]
             }
@@ -347,11 +351,13 @@ impl Writer<'_> {
         let mut nacked = vec![script.say("[!] The forward was nacked", None)];
         nacked.extend(self.acks_after_work().then(|| self.requeue()));
         nacked.push(script.statement("return"));
+        let mut attempt = Vec::new();
         if script.client == Client::PhpAmqplib {
-            self.remembered
-                .push("$channel->set_nack_handler(fn () => throw new DomainException('nacked'));".into());
+            // A retry sets a handler of its own.
+            let place = if self.settings.retries() { &mut attempt } else { &mut self.remembered };
+            place.push("$channel->set_nack_handler(fn () => throw new DomainException('nacked'));".into());
         }
-        let mut attempt = vec![publish];
+        attempt.push(publish);
         attempt.extend(script.client.pick(
             None,
             Some("$channel->wait_for_pending_acks();".into()),
