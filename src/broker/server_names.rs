@@ -27,7 +27,7 @@ impl Broker {
         let Some(id) = self.queues.id(name) else { return };
         let declared = &self.queues[id].declared;
         let (Some(owner), None) = (declared.owner, &declared.server_name) else { return };
-        let random = digest(&(&self.connections[owner].name, name));
+        let random = digest(&(&self.connections[owner].name, id.index() as u64));
         let server_name = Name::from(format!("{SERVER_NAMED}{random:016x}{:06x}", id.index()));
         let policy = self.policies.in_force(&server_name, declared.subject());
         let queue = &mut self.queues[id];

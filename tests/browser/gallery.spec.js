@@ -43,6 +43,7 @@ test("a subscriber's queue comes back under a new name, and a setting gives it a
   await press(page, "publisher emitter", "Publish");
   await expectLedger(page, "2 done");
   await card(page, "queue file-queue").getByText("file-queue").click();
+  await sidePanel(page).getByText("Lifetime and access").click();
   await sidePanel(page).getByRole("checkbox", { name: "Named by the server" }).click();
   await page.getByRole("button", { name: /recreate|declare/i }).click();
   await expect(card(page, "queue file-queue")).toContainText("classic queue");

@@ -16,17 +16,31 @@ fn celery_loses_a_running_task_unless_it_acks_late() {
     );
 }
 
-fn attempts_at_invalid(lab: &Lab, consumer: &str) -> Vec<u64> {
-    let received = lab.received(consumer).into_iter();
-    received.filter(|(_, message)| message.body.text().contains("invalid")).map(|(at, _)| at).collect()
+fn attempts_at_invalid(lab: &Lab, consumer: &str) -> usize {
+    lab.bodies(consumer).iter().filter(|body| body.contains("invalid")).count()
 }
 
 #[test]
 fn spring_requeues_a_failure_without_end_unless_it_rejects() {
     let mut lab = open("spring-amqp");
     lab.publish_until("template", "invalid").run(60_000);
-    assert!(attempts_at_invalid(&lab, "listener").len() > 90 && lab.ledger().waiting == 1);
+    assert!(attempts_at_invalid(&lab, "listener") > 90 && lab.ledger().waiting == 1);
     let mut lab = open_changed("spring-amqp", |it| it.consumers[0].on_failure = OnFailure::Reject);
     lab.publish_until("template", "invalid").finish();
-    assert_eq!((attempts_at_invalid(&lab, "listener").len(), lab.ledger().discarded), (1, 1));
+    assert_eq!((attempts_at_invalid(&lab, "listener"), lab.ledger().discarded), (1, 1));
+}
+
+#[test]
+fn masstransit_moves_a_failure_to_the_error_queue_at_once() {
+    let mut lab = open("masstransit");
+    lab.publish_until("bus", "invalid").finish();
+    assert_eq!(attempts_at_invalid(&lab, "consumer"), 1);
+    assert_eq!((lab.depth("Billing"), lab.depth("Billing_error")), ((0, 0), (1, 0)));
+}
+
+#[test]
+fn symfony_retries_after_one_two_and_four_seconds_and_then_discards() {
+    let mut lab = open("symfony-messenger");
+    lab.publish_until("bus", "invalid").finish();
+    assert_eq!((lab.seconds_between("worker", "invalid"), lab.ledger().discarded), (vec![1, 2, 4], 1));
 }

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use warren::convert::review::{demonstrate, review};
 use warren::present::board::layout::{Flow, Layout};
 use warren::present::gallery::{Example, require};
 use warren::present::picture::{Palette, sketch};
@@ -27,6 +28,16 @@ fn the_index_lists_every_board_once_under_its_own_title() {
             include_str!("../../docs/gallery.md").contains(&format!("`{id}`")),
             "{id} is not in the manual"
         );
+    }
+}
+
+#[test]
+fn every_finding_of_the_review_can_be_demonstrated() {
+    for Example { id, .. } in examples() {
+        let board = board(&id);
+        for index in 0..review(&board).unwrap().findings.len() {
+            demonstrate(&board, index).unwrap_or_else(|problem| panic!("{id}: {problem}"));
+        }
     }
 }
 

@@ -68,6 +68,13 @@ impl Lab {
         received.collect()
     }
 
+    /// The whole seconds from each delivery of a body with the word to the next.
+    fn seconds_between(&self, name: &str, word: &str) -> Vec<u64> {
+        let mut received = self.received(name);
+        received.retain(|(_, message)| message.body.text().contains(word));
+        received.windows(2).map(|pair| (pair[1].0 - pair[0].0) / 1000).collect()
+    }
+
     fn bodies(&self, name: &str) -> Vec<String> {
         self.received(name).iter().map(|(_, message)| message.body.text().to_string()).collect()
     }

@@ -65,3 +65,13 @@ fn the_queue_grows_until_the_fleet_has_nine_workers() {
     assert!(0 < sooner && sooner < later, "{sooner} {later}");
     assert_eq!(backlog(9), [0, 0]);
 }
+
+#[test]
+fn a_retry_waits_longer_each_time_and_is_parked_after_the_last() {
+    let mut lab = open("retry-backoff");
+    lab.publish("shop", 1).finish();
+    assert_eq!((lab.seconds_between("worker", "Payment"), lab.fates()), (vec![1, 4], "1 done".into()));
+    let mut lab = open_changed("retry-backoff", |it| it.consumers[0].fail_first_attempts = 3);
+    lab.publish("shop", 1).finish();
+    assert_eq!((lab.worked("worker"), lab.depth("parked")), (0, (1, 0)));
+}

@@ -1,8 +1,9 @@
 //! Server-named queues, on the boards that have them.
 
 use serde_json::json;
-use warren::check::{Bounds, Finding, check};
+use warren::check::{Bounds, Finding, check, cures};
 use warren::convert::code::{Client, Project};
+use warren::convert::definitions::{Export, ExportOptions, export};
 use warren::scenario::{EdgeKind, FaultKind, NodeId, NodeKind, Scenario};
 use warren::sim::{Edit, EditError};
 
@@ -120,6 +121,25 @@ fn changing_who_names_a_queue_asks_to_declare_it_again() {
 }
 
 #[test]
+fn a_requester_listens_again_after_a_rename_and_after_any_fault() {
+    let mut lab = open("rpc");
+    let queue = node(NodeKind::Queue, "replies");
+    let edit = edit_of(lab.publish("client", 1), |it| it.rename(&queue, &"answers".into()));
+    lab.0.edit(Edit { renamed: Some((queue, "answers".into())), ..edit }).unwrap();
+    assert_eq!(lab.run(5000).bodies("client").len(), 1);
+    for seed in 0..20 {
+        let mut lab = open_changed("rpc", |it| {
+            (it.seed, it.publishers[0].count, it.consumers[0].work_ms) = (seed, Some(30), 50);
+            it.chaos = serde_json::from_value(json!({"every_ms": 300, "count": 8})).unwrap();
+        });
+        lab.finish();
+        let answered = lab.received("client").len();
+        lab.publish("client", 1).finish();
+        assert_eq!((lab.received("client").len(), lab.ledger().waiting), (answered + 1, 0), "seed {seed}");
+    }
+}
+
+#[test]
 fn the_checker_finds_that_a_queue_goes_with_its_client() {
     let found = |board: &Scenario, faults: &[FaultKind]| {
         let bounds = Bounds { faults: faults.to_vec(), ..Bounds::default() };
@@ -138,6 +158,23 @@ fn the_checker_finds_that_a_queue_goes_with_its_client() {
     (rpc.publishers[0].confirms, rpc.publishers[0].outbox) = (warren::scenario::Confirms::Each, true);
     assert_eq!(found(&rpc, &[]), []);
     assert!(found(&rpc, &[FaultKind::PublisherCrash]).contains(&Finding::Loss));
+}
+
+#[test]
+fn the_cure_for_a_subscribers_loss_is_a_queue_with_a_name() {
+    let mut board = board("publish-subscribe");
+    board.delete(&node(NodeKind::Consumer, "screen"));
+    board.delete(&node(NodeKind::Queue, "screen-queue"));
+    let bounds = Bounds { faults: vec![FaultKind::ConsumerCrash], ..Bounds::default() };
+    let cures = cures(&board, &bounds, Finding::Loss, &mut |_| {}).unwrap();
+    assert!(!cures.is_empty() && cures.iter().all(|cure| !cure.scenario.has_server_named()));
+}
+
+#[test]
+fn an_export_says_that_it_leaves_one_out() {
+    let Export { text, left_out, .. } = export(&board("rpc"), &ExportOptions::default());
+    assert!(text.contains("rpc_queue") && !text.contains("replies"));
+    assert!(left_out.iter().any(|line| line.starts_with("The queue replies")), "{left_out:?}");
 }
 
 /// tests/sdk/short-code.test.js runs such programs.

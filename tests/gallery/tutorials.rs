@@ -1,11 +1,16 @@
-use std::collections::BTreeSet;
-
+use warren::scenario::Scenario;
 use warren::sim::EventKind;
 
-use crate::{open, open_changed};
+use crate::lab::Lab;
+use crate::{board, open};
 
-fn distinct(keys: Vec<String>) -> Vec<String> {
-    Vec::from_iter(BTreeSet::from_iter(keys))
+/// The consumers that receive a message with this key.
+fn reached_by(mut board: Scenario, key: &str) -> String {
+    board.publishers[0].routing_key = key.into();
+    let mut lab = Lab::of(board.clone());
+    lab.publish("emitter", 1);
+    let names = board.consumers.iter().map(|consumer| &*consumer.name);
+    names.filter(|name| !lab.received(name).is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -40,26 +45,18 @@ fn a_subscriber_misses_what_is_published_while_it_is_down() {
 }
 
 #[test]
-fn routing_gives_the_file_only_errors() {
-    let mut lab = open("routing");
-    let mut all = lab.publish("emitter", 8).keys("screen");
-    assert_eq!(
-        (all.len(), distinct(all.clone())),
-        (8, ["error", "info", "warning"].map(String::from).into())
-    );
-    all.retain(|key| key == "error");
-    assert_eq!(lab.keys("file"), all);
+fn routing_needs_the_exact_key() {
+    let reached = |key| reached_by(board("routing"), key);
+    assert_eq!([reached("error"), reached("info"), reached("debug")], ["file screen", "screen", ""]);
 }
 
 #[test]
-fn topics_match_both_patterns_one_or_neither() {
-    let mut lab = open("topics");
-    lab.publish("emitter", 12).finish();
-    assert_eq!(distinct(lab.keys("kernel")), ["kern.critical", "kern.info"]);
-    assert_eq!(distinct(lab.keys("pager")), ["auth.critical", "kern.critical"]);
-    assert!(lab.ledger().lost > 0);
-    let mut lab = open_changed("topics", |it| it.bindings[0].routing_key = "#".into());
-    assert_eq!(lab.publish("emitter", 12).keys("kernel").len(), 12);
+fn a_star_stands_for_one_word_and_a_hash_for_any_number() {
+    let keys = ["kern.critical", "kern.info", "auth.critical", "kern.disk.critical"];
+    assert_eq!(keys.map(|key| reached_by(board("topics"), key)), ["kernel pager", "kernel", "pager", ""]);
+    let mut wider = board("topics");
+    wider.bindings[0].routing_key = "kern.#".into();
+    assert_eq!(reached_by(wider, "kern.disk.critical"), "kernel");
 }
 
 #[test]
