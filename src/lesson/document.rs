@@ -31,6 +31,9 @@ pub struct Lesson {
     /// Names the lesson in results and saved progress: letters, digits, `-`, `_` and `.`.
     pub id: String,
     pub title: String,
+    /// The language of its words, as a BCP 47 tag such as `de` or `pt-BR`. Left out, English.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: String,
     /// The one idea, in Markdown. It is shown when the lesson is finished.
     #[serde(default, skip_serializing_if = "is_default")]
     pub summary: String,

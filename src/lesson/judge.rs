@@ -114,7 +114,7 @@ pub(super) fn undecided(report: &Report, goal: &Goal, subject: &str) -> Option<V
 }
 
 pub(super) fn passed_search(bounds: &Bounds, goal: &Goal, design: &Scenario) -> Verdict {
-    let jobs = counted(bounds.jobs, "job");
+    let jobs = counted(bounds.jobs, "message");
     let faults =
         if bounds.faults.is_empty() { "no faults".into() } else { counted(bounds.max_faults, "fault") };
     let tried = match design.programs.is_empty() {
@@ -122,7 +122,7 @@ pub(super) fn passed_search(bounds: &Bounds, goal: &Goal, design: &Scenario) -> 
         false => format!("ran your code again with {faults}, at each point of the first {jobs}"),
     };
     let reason = format!(
-        "The checker {tried}. Each job that can succeed was done{}.",
+        "The checker {tried}. Each message that can succeed was done{}.",
         if goal.once { ", and none twice" } else { "" },
     );
     Verdict::new(Grade::Passed, reason)
@@ -136,9 +136,9 @@ fn missed_in_a_run(goal: &Goal, design: &Scenario) -> Result<Option<String>, Pro
 
 fn what_goes_wrong(finding: Finding, events: &[Event]) -> String {
     match finding {
-        Finding::Loss => "that loses a job".into(),
-        Finding::Unfinished => "in which a job that could succeed never gets done".into(),
-        Finding::Duplicate => "in which a job is done twice".into(),
+        Finding::Loss => "that loses a message".into(),
+        Finding::Unfinished => "in which a message that could succeed never gets done".into(),
+        Finding::Duplicate => "in which a message is done twice".into(),
         Finding::Livelock => match consumer_that_never_settles(events) {
             Some(consumer) => format!(
                 "in which {consumer} never settles a message. The queue keeps it, and delivers it again after \

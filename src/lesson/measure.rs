@@ -223,11 +223,11 @@ impl Measure {
         match word {
             "printed" => format!("the number of lines{with} that {name} printed"),
             "received" => format!("the number of messages{with} that {name} received"),
-            "worked" => format!("the number of jobs that {name} did"),
+            "worked" => format!("the number of messages that {name} worked on"),
             "skipped" => format!("the number of repeats that {name} skipped"),
             "ready" | "unacked" | "acked" | "requeued" => format!("the number of {word} messages in {name}"),
             "done" | "lost" | "duplicated" | "discarded" | "refused" | "confirmed" | "published" => {
-                format!("the number of {word} jobs")
+                format!("the number of {word} messages")
             }
             _ => self.to_string(),
         }

@@ -1,5 +1,6 @@
 //! Lessons as data: steps, questions and goals, how they are played, written and proved.
 
+mod answers;
 mod condition;
 mod controls;
 mod design;
@@ -20,6 +21,7 @@ mod setting;
 mod trial;
 mod validate;
 
+pub use answers::{AnsweredQuestion, Answers, MOST_ATTEMPTS};
 pub use condition::{Comparison, Condition};
 pub use controls::{is_in_settling_menu, target_kinds, verb_named, verb_word};
 pub use document::{
@@ -37,3 +39,6 @@ pub use record::{Recording, record};
 pub use setting::{parse_value, value_text, with_value};
 pub use trial::start_programs;
 pub use validate::{MAX_CHOICES, MAX_STEPS};
+
+/// The id of the built-in lesson that starts the course.
+pub const FIRST_LESSON: &str = "why-a-queue";

@@ -1,8 +1,9 @@
 //! Untrusted Markdown as a tree of harmless nodes.
 //!
 //! A node is a string, or a list of a tag and its children; an `a` has its address before its children.
+//! A `pre` holds its text, and then its language if the fence names one.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use serde_json::Value;
 
 use super::Lesson;
@@ -27,18 +28,22 @@ pub fn render(markdown: &str) -> Value {
     let mut nodes: Vec<Value> = Vec::new();
     // For each open tag, its siblings so far; `None` where the tag is dropped and its children stay.
     let mut open: Vec<Option<Vec<Value>>> = Vec::new();
+    // The language and the text so far of the code block that is open.
+    let mut block: Option<(String, String)> = None;
     for event in Parser::new(markdown) {
         match event {
+            Event::Start(Tag::CodeBlock(kind)) => block = Some((language_of(&kind), String::new())),
+            Event::Text(text) if block.is_some() => block.iter_mut().for_each(|(_, code)| *code += &text),
+            Event::End(TagEnd::CodeBlock) => {
+                let (language, code) = block.take().unwrap_or_default();
+                let named = Some(&*language).filter(|language| !language.is_empty());
+                nodes.push(["pre", code.trim_end()].into_iter().chain(named).collect());
+            }
             Event::Start(tag) => {
                 let head = element(&tag).filter(|_| open.len() < MAX_DEPTH);
                 open.push(head.map(|head| std::mem::replace(&mut nodes, head)));
             }
-            Event::End(end) => {
-                if end == TagEnd::CodeBlock
-                    && let Some(Value::String(code)) = nodes.last_mut()
-                {
-                    code.truncate(code.trim_end().len());
-                }
+            Event::End(_) => {
                 if let Some(siblings) = open.pop().flatten() {
                     let element = std::mem::replace(&mut nodes, siblings);
                     nodes.push(element.into());
@@ -54,6 +59,13 @@ pub fn render(markdown: &str) -> Value {
     nodes.into()
 }
 
+fn language_of(block: &CodeBlockKind) -> String {
+    match block {
+        CodeBlockKind::Fenced(info) => info.split_whitespace().next().unwrap_or("").to_ascii_lowercase(),
+        CodeBlockKind::Indented => String::new(),
+    }
+}
+
 fn element(tag: &Tag) -> Option<Vec<Value>> {
     let name = match tag {
         Tag::Link { dest_url, .. } if is_safe_address(dest_url) => {
@@ -62,7 +74,6 @@ fn element(tag: &Tag) -> Option<Vec<Value>> {
         Tag::Paragraph => "p",
         Tag::Heading { .. } => "h3",
         Tag::BlockQuote(_) => "blockquote",
-        Tag::CodeBlock(_) => "pre",
         Tag::List(None) => "ul",
         Tag::List(Some(_)) => "ol",
         Tag::Item => "li",

@@ -25,6 +25,7 @@ impl Lesson {
             rules: Default::default(),
             id: if id.is_empty() { "lesson".into() } else { id },
             title,
+            language: String::new(),
             summary: String::new(),
             scenario,
             steps: vec![Step::default()],

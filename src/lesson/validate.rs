@@ -5,6 +5,7 @@ use crate::scenario::Problem;
 
 const MAX_ID_BYTES: usize = 64;
 const MAX_TITLE_BYTES: usize = 200;
+const MAX_LANGUAGE_BYTES: usize = 35;
 const MAX_TEXT_BYTES: usize = 10_000;
 pub const MAX_STEPS: usize = 50;
 /// For each list in a step: answers, hints, conditions, settings and their values.
@@ -33,6 +34,16 @@ fn readable(conditions: &[Condition], path: &str) -> Result<(), Problem> {
     Ok(())
 }
 
+/// Whether it has the shape of a BCP 47 tag. No list of languages is consulted.
+fn is_language_tag(tag: &str) -> bool {
+    let (language, subtags) = tag.split_once('-').map_or((tag, None), |(first, rest)| (first, Some(rest)));
+    let is_subtag = |it: &str| (1..=8).contains(&it.len()) && it.bytes().all(|it| it.is_ascii_alphanumeric());
+    tag.len() <= MAX_LANGUAGE_BYTES
+        && (2..=3).contains(&language.len())
+        && language.bytes().all(|letter| letter.is_ascii_alphabetic())
+        && subtags.is_none_or(|subtags| subtags.split('-').all(is_subtag))
+}
+
 impl Lesson {
     pub fn validate(&self) -> Result<(), Problem> {
         let is_plain = self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
@@ -40,6 +51,8 @@ impl Lesson {
         at_most(self.id.len(), MAX_ID_BYTES, "id", "letters")?;
         require(!self.title.trim().is_empty(), "title", "a lesson needs a title")?;
         at_most(self.title.len(), MAX_TITLE_BYTES, "title", "bytes")?;
+        let cause = "use a language tag, such as \"de\" or \"pt-BR\"";
+        require(self.language.is_empty() || is_language_tag(&self.language), "language", cause)?;
         at_most(self.summary.len(), MAX_TEXT_BYTES, "summary", "bytes")?;
         for (client, code) in &self.code {
             let path = format!("code.{client}");

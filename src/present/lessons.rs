@@ -70,7 +70,7 @@ pub fn task_of_solution(step: &Step) -> String {
         let wanted: Vec<_> = goal.when.iter().map(ToString::to_string).collect();
         return format!("Change the code until {}, then press Test my code.", wanted.join(" and "));
     } else if step.is_fix() {
-        return "Change the design so that every job gets done, then press Test my fix.".into();
+        return "Change the design so that every message gets done, then press Test my fix.".into();
     }
     let wanted = step.goal.iter().flat_map(|goal| &goal.when).filter(|it| it.is_about_the_design());
     let wanted: Vec<_> = wanted.map(ToString::to_string).collect();

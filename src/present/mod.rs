@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod charts;
+pub mod course;
 pub mod files;
 pub mod findings;
 pub mod forms;
@@ -15,6 +16,7 @@ pub mod narration;
 pub mod picture;
 pub mod programs;
 pub mod review;
+pub mod screen;
 pub mod sentence;
 pub mod snippets;
 pub mod symptoms;

@@ -48,21 +48,35 @@ pub struct Embedding {
     pub mode: String,
     pub theme: String,
     pub autoplay: bool,
+    pub presenter: bool,
 }
 
 impl Embedding {
     pub fn new(address: String, title: &str) -> Self {
         let title = if title.trim().is_empty() { "RabbitMQ playground" } else { title };
-        Self { address, title: title.into(), mode: "edit".into(), theme: "auto".into(), autoplay: true }
+        Self {
+            address,
+            title: title.into(),
+            mode: "edit".into(),
+            theme: "auto".into(),
+            autoplay: true,
+            presenter: false,
+        }
     }
 
     /// The options that are not at their defaults.
     fn options(&self) -> impl Iterator<Item = (&str, &str)> {
         let autoplay = if self.autoplay { "true" } else { "false" };
-        [("mode", &*self.mode, "edit"), ("theme", &self.theme, "auto"), ("autoplay", autoplay, "true")]
-            .into_iter()
-            .filter(|(_, value, default)| value != default)
-            .map(|(name, value, _)| (name, value))
+        let presenter = if self.presenter { "true" } else { "false" };
+        [
+            ("mode", &*self.mode, "edit"),
+            ("theme", &self.theme, "auto"),
+            ("autoplay", autoplay, "true"),
+            ("presenter", presenter, "false"),
+        ]
+        .into_iter()
+        .filter(|(_, value, default)| value != default)
+        .map(|(name, value, _)| (name, value))
     }
 
     pub fn url(&self, fragment: &str) -> String {
@@ -89,8 +103,9 @@ impl Embedding {
 
     fn frame(&self, fragment: &str) -> String {
         let (url, title) = (escaped(&self.url(fragment)), escaped(&self.title));
+        // The height is at least 780 px in a window narrower than 500 px, where the cards stand in a column.
         format!(
-            r#"<iframe src="{url}" title="{title}" width="100%" height="500" style="border:0" loading="lazy" allow="clipboard-write"></iframe>"#
+            r#"<iframe src="{url}" title="{title}" width="100%" height="500" style="border:0;min-height:min(780px,(500px - 100vw)*99)" loading="lazy" allow="clipboard-write"></iframe>"#
         )
     }
 

@@ -27,6 +27,7 @@ pub struct Load {
     /// The address's fragment, if that names what is loaded.
     pub fragment: Option<String>,
     pub progress: Option<String>,
+    pub answers: Option<String>,
     pub learner: Option<String>,
     pub place: Option<Box<Place>>,
     pub options: Vec<PageOption>,
@@ -139,6 +140,7 @@ impl Load {
             origin: Origin::Fresh,
             fragment: None,
             progress: text_of(&request["progress"]),
+            answers: text_of(&request["answers"]),
             learner: text_of(&request["learner"]),
             place: place.map_err(|problem| unplaced(problem.within("place")))?,
             options: options_in(request)?,

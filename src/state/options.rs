@@ -83,6 +83,10 @@ pub struct Options {
     pub offers_full: bool,
     /// The window is small, so the side panel is a drawer. It follows the window.
     pub compact: bool,
+    /// Large text and cards, for the back of a room.
+    pub presenter: bool,
+    /// How much the whole page is enlarged. It follows the window.
+    pub zoom_percent: u32,
     /// Off screen: time stands still, though `playing` stays as it is.
     pub suspended: bool,
 }
@@ -100,12 +104,18 @@ impl Default for Options {
             framed: false,
             offers_full: true,
             compact: false,
+            presenter: false,
+            zoom_percent: 100,
             suspended: false,
         }
     }
 }
 
 impl Options {
+    pub fn zoom(&self) -> f64 {
+        f64::from(self.zoom_percent) / 100.0
+    }
+
     pub fn can_edit(&self) -> bool {
         self.mode == Mode::Edit
     }

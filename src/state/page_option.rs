@@ -17,10 +17,11 @@ pub enum PageOption {
     Speed(u32),
     /// Whether a frame offers Open in full.
     Full(bool),
+    Presenter(bool),
 }
 
 impl PageOption {
-    pub const NAMES: [&str; 6] = ["mode", "panels", "theme", "autoplay", "speed", "full"];
+    pub const NAMES: [&str; 7] = ["mode", "panels", "theme", "autoplay", "speed", "full", "presenter"];
 
     pub fn parse(name: &str, value: &str) -> Result<Self, String> {
         let word = value.trim();
@@ -34,6 +35,7 @@ impl PageOption {
             "autoplay" => (truth(word).map(Self::Autoplay), "true or false"),
             "speed" => (speed_percent(word).map(Self::Speed), "a number from 0.01 to 1000, or max"),
             "full" => (truth(word).map(Self::Full), "true or false"),
+            "presenter" => (truth(word).map(Self::Presenter), "true or false"),
             _ => return Err(format!("There is no option \"{}\".", excerpt(name))),
         };
         option.ok_or_else(|| format!("The option {name} takes {expected}, not \"{}\".", excerpt(value)))
@@ -101,6 +103,7 @@ impl AppState {
             "autoplay": self.options.autoplay,
             "speed": if self.speed_percent == TOP_SPEED { json!("max") } else { json!(f64::from(self.speed_percent) / 100.0) },
             "full": self.options.offers_full,
+            "presenter": self.options.presenter,
         })
     }
 
@@ -118,6 +121,7 @@ impl AppState {
             PageOption::Autoplay(on) => PageOption::Autoplay(replace(&mut options.autoplay, on)),
             PageOption::Speed(percent) => PageOption::Speed(replace(&mut self.speed_percent, percent)),
             PageOption::Full(on) => PageOption::Full(replace(&mut options.offers_full, on)),
+            PageOption::Presenter(on) => PageOption::Presenter(replace(&mut options.presenter, on)),
         }
     }
 

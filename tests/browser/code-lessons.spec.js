@@ -56,7 +56,7 @@ const ATTEMPTS = [
   ["code-manual-ack", 0, () => 'for (const n of [1, 2, 3]) console.log(`Emailed order ${n}`);', /^Failed.*done jobs is 0/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL, ""), /^Failed.*done jobs is 0/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace(ACK, ""), /^Failed.*unacked messages in emails is 3/],
-  ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL + ACK, ACK + EMAIL), /^Failed.*loses a job/],
+  ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL + ACK, ACK + EMAIL), /^Failed.*loses a message/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace("channel.ack", "channel.akc"), /^Failed.*error at line 11/],
   ["code-manual-ack", 0, () => "for (;;);", /^Failed.*too long without waiting/],
   ["code-manual-ack", 0, () => 'require("express");', /^Unknown.*not a pass/],
@@ -71,7 +71,7 @@ const ATTEMPTS = [
   ["code-retry", 0, ({ starter }) => starter.replace("randomUUID())", '"same")'), /^Failed/],
   ["code-retry", 0, ({ starter }) => starter.replace("while (", "if ("), /^Failed/],
   ["code-outbox", 0, ({ starter }) => starter.replace("if (commit(db)) await publish(order);", "await publish(order); commit(db);"), /^Failed.*order 2/],
-  ["code-outbox", 0, ({ solution }) => solution.replace("await publish(db.outbox.shift());\n    commit(db);", "const row = db.outbox.shift(); commit(db); await publish(row);"), /^Failed.*loses a job/],
+  ["code-outbox", 0, ({ solution }) => solution.replace("await publish(db.outbox.shift());\n    commit(db);", "const row = db.outbox.shift(); commit(db); await publish(row);"), /^Failed.*loses a message/],
   ["code-outbox", 0, ({ solution }) => solution.replace("    commit(db);\n  }\n}", "  }\n}"), /^Failed/],
 ];
 
@@ -130,7 +130,7 @@ test("a learner runs the starter, watches the loss that the checker found, and m
   await button(panel, "Run").click();
   await expect(page.getByRole("group", { name: "program worker" }).getByRole("log")).toContainText("Emailed order 1", { timeout: 30_000 });
   await button(panel, "Test my code").click();
-  await expect(panel).toContainText("The checker found a run that loses a job", { timeout: 30_000 });
+  await expect(panel).toContainText("The checker found a run that loses a message", { timeout: 30_000 });
   await button(panel, "Watch it").click();
   await expect(ledger).toContainText(/[12] lost/, { timeout: 30_000 });
 

@@ -68,7 +68,7 @@ test("a wrong fix fails with a run to watch, and Show me costs the point", async
   await complete(page, readLesson("auto-ack-loss"), 0, 1);
   await panel.getByLabel("worker acks").selectOption("before the work");
   await button(panel, "Test my fix").click();
-  await expect(panel).toContainText("The checker found a run that loses a job.");
+  await expect(panel).toContainText("The checker found a run that loses a message.");
   await button(panel, "Watch it").click();
   await expect(page.getByRole("group", { name: "ledger" })).toContainText("1 lost");
   await expect(page.locator(".told")).toContainText("It is lost");

@@ -81,6 +81,72 @@ test("an exported lesson reports its score and completion, and resumes from the 
   await exit(page, sco);
 });
 
+/** A question in German, in a lesson whose id is no SCORM identifier. */
+const GERMAN = {
+  ...{ warren_lesson: 1, id: "kurs.eins", title: "Warteschlangen", language: "de-CH", scenario: { warren: 1 } },
+  steps: [
+    { question: { text: "Wer hält die `Nachricht`?", answers: [{ text: "Niemand" }, { text: "Der Broker", right: true }] } },
+    { question: { text: "Warum? ".repeat(60), answers: [{ text: "Darum", right: true }, { text: "Nie" }] } },
+  ],
+};
+
+async function uploadGerman(page, host) {
+  await page.goto("./");
+  await page.locator("input[type=file]").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(GERMAN)) });
+  await button(page, "Lesson menu").click();
+  return upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+}
+
+const interactions = (page) =>
+  page.evaluate(() =>
+    window.API.cmi.interactions.childArray.map((it) => JSON.parse(JSON.stringify(it))).map((it) => [it.id, it.student_response, it.correct_responses[0].pattern, it.result]),
+  );
+
+test("each attempt at a question is one interaction, across a relaunch in another browser", async ({ page, host }) => {
+  const href = await uploadGerman(page, host);
+  let { sco, app } = await launch(page, host, href);
+  await expect(app.getByText("Niemand").locator("xpath=ancestor-or-self::*[@lang][1]")).toHaveAttribute("lang", "de-CH");
+  await answer(panelOf(app), GERMAN.steps[0], false);
+  const first = ["kurs-eins_step1_attempt1_Wer_halt_die_Nachricht", "a", "b", "wrong"];
+  await expect.poll(() => interactions(page)).toEqual([first]);
+  await exit(page, sco);
+
+  const record = { ...(await stored(page)), interactions: await page.evaluate(() => JSON.parse(JSON.stringify(window.API.cmi.interactions))) };
+  await page.evaluate(() => localStorage.clear());
+  ({ sco, app } = await launch(page, host, href, record));
+  await answer(panelOf(app), GERMAN.steps[1]);
+  await button(app, "Lesson menu").click();
+  await app.getByRole("menuitem", { name: "Previous step" }).click();
+  await answer(panelOf(app), GERMAN.steps[0]);
+  await expect.poll(() => interactions(page)).toEqual([
+    first,
+    [`kurs-eins_step2_attempt1${"_Warum".repeat(60)}`.slice(0, 255), "a", "a", "correct"],
+    ["kurs-eins_step1_attempt2_Wer_halt_die_Nachricht", "b", "b", "correct"],
+  ]);
+  await exit(page, sco);
+});
+
+test("an interaction that was cut short is completed, and a platform with none still gets the score", async ({ page, host }) => {
+  const href = await uploadGerman(page, host);
+  const { sco, app } = await launch(page, host, href);
+  const refuse = (part, code) =>
+    page.evaluate(([part, code]) => {
+      const set = (window.workingSet ??= window.API.LMSSetValue);
+      window.API.LMSSetValue = (name, value) => (name.includes(part) ? ((window.API.lastErrorCode = code), "false") : set(name, value));
+    }, [part, code]);
+  await refuse("student_response", "101");
+  await answer(panelOf(app), GERMAN.steps[0]);
+  await expect(sco.getByRole("status").first()).toContainText("did not save");
+  await refuse("nothing", "0");
+  await button(sco, "Try again").click();
+  expect(await interactions(page)).toEqual([[expect.stringContaining("step1_attempt1"), "b", "b", "correct"]]);
+
+  await refuse("interactions", "401");
+  await goOn(app);
+  await answer(panelOf(app), GERMAN.steps[1]);
+  await expect(sco.getByRole("status").first()).toHaveText("1 of 1 finished. Score: 100%");
+});
+
 test("a relaunch goes on within the step for the same learner, and for no other", async ({ page, host }) => {
   await page.goto("./#lesson=ack");
   await button(page, "Lesson menu").click();
@@ -102,7 +168,7 @@ test("the exported course keeps a standing for each lesson within suspend_data's
   await button(page, "Lessons").click();
   const href = await upload(page, host, () => button(page, "Export the course for SCORM").click());
 
-  // Another attempt left every lesson finished but `ack`, the sixth, where it had done one step.
+  // Another attempt left every lesson finished but `ack`, the sixth in the record, where it had done one step.
   const standings = readLesson("index").map((_, index) => (index === 5 ? "1,33,0" : "11,100,1"));
   const cmi = { core: { lesson_location: "5", lesson_status: "incomplete" }, suspend_data: standings.join(";") };
   const { sco, app } = await launch(page, host, href, cmi);
@@ -116,7 +182,7 @@ test("the exported course keeps a standing for each lesson within suspend_data's
 
   const { core, suspend_data } = await stored(page);
   expect(core.lesson_location).toBe("6");
-  expect(suspend_data.split(";")).toEqual(standings.with(5, "111,100,1"));
+  expect(suspend_data.split(";")).toEqual(standings.with(5, "111,100,1,.a"));
   expect(suspend_data.length).toBeLessThanOrEqual(4096);
 });
 

@@ -1,7 +1,8 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use warren::lesson::{CLIENTS, Lesson, Move, Rehearsal, Step, judge, prove, with_value};
+use warren::lesson::{CLIENTS, FIRST_LESSON, Lesson, Move, Rehearsal, Step, judge, prove, with_value};
+use warren::present::course::{Listing, Standing, next_lesson};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/lessons");
 
@@ -108,4 +109,29 @@ fn the_tempting_wrong_fixes_fail() {
         let verdict = judge(&lesson, index, &with_value(&start, path, &value).unwrap()).unwrap();
         assert!(!verdict.passed(), "{id} passes with {path} = {value}");
     }
+}
+
+#[test]
+fn the_course_starts_at_its_first_lesson_and_each_has_one_line_about_it() {
+    let listings: Vec<Listing> = serde_json::from_value(index().into()).unwrap();
+    assert_eq!(listings[0].id, FIRST_LESSON);
+    assert!(listings.iter().all(|listing| (20..=60).contains(&listing.summary.chars().count())));
+}
+
+#[test]
+fn no_lesson_says_job_before_the_one_that_introduces_it() {
+    let says_job = |text: &&String| text.to_lowercase().contains("job");
+    let first = course().iter().find_map(|lesson| lesson.texts().into_iter().find(says_job).cloned());
+    assert!(first.as_ref().is_some_and(|text| text.contains("**job**")), "{first:?}");
+}
+
+#[test]
+fn the_next_lesson_follows_the_furthest_begun_and_then_fills_the_gaps() {
+    use Standing::{New, Started};
+    let done = Standing::Finished(100);
+    assert_eq!(next_lesson(&[New, New]), Some(0));
+    assert_eq!(next_lesson(&[New, done, New]), Some(2));
+    assert_eq!(next_lesson(&[done, New, Started, New]), Some(2));
+    assert_eq!(next_lesson(&[done, New, done]), Some(1));
+    assert_eq!(next_lesson(&[done, done]), None);
 }

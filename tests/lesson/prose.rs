@@ -10,7 +10,7 @@ fn ordinary_markdown_keeps_its_structure() {
         json!([
             ["p", "Press ", ["strong", "Ack"], " ", "on ", ["code", "a<b"], "."],
             ["ul", ["li", ["a", "https://example.org/", "docs"]]],
-            ["pre", "{}"],
+            ["pre", "{}", "json"],
         ])
     );
 }
@@ -63,4 +63,10 @@ proptest! {
     ) {
         prop_assert!(depth(render(&markdown).as_array().unwrap()) <= 13);
     }
+}
+
+#[test]
+fn a_code_block_is_one_text_wherever_it_stands() {
+    let nodes = render("- ```Python title=a\n  a\n  b\n  ```\n\n```\n```");
+    assert_eq!(nodes, json!([["ul", ["li", ["pre", "a\nb", "python"]]], ["pre", ""]]));
 }

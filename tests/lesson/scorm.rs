@@ -14,7 +14,7 @@ fn package(title: &str, lessons: Vec<Entry>) -> Package {
 }
 
 fn built_in() -> Entry {
-    Entry::BuiltIn { id: "ack".into(), title: "Ack".into() }
+    Entry::BuiltIn { id: "ack".into(), title: "Ack".into(), since: 0 }
 }
 
 fn manifest_and_names(package: &Package) -> (String, Vec<String>) {
@@ -58,4 +58,20 @@ fn a_broken_lesson_or_too_many_are_refused() {
     assert_eq!(broken.zip().unwrap_err().path, "lessons[1].steps");
     let crowded = package("Course", (0..=MAX_LESSONS).map(|_| built_in()).collect());
     assert_eq!(crowded.zip().unwrap_err().path, "lessons");
+}
+
+#[test]
+fn a_language_is_validated_and_named_in_the_manifest() {
+    let in_language = |tag: &str| {
+        let mut lesson: serde_json::Value =
+            serde_json::from_str(&file(work_queue("auto"), json!([{}]))).unwrap();
+        lesson["language"] = tag.into();
+        package("Course", vec![Entry::File(lesson.to_string())])
+    };
+    for tag in ["de", "pt-BR", "zh-Hant-TW", "es-419"] {
+        assert!(manifest_and_names(&in_language(tag)).0.contains(&format!("<language>{tag}</language>")));
+    }
+    for tag in ["German", "d", "pt_BR", "de-", "-de", " de", "de-\"x\"", &format!("de{}", "-abc".repeat(9))] {
+        assert_eq!(in_language(tag).zip().unwrap_err().path, "lessons[0].language", "{tag}");
+    }
 }

@@ -11,6 +11,7 @@ mod picture;
 mod plugins;
 mod programs;
 mod retries;
+mod screen;
 mod snippets;
 mod streams;
 

@@ -1,5 +1,6 @@
 //! The page's state, driven by its messages alone.
 
+mod answers;
 mod board;
 mod check;
 mod code;

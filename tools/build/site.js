@@ -4,12 +4,11 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-import { transformSync } from "esbuild";
-
 import { hashedPath } from "../../www/loaders/names.js";
 import { writeRuntimes } from "./runtimes.js";
 import { compileSdk, SDK_WASM, writeSdk } from "./sdk.js";
 import { bundle, optimise, run, STAGE, write } from "./steps.js";
+import { styles } from "./styles.js";
 import { generateTypes, TYPES, writeTypes } from "./types.js";
 
 const dist = process.env.TRUNK_STAGING_DIR ?? "dist";
@@ -46,13 +45,6 @@ function pageFiles() {
     ["editor.js", editor],
     ...documents.map((name) => /** @type {[string, Uint8Array]} */ ([name, readFileSync(join(dist, name))])),
   ];
-}
-
-/** Every stylesheet, base.css first so that the others can override it. */
-function styles() {
-  const names = readdirSync("www/styles").sort((a, b) => Number(b === "base.css") - Number(a === "base.css"));
-  const css = names.map((name) => readFileSync(join("www/styles", name), "utf8")).join("\n");
-  return transformSync(css, { loader: "css", minify: true }).code;
 }
 
 /**

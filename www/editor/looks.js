@@ -1,6 +1,6 @@
 // The editor's styles. The colours are those of www/styles/base.css, so they follow the page's theme.
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { EditorView } from "@codemirror/view";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
 /** @param {string} colour @param {number} percent */
@@ -15,6 +15,8 @@ const theme = EditorView.theme({
   "&.cm-focused::after": { content: '""', position: "absolute", inset: 0, zIndex: 300, border: "2px solid var(--msg)", pointerEvents: "none" },
   ".cm-scroller": { font: "12.5px/1.55 var(--mono)", overflow: "auto", scrollbarWidth: "thin" },
   ".cm-content": { padding: "8px 0", caretColor: "var(--ink)" },
+  ".cm-content.cm-lineWrapping": { overflowWrap: "normal", wordBreak: "normal" },
+  ".bracket::after": { content: '"\\200b"' },
   // What wraps hangs in, so that it is not taken for a line of its own.
   ".cm-line": { padding: "0 8px 0 calc(8px + 6ch)", textIndent: "-6ch" },
   ".cm-gutters": { color: "var(--dim)", background: "var(--bg)", borderColor: "var(--line)" },
@@ -36,4 +38,16 @@ const colours = HighlightStyle.define([
   { tag: [tags.function(tags.definition(tags.variableName)), tags.definition(tags.className)], fontWeight: "700" },
 ]);
 
-export const looks = [theme, syntaxHighlighting(colours)];
+/** A long line may wrap after an opening bracket, so that it need not wrap within a name. */
+const brackets = new MatchDecorator({ regexp: /\((?=[^)])/g, decoration: Decoration.mark({ class: "bracket" }) });
+const wrapping = ViewPlugin.define(
+  (view) => ({
+    marks: brackets.createDeco(view),
+    update(update) {
+      this.marks = brackets.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
+
+export const looks = [theme, wrapping, syntaxHighlighting(colours)];

@@ -4,9 +4,11 @@
  * @typedef {Record<"LMSInitialize" | "LMSCommit" | "LMSFinish" | "LMSGetValue", (text: string) => string>
  *   & { LMSSetValue: (name: string, value: string) => string, LMSGetLastError?: () => string }} Api
  * @typedef {[progress: string, score: number, complete: 0 | 1]} Standing
+ * @typedef {{ step: number, kind: string, question: string, chosen: number[], right_answers: number[] }} Question
+ * @typedef {{ title: string, language: string, since: number, lesson: string | object }} Listing
  */
 
-/** @type {{ title: string, lessons: { title: string, lesson: string | object }[], runtimes: string[] }} */
+/** @type {{ title: string, lessons: Listing[], runtimes: string[] }} */
 const course = JSON.parse(Reflect.get(globalThis, "warrenCourse"));
 
 const frame = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe"));
@@ -45,6 +47,8 @@ function succeeds(call) {
 }
 
 const RETRY_MS = 15_000;
+const MOST_SUSPEND_CHARACTERS = 4096;
+const MOST_ID_CHARACTERS = 255;
 const startedAt = Date.now();
 
 /** @type {Api | undefined} */
@@ -62,9 +66,28 @@ let trouble = "";
 
 /** @type {Standing[]} */
 const standings = course.lessons.map(() => ["", 0, 0]);
+/** For each lesson, the `answers` that the platform has as interactions. */
+const reported = course.lessons.map(() => "");
+/**
+ * For each lesson, the questions of its latest result.
+ * @type {Question[][]}
+ */
+const answered = course.lessons.map(() => []);
+/**
+ * The lessons in the order of the platform's record. Those added to the course come last, so that a record made with
+ * an earlier package still fits.
+ */
+const recordOrder = [...course.lessons.keys()].sort((a, b) => course.lessons[a].since - course.lessons[b].since);
+/**
+ * The index of an interaction that the platform took only in part. The next try fills it, and adds no second one.
+ * @type {string | undefined}
+ */
+let unfinishedInteraction;
 let current = 0;
 let hasOpened = false;
 
+/** @param {Listing} listing */
+const idOf = ({ lesson }) => Reflect.get(Object(lesson), "id") ?? lesson;
 const finishedCount = () => standings.filter(([, , complete]) => complete).length;
 const courseScore = () => Math.round(standings.reduce((sum, [, score]) => sum + score, 0) / standings.length);
 
@@ -97,14 +120,15 @@ function connect() {
   if (!api && succeeds(() => found?.LMSInitialize(""))) api = found;
   if (!api || hasRecord) return hasRecord;
   try {
-    // Such as "101,66,1;1,33,0;,0,0": one standing for each lesson, in order.
-    const [saved, location] = [read(api, "cmi.suspend_data"), Number(read(api, "cmi.core.lesson_location"))];
-    for (const [index, standing] of saved.split(";").slice(0, standings.length).entries()) {
-      const [progress = "", score, complete] = standing.split(",");
+    // Such as "101,66,1,ba..c;1,33,0;,0,0": each lesson's standing, and its answers if it has any.
+    const [saved, location] = [read(api, "cmi.suspend_data"), read(api, "cmi.core.lesson_location")];
+    for (const [position, standing] of saved.split(";").slice(0, standings.length).entries()) {
+      const [index, [progress = "", score, complete, answers = ""]] = [recordOrder[position], standing.split(",")];
+      reported[index] = answers;
       const [since] = standings[index];
       update(index, [since.length > progress.length ? since : progress, Number(score) || 0, complete === "1" ? 1 : 0]);
     }
-    if (!hasOpened && course.lessons[location]) current = location;
+    if (!hasOpened && location) current = recordOrder[Number(location)] ?? current;
     learner = read(api, "cmi.core.student_id") || undefined;
     hasRecord = true;
   } catch {
@@ -119,6 +143,81 @@ function connect() {
  */
 const write = (name, value) => succeeds(() => api?.LMSSetValue(name, String(value)));
 
+/**
+ * SCORM 1.2 names a choice by one character.
+ * @param {number} number From 1.
+ */
+const letter = (number) => String.fromCharCode("a".charCodeAt(0) + number - 1);
+
+/** Undefined while the platform cannot say. */
+function interactionCount() {
+  try {
+    return api && read(api, "cmi.interactions._count");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether the last call was refused as "not implemented" or "invalid argument", which no retry would change. */
+const lacksElement = () => succeeds(() => String(["201", "401"].includes(String(api?.LMSGetLastError?.()))));
+
+/**
+ * Adds one attempt at a question to the platform's list. Says whether it is there, or never can be.
+ * @param {Listing} listing
+ * @param {Question} question
+ * @param {number} attempt From 0.
+ */
+function addInteraction(listing, { step, kind, question, chosen, right_answers }, attempt) {
+  if (unfinishedInteraction === undefined) {
+    const count = interactionCount();
+    if (count === undefined) return false;
+    // Interactions are optional, and a platform without them has no count.
+    if (!/^\d+$/.test(count)) return true;
+    unfinishedInteraction = count;
+  }
+  // An interaction has no text of its own, so its id holds as much of the question as an id can.
+  const words = question.normalize("NFKD").replace(/\p{M}/gu, "").match(/[a-z0-9]+/gi) ?? [];
+  const id = [idOf(listing).replaceAll(".", "-"), `step${step}`, `attempt${attempt + 1}`, ...words].join("_");
+  /** @param {string} name @param {string | number} value */
+  const set = (name, value) => write(`cmi.interactions.${unfinishedInteraction}.${name}`, value) || lacksElement();
+  const isWhole =
+    set("id", id.slice(0, MOST_ID_CHARACTERS)) &&
+    set("type", "choice") &&
+    right_answers.every((right, index) => set(`correct_responses.${index}.pattern`, letter(right))) &&
+    set("weighting", kind === "quiz" && attempt === 0 ? 1 : 0) &&
+    set("student_response", letter(chosen[attempt])) &&
+    set("result", right_answers.includes(chosen[attempt]) ? "correct" : "wrong");
+  if (isWhole) unfinishedInteraction = undefined;
+  return isWhole;
+}
+
+/** Adds the attempts that the platform does not have yet, and says whether it has them all. */
+function addInteractions() {
+  for (const [index, questions] of answered.entries()) {
+    for (const question of questions) {
+      const steps = reported[index].split(".");
+      for (let attempt = steps[question.step - 1]?.length ?? 0; attempt < question.chosen.length; attempt++) {
+        if (!addInteraction(course.lessons[index], question, attempt)) return false;
+        steps[question.step - 1] = (steps[question.step - 1] ?? "") + letter(question.chosen[attempt]);
+        reported[index] = steps.join(".");
+      }
+    }
+  }
+  return true;
+}
+
+/** Standings always fit. Where answers do not, those of the lessons furthest from the open one are left out. */
+function suspendData() {
+  let room = MOST_SUSPEND_CHARACTERS - standings.join(";").length;
+  const entries = standings.map(String);
+  for (const index of [...entries.keys()].sort((a, b) => Math.abs(a - current) - Math.abs(b - current))) {
+    if (!reported[index] || reported[index].length >= room) continue;
+    entries[index] += `,${reported[index]}`;
+    room -= reported[index].length + 1;
+  }
+  return recordOrder.map((index) => entries[index]).join(";");
+}
+
 /** Says whether the platform has every result. */
 function save() {
   if (hasEnded) return false;
@@ -130,11 +229,12 @@ function save() {
   write("cmi.core.score.min", 0);
   write("cmi.core.score.max", 100);
   const written = [
+    addInteractions(),
     write("cmi.core.score.raw", courseScore()),
     write("cmi.core.lesson_status", finishedCount() === standings.length ? "completed" : "incomplete"),
-    write("cmi.core.lesson_location", current),
+    write("cmi.core.lesson_location", recordOrder.indexOf(current)),
     write("cmi.core.exit", "suspend"),
-    write("cmi.suspend_data", standings.join(";")),
+    write("cmi.suspend_data", suspendData()),
   ];
   const isSaved = succeeds(() => api?.LMSCommit("")) && written.every(Boolean);
   trouble = isSaved ? "" : "The learning platform did not save this result. Keep this window open, and try again.";
@@ -142,7 +242,9 @@ function save() {
 }
 
 function draw() {
-  const options = course.lessons.map(({ title }, index) => new Option(`${standings[index][2] ? "✓ " : ""}${title}`));
+  const options = course.lessons.map(({ title, language }, index) =>
+    Object.assign(new Option(`${standings[index][2] ? "✓ " : ""}${title}`), { lang: language }),
+  );
   picker.replaceChildren(...options);
   picker.selectedIndex = current;
   picker.hidden = nextButton.hidden = options.length === 1;
@@ -188,15 +290,17 @@ function openLesson(index) {
   [current, hasOpened] = [index, true];
   // A lesson opened in a tab of its own could not report to the platform.
   const [{ lesson }, [progress], options] = [course.lessons[index], standings[index], { full: "false" }];
-  frame.contentWindow?.postMessage({ warren: 1, id: index, command: "load", lesson, progress, learner, options }, "*");
+  const place = { progress, answers: reported[index], learner };
+  frame.contentWindow?.postMessage({ warren: 1, id: index, command: "load", lesson, ...place, options }, "*");
   report();
 }
 
-/** @param {{ lesson: string, progress: string, score: number, complete: boolean }} result */
-function record({ lesson: id, progress, score, complete }) {
-  const index = course.lessons.findIndex(({ lesson }) => (Reflect.get(Object(lesson), "id") ?? lesson) === id);
+/** @param {{ lesson: string, progress: string, score: number, complete: boolean, questions: Question[] }} result */
+function record({ lesson: id, progress, score, complete, questions }) {
+  const index = course.lessons.findIndex((listing) => idOf(listing) === id);
   if (index < 0) return;
   update(index, [progress, score, complete ? 1 : 0]);
+  answered[index] = questions;
   report();
 }
 
@@ -224,6 +328,7 @@ retryButton.addEventListener("click", report);
 exitButton.addEventListener("click", exit);
 
 document.title = course.title;
+document.querySelector("title")?.setAttribute("lang", course.lessons[0].language);
 // The query tells the app which runtimes lie beside it.
 frame.src = `warren.html?runtimes=${course.runtimes.join(",")}#embed`;
 if (!connect()) save();

@@ -33,7 +33,8 @@ pub enum Entry {
     /// The text of a lesson file.
     File(String),
     /// One that the app has inside.
-    BuiltIn { id: String, title: String },
+    /// `since` is the edition of the course that brought it.
+    BuiltIn { id: String, title: String, since: u32 },
 }
 
 #[derive(Template)]
@@ -46,6 +47,13 @@ pub enum Entry {
   <metadata>
     <schema>ADL SCORM</schema>
     <schemaversion>1.2</schemaversion>
+    <lom xmlns="http://www.imsglobal.org/xsd/imsmd_rootv1p2p1">
+      <general>
+        {%- for language in languages %}
+        <language>{{ language }}</language>
+        {%- endfor %}
+      </general>
+    </lom>
   </metadata>
   <organizations default="course">
     <organization identifier="course">
@@ -68,6 +76,7 @@ pub enum Entry {
 struct Manifest<'a> {
     checksum: u32,
     title: String,
+    languages: BTreeSet<&'a str>,
     names: Vec<&'a str>,
 }
 
@@ -98,6 +107,7 @@ impl Package {
             title: self
                 .title
                 .replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " "),
+            languages: lessons.iter().filter_map(|listing| listing["language"].as_str()).collect(),
             names: files.iter().map(|(name, _)| *name).collect(),
         };
         write_zip(&manifest, &files).map_err(|error| Problem::new("", error.to_string()))
@@ -109,9 +119,13 @@ impl Entry {
     fn listing(&self) -> Result<Value, Problem> {
         Ok(match self {
             Self::File(text) => {
-                json!({ "title": Lesson::read(text)?.title, "lesson": read_json::<Value>(text)? })
+                let Lesson { title, language, .. } = Lesson::read(text)?;
+                let language = if language.is_empty() { "en" } else { &language };
+                json!({ "title": title, "language": language, "since": 0, "lesson": read_json::<Value>(text)? })
             }
-            Self::BuiltIn { id, title } => json!({ "title": title, "lesson": id }),
+            Self::BuiltIn { id, title, since } => {
+                json!({ "title": title, "language": "en", "since": since, "lesson": id })
+            }
         })
     }
 }

@@ -7,6 +7,7 @@ pub mod labels;
 pub mod layout;
 pub mod live;
 pub mod pace;
+pub mod phone;
 pub mod signs;
 pub mod sprite;
 pub mod traffic;

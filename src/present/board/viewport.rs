@@ -9,7 +9,7 @@ use crate::scenario::{Edge, NodeId, Scenario};
 
 /// With more cards than this, those far off screen are left out and the rest simplify sooner.
 pub const MANY_CARDS: usize = 40;
-const PHONE_WIDTH: f64 = 500.0;
+pub const PHONE_WIDTH: f64 = 500.0;
 /// At this scale a button is still 24 px high.
 const READABLE_SCALE: f64 = 0.86;
 const LEAST_SCALE: f64 = 0.02;
@@ -50,10 +50,11 @@ pub struct Screen {
 
 impl Screen {
     /// Pixels kept clear at each side, at the top and at the bottom.
-    fn margins(self) -> [f64; 3] {
+    pub(super) fn margins(self) -> [f64; 3] {
         let (toolbar, narration) = (f64::from(self.has_toolbar), f64::from(self.has_narration));
         let notice = 64.0 * f64::from(self.has_sticky_notice);
-        let compact_narration = if self.size[0] < PHONE_WIDTH { 66.0 } else { 46.0 };
+        // On a phone the narration has a row of its own.
+        let compact_narration = if self.size[0] < PHONE_WIDTH { 0.0 } else { 46.0 };
         match self.compact {
             true => [6.0, 8.0 + 32.0 * toolbar + notice, 4.0 + narration * compact_narration],
             false => [15.0, 16.0 + 40.0 * toolbar + notice, 16.0 + 56.0 * narration],

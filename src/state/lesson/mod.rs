@@ -20,7 +20,7 @@ pub use writing::DraftMsg;
 
 use super::{AppState, Mode};
 use crate::broker::Name;
-use crate::lesson::{Lesson, MoveList};
+use crate::lesson::{Lesson, Move, MoveList};
 use crate::scenario::{Language, Scenario};
 use crate::sim::{Moment, Playground, Run, Verb};
 
@@ -55,6 +55,15 @@ impl LessonState {
     /// The program that the lesson's own panel has an editor for.
     pub fn program(&self) -> Option<&Name> {
         Some(&self.session()?.step()?.program.as_ref()?.name)
+    }
+
+    /// The card that the learner is to use first in this step.
+    pub fn subject(&self) -> Option<&Name> {
+        let pressed = self.session()?.step()?.solution.iter().find_map(|next| match next {
+            Move::Do(action) => Some(&action.target),
+            _ => None,
+        });
+        pressed.or(self.program())
     }
 
     pub fn draft(&self) -> Option<&Draft> {

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Activity, Attempt, Draft, LessonEffect, LessonSource, Phase, Session, Sheet, Workbook};
-use crate::lesson::{Lesson, MAX_SIMULATION_STEPS, MoveList, Progress, Rehearsal, Step};
+use crate::lesson::{
+    AnsweredQuestion, Answers, Lesson, MAX_SIMULATION_STEPS, MoveList, Progress, Rehearsal, Step,
+};
 use crate::scenario::{Language, Problem, Scenario, checksum};
 use crate::sim::{Playground, Run, same_design};
 use crate::state::keeping::Attachments;
@@ -12,6 +14,10 @@ use crate::state::{AppState, Effect};
 /// A longer run is not kept, as replaying it would hold up the page. Its design is.
 const MOST_STEPS_KEPT: u64 = 2 * MAX_SIMULATION_STEPS;
 
+/// The checksums of built-in lessons before and after a change of words alone, which leaves a place in them good.
+const REWORDED: [(u32, u32); 4] =
+    [(1687843078, 4232791191), (764101765, 4076870733), (2953972021, 906996797), (1507749275, 598975747)];
+
 /// It is a stored format: add to it, and never change what a field means.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +25,8 @@ pub struct Place {
     /// Of the lesson. A place in an earlier edition of it keeps only its progress.
     pub checksum: u32,
     pub progress: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub answers: String,
     /// From 0. One past the last step is the summary.
     pub step: usize,
     pub attempt: Attempt,
@@ -49,6 +57,9 @@ pub struct LessonResult {
     pub complete: bool,
     pub score: usize,
     pub progress: String,
+    /// For `load`, beside `progress`.
+    pub answers: String,
+    pub questions: Vec<AnsweredQuestion>,
 }
 
 /// Where a lesson's progress is stored. A lesson from a file adds a checksum, as anyone may choose its id.
@@ -65,6 +76,11 @@ fn checksum_of(lesson: &Lesson) -> u32 {
 }
 
 impl Place {
+    fn is_in(&self, lesson: &Lesson) -> bool {
+        let present = checksum_of(lesson);
+        self.checksum == present || REWORDED.contains(&(self.checksum, present))
+    }
+
     /// Whether a learner can have been here in this lesson.
     fn fits(&self, lesson: &Lesson, progress: &Progress) -> bool {
         let answers =
@@ -76,7 +92,7 @@ impl Place {
         };
         let reached =
             self.step + usize::from(self.attempt.phase == Phase::Done && self.step < lesson.steps.len());
-        self.checksum == checksum_of(lesson)
+        self.is_in(lesson)
             && self.step <= progress.finished_steps()
             && reached <= progress.finished_steps()
             && is_answered
@@ -113,6 +129,7 @@ impl AppState {
         let session = self.lessons.session()?;
         Some(Place {
             progress: session.progress.marks().into(),
+            answers: session.answers.text(),
             attempt: session.attempt,
             forfeited: session.forfeited,
             attachments: self.keeping.attachments().clone(),
@@ -167,12 +184,19 @@ impl AppState {
     pub(super) fn return_to(&mut self, session: &mut Session, place: &Place) -> Result<(), Problem> {
         session.progress = Progress::resume(&place.progress, &session.lesson);
         session.workbook.take_in(place.language, place.sheets.iter().cloned());
+        if place.is_in(&session.lesson) {
+            session.answers.catch_up(Answers::resume(&place.answers, &session.lesson));
+        }
         let fits = place.fits(&session.lesson, &session.progress);
         session.forfeited = fits && place.forfeited;
         self.go_to(session, if fits { place.step } else { session.progress.finished_steps() })?;
         if fits {
             place.board(&session.lesson).map(|board| self.open(board));
             (session.attempt, session.floor) = (place.attempt, self.floor());
+            // A place may have been stored before answers were.
+            if let Some(choice) = place.attempt.answer.filter(|_| session.answers.attempts(place.step) == 0) {
+                session.answers.give(place.step, choice);
+            }
             self.offer_step(session);
             self.restore_panels(&place.attachments);
         }
@@ -220,6 +244,8 @@ impl AppState {
             complete,
             score,
             progress: marks.into(),
+            answers: session.answers.text(),
+            questions: session.answers.questions(lesson),
         }));
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::session::DesignFacts;
 use super::{Attempt, CodingMsg, LessonEffect, LessonSource, Pace, Phase, Place, Session, progress_key};
-use crate::lesson::{Given, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
+use crate::lesson::{Answers, Given, Lesson, Progress, Rehearsal, Step, Verdict, with_value};
 use crate::scenario::{Problem, Scenario, read_json};
 use crate::sim::{Moment, Playground};
 use crate::state::{AppState, Effect, Mode, Msg, Outcome, PlaybackMsg};
@@ -28,6 +28,8 @@ pub enum LessonMsg {
     Return(Box<Place>),
     /// A host says who the learner is.
     Identify(String),
+    /// A host gives back the `answers` of an earlier result.
+    Recall(String),
     /// Stores the learner's place, as when the page is about to go.
     Remember,
     ProseRendered(Rc<Lesson>, Rc<Value>),
@@ -83,6 +85,7 @@ impl AppState {
                         LessonMsg::ProseRendered(..)
                             | LessonMsg::Return(_)
                             | LessonMsg::Identify(_)
+                            | LessonMsg::Recall(_)
                             | LessonMsg::Coding(
                                 CodingMsg::Loaded { .. } | CodingMsg::Saved(_) | CodingMsg::Type(_)
                             )
@@ -138,6 +141,10 @@ impl AppState {
         match (msg, lesson.steps.get(session.index)) {
             (LessonMsg::Return(place), _) => self.return_to(session, &place)?,
             (LessonMsg::Identify(learner), _) => self.resume_learner(session, &learner),
+            (LessonMsg::Recall(answers), _) => {
+                let own = std::mem::replace(&mut session.answers, Answers::resume(&answers, &lesson));
+                session.answers.catch_up(own);
+            }
             (LessonMsg::ProseRendered(of, prose), _) if Rc::ptr_eq(&of, &lesson) => {
                 session.prose = Some(prose)
             }
@@ -229,6 +236,7 @@ impl AppState {
             return;
         };
         (session.attempt.answer, session.attempt.phase) = (Some(choice), Phase::Doing);
+        session.answers.give(session.index, choice);
         self.offer_step(session);
         if step.goal.is_none() {
             self.finish_step(session, answer.right);

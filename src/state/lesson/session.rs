@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Sheet, Workbook};
 use crate::broker::Name;
-use crate::lesson::{Lesson, Progress, Rehearsal, Step, Verdict};
+use crate::lesson::{Answers, Lesson, Progress, Rehearsal, Step, Verdict};
 use crate::scenario::{Problem, Scenario};
 use crate::sim::{Moment, Playground};
 
@@ -62,6 +62,8 @@ pub struct Session {
     /// Nodes by their Markdown. `None` until the worker has rendered them.
     pub prose: Option<Rc<Value>>,
     pub progress: Progress,
+    /// They outlast Start over, so that a teacher still sees what was first got wrong.
+    pub answers: Answers,
     /// One past the last step is the summary.
     pub index: usize,
     pub attempt: Attempt,
@@ -95,6 +97,7 @@ impl Session {
             lesson,
             prose,
             progress,
+            answers: Answers::default(),
             attempt: Attempt::default(),
             pace: Pace::default(),
             workbook: Workbook::default(),

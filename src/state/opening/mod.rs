@@ -177,7 +177,9 @@ impl AppState {
         for own in std::mem::take(&mut self.opening.displaced) {
             self.set_option(own);
         }
-        let displaced = options.into_iter().map(|option| self.set_option(option)).collect();
+        // A talk goes on from one board or lesson to the next.
+        let ends = |option: &PageOption| !matches!(option, PageOption::Presenter(_));
+        let displaced = options.into_iter().map(|option| self.set_option(option)).filter(ends).collect();
         if !self.options.framed {
             self.opening.displaced = displaced;
         }

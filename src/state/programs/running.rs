@@ -84,6 +84,11 @@ impl AppState {
         self.awaits_program() && (self.programs.running.loading.is_some() || self.wanted_turn().is_none())
     }
 
+    /// The runtime that is on its way, and how many percent of it have come.
+    pub fn loading_runtime(&self) -> Option<(Language, u8)> {
+        self.programs.running.loading
+    }
+
     pub fn holdup(&self, name: &str) -> Option<Holdup> {
         let awaited = self.timeline().awaited().filter(|awaited| **awaited.program() == *name)?;
         match self.programs.running.loading {

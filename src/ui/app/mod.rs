@@ -3,6 +3,7 @@
 mod effects;
 mod header;
 mod version;
+mod window;
 
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
@@ -18,21 +19,11 @@ use super::{
 };
 use crate::state::{Dialog, Msg, Options};
 
-/// Below either of these, the side panel becomes a drawer.
-const ROOMY_WIDTH: i32 = 1000;
-const ROOMY_HEIGHT: i32 = 560;
-
 /// Keeps the options true to the window and listens for shortcuts, for as long as the page lives.
 pub fn watch_window() {
     let window = gloo::utils::window();
     send(Msg::SetFramed(host().is_some()));
-    let measure = || {
-        let page = gloo::utils::document_element();
-        let compact = page.client_width() < ROOMY_WIDTH || page.client_height() < ROOMY_HEIGHT;
-        send(Msg::SetCompact(compact));
-    };
-    measure();
-    listen(&window, "resize", move |_| measure());
+    window::follow_size();
     listen(&window, "keydown", |event| event.dyn_ref().into_iter().for_each(board::keys::on_key));
 }
 
@@ -42,12 +33,13 @@ pub fn App() -> Html {
         (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
     });
     let (options, dialog, table_view, drawer_open, code_open) = &*view;
+    window::use_presenter_size();
     let program_open = store::use_view(|state| state.programs.open.is_some());
     _ = gloo::utils::document_element().set_attribute("data-theme", options.theme.name());
 
     let panels = options.panels;
     let stage = el("main", "stage")
-        .child(mount::<board::Board>())
+        .child(mount::<board::BoardSlot>())
         .maybe(table_view.then(|| div("table-view").child(mount::<table::TableView>())))
         .maybe(panels.narration.then(|| div("narration-slot").child(mount::<narration::Narration>())))
         .maybe(code_open.then(mount::<code::CodePanel>))
@@ -59,6 +51,7 @@ pub fn App() -> Html {
         .maybe(panels.ledger.then(|| div("ledger-slot").child(mount::<ledger::LedgerBar>())));
     div("app")
         .class_if(options.compact, "compact")
+        .class_if(options.presenter, "presenter")
         .class_if(options.framed, "framed")
         .maybe(panels.header.then(mount::<header::Header>))
         .child(mount::<import::DemonstrationBar>())

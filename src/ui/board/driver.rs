@@ -124,6 +124,10 @@ impl Driver {
         if let Some(world) = self.world.cast::<HtmlElement>() {
             let transform = format!("translate({}px,{}px) scale({scale:.5})", x.trunc(), y.trunc());
             _ = world.style().set_property("transform", &transform);
+            // Buttons keep their size under a finger. On a large board, restyling every card would slow a zoom.
+            if !store::read(|state| state.board.viewport.has_many_cards()) {
+                _ = world.style().set_property("--scale", &format!("{scale:.5}"));
+            }
         }
         self.request_frame();
     }
@@ -214,7 +218,7 @@ impl Frames {
         };
         self.traffic.update(state.timeline(), &viewport.layout, &moment);
         if let Some(canvas) = canvas.cast() {
-            paint(&canvas, viewport, &self.traffic.sprites, &state.selection);
+            paint(&canvas, viewport, &self.traffic.sprites, &state.selection, state.options.zoom());
         }
     }
 

@@ -14,6 +14,7 @@ use crate::present::geometry::Point;
 use crate::scenario::NodeId;
 use crate::state::board::{BoardMsg, CardMsg, Pending};
 use crate::state::{Msg, Selection};
+use crate::ui::browser::page_rect;
 use crate::ui::store::{self, send};
 use crate::ui::widgets::{El, On, closest};
 
@@ -100,11 +101,9 @@ impl Gestures {
     }
 
     fn on_screen(&self, event: &MouseEvent) -> Point {
-        let corner = self.driver.board.cast::<Element>().map_or([0.0; 2], |board| {
-            let rect = board.get_bounding_client_rect();
-            [rect.left(), rect.top()]
-        });
-        [f64::from(event.client_x()) - corner[0], f64::from(event.client_y()) - corner[1]]
+        let [left, top, ..] = self.driver.board.cast::<Element>().map_or([0.0; 4], |board| page_rect(&board));
+        let zoom = store::read(|state| state.options.zoom());
+        [f64::from(event.client_x()) / zoom - left, f64::from(event.client_y()) / zoom - top]
     }
 
     fn card_under(&self, event: &MouseEvent) -> Option<usize> {
@@ -250,7 +249,7 @@ impl Gestures {
 
     /// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
     fn wheel(&self, event: WheelEvent) {
-        let scrolls = closest(&event, ".popup, .deliveries, .why, .output, .overlay")
+        let scrolls = closest(&event, ".popup, .deliveries, .why, .output, .overlay, .board-slot")
             .is_some_and(|it| it.scroll_height() > it.client_height());
         if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
             return;

@@ -6,6 +6,7 @@ mod find;
 mod gestures;
 pub mod keys;
 mod paint;
+mod slot;
 mod toolbar;
 mod wires;
 
@@ -17,6 +18,7 @@ use yew::prelude::*;
 
 pub use driver::play_on;
 pub use find::FindDialog;
+pub use slot::BoardSlot;
 
 use self::driver::Driver;
 use self::gestures::Gestures;

@@ -9,7 +9,7 @@ use crate::present::board::viewport::{Detail, Viewport};
 use crate::present::geometry::{Curve, Point, Rect};
 use crate::state::Selection;
 
-/// A canvas cannot use `light-dark()`, so the stylesheet parks each ink in a property that resolves it.
+/// A canvas cannot use CSS variables, so the stylesheet parks each ink in a property that resolves it.
 const INK_PROPERTIES: [&str; 8] = [
     "color",
     "border-top-color",
@@ -31,6 +31,7 @@ pub fn paint(
     view: &Viewport,
     sprites: &[Sprite],
     selection: &Selection,
+    page_zoom: f64,
 ) -> Option<()> {
     let blank = view.detail != Detail::Distant
         && sprites.is_empty()
@@ -43,7 +44,7 @@ pub fn paint(
         return None;
     }
     let window = gloo::utils::window();
-    let density = window.device_pixel_ratio();
+    let density = window.device_pixel_ratio() * page_zoom;
     let [width, height] = view.screen.size.map(|length| (length * density) as u32);
     if [canvas.width(), canvas.height()] != [width, height] {
         canvas.set_width(width);

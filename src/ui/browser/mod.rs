@@ -6,7 +6,7 @@ use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Event, EventTarget, File, Window};
+use web_sys::{Element, Event, EventTarget, File, Window};
 
 /// The fragment that opens nothing: a host page will say what to load.
 pub const AWAIT_HOST: &str = "#embed";
@@ -67,6 +67,15 @@ pub fn listen(target: &EventTarget, kind: &'static str, handle: impl FnMut(&Even
 pub fn listen_first(kind: &'static str, handle: impl FnMut(&Event) + 'static) {
     let options = EventListenerOptions { passive: false, ..EventListenerOptions::run_in_capture_phase() };
     EventListener::new_with_options(&gloo::utils::window(), kind, options, handle).forget();
+}
+
+/// The left, top, right and bottom of an element, in the pixels of the page's styles. On a big screen those are
+/// larger than the window's.
+pub fn page_rect(element: &Element) -> [f64; 4] {
+    let (rect, page) = (element.get_bounding_client_rect(), gloo::utils::body());
+    // Measured, because browsers differ in whether a rectangle has CSS zoom in it.
+    let zoom = (page.get_bounding_client_rect().width() / f64::from(page.offset_width())).max(1.0);
+    [rect.left(), rect.top(), rect.right(), rect.bottom()].map(|edge| edge / zoom)
 }
 
 /// The page that frames this one.

@@ -30,7 +30,7 @@ impl Listing {
     }
 }
 
-fn class(token: Token) -> &'static str {
+pub fn token_class(token: Token) -> &'static str {
     match token {
         Token::Plain => "",
         Token::Comment => "comment",
@@ -47,7 +47,7 @@ fn draw(ListedFile { name, text, runs }: &ListedFile, old_text: Option<&str>) ->
     let (mut lines, mut line, mut changed) = (Vec::new(), Vec::new(), 0);
     let parts = runs.iter().flat_map(|(token, run)| run.split_inclusive('\n').map(|part| (*token, part)));
     for (token, part) in parts {
-        line.push(span(class(token), part));
+        line.push(span(token_class(token), part));
         if part.ends_with('\n') {
             let plain = plain_lines.next().unwrap_or_default();
             let is_new = old_lines.as_ref().is_some_and(|old| !old.contains(&plain));

@@ -8,6 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+pub use listing::token_class;
+
 use self::listing::Listing;
 use crate::calls::{ListCode, ZipCode};
 use crate::convert::code::{Client, Form};

@@ -62,6 +62,9 @@ pub async fn replayed() {
 /// It shows its own errors too.
 pub async fn load(mut load: Load) -> Result<(), String> {
     open(&load).await.inspect_err(|cause| _ = send(Notice::error(cause)))?;
+    if let Some(answers) = load.answers.take() {
+        send(LessonMsg::Recall(answers));
+    }
     if let Some(learner) = load.learner.take() {
         send(LessonMsg::Identify(learner));
     }

@@ -43,8 +43,17 @@ fn items() -> Vec<MenuItem> {
         choice("System theme", Theme::Auto).divided(),
         choice("Light theme", Theme::Light),
         choice("Dark theme", Theme::Dark),
+        presenter_item(),
     ]);
     items
+}
+
+pub fn presenter_item() -> MenuItem {
+    let is_on = read(|state| state.options.presenter);
+    item("Presenter mode", move || _ = send(Msg::SetOption(PageOption::Presenter(!is_on))))
+        .hint("Large text and cards, for the back of a room.")
+        .checked(is_on)
+        .divided()
 }
 
 fn save_file() {

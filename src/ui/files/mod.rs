@@ -13,7 +13,7 @@ mod unsaved_dialog;
 pub use autosave::{act_on_library, save, save_all, save_soon};
 pub use incoming::{pick, picker};
 pub use library_dialog::LibraryDialog;
-pub use menu::FileMenu;
+pub use menu::{FileMenu, presenter_item};
 pub use source::SourceDialog;
 pub use status::SaveStatusLabel;
 pub use unsaved_dialog::UnsavedDialog;

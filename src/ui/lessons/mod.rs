@@ -1,7 +1,9 @@
 //! Lessons beside the board: playing one, choosing one and writing one.
 
 mod catalogue;
+mod code;
 mod editor;
+mod path;
 mod player;
 mod program;
 mod progress;

@@ -10,9 +10,10 @@ use web_sys::{Element, History, HtmlElement};
 use yew::prelude::*;
 
 use super::step::{self, marked, part};
-use super::{catalogue, program, prose, scorm};
+use super::{catalogue, code, path, program, prose, scorm};
 use crate::calls::{JudgeFix, RenderProse};
 use crate::lesson::{CLIENTS, Lesson};
+use crate::present::course::Listing;
 use crate::state::lesson::{DraftMsg, LessonMsg, Session};
 use crate::state::opening::Wanted;
 use crate::state::{AppState, Dialog, Effect, LessonSource, Msg};
@@ -20,7 +21,7 @@ use crate::ui::store::{self, sends};
 use crate::ui::widgets::{
     El, Icon, Menu, MenuItem, On, button, closest, dialog, div, el, focus, item, span, tabs,
 };
-use crate::ui::worker;
+use crate::ui::{files, programs, worker};
 
 fn read<T>(look: impl FnOnce(&AppState, &Session) -> T) -> Option<T> {
     store::read(|state| Some(look(state, state.lessons.session()?)))
@@ -34,10 +35,11 @@ fn show(dialog: Dialog) -> impl Fn() {
 pub fn Player() -> Html {
     store::use_view(|state| {
         let marks = state.lessons.program().map(|name| (state.program_marks(name), state.sought_line(name)));
-        (state.lessons.revision, state.dialog == Some(Dialog::LessonCode), marks)
+        (state.lessons.revision, state.dialog == Some(Dialog::LessonCode), marks, state.loading_runtime())
     });
     let (client, body, pressed) = (use_state(|| 0), use_node_ref(), use_mut_ref(|| false));
-    let next_lesson = use_next_lesson();
+    let course = use_course();
+    let next_lesson = course.as_ref().and_then(|(listings, index)| listings.get(index + 1));
     use_worker();
     use_back_to_editor();
     use_scroll_to_newest(&body);
@@ -53,18 +55,25 @@ pub fn Player() -> Html {
         let (parts, actions) = match (session.step(), &session.prose) {
             (_, None) => (vec![part("wait").child(el("p", "dim").text("Opening the lesson…"))], Vec::new()),
             (Some(step), _) => (step::parts(session, step), step::actions(session, step)),
-            (None, _) => (summary(session, &client), summary_actions(state, next_lesson)),
+            (None, _) => (summary(session, &client, next_lesson), summary_actions(state, next_lesson)),
         };
         let body = div("lesson-body").node_ref(&body).attr("tabindex", "0").attr("role", "group");
-        let code = code(&session.lesson, &client).filter(|_| state.dialog == Some(Dialog::LessonCode));
+        let code = client_code(&session.lesson, &client).filter(|_| state.dialog == Some(Dialog::LessonCode));
         let back = button("Back to editing", end_preview).class("push");
         el("section", "lesson")
             .label("Lesson")
             .attr("data-subject", &format!("{} {}", session.lesson.id, session.index))
             .on(On::onclick, move |event: Event| *pressed.borrow_mut() = closest(&event, "button").is_some())
-            .child(heading(session))
+            .child(heading(
+                session,
+                course.as_ref().map(|(listings, index)| path::whereabouts(listings, *index)),
+            ))
             .child(body.label("Lesson text").attr("aria-live", "polite").children(parts))
-            .child(div("lesson-work").maybe(program::view(state, session)))
+            .child(
+                div("lesson-work")
+                    .maybe(program::view(state, session))
+                    .maybe(program::download(state, session)),
+            )
             .child(div("lesson-actions row wrap").children(actions))
             .maybe(code.map(|code| dialog("Client code", "wide", code)))
             .maybe(
@@ -123,6 +132,10 @@ fn use_worker() {
     };
     use_effect_with(read(request).flatten(), |request| {
         let call = request.clone().map(|request| {
+            // The test would fetch the runtime too, but unseen.
+            if let Some(sheet) = read(|_, session| session.sheet()).flatten() {
+                spawn_local(async move { _ = programs::load_runtime(sheet.language).await });
+            }
             let design = request.design.clone();
             let hear = move |verdict: Result<_, _>| {
                 store::send(LessonMsg::Judged(design.clone(), verdict.map(Box::new)));
@@ -133,18 +146,18 @@ fn use_worker() {
     });
 }
 
-/// The id of the built-in lesson that follows this one.
+/// The built-in lessons and the open one's place among them, once that is known.
 #[hook]
-fn use_next_lesson() -> Option<String> {
-    let next = use_state(|| None);
-    let found = next.setter();
-    use_effect_with(read(|state, _| course_id(state)).flatten(), |id| {
-        found.set(None);
-        if let Some(id) = id.clone() {
-            spawn_local(async move { found.set(catalogue::lesson_after(&id).await) });
+fn use_course() -> Option<(Rc<[Listing]>, usize)> {
+    let listings = use_state(|| Rc::<[Listing]>::from([]));
+    let (loaded, id) = (listings.setter(), read(|state, _| course_id(state)).flatten());
+    use_effect_with(id.is_some(), |is_in_course| {
+        if *is_in_course {
+            spawn_local(async move { loaded.set(path::listings().await.unwrap_or_default().into()) });
         }
     });
-    (*next).clone()
+    let index = listings.iter().position(|listing| Some(&listing.id) == id.as_ref());
+    index.map(|index| ((*listings).clone(), index))
 }
 
 /// The open lesson's id, if the rest of the course is within reach.
@@ -169,7 +182,7 @@ fn use_scroll_to_newest(body: &NodeRef) {
     });
 }
 
-fn heading(session: &Session) -> El {
+fn heading(session: &Session, whereabouts: Option<String>) -> El {
     let steps = session.lesson.steps.len();
     let place = match session.step() {
         Some(_) => format!("Step {} of {steps}", session.index + 1),
@@ -178,7 +191,8 @@ fn heading(session: &Session) -> El {
     let bar = |index| el("i", "").class_if(index <= session.index, "reached");
     let menu = Menu::new("Lesson menu", || read(menu_items).unwrap_or_default());
     div("lesson-head")
-        .child(el("h2", "").text(&session.lesson.title))
+        .maybe(whereabouts.map(|words| el("p", "help whereabouts").text(&words)))
+        .child(prose::authored(session, el("h2", "")).text(&session.lesson.title))
         .child(menu.icon(Icon::MORE).class("quiet"))
         .child(div("lesson-steps row").children((0..steps).map(bar)).child(span("help", &place)))
 }
@@ -200,6 +214,7 @@ fn menu_items(state: &AppState, session: &Session) -> Vec<MenuItem> {
     if !session.lesson.code.is_empty() {
         items.push(item("Show the client code", show(Dialog::LessonCode)));
     }
+    items.push(files::presenter_item());
     if !state.options.framed && !session.is_preview() {
         let (copied, packed) = (session.lesson.clone(), session.lesson.clone());
         items.push(item("All lessons", show(Dialog::Lessons)).divided());
@@ -213,7 +228,7 @@ fn menu_items(state: &AppState, session: &Session) -> Vec<MenuItem> {
     items
 }
 
-fn summary(session: &Session, client: &UseStateHandle<usize>) -> Vec<El> {
+fn summary(session: &Session, client: &UseStateHandle<usize>, next_lesson: Option<&Listing>) -> Vec<El> {
     let lesson = &session.lesson;
     let score = format!("Finished. Score: {}%", session.progress.score(lesson));
     let has_prediction = lesson.steps.iter().any(|step| step.goal.is_some() && step.question.is_some());
@@ -222,21 +237,22 @@ fn summary(session: &Session, client: &UseStateHandle<usize>) -> Vec<El> {
     let summary = marked("summary", true, &score).maybe(note).child(prose::view(session, &lesson.summary));
     [summary]
         .into_iter()
-        .chain(code(lesson, client).map(|code| part("code").class("closing-code").child(code)))
+        .chain(next_lesson.map(|next| path::coming_up(part("next"), next)))
+        .chain(client_code(lesson, client).map(|code| part("code").class("closing-code").child(code)))
         .collect()
 }
 
-fn code(lesson: &Lesson, chosen: &UseStateHandle<usize>) -> Option<El> {
+fn client_code(lesson: &Lesson, chosen: &UseStateHandle<usize>) -> Option<El> {
     let clients: Vec<&str> = CLIENTS.into_iter().filter(|client| lesson.code.contains_key(*client)).collect();
     let (index, choose) = ((**chosen).min(clients.len().checked_sub(1)?), chosen.setter());
-    let listing = el("pre", "").attr("role", "tabpanel").attr("tabindex", "0").label(clients[index]);
+    let listing = code::block(clients[index], &lesson.code[clients[index]]);
     let tabs = tabs("Client library", &clients, index, Rc::new(move |index| choose.set(index)));
-    Some(div("lesson-code").child(tabs).child(listing.text(&lesson.code[clients[index]])))
+    Some(div("lesson-code").child(tabs).child(listing.attr("role", "tabpanel").label(clients[index])))
 }
 
-fn summary_actions(state: &AppState, next_lesson: Option<String>) -> Vec<El> {
+fn summary_actions(state: &AppState, next_lesson: Option<&Listing>) -> Vec<El> {
     let onward = course_id(state).map(|_| match next_lesson {
-        Some(id) => button("Next lesson", sends(Effect::Open(Wanted::Lesson(id)))),
+        Some(next) => button("Next lesson", sends(Effect::Open(Wanted::Lesson(next.id.clone())))),
         None => button("All lessons", show(Dialog::Lessons)),
     });
     let over = button("Start over", sends(LessonMsg::StartOver)).key("over");

@@ -9,7 +9,7 @@ use crate::scenario::Language;
 use crate::state::AppState;
 use crate::state::lesson::{CodingMsg, Phase, Session};
 use crate::ui::store::{self, sends};
-use crate::ui::widgets::{CodeEditor, El, button, div, el, tabs};
+use crate::ui::widgets::{CodeEditor, El, button, div, el, span, tabs};
 
 pub fn language_tabs(offered: Vec<Language>, chosen: Language, choose: impl Fn(Language) + 'static) -> El {
     let names: Vec<_> = offered.iter().map(|language| language_name(*language)).collect();
@@ -48,4 +48,14 @@ pub fn view(state: &AppState, session: &Session) -> Option<El> {
     let unsaved = (session.workbook.is_unsaved)
         .then(|| el("p", "warn help").text("This browser cannot keep your code, so a reload would lose it."));
     Some(div("lesson-program").child(div("row wrap").child(tabs).child(tools).maybe(unsaved)).child(panel))
+}
+
+/// How far the runtime that a test waits for has come.
+pub fn download(state: &AppState, session: &Session) -> Option<El> {
+    let (language, percent) = state.loading_runtime().filter(|_| session.testing.is_some())?;
+    let name = language_name(language);
+    let words =
+        if percent < 100 { format!("Loading {name}, {percent}%") } else { format!("Starting {name}…") };
+    let bar = el("progress", "").attr("max", "100").attr("value", &percent.to_string());
+    Some(div("lesson-download row").child(span("", &words)).child(bar.label(&format!("Loading {name}"))))
 }

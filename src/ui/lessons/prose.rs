@@ -2,22 +2,36 @@
 
 use serde_json::Value;
 
+use super::code;
 use crate::lesson::{TAGS, is_safe_address};
 use crate::state::lesson::Session;
 use crate::ui::widgets::{El, div, el};
 
+/// Longer code in a sentence might not fit on one line.
+const MOST_UNBROKEN_BYTES: usize = 28;
+
+/// Marks an element as holding the author's words, which need not be in the page's language.
+pub fn authored(session: &Session, element: El) -> El {
+    match session.lesson.language.as_str() {
+        "" => element,
+        language => element.attr("lang", language).attr("dir", "auto"),
+    }
+}
+
 pub fn view(session: &Session, markdown: &str) -> El {
+    let prose = authored(session, div("prose"));
     match nodes_of(session, markdown) {
-        Some(nodes) => fill(div("prose"), nodes, false),
-        None => div("prose").text(markdown),
+        Some(nodes) => fill(prose, nodes, false),
+        None => prose.text(markdown),
     }
 }
 
 /// For the inside of a button, which can hold neither blocks nor links.
 pub fn inline(session: &Session, markdown: &str) -> El {
+    let prose = authored(session, el("span", "prose"));
     match nodes_of(session, markdown) {
-        Some(nodes) => fill(el("span", "prose"), nodes, true),
-        None => el("span", "prose").text(markdown),
+        Some(nodes) => fill(prose, nodes, true),
+        None => prose.text(markdown),
     }
 }
 
@@ -40,8 +54,14 @@ fn draw(element: &[Value], inline: bool) -> El {
                 el("a", "").attr("href", address).attr("target", "_blank").attr("rel", "noopener noreferrer");
             fill(if is_safe_address(address) && !inline { link } else { el("span", "") }, children, inline)
         }
+        [tag, Value::String(text), language @ ..] if tag == "pre" && !inline => {
+            code::block(language.first().and_then(Value::as_str).unwrap_or(""), text)
+        }
+        [tag, Value::String(text), ..] if tag == "code" || tag == "pre" => {
+            el("code", "").class_if(text.len() <= MOST_UNBROKEN_BYTES, "whole").text(text)
+        }
         [tag, children @ ..] => {
-            let allowed = if inline { &["em", "strong", "code"][..] } else { &TAGS };
+            let allowed = if inline { &["em", "strong"][..] } else { &TAGS };
             fill(el(allowed.iter().find(|known| tag == *known).unwrap_or(&"span"), ""), children, inline)
         }
         [] => el("span", ""),

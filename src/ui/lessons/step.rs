@@ -31,7 +31,8 @@ pub fn parts(session: &Session, step: &Step) -> Vec<El> {
         parts.push(part("task").class("task").child(task));
     }
     if attempt.phase != Phase::Asking && !step.settings.is_empty() {
-        parts.push(part("settings").class("settings").children(settings(session, step)));
+        let block = prose::authored(session, part("settings").class("settings"));
+        parts.push(block.children(settings(session, step)));
     }
     if attempt.phase == Phase::Doing {
         for (index, hint) in session.hints().into_iter().take(attempt.hints_shown).enumerate() {

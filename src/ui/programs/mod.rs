@@ -4,4 +4,4 @@ mod panel;
 mod turns;
 
 pub use panel::ProgramPanel;
-pub use turns::supply_turns;
+pub use turns::{load_runtime, supply_turns};

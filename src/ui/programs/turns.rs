@@ -33,7 +33,7 @@ pub async fn supply_turns() {
         let Some(awaited) = read(|state| state.wanted_turn()) else { continue };
         let language = awaited.code().language;
         if !loaded.contains(&language) {
-            loaded.extend(load(language).await.then_some(language));
+            loaded.extend(load_runtime(language).await.then_some(language));
             // The reader may have reset the run, or opened something else.
             if read(|state| state.revision != revision) {
                 continue;
@@ -53,7 +53,7 @@ pub async fn supply_turns() {
 }
 
 /// Says whether it is ready. If not, the process's first turn tells why.
-async fn load(language: Language) -> bool {
+pub async fn load_runtime(language: Language) -> bool {
     let report = move |percent| _ = send(ProgramMsg::Loading(Some((language, percent))));
     report(0);
     let on_progress =

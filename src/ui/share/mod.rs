@@ -23,6 +23,7 @@ pub enum Choice {
     Mode(String),
     Theme(String),
     Autoplay(bool),
+    Presenter(bool),
 }
 
 pub struct ShareDialog {
@@ -62,6 +63,7 @@ impl Component for ShareDialog {
             Choice::Mode(mode) => self.embedding.mode = mode,
             Choice::Theme(theme) => self.embedding.theme = theme,
             Choice::Autoplay(on) => self.embedding.autoplay = on,
+            Choice::Presenter(on) => self.embedding.presenter = on,
         }
         true
     }
@@ -125,6 +127,10 @@ impl ShareDialog {
         let autoplay = Field::checkbox("Start playing", embedding.autoplay && !opens_paused, move |on| {
             link.send_message(Choice::Autoplay(on));
         });
+        let link = context.link().clone();
+        let presenter = Field::checkbox("Presenter mode", embedding.presenter, move |on| {
+            link.send_message(Choice::Presenter(on));
+        });
         div("share-settings")
             .child(
                 Field::select("Readers can", &embedding.mode, modes, chooses(Choice::Mode))
@@ -132,6 +138,7 @@ impl ShareDialog {
             )
             .child(Field::select("Theme", &embedding.theme, &themes, chooses(Choice::Theme)))
             .child(autoplay.disabled(opens_paused))
+            .child(presenter)
     }
 
     fn embed(&self, context: &Context<Self>, fragment: &str) -> El {

@@ -117,7 +117,8 @@ pub fn show_address(fragment: &str, keeps_options: bool, is_new_entry: bool) -> 
     let url = Url::new(&now)?;
     url.set_hash(fragment);
     let query = url.search_params();
-    for name in PageOption::NAMES.into_iter().filter(|name| !keeps_options && query.has(name)) {
+    let is_kept = |name| keeps_options || (name == "presenter" && read(|state| state.options.presenter));
+    for name in PageOption::NAMES.into_iter().filter(|name| !is_kept(*name) && query.has(name)) {
         query.delete(name);
     }
     match url.href() {

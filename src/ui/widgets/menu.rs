@@ -8,6 +8,7 @@ use yew::virtual_dom::VChild;
 
 use super::{El, Icon, On, bare_button, div, focus, icon, rove, span};
 use crate::broker::Name;
+use crate::ui::browser::page_rect;
 
 pub struct MenuItem {
     label: Name,
@@ -197,11 +198,10 @@ impl MenuView {
 /// Below the button if there is room, or else above it, and always inside the window.
 fn place(popup: &HtmlElement, button: &Element) {
     const GAP: i32 = 4;
-    let (window, anchor) = (gloo::utils::document_element(), button.get_bounding_client_rect());
+    let (window, [left, top, _, bottom]) = (gloo::utils::body(), page_rect(button).map(|edge| edge as i32));
     let (width, height) = (popup.offset_width(), popup.offset_height());
-    let below = anchor.bottom() as i32 + GAP;
-    let top =
-        if below + height < window.client_height() { below } else { anchor.top() as i32 - GAP - height };
-    let left = (anchor.left() as i32).min(window.client_width() - width - GAP);
+    let below = bottom + GAP;
+    let top = if below + height < window.client_height() { below } else { top - GAP - height };
+    let left = left.min(window.client_width() - width - GAP);
     popup.style().set_css_text(&format!("left:{}px;top:{}px", left.max(GAP), top.max(GAP)));
 }

@@ -90,6 +90,14 @@ fn lesson_form(draft: &Draft, open_move: &OpenMove) -> El {
         .child(whole.line("Id", &lesson.id, |lesson, id| lesson.id = id).help("Names the lesson in results."))
         .child(
             whole
+                .line("Language of the text", &lesson.language, |lesson, tag| {
+                    lesson.language = tag.trim().into()
+                })
+                .placeholder("en")
+                .help("A tag such as de or pt-BR, so that screen readers say it properly."),
+        )
+        .child(
+            whole
                 .prose("Summary", &lesson.summary, |lesson, summary| lesson.summary = summary)
                 .help("The one idea, shown at the end."),
         );

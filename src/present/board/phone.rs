@@ -1,0 +1,34 @@
+//! On a phone a small board keeps a size that a finger can use, and scrolls where the screen is too short for it.
+
+use super::layout::{Flow, Layout};
+use super::viewport::{MANY_CARDS, PHONE_WIDTH, Screen, Viewport};
+use crate::scenario::NodeKind;
+
+const LEAST_SCALE: f64 = 0.9;
+/// A card may grow a little past its place.
+const CLEARANCE: f64 = 24.0;
+/// A board that needs more than this is fitted to the screen, to be zoomed and panned.
+const MOST_HEIGHT: f64 = 1500.0;
+
+/// The height in which Fit draws the board large enough. It does not depend on the screen's own height.
+pub fn least_height(layout: &Layout, screen: Screen) -> Option<i32> {
+    if screen.size[0] >= PHONE_WIDTH || layout.nodes.len() > MANY_CARDS / 2 {
+        return None;
+    }
+    let column = Layout::new(&layout.scenario, Flow::ShortColumn).bounds(|_| true)?;
+    let [_, top, bottom] = screen.margins();
+    let height = f64::from(column.height) * LEAST_SCALE + top + bottom;
+    (height <= MOST_HEIGHT).then_some(height.ceil() as i32)
+}
+
+/// How far to scroll so that the card of this name is whole in `height` pixels, with what feeds it if there is room.
+pub fn scroll_to(view: &Viewport, name: &str, height: f64) -> Option<f64> {
+    let cards = view.layout.nodes.iter().filter(|node| node.id.kind != NodeKind::Exchange);
+    let rect = cards.rev().find(|node| &*node.id.name == name)?.rect;
+    let on_screen = |y: i32| view.camera.offset[1] + f64::from(y) * view.camera.scale;
+    Some(
+        (on_screen(rect.top + rect.height) + CLEARANCE - height)
+            .min(on_screen(rect.top) - CLEARANCE / 2.0)
+            .max(0.0),
+    )
+}
