@@ -52,6 +52,12 @@ const CASES = [
   { what: "Find a loss among 5 publishers, 10 queues and 10 consumers", scenario: tenQueues(5, {}, { ack: "auto" }), limit: 1, loses: true },
   { what: "Search ten safe flows to the end", scenario: tenQueues(10, SAFE_PUBLISHER, SAFE_CONSUMER), limit: 10, loses: false },
   { what: "Search 20 equal workers on a retry loop to the end", scenario: RETRY_LOOP, limit: 10, loses: false },
+  {
+    what: "Search 1,000 instances on that loop to the end",
+    scenario: { ...RETRY_LOOP, consumers: [{ ...RETRY_LOOP.consumers[0], instances: 1000 }] },
+    limit: 10,
+    loses: false,
+  },
 ];
 
 async function search(sdk, scenario) {

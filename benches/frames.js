@@ -29,6 +29,12 @@ const inFlight = (count) =>
     consumer: { ack: "auto", work_ms: 0 },
   });
 
+/** Every cell of the card changes about twice a second. */
+const fleet = line({
+  publisher: { confirms: "off", properties: {}, count: 1_000_000, every_ms: 10, burst: 10 },
+  consumer: { instances: 1000, ack: "after-work", prefetch: 2, work_ms: 200, work_max_ms: 1400 },
+});
+
 async function holdAndCircle(page, [x, y], going) {
   await page.mouse.move(x, y);
   await page.mouse.down();
@@ -78,6 +84,7 @@ export default async function (bench) {
     { what: "Idle page", figure: `${idle.rate.toFixed(0)} fps` },
     row("10,000 messages in flight", await measure(inFlight(10_000), 4500), 0.9, 50),
     row("100,000 messages in flight", await measure(inFlight(100_000), 4500), 0.8),
+    row("1,000 instances, 1,000 messages a second", await measure(fleet, 2000), 0.9, 50),
   ];
   const busy = estate(100, { count: 100_000, every_ms: 500 });
   for (const [name, gesture] of Object.entries(gestures)) {

@@ -1,8 +1,10 @@
 //! Adding, copying, renaming and deleting cards, with everything that refers to them.
 
+use std::collections::BTreeSet;
+
 use super::edges::{Graph, reach};
 use super::{
-    Body, Confirms, Consumer, Edge, EdgeKind, Exchange, NodeId, NodeKind, Program, Publisher, Queue,
+    Body, Confirms, Consumer, Edge, EdgeKind, Exchange, Fault, NodeId, NodeKind, Program, Publisher, Queue,
     Scenario, built_in_type, instance_name, limits, split_instance,
 };
 use crate::broker::{Argument, FieldValue, Name, Properties, Table};
@@ -222,8 +224,16 @@ impl Scenario {
     /// Removes a card, its wires and the faults aimed at it. A queue or exchange that names it as its
     /// dead-letter or alternate exchange goes on doing so, as in RabbitMQ.
     pub fn delete(&mut self, node: &NodeId) {
+        self.delete_all(std::slice::from_ref(node));
+    }
+
+    pub fn delete_all(&mut self, nodes: &[NodeId]) {
+        let going = BTreeSet::from_iter(nodes);
+        let goes = |kind: NodeKind, name: &str| going.contains(&NodeId::new(kind, name));
         let mut routes = self.routes();
-        routes.retain(|edge| edge.to == *node || (edge.from == *node && edge.kind == EdgeKind::Consume));
+        routes.retain(|edge| {
+            going.contains(&edge.to) || (going.contains(&edge.from) && edge.kind == EdgeKind::Consume)
+        });
         for edge in &routes {
             if !matches!(
                 edge.kind,
@@ -235,24 +245,22 @@ impl Scenario {
                 let _ = self.disconnect(edge);
             }
         }
-        self.bindings.retain(|binding| !binding.ends().contains(node));
+        self.bindings.retain(|binding| !binding.ends().iter().any(|end| going.contains(end)));
         for consumer in &mut self.consumers {
-            consumer.retry_routes.retain(|route| route.first_stop() != *node);
+            consumer.retry_routes.retain(|route| !going.contains(&route.first_stop()));
         }
         let mut faults = std::mem::take(&mut self.faults);
-        faults.retain(|fault| {
-            let card =
-                if node.kind == NodeKind::Consumer { self.card_of(&fault.target) } else { &fault.target };
-            *card != *node.name || !fault.kind.strikes(node.kind)
+        faults.retain(|Fault { kind, target, .. }| match kind.target_kind() {
+            _ if kind.strikes_programs() && goes(NodeKind::Program, target) => false,
+            Some(NodeKind::Consumer) => !goes(NodeKind::Consumer, self.card_of(target)),
+            other => !other.is_some_and(|kind| goes(kind, target)),
         });
         self.faults = faults;
-        match node.kind {
-            NodeKind::Publisher => self.publishers.retain(|it| it.name != node.name),
-            NodeKind::Exchange => self.exchanges.retain(|it| it.name != node.name),
-            NodeKind::Queue => self.queues.retain(|it| it.name != node.name),
-            NodeKind::Consumer => self.consumers.retain(|it| it.name != node.name),
-            NodeKind::Program => self.programs.retain(|it| it.name != node.name),
-        }
+        self.publishers.retain(|it| !goes(NodeKind::Publisher, &it.name));
+        self.exchanges.retain(|it| !goes(NodeKind::Exchange, &it.name));
+        self.queues.retain(|it| !goes(NodeKind::Queue, &it.name));
+        self.consumers.retain(|it| !goes(NodeKind::Consumer, &it.name));
+        self.programs.retain(|it| !goes(NodeKind::Program, &it.name));
     }
 
     /// Whether the node may take this name, and if not, why.

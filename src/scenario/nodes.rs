@@ -126,6 +126,15 @@ impl Scenario {
         }
     }
 
+    /// Moves the cards that are wanted and have a place.
+    pub fn shift(&mut self, is_wanted: impl Fn(&NodeId) -> bool, [across, down]: Position) {
+        for (node, position) in self.nodes().iter().zip(self.positions_mut()) {
+            if let Some([x, y]) = position.filter(|_| is_wanted(node)) {
+                *position = Some(on_board([x.saturating_add(across), y.saturating_add(down)]));
+            }
+        }
+    }
+
     fn slot(&self, node: &NodeId) -> Option<Option<Position>> {
         match node.kind {
             NodeKind::Publisher => self.publisher(&node.name).map(|it| it.position),

@@ -130,6 +130,9 @@ impl AppState {
 
     /// A selected card stays selected under a new name.
     pub(super) fn keep_selection(&mut self, before: &Scenario) {
+        if self.has_several_selected() {
+            self.selection = self.selection_of(self.selected_cards().iter().cloned().collect());
+        }
         let selected = self.selected_node().cloned().map(Subject::Node);
         if let Some(successor) = selected.and_then(|subject| subject.after_edit(before, &self.scenario())) {
             self.selection = successor.into();

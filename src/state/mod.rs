@@ -52,6 +52,8 @@ pub enum Selection {
     #[default]
     None,
     Node(NodeId),
+    /// Two cards or more, sorted.
+    Several(Rc<[NodeId]>),
     Binding(Binding),
     /// With the queue whose copy was pointed at.
     Message(JobNo, Option<Name>),

@@ -197,7 +197,9 @@ impl AppState {
         let outcome = outcome.and_then(|forms::Entered { mut edit, successor }| {
             edit.recreate |= agreed;
             if edit.scenario != before {
-                self.make_edit(edit).map_err(|error| Refusal::of(&error))?;
+                let explain =
+                    if matches!(subject, Subject::Several(_)) { Refusal::of_several } else { Refusal::of };
+                self.make_edit(edit).map_err(|error| explain(&error))?;
             }
             Ok(successor)
         });
@@ -220,6 +222,7 @@ impl AppState {
     pub fn subject(&self) -> Subject {
         let subject = match &self.selection {
             Selection::Node(node) => Subject::Node(node.clone()),
+            Selection::Several(nodes) => Subject::Several(nodes.clone()),
             Selection::Binding(binding) => Subject::Binding(binding.clone()),
             Selection::None | Selection::Message(..) | Selection::Count(_) | Selection::Results => {
                 Subject::Scenario
@@ -234,6 +237,7 @@ impl From<Subject> for Selection {
         match subject {
             Subject::Scenario => Self::None,
             Subject::Node(node) => Self::Node(node),
+            Subject::Several(nodes) => Self::Several(nodes),
             Subject::Binding(binding) => Self::Binding(binding),
         }
     }

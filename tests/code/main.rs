@@ -1,5 +1,6 @@
 //! Generated client code. The tests in `oracle` need a real broker, and run in `./dev oracle`.
 
+mod fleets;
 mod folder;
 mod hostile;
 mod oracle;

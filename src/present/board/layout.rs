@@ -160,8 +160,9 @@ impl Layout {
         for number in 0..self.nodes.len() {
             let Node { id: NodeId { kind, .. }, index, rect, .. } = self.nodes[number];
             self.nodes[number].room = rect.height;
-            let holds_several =
-                |it: &Consumer| it.ack == AckMode::ByHand && (it.prefetch != 1 || it.queues.len() > 1);
+            let holds_several = |it: &Consumer| {
+                it.ack == AckMode::ByHand && (it.prefetch != 1 || it.queues.len() > 1 || it.is_fleet())
+            };
             let most = rect.height
                 + match kind {
                     _ if self.nodes.len() > MOST_MEASURED => continue,

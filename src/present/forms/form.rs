@@ -36,6 +36,8 @@ pub struct Row {
     pub owner: String,
     pub help: &'static str,
     pub value: String,
+    /// It is the setting of several cards, which differ in it.
+    pub is_mixed: bool,
     /// Values and their labels.
     pub choices: Vec<(String, String)>,
 }
@@ -57,6 +59,11 @@ impl<'a> Form<'a> {
         Self { change: Some((key, text)), ..Self::default() }
     }
 
+    /// An empty form that applies the same change.
+    pub fn another(&self) -> Self {
+        Self { change: self.change, version: self.version, ..Self::default() }
+    }
+
     /// Adds a row, and gives what was entered in it, if anything.
     pub fn row(&mut self, label: &'static Label, control: Control, value: String) -> Option<&'a str> {
         let key = format!("{}/{}", self.scope, label.id);
@@ -70,6 +77,7 @@ impl<'a> Form<'a> {
             owner: String::new(),
             help: label.help_on(self.version),
             value,
+            is_mixed: false,
             choices: label.choices.iter().map(|&(value, words)| (value.into(), words.into())).collect(),
         });
         entered

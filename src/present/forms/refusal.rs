@@ -58,6 +58,19 @@ impl Refusal {
             EditError::LeavesRun { .. } | EditError::Busy => format!("Not applied, as {error}.").into(),
         }
     }
+
+    /// The same for a field of several cards, of which the error names only the first that is refused.
+    pub fn of_several(error: &EditError) -> Self {
+        let EditError::NeedsRecreate { reply_text, messages, .. } = error else { return Self::of(error) };
+        let cost = match messages {
+            0 => "any messages in them by then".into(),
+            _ => counted(*messages, "message"),
+        };
+        let reason = format!(
+            "Each card that this changes must be deleted and declared again, which drops {cost}. RabbitMQ says: {reply_text}"
+        );
+        Self { reason, offer: Some(Offer::Recreate) }
+    }
 }
 
 /// What a notice asks before a change is made, and the button that says yes. `None` if a yes would not help.

@@ -1,8 +1,10 @@
-//! The form of one card, of one binding or of the scenario as a whole.
+//! The form of one card or several, of one binding or of the scenario as a whole.
+
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Form, Names, Row, clients, labels, retries, scenario, topology};
+use super::{Form, Names, Row, clients, labels, retries, scenario, several, topology};
 use crate::broker::Name;
 use crate::scenario::{Binding, Consumer, NodeId, NodeKind, Scenario};
 use crate::sim::Edit;
@@ -12,6 +14,8 @@ use crate::sim::Edit;
 pub enum Subject {
     Scenario,
     Node(NodeId),
+    /// Sorted.
+    Several(Rc<[NodeId]>),
     Binding(Binding),
 }
 
@@ -20,6 +24,7 @@ impl Subject {
         match self {
             Self::Scenario => "scenario",
             Self::Node(node) => node.kind.word(),
+            Self::Several(_) => "cards",
             Self::Binding(_) => "binding",
         }
     }
@@ -29,6 +34,7 @@ impl Subject {
         match self {
             Self::Scenario => "the scenario".into(),
             Self::Node(node) => node.to_string(),
+            Self::Several(nodes) => several::several_words(nodes),
             Self::Binding(binding) => format!("binding {} to {}", binding.source, binding.destination),
         }
     }
@@ -40,7 +46,7 @@ impl Subject {
         }
         let index = self.index_in(before)?;
         match self {
-            Self::Scenario => None,
+            Self::Scenario | Self::Several(_) => None,
             Self::Binding(_) => {
                 let changed =
                     after.bindings.get(index).filter(|_| after.bindings.len() == before.bindings.len());
@@ -62,7 +68,7 @@ impl Subject {
     /// Its place among those of its kind, which a rename does not change.
     pub fn index_in(&self, scenario: &Scenario) -> Option<usize> {
         match self {
-            Self::Scenario => Some(0),
+            Self::Scenario | Self::Several(_) => Some(0),
             Self::Binding(binding) => scenario.bindings.iter().position(|other| other == binding),
             Self::Node(NodeId { kind, name }) => match kind {
                 NodeKind::Publisher => scenario.publishers.iter().position(|other| other.name == *name),
@@ -119,6 +125,13 @@ fn visit(form: &mut Form, scenario: &mut Scenario, subject: &Subject, names: &Na
         (_, None) => Effects::default(),
         (Subject::Node(node), Some(index)) => visit_node(form, scenario, node, index, names),
         (Subject::Binding(_), Some(index)) => visit_binding(form, scenario, index, names),
+        (Subject::Several(nodes), _) => {
+            let editable = if several::why_no_form(nodes).is_none() { &nodes[..] } else { &[] };
+            several::visit_each(form, editable, |form, node| {
+                visit(form, scenario, &Subject::Node(node.clone()), names);
+            });
+            Effects::default()
+        }
         (Subject::Scenario, _) => {
             scenario::scenario(form, scenario, names);
             Effects::default()

@@ -2,6 +2,7 @@
 
 use super::{BoardMsg, Focus, Pending, WireKind};
 use crate::broker::{FieldValue, Name};
+use crate::present::board::cards::fleet::size_words;
 use crate::present::words::counted;
 use crate::scenario::{AckMode, Edge, EdgeKind, NodeId, NodeKind, Problem, Scenario};
 use crate::sim::Edit;
@@ -24,6 +25,12 @@ pub enum CardMsg {
     SetEdgeKey(Edge, String),
     SetPublisherKey(Name, String),
     SetAckMode(Name, AckMode),
+    /// Several nudges in a row are undone as one.
+    Resize {
+        card: Name,
+        instances: u32,
+        is_nudge: bool,
+    },
 }
 
 impl From<CardMsg> for Msg {
@@ -95,6 +102,18 @@ impl AppState {
             CardMsg::SetPublisherKey(name, key) => {
                 draft.publisher_mut(&name).into_iter().for_each(|it| it.routing_key = key.as_str().into());
                 self.try_edit(draft.into())
+            }
+            CardMsg::Resize { card, instances, is_nudge } => {
+                draft.consumer_mut(&card).into_iter().for_each(|it| it.instances = instances);
+                if let Err(problem) = draft.validate() {
+                    return self.refuse(format!(
+                        "{card} cannot have {}: {}.",
+                        size_words(instances),
+                        problem.cause
+                    ));
+                }
+                let merge_key = is_nudge.then(|| format!("instances of {card}").into());
+                self.edit(Edit { merge_key, ..draft.into() })
             }
             CardMsg::SetAckMode(name, mode) => {
                 draft.consumer_mut(&name).into_iter().for_each(|it| it.ack = mode);
@@ -202,7 +221,7 @@ impl CardMsg {
             Self::Connect(from, to) => scenario.contains(from) && scenario.contains(to),
             Self::Disconnect(edge) | Self::SetEdgeKey(edge, _) => scenario.edges().contains(edge),
             Self::SetPublisherKey(name, _) => scenario.publisher(name).is_some(),
-            Self::SetAckMode(name, _) => scenario.consumer(name).is_some(),
+            Self::SetAckMode(name, _) | Self::Resize { card: name, .. } => scenario.consumer(name).is_some(),
         }
     }
 }

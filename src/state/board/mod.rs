@@ -1,8 +1,10 @@
 //! How the board is looked at, the command that is half done on it, and how fast its time passes.
 
 mod editing;
+mod several;
 
 pub use editing::CardMsg;
+pub use several::SeveralMsg;
 
 use super::{AppState, Msg, Outcome, Selection};
 use crate::present::board::layout::Layout;
@@ -94,6 +96,7 @@ pub enum BoardMsg {
     /// Plays about this much of the frame, in the timeline's units of work.
     Play(u64),
     Card(CardMsg),
+    Several(SeveralMsg),
 }
 
 impl From<BoardMsg> for Msg {
@@ -150,6 +153,7 @@ impl AppState {
             }
             BoardMsg::Play(most_work) => self.board.pace.play(self.playground.timeline_mut(), most_work),
             BoardMsg::Card(msg) => return self.apply_card(msg),
+            BoardMsg::Several(msg) => return self.apply_several(msg),
         }
         Outcome::Done
     }
@@ -180,6 +184,14 @@ impl AppState {
             board.pending = Pending::None;
             board.viewport.open(scenario, screen);
         }
+    }
+
+    /// Whether the card is being dragged, by itself or with the selection that it is in.
+    pub fn is_carried(&self, number: usize) -> bool {
+        let view = &self.board.viewport;
+        let is_selected =
+            |at: usize| view.layout.nodes.get(at).is_some_and(|node| self.is_selected(&node.id));
+        view.dragged.is_some_and(|(card, _)| card == number || (is_selected(card) && is_selected(number)))
     }
 
     fn cancel_pending(&mut self) {

@@ -167,7 +167,7 @@ impl AppState {
         self.programs.open = self.programs.open.take().filter(|_| !self.code_open).and_then(|name| {
             match subject_of(&name).after_edit(&before, &board)? {
                 Subject::Node(node) => Some(node.name),
-                Subject::Scenario | Subject::Binding(_) => None,
+                Subject::Scenario | Subject::Several(_) | Subject::Binding(_) => None,
             }
         });
     }

@@ -218,7 +218,7 @@ impl Frames {
         };
         self.traffic.update(state.timeline(), &viewport.layout, &moment);
         if let Some(canvas) = canvas.cast() {
-            paint(&canvas, viewport, &self.traffic.sprites, &state.selection, state.options.zoom());
+            paint(&canvas, state, &self.traffic.sprites);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Pointers and the wheel: pan, pinch, drag a card, draw a wire, pick a moving message.
+//! Pointers and the wheel: pan, pinch, drag cards, box them in, draw a wire, pick a moving message.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -10,13 +10,13 @@ use yew::prelude::*;
 use super::driver::Driver;
 use crate::present::board::signs;
 use crate::present::board::viewport::{Detail, Viewport};
-use crate::present::geometry::Point;
+use crate::present::geometry::{Point, Rect};
 use crate::scenario::NodeId;
-use crate::state::board::{BoardMsg, CardMsg, Pending};
+use crate::state::board::{BoardMsg, CardMsg, Pending, SeveralMsg};
 use crate::state::{Msg, Selection};
 use crate::ui::browser::page_rect;
 use crate::ui::store::{self, send};
-use crate::ui::widgets::{El, On, closest};
+use crate::ui::widgets::{El, On, closest, focus};
 
 /// A press that strays less than this is a click.
 const SLOP: f64 = 5.0;
@@ -27,13 +27,15 @@ enum Grip {
     Card(usize),
     Port(usize),
     Message,
+    /// With Shift or Ctrl held: a click adds this card to the selection, and a drag adds all in its box.
+    Adding(Option<usize>),
 }
 
 impl Grip {
     fn card(self) -> Option<NodeId> {
         match self {
-            Self::Card(number) | Self::Port(number) => node(number),
-            Self::Board | Self::Message => None,
+            Self::Card(number) | Self::Port(number) | Self::Adding(Some(number)) => node(number),
+            Self::Board | Self::Message | Self::Adding(None) => None,
         }
     }
 }
@@ -77,10 +79,45 @@ fn apart(a: Point, b: Point) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-fn shift_card(card: usize, by: &str) {
-    if let Ok(Some(card)) = gloo::utils::document().query_selector(&format!("[data-card='{card}']")) {
-        _ = card.unchecked_ref::<HtmlElement>().style().set_property("translate", by);
+fn is_with_others(card: &NodeId) -> bool {
+    store::read(|state| state.has_several_selected() && state.is_selected(card))
+}
+
+fn elements(selector: &str) -> impl Iterator<Item = HtmlElement> + use<> {
+    let found = gloo::utils::document().query_selector_all(selector).ok();
+    (0..).map_while(move |index| found.as_ref()?.item(index)).map(JsCast::unchecked_into)
+}
+
+fn shift_cards(pressed: usize, [x, y]: [i32; 2]) {
+    let others =
+        if node(pressed).is_some_and(|card| is_with_others(&card)) { ", .card.selected" } else { "" };
+    for card in elements(&format!("[data-card='{pressed}']{others}")) {
+        _ = card.style().set_property("translate", &format!("{x}px {y}px"));
     }
+}
+
+fn box_between(one: Point, other: Point) -> Rect {
+    let [left, top] = [0, 1].map(|axis| one[axis].min(other[axis]) as i32);
+    let [width, height] = [0, 1].map(|axis| (one[axis] - other[axis]).abs() as i32);
+    Rect { left, top, width, height }
+}
+
+/// In screen pixels.
+fn show_box(area: Option<Rect>) {
+    let style = area.map(|Rect { left, top, width, height }| {
+        format!("left:{left}px;top:{top}px;width:{width}px;height:{height}px")
+    });
+    elements(".marquee").for_each(|it| it.style().set_css_text(style.as_deref().unwrap_or("")));
+}
+
+/// A key must not go to the card that was just taken out of the selection.
+fn focus_board() {
+    elements(".world").for_each(|world| focus(&world));
+}
+
+fn adds_to_selection(event: &MouseEvent) -> bool {
+    (event.shift_key() || event.ctrl_key() || event.meta_key())
+        && store::read(|state| state.can_select_several() && state.board.pending == Pending::None)
 }
 
 impl Gestures {
@@ -139,6 +176,7 @@ impl Gestures {
         let grip = match (self.card_under(&event), message) {
             (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
             (Some(_), _) | (_, None) if closest(&event, "button, input, .output").is_some() => return,
+            (card, _) if adds_to_selection(&event) => Grip::Adding(card),
             (_, Some(job)) => {
                 send(Msg::Inspect(Selection::Message(job, None)));
                 self.capture(&event);
@@ -186,8 +224,9 @@ impl Gestures {
             Grip::Card(card) => {
                 let by = [0, 1].map(|axis| ((at[axis] - press.start[axis]) / camera.scale) as i32);
                 self.driver.look(BoardMsg::Drag(Some((card, by))));
-                shift_card(card, &format!("{}px {}px", by[0], by[1]));
+                shift_cards(card, by);
             }
+            Grip::Adding(_) => show_box(Some(box_between(press.start, at))),
             Grip::Message => {}
         }
         self.press.set(Some(Press { last: at, ..press }));
@@ -207,9 +246,9 @@ impl Gestures {
     }
 
     fn abandon(&self) {
-        if let Some(Press { grip: Grip::Card(card), .. }) = self.press.take() {
-            shift_card(card, "");
-        }
+        self.press.take();
+        elements(".card[style*=translate]").for_each(|it| _ = it.style().remove_property("translate"));
+        show_box(None);
         self.driver.look(BoardMsg::TrailWire(None));
         self.driver.look(BoardMsg::Drag(None));
     }
@@ -226,6 +265,18 @@ impl Gestures {
                 if let Some(to) = under.as_ref().and_then(card_around).filter(|to| *to != from) {
                     send(CardMsg::Connect(from, to));
                 }
+            }
+            (Grip::Adding(_), true, ..) => {
+                let end = viewport(|view| view.camera.to_board(press.last));
+                send(SeveralMsg::AddWithin(box_between([x, y], end)));
+                focus_board();
+            }
+            (Grip::Adding(_), false, _, Some(card)) => {
+                send(SeveralMsg::Toggle(card));
+                focus_board();
+            }
+            (Grip::Card(_), true, _, Some(card)) if is_with_others(&card) => {
+                dragged.map(|(_, by)| send(SeveralMsg::Move(by)));
             }
             (Grip::Card(_), true, _, Some(card)) => _ = dragged.map(|(_, by)| send(CardMsg::Move(card, by))),
             (Grip::Board | Grip::Card(_), false, Pending::Move(card), _) => {
@@ -268,7 +319,7 @@ impl Gestures {
 
     fn open_card(&self, event: MouseEvent) {
         let card = self.card_under(&event).filter(|_| closest(&event, "button, input, .output").is_none());
-        let Some(card) = card.and_then(node) else { return };
+        let Some(card) = card.and_then(node).filter(|_| !adds_to_selection(&event)) else { return };
         if viewport(|view| view.detail) != Detail::Full {
             send(BoardMsg::GoTo(card));
         } else if closest(&event, ".name").is_some() && store::read(|state| state.options.can_edit()) {

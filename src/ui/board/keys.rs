@@ -5,26 +5,28 @@ use yew::prelude::*;
 use super::gestures::card_around;
 use super::toolbar::{ZOOM_IN, ZOOM_OUT};
 use crate::scenario::NodeKind;
-use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
-use crate::state::{Dialog, EditMsg, Msg, Options, PlaybackMsg, Selection};
+use crate::state::board::{BoardMsg, CardMsg, Pending, SeveralMsg, WireKind};
+use crate::state::{AppState, Dialog, EditMsg, Msg, Options, PlaybackMsg, Selection};
 use crate::ui::store::{self, send};
 use crate::ui::widgets::{Field, closest, dialog, div, el};
 
 const MOVE_STEP: i32 = 20;
 const PAN_STEP: f64 = 60.0;
 
-const SHORTCUTS: [(&str, &str); 17] = [
+const SHORTCUTS: [(&str, &str); 19] = [
     ("Tab", "Go from card to card and button to button"),
     ("Space", "Play or pause"),
     (", .", "Step back, step forward"),
     ("J", "Jump to the next event"),
     ("1 2 3 4", "Add a publisher, exchange, queue or consumer"),
     ("Enter", "Show the card's settings"),
+    ("Shift+Enter", "Add the card to the selection, or take it out"),
+    ("Ctrl+A", "Select every card"),
     ("C", "Connect the card: Tab to another, then Enter"),
     ("F2", "Rename the card"),
     ("D", "Duplicate the card"),
-    ("Delete", "Delete the card"),
-    ("← ↑ → ↓", "Move the card, or else the view"),
+    ("Delete", "Delete the card, or all that are selected"),
+    ("← ↑ → ↓", "Move the card or the selection, or else the view"),
     ("+ − 0", "Zoom in, zoom out, fit"),
     ("/", "Find a card"),
     ("Ctrl+Z", "Undo"),
@@ -61,8 +63,10 @@ pub fn on_key(event: &KeyboardEvent) {
     if key == "escape" {
         return escape(typing);
     }
-    let msg = if typing {
+    let msg = if typing || (arrow(&key).is_some() && closest(event, ".card [type=range]").is_some()) {
         None
+    } else if let Some(msg) = selection_key(&key, event) {
+        Some(msg.into())
     } else if event.ctrl_key() || event.meta_key() {
         history_key(&key, event.shift_key(), &options)
     } else if key.len() == 1 && store::read(|state| state.board.ignores_character_keys) {
@@ -101,6 +105,22 @@ fn arrow(key: &str) -> Option<[i32; 2]> {
         "arrowup" => [0, -1],
         "arrowdown" => [0, 1],
         _ => return None,
+    })
+}
+
+/// Keys that select several cards, and those that then go to all of them.
+fn selection_key(key: &str, event: &KeyboardEvent) -> Option<SeveralMsg> {
+    let on_board = closest(event, ".board").is_some() || closest(event, ".app").is_none();
+    let is_offered = store::read(|state| state.can_select_several() && !state.table_view && !state.code_open);
+    if !on_board || !is_offered || closest(event, ".popup, .output, .why").is_some() {
+        return None;
+    }
+    Some(match key {
+        _ if event.ctrl_key() || event.meta_key() => (key == "a").then_some(SeveralMsg::All)?,
+        "enter" if event.shift_key() => SeveralMsg::Toggle(card_around(&closest(event, ".card")?)?),
+        _ if !store::read(AppState::has_several_selected) => return None,
+        "delete" | "backspace" => SeveralMsg::Delete,
+        _ => SeveralMsg::Nudge(arrow(key)?.map(|step| step * MOVE_STEP)),
     })
 }
 

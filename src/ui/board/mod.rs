@@ -121,10 +121,12 @@ fn board(state: &AppState, driver: &Driver) -> El {
         .class_if(view.layout.flow.is_column(), "column")
         .class_if(view.has_many_cards(), "many")
         .class_if(matches!(state.board.pending, Pending::Move(_)), "placing")
+        .class_if(state.has_several_selected(), "several")
         .class_if(state.is_broker_down(), "broker-down")
         .maybe(view.has_many_cards().then(toolbar::skip_cards))
         .child(world(state).node_ref(&driver.world).flag("hidden", state.table_view))
         .child(el("canvas", "").node_ref(&driver.canvas).state("aria-hidden", true))
+        .child(div("marquee"))
         .maybe((is_blank && options.can_edit()).then(toolbar::blank_board))
         .maybe(
             state
@@ -142,11 +144,10 @@ fn world(state: &AppState) -> El {
     let (layout, in_focus) = (&view.layout, view.in_focus());
     let wanted = |number: usize| in_focus.as_ref().is_none_or(|shown| shown[number]);
     let near = |rect: Rect| view.window.is_none_or(|window| window.touches(rect));
-    let dragged = view.dragged.map(|(card, _)| card);
     let wires: Vec<usize> = (0..layout.wires.len())
         .filter(|&number| {
             let Wire { from, to, .. } = layout.wires[number];
-            let still = dragged != Some(from) && dragged != Some(to);
+            let still = !state.is_carried(from) && !state.is_carried(to);
             still && wanted(from) && wanted(to) && near(layout.nodes[from].rect.union(layout.nodes[to].rect))
         })
         .collect();
@@ -162,12 +163,12 @@ fn world(state: &AppState) -> El {
                 layout: layout.clone(),
                 number,
                 detail: view.detail,
-                selected: state.selected_node() == Some(&node.id),
+                selected: state.is_selected(&node.id),
                 selected_job: match state.selection {
                     Selection::Message(job, _) if node.id.kind != NodeKind::Exchange => Some(job),
                     _ => None,
                 },
-                dragged: dragged == Some(number),
+                dragged: state.is_carried(number),
                 pending: match pending {
                     Pending::Rename(card) if *card != node.id => Pending::None,
                     Pending::Edge(_) | Pending::Move(_) => Pending::None,

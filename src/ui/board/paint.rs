@@ -7,7 +7,7 @@ use crate::present::board::signs::{Sign, signs};
 use crate::present::board::sprite::{Ink, Look, Sprite};
 use crate::present::board::viewport::{Detail, Viewport};
 use crate::present::geometry::{Curve, Point, Rect};
-use crate::state::Selection;
+use crate::state::{AppState, Selection};
 
 /// A canvas cannot use CSS variables, so the stylesheet parks each ink in a property that resolves it.
 const INK_PROPERTIES: [&str; 8] = [
@@ -26,13 +26,8 @@ struct Brush {
     inks: Vec<String>,
 }
 
-pub fn paint(
-    canvas: &HtmlCanvasElement,
-    view: &Viewport,
-    sprites: &[Sprite],
-    selection: &Selection,
-    page_zoom: f64,
-) -> Option<()> {
+pub fn paint(canvas: &HtmlCanvasElement, state: &AppState, sprites: &[Sprite]) -> Option<()> {
+    let (view, selection) = (&state.board.viewport, &state.selection);
     let blank = view.detail != Detail::Distant
         && sprites.is_empty()
         && view.dragged.is_none()
@@ -44,7 +39,7 @@ pub fn paint(
         return None;
     }
     let window = gloo::utils::window();
-    let density = window.device_pixel_ratio() * page_zoom;
+    let density = window.device_pixel_ratio() * state.options.zoom();
     let [width, height] = view.screen.size.map(|length| (length * density) as u32);
     if [canvas.width(), canvas.height()] != [width, height] {
         canvas.set_width(width);
@@ -69,7 +64,7 @@ pub fn paint(
         camera.offset[1].trunc() * density,
     );
     context.set_global_alpha(1.0);
-    brush.loose_wires(view);
+    brush.loose_wires(view, |card| state.is_carried(card));
 
     let ([left, top], [right, bottom]) =
         (camera.to_board([-40.0; 2]), camera.to_board(view.screen.size.map(|length| length + 40.0)));
@@ -90,20 +85,19 @@ pub fn paint(
     }
     if view.detail == Detail::Distant {
         _ = context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);
-        let selected = if let Selection::Node(node) = selection { view.layout.number(node) } else { None };
-        brush.signs(&signs(view), selected);
+        brush.signs(&signs(view), |card| state.is_selected(&view.layout.nodes[card].id));
     }
     Some(())
 }
 
 impl Brush {
-    fn loose_wires(&self, view: &Viewport) {
+    fn loose_wires(&self, view: &Viewport, is_carried: impl Fn(usize) -> bool) {
         let layout = &view.layout;
-        if let Some((card, by)) = view.dragged {
+        if let Some((_, by)) = view.dragged {
             let rect =
-                |number: usize| layout.nodes[number].rect.moved(if number == card { by } else { [0, 0] });
-            for &wire in layout.nodes[card].wires_in.iter().chain(&layout.nodes[card].wires_out) {
-                self.wire(layout.curve(rect(layout.wires[wire].from), rect(layout.wires[wire].to)));
+                |number: usize| layout.nodes[number].rect.moved(if is_carried(number) { by } else { [0, 0] });
+            for wire in layout.wires.iter().filter(|wire| is_carried(wire.from) || is_carried(wire.to)) {
+                self.wire(layout.curve(rect(wire.from), rect(wire.to)));
             }
         }
         if let Some((node, [x, y])) =
@@ -113,14 +107,14 @@ impl Brush {
         }
     }
 
-    fn signs(&self, signs: &[Sign], selected: Option<usize>) {
+    fn signs(&self, signs: &[Sign], is_selected: impl Fn(usize) -> bool) {
         let context = &self.context;
         context.set_font("10.5px Inter,system-ui,sans-serif");
         let fill = |rect: Rect| {
             context.fill_rect(rect.left.into(), rect.top.into(), rect.width.into(), rect.height.into())
         };
         context.set_fill_style_str(&self.inks[Ink::Accent as usize]);
-        signs.iter().filter(|sign| Some(sign.card) == selected).for_each(|sign| fill(sign.rect.grown(3)));
+        signs.iter().filter(|sign| is_selected(sign.card)).for_each(|sign| fill(sign.rect.grown(3)));
         for ink in [Ink::Dim, Ink::Message, Ink::Warn] {
             let signs = || signs.iter().filter(|sign| sign.ink == ink);
             context.set_fill_style_str(&self.inks[ink as usize]);

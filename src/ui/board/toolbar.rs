@@ -1,10 +1,11 @@
 //! The buttons and prompts over the board.
 
+use crate::present::forms::several_words;
 use crate::present::programs::{Role, language_name};
 use crate::scenario::{Language, NodeKind};
 use crate::state::board::{BoardMsg, CardMsg, Pending};
 use crate::state::programs::ProgramMsg;
-use crate::state::{AppState, Dialog, EditMsg, Effect, Msg};
+use crate::state::{AppState, Dialog, EditMsg, Effect, Msg, Selection};
 use crate::ui::store::{self, send, sends};
 use crate::ui::widgets::{
     El, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, icon_button, item, span,
@@ -119,6 +120,7 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
 /// Says what the board is waiting for, with the way out.
 pub fn prompt(state: &AppState) -> El {
     let line = |text: &str| div("prompt overlay row").child(span("", text));
+    let inspect = || _ = send(Msg::Inspect(store::read(|state| state.selection.clone())));
     let prompt = match (&state.board.pending, &state.board.viewport.focused) {
         (Pending::Connect(from, _), _) => Some(
             line(&format!("Choose the card that {} connects to.", from.name))
@@ -127,6 +129,11 @@ pub fn prompt(state: &AppState) -> El {
         (Pending::Move(card), _) => Some(
             line(&format!("Choose a new place for {}, or use the arrow keys.", card.name))
                 .child(button("Cancel", sends(BoardMsg::Cancel))),
+        ),
+        _ if state.has_several_selected() => Some(
+            line(&format!("{} selected.", several_words(state.selected_cards())))
+                .maybe(state.options.panels.inspector.then(|| button("Settings", inspect)))
+                .child(button("Select none", || _ = send(Msg::Select(Selection::None)))),
         ),
         _ if let Some(trouble) = state.live.as_ref().and_then(|live| live.trouble.as_ref()) => {
             Some(line(&format!("{trouble} The board is not up to date.")).class("bad"))

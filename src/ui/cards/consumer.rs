@@ -1,15 +1,17 @@
 //! A consumer: the deliveries it holds, and everything that can be done with them or to it.
 
-use super::{Card, client, offer};
+use super::{Card, client, fleet, offer};
 use crate::broker::{Millis, Name};
 use crate::present::board::cards::consumer::{Inside, can_err, can_hold, condition, status};
 use crate::present::words::grouped;
-use crate::scenario::{AckMode, Consumer};
+use crate::scenario::AckMode;
 use crate::sim::{Action, ConsumerView, Health, HeldView, Verb};
 use crate::state::Tone;
 use crate::state::board::CardMsg;
 use crate::ui::store::{self, sends};
 use crate::ui::widgets::{El, Icon, Menu, MenuItem, On, closest, div, el, focus, item, span, tag};
+
+const FIRST_FLEET: u32 = 3;
 
 pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
     let consumer = &card.scenario().consumers[card.node().index];
@@ -18,11 +20,19 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
         _ => client::restart_button(card),
     };
     let kind = [if card.is_narrow() { "" } else { "consumer · " }, condition(consumer, view)].concat();
-    let inside = match Inside::new(consumer, view, now) {
+    div("body")
+        .child(card.head(&kind).maybe(button).child(card.menu()))
+        .child(inside(card, view, now))
+        .maybe(can_hold(view).then(|| foot(card, &consumer.name, view)))
+}
+
+pub fn inside(card: &Card, view: &ConsumerView, now: Millis) -> El {
+    match Inside::new(&card.scenario().consumers[card.node().index], view, now) {
         Inside::Down(outage) => client::explanation(&outage),
         Inside::Idle(words) => div("slot empty").child(span("dim idle", words)),
         Inside::ByHand(held) => {
-            div("deliveries").children(held.iter().map(|held| by_hand_delivery(card, held)))
+            let has_holders = !view.instances.is_empty();
+            div("deliveries").children(held.iter().map(|held| by_hand_delivery(card, held, has_holders)))
         }
         Inside::AtWork { current, percent, buffered, more } => {
             let bar =
@@ -35,11 +45,7 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
                 .child(div("progress").children([bar]))
                 .child(buffer)
         }
-    };
-    div("body")
-        .child(card.head(&kind).maybe(button).child(card.menu()))
-        .child(inside)
-        .maybe(can_hold(view).then(|| foot(card, consumer, view)))
+    }
 }
 
 fn heading(card: &Card, held: &HeldView) -> El {
@@ -56,7 +62,7 @@ fn heading(card: &Card, held: &HeldView) -> El {
         .maybe(held.redelivered.then(|| tag(Tone::Warn, "↻ ").child(span("", "redelivered")).class("push")))
 }
 
-fn by_hand_delivery(card: &Card, held: &HeldView) -> El {
+fn by_hand_delivery(card: &Card, held: &HeldView, names_holder: bool) -> El {
     let name = &card.node().id.name;
     let button = |label, verb, meaning| {
         card.button(label, held.action(verb, name)).map(|it| it.attr("title", meaning))
@@ -95,7 +101,10 @@ fn by_hand_delivery(card: &Card, held: &HeldView) -> El {
         .maybe((has_variants && !card.options.locked).then_some(variants));
     div("slot")
         .key(&format!("{} {}", held.job.0, held.delivery_tag))
-        .child(heading(card, held))
+        .child(
+            heading(card, held)
+                .maybe(names_holder.then(|| span("dim push", &format!("at #{}", held.instance)))),
+        )
         .child(buttons)
 }
 
@@ -117,8 +126,9 @@ fn variants(held: &HeldView, consumer: &Name) -> Vec<MenuItem> {
     items
 }
 
-fn foot(card: &Card, consumer: &Consumer, view: &ConsumerView) -> El {
-    let name = consumer.name.clone();
+/// `name` is that of the card, or of the instance that it shows.
+pub fn foot(card: &Card, name: &Name, view: &ConsumerView) -> El {
+    let (consumer, name) = (&card.scenario().consumers[card.node().index], name.clone());
     let has_mistakes = can_err(consumer, view)
         && [Verb::AckTwice, Verb::AckOnAnotherChannel].iter().any(|&verb| card.options.allows(verb))
         && !card.options.locked;
@@ -145,7 +155,9 @@ fn mistakes(name: &Name) -> Vec<MenuItem> {
 
 pub fn offer_faults(items: &mut Vec<MenuItem>, name: &Name) {
     let action = |verb| Action::new(verb, name.clone());
+    let is_fleet = fleet::offer_faults(items, name);
     match store::read(|state| state.world().consumer(name, 0)).map(|view| view.client.health) {
+        _ if is_fleet => {}
         Some(Health::Running) => {
             offer(items, "Hang", "It stays connected, and keeps what it holds.", action(Verb::ConsumerHang));
             offer(
@@ -168,4 +180,8 @@ pub fn offer_faults(items: &mut Vec<MenuItem>, name: &Name) {
         None => return,
     };
     items.push(item(label, sends(CardMsg::SetAckMode(name.clone(), other))).divided());
+    if !is_fleet {
+        let grow = CardMsg::Resize { card: name.clone(), instances: FIRST_FLEET, is_nudge: false };
+        items.push(item("Run several instances", sends(grow)).hint("Equal processes that share the work."));
+    }
 }

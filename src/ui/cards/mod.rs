@@ -4,6 +4,7 @@ mod client;
 mod connection;
 mod consumer;
 mod exchange;
+mod fleet;
 pub mod program;
 mod publisher;
 mod queue;
@@ -27,7 +28,7 @@ use crate::present::board::viewport::Detail;
 use crate::present::programs::is_outdated;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use crate::sim::{Action, JobNo, Verb};
-use crate::state::board::{BoardMsg, CardMsg, Pending, WireKind};
+use crate::state::board::{BoardMsg, CardMsg, Pending, SeveralMsg, WireKind};
 use crate::state::{Msg, Options, Outcome, PlaybackMsg, Selection, Tone};
 
 #[derive(PartialEq, Properties)]
@@ -53,7 +54,17 @@ impl From<Card> for Html {
 fn CardView(card: &Card) -> Html {
     let (Node { id, rect, room, .. }, detail) = (card.node(), card.detail);
     let watched = id.clone();
-    let live = store::use_view(move |state| state.card(&watched, detail));
+    let opened = use_state(|| None);
+    let number = opened.filter(|_| detail == Detail::Full);
+    let shown = store::use_view(move |state| match fleet::opened_name(state, &watched.name, number) {
+        Some(name) => (state.card(&watched.kind.named(&name), detail), Some(name)),
+        None => (state.card(&watched, detail), None),
+    });
+    let (live, instance) = &*shown;
+    // An instance that has gone must not open again by itself when the fleet grows.
+    if number.is_some() && instance.is_none() {
+        opened.set(None);
+    }
     let absent = card.absence();
     let badge =
         absent.map(|why| tag(Tone::Warn, why)).or(live.comes_later.then(|| tag(Tone::Plain, "added later")));
@@ -69,8 +80,14 @@ fn CardView(card: &Card) -> Html {
         _ => None,
     });
     let body = match &live.view {
-        _ if detail != Detail::Full => brief(card, &live),
+        _ if detail != Detail::Full => brief(card, live),
         Some(NodeView::Publisher(view)) => publisher::body(card, view, live.now),
+        Some(NodeView::Consumer(view)) if let Some(name) = instance => {
+            fleet::instance(card, name, view, &opened, live.now)
+        }
+        Some(NodeView::Consumer(view)) if !view.instances.is_empty() => {
+            fleet::body(card, view, &opened, live.now)
+        }
         Some(NodeView::Consumer(view)) => consumer::body(card, view, live.now),
         Some(NodeView::Connection(view)) => connection::body(card, view),
         Some(NodeView::Program(view, holdup)) => program::body(card, view, *holdup, live.now),
@@ -78,10 +95,16 @@ fn CardView(card: &Card) -> Html {
         Some(NodeView::Queue(view)) => queue::body(card, view, live.now),
         None if id.kind == NodeKind::Exchange => exchange::body(card),
         None if id.kind == NodeKind::Queue => queue::absent(card),
-        None => brief(card, &live),
+        None => brief(card, live),
     };
     let is_connection = matches!(live.view, Some(NodeView::Connection(_)));
     let source = if let Pending::Connect(source, _) = &card.pending { Some(source.clone()) } else { None };
+    let is_consumer = matches!(live.view, Some(NodeView::Consumer(_)));
+    let slider = (is_consumer && detail == Detail::Full && instance.is_none()).then(|| {
+        let instances = card.scenario().consumers[card.node().index].instances;
+        let is_editable = card.editable() && source.is_none();
+        html! { <fleet::SizeSlider card={id.name.clone()} {instances} {is_editable} /> }
+    });
     let (left, top, width, height) = (rect.left, rect.top, rect.width, rect.height);
     div("card")
         .class(id.kind.word())
@@ -100,6 +123,7 @@ fn CardView(card: &Card) -> Html {
             &format!("left:{left}px;top:{top}px;width:{width}px;--height:{height}px;--room:{room}px"),
         )
         .child(body.flag("inert", source.is_some()))
+        .maybe(slider)
         .maybe(badge.filter(|_| detail != Detail::Distant).map(|badge| badge.class("badge")))
         .maybe(port(card, source))
         .into()
@@ -267,6 +291,12 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
     items.extend(is_own.then(|| start("Rename", Pending::Rename(node.clone()))));
     if store::read(|state| state.board.viewport.shows_positions()) {
         items.push(start("Move", Pending::Move(node.clone())));
+    }
+    let (is_selected, selected) =
+        store::read(|state| (state.is_selected(node), state.selected_cards().len()));
+    if is_own && selected > usize::from(is_selected) {
+        let label = if is_selected { "Take out of the selection" } else { "Add to the selection" };
+        items.push(item(label, sends(SeveralMsg::Toggle(node.clone()))));
     }
     if is_own {
         items.push(item("Duplicate", sends(CardMsg::Duplicate(node.clone()))));

@@ -6,6 +6,7 @@ mod log;
 mod message;
 mod retries;
 mod selected;
+mod several;
 mod sheet;
 mod spread;
 
@@ -70,6 +71,7 @@ pub fn SidePanel() -> Html {
         (_, Selection::Message(job, queue)) => {
             (job.0.to_string().into(), message::message(state, *job, queue.as_ref(), &journey))
         }
+        (_, Selection::Several(cards)) => ("several".into(), several::panel(state, cards)),
         (_, Selection::Results) => ("results".into(), charts::results(state)),
         (_, Selection::Count(count)) => (count_words(*count).0.into(), message::count(state, *count)),
         _ if state.live.is_some() => ("live".into(), live::panel(state)),

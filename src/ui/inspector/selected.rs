@@ -40,7 +40,7 @@ pub fn settings(state: &AppState, trial: &UseStateHandle<Trial>) -> (Rc<str>, El
                 None => (sheet.rows(common), facts(state, node, trial)),
             }
         }
-        Subject::Binding(_) => (sheet.rows(common), None),
+        Subject::Binding(_) | Subject::Several(_) => (sheet.rows(common), None),
         Subject::Scenario => {
             (list(vec![welcome(&scenario, state.options.can_edit()).into(), sheet.rows(common)]), None)
         }

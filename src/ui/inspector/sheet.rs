@@ -117,6 +117,7 @@ impl Sheet {
             Control::Add => Field::text(label, value, enter).placeholder("Type a name, then press Enter"),
             _ => Field::text(label, value, enter),
         };
+        let field = if row.is_mixed { field.placeholder("(mixed)") } else { field };
         let code = if row.name.eq_ignore_ascii_case(&row.label) { "" } else { &row.name };
         field.code(code).help(row.help).disabled(self.disabled).at(self.place(row))
     }

@@ -4,6 +4,7 @@ pub mod client;
 pub mod connection;
 pub mod consumer;
 pub mod exchange;
+pub mod fleet;
 pub mod publisher;
 pub mod queue;
 pub mod stream;
@@ -87,6 +88,13 @@ impl Live {
             NodeView::Exchange(waiting) => (waiting.count, "waiting"),
             NodeView::Queue(view) => {
                 (view.status.ready, if view.stream.is_some() { "in log" } else { "ready" })
+            }
+            NodeView::Consumer(view) if self.ailment().is_none() && !view.instances.is_empty() => {
+                let (size, trouble) =
+                    (view.instances.len() as u64, fleet::census(view, fleet::State::is_trouble));
+                let news =
+                    if trouble.is_empty() { format!("{} done", grouped(view.worked_total)) } else { trouble };
+                return Some(format!("×{} · {news}", grouped(size)));
             }
             NodeView::Consumer(view) => (view.worked_total, "done"),
             NodeView::Connection(view) if view.received > 0 => (view.acked, "done"),
