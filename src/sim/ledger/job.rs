@@ -1,18 +1,19 @@
 //! One job, and what has become of it in each queue that it was routed to.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::measures::Lane;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{CopyId, Message, Millis, Name, Reader};
 use crate::sim::{ClientId, Count, JobNo, JobState};
 
-/// About what a job takes in memory apart from its texts, and what each further leg adds.
+/// About the most that a job takes in memory apart from its texts, and what each further leg adds.
 const JOB_BYTES: u64 = 340;
 pub const LEG_BYTES: u64 = 70;
+/// Enough for a few publishers and routes that take turns.
+const USUAL_TALLIES: usize = 8;
 
 /// Where the dead letters of a job's copy went last.
 #[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
@@ -25,11 +26,18 @@ pub enum Moved {
 pub struct Job {
     /// Such as `shop-2`.
     pub id: Name,
-    /// The simulated client that began it. `None` for an outside client.
-    pub origin: Option<ClientId>,
     pub message: Rc<Message>,
     pub(super) committed_at: Millis,
-    pub(super) lane: Lane,
+    pub(super) tally: Rc<Tally>,
+}
+
+/// What has become of a job. It is the same for all of a backlog, so jobs share it until it changes.
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
+pub struct Tally {
+    /// The simulated client that began it. `None` for an outside client.
+    pub origin: Option<ClientId>,
+    /// A hash of the name of whoever began it.
+    pub(super) publisher: u64,
     /// Copies that may yet be routed: in the publisher, on its wire or inside a return.
     pub upstream: u32,
     /// Of those, the copies that delayed exchanges keep. While there are any, the job has a leg with no queue.
@@ -55,8 +63,22 @@ pub struct Job {
     pub forwards: Vec<(CopyId, JobNo)>,
 }
 
+impl Deref for Job {
+    type Target = Tally;
+
+    fn deref(&self) -> &Tally {
+        &self.tally
+    }
+}
+
+impl DerefMut for Job {
+    fn deref_mut(&mut self) -> &mut Tally {
+        Rc::make_mut(&mut self.tally)
+    }
+}
+
 /// The job as far as one queue is concerned, or one reader of a stream.
-#[derive(Clone, Debug, Pack, Unpack)]
+#[derive(Clone, Debug, PartialEq, Eq, Pack, Unpack)]
 pub struct Leg {
     pub queue: Option<Name>,
     pub reader: Option<Rc<Reader>>,
@@ -117,15 +139,12 @@ impl Job {
         let has_extra_keys =
             properties.headers.as_ref().is_some_and(|it| it.contains_key("CC") || it.contains_key("BCC"));
         let key_bytes = if has_extra_keys { message.rewritten_bytes() as usize } else { 0 };
-        Self {
+        let tally = Tally {
             other_bytes: (id.len() + texts.filter(is_own).map(|text| text.len()).sum::<usize>() + key_bytes)
                 as u32,
             owns_body: message.body.is_unshared(),
-            id,
             origin,
-            message,
-            committed_at: Millis::default(),
-            lane: Lane::default(),
+            publisher: 0,
             upstream: 1,
             delayed: 0,
             routed: 0,
@@ -137,6 +156,18 @@ impl Job {
             dropped: false,
             legs: smallvec![Leg::new(None, None)],
             forwards: Vec::new(),
+        };
+        Self { id, message, committed_at: Millis::default(), tally: Rc::new(tally) }
+    }
+
+    /// Shares its tally with an equal one among `usual`, or else puts it among them.
+    pub(super) fn share_tally(&mut self, usual: &mut Vec<Rc<Tally>>) {
+        match usual.iter().find(|tally| **tally == self.tally) {
+            Some(tally) => self.tally = tally.clone(),
+            None => {
+                usual.truncate(USUAL_TALLIES - 1);
+                usual.insert(0, self.tally.clone());
+            }
         }
     }
 

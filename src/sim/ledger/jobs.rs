@@ -9,7 +9,7 @@ use imbl::OrdSet;
 
 use super::dropped::{Dropped, Purpose};
 use super::finished::Finished;
-use super::job::{Job, LEG_BYTES, Leg, Moved};
+use super::job::{Job, LEG_BYTES, Leg, Moved, Tally};
 use super::measures::Measures;
 use super::resends::ByMessageId;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
@@ -19,6 +19,9 @@ use crate::sim::{ClientId, EventKind, JobNo, JobState, Ledger};
 
 /// After this many returns to its queue a job counts as looping.
 const LOOP_REQUEUES: u32 = 10;
+
+/// A job that is still live when this many more have begun is taken to be part of a backlog.
+const BACKLOG_JOBS: u64 = 100;
 
 /// About what one copy takes in memory, in a queue, on a wire or in a consumer.
 pub(super) const COPY_BYTES: u64 = 100;
@@ -38,6 +41,8 @@ pub struct Jobs {
     /// `None` in a search, where time means nothing.
     pub measures: Option<Box<Measures>>,
     pub(super) by_message_id: ByMessageId,
+    /// Those of the latest jobs that were left in a backlog.
+    usual_tallies: Vec<Rc<Tally>>,
     /// The job that was last seen going round and round, its queue, and how often it has been delivered.
     pub looping: Option<(JobNo, Name, u32)>,
     /// Estimates of the memory that all jobs so far have taken, and have given back.
@@ -66,6 +71,9 @@ impl Jobs {
         self.heaviest_bytes = self.heaviest_bytes.max(job.bytes());
         self.bytes_taken += job.bytes();
         self.live.insert(no.0, job);
+        if let Some(waiting) = no.0.checked_sub(BACKLOG_JOBS).and_then(|earlier| self.live.get_mut(earlier)) {
+            waiting.share_tally(&mut self.usual_tallies);
+        }
     }
 
     pub fn bytes_held(&self) -> u64 {

@@ -20,8 +20,14 @@ const OVERTAKEN_KEPT: usize = 100;
 const LANES_ALWAYS_KEPT: usize = 1000;
 
 /// A hash of a job's publisher and routing key. Order is expected only within a lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
-pub struct Lane(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
+struct Lane(u64);
+
+impl Lane {
+    fn of(job: &Job) -> Self {
+        Self(xxh3_64_with_seed(job.message.routing_key.as_bytes(), job.publisher))
+    }
+}
 
 type LaneInQueue = (Lane, Name, Option<Rc<Reader>>);
 
@@ -75,7 +81,7 @@ impl Jobs {
     pub fn start_clock(&mut self, no: JobNo, publisher: &str, now: Millis) {
         let Some((measures, job)) = self.measures.as_mut().zip(self.live.get_mut(no.0)) else { return };
         job.committed_at = now;
-        job.lane = Lane(xxh3_64_with_seed(job.message.routing_key.as_bytes(), xxh3_64(publisher.as_bytes())));
+        job.publisher = xxh3_64(publisher.as_bytes());
         measures.first_commit.get_or_insert(now);
     }
 }
@@ -117,7 +123,7 @@ impl Measures {
 
     /// Says whether a later job was done first.
     fn note_order(&mut self, job: &Job, copy: &CopyId) -> bool {
-        let key = (job.lane, copy.first_queue.clone(), copy.reader.clone());
+        let key = (Lane::of(job), copy.first_queue.clone(), copy.reader.clone());
         match self.leaders.get_mut(&key) {
             Some(&mut by) if by > job.no() => {
                 self.overtaken.push(Overtaken { job: job.no(), by, queue: copy.first_queue.clone() });
@@ -135,7 +141,7 @@ impl Measures {
     /// Every job may have a routing key of its own. In a lane with no live job, nothing is left to overtake.
     fn forget_empty_lanes(&mut self, live: &Ordered<Job>) {
         if self.leaders.len() > LANES_ALWAYS_KEPT + self.leaders_allowed {
-            let in_use: BTreeSet<_> = live.values().map(|job| job.lane).collect();
+            let in_use: BTreeSet<_> = live.values().map(Lane::of).collect();
             let leaders = std::mem::take(&mut self.leaders).into_iter();
             self.leaders = leaders.filter(|((lane, ..), _)| in_use.contains(lane)).collect();
             self.leaders_allowed = 2 * self.leaders.len() + live.len() as usize / 8;

@@ -48,8 +48,9 @@ impl Jobs {
     /// Adds an upstream copy to the job whose label the message has, and takes that job up again if it had finished.
     pub fn publish_again(&mut self, message: Rc<Message>) {
         let no = JobNo::from(message.label);
-        if let Some(finished) = self.by_message_id.finished.remove(no.0) {
-            let job = Job { owns_body: true, message, ..finished };
+        if let Some(mut job) = self.by_message_id.finished.remove(no.0) {
+            job.message = message;
+            job.owns_body = true;
             self.bytes_taken += job.bytes();
             self.finished.forget(no);
             self.live.insert(no.0, job);
