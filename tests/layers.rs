@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const LAYERS: &str = "broker amqp scenario sim check lesson convert serve calls present state cli ui sdk";
-const UI_LAYERS: &str = "browser worker store widgets narration ledger cards transport charts board programs code inspector table \
+const UI_LAYERS: &str = "browser worker store widgets welcome narration ledger cards transport charts board programs code inspector table \
     checker import share files gallery lessons embed startup app";
 
 fn src() -> PathBuf {

@@ -5,32 +5,49 @@ use crate::sim::{Count, Ledger, World};
 
 /// Each count with its word and its meaning.
 pub const COUNTS: [(Count, &str, &str); 9] = [
-    (Count::Published, "published", "Jobs that a publisher set out to send. A resend is the same job."),
-    (Count::Confirmed, "confirmed", "The broker told the publisher that it had dealt with them."),
+    (
+        Count::Published,
+        "published",
+        "Messages that a publisher set out to send, each counted once however often it is resent.",
+    ),
+    (Count::Confirmed, "confirmed", "Messages that the broker told their publisher it had dealt with."),
     (
         Count::Done,
         "done",
-        "Their work was done, acked or not. A job counts once for each queue it reached, and each reader of a stream.",
+        "Messages whose work was done, acked or not, counted once for each queue that they reached and each reader of a stream.",
     ),
-    (Count::Waiting, "waiting", "A copy is in a queue, on a wire, in a client or in an outbox."),
-    (Count::Refused, "refused", "Nacked or returned by the broker, and the publisher gave up."),
+    (
+        Count::Waiting,
+        "waiting",
+        "Messages not done yet, with a copy in a queue, on a wire, in a client or in an outbox.",
+    ),
+    (
+        Count::Refused,
+        "refused",
+        "Messages that the broker nacked or returned, and that their publisher gave up on.",
+    ),
     (
         Count::Discarded,
         "discarded",
-        "Dropped as configured: rejected, expired, over a limit, purged or past a stream’s retention.",
+        "Messages dropped as configured: rejected, expired, over a limit, purged or past a stream’s retention.",
     ),
-    (Count::Duplicated, "duplicated", "Their work was done more than once."),
-    (Count::Lost, "lost", "Gone, and nobody was told."),
+    (Count::Duplicated, "duplicated", "Messages whose work was done more than once."),
+    (Count::Lost, "lost", "Messages that are gone, and nobody was told."),
     (
         Count::NotSimulated,
         "not simulated",
-        "They went where Warren does not follow, such as into a plugin’s exchange.",
+        "Messages that went where Warren does not follow, such as into a plugin’s exchange.",
     ),
 ];
 
 /// The counts worth showing: most boards have nothing that is not simulated.
 pub fn shown_counts(ledger: &Ledger) -> impl Iterator<Item = (Count, &'static str, &'static str)> {
     COUNTS.into_iter().filter(|(count, ..)| *count != Count::NotSimulated || ledger.not_simulated > 0)
+}
+
+/// Whether a count is shown even at 0, while the page shows few controls.
+pub fn is_basic(count: Count) -> bool {
+    matches!(count, Count::Published | Count::Done | Count::Waiting | Count::Lost)
 }
 
 pub fn count_words(count: Count) -> (&'static str, &'static str) {
@@ -55,7 +72,7 @@ pub fn unseen_work(world: &World, count: Count) -> Option<String> {
     let names: Vec<_> = world.scenario().programs.iter().map(|it| &*it.name).filter(is_unseen).collect();
     (matches!(count, Count::Done | Count::Duplicated | Count::Lost) && !names.is_empty()).then(|| {
         format!(
-            "With no work marker, a job of {} counts as done when it is acked. An ack that comes before the work cannot be seen.",
+            "With no work marker, a message of {} counts as done when it is acked. An ack that comes before the work cannot be seen.",
             names.join(" or ")
         )
     })

@@ -3,26 +3,54 @@
 use super::board::pace::FAR_OFF_MS;
 use super::narration::fault_label;
 use super::words::duration;
+use crate::broker::{Millis, Timer};
 use crate::sim::{Activity, Divergence, MarkKind, Move, Timeline};
 
 /// A wait at least this long is worth offering to skip.
 const WORTH_SKIPPING_MS: u64 = 2000;
+/// This many presses of an arrow key cross a run of any length.
+const NUDGES_PER_RUN: u64 = 20;
 
 /// What the Jump button says: the wait that it would skip, if that is long.
 pub fn jump_label(timeline: &Timeline) -> String {
-    match timeline.next_due().map_or(0, |due| due.since(timeline.now())) {
+    match wait_ms(timeline) {
         ..WORTH_SKIPPING_MS => "Jump".into(),
-        wait @ ..FAR_OFF_MS => format!("{} s", wait / 1000),
-        wait => format!("{} min", wait.div_ceil(60_000)),
+        wait @ ..FAR_OFF_MS => format!("Jump {} s", wait / 1000),
+        wait @ ..7_200_000 => format!("Jump {} min", wait.div_ceil(60_000)),
+        wait => format!("Jump {} h", wait / 3_600_000),
     }
+}
+
+/// What pressing it leads to, where that would be a surprise.
+pub fn jump_meaning(timeline: &Timeline) -> &'static str {
+    let is_next = |(timer, due): &(Timer, Millis)| {
+        matches!(timer, Timer::ConsumerTimeout { .. }) && Some(*due) == timeline.next_due()
+    };
+    match wait_ms(timeline) >= FAR_OFF_MS && timeline.world().broker().query_timers().iter().any(is_next) {
+        true => {
+            "Jump to next event: the consumer timeout, when the broker stops waiting for an ack and takes the message back"
+        }
+        false => "Jump to next event",
+    }
+}
+
+fn wait_ms(timeline: &Timeline) -> u64 {
+    timeline.next_due().map_or(0, |due| due.since(timeline.now()))
+}
+
+/// Where an arrow key takes the playhead.
+pub fn nudged(timeline: &Timeline, is_forward: bool) -> Millis {
+    let (start, now, end) = (timeline.floor().unwrap_or_default().at, timeline.now(), timeline.end());
+    let step = end.since(start).div_ceil(NUDGES_PER_RUN);
+    if is_forward { now.after(step).min(end) } else { Millis(now.0.saturating_sub(step)).max(start) }
 }
 
 /// A mark's class and its words.
 pub fn mark_words(kind: MarkKind) -> (&'static str, &'static str) {
     match kind {
         MarkKind::Fault(kind) => ("fault", fault_label(kind)),
-        MarkKind::Loss => ("loss", "A job was lost"),
-        MarkKind::Duplicate => ("duplicate", "A job was done twice"),
+        MarkKind::Loss => ("loss", "A message was lost"),
+        MarkKind::Duplicate => ("duplicate", "A message was done twice"),
         MarkKind::Edit => ("edit", "The board was edited"),
     }
 }

@@ -52,6 +52,19 @@ pub fn instant(at: Millis) -> String {
     }
 }
 
+/// The start of a body, on one line.
+pub fn glimpse(body: &[u8]) -> String {
+    const MOST_BYTES: usize = 120;
+    let start = String::from_utf8_lossy(&body[..body.len().min(MOST_BYTES)]);
+    let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
+    match body.len() {
+        0 => "(empty)".into(),
+        1..=MOST_BYTES => line,
+        // The cut may have fallen inside a character.
+        _ => format!("{}…", line.trim_end_matches('\u{fffd}')),
+    }
+}
+
 /// A header or argument as a person would write it: text bare, anything else as JSON.
 pub fn field_text(value: &FieldValue) -> String {
     match value {

@@ -31,6 +31,7 @@ pub use choice::{
     Actor, Choice, ClientId, ConnectionStep, ConsumerStep, ProgramId, ProgramStep, PublisherStep, QueueId,
     QueueStep, WorldStep,
 };
+pub use clients::received::Receipt;
 pub use clients::work::{dots_ms, is_poison};
 pub use event::{Casualty, Cause, Event, EventKind, Failure, RetryNews, Settlement};
 

@@ -28,6 +28,7 @@ mod sharing;
 mod source;
 mod typing;
 mod version;
+pub mod welcome;
 
 use std::rc::Rc;
 
@@ -109,7 +110,7 @@ pub struct AppState {
     pub options: Options,
     /// The table view stands in for the board.
     pub table_view: bool,
-    /// In the compact layout, whether the side panel is pulled out.
+    /// Whether the side panel is pulled out, where it is not always there.
     pub drawer_open: bool,
     /// The client code is docked over the board.
     pub code_open: bool,
@@ -130,6 +131,7 @@ pub struct AppState {
     pub range: range::RangeState,
     source: source::SourceState,
     pub typing: Typing,
+    welcome: welcome::WelcomeState,
 
     effects: Vec<Effect>,
 }
@@ -138,7 +140,7 @@ pub enum Msg {
     /// Opens a different document, playing if `autoplay` is on. It leaves the lesson alone.
     Open(Box<Playground>),
     Select(Selection),
-    /// Selects, and pulls out the side panel where it is a drawer.
+    /// Selects, and pulls out the side panel.
     Inspect(Selection),
     SetProbe(Option<Message>),
     ShowDialog(Dialog),
@@ -174,6 +176,7 @@ pub enum Msg {
     Range(range::RangeMsg),
     Source(SourceMsg),
     Typing(TypingMsg),
+    Welcome(welcome::WelcomeMsg),
 }
 
 /// What came of a message, for a sender that goes on differently if it was turned down.
@@ -234,6 +237,7 @@ impl Default for AppState {
             range: Default::default(),
             source: Default::default(),
             typing: Typing::default(),
+            welcome: Default::default(),
             effects: Vec::new(),
         }
     }
@@ -253,6 +257,7 @@ impl AppState {
         self.follow_question();
         self.settle_panels();
         self.follow_board();
+        self.follow_welcome();
         self.schedule_save();
         outcome
     }
@@ -262,6 +267,7 @@ impl AppState {
             Msg::Open(playground) => _ = self.open(*playground),
             Msg::Select(selection) => self.select(selection),
             Msg::Inspect(selection) => {
+                self.welcome.keeps_side |= selection == Selection::None;
                 self.select(selection);
                 self.drawer_open = true;
             }
@@ -269,7 +275,7 @@ impl AppState {
             Msg::ShowDialog(dialog) => self.show_dialog(dialog),
             Msg::CloseDialog => self.dialog = None,
             Msg::ShowTable(shown) => self.table_view = shown,
-            Msg::ShowDrawer(shown) => self.drawer_open = shown,
+            Msg::ShowDrawer(shown) => (self.drawer_open, self.welcome.keeps_side) = (shown, shown),
             Msg::ShowCode(shown) => self.code_open = shown,
             Msg::SetOption(option) => self.choose_option(option),
             Msg::SetFramed(framed) => self.options.framed = framed,
@@ -300,6 +306,7 @@ impl AppState {
             Msg::Range(msg) => return self.apply_range(msg),
             Msg::Source(msg) => return self.apply_source(msg),
             Msg::Typing(msg) => self.apply_typing(msg),
+            Msg::Welcome(msg) => self.apply_welcome(msg),
         }
         Outcome::Done
     }

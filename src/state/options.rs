@@ -69,6 +69,8 @@ pub struct Options {
     pub mode: Mode,
     pub theme: Theme,
     pub panels: Panels,
+    /// Otherwise the controls that only an expert wants wait in menus, and the side panel until it has a subject.
+    pub all_controls: bool,
     /// The only card buttons and faults on offer; `None` offers all. `crash` covers both kinds of client.
     pub verbs: Option<Vec<Verb>>,
     /// Card buttons and the transport are shown but disabled, as while a prediction is pending.
@@ -97,6 +99,7 @@ impl Default for Options {
             mode: Mode::Edit,
             theme: Theme::Auto,
             panels: Panels::all(true),
+            all_controls: false,
             verbs: None,
             locked: false,
             play_on_act: false,
@@ -122,6 +125,11 @@ impl Options {
 
     pub fn can_edit_code(&self) -> bool {
         self.can_edit() && !self.locked
+    }
+
+    /// A lesson that names its buttons has narrowed them already, and its text expects to find them in view.
+    pub fn shows_every_control(&self) -> bool {
+        self.all_controls || self.verbs.is_some()
     }
 
     pub fn allows(&self, verb: Verb) -> bool {

@@ -11,6 +11,7 @@ use crate::scenario::excerpt;
 pub enum PageOption {
     Mode(Mode),
     Panels(Panels),
+    AllControls(bool),
     Theme(Theme),
     Autoplay(bool),
     /// In percent.
@@ -21,7 +22,8 @@ pub enum PageOption {
 }
 
 impl PageOption {
-    pub const NAMES: [&str; 7] = ["mode", "panels", "theme", "autoplay", "speed", "full", "presenter"];
+    pub const NAMES: [&str; 8] =
+        ["mode", "panels", "controls", "theme", "autoplay", "speed", "full", "presenter"];
 
     pub fn parse(name: &str, value: &str) -> Result<Self, String> {
         let word = value.trim();
@@ -31,6 +33,9 @@ impl PageOption {
                 panels_named(word).map(Self::Panels),
                 "all, none, or some of header, toolbar, inspector, narration, ledger, transport and timeline",
             ),
+            "controls" => {
+                (matches!(word, "few" | "all").then_some(Self::AllControls(word == "all")), "few or all")
+            }
             "theme" => (Theme::named(word).map(Self::Theme), "auto, light or dark"),
             "autoplay" => (truth(word).map(Self::Autoplay), "true or false"),
             "speed" => (speed_percent(word).map(Self::Speed), "a number from 0.01 to 1000, or max"),
@@ -99,6 +104,7 @@ impl AppState {
         json!({
             "mode": MODES.into_iter().find_map(|(name, named)| (named == mode).then_some(name)),
             "panels": shown.join(","),
+            "controls": if self.options.all_controls { "all" } else { "few" },
             "theme": self.options.theme.name(),
             "autoplay": self.options.autoplay,
             "speed": if self.speed_percent == TOP_SPEED { json!("max") } else { json!(f64::from(self.speed_percent) / 100.0) },
@@ -117,6 +123,7 @@ impl AppState {
                 mode,
             )),
             PageOption::Panels(panels) => PageOption::Panels(replace(&mut options.panels, panels)),
+            PageOption::AllControls(on) => PageOption::AllControls(replace(&mut options.all_controls, on)),
             PageOption::Theme(theme) => PageOption::Theme(replace(&mut options.theme, theme)),
             PageOption::Autoplay(on) => PageOption::Autoplay(replace(&mut options.autoplay, on)),
             PageOption::Speed(percent) => PageOption::Speed(replace(&mut self.speed_percent, percent)),

@@ -21,6 +21,7 @@ pub mod startup;
 pub mod store;
 pub mod table;
 pub mod transport;
+pub mod welcome;
 pub mod widgets;
 pub mod worker;
 

@@ -70,7 +70,7 @@ test("the live board draws what programs do, and its buttons act on them", async
   await expect(card(page, "queue emails")).not.toContainText("0 ready");
   await press(page, "Live");
   await expect(card(page, "queue emails")).toContainText("0 ready");
-  expect(await page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+  expect(await page.evaluate(() => Object.keys(localStorage).sort()), "only what the harness put there").toEqual(["warren.controls", "warren.tour"]);
 
   problems.allow(/403|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
   await page.goto(broker.board_url.replace(/=.*/, "=wrong"));

@@ -31,7 +31,7 @@ test("a first visit: publish, crash the holder, see it redelivered, ack", async 
 test("bindings light up while a key is typed, and a message that matches none is seen to drop", async ({ page }) => {
   const canvas = await watchCanvas(page);
   await page.goto("./");
-  const key = card(page, "publisher shop").getByRole("textbox");
+  const key = card(page, "publisher shop").getByRole("textbox", { name: "Key" });
   await key.fill("order.paid");
   await expect(button(page, "binding order.#, matches")).toBeVisible();
   await key.fill("invoice.paid");
@@ -52,7 +52,7 @@ test("the publisher shows a message awaiting its confirm, then returned or nacke
   await expect(app).toContainText("awaiting confirm");
   await button(page, "Play").click();
   await expect(app).toContainText("nacked");
-  await app.getByRole("textbox").fill("nowhere");
+  await app.getByRole("textbox", { name: "Key" }).fill("nowhere");
   await button(app, "Publish").click();
   await expect(app).toContainText("returned");
 });

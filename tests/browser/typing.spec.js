@@ -52,11 +52,11 @@ for (const [name, open, label, text] of [
     await enter(side(page).getByLabel("Title"), "Mine");
     await expect(saved(page)).toBeVisible();
     await open(page);
-    await page.getByLabel(label).fill(text);
+    await page.getByLabel(label).last().fill(text);
     await expect(saved(page)).toHaveCount(0, { timeout: 2000 });
     await page.reload();
     await open(page);
-    await expect(page.getByLabel(label)).toHaveValue(text);
+    await expect(page.getByLabel(label).last()).toHaveValue(text);
     await expect(saved(page)).toBeVisible();
   });
 }

@@ -32,7 +32,7 @@ test("cards connect by dragging or by two clicks, and a key is edited on its wir
   await page.keyboard.type("a.*");
   await page.keyboard.press("Enter");
   await expect(button(page, "binding a.*")).toBeVisible();
-  await card(page, "publisher app").getByRole("textbox").fill("a.b");
+  await card(page, "publisher app").getByRole("textbox", { name: "Key" }).fill("a.b");
   await button(page, "Publish").click();
   await button(page, "Reject").click();
   await expect(message(card(page, "queue parked"), 1)).toBeVisible();

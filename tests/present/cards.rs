@@ -23,7 +23,10 @@ fn a_queue_shows_its_limits_its_countdowns_and_as_many_messages_as_fit() {
         ("7 ready", 2, Some("+5"))
     );
     assert_eq!(shelf(10).chips.len(), 1);
-    assert_eq!(shelf(200).chips[0].notes, [("4.1s".into(), "Time to live")]);
+    assert_eq!(
+        shelf(200).chips[0].notes,
+        [("4.1s".into(), "Time to live: how long this message may still wait before it expires.")]
+    );
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What the page says and where it draws it, without a browser.
 
 mod board;
+mod callout;
 mod cards;
 mod findings;
 mod forms;
+mod glossary;
 mod inspect;
 mod narration;
 mod narration_truth;

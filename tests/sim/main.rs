@@ -15,6 +15,7 @@ mod plugin_boards;
 mod plugins;
 mod programs;
 mod properties;
+mod received;
 mod released;
 mod retries;
 mod safeguards;

@@ -18,3 +18,4 @@ mod range;
 mod several;
 mod typing;
 mod version;
+mod welcome;

@@ -4,7 +4,9 @@ const script = /** @type {HTMLScriptElement | null} */ (
   document.currentScript ?? document.querySelector('script[src$="embed.js"]')
 );
 /** Each option, and what is in force without its attribute. @type {Record<string, string>} */
-const OPTIONS = { mode: "edit", panels: "all", theme: "auto", autoplay: "true", speed: "1", full: "true", presenter: "false" };
+const OPTIONS = {
+  mode: "edit", panels: "all", controls: "few", theme: "auto", autoplay: "true", speed: "1", full: "true", presenter: "false",
+};
 const SOURCES = ["lesson", "example", "link", "src"];
 /** Warren's page says that it is loading before its load event, so this only allows for a late message. */
 const GREETING_MS = 3000;
@@ -100,7 +102,7 @@ class WarrenPlayground extends HTMLElement {
     return this.#command("setState", state);
   }
 
-  /** @param {object} options Some of mode, panels, theme, autoplay, speed, full and presenter. */
+  /** @param {object} options Some of mode, panels, controls, theme, autoplay, speed, full and presenter. */
   setOptions(options) {
     return this.#command("setOptions", { options });
   }

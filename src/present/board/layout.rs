@@ -111,7 +111,7 @@ impl Layout {
             let [across, down] = NARROW_PERCENT;
             rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
             rect.height = match id.kind {
-                NodeKind::Publisher => 152,
+                NodeKind::Publisher => 164,
                 NodeKind::Exchange => 50,
                 NodeKind::Queue => 136,
                 NodeKind::Consumer => 146,

@@ -6,6 +6,7 @@ mod focus;
 pub mod labels;
 pub mod layout;
 pub mod live;
+pub mod meanings;
 pub mod pace;
 pub mod phone;
 pub mod signs;

@@ -2,6 +2,7 @@
 
 use crate::broker::{self, DeathReason, Removal};
 use crate::present::narration::{Line, Tone, classify, describe_in, subject};
+use crate::present::words::glimpse;
 use crate::sim::{Event, EventKind, Settlement, Timeline};
 
 const MOST_SHOWN: usize = 60;
@@ -66,6 +67,16 @@ impl EventFilter {
         };
         EventList { lines, note }
     }
+}
+
+/// The start of the body, for an event in which a client sends or gets it.
+pub fn body_shown(timeline: &Timeline, event: &Event) -> Option<String> {
+    let message = match &event.kind {
+        EventKind::Received { message, .. } => message.clone(),
+        EventKind::Sent { .. } => timeline.world().job(event.job?)?.message,
+        _ => return None,
+    };
+    Some(glimpse(message.body.as_bytes()))
 }
 
 /// The words to look for. A number stays with the word before it, as in "message 2".

@@ -21,8 +21,8 @@ const MEANINGS: &[(&str, &str)] = &[
     ),
     (
         "timed out",
-        "A delivery stayed unacked past the consumer timeout. \
-         The broker closed the channel, and everything unacked on it went back to its queue.",
+        "It held a message past the consumer timeout without an ack. \
+         The broker closed its channel, and took back all that it held.",
     ),
     (
         "inequivalent arg",

@@ -6,6 +6,7 @@ use super::story::Story;
 use super::trail::Trail;
 use super::wording::{Line, Tone, classify, describe};
 use crate::broker::{self, Unsimulated};
+use crate::present::board::cards::queue::REPLICAS;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::counted;
 use crate::sim::{EventKind, RetryNews};
@@ -52,6 +53,10 @@ impl<'a> Story<'a> {
             (_, [_, _]) => sentence.and(" once both of its queues had taken it.", &[]),
             (_, [_, _, ..]) => {
                 sentence.and(" once all of its {} had taken it.", &[&counted(queues.len() as u64, "queue")])
+            }
+            // Replicas are worth a word only once one of them is missing.
+            (Some(Stored { queue, replicas: Some(REPLICAS), .. }), _) => {
+                sentence.and(" once {name} had stored it.", &[queue])
             }
             (Some(Stored { queue, replicas: Some(_), .. }), _) => {
                 sentence.and(" once a majority of {name}’s replicas had stored it.", &[queue])

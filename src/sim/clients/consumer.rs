@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::forwards::{Forwards, Unanswered};
 use super::offsets::Offsets;
+use super::received::Received;
 use super::retry::Retrying;
 use super::work::{self, Failing};
 use crate::broker::pack::{Pack, Unpack};
@@ -80,6 +81,7 @@ pub struct ConsumerState {
     pub retrying: Option<Retrying>,
     pub offsets: Offsets,
     pub last_settled: Option<Settle>,
+    pub received: Received,
     pub worked_total: u64,
     /// The time spent on work that has ended, in whatever way.
     busy_ms: u64,
@@ -103,6 +105,7 @@ impl ConsumerState {
             retrying: None,
             offsets: Offsets::default(),
             last_settled: None,
+            received: Received::default(),
             worked_total: 0,
             busy_ms: 0,
             dropped: Rc::default(),
@@ -145,7 +148,9 @@ impl ConsumerState {
     }
 
     pub fn on_delivery(&mut self, line: &mut Line, mut held: Held, turn: &mut Turn) {
-        if !turn.mode.keeps_time() {
+        if turn.mode.keeps_time() {
+            self.received.note(&held.delivery, turn.clock.now);
+        } else {
             let ahead = self.inbox.iter().map(|it| work::longest_ms(&self.settings, &it.delivery.message));
             let confirms_ms = self.inbox.len() as u64 * turn.scenario.confirm_wait_ms(&self.settings);
             held.wait_ms = ahead.fold(confirms_ms, u64::saturating_add);

@@ -5,6 +5,7 @@ pub mod consumer;
 pub mod forwards;
 pub mod offsets;
 pub mod publisher;
+pub mod received;
 pub mod retry;
 pub mod work;
 

@@ -13,7 +13,7 @@ use crate::sim::clients::consumer::Stage;
 use crate::sim::clients::offsets::offset_of;
 use crate::sim::ledger::job::Job;
 use crate::sim::net::line::Line;
-use crate::sim::{Action, Count, JobNo, JobState, Moved, Verb, World};
+use crate::sim::{Action, Count, JobNo, JobState, Moved, Receipt, Verb, World};
 
 /// A fleet shows about as many frames as this many full wires do.
 const FLEET_WIRES: usize = 4;
@@ -115,6 +115,8 @@ pub struct ConsumerView {
     /// What it held when it last went down (the first few), and whether each was worked.
     pub dropped: Vec<(JobNo, bool)>,
     pub work_fails: bool,
+    /// Its last few deliveries, newest first.
+    pub received: Vec<Receipt>,
     /// By number, for a card that has several.
     pub instances: Vec<InstanceView>,
 }
@@ -274,6 +276,7 @@ impl World {
             has_settled: consumer.last_settled.is_some(),
             dropped: consumer.dropped.iter().map(|(job, worked, _)| (*job, *worked)).collect(),
             work_fails: consumer.failing.next || self.now() < consumer.failing.until,
+            received: consumer.received.newest_first().cloned().collect(),
             instances: Vec::new(),
         })
     }

@@ -2,6 +2,7 @@
 
 use crate::sim::clients::client::Client;
 use crate::sim::clients::consumer::Stage;
+use crate::sim::clients::received;
 use crate::sim::{ConsumerView, Health, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,7 @@ impl World {
             view.instances.clear();
         }
         let ever = clients.members_ever(card).iter().filter_map(|id| clients[*id].as_consumer());
+        view.received = received::latest(ever.clone().map(|it| &it.received));
         view.worked_total = ever.map(|it| it.worked_total).sum();
         Some(view)
     }

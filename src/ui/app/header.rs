@@ -10,8 +10,9 @@ use crate::ui::files::{FileMenu, SaveStatusLabel};
 use crate::ui::store::{read, send, sends, use_view};
 use crate::ui::widgets::{El, Field, Menu, button, div, el, item, mount, span};
 
-const TOOLS: [(&str, fn()); 3] = [
+const TOOLS: [(&str, fn()); 4] = [
     ("Lessons", || _ = send(Dialog::Lessons)),
+    ("Examples", || _ = send(Dialog::Examples)),
     ("Can it lose a message?", || _ = send(Dialog::Check)),
     ("Code", || _ = send(Msg::ShowCode(!read(|state| state.code_open)))),
 ];

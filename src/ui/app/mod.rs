@@ -15,9 +15,9 @@ use super::store::{self, send};
 use super::widgets::{El, Icon, div, el, icon_button, mount, notices};
 use super::{
     board, charts, checker, code, files, gallery, import, inspector, ledger, lessons, narration, programs,
-    share, startup, table, transport,
+    share, startup, table, transport, welcome,
 };
-use crate::state::{Dialog, Msg, Options};
+use crate::state::{Dialog, Msg};
 
 /// Keeps the options true to the window and listens for shortcuts, for as long as the page lives.
 pub fn watch_window() {
@@ -30,9 +30,10 @@ pub fn watch_window() {
 #[component]
 pub fn App() -> Html {
     let view = store::use_view(|state| {
-        (state.options.clone(), state.dialog.clone(), state.table_view, state.drawer_open, state.code_open)
+        let side = state.is_side_open().then(|| state.is_side_fixed());
+        (state.options.clone(), state.dialog.clone(), state.table_view, side, state.code_open)
     });
-    let (options, dialog, table_view, drawer_open, code_open) = &*view;
+    let (options, dialog, table_view, side_is_fixed, code_open) = &*view;
     window::use_presenter_size();
     let program_open = store::use_view(|state| state.programs.open.is_some());
     _ = gloo::utils::document_element().set_attribute("data-theme", options.theme.name());
@@ -53,24 +54,28 @@ pub fn App() -> Html {
         .class_if(options.compact, "compact")
         .class_if(options.presenter, "presenter")
         .class_if(options.framed, "framed")
+        .class_if(!options.all_controls, "few-controls")
         .maybe(panels.header.then(mount::<header::Header>))
+        .child(mount::<welcome::Intro>())
         .child(mount::<import::DemonstrationBar>())
         .child(mount::<gallery::Caption>())
         .child(div("lesson-slot").child(mount::<lessons::LessonPanel>()))
         .child(stage)
-        .maybe((panels.inspector && (*drawer_open || !options.compact)).then(|| side(options)))
+        .maybe(side_is_fixed.map(side))
         .child(footer)
         .maybe(dialog.as_ref().map(open_dialog))
         .child(mount::<checker::Watcher>())
+        .child(mount::<welcome::SideOpener>())
+        .child(mount::<welcome::Definitions>())
         .child(files::picker())
         .into()
 }
 
-fn side(options: &Options) -> El {
+fn side(is_fixed: bool) -> El {
     let close = || icon_button(Icon::CLOSE, "Close panel", || _ = send(Msg::ShowDrawer(false)));
     el("aside", "side")
         .label("Details")
-        .maybe(options.compact.then(|| close().class("quiet drawer-close")))
+        .maybe((!is_fixed).then(|| close().class("quiet drawer-close")))
         .child(mount::<inspector::SidePanel>())
 }
 

@@ -167,15 +167,17 @@ impl Gestures {
         }
         // Not every browser moves the focus for a press, and fields and menus finish only as they lose it.
         if let (Ok(Some(field)), None) = (
-            gloo::utils::document().query_selector(".board input:focus, .popup :focus"),
-            closest(&event, "input, .menu"),
+            gloo::utils::document().query_selector(".board :is(input, textarea):focus, .popup :focus"),
+            closest(&event, "input, textarea, .menu"),
         ) {
             _ = field.unchecked_ref::<HtmlElement>().blur();
         }
         let message = self.driver.message_at(viewport(|view| view.camera.to_board(at)));
         let grip = match (self.card_under(&event), message) {
             (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
-            (Some(_), _) | (_, None) if closest(&event, "button, input, .output").is_some() => return,
+            (Some(_), _) | (_, None) if closest(&event, "button, input, textarea, .output").is_some() => {
+                return;
+            }
             (card, _) if adds_to_selection(&event) => Grip::Adding(card),
             (_, Some(job)) => {
                 send(Msg::Inspect(Selection::Message(job, None)));
@@ -300,8 +302,9 @@ impl Gestures {
 
     /// In a frame the wheel scrolls the host, and only a pinch or Ctrl with the wheel zooms.
     fn wheel(&self, event: WheelEvent) {
-        let scrolls = closest(&event, ".popup, .deliveries, .why, .output, .overlay, .board-slot")
-            .is_some_and(|it| it.scroll_height() > it.client_height());
+        let scrolls =
+            closest(&event, ".popup, textarea:focus, .deliveries, .why, .output, .overlay, .board-slot")
+                .is_some_and(|it| it.scroll_height() > it.client_height());
         if !event.ctrl_key() && (scrolls || store::read(|state| state.options.framed)) {
             return;
         }
@@ -318,7 +321,8 @@ impl Gestures {
     }
 
     fn open_card(&self, event: MouseEvent) {
-        let card = self.card_under(&event).filter(|_| closest(&event, "button, input, .output").is_none());
+        let card =
+            self.card_under(&event).filter(|_| closest(&event, "button, input, textarea, .output").is_none());
         let Some(card) = card.and_then(node).filter(|_| !adds_to_selection(&event)) else { return };
         if viewport(|view| view.detail) != Detail::Full {
             send(BoardMsg::GoTo(card));

@@ -13,7 +13,7 @@ use crate::ui::widgets::{Field, closest, dialog, div, el};
 const MOVE_STEP: i32 = 20;
 const PAN_STEP: f64 = 60.0;
 
-const SHORTCUTS: [(&str, &str); 19] = [
+const SHORTCUTS: [(&str, &str); 20] = [
     ("Tab", "Go from card to card and button to button"),
     ("Space", "Play or pause"),
     (", .", "Step back, step forward"),
@@ -22,6 +22,7 @@ const SHORTCUTS: [(&str, &str); 19] = [
     ("Enter", "Show the card's settings"),
     ("Shift+Enter", "Add the card to the selection, or take it out"),
     ("Ctrl+A", "Select every card"),
+    ("I", "Define the next term of the card or the narration"),
     ("C", "Connect the card: Tab to another, then Enter"),
     ("F2", "Rename the card"),
     ("D", "Duplicate the card"),

@@ -7,12 +7,15 @@ use crate::state::board::{BoardMsg, CardMsg, Pending};
 use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, Dialog, EditMsg, Effect, Msg, Selection};
 use crate::ui::store::{self, send, sends};
+use crate::ui::welcome;
 use crate::ui::widgets::{
     El, Icon, Menu, MenuItem, bare_button, button, div, el, focus, icon, icon_button, item, span,
 };
 
 /// At or below this width, the buttons that add cards shrink.
 const TIGHT_WIDTH: f64 = 550.0;
+/// At or below this width, Undo and Redo are only in the menu.
+const NARROW_WIDTH: f64 = 610.0;
 const ZOOM_STEP: f64 = 1.25;
 pub const ZOOM_IN: BoardMsg = BoardMsg::Zoom(ZOOM_STEP, None);
 pub const ZOOM_OUT: BoardMsg = BoardMsg::Zoom(1.0 / ZOOM_STEP, None);
@@ -25,8 +28,12 @@ const KINDS: [(NodeKind, &str); 4] = [
 
 pub fn toolbar(state: &AppState) -> El {
     let [width, _] = state.board.viewport.screen.size;
-    let (options, roomy) = (&state.options, width > 840.0);
+    let (options, is_wide) = (&state.options, width > 840.0);
+    let roomy = is_wide && options.all_controls;
     let editable = options.can_edit() && !options.locked;
+    // The table has buttons of its own that add rows.
+    let adds = editable && !(state.table_view && width <= NARROW_WIDTH);
+    let has_history = options.all_controls || state.can_undo() || state.can_redo();
     let add = |(kind, name): (NodeKind, &str)| {
         let button = bare_button("add").label(&format!("Add {}", kind.word()));
         button.on_click(sends(CardMsg::Add(kind, None))).child(icon(Icon::PLUS)).text(name)
@@ -42,20 +49,21 @@ pub fn toolbar(state: &AppState) -> El {
         icon_button(Icon::SEARCH, "Find a card", find_card),
         icon_button(Icon::MINUS, "Zoom out", sends(ZOOM_OUT)),
         icon_button(Icon::PLUS, "Zoom in", sends(ZOOM_IN)),
-        button("Fit", sends(BoardMsg::Fit)),
     ];
+    let view = Menu::new("View", move || view_items(roomy));
     div("toolbar overlay row")
         .class_if(width <= TIGHT_WIDTH, "tight")
-        .children(KINDS.into_iter().filter(|_| editable).map(add))
-        .maybe(editable.then(|| add_program(width)))
-        .children(history.into_iter().filter(|_| editable && width > 610.0))
+        .children(KINDS.into_iter().filter(|_| adds).map(add))
+        .maybe(adds.then(|| add_program(width)))
+        .children(history.into_iter().filter(|_| editable && has_history && width > NARROW_WIDTH))
         .child(div("push"))
         .children(camera.into_iter().filter(|_| roomy))
+        .maybe(is_wide.then(|| button("Fit", sends(BoardMsg::Fit))))
         .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
         .maybe((roomy && state.live.is_none() || state.table_view).then_some(table))
-        .child(Menu::new("View", move || view_items(roomy)).icon(Icon::MORE))
+        .child(if is_wide && !roomy { view } else { view.icon(Icon::MORE) })
         .maybe(
-            (options.compact && options.panels.inspector)
+            (options.panels.inspector && !state.is_side_fixed())
                 .then_some(drawer.state("aria-expanded", state.drawer_open)),
         )
 }
@@ -83,7 +91,7 @@ fn find_card() {
     send(Msg::ShowDialog(Dialog::Find));
 }
 
-/// What has no button of its own at this width, and a way to pan without dragging.
+/// What has no button of its own, and a way to pan without dragging.
 fn view_items(roomy: bool) -> Vec<MenuItem> {
     let (editable, table_view) = store::read(|state| (state.options.can_edit(), state.table_view));
     let [width, height] = store::read(|state| state.board.viewport.screen.size);
@@ -114,6 +122,7 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
         ));
     }
     items.push(item("Keyboard shortcuts", || _ = send(Msg::ShowDialog(Dialog::Shortcuts))).divided());
+    items.push(welcome::controls_item());
     items
 }
 

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::present::board::labels::label;
 use crate::present::board::layout::Layout;
+use crate::present::board::meanings::meaning;
 use crate::present::board::wires::{LabelPose, Trial};
 use crate::scenario::{Edge, EdgeKind};
 use crate::state::board::{BoardMsg, CardMsg, Pending};
@@ -93,8 +94,11 @@ impl<'a> Wiring<'a> {
         let outcome = verdict.map_or("", |matched| if matched { ", matches" } else { ", does not match" });
         let words = text.as_deref().unwrap_or_default();
         let chosen = matches!((&self.state.selection, &edge.kind), (Selection::Binding(binding), &EdgeKind::Binding(index)) if *binding == self.layout.scenario.bindings[index]);
-        let title = format!("{} to {}\n{words}", edge.from.name, edge.to.name).trim_end().to_owned();
-        bare_button("key")
+        let button = match meaning(edge, &self.layout.scenario) {
+            Some(meaning) => bare_button("key").defined(words, &meaning),
+            None => bare_button("key").attr("title", &format!("{} to {}", edge.from.name, edge.to.name)),
+        };
+        button
             .class_if(text.is_none(), "handle")
             .class_if(*words != *edge.key, "words")
             .class_if(noun == "binding" && *words != *edge.key && words.contains(' '), "wrapped")
@@ -103,7 +107,6 @@ impl<'a> Wiring<'a> {
             .class_if(chosen, "selected")
             .class(verdict.map_or("", |matched| if matched { "lit" } else { "missed" }))
             .label(format!("{noun} {words}{outcome}").trim_end())
-            .attr("title", &title)
             .on_click(sends(BoardMsg::OpenEdge(edge.clone())))
             .maybe((verdict == Some(true)).then(|| icon(Icon::CHECK)))
             .child(span("clip", words))

@@ -12,7 +12,7 @@ pub fn restart_button(card: &Card) -> Option<El> {
 pub fn explanation(outage: &Outage) -> El {
     div("slot why")
         .attr("tabindex", if outage.error.is_some() { "0" } else { "-1" })
-        .maybe(outage.error.as_ref().map(|error| el("code", "bad").text(error)))
-        .child(el("p", "").text(&outage.explanation))
+        .child(el("p", "").words(&outage.explanation))
+        .maybe(outage.error.as_ref().map(|error| el("code", "bad").attr("title", error).text(error)))
         .maybe(outage.returns.as_ref().map(|returns| el("p", "dim").text(returns)))
 }

@@ -33,7 +33,7 @@ pub fn body(card: &Card, view: &ConnectionView) -> El {
     div("body")
         .child(card.head(&condition(view)).maybe(cut))
         .child(inside)
-        .child(div("foot row").child(span("dim clip", &counts).attr("title", &counts)))
+        .child(div("foot row").child(el("span", "dim clip").words(&counts).attr("title", &counts)))
 }
 
 fn chip(card: &Card, held: &Holding) -> El {

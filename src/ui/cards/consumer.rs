@@ -1,8 +1,8 @@
 //! A consumer: the deliveries it holds, and everything that can be done with them or to it.
 
-use super::{Card, client, fleet, offer};
+use super::{Card, client, fleet, offer, received};
 use crate::broker::{Millis, Name};
-use crate::present::board::cards::consumer::{Inside, can_err, can_hold, condition, status};
+use crate::present::board::cards::consumer::{Inside, can_err, can_hold, condition, received_rows, status};
 use crate::present::words::grouped;
 use crate::scenario::AckMode;
 use crate::sim::{Action, ConsumerView, Health, HeldView, Verb};
@@ -29,7 +29,7 @@ pub fn body(card: &Card, view: &ConsumerView, now: Millis) -> El {
 pub fn inside(card: &Card, view: &ConsumerView, now: Millis) -> El {
     match Inside::new(&card.scenario().consumers[card.node().index], view, now) {
         Inside::Down(outage) => client::explanation(&outage),
-        Inside::Idle(words) => div("slot empty").child(span("dim idle", words)),
+        Inside::Idle(words) => received::idle(words, &view.received, received_rows(card.node().rect.height)),
         Inside::ByHand(held) => {
             let has_holders = !view.instances.is_empty();
             div("deliveries").children(held.iter().map(|held| by_hand_delivery(card, held, has_holders)))
@@ -52,32 +52,36 @@ fn heading(card: &Card, held: &HeldView) -> El {
     div("row delivery-head")
         .child(card.chip(held.job, Some(&held.queue), held.needs_ack))
         .child(
-            el("code", "dim clip")
-                .text(&held.offset.map_or(format!("tag {}", held.delivery_tag), |at| format!("offset {at}"))),
+            el("code", "dim clip").words(
+                &held.offset.map_or(format!("tag {}", held.delivery_tag), |at| format!("offset {at}")),
+            ),
         )
         .maybe(
             held.worked
                 .then(|| span("ok worked", "✓").attr("title", "The work is done").child(span("", " worked"))),
         )
-        .maybe(held.redelivered.then(|| tag(Tone::Warn, "↻ ").child(span("", "redelivered")).class("push")))
+        .maybe(
+            held.redelivered
+                .then(|| tag(Tone::Warn, "↻ ").child(el("span", "").words("redelivered")).class("push")),
+        )
 }
 
 fn by_hand_delivery(card: &Card, held: &HeldView, names_holder: bool) -> El {
     let name = &card.node().id.name;
     let button = |label, verb, meaning| {
-        card.button(label, held.action(verb, name)).map(|it| it.attr("title", meaning))
+        card.button(label, held.action(verb, name)).map(|it| it.defined(label, meaning))
     };
     let (delivery, consumer) = (held.clone(), name.clone());
     let [ack, nack, reject] = match held.offset {
         None => [
-            "Finish the job and let the broker forget it",
-            "Hand it back, with requeue",
-            "Refuse it, without requeue",
+            "Does the work if it is not done yet, and tells the broker that it may forget the message.",
+            "Hands the message back to its queue, to be delivered again.",
+            "Refuses the message for good, so that it is dead-lettered or dropped.",
         ],
         Some(_) => [
-            "Finish the job and ask for more",
-            "Ask for a requeue, which a stream never does",
-            "Go past it. The stream keeps it",
+            "Does the work if it is not done yet, and asks the stream for more.",
+            "Asks for a requeue, which a stream never does.",
+            "Goes past the message, which the stream keeps.",
         ],
     };
     let has_variants =
@@ -92,7 +96,7 @@ fn by_hand_delivery(card: &Card, held: &HeldView, names_holder: bool) -> El {
     let buttons = div("row verbs")
         .on(On::onclick, keep_focus)
         .maybe(
-            button("Work", Verb::Work, "Do the job, and keep the message")
+            button("Work", Verb::Work, "Does what the message asks for, without telling the broker yet.")
                 .map(|it| it.flag("disabled", held.worked)),
         )
         .maybe(button("Ack", Verb::Ack, ack).map(|it| it.class("ok")))
@@ -134,7 +138,7 @@ pub fn foot(card: &Card, name: &Name, view: &ConsumerView) -> El {
         && !card.options.locked;
     let status = status(consumer, view, card.node().room, has_mistakes && card.is_narrow());
     div("foot row")
-        .child(span("dim clip", &status).attr("title", &status))
+        .child(el("span", "dim clip").words(&status).attr("title", &status))
         .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))
         .maybe(has_mistakes.then(|| Menu::new("Mistakes", move || mistakes(&name)).class("quiet")))
 }

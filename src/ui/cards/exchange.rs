@@ -9,12 +9,13 @@ use crate::ui::widgets::{El, div, span};
 
 pub fn body(card: &Card) -> El {
     let exchange = &card.scenario().exchanges[card.node().index];
-    div("body").child(card.head(&kind(exchange)).attr("title", &exchange.kind)).child(card.menu())
+    div("body").child(card.head(&kind(exchange))).child(card.menu())
 }
 
 pub fn with_waiting(card: &Card, waiting: &Waiting, now: Millis) -> El {
     let chip = |&(label, due): &(Label, Millis)| {
-        let left = span("", &countdown(due, now)).attr("title", "Delay left");
+        let left = span("", &countdown(due, now))
+            .defined("delay", "The time until the exchange routes this message.");
         div("queued").child(card.chip(label.into(), None, false)).child(div("notes").child(left))
     };
     let count = span("count", &format!("{} waiting", grouped(waiting.count)));

@@ -8,6 +8,7 @@ mod fleet;
 pub mod program;
 mod publisher;
 mod queue;
+pub mod received;
 mod stream;
 
 use std::rc::Rc;
@@ -145,6 +146,8 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
                 bare_button("port")
                     .class_if(!card.node().wires_out.is_empty(), "beside")
                     .label("Connect")
+                    // Otherwise it is hidden again just as Tab comes to it. C and the card's menu connect too.
+                    .attr("tabindex", if card.selected { "0" } else { "-1" })
                     .attr("title", "Drag to another card, or click here and then there")
                     .on_click(start)
                     .child(icon(Icon::RIGHT)),
@@ -194,7 +197,7 @@ impl Card {
         } else {
             div("title")
                 .child(el("b", "name clip").attr("title", &node.name).text(&node.name))
-                .child(span("kind clip", kind))
+                .child(el("span", "kind clip").words(kind))
         };
         div("head row").child(title)
     }
@@ -263,7 +266,7 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
     match node.kind {
         NodeKind::Publisher => publisher::offer_faults(&mut items, &node.name),
         NodeKind::Consumer => consumer::offer_faults(&mut items, &node.name),
-        NodeKind::Queue => queue::offer_peek(&mut items, &node.name),
+        NodeKind::Queue => queue::offer_taking(&mut items, &node.name),
         NodeKind::Program => program::offer_faults(&mut items, &node.name),
         NodeKind::Exchange => {}
     }

@@ -1,15 +1,17 @@
-//! A publisher: its key, its button, what became of its latest messages, and its database.
+//! A publisher: its key and body, its button, what became of its latest messages, and its database.
 
 use yew::Html;
 
 use super::{Card, client, enter, offer};
 use crate::broker::{Message, Millis, Name};
 use crate::present::board::cards::client::ailment;
-use crate::present::board::cards::publisher::{database, is_kept, outage, send_words};
+use crate::present::board::cards::publisher::{body_row, database, is_kept, outage, send_words};
+use crate::present::forms::Subject;
+use crate::present::words::glimpse;
 use crate::scenario::Publisher;
 use crate::sim::{Action, Health, PublisherView, Verb};
-use crate::state::Msg;
 use crate::state::board::CardMsg;
+use crate::state::{Msg, Place, TypingMsg};
 use crate::ui::store::{self, send};
 use crate::ui::widgets::{El, Field, Icon, MenuItem, div, el, icon, span};
 
@@ -21,15 +23,40 @@ pub fn body(card: &Card, view: &PublisherView, now: Millis) -> El {
         None => card.button("Publish", card.action(Verb::Publish)).map(|button| button.class("main")),
     };
     let database = database(publisher, view).map(|(text, meaning)| {
-        let line = div("database").class_if(view.outbox_rows > 0, "warn").attr("title", meaning);
-        line.child(icon(Icon::DATABASE)).text(&text)
+        let line = div("database").class_if(view.outbox_rows > 0, "warn");
+        let word = if publisher.outbox { "outbox" } else { "committed" };
+        line.defined(word, meaning).child(icon(Icon::DATABASE)).child(span("term", &text))
     });
     div("body")
         .child(card.head(ailment(&view.client).unwrap_or("publisher")).child(card.menu()))
-        .maybe(outage.is_none().then(|| key(card, publisher)))
+        .maybe(outage.is_none().then(|| {
+            div("draft")
+                .child(labelled("key", key(card, publisher)))
+                .child(labelled("body", content(card, publisher)))
+        }))
         .maybe(button)
         .child(outage.as_ref().map_or_else(|| recent(card, view), client::explanation))
         .maybe(database)
+}
+
+fn labelled(word: &str, value: Html) -> El {
+    div("row").child(el("span", "dim").words(word)).child(value)
+}
+
+/// The same setting as in the side panel, so that what is typed is kept in the same way.
+fn content(card: &Card, publisher: &Publisher) -> Html {
+    let Some(row) = body_row(publisher).filter(|_| card.editable()) else {
+        let start = glimpse(publisher.body.0.as_bytes());
+        return el("code", "routing dim clip").attr("title", &start).text(&start).into();
+    };
+    let subject = Subject::Node(card.node().id.clone());
+    let (place, value) = (Place::Setting(subject.clone(), row.key.clone()), row.value.clone());
+    let enter = move |text| _ = send(TypingMsg::Enter { subject: subject.clone(), row: row.clone(), text });
+    Field::area("Body", &value, enter)
+        .at(Some(place))
+        .placeholder("empty")
+        .class("routing unlabelled mono")
+        .into()
 }
 
 fn key(card: &Card, publisher: &Publisher) -> Html {
@@ -53,13 +80,15 @@ fn key(card: &Card, publisher: &Publisher) -> Html {
 }
 
 fn recent(card: &Card, view: &PublisherView) -> El {
-    let rows = view.recent.iter().take(if card.is_narrow() { 1 } else { 2 }).map(|&(job, state)| {
-        let (tone, words) = send_words(state);
-        div("row")
-            .key(&job.0.to_string())
-            .child(card.chip(job, None, is_kept(state)))
-            .child(span("clip", words).class(tone.class_or_dim()))
-    });
+    let rows = view.recent.iter().take(if card.is_narrow() || card.editable() { 1 } else { 2 }).map(
+        |&(job, state)| {
+            let (tone, words) = send_words(state);
+            div("row")
+                .key(&job.0.to_string())
+                .child(card.chip(job, None, is_kept(state)))
+                .child(el("span", "clip").words(words).class(tone.class_or_dim()))
+        },
+    );
     div("slot recent")
         .children(rows)
         .maybe(view.recent.is_empty().then(|| span("dim idle", "Nothing sent yet")))

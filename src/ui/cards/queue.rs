@@ -5,9 +5,9 @@ use crate::broker::{Millis, Name};
 use crate::present::board::cards::queue::{Chip, REPLICAS, Replicas, Shelf, foot, kind_of, retries};
 use crate::sim::{Action, Command, QueueView, Verb};
 use crate::state::live::LiveMsg;
-use crate::state::{EditMsg, Msg, Selection};
+use crate::state::{EditMsg, Msg, PlaybackMsg, Selection};
 use crate::ui::store::{self, send, sends};
-use crate::ui::widgets::{self, El, Menu, MenuItem, div, span};
+use crate::ui::widgets::{self, El, Menu, MenuItem, div, el, item, span};
 
 fn kind(card: &Card) -> String {
     let queue = &card.scenario().queues[card.node().index];
@@ -19,7 +19,8 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     let (tone, features) = retries(view, now)
         .unwrap_or_else(|| store::read(|state| foot(status, state.world().broker().query_settings(name))));
     let button = |label, verb, meaning| {
-        card.button(label, card.action(verb)).map(|it| it.class("quiet").attr("title", meaning))
+        let button = card.button(label, card.action(verb)).filter(|_| card.options.shows_every_control());
+        button.map(|it| it.class("quiet").attr("title", meaning))
     };
     // Reading a message is the point of Get, so the one it takes is opened.
     let head = view.ready.first().map(|message| Selection::Message(message.job, Some(name.clone())));
@@ -33,8 +34,11 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     } else {
         button("Get", Verb::Get, "basic.get: take the next message")
     };
-    let foot =
-        div("foot row").child(span("clip", &features).class(tone.class_or_dim()).attr("title", &features));
+    let line = el("span", "clip").class(tone.class_or_dim()).attr("title", &features);
+    // A consumer's name may be any word, and follows the only colon.
+    let (words, name_in_it) = features
+        .split_at(features.find(':').filter(|_| status.active_consumer.is_some()).unwrap_or(features.len()));
+    let foot = div("foot row").child(line.words(words).text(name_in_it));
     let row =
         |count, word, messages| shelf(card, Shelf::new(count, word, messages, card.node().rect.width, now));
     let queue_shelves =
@@ -83,13 +87,13 @@ pub fn absent(card: &Card) -> El {
 
 pub fn shelf(card: &Card, shelf: Shelf) -> El {
     let chip = |Chip { job, held, notes }: &Chip| {
-        let notes = notes.iter().map(|(note, meaning)| span("", note).attr("title", meaning));
+        let notes = notes.iter().map(|(note, meaning)| span("", note).defined(note, meaning));
         div("queued")
             .child(card.chip(*job, Some(&card.node().id.name), *held))
             .child(div("notes").children(notes))
     };
     div("slot shelf")
-        .child(span("count", &shelf.count).class_if(shelf.is_empty, "dim"))
+        .child(el("span", "count").words(&shelf.count).class_if(shelf.is_empty, "dim"))
         .child(div("chips").children(shelf.chips.iter().map(chip)))
         .maybe(shelf.rest.map(|rest| span("rest", &rest)))
 }
@@ -121,10 +125,24 @@ fn replicas(card: &Card, up: u8) -> El {
     holder.child(Menu::new(&label, items).text(&dots).class("quiet"))
 }
 
-pub fn offer_peek(items: &mut Vec<MenuItem>, name: &Name) {
+pub fn offer_taking(items: &mut Vec<MenuItem>, name: &Name) {
     if store::read(|state| state.world().stream(name, 0).is_some()) {
         return;
     }
+    let (is_folded, is_live) =
+        store::read(|state| (!state.options.shows_every_control(), state.live.is_some()));
+    if is_folded && !is_live && store::read(|state| state.options.allows(Verb::Get)) {
+        let name = name.clone();
+        let get = move || {
+            let head = store::read(|state| Some(state.world().queue(&name, 1)?.ready.first()?.job));
+            send(PlaybackMsg::Act(Action::new(Verb::Get, name.clone())));
+            head.inspect(|job| _ = send(Msg::Inspect(Selection::Message(*job, Some(name.clone())))));
+        };
+        items.push(item("Get", get).hint("Take the next message, and show it."));
+    }
     let get = Action { requeue: Some(true), ..Action::new(Verb::Get, name.clone()) };
     offer(items, "Get and requeue", "Look at the next message, and put it back.", get);
+    if is_folded {
+        offer(items, "Purge", "Drop every ready message.", Action::new(Verb::Purge, name.clone()));
+    }
 }

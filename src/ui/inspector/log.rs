@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::cause_link;
-use crate::present::inspect::{EventFilter, Level};
+use crate::present::inspect::{EventFilter, Level, body_shown};
 use crate::present::narration::Line;
 use crate::present::words::instant;
 use crate::sim::Event;
@@ -51,4 +51,5 @@ fn item(state: &AppState, event: &Event, line: &Line) -> El {
                 .maybe(event.job.map(|job| chip(job, event.queue()).class("push"))),
         )
         .child(el("p", "").child(line.sentence.html()))
+        .maybe(body_shown(state.timeline(), event).map(|body| el("code", "body clip").text(&body)))
 }

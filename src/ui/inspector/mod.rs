@@ -80,7 +80,7 @@ pub fn SidePanel() -> Html {
     });
     let back = || {
         button(if view.is_some() { "‹ The broker" } else { "‹ Scenario settings" }, || {
-            _ = store::send(Msg::Select(Selection::None))
+            _ = store::send(Msg::Inspect(Selection::None))
         })
         .class("link")
     };
@@ -95,7 +95,13 @@ pub fn SidePanel() -> Html {
         "Side panel",
         &TABS.map(|(_, name)| name)[..offered.len()],
         index,
-        Rc::new(move |at| pick.emit(TABS[at].0)),
+        Rc::new(move |at| {
+            pick.emit(TABS[at].0);
+            // Events and charts are about the whole run, so the panel now outlasts the selection.
+            if !store::read(|state| state.is_side_fixed()) {
+                store::send(Msg::ShowDrawer(true));
+            }
+        }),
     );
     div("side-panel").child(row).children([panel]).into()
 }

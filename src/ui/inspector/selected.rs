@@ -12,6 +12,7 @@ use crate::present::inspect::{Destination, Facts, example_key, trial_message};
 use crate::scenario::{Binding, NodeId, NodeKind, Program, Publisher, Scenario};
 use crate::state::programs::ProgramMsg;
 use crate::state::{AppState, Msg, Selection};
+use crate::ui::cards::received::ReceivedSection;
 use crate::ui::widgets::{El, Field, button, div, el, list};
 use crate::ui::{code, store};
 
@@ -101,6 +102,9 @@ fn facts(state: &AppState, node: &NodeId, tried: &UseStateHandle<Trial>) -> Opti
     let scenario = state.scenario();
     if let Some(program) = scenario.program(&node.name).filter(|_| node.kind == NodeKind::Program) {
         return Some(program_buttons(program, state.options.can_edit()).into());
+    }
+    if node.kind == NodeKind::Consumer {
+        return Some(html! { <ReceivedSection consumer={node.name.clone()} /> });
     }
     let facts = Facts::of(node, &scenario, state.world().broker())?;
     let absent =

@@ -1,10 +1,10 @@
-//! The counts of jobs, always on screen.
+//! The counts of messages, always on screen.
 
 use yew::prelude::*;
 
 use super::store::{self, send};
-use super::widgets::{bare_button, button, div, el};
-use crate::present::ledger::shown_counts;
+use super::widgets::{bare_button, button, div, el, span};
+use crate::present::ledger::{is_basic, shown_counts};
 use crate::sim::Count;
 use crate::state::{Msg, Selection};
 
@@ -23,14 +23,18 @@ pub fn LedgerBar() -> Html {
             .class(&word.replace(' ', "-"))
             .class_if(ledger.get(count) == 0, "none")
             .class_if(*selection == Selection::Count(count), "selected")
-            .attr("title", meaning)
+            .class_if(ledger.get(count) == 0 && !is_basic(count), "spare")
+            .defined(word, meaning)
             .child(el("b", "").text(&ledger.get(count).to_string()))
-            .text(&format!(" {word} "))
+            .text(" ")
+            .child(span("term", word))
+            .text(" ")
     };
     let results = || {
         button("Results", || _ = send(Msg::Inspect(Selection::Results)))
             .class("quiet")
             .class_if(*selection == Selection::Results, "selected")
+            .class_if(ledger.done == 0, "spare")
             .attr("title", "Waiting time, throughput, load and order")
     };
     div("ledger")

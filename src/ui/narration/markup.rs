@@ -2,18 +2,27 @@
 
 use yew::prelude::*;
 
+use crate::present::glossary::{Piece, marked_sentence};
 use crate::present::narration::Line;
 use crate::present::sentence::{Sentence, Style};
-use crate::ui::widgets::{El, el, list, span};
+use crate::ui::widgets::{El, el, list, piece, span};
 
 impl Sentence {
     pub fn html(&self) -> Html {
-        let piece = |(style, text): &(Style, String)| match style {
-            Style::Plain => Html::from(text.clone()),
-            Style::Name => el("b", "").text(text).into(),
-            Style::Code => el("code", "").text(text).into(),
-        };
-        list(self.pieces().iter().map(piece).collect())
+        list(self.pieces().iter().map(|(style, text)| styled((*style, (text, None)))).collect())
+    }
+
+    /// With each of its terms defined.
+    pub fn defined_html(&self) -> Html {
+        list(marked_sentence(self).into_iter().map(styled).collect())
+    }
+}
+
+fn styled((style, words): (Style, Piece)) -> Html {
+    match style {
+        Style::Plain => piece(words),
+        Style::Name => el("b", "").text(words.0).into(),
+        Style::Code => el("code", "").text(words.0).into(),
     }
 }
 

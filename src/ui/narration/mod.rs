@@ -68,10 +68,11 @@ pub fn Narration() -> Html {
     let shown = &voice.narrator.borrow().shown;
     let told = div("told")
         .attr("role", "status")
+        .attr("tabindex", if shown.line.is_some() { "0" } else { "-1" })
         .attr("aria-live", if shown.spoken_summary.is_some() { "off" } else { "polite" })
-        .maybe(shown.line.as_ref().map(|line| line.tag()))
+        .maybe(shown.line.as_ref().map(|line| line.tag().defined_as(line.tag)))
         .text(" ")
-        .child(shown.line.as_ref().map_or(invitation, |line| &line.sentence).html());
+        .child(shown.line.as_ref().map_or(invitation, |line| &line.sentence).defined_html());
     let summary = shown.spoken_summary.as_deref().unwrap_or_default();
     div("narration")
         .child(div("narration-stack").child(symptoms::symptoms(&shown.symptoms, options)).child(told))

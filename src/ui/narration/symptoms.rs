@@ -21,7 +21,7 @@ pub fn symptoms(symptoms: &[Symptom], options: &Options) -> El {
         let label = format!("Open {node}");
         let open =
             button(&label, move || _ = send(Msg::Inspect(Selection::Node(node.clone())))).class("link");
-        let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).html());
+        let advice = el("p", "").child(evidence.and(" The usual cure: {}", &[cure]).defined_html());
         el("details", "symptom")
             .flag("open", !options.compact)
             .child(el("summary", "warn").child(icon(Icon::WARNING)).text(name))

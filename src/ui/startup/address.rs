@@ -12,10 +12,10 @@ use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted};
 use crate::state::{Effect, Msg, Notice, PageOption, first_visit};
 use crate::ui::browser::storage::{library, tab_memory};
 use crate::ui::browser::{AWAIT_HOST, fragment, listen};
-use crate::ui::embed;
 use crate::ui::files::fetching;
 use crate::ui::store::{read, send, sends};
 use crate::ui::widgets::{button, dialog, div, el};
+use crate::ui::{embed, welcome};
 
 /// The scene of a first visit, whatever has been saved since.
 const EXAMPLE: &str = "#example";
@@ -42,7 +42,11 @@ pub async fn follow() -> bool {
         options.into_iter().for_each(|option| _ = send(Msg::SetOption(option)));
         open(false).await;
     } else if !resume_unsaved(options) {
+        let is_first_visit = fragment().is_empty() && welcome::is_newcomer();
         open(true).await;
+        if is_first_visit && fragment().is_empty() {
+            welcome::begin_tour();
+        }
     }
     if let Some(cause) = refused {
         embed::emit_error(&cause);

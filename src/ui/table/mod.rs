@@ -1,5 +1,7 @@
 //! The topology as tables: every node and connection can be changed here without the canvas.
 
+use gloo::timers::callback::Timeout;
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use crate::present::forms::labels::{self, Label};
@@ -214,5 +216,15 @@ fn add(kind: NodeKind) {
     };
     if store::send(Edit::from(scenario)).is_done() {
         store::send(Msg::Select(Selection::Node(node)));
+        Timeout::new(0, show_new_row).forget();
+    }
+}
+
+/// The row comes last, which in a long table is far from the button that added it.
+fn show_new_row() {
+    if let Ok(Some(row)) = gloo::utils::document().query_selector(".tables tr.selected") {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        row.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }

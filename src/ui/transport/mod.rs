@@ -7,7 +7,7 @@ use yew::prelude::*;
 pub use notes::{RunNotes, replay_on};
 
 use crate::broker::Millis;
-use crate::present::transport::{Scrubber, jump_label, mark_words};
+use crate::present::transport::{Scrubber, jump_label, jump_meaning, mark_words, nudged};
 use crate::present::words::duration;
 use crate::scenario::Chaos;
 use crate::sim::{Action, Edit, Mark, Timeline, Verb};
@@ -21,11 +21,14 @@ use crate::ui::widgets::{
 const SPEEDS: [(u32, &str); 7] =
     [(25, "¼×"), (50, "½×"), (100, "1×"), (200, "2×"), (400, "4×"), (1600, "16×"), (TOP_SPEED, "Max")];
 const MOST_LISTED_MARKS: usize = 12;
+const RESTART: &str = "A clean stop and start.";
+const KILL: &str = "A crash: only what was stored survives.";
+const CUT: &str = "A classic queue can lose even what it has confirmed.";
 
 #[component]
 pub fn Transport() -> Html {
     store::use_view(|state| {
-        let live = (state.timeline().end(), state.picture().is_some());
+        let live = (state.timeline().end(), state.picture().is_some(), state.tour().copied());
         (
             state.stamp(),
             state.timeline().now(),
@@ -69,6 +72,8 @@ fn transport(state: &AppState) -> El {
         .map_or(format!("{}%", state.speed_percent), |(_, name)| (*name).into());
     el("fieldset", "transport row")
         .label("transport")
+        // A first visit shows the ways to travel through the run once there is a run.
+        .class_if(state.tour().is_some_and(|tour| !tour.has_acted) && !begun && !has_next, "unbegun")
         .flag("disabled", state.options.locked)
         .maybe(
             (rewinds && following.is_none())
@@ -83,6 +88,7 @@ fn transport(state: &AppState) -> El {
         .child(control("Step forward", Icon::STEP, "Step", has_next, PlaybackMsg::Step).class("forward"))
         .child(
             control("Jump to next event", Icon::JUMP, "", has_next, PlaybackMsg::Jump)
+                .attr("title", jump_meaning(timeline))
                 .child(span("skip", &jump_label(timeline)).state("aria-hidden", true))
                 .class("jump"),
         )
@@ -91,7 +97,7 @@ fn transport(state: &AppState) -> El {
         .maybe(rewinds.then(|| scrubber(timeline)))
         .child(el("code", "clock push").text(&duration(timeline.now().0)))
         .maybe(
-            (rewinds && !timeline.marks().is_empty())
+            (rewinds && state.options.all_controls && !timeline.marks().is_empty())
                 .then(|| Menu::new("Go to a marked moment", marks).icon(Icon::FLAG).class("quiet")),
         )
 }
@@ -132,8 +138,21 @@ fn scrubber(timeline: &Timeline) -> El {
         .attr("aria-valuetext", &duration(now))
         .attr("style", &format!("--played:{played}%"))
         .value(&now.to_string())
+        .on(On::onkeydown, nudge)
         .on(On::oninput, seek);
     div("scrubber").child(slider).child(div("marks").children(ticks))
+}
+
+/// With Shift, an arrow key keeps the slider's own step of a millisecond.
+fn nudge(event: KeyboardEvent) {
+    let is_forward = match event.key().as_str() {
+        _ if event.shift_key() || event.alt_key() || event.meta_key() => return,
+        "ArrowRight" | "ArrowUp" => true,
+        "ArrowLeft" | "ArrowDown" => false,
+        _ => return,
+    };
+    event.prevent_default();
+    store::send(PlaybackMsg::Seek(store::read(|state| nudged(state.timeline(), is_forward))));
 }
 
 fn broker_faults(state: &AppState) -> Option<El> {
@@ -148,12 +167,13 @@ fn broker_faults(state: &AppState) -> Option<El> {
     let holder = el("fieldset", "broker-faults row").label("broker faults").flag("disabled", options.locked);
     if !options.panels.transport || !(restarts || crashes || cuts) {
         return None;
-    } else if options.compact && (has_chaos || state.live.is_some()) {
+    } else if (options.compact || !options.all_controls) && (has_chaos || state.live.is_some()) {
+        let is_compact = options.compact;
         let items = move || {
             let faults = [
-                item("Restart broker", fault(Verb::BrokerRestart)),
-                item("Kill broker", fault(Verb::BrokerCrash)),
-                item("Cut power", fault(Verb::PowerCut)),
+                item("Restart broker", fault(Verb::BrokerRestart)).hint(RESTART),
+                item("Kill broker", fault(Verb::BrokerCrash)).hint(KILL),
+                item("Cut power", fault(Verb::PowerCut)).hint(CUT),
             ];
             faults
                 .into_iter()
@@ -162,24 +182,19 @@ fn broker_faults(state: &AppState) -> Option<El> {
                 )
                 .collect()
         };
-        return Some(holder.child(Menu::new("Faults", items).icon(Icon::BOLT)));
+        let menu = Menu::new("Faults", items);
+        return Some(holder.child(if is_compact { menu.icon(Icon::BOLT) } else { menu }));
     }
     let switch =
         button("Chaos", toggle_chaos).class("switch").attr("role", "switch").state("aria-checked", chaos);
     Some(
         holder
             .maybe(has_chaos.then(|| switch.attr("title", "Faults at random, drawn from the seed")))
-            .maybe(restarts.then(|| {
-                button("Restart broker", fault(Verb::BrokerRestart)).attr("title", "A clean stop and start")
-            }))
-            .maybe(crashes.then(|| {
-                button("Kill broker", fault(Verb::BrokerCrash))
-                    .attr("title", "A crash: only what was stored survives")
-            }))
-            .maybe(cuts.then(|| {
-                button("Cut power", fault(Verb::PowerCut))
-                    .attr("title", "A classic queue can lose even what it has confirmed")
-            })),
+            .maybe(
+                restarts.then(|| button("Restart broker", fault(Verb::BrokerRestart)).attr("title", RESTART)),
+            )
+            .maybe(crashes.then(|| button("Kill broker", fault(Verb::BrokerCrash)).attr("title", KILL)))
+            .maybe(cuts.then(|| button("Cut power", fault(Verb::PowerCut)).attr("title", CUT))),
     )
 }
 

@@ -82,7 +82,7 @@ fn working(Progress { activity, percent }: Progress) -> El {
 
 /// Refused text whose field is not the one in the side panel.
 fn out_of_sight(state: &AppState) -> Vec<Pending> {
-    let is_open = state.options.panels.inspector && (state.drawer_open || !state.options.compact);
+    let is_open = state.is_side_open();
     let is_elsewhere = |pending: &&Pending| match &pending.place {
         Place::Setting(subject, _) => !is_open || state.selection != subject.clone().into(),
         Place::Named(_) => true,

@@ -9,6 +9,7 @@ mod menu;
 mod modal;
 mod saving;
 mod second_press;
+mod terms;
 
 pub use code_editor::CodeEditor;
 pub use controls::{bare_button, button, chip, copy_button, icon_button, tabs, tag};
@@ -19,3 +20,4 @@ pub use menu::{Menu, MenuItem, item};
 pub use modal::{dialog, notices};
 pub use saving::{file_name, palette, save_png};
 pub use second_press::guard_second_presses;
+pub use terms::piece;

@@ -11,6 +11,15 @@ import { dist } from "./browsers.js";
 
 export { dist, expect };
 
+function asOldHand() {
+  try {
+    localStorage["warren.controls"] ??= "all";
+    localStorage["warren.tour"] ??= "seen";
+  } catch {
+    // A blank page and the sandbox have no storage.
+  }
+}
+
 export const test = base.extend({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
@@ -21,6 +30,14 @@ export const test = base.extend({
     },
     { scope: "worker" },
   ],
+
+  // Most journeys are an old hand's, who has chosen Show all controls and has seen the prompts of a first visit.
+  // `test.use({ controls: "few" })` gives the page as a newcomer meets it.
+  controls: ["all", { option: true }],
+  context: async ({ context, controls }, use) => {
+    if (controls === "all") await context.addInitScript(asOldHand);
+    await use(context);
+  },
 
   baseURL: ({ site }, use) => use(site.url),
 

@@ -2,15 +2,17 @@
 
 use super::client::{Outage, ailment};
 use crate::broker::Millis;
-use crate::present::words::grouped;
+use crate::present::words::{bytes, glimpse, grouped};
 use crate::scenario::{AckMode, Consumer};
-use crate::sim::{ConsumerView, Health, HeldView};
+use crate::sim::{ConsumerView, Health, HeldView, Receipt};
 
 pub const MOST_DELIVERIES: usize = 12;
 /// The height of a card around its list of deliveries.
 const FRAME_HEIGHT: i32 = 72;
 /// The height of each delivery in a list of several.
 const ROW_HEIGHT: i32 = 58;
+const RECEIVED_HEADING: i32 = 20;
+const RECEIVED_ROW: i32 = 26;
 const MOST_BUFFERED_CHIPS: usize = 4;
 
 /// What is wrong with it, or else how it acks.
@@ -70,10 +72,11 @@ impl<'a> Inside<'a> {
 }
 
 fn story(view: &ConsumerView) -> String {
-    if let (Health::Closed | Health::Reconnecting, Some(queue)) =
-        (view.client.health, &view.client.cancelled_by)
+    if matches!(view.client.health, Health::Closed | Health::Reconnecting)
+        && view.client.cancelled_by.is_some()
     {
-        return format!("{queue} cancelled it, as it held a message past the consumer timeout.");
+        return "Its queue cancelled it, as it held a message past the consumer timeout without an ack."
+            .into();
     }
     match (view.client.health, &view.dropped[..]) {
         (Health::Hung, _) => "It is still connected, and does nothing.".into(),
@@ -86,6 +89,16 @@ fn story(view: &ConsumerView) -> String {
         (Health::Crashed, _) => "It died with several messages in hand.".into(),
         _ => "It lost its connection, and what it held.".into(),
     }
+}
+
+/// What its list says of a message that it received.
+pub fn received_body(receipt: &Receipt) -> String {
+    receipt.body.as_ref().map_or_else(|size| format!("({})", bytes(*size)), |body| glimpse(body.as_bytes()))
+}
+
+/// How many of those fit on a card that is `height` tall.
+pub fn received_rows(height: i32) -> usize {
+    ((height - FRAME_HEIGHT - RECEIVED_HEADING) / RECEIVED_ROW).max(1) as usize
 }
 
 /// Whether it has a delivery tag that it could misuse.

@@ -136,6 +136,7 @@ impl NodeView {
                 has_settled: false,
                 dropped: vec![],
                 work_fails: false,
+                received: vec![],
                 instances: vec![],
             }),
         })

@@ -2,10 +2,13 @@
 
 use super::client::Outage;
 use crate::broker::Millis;
+use crate::present::forms::{Form, Row, labels};
 use crate::present::narration::Tone;
 use crate::present::words::{counted, grouped};
 use crate::scenario::Publisher;
 use crate::sim::{Health, PublisherView, SendState};
+
+const LONGEST_BODY: usize = 4000;
 
 /// `Some` while it can publish nothing until it is restarted.
 pub fn outage(publisher: &Publisher, view: &PublisherView, now: Millis) -> Option<Outage> {
@@ -29,6 +32,15 @@ pub fn send_words(state: SendState) -> (Tone, &'static str) {
     }
 }
 
+/// The setting of its body, unless that is too long to edit on a card.
+pub fn body_row(publisher: &Publisher) -> Option<Row> {
+    let mut form = Form::default();
+    if publisher.body.0.len() <= LONGEST_BODY {
+        form.field(labels::PUBLISHER_BODY, &mut publisher.body.clone());
+    }
+    form.rows.pop()
+}
+
 /// Whether the publisher still keeps its own copy of the message.
 pub fn is_kept(state: SendState) -> bool {
     matches!(state, SendState::Unsent | SendState::AwaitingConfirm | SendState::WillRetry)
@@ -39,12 +51,12 @@ pub fn database(publisher: &Publisher, view: &PublisherView) -> Option<(String, 
     let (mut text, meaning) = match publisher.outbox {
         true => (
             format!("outbox: {}", counted(view.outbox_rows, "row")),
-            "A row stays until it is confirmed, and is sent again after a crash.",
+            "A table in the publisher’s database, where a message stays until it is confirmed and from which it is sent again after a crash.",
         ),
         false if view.committed == 0 => return None,
         false => (
             format!("{} committed", grouped(view.committed)),
-            "With no outbox, nothing in its database says which were sent.",
+            "Messages that the publisher’s own database says have to be sent, though with no outbox it does not say which were.",
         ),
     };
     if view.replies > 0 {

@@ -72,21 +72,33 @@ pub fn countdown(at: Millis, now: Millis) -> String {
 fn notes(message: &QueuedView, now: Millis) -> Vec<(String, &'static str)> {
     let mut notes = Vec::new();
     if let Some(at) = message.expires_at.filter(|_| message.held_by.is_none()) {
-        notes.push((countdown(at, now), "Time to live"));
+        notes.push((
+            countdown(at, now),
+            "Time to live: how long this message may still wait before it expires.",
+        ));
     }
-    notes.extend(message.priority.map(|priority| (format!("p{priority}"), "Priority")));
+    notes.extend(
+        message
+            .priority
+            .map(|priority| (format!("p{priority}"), "Its priority: the queue gives out higher ones first.")),
+    );
     match message.counts.unwrap_or_default() {
         Counts { deliveries, acquired: acquired @ 1.. } => {
-            notes.push((format!("↻{acquired}"), "Times it has come back: x-acquired-count"));
-            let failures = "Failures, which count toward the delivery limit: x-delivery-count";
+            notes.push((
+                format!("↻{acquired}"),
+                "How often it has come back to the queue, as x-acquired-count says.",
+            ));
+            let failures = "Its failures, which count toward the delivery limit, as x-delivery-count says.";
             notes.extend((deliveries > 0).then(|| (format!("✕{deliveries}"), failures)));
         }
-        Counts { deliveries: count @ 1.., .. } => notes.push((format!("↻{count}"), "Delivery count")),
-        _ if message.redelivered => notes.push(("↻".into(), "Delivered before")),
+        Counts { deliveries: count @ 1.., .. } => {
+            notes.push((format!("↻{count}"), "How often it has been delivered before."))
+        }
+        _ if message.redelivered => notes.push(("↻".into(), "It has been delivered before.")),
         _ => {}
     }
     if message.dead_lettered {
-        notes.push(("†".into(), "Dead-lettered: it carries x-death"));
+        notes.push(("†".into(), "It is a dead letter from another queue, as its x-death header says."));
     }
     notes.truncate(MOST_NOTES);
     notes

@@ -1,0 +1,80 @@
+//! What a newcomer is shown: the prompts of a first visit, and a side panel that opens only when it has a subject.
+
+use super::board::Pending;
+use super::{AppState, Msg, Selection};
+use crate::present::tour::{Stage, Tour};
+
+#[derive(Default)]
+pub struct WelcomeState {
+    /// With the count of the document that it began on.
+    pub(super) tour: Option<(u32, Tour)>,
+    /// The side panel was asked for by itself, so it outlasts the selection.
+    pub(super) keeps_side: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum WelcomeMsg {
+    /// Does nothing in a frame, a lesson or a page whose options are narrowed.
+    BeginTour,
+    EndTour,
+    /// Opens the side panel if [`AppState::side_has_news`].
+    RevealSelection,
+}
+
+impl From<WelcomeMsg> for Msg {
+    fn from(msg: WelcomeMsg) -> Self {
+        Self::Welcome(msg)
+    }
+}
+
+impl AppState {
+    pub(super) fn apply_welcome(&mut self, msg: WelcomeMsg) {
+        match msg {
+            WelcomeMsg::BeginTour => {
+                let options = &self.options;
+                let is_whole = options.can_edit() && options.panels == super::Panels::all(true);
+                if is_whole && !options.framed && self.lesson.is_none() && self.live.is_none() {
+                    self.welcome.tour = Some((self.opened, Tour::default()));
+                }
+            }
+            WelcomeMsg::EndTour => self.welcome.tour = None,
+            WelcomeMsg::RevealSelection => self.drawer_open |= self.side_has_news(),
+        }
+    }
+
+    pub(super) fn follow_welcome(&mut self) {
+        // A lesson or a caption says by itself what to try.
+        let is_guided = || self.lesson.is_some() || !self.playground.document().caption.is_empty();
+        self.welcome.tour.take_if(|(opened, _)| *opened != self.opened || is_guided());
+        self.welcome.keeps_side &= self.drawer_open && !self.is_side_fixed();
+        if !self.options.compact && !self.welcome.keeps_side && self.selection == Selection::None {
+            self.drawer_open = false;
+        }
+    }
+
+    pub fn tour(&self) -> Option<&Tour> {
+        self.welcome.tour.as_ref().map(|(_, tour)| tour)
+    }
+
+    pub fn tour_stage(&self) -> Option<Stage> {
+        Some(self.tour()?.stage(self.timeline(), self.playing))
+    }
+
+    /// Whether the side panel is always there. That of a live board tells how to connect, so it is never idle.
+    pub fn is_side_fixed(&self) -> bool {
+        !self.options.compact && (self.options.all_controls || self.live.is_some())
+    }
+
+    pub fn is_side_open(&self) -> bool {
+        self.options.panels.inspector && (self.drawer_open || self.is_side_fixed())
+    }
+
+    /// Whether something is selected that the closed panel would show, without getting in the way of a task.
+    pub fn side_has_news(&self) -> bool {
+        let is_busy = self.table_view
+            || self.code_open
+            || self.programs.open.is_some()
+            || !matches!(self.board.pending, Pending::None | Pending::Edge(_));
+        self.selection != Selection::None && !(self.options.compact || is_busy || self.is_side_open())
+    }
+}
