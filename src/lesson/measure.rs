@@ -6,7 +6,7 @@ use super::controls::{button_for, target_kinds, verb_named, verb_word};
 use crate::broker::{self, Name};
 use crate::scenario::{NodeId, NodeKind, Scenario, suggestion};
 use crate::sim::{
-    ClientView, ConsumerView, EventKind, Health, MoveKind, PublisherView, QueueView, Timeline, Verb,
+    Action, ClientView, ConsumerView, EventKind, Health, PublisherView, QueueView, Timeline, Verb,
 };
 
 /// Where a measure comes from.
@@ -206,13 +206,14 @@ impl Measure {
 
     /// The card that it is about, if the board has no such card.
     pub(super) fn missing_card(&self, board: &Scenario) -> Option<NodeId> {
-        let cards: Vec<_> = self.kinds().into_iter().map(|kind| kind.named(&self.name)).collect();
+        let name = board.card_of(&self.name);
+        let cards: Vec<_> = self.kinds().into_iter().map(|kind| NodeId::new(kind, name)).collect();
         cards.first().filter(|_| !cards.iter().any(|card| board.contains(card))).cloned()
     }
 
     pub(super) fn rename(&mut self, node: &NodeId, to: &Name) {
-        if self.name == node.name && self.kinds().contains(&node.kind) {
-            self.name = to.clone();
+        if let Some(name) = node.renames(&self.name, to).filter(|_| self.kinds().contains(&node.kind)) {
+            self.name = name;
         }
     }
 
@@ -250,8 +251,12 @@ impl Measure {
         match self.quantity {
             Quantity::Listed(index) => MEASURES[index].1.read(run, &self.name, &self.text),
             Quantity::Presses(_) => {
-                let is_press = |made: &MoveKind| matches!(made, MoveKind::Act(action) if Self::presses(action.action, &action.target) == *self);
-                run.moves_made().iter().filter(|made| is_press(&made.kind)).count() as u64
+                // A press on an instance is a press on its card too.
+                let is_press = |action: &&Action| {
+                    let names = [&*action.target, run.world().scenario().card_of(&action.target)];
+                    names.into_iter().any(|name| Self::presses(action.action, &name.into()) == *self)
+                };
+                run.moves_made().iter().filter_map(|made| made.action()).filter(is_press).count() as u64
             }
         }
     }

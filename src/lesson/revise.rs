@@ -7,9 +7,7 @@ use super::design::{as_field_changes, carry_over};
 use super::setting::rename_in_path;
 use super::{Exercise, LESSON_VERSION, Lesson, Move, Step, VERSION_FIELD, Variant};
 use crate::broker::Name;
-use crate::scenario::{
-    NodeId, NodeKind, Problem, Program, Scenario, check_version, read_json, renamed_with_card,
-};
+use crate::scenario::{NodeId, NodeKind, Problem, Program, Scenario, check_version, read_json};
 use crate::sim::{dressed, same_design};
 
 impl Lesson {
@@ -163,10 +161,7 @@ impl Step {
         for next in self.setup.iter_mut().chain(&mut self.solution) {
             match next {
                 Move::Do(action) => {
-                    let renamed = |name: &str| match node.kind {
-                        NodeKind::Consumer => renamed_with_card(name, &node.name, to),
-                        _ => (*name == *node.name).then(|| to.clone()),
-                    };
+                    let renamed = |name: &str| node.renames(name, to);
                     if target_kinds(action.action).contains(&node.kind) {
                         action.target = renamed(&action.target).unwrap_or(action.target.clone());
                     }

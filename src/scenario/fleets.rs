@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Consumer, Problem, Scenario, excerpt, limits};
+use super::{Consumer, NodeId, NodeKind, Problem, Scenario, excerpt, limits};
 use crate::broker::Name;
 
 pub fn instance_name(card: &str, number: u32) -> Name {
@@ -16,12 +16,16 @@ pub fn split_instance(name: &str) -> Option<(&str, u32)> {
     Some((card, digits.parse().ok().filter(|_| is_plain)?))
 }
 
-/// What a card's name, or that of one of its instances, becomes when the card is renamed.
-pub fn renamed_with_card(name: &str, card: &str, to: &Name) -> Option<Name> {
-    match split_instance(name) {
-        _ if name == card => Some(to.clone()),
-        Some((its_card, number)) if its_card == card => Some(instance_name(to, number)),
-        _ => None,
+impl NodeId {
+    /// What a name becomes when this card is renamed, if it is that of the card or of one of its instances.
+    pub fn renames(&self, name: &str, to: &Name) -> Option<Name> {
+        match split_instance(name) {
+            _ if *name == *self.name => Some(to.clone()),
+            Some((card, number)) if self.kind == NodeKind::Consumer && *card == *self.name => {
+                Some(instance_name(to, number))
+            }
+            _ => None,
+        }
     }
 }
 

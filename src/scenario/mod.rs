@@ -40,7 +40,7 @@ pub use document::{DEFAULT_HEARTBEAT_MS, FORMAT_VERSION, Scenario};
 pub use edges::{Edge, EdgeKind, first_stop};
 pub(crate) use faults::with_fault_kinds;
 pub use faults::{Chaos, Fault, FaultKind};
-pub use fleets::{instance_name, renamed_with_card, split_instance};
+pub use fleets::{instance_name, split_instance};
 pub use json::{indented, top_level_fields, without_trailing_commas};
 pub use keys::first_expansion;
 pub use knobs::{Axis, Knob, combinations};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, OutsideId, OutsideStep, RecordedTurns, Rules, Verb};
 use crate::broker::{Millis, Name};
-use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default, renamed_with_card};
+use crate::scenario::{FaultKind, NodeId, NodeKind, Scenario, is_default};
 
 /// The longest run that is replayed, in steps. About eight steps make a job.
 pub const MAX_REPLAY_STEPS: u64 = 20_000_000;
@@ -212,10 +212,7 @@ impl MoveKind {
             (_, true) => node.kind == NodeKind::Queue,
             _ => is_client,
         };
-        let renamed = |name: &str| match node.kind {
-            NodeKind::Consumer => renamed_with_card(name, &node.name, to),
-            _ => (*name == *node.name).then(|| to.clone()),
-        };
+        let renamed = |name: &str| node.renames(name, to);
         if let Some(name) = renamed(target).filter(|_| is_its_kind) {
             *target = name;
         }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use warren::convert::code::{Client, Project};
+use warren::scenario::{NodeId, NodeKind};
 
 use crate::scenario;
 
@@ -18,6 +19,9 @@ fn run_sh_starts_each_instance_and_gives_the_readers_of_a_stream_a_folder_each()
     let files = Project::new(&scenario, Client::Pika).files();
     let text = |name: &str| &files.iter().find(|file| file.name == name).unwrap().text;
     assert!(text("README.md").contains("`run.sh` starts it 3 times"));
+    let short =
+        Project::new(&scenario, Client::Pika).short_program(&NodeId::new(NodeKind::Consumer, "worker"));
+    assert!(short.unwrap().text.contains("its other instances: start it 3 times"));
     let script = text("run.sh");
     let starts = Vec::from_iter(script.lines().skip_while(|line| !line.starts_with("for ")).take(6));
     assert_eq!(

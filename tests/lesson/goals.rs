@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use warren::lesson::{Grade, Verdict, judge, prove, with_value};
+use warren::lesson::{Condition, Grade, Rehearsal, Verdict, judge, prove, with_value};
 use warren::sim::{Playground, Verb};
 
 use crate::{lesson, publish, work_queue};
@@ -173,4 +173,23 @@ fn a_message_that_is_never_settled_is_not_said_to_circle() {
     };
     assert!(reason("forget").contains("worker never settles a message"), "{}", reason("forget"));
     assert!(reason("requeue").contains("circles for ever"));
+}
+
+#[test]
+fn a_measure_of_a_fleet_counts_all_its_instances_and_may_name_one() {
+    let mut board = work_queue("by-hand");
+    board["consumers"][0]["instances"] = 3.into();
+    let crash = json!({ "do": { "action": "crash", "target": "worker#2" } });
+    let lesson = lesson(board, json!([{ "setup": [publish(), publish(), { "wait": 100 }, crash] }]));
+    let rehearsal = Rehearsal::at_end_of(&lesson, 0).unwrap();
+    for fact in [
+        "received worker >= 2",
+        "received worker#1 = 1",
+        "down worker#2 = 1",
+        "down worker = 0",
+        "pressed crash worker = 1",
+        "pressed crash worker#1 = 0",
+    ] {
+        assert!(Condition::from(fact.to_owned()).holds(rehearsal.timeline()), "{fact}");
+    }
 }

@@ -49,6 +49,8 @@ impl Flows<'_> {
         let names: BTreeSet<_> = publishers.map(|it| &it.name).collect();
         let mut scenario = self.board.scenario.clone();
         scenario.publishers.retain(|it| names.contains(&it.name));
+        // A search has faults of its own, and these may name a consumer or an instance that is then left out.
+        scenario.faults.clear();
         scenario
     }
 

@@ -34,7 +34,17 @@ impl Run {
         if self.all_moves().map(|made| made.at_ms).chain([self.until_ms]).any(|at_ms| at_ms > MOST_MS) {
             return Err("the run is longer than the limit of 100 years".into());
         }
-        if moves > MOST_MOVES_TIMES_NODES / scenario.nodes().len().max(1) {
+        let more_instances = |design: &Scenario| {
+            let most = self.jobs.and(self.instances).unwrap_or(u32::MAX);
+            design
+                .consumers
+                .iter()
+                .map(|it| it.instances.min(most).saturating_sub(1) as usize)
+                .fold(0, usize::saturating_add)
+        };
+        let instances =
+            self.designs().map(|design| more_instances(design)).fold(more_instances(scenario), usize::max);
+        if moves > MOST_MOVES_TIMES_NODES / scenario.nodes().len().saturating_add(instances).max(1) {
             return Err("the run has too many moves for a board of this size".into());
         }
         if self.steps.unwrap_or(0).max(moves as u64) > MAX_REPLAY_STEPS {

@@ -11,6 +11,8 @@ use crate::scenario::{AckMode, Body, Consumer, Forward, OnFailure};
 pub const WORK_MARKER: &str = "[x] Done";
 
 pub fn consumer(mut script: Script, settings: &Consumer, reading: Reading) -> String {
+    let instances = format!("its other instances: start it {} times", settings.instances);
+    script.leave_out(settings.is_fleet(), &instances);
     script.leave_out(settings.restart_after_ms.is_some(), "the supervisor that restarts it after a crash");
     script.leave_out(
         settings.idempotent,

@@ -133,9 +133,10 @@ pub fn census(view: &ConsumerView, wanted: impl Fn(State) -> bool) -> String {
 
 /// The line under the grid.
 pub fn status(consumer: &Consumer, view: &ConsumerView) -> String {
-    let running = view.instances.len() as u64;
-    if running != u64::from(consumer.instances) {
-        return format!("This run has {} of them", grouped(running));
+    // A search plays with a few of them, and the playhead may be before an edit.
+    let running = view.instances.len() as u32;
+    if running != consumer.instances {
+        return format!("{} in this run", size_words(running));
     }
     let busy = census(view, |state| matches!(state, State::Working | State::Holding));
     let (trouble, done) = (census(view, State::is_trouble), format!("{} done", grouped(view.worked_total)));
