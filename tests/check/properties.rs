@@ -106,10 +106,10 @@ fn with_strikes(scenario: &Scenario, bounds: &Bounds, strikes: &[Strike], seed: 
 }
 
 /// What goes wrong when the scenario is played in time.
-fn timed_findings(scenario: Scenario) -> Vec<Finding> {
+fn timed_findings(scenario: Scenario, most_steps: usize) -> Vec<Finding> {
     let scenario = Rc::new(scenario);
     let mut timeline = Timeline::new(scenario.clone()).unwrap();
-    let rests = (0..LONGEST_RUN).any(|_| !timeline.step());
+    let rests = (0..most_steps).any(|_| !timeline.step());
     let world = timeline.world();
     let recent = timeline.events().iter().filter(|event| event.step + 1000 > timeline.step_count());
     let circles =
@@ -151,7 +151,12 @@ fn against_the_timed_simulation(
         for (seed, strikes) in (0..).zip(&schedules).filter(|_| !ruled_out.is_empty()) {
             let timed = with_strikes(&scenario, &bounds, strikes, seed);
             tally.add("timed runs");
-            for finding in timed_findings(timed.clone()) {
+            let mut findings = timed_findings(timed.clone(), LONGEST_RUN);
+            // One job may circle for as long as the work on another takes, which can be an hour.
+            if findings.contains(&Finding::Livelock) && ruled_out.contains(&Finding::Livelock) {
+                findings = timed_findings(timed.clone(), 100 * LONGEST_RUN);
+            }
+            for finding in findings {
                 prop_assert!(!ruled_out.contains(&finding), "missed {finding:?}: {}", case(&timed, &bounds));
                 tally.add(format!("seen in time: {finding:?}"));
                 // A run that circles takes long, and more of them show nothing new.

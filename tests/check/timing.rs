@@ -79,6 +79,21 @@ fn work_that_always_outlasts_the_consumer_timeout_circles() {
 }
 
 #[test]
+fn on_4_3_it_circles_though_a_late_ack_could_race_with_the_cancel() {
+    let emails = json!({"arguments": {"x-queue-type": "quorum", "x-consumer-timeout": 70}});
+    let scenario = design(json!({"rabbitmq": "4.3", "emails": emails, "shop": {"count": 1}}));
+    assert!(certain(&scenario, &[]).contains(&Livelock));
+}
+
+#[test]
+fn on_4_3_it_circles_though_the_job_would_be_trimmed_if_it_came_back_sooner() {
+    let emails = json!({"arguments": {"x-queue-type": "quorum", "x-consumer-timeout": 70, "x-max-length-bytes": 1,
+        "x-delayed-retry-type": "returned", "x-delayed-retry-min": 150}});
+    let scenario = design(json!({"rabbitmq": "4.3", "emails": emails, "shop": {"count": 1}}));
+    assert!(certain(&scenario, &[]).contains(&Livelock));
+}
+
+#[test]
 fn a_choice_of_body_changes_its_size() {
     assert_eq!(certain(&input!("body-bytes"), &[]), [Loss, Unfinished]);
 }

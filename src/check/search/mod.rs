@@ -250,7 +250,7 @@ impl Search<'_> {
             let (to, oldest_then) = self.visit(world.clone(), Some((id, *choice)), faults, depth, next)?;
             // A client or a dead letter that is refused again and again is at rest.
             if to != id || !may_be_futile(*choice) {
-                steps.push((to, self.stepper.rules.can_be_outrun(*choice), oldest_then != oldest));
+                steps.push((to, self.stepper.rules.can_be_outrun(&world, *choice), oldest_then != oldest));
             }
         }
         if steps.is_empty() && oldest.is_some() {

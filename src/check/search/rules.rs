@@ -185,12 +185,21 @@ impl Rules {
         self.clients[client.id().index()].fails_by_itself || (self.has_outages && client.is_in_an_outage())
     }
 
-    /// Whether the choice is a way out of a loop that may never come: a TTL that a consumer keeps ahead of, or a
-    /// failure in an outage that may be over.
-    pub fn can_be_outrun(&self, choice: Choice) -> bool {
+    /// Whether the choice is a way out of a loop that may never come: a TTL that a consumer keeps ahead of, a
+    /// failure in an outage that may be over, whatever a consumer does while its cancel is on the wire, or a retry
+    /// delay that ends before that consumer has reconnected.
+    pub fn can_be_outrun(&self, world: &World, choice: Choice) -> bool {
         match choice {
+            Choice::Consumer(id, _) | Choice::Fault(FaultKind::WorkFails, Actor::Client(id))
+                if world.probe(id).is_being_cancelled() =>
+            {
+                true
+            }
             Choice::Queue(id, QueueStep::MessageExpires | QueueStep::UnackedExpire) => {
                 self.outruns_ttl[id.index()]
+            }
+            Choice::Queue(_, QueueStep::RetryDelayEnds) => {
+                world.probes().any(|it| it.is_being_cancelled() || it.is_reconnecting_after_cancel())
             }
             Choice::Fault(FaultKind::WorkFails, Actor::Client(id)) => {
                 !self.clients[id.index()].fails_by_chance

@@ -70,6 +70,14 @@ impl<'a> ClientProbe<'a> {
         })
     }
 
+    pub fn is_being_cancelled(self) -> bool {
+        self.0.line.down.iter().any(|packet| matches!(packet.frame, Down::Cancel { .. }))
+    }
+
+    pub fn is_reconnecting_after_cancel(self) -> bool {
+        self.0.line.cancelled_by.is_some() && self.0.line.connection.is_none()
+    }
+
     pub fn awaits_confirms(self) -> bool {
         self.0.as_publisher().is_some_and(|publisher| !publisher.unconfirmed.is_empty())
             || self
