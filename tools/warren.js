@@ -23,7 +23,8 @@ const USAGE = `Usage:
   warren check FILE     Searches a scenario for a run that loses a job, does one twice, or never finishes it.
     --faults A,B        The kinds of fault that may happen, or none.
     --jobs N --max-faults N --max-states N   The other bounds.
-    --allow A,B         Findings that do not affect the exit code: loss, duplicate, livelock, unfinished.
+    --order             Also asks whether a job can be done out of order.
+    --allow A,B         Findings that do not affect the exit code: loss, duplicate, livelock, unfinished, out-of-order.
     --cures             Also looks for settings that remove each finding.
   warren review FILE    Says what is risky in definitions or a scenario.
     --fail-on SEVERITY  The mildest that exits with 1: refusal, loss, risk, or notice (the default).
@@ -126,11 +127,11 @@ async function report(command, files, { json, vhost, site = `http://127.0.0.1:${
 
 /** @param {string[]} args */
 function check(args) {
-  const options = { ...FILE_OPTIONS, faults: LIST, jobs: TEXT, "max-faults": TEXT, "max-states": TEXT, allow: LIST, cures: FLAG };
+  const options = { ...FILE_OPTIONS, faults: LIST, jobs: TEXT, "max-faults": TEXT, "max-states": TEXT, order: FLAG, allow: LIST, cures: FLAG };
   const { values, positionals } = parseArgs({ args, allowPositionals: true, options });
   /** @param {"jobs" | "max-faults" | "max-states"} name */
   const number = (name) => wholeNumber(`--${name}`, values[name], 2 ** 32 - 1);
-  const bounds = { faults: items(values.faults), jobs: number("jobs"), max_faults: number("max-faults"), max_states: number("max-states") };
+  const bounds = { faults: items(values.faults), jobs: number("jobs"), max_faults: number("max-faults"), max_states: number("max-states"), order: values.order };
   return report({ check: { bounds, options: { cures: values.cures, allow: items(values.allow) ?? [] } } }, positionals, values);
 }
 

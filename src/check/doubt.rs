@@ -12,6 +12,14 @@ use crate::sim::process::Why;
 pub enum Doubt {
     /// The search is still running, or it was told to stop at another finding.
     NotSearched,
+    /// The bounds do not have `order`. A report leaves such an answer out.
+    NotAsked,
+    /// Order takes two jobs, and the bounds allow one.
+    OneJob,
+    /// Order holds within the bounds, and breaks in a copy of the design that more jobs crowd.
+    MoreJobs,
+    /// The search of a board with programs tries only the order of time.
+    OrderOfPrograms,
     /// The search reached `max_states`.
     StateLimit,
     MemoryLimit,
@@ -110,6 +118,13 @@ impl Doubt {
             Self::Fleet { consumer } => format!(
                 "Every instance of {consumer} reads each job and publishes a message for it, and the search ran only a few of them."
             ),
+            Self::NotAsked => "The search was not asked about this.".into(),
+            Self::OneJob => "It takes two messages to be out of order, and the search has one.".into(),
+            Self::MoreJobs => {
+                "Order holds for these few messages. It breaks once there are enough to fill a prefetch or a queue, or to \
+                 come round to the same place.".into()
+            }
+            Self::OrderOfPrograms => "Programs are run in the order of time alone, so other orders are not tried.".into(),
             Self::NotSearched => "The search has not finished looking for this.".into(),
             Self::StateLimit => {
                 "The search reached its limit of states before it had tried every run.".into()
@@ -169,6 +184,12 @@ impl Doubt {
     pub fn what_to_try(&self) -> String {
         match self {
             Self::Fleet { consumer } => format!("Give {consumer} two instances, and search again."),
+            Self::NotAsked => "Ask about order too.".into(),
+            Self::OneJob => "Search two messages or more.".into(),
+            Self::MoreJobs => {
+                "To see it happen, search two more messages and no faults, with prefetches of at most 2 and length limits of 1.".into()
+            }
+            Self::OrderOfPrograms => "Check a copy of the board with publishers and consumers in their place.".into(),
             Self::NotSearched => "Let the search run to its end.".into(),
             Self::StateLimit => "Allow more states, or search fewer jobs or faults.".into(),
             Self::MemoryLimit | Self::Unconfirmed => {

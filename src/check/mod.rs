@@ -1,4 +1,5 @@
-//! Search over the simulation's choices, for a run that loses a job, does one twice or never ends.
+//! Search over the simulation's choices, for a run that loses a job, does one twice or never ends, and if
+//! asked, for one that breaks order.
 //!
 //! There is no second model: the search takes the same [`World::step`](crate::sim::World::step) as playing.
 //! `flows` cuts a design into parts that can be searched apart, `search` tries every run of one part, `plan`
@@ -8,6 +9,7 @@
 mod cure;
 mod doubt;
 mod flows;
+mod order;
 mod plan;
 mod programs;
 mod report;
@@ -41,6 +43,9 @@ pub fn search(
     if !scenario.programs.is_empty() {
         return block_on(check_with(scenario, bounds, &mut Processes::none(), watch));
     }
+    if bounds.order {
+        return order::search(scenario, bounds, stop_at, watch);
+    }
     Plan::new(scenario, bounds, stop_at, watch)?.run()
 }
 
@@ -56,11 +61,15 @@ pub async fn check_with(
     }
     scenario.validate()?;
     bounds.validate()?;
-    Ok(programs::search(scenario, bounds, processes, watch).await)
+    let mut report = programs::search(scenario, bounds, processes, watch).await;
+    if bounds.order {
+        report.set(Finding::OutOfOrder, Err(Doubt::OrderOfPrograms));
+    }
+    Ok(report)
 }
 
 /// Tries every order of steps on the whole design, with no short cut of any kind. It is slow, and it is what
-/// [`check`] is tested against.
+/// [`check`] is tested against. With `order` in the bounds, it asks only about that.
 pub fn check_unreduced(scenario: &Scenario, bounds: &Bounds) -> Result<Report, Problem> {
     Plan::new(scenario, bounds, None, &mut |_| {})?.run_unreduced()
 }

@@ -19,6 +19,9 @@ const LARGE_PART: usize = 6;
 /// No search that only looks for a finding may take more than this share of the states that are left.
 const SHARE_FOR_LOOKING: u32 = 4;
 
+/// To see whether order breaks under load, a search has this many more jobs, and at most this many states.
+const CROWD: (u32, u32) = (2, 20_000);
+
 /// One part, and the findings still to be settled for it.
 struct Task {
     part: Rc<Part>,
@@ -48,6 +51,7 @@ impl Task {
     }
 }
 
+/// With `order` in its bounds it looks for that alone, and otherwise for the other findings.
 pub struct Plan<'a> {
     design: Rc<Scenario>,
     bounds: Bounds,
@@ -90,18 +94,26 @@ impl<'a> Plan<'a> {
     pub fn run(mut self) -> Result<Report, Problem> {
         let (design, bounds) = (self.design.clone(), self.bounds.clone());
         let flows = Flows::new(&design, &bounds)?;
-        self.settle(&flows, &Finding::ALL)?;
+        self.settle(&flows, self.findings())?;
+        if bounds.order {
+            self.look_beyond_for_order(&flows);
+            return Ok(self.report);
+        }
         for (doubt, changed) in flows.beyond_the_bounds() {
             self.look_beyond(doubt, &changed);
         }
         Ok(self.report)
     }
 
+    fn findings(&self) -> &'static [Finding] {
+        if self.bounds.order { &[Finding::OutOfOrder] } else { &Finding::ALL }
+    }
+
     pub fn run_unreduced(mut self) -> Result<Report, Problem> {
         let (design, bounds) = (self.design.clone(), self.bounds.clone());
         let cards = design.with_a_card_for_each_instance();
         let flows = Flows::new(&cards, &bounds)?;
-        self.tasks.push(Task::new(Rc::new(flows.whole()), None, Finding::ALL.to_vec()));
+        self.tasks.push(Task::new(Rc::new(flows.whole()), None, self.findings().to_vec()));
         self.examine(0, bounds.clone(), Style::Unreduced);
         self.conclude(&flows);
         Ok(self.report)
@@ -192,7 +204,7 @@ impl<'a> Plan<'a> {
     }
 
     fn sized(&self, jobs: u32, max_faults: u32, max_states: u32) -> Bounds {
-        Bounds { faults: self.bounds.faults.clone(), jobs, max_faults, max_states }
+        Bounds { jobs, max_faults, max_states, ..self.bounds.clone() }
     }
 
     fn states_left(&self) -> u32 {
@@ -296,7 +308,7 @@ impl<'a> Plan<'a> {
     fn conclude(&mut self, flows: &Flows) {
         let not_simulated = flows.not_simulated().map(|node| Doubt::NotSimulated { node: node.clone() });
         self.report.faults_reached = self.bounds.max_faults + 1;
-        for finding in Finding::ALL {
+        for &finding in self.findings() {
             if self.report.run(finding).is_some() {
                 continue;
             }
@@ -318,22 +330,56 @@ impl<'a> Plan<'a> {
     fn look_beyond(&mut self, doubt: Doubt, changed: &Scenario) {
         // A queue with no room at all never takes a job again, which a real one does.
         let may_tell = |it: &Finding| *it != Finding::Livelock || !matches!(doubt, Doubt::LengthLimit { .. });
-        let ruled_out = Finding::ALL.into_iter().filter(|it| *self.report.answer(*it) == Answer::None);
+        let ruled_out = self.findings().iter().copied().filter(|it| *self.report.answer(*it) == Answer::None);
         let wanted: Vec<_> = ruled_out.filter(may_tell).collect();
         if wanted.is_empty() {
             return;
         }
         let bounds = self.sized(2, self.bounds.max_faults.min(1), self.states_left().max(1));
-        let quiet = &mut |_: &Report| {};
-        let report = Plan::new(changed, &bounds, None, quiet).and_then(|mut plan| {
-            plan.settle(&Flows::new(changed, &bounds)?, &wanted)?;
-            Ok(plan.report)
-        });
-        let report = report.unwrap_or_default();
-        self.report.states += report.states;
+        let report = self.search_changed(changed, &bounds, &wanted);
         for finding in wanted.into_iter().filter(|it| *report.answer(*it) != Answer::None) {
             self.report.set(finding, Err(doubt.clone()));
         }
         (self.watch)(&self.report);
+    }
+
+    fn search_changed(&mut self, changed: &Scenario, bounds: &Bounds, wanted: &[Finding]) -> Report {
+        let quiet = &mut |_: &Report| {};
+        let report = Plan::new(changed, bounds, None, quiet).and_then(|mut plan| {
+            plan.settle(&Flows::new(changed, bounds)?, wanted)?;
+            Ok(plan.report)
+        });
+        let report = report.unwrap_or_default();
+        self.report.states += report.states;
+        report
+    }
+
+    fn look_beyond_for_order(&mut self, flows: &Flows) {
+        let holds = |plan: &Self| *plan.report.answer(Finding::OutOfOrder) == Answer::None;
+        if let Some(crowded) = flows.crowded().filter(|_| holds(self)) {
+            if self.bounds.jobs == 1 {
+                return self.report.set(Finding::OutOfOrder, Err(Doubt::OneJob));
+            }
+            let bounds = self.sized(
+                (self.bounds.jobs + CROWD.0).min(Bounds::MOST_JOBS),
+                0,
+                self.states_left().clamp(1, CROWD.1),
+            );
+            if self.search_changed(&crowded, &bounds, self.findings()).out_of_order.is_some() {
+                self.report.set(Finding::OutOfOrder, Err(Doubt::MoreJobs));
+            }
+        }
+        for (doubt, changed) in holds(self).then(|| flows.beyond_the_bounds()).into_iter().flatten() {
+            match &doubt {
+                // The crowded design stands for these, as a queue with no room at all keeps any order.
+                Doubt::LengthLimit { .. } => {}
+                // The changed design has that job alone, with none to overtake it.
+                Doubt::LaterJob { publisher, .. } if holds(self) && flows.has_later_pairs(publisher) => {
+                    self.report.set(Finding::OutOfOrder, Err(doubt))
+                }
+                Doubt::LaterJob { .. } => {}
+                _ => self.look_beyond(doubt, &changed),
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::Finding;
 use crate::broker::{self, CopyId, Name, Reader, StreamEvent};
 use crate::scenario::FaultKind;
 use crate::sim::{
-    Count, Event, EventKind, JobNo, JobState, JobView, News, ProgramState, Timeline, is_poison,
+    Count, Event, EventKind, JobNo, JobState, JobView, News, Overtaken, ProgramState, Timeline, is_poison,
 };
 
 pub struct Trail {
@@ -22,6 +22,8 @@ pub struct Trail {
     pub reader: Option<Name>,
     /// Up to the loss or the second piece of work. Copies of the job in other queues are left out.
     pub events: Vec<Event>,
+    /// For a job that is out of order: how the later one got ahead, up to its work.
+    pub rival: Vec<Event>,
 }
 
 /// The job, and the queue that the failing copy was first routed to.
@@ -67,14 +69,21 @@ impl Trail {
             .map_or(JobState::Done, |fate| fate.state);
         let publisher = publisher_behind(timeline, &events)?;
         let reader = culprit.reader.as_ref().map(|it| it.client.clone());
-        Some(Self {
+        let mut trail = Self {
             job,
             publisher,
             state,
             is_confirmed,
             reader,
             events: bearing_on(timeline, events, &culprit),
-        })
+            rival: Vec::new(),
+        };
+        if finding == Finding::OutOfOrder {
+            let rival = Culprit { job: timeline.world().overtaken().last()?.by, ..culprit };
+            trail.rival = up_to_first_work(bearing_on(timeline, timeline.journey(rival.job), &rival));
+            trail.events = up_to_first_work(trail.events);
+        }
+        Some(trail)
     }
 
     /// The publisher, or the consumer that forwarded the job or sent it as a reply.
@@ -116,6 +125,20 @@ fn culprit(timeline: &Timeline, finding: Finding) -> Option<Culprit> {
             let fate = view.fates.into_iter().find(|fate| fate.work_runs > 1)?;
             Some(Culprit { job: view.job, leg: fate.queue, reader: fate.reader })
         }
+        Finding::OutOfOrder => {
+            let Overtaken { job, by, queue } = world.overtaken().last()?;
+            let done_at = |job: JobNo, reader: &Reader| {
+                let is_its = |kind: &EventKind| matches!(kind, EventKind::Worked { client, .. } if *client == reader.client);
+                log.iter().position(|event| event.job == Some(job) && is_its(&event.kind))
+            };
+            let is_late = |reader: &Rc<Reader>| {
+                done_at(*by, reader).zip(done_at(*job, reader)).is_some_and(|(by, job)| by < job)
+            };
+            let mut fates =
+                world.job(*job)?.fates.into_iter().filter(|fate| fate.queue.as_ref() == Some(queue));
+            let reader = fates.find_map(|fate| fate.reader.filter(is_late));
+            Some(Culprit { job: *job, leg: Some(queue.clone()), reader })
+        }
         Finding::Livelock => {
             let mut laps = BTreeMap::new();
             for event in log {
@@ -150,6 +173,12 @@ fn culprit(timeline: &Timeline, finding: Finding) -> Option<Culprit> {
             Some(Culprit { job: view.job, leg: fate.queue, reader: fate.reader })
         }
     }
+}
+
+fn up_to_first_work(mut events: Vec<Event>) -> Vec<Event> {
+    let work = events.iter().position(|event| matches!(event.kind, EventKind::Worked { times: 1, .. }));
+    events.truncate(work.map_or(events.len(), |at| at + 1));
+    events
 }
 
 fn deleted_queue(event: &Event) -> Option<&Name> {

@@ -76,6 +76,7 @@ impl Witness<'_> {
             Finding::Duplicate => ledger.duplicated > 0,
             Finding::Livelock => is_endless,
             Finding::Unfinished => ledger.waiting + ledger.refused + ledger.discarded + ledger.lost > 0,
+            Finding::OutOfOrder => self.world.overtaken().next().is_some(),
         };
         is_shown.then_some(self.run)
     }
@@ -88,7 +89,7 @@ impl Witness<'_> {
     /// with the part's jobs stay as they are, so that the run tells one story.
     fn play_to_rest(&mut self) -> bool {
         let rules = Rules::new(&self.world, self.part, self.bounds);
-        let likeness = Likeness { bodies: &self.part.bodies, returns_are_few: false };
+        let likeness = Likeness { bodies: &self.part.bodies, returns_are_few: false, senders_differ: false };
         let mut fingerprinter = Fingerprinter::new(&self.world, Some(likeness));
         let most_jobs = most_live_jobs(self.part, self.bounds) * self.part.surroundings.len().max(2);
         let (mut visits, mut choices) = (FxHashMap::default(), Vec::new());

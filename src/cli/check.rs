@@ -46,7 +46,7 @@ pub(super) fn check(
     let mut said = Said { status: Status::Clean, lines: Vec::new(), json: json!(inquiry.report) };
     (said.json["summary"], said.json["bounds"]) = (json!(summary), json!(inquiry.bounds));
     said.json["findings"] = json!([]);
-    for finding in Finding::ALL {
+    for finding in inquiry.bounds.findings() {
         let status = tell(&mut said, &inquiry, finding, options, site);
         if !options.allow.contains(&finding) {
             said.status = said.status.max(status);

@@ -85,7 +85,8 @@ pub async fn judge_with(
 }
 
 fn forbidden(goal: &Goal) -> impl Iterator<Item = Finding> {
-    FINDINGS.into_iter().filter(|finding| goal.once || *finding != Finding::Duplicate)
+    let order = goal.check.as_ref().is_some_and(|bounds| bounds.order).then_some(Finding::OutOfOrder);
+    FINDINGS.into_iter().filter(|finding| goal.once || *finding != Finding::Duplicate).chain(order)
 }
 
 pub(super) fn failure_in(report: &Report, goal: &Goal, design: &Scenario) -> Option<Verdict> {
@@ -139,6 +140,7 @@ fn what_goes_wrong(finding: Finding, events: &[Event]) -> String {
         Finding::Loss => "that loses a message".into(),
         Finding::Unfinished => "in which a message that could succeed never gets done".into(),
         Finding::Duplicate => "in which a message is done twice".into(),
+        Finding::OutOfOrder => "in which a message is done after a later one with the same key".into(),
         Finding::Livelock => match consumer_that_never_settles(events) {
             Some(consumer) => format!(
                 "in which {consumer} never settles a message. The queue keeps it, and delivers it again after \

@@ -121,6 +121,15 @@ impl World {
         self.mode.job_bound()
     }
 
+    pub(super) fn is_searched(&self) -> bool {
+        matches!(self.mode, Mode::Search { .. })
+    }
+
+    /// Has a world that is to be searched note which jobs are done out of order, as a played one does.
+    pub fn watch_order(&mut self) {
+        self.jobs.measures.get_or_insert_default();
+    }
+
     /// In a run that a search found, how many instances of a card take part.
     pub fn instance_bound(&self) -> Option<u32> {
         self.instance_bound

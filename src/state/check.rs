@@ -1,6 +1,6 @@
 //! The search for ways to lose a message, and watching or curing what it finds.
 
-use super::{AppState, Msg, PlaybackMsg, Selection};
+use super::{AppState, Dialog, Msg, PlaybackMsg, Selection};
 use crate::calls::Progress;
 use crate::check::{Attempts, Bounds, Cure, Finding, Report, Trail};
 use crate::present::findings::{Inquiry, cure_words};
@@ -36,6 +36,8 @@ struct Watching {
 #[derive(Clone)]
 pub enum CheckMsg {
     SetBounds(Bounds),
+    /// Opens the dialog, with order among its questions.
+    AskAboutOrder,
     /// The dialog has opened.
     Begin,
     /// Begins an inquiry into the board, or takes up the present one again.
@@ -137,6 +139,10 @@ impl AppState {
         self.check.changes += 1;
         match msg {
             CheckMsg::SetBounds(bounds) => self.check.bounds = bounds,
+            CheckMsg::AskAboutOrder => {
+                self.check.bounds.order = true;
+                self.apply(Dialog::Check);
+            }
             CheckMsg::Begin => {
                 self.check.applied = None;
                 self.ask_checker();

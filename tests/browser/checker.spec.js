@@ -11,7 +11,7 @@ async function ask(page, scenario) {
 
 async function askAboutCrashes(page, scenario) {
   const dialog = await ask(page, scenario);
-  await expect(dialog.getByRole("checkbox")).toHaveCount(10);
+  await expect(dialog.getByRole("group", { name: "What may go wrong" }).getByRole("checkbox")).toHaveCount(10);
   for (const box of await dialog.getByRole("checkbox", { name: OTHER_FAULTS }).all()) await box.uncheck();
   return dialog;
 }

@@ -85,6 +85,7 @@ fn changed(scenario: &Scenario, bounds: &Bounds, finding: Finding) -> Vec<Vec<St
             format!("{} {setting}: {before} -> {after}", node.name).replace('"', "'")
         }
         Difference::NewNode { node } => format!("new {node}"),
+        Difference::MovedBinding { exchange, to, .. } => format!("rebind {exchange} {to}"),
         Difference::NewBinding { exchange, queue, routing_key } => {
             format!("bind {exchange} {queue} '{routing_key}'")
         }

@@ -7,6 +7,7 @@ mod plugin_boards;
 mod cures;
 mod findings;
 mod fleets;
+mod order;
 mod plugins;
 mod properties;
 mod sizes;

@@ -11,9 +11,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{TestCaseResult, TestRunner};
-use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_unreduced};
+use warren::broker::FieldValue;
+use warren::check::{Answer, Bounds, Doubt, Finding, Report, Trail, check, check_unreduced, search};
 use warren::scenario::{Fault, FaultKind, Scenario};
-use warren::sim::{Count, EventKind, JobState, Timeline, is_poison};
+use warren::sim::{Count, Event, EventKind, JobState, Timeline, is_poison};
 
 use crate::designs::{on_4_3, plain_design, random_design, seeded};
 use crate::wild::{plugin_design, retry_design, stream_design, wild_design};
@@ -233,6 +234,90 @@ fn both_hold_for_consumers_that_retry() {
     assert!(tally.count("ruled out") >= 20 && tally.count("seen in time") >= 20);
     let tally = against_the_unreduced_search(designs(), 20, 5000);
     assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
+}
+
+/// Two jobs of each publisher. Many have one consumer at a time and a prefetch of 1, where order may well hold.
+fn ordered_design() -> impl Strategy<Value = Scenario> {
+    let designs = prop_oneof![
+        4 => any_design(), 2 => on_4_3(any_design()), 2 => retry_design(), 1 => stream_design(), 1 => plugin_design(),
+    ];
+    (designs, 0..3u8, 0..2u8).prop_map(|(mut design, single, prefetch)| {
+        for queue in design.queues.iter_mut().filter(|it| single > 0 && !it.is_stream()) {
+            queue.arguments.insert("x-single-active-consumer".into(), FieldValue::Bool(true));
+        }
+        design.consumers.iter_mut().filter(|_| prefetch > 0).for_each(|it| it.prefetch = 1);
+        // Jobs that are under way together and take uneven times let a timed run overtake too.
+        design.publishers.iter_mut().for_each(|it| it.every_ms = 0);
+        for consumer in design.consumers.iter_mut().filter(|it| it.work_ms <= 100) {
+            (consumer.work_ms, consumer.work_max_ms) = (1, Some(150));
+        }
+        design
+    })
+}
+
+/// Stops at the answer about order, so that the other questions cost little.
+fn order_in(scenario: &Scenario, bounds: &Bounds) -> Result<Answer, TestCaseError> {
+    let report = search(scenario, bounds, Some(Finding::OutOfOrder), &mut |_| {}).unwrap();
+    let answer = report.answer(Finding::OutOfOrder).clone();
+    let is_unconfirmed = matches!(answer, Answer::CouldNotTell { doubt: Doubt::Unconfirmed, .. });
+    prop_assert!(!is_unconfirmed, "it did not play on the design: {}", case(scenario, bounds));
+    if let Some(run) = &report.out_of_order {
+        let mut timeline = Timeline::new(Rc::new(scenario.clone())).unwrap();
+        prop_assert_eq!(timeline.replay(run), Ok(()));
+        prop_assert!(timeline.world().stats().out_of_order > 0);
+        let trail = Trail::of(&timeline, Finding::OutOfOrder);
+        let ends_in_work =
+            |events: &[Event]| events.last().is_some_and(|it| matches!(it.kind, EventKind::Worked { .. }));
+        prop_assert!(
+            trail.is_some_and(|it| ends_in_work(&it.events) && ends_in_work(&it.rival)),
+            "{}",
+            case(scenario, bounds)
+        );
+    }
+    Ok(answer)
+}
+
+fn order_against_both_oracles(cases: u32, schedules: usize, max_states: u32) -> Tally {
+    let strategy = (
+        ordered_design(),
+        any_kinds(),
+        select(vec![0, 1, 1, 2]),
+        prop::collection::vec(strikes(), schedules),
+    );
+    run(cases, strategy, |(scenario, faults, max_faults, schedules), tally| {
+        let bounds = Bounds { faults, max_faults, max_states, order: true, ..Bounds::default() };
+        let answer = order_in(&scenario, &bounds)?;
+        let breaks_in_time = (0..).zip(&schedules).any(|(seed, strikes)| {
+            let mut timeline =
+                Timeline::new(Rc::new(with_strikes(&scenario, &bounds, strikes, seed))).unwrap();
+            _ = (0..400).all(|_| timeline.step());
+            timeline.world().stats().out_of_order > 0
+        });
+        match answer {
+            Answer::None => {
+                prop_assert!(!breaks_in_time, "missed in time: {}", case(&scenario, &bounds));
+                let unreduced = check_unreduced(&scenario, &bounds).unwrap();
+                prop_assert!(unreduced.out_of_order.is_none(), "missed: {}", case(&scenario, &bounds));
+                let is_sure = *unreduced.answer(Finding::OutOfOrder) == Answer::None;
+                tally.add(if is_sure { "none, and unreduced too" } else { "none, unreduced in doubt" });
+            }
+            Answer::Found => tally.add(if breaks_in_time { "found, and seen in time" } else { "found only" }),
+            Answer::CouldNotTell { doubt, .. } => tally.add(format!("in doubt: {doubt:?}")),
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn order_is_never_ruled_out_where_the_timed_simulation_or_the_unreduced_search_breaks_it() {
+    let tally = order_against_both_oracles(60, 20, 6000);
+    assert!(tally.count("none, and") >= 15 && tally.count("found, and") >= 3);
+}
+
+#[test]
+#[ignore = "the long run"]
+fn soak_for_order() {
+    order_against_both_oracles(2000, 40, 60_000);
 }
 
 #[test]

@@ -39,6 +39,15 @@ test("check tells a loss, links to its run and offers a cure", async () => {
   assert.deepEqual(await decodeLink(stdout.match(/https:\/\/example\.org\/w\/#\S+/)[0]), design({ ack: "auto" }));
 });
 
+test("check asks about order only with --order", () => {
+  const fleet = design({ instances: 2 });
+  assert.doesNotMatch(warren("check", fleet, "--faults", "none").stdout, /Out of order/);
+  const { status, stdout } = warren("check", fleet, "--faults", "none", "--order", "--cures");
+  assert.equal(status, 1);
+  assert.match(stdout, /Out of order: found\n[^]*is done after it\.[^]*Give emails a single active consumer/);
+  assert.equal(warren("check", fleet, "--faults", "none", "--order", "--allow", "out-of-order").status, 0);
+});
+
 test("check cannot tell of a board with programs, and says why", () => {
   const programs = [{ name: "ann", language: "python", source: "import pika" }];
   const { status, stdout } = warren("check", { ...design({ idempotent: true }), programs }, ...CRASHES);

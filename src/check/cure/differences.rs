@@ -26,6 +26,13 @@ pub enum Difference {
         queue: Name,
         routing_key: Name,
     },
+    /// A binding of `exchange` that led to `queue` leads to the exchange `to`.
+    MovedBinding {
+        exchange: Name,
+        routing_key: Name,
+        queue: Name,
+        to: Name,
+    },
 }
 
 type Settings = Vec<(Name, Value)>;
@@ -53,7 +60,15 @@ pub fn differences(old: &Scenario, new: &Scenario, touched: &[&Name]) -> Vec<Dif
     }
     let exchanges = new.exchanges[old.exchanges.len()..].iter().map(|it| NodeKind::Exchange.named(&it.name));
     let queues = new.queues[old.queues.len()..].iter().map(|it| NodeKind::Queue.named(&it.name));
-    all.extend(exchanges.chain(queues).map(|node| Difference::NewNode { node }));
+    let consumers = new.consumers[old.consumers.len()..].iter().map(|it| NodeKind::Consumer.named(&it.name));
+    all.extend(exchanges.chain(queues).chain(consumers).map(|node| Difference::NewNode { node }));
+    let moved = old.bindings.iter().zip(&new.bindings).filter(|(old, new)| old != new);
+    all.extend(moved.map(|(old, new)| Difference::MovedBinding {
+        exchange: old.source.clone(),
+        routing_key: old.routing_key.clone(),
+        queue: old.destination.clone(),
+        to: new.destination.clone(),
+    }));
     all.extend(new.bindings[old.bindings.len()..].iter().map(|binding| Difference::NewBinding {
         exchange: binding.source.clone(),
         queue: binding.destination.clone(),
@@ -111,6 +126,7 @@ fn of_consumer(consumer: &Consumer) -> Settings {
         "ack": ack, "on_failure": on_failure, "idempotent": idempotent,
         "forward.confirms": forward.as_ref().map(|forward| forward.confirms),
         "prefetch": consumer.prefetch, "priority": consumer.priority, "restart_after_ms": consumer.restart_after_ms,
+        "queues": consumer.queues.join(", "), "instances": consumer.instances,
         "stream_offset": consumer.stream_offset, "keep_offset": consumer.keep_offset,
     }))
 }

@@ -5,8 +5,10 @@
 //! away again.
 
 mod differences;
+mod order;
 mod parking;
 mod safeguard;
+mod sharding;
 mod suspects;
 mod trial;
 
@@ -18,8 +20,8 @@ use trial::{Trial, Trials};
 
 use super::{Answer, Bounds, Finding, Report};
 use crate::broker::Name;
-use crate::scenario::{Problem, Scenario};
-use crate::sim::Run;
+use crate::scenario::{FaultKind, Problem, Scenario};
+use crate::sim::{MoveKind, RecordedStep, Run, StepKind};
 
 /// More than this are no help to someone who has to choose one.
 const MOST_ALTERNATIVES: usize = 3;
@@ -40,6 +42,8 @@ pub enum Proof {
     Everywhere,
     /// The same, for the jobs of these publishers. Nothing is claimed about the others.
     InFlow { publishers: Vec<Name> },
+    /// For order, where no setting is enough: the run that was found is gone, and one with these faults is left.
+    ThisRun { faults_left: Vec<FaultKind> },
     /// The search found no run that shows it, but could not rule one out.
     CouldNotTell { why: String, what_to_try: String },
 }
@@ -93,11 +97,53 @@ pub fn try_cures(
 ) -> Result<Attempts, Problem> {
     scenario.validate()?;
     bounds.validate()?;
+    let bounds = &Bounds { order: bounds.order || finding == Finding::OutOfOrder, ..bounds.clone() };
     let mut trials = Trials::new(scenario, bounds, finding, watch);
-    let everyone: Vec<_> = scenario.publishers.iter().map(|publisher| publisher.name.clone()).collect();
     let run = run.or_else(|| trials.search(scenario)?.run(finding).cloned());
+    let mut cures = run.as_ref().map(|run| cures_of_run(&mut trials, run)).unwrap_or_default();
+    if let Some(run) = run.filter(|_| finding == Finding::OutOfOrder && cures.is_empty()) {
+        cures = cures_of_its_cause(&mut trials, bounds, &run);
+    }
+    Ok(Attempts { cures, complete: trials.complete, states: trials.states })
+}
+
+fn faults_in(run: &Run) -> Vec<FaultKind> {
+    let strikes = |kind: &FaultKind| {
+        let is_it = |step: &RecordedStep| step.what == StepKind::Fault(*kind);
+        run.moves.iter().any(|it| matches!(&it.kind, MoveKind::Step(step) if is_it(step)))
+    };
+    FaultKind::ALL.into_iter().filter(strikes).collect()
+}
+
+/// Some faults break order whatever the settings. That must not hide the cure for a run that needs none of them.
+fn cures_of_its_cause(trials: &mut Trials, bounds: &Bounds, run: &Run) -> Vec<Cure> {
+    let (fewer, finding) = (Bounds { faults: faults_in(run), ..bounds.clone() }, trials.finding);
+    let quiet = &mut |_, _: Option<&[Cure]>| {};
+    let mut narrow = Trials::new(trials.original, &fewer, finding, quiet);
+    let mut cures = if fewer == *bounds { Vec::new() } else { cures_of_run(&mut narrow, run) };
+    trials.states += narrow.states;
+    cures.retain(|cure| !matches!(cure.proof, Proof::CouldNotTell { .. }));
+    cures.retain_mut(|cure| {
+        let Some(report) = trials.search(&cure.scenario) else { return false };
+        cure.proof = match (report.answer(finding).clone(), report.run(finding)) {
+            (_, Some(left)) => Proof::ThisRun { faults_left: faults_in(left) },
+            (Answer::CouldNotTell { why, what_to_try, .. }, _) => Proof::CouldNotTell { why, what_to_try },
+            _ => Proof::Everywhere,
+        };
+        (cure.remaining, cure.unknown) = Default::default();
+        if report.run(finding).is_none() {
+            cure.note(&report, finding);
+        }
+        true
+    });
+    cures
+}
+
+fn cures_of_run(trials: &mut Trials, run: &Run) -> Vec<Cure> {
+    let (scenario, finding) = (trials.original, trials.finding);
+    let everyone: Vec<_> = scenario.publishers.iter().map(|publisher| publisher.name.clone()).collect();
     let mut cures = Vec::new();
-    if let Some((flow, remedies)) = run.and_then(|run| trials.diagnose(scenario, &run)) {
+    if let Some((flow, remedies)) = trials.diagnose(scenario, run) {
         let mut found: Vec<Trial> = Vec::new();
         for remedy in remedies {
             let Some(trial) = trials.cure(&[], remedy, &flow) else { continue };
@@ -113,10 +159,10 @@ pub fn try_cures(
         let others: Vec<_> = everyone.into_iter().filter(|publisher| !flow.contains(publisher)).collect();
         let proven = found.into_iter().find(|trial| trial.is_proven(finding));
         if let Some(first) = proven.filter(|_| !others.is_empty()) {
-            extend(&mut trials, &mut cures, first, others);
+            extend(trials, &mut cures, first, others);
         }
     }
-    Ok(Attempts { cures, complete: trials.complete, states: trials.states })
+    cures
 }
 
 /// Looks at the other flows. If they are sound, the cures of the first hold for the whole design. If they
@@ -181,7 +227,7 @@ fn describe(original: &Scenario, trial: &Trial, finding: Finding, is_partial: bo
 impl Cure {
     /// Adds what the search of one part of the changed design says about the other findings.
     fn note(&mut self, report: &Report, cured: Finding) {
-        let others = || Finding::ALL.into_iter().filter(|other| *other != cured);
+        let others = || report.findings().filter(|other| *other != cured);
         self.remaining =
             others().filter(|it| self.remaining.contains(it) || report.run(*it).is_some()).collect();
         let is_open = |it: &Finding| self.unknown.contains(it) || *report.answer(*it) != Answer::None;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::parking::park_dead_letters;
+use super::sharding::hash_by_key;
 use crate::broker::{
     Argument, DEFAULT_DELIVERY_LIMIT, DeadLetterStrategy, FieldValue, Name, Overflow, QueueType, Start,
 };
@@ -18,6 +19,9 @@ const RESTART_AFTER_MS: u64 = 1000;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Safeguard {
+    /// A queue for each consumer, behind an exchange that hashes the routing key.
+    HashByKey,
+    SingleActiveConsumer,
     /// A quorum queue, with its default delivery limit.
     QuorumQueue,
     /// Dead letters that reach no queue get a new one.
@@ -44,6 +48,8 @@ pub enum Safeguard {
     NotMandatory,
     Retry,
     Confirms,
+    /// A publisher waits for each confirm before it sends the next message.
+    ConfirmEach,
     /// `delivery_mode` 2.
     Persistent,
     /// A consumer acks only once the broker has confirmed what it forwards.
@@ -60,6 +66,7 @@ pub enum Safeguard {
     RequeueFailures,
     /// `on_failure: reject-requeue` in place of a nack, which from 4.3 no delivery limit counts.
     CountedRequeue,
+    PrefetchOne,
     AckAfterWork,
     Idempotent,
 }
@@ -69,16 +76,18 @@ impl Safeguard {
     pub(super) fn set(self, scenario: &mut Scenario, name: &Name) -> bool {
         use Safeguard::*;
         match self {
-            Outbox | Mandatory | NotMandatory | Retry | Confirms | Persistent | NoExpiration => {
+            Outbox | Mandatory | NotMandatory | Retry | Confirms | ConfirmEach | Persistent
+            | NoExpiration => {
                 changes(scenario.publisher_mut(name), |publisher| self.set_on_publisher(publisher))
             }
             SuitStream | CrashOnFailure | ResumeFromOffset | ConfirmedForwards | RejectFailures
-            | RequeueFailures | CountedRequeue | AckAfterWork | Idempotent => {
+            | RequeueFailures | CountedRequeue | PrefetchOne | AckAfterWork | Idempotent => {
                 changes(scenario.consumer_mut(name), |consumer| self.set_on_consumer(consumer))
             }
             DeadLetterQueue => park_dead_letters(scenario, name).is_some(),
-            QuorumQueue | AtLeastOnce | DeliveryLimit | NoDeliveryLimit | NoLengthLimit | NoTtl
-            | NoRetention | LastingQueue | DurableQueue => {
+            HashByKey => hash_by_key(scenario, name).is_some(),
+            SingleActiveConsumer | QuorumQueue | AtLeastOnce | DeliveryLimit | NoDeliveryLimit
+            | NoLengthLimit | NoTtl | NoRetention | LastingQueue | DurableQueue => {
                 let mut changed = scenario.clone();
                 let took_effect = self.set_on_queue(&mut changed, name).is_some() && changed != *scenario;
                 if took_effect {
@@ -92,6 +101,7 @@ impl Safeguard {
     fn set_on_publisher(self, publisher: &mut Publisher) {
         match self {
             Self::Confirms if publisher.confirms == Confirms::Off => publisher.confirms = Confirms::Each,
+            Self::ConfirmEach => publisher.confirms = Confirms::Each,
             Self::Retry => publisher.retry = true,
             Self::Mandatory => publisher.mandatory = true,
             Self::NotMandatory => publisher.mandatory = false,
@@ -117,6 +127,7 @@ impl Safeguard {
                     consumer.stream_offset = StreamOffset::first();
                 }
             }
+            Self::PrefetchOne => consumer.prefetch = 1,
             Self::Idempotent => consumer.idempotent = true,
             Self::RejectFailures => consumer.on_failure = OnFailure::Reject,
             Self::RequeueFailures => consumer.on_failure = OnFailure::Requeue,
@@ -147,6 +158,9 @@ impl Safeguard {
         queue.server_named &= !shares_it;
         let is_quorum = now.queue_type == QueueType::Quorum;
         match self {
+            Self::SingleActiveConsumer if !queue.is_stream() => {
+                queue.arguments.insert(Argument::SingleActiveConsumer.name().into(), FieldValue::Bool(true));
+            }
             Self::DurableQueue => (queue.durable, queue.exclusive) = (true, false),
             Self::QuorumQueue if now.queue_type == QueueType::Classic => make_quorum(queue),
             Self::LastingQueue => {

@@ -20,6 +20,7 @@ pub fn remedies(scenario: &Scenario, trail: &Trail, finding: Finding) -> Vec<Rem
             Finding::Unfinished => [moment.against_giving_up(), moment.against_loss()].concat(),
             Finding::Duplicate => moment.against_duplicates(),
             Finding::Livelock => moment.against_circling(),
+            Finding::OutOfOrder => return super::order::remedies(scenario, trail),
         };
         for remedy in suggested {
             // A parked job is not lost, but neither is it done.

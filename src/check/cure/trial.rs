@@ -52,8 +52,8 @@ pub fn with_only(scenario: &Scenario, publishers: &[Name]) -> Scenario {
 }
 
 /// These publishers, and all whose jobs can meet theirs.
-fn flow_of(scenario: &Scenario, publishers: &[Name]) -> Vec<Name> {
-    let flows = publishers_by_flow(scenario).into_iter();
+fn flow_of(scenario: &Scenario, publishers: &[Name], bounds: &Bounds) -> Vec<Name> {
+    let flows = publishers_by_flow(scenario, bounds.order).into_iter();
     flows.filter(|flow| flow.iter().any(|publisher| publishers.contains(publisher))).flatten().collect()
 }
 
@@ -96,7 +96,7 @@ impl<'a> Trials<'a> {
         self.complete &= trail.is_some();
         let trail = trail?;
         let remedies = remedies(scenario, &trail, self.finding);
-        Some((flow_of(scenario, &[trail.publisher]), remedies))
+        Some((flow_of(scenario, &[trail.publisher], self.bounds), remedies))
     }
 
     /// Adds a remedy to the `settled` steps, and then whatever else the flow needs, and no more.
@@ -127,7 +127,7 @@ impl<'a> Trials<'a> {
         self.searches_left = self.searches_left.checked_sub(1)?;
         let trial = self.attempt(steps, scenario, flow)?;
         let Some(run) = trial.report.run(self.finding) else { return Some(trial) };
-        let (_, remedies) = self.diagnose(&part(&trial.scenario, flow), run)?;
+        let (_, remedies) = self.diagnose(&part(&trial.scenario, flow, self.bounds), run)?;
         remedies.into_iter().find_map(|remedy| self.grow(&trial.steps, remedy, flow))
     }
 
@@ -152,7 +152,7 @@ impl<'a> Trials<'a> {
         let report = match known {
             Some((_, _, report)) => report.clone(),
             None => {
-                let report = self.search(&part(&scenario, flow))?;
+                let report = self.search(&part(&scenario, flow, self.bounds))?;
                 self.known.push((flow.to_vec(), sorted, report.clone()));
                 report
             }
@@ -162,6 +162,6 @@ impl<'a> Trials<'a> {
 }
 
 /// A change can join two flows, so the flow is looked up again in the changed design.
-fn part(scenario: &Scenario, flow: &[Name]) -> Scenario {
-    with_only(scenario, &flow_of(scenario, flow))
+fn part(scenario: &Scenario, flow: &[Name], bounds: &Bounds) -> Scenario {
+    with_only(scenario, &flow_of(scenario, flow, bounds))
 }

@@ -7,6 +7,7 @@
 mod beyond;
 mod fleets;
 mod hashing;
+mod order;
 mod part;
 mod reach;
 mod streams;
@@ -51,8 +52,8 @@ pub fn are_equal(a: &Consumer, b: &Consumer) -> bool {
 }
 
 /// Groups of publishers whose jobs cannot meet those of another group.
-pub fn publishers_by_flow(scenario: &Scenario) -> Vec<Vec<Name>> {
-    let bounds = Bounds::default();
+pub fn publishers_by_flow(scenario: &Scenario, order: bool) -> Vec<Vec<Name>> {
+    let bounds = Bounds { order, ..Bounds::default() };
     let mut groups = Groups::new(scenario.publishers.len());
     if let Ok(flows) = Flows::new(scenario, &bounds) {
         for visitors in flows.visitors.values() {
@@ -145,6 +146,9 @@ impl<'a> Flows<'a> {
             groups.join(
                 met.filter_map(|queue| flow_at.get(&(flow.publisher, Some(queue)))).copied().chain([index]),
             );
+        }
+        if self.bounds.order {
+            self.join_by_sender(&mut groups);
         }
         groups.into_lists()
     }

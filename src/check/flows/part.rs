@@ -37,6 +37,8 @@ pub struct Part {
     pub may_offend: bool,
     /// Consumers may make jobs in a circle, have their forwards or retries refused, or lock each other out.
     pub may_circle: bool,
+    /// No two of its jobs have an order between them. It is known only where order is in question.
+    pub keeps_order: bool,
 }
 
 impl Part {
@@ -67,6 +69,7 @@ impl Part {
                 !self.may_circle && consumers.iter().all(|it| self.can_finish_everything(it))
             }
             Finding::Loss | Finding::Unfinished => false,
+            Finding::OutOfOrder => self.keeps_order,
         }
     }
 
@@ -89,6 +92,11 @@ impl Part {
             if twins < enough || scenario.reads_a_stream(&consumer) {
                 scenario.consumers.push(consumer);
             }
+        }
+        // A job that is given up sooner can no longer be done late.
+        if bounds.order {
+            return (scenario != *self.scenario)
+                .then(|| Self { scenario: Rc::new(scenario), ..self.clone() });
         }
         scenario
             .publishers
@@ -179,6 +187,9 @@ impl Flows<'_> {
         let of_publishers = self.flows.iter().filter(|flow| entries.contains_key(&flow.publisher));
         part.surroundings = of_publishers.flat_map(|flow| flow.reach.queues.iter().cloned()).collect();
         self.add_topology(Rc::make_mut(&mut part.scenario), reach, elsewhere);
+        if self.bounds.order {
+            self.fit_for_order(&mut part);
+        }
         part
     }
 

@@ -212,6 +212,7 @@ impl Trial {
             (Finding::Duplicate, _) if ledger.duplicated > 0 => Ok(true),
             (_, End::Unknown(doubt)) => Err(doubt.clone()),
             (Finding::Duplicate, _) => Ok(false),
+            (Finding::OutOfOrder, _) => Err(Doubt::OrderOfPrograms),
             (Finding::Loss, _) => Ok(ledger.lost > 0),
             (Finding::Livelock, _) => Ok(*end == End::Endless),
             // Its publisher may yet send a refused job again.

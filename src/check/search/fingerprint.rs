@@ -34,6 +34,8 @@ pub struct Likeness<'a> {
     pub bodies: &'a BodyRules,
     /// No message comes back often enough to reach a delivery limit.
     pub returns_are_few: bool,
+    /// Order is in question, so it matters which of two equal consumers has made a job.
+    pub senders_differ: bool,
 }
 
 pub struct Fingerprinter<'a> {
@@ -54,7 +56,9 @@ pub struct Fingerprinter<'a> {
 impl<'a> Fingerprinter<'a> {
     pub fn new(world: &World, likeness: Option<Likeness<'a>>) -> Self {
         // An exclusive queue belongs to one consumer, however like the others it is. So does a place in a stream.
-        let symmetric = likeness.is_some()
+        let makes_jobs =
+            world.scenario().consumers.iter().any(|it| it.forward.is_some() || it.reply.is_some());
+        let symmetric = likeness.is_some_and(|it| !(it.senders_differ && makes_jobs))
             && !world.scenario().queues.iter().any(|queue| queue.exclusive || queue.is_stream());
         let class_of = |client: ClientProbe| {
             let is_twin = |other: &ClientProbe| {

@@ -25,6 +25,8 @@ pub enum Rivals {
 /// What a design's settings allow to be known before searching it.
 #[derive(Debug)]
 pub struct Independence {
+    /// Order is in question, so a job that is yet to be sent is not as good as one that is to be sent again.
+    sends_differ: bool,
     /// It is all the same which of two consumers gets to a job first.
     work_commutes: bool,
     /// No queue or exchange ever goes, so redeclaring changes nothing.
@@ -112,10 +114,13 @@ impl Independence {
             let only = takers.next().filter(|only| {
                 takers.next().is_none() && only.consumer().is_some_and(|it| it.queues.len() == 1)
             })?;
-            (topology_lasts && is_steady && is_plain(queue, (*settings)?)).then_some(only.id())
+            (!bounds.order && topology_lasts && is_steady && is_plain(queue, (*settings)?))
+                .then_some(only.id())
         });
-        let work_commutes = work_commutes(part, all_settings().any(|it| it.dead_letter_exchange.is_some()));
+        let work_commutes =
+            !bounds.order && work_commutes(part, all_settings().any(|it| it.dead_letter_exchange.is_some()));
         Self {
+            sends_differ: bounds.order,
             work_commutes,
             topology_lasts,
             never_nacks: part.filling.is_empty(),
@@ -295,7 +300,9 @@ impl Moment<'_> {
             PublisherStep::Send | PublisherStep::Resend => {
                 let is_quiet =
                     !is_sending(client) && client.incoming().is_none() && !client.awaits_confirms();
-                let resends = settings.confirms != Confirms::Off && (settings.retry || settings.outbox);
+                let resends = !self.facts.sends_differ
+                    && settings.confirms != Confirms::Off
+                    && (settings.retry || settings.outbox);
                 is_quiet && (resends || self.publishers_stay()) && !self.may_commit(client.id())
             }
         }

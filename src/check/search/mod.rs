@@ -105,10 +105,16 @@ struct Search<'a> {
 /// `progress` is told now and then how many states have been seen.
 pub fn search(question: &Question, progress: &mut dyn FnMut(u64)) -> Outcome {
     let Question { part, bounds, .. } = question;
-    let start = World::for_search(part.scenario.clone(), bounds.jobs);
+    let mut start = World::for_search(part.scenario.clone(), bounds.jobs);
+    if bounds.order {
+        start.watch_order();
+    }
     let stepper = Stepper::new(&start, question);
-    let likeness = (stepper.independence.as_ref())
-        .map(|facts| Likeness { bodies: &part.bodies, returns_are_few: facts.returns_are_few });
+    let likeness = (stepper.independence.as_ref()).map(|facts| Likeness {
+        bodies: &part.bodies,
+        returns_are_few: facts.returns_are_few,
+        senders_differ: bounds.order,
+    });
     let search = Search {
         question,
         fingerprinter: Fingerprinter::new(&start, likeness),
@@ -181,7 +187,7 @@ impl Search<'_> {
 
     fn has_enough(&self) -> bool {
         self.question.stop_at.is_some_and(|it| self.question.wanted.contains(&it) && self.candidates.has(it))
-            || !Finding::ALL.into_iter().any(|finding| self.lacks(finding))
+            || !self.question.wanted.iter().any(|finding| self.lacks(*finding))
     }
 
     /// Expands every state that takes exactly this many faults to reach.
@@ -307,6 +313,7 @@ impl Search<'_> {
             (Finding::Duplicate, result.duplicated),
             (Finding::Livelock, is_crowded),
             (Finding::Unfinished, result.unfinished),
+            (Finding::OutOfOrder, result.out_of_order),
         ];
         for (finding, _) in seen.into_iter().filter(|(_, shown)| *shown) {
             let confirmed = finding == Finding::Loss && result.lost_though_confirmed;

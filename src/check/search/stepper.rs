@@ -32,6 +32,7 @@ pub struct Consequences {
     pub lost_though_confirmed: bool,
     pub duplicated: bool,
     pub unfinished: bool,
+    pub out_of_order: bool,
 }
 
 pub struct Stepper<'a> {
@@ -114,6 +115,7 @@ impl<'a> Stepper<'a> {
     ) -> Consequences {
         let mut result = Consequences::default();
         let duplicated = world.ledger().duplicated;
+        let overtaken = world.overtaken().count();
         let mut choices = std::mem::take(&mut self.scratch);
         let mut forced = |stepper: &Self, world: &World| {
             (stepper.choices(world, faults_made, &mut choices) == Rivals::None && choices.len() == 1)
@@ -139,6 +141,7 @@ impl<'a> Stepper<'a> {
             result.touched = Touched::ALL;
         }
         result.duplicated = world.ledger().duplicated > duplicated;
+        result.out_of_order = world.overtaken().count() > overtaken;
         result
     }
 }

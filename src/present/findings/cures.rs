@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Inquiry, Verdict, finding_words};
 use crate::broker::{Argument, Name};
 use crate::check::{Cure, Difference, Finding, Proof, Safeguard};
+use crate::present::narration::fault_label;
 use crate::present::sentence::{Sentence, say};
 
 pub struct CureView {
@@ -29,6 +30,7 @@ impl CureView {
     pub fn new(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Self {
         let mut cautions: Vec<_> =
             cure.changes.iter().filter_map(|(it, _)| cost(*it)).map(|it| say(it, &[])).collect();
+        cautions.dedup();
         let old = &inquiry.scenario;
         let queues = old.queues.iter().zip(&cure.scenario.queues).filter(|(old, new)| old != new);
         let exchanges = old.exchanges.iter().zip(&cure.scenario.exchanges).filter(|(old, new)| old != new);
@@ -46,7 +48,7 @@ impl CureView {
             words: cure_words(cure),
             differences: differences(cure),
             cautions,
-            is_proven: !matches!(cure.proof, Proof::CouldNotTell { .. }),
+            is_proven: matches!(cure.proof, Proof::Everywhere | Proof::InFlow { .. }),
             proof: proof(inquiry, finding, cure),
         }
     }
@@ -70,6 +72,10 @@ pub fn cure_words(cure: &Cure) -> Sentence {
     let mut sentence = Sentence::default();
     for (index, (safeguard, nodes)) in cure.changes.iter().enumerate() {
         let (before, after) = match safeguard {
+            Safeguard::SingleActiveConsumer => ("give ", " a single active consumer"),
+            Safeguard::HashByKey => ("split ", " by consistent hashing, into one queue for each consumer"),
+            Safeguard::PrefetchOne => ("set the prefetch to 1 in ", ""),
+            Safeguard::ConfirmEach => ("wait for each confirm in ", ""),
             Safeguard::AckAfterWork => ("ack after the work in ", ""),
             Safeguard::Idempotent => ("make ", " idempotent"),
             Safeguard::RejectFailures => ("reject failed work in ", ""),
@@ -106,6 +112,16 @@ pub fn cure_words(cure: &Cure) -> Sentence {
 /// What a safeguard costs that a search of a few jobs would not show.
 fn cost(safeguard: Safeguard) -> Option<&'static str> {
     Some(match safeguard {
+        Safeguard::SingleActiveConsumer => {
+            "One consumer then does all the work, and the others only stand by."
+        }
+        Safeguard::HashByKey => {
+            "Each key then has one consumer, so a busy key cannot be shared, and its messages wait while that consumer is \
+             down. It needs the rabbitmq_consistent_hash_exchange plugin."
+        }
+        Safeguard::PrefetchOne | Safeguard::ConfirmEach => {
+            "Each message then waits for a round trip to the broker."
+        }
         Safeguard::Mandatory => {
             "The publisher gets back what cannot be routed, and must decide what to do with it."
         }
@@ -151,6 +167,10 @@ fn differences(cure: &Cure) -> Vec<DifferenceView> {
             Difference::NewNode { node } => {
                 additions.push(say("New {} {name}", &[node.kind.word(), &node.name]))
             }
+            Difference::MovedBinding { exchange, routing_key, queue, to } => additions.push(say(
+                "The binding from {name} with key {code} leads to {name}, in place of {name}",
+                &[exchange, routing_key, to, queue],
+            )),
             Difference::NewBinding { exchange, queue, routing_key } => {
                 additions.push(say(
                     "New binding from {name} to {name} with key {code}",
@@ -182,6 +202,7 @@ fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
         Finding::Duplicate => "no duplicate",
         Finding::Livelock => "no livelock",
         Finding::Unfinished => "no job left undone",
+        Finding::OutOfOrder => "nothing out of order",
     };
     let mut sentence = match &cure.proof {
         Proof::Everywhere => say("Searched again: {} within these bounds.", &[gone]),
@@ -190,6 +211,18 @@ fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
             opening
                 .and_names(&publishers.iter().collect::<Vec<_>>())
                 .and(". The other publishers’ jobs are not affected.", &[])
+        }
+        Proof::ThisRun { faults_left } => {
+            let faults: Vec<_> = faults_left.iter().map(|kind| format!("“{}”", fault_label(*kind))).collect();
+            let cause = if faults.is_empty() {
+                "in another way".into()
+            } else {
+                format!("with {}", faults.join(" and "))
+            };
+            say(
+                "Searched again: this run is gone, but order can still break {}. Try it to see how.",
+                &[&cause],
+            )
         }
         Proof::CouldNotTell { why, what_to_try } => {
             say("Could not tell whether this is enough. {} {}", &[why, what_to_try])

@@ -56,6 +56,7 @@ pub fn finding_words(finding: Finding) -> (&'static str, &'static str) {
         Finding::Duplicate => ("Duplicate", "A job is done twice."),
         Finding::Livelock => ("Livelock", "A job circles for ever."),
         Finding::Unfinished => ("Left undone", "A job that could succeed is never done."),
+        Finding::OutOfOrder => ("Out of order", "A message is done after a later one with the same key."),
     }
 }
 
@@ -107,7 +108,7 @@ impl Inquiry {
 
     /// A run that is on show stays, even if the search later prefers another: someone may be reading it.
     pub fn take_report(&mut self, report: Report, is_final: bool) {
-        for finding in Finding::ALL {
+        for finding in self.bounds.findings() {
             let Some(run) = report.run(finding).filter(|_| self.found(finding).is_none()) else { continue };
             match Found::new(&self.scenario, finding, run) {
                 Ok(mut found) => {
@@ -127,7 +128,7 @@ impl Inquiry {
         match (self.report.answer(finding), &self.halted) {
             (Answer::None, _) => Verdict::None,
             (Answer::CouldNotTell { doubt, why, what_to_try }, _)
-                if *doubt != Doubt::NotSearched || self.has_searched =>
+                if !matches!(doubt, Doubt::NotSearched | Doubt::NotAsked) || self.has_searched =>
             {
                 Verdict::CouldNotTell { why, what_to_try }
             }
@@ -165,9 +166,9 @@ impl Inquiry {
             _ => format!("up to {}", counted(bounds.max_faults.into(), "fault")),
         };
         let states = counted(report.states, "state");
-        let met_a_limit = |finding: &Finding| {
+        let met_a_limit = |finding: Finding| {
             matches!(
-                report.answer(*finding),
+                report.answer(finding),
                 Answer::CouldNotTell {
                     doubt: Doubt::StateLimit | Doubt::MemoryLimit | Doubt::ExecutionLimit,
                     ..
@@ -176,7 +177,7 @@ impl Inquiry {
         };
         let reach = if report.complete {
             format!("The search finished, after {states}.")
-        } else if Finding::ALL.iter().any(met_a_limit) {
+        } else if bounds.findings().any(met_a_limit) {
             format!("The search did not finish: it stopped after {states}.")
         } else {
             format!("The search ended after {states}, but could not answer every question.")

@@ -14,18 +14,23 @@ const OPENING_LINES: usize = 7;
 const CLOSING_LINES: usize = 4;
 
 pub fn story(trail: &Trail, finding: Finding, has_programs: bool) -> Vec<Line> {
-    let events = without_implied(trail.events.iter().filter(|event| is_telling(&event.kind)).collect());
+    let mut events = without_implied(trail.events.iter().filter(|event| is_telling(&event.kind)).collect());
+    let shows_its_lead = |kind: &EventKind| {
+        matches!(kind, EventKind::Sent { .. } | EventKind::Received { .. } | EventKind::Worked { .. })
+    };
+    events.extend(trail.rival.iter().filter(|event| shows_its_lead(&event.kind)));
+    events.sort_by_key(|event| event.step);
     let (mut told, mut closing) = (&events[..], &events[..0]);
     if events.len() > MOST_LINES {
         told = &events[..OPENING_LINES];
         closing = &events[events.len() - CLOSING_LINES..];
     }
     let tell = |events: &[&crate::sim::Event]| {
-        let mut named = false;
+        let mut named = None;
         let lines = events.iter().map(|event| {
-            let it = if named { "it".into() } else { subject(event) };
+            let it = if named.is_some() && named == event.job { "it".into() } else { subject(event) };
             // After a sentence about something else, "it" would be unclear.
-            named = event.job.is_some();
+            named = event.job;
             programs::with_line(event, describe(event, &it))
         });
         lines.collect::<Vec<_>>()
@@ -45,6 +50,12 @@ pub fn story(trail: &Trail, finding: Finding, has_programs: bool) -> Vec<Line> {
         let skipped = counted((events.len() - told.len() - closing.len()) as u64, "more step");
         lines.push(line(Tone::Detail, "later", &format!("{skipped} follow, and then:")));
         lines.extend(tell(closing));
+    }
+    if let Some(later) = trail.rival.iter().find_map(|event| event.job) {
+        let (job, later) = (trail.job.0, later.0);
+        let text =
+            format!("Message {job} came before message {later}, with the same key, but is done after it.");
+        lines.push(line(Tone::Bad, "out of order", &text));
     }
     let ending = match (finding, trail.state) {
         (Finding::Unfinished, JobState::Discarded) if trail.is_confirmed => {
@@ -71,6 +82,10 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
         )
     });
     match finding {
+        Finding::OutOfOrder => {
+            "Order holds only while one consumer at a time has a key, and nothing is sent or tried again behind a later \
+             message. Otherwise, put a sequence number in each message, and have the consumer skip an older one."
+        }
         Finding::Livelock if was_rejected => {
             "RabbitMQ never ends a retry loop by itself. The consumer must read the count in x-death and give up."
         }

@@ -334,6 +334,7 @@ labels! {
     ALLOWED_FAULT = "fault_kind", "Fault";
 
     BOUNDS = "bounds", "Bounds";
+    BOUNDS_ORDER = "order", "Also ask whether order can break";
     BOUNDS_JOBS = "bounds.jobs", "Jobs per publisher",
         "More jobs find faults that need a backlog, and take much longer.";
     BOUNDS_MAX_FAULTS = "bounds.max_faults", "Faults per run", "The most that may strike in one run.";

@@ -36,6 +36,7 @@ pub fn scenario(form: &mut Form, scenario: &mut Scenario, names: &Names) {
 /// What a search may try: the faults first, then its limits in a folded section.
 pub fn bounds(form: &mut Form, bounds: &mut Bounds) {
     fault_kinds(form, &mut bounds.faults);
+    form.field(labels::BOUNDS_ORDER, &mut bounds.order);
     form.section(labels::BOUNDS, false);
     form.field(labels::BOUNDS_JOBS, &mut bounds.jobs);
     form.field(labels::BOUNDS_MAX_FAULTS, &mut bounds.max_faults);

@@ -38,7 +38,7 @@ pub struct Jobs {
     pub recorded_ids: OrdSet<(Name, Name)>,
     pub finished: Finished,
     pub dropped: Dropped,
-    /// `None` in a search, where time means nothing.
+    /// `None` in a search, where time means nothing, unless it is about order.
     pub measures: Option<Box<Measures>>,
     pub(super) by_message_id: ByMessageId,
     /// Those of the latest jobs that were left in a backlog.

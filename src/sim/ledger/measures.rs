@@ -1,12 +1,13 @@
 //! How long jobs waited, and which were done out of turn. It is part of a world, so it rewinds with it.
 
 use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use imbl::OrdMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::job::Job;
+use super::job::{Job, Leg};
 use super::jobs::Jobs;
 use crate::broker::pack::{Pack, Unpack, pack_items, unpack_items};
 use crate::broker::{CopyId, Millis, Name, Ordered, Reader};
@@ -83,6 +84,21 @@ impl Jobs {
         job.committed_at = now;
         job.publisher = xxh3_64(publisher.as_bytes());
         measures.first_commit.get_or_insert(now);
+    }
+
+    /// For a search: all that decides whether this job will be out of order, or put another so.
+    pub fn write_order(&self, job: &Job, out: &mut impl Hasher) {
+        let Some(measures) = &self.measures else { return };
+        let own = Lane::of(job);
+        let earlier = self.live.values().filter(|other| Lane::of(other) == own && other.no() < job.no());
+        (own.0, earlier.count()).hash(out);
+        for ((lane, queue, reader), leader) in &measures.leaders {
+            let is_done =
+                |leg: &Leg| (leg.queue.as_ref(), &leg.reader) == (Some(queue), reader) && leg.work_runs > 0;
+            if *lane == own && *leader > job.no() && !job.legs.iter().any(is_done) {
+                (queue, reader).hash(out);
+            }
+        }
     }
 }
 

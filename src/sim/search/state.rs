@@ -55,6 +55,9 @@ impl World {
     /// All but the job's message. Other jobs are written as their `key`.
     pub fn write_job_state(&self, no: JobNo, key: &impl Fn(JobNo) -> u32, out: &mut impl Hasher) {
         let job = self.job_table().get(no);
+        if self.is_searched() {
+            self.job_table().write_order(job, out);
+        }
         (job.refusals, job.given_up, job.upstream > 0, job.forwards.len()).hash(out);
         job.forwards
             .iter()

@@ -2,6 +2,7 @@
 
 use super::save_csv;
 use crate::present::charts::{Behind, ResultLine, Results, results_csv};
+use crate::state::check::CheckMsg;
 use crate::state::{AppState, Dialog};
 use crate::ui::store::{read, sends};
 use crate::ui::widgets::{El, button, chip, div, el, span};
@@ -12,10 +13,12 @@ pub fn results(state: &AppState) -> El {
         (!lines.is_empty())
             .then(|| div("").child(el("h3", "").text(heading)).children(lines.iter().map(line)))
     };
+    let can_check = state.live.is_none() && (state.options.can_edit() || !state.options.framed);
+    let ask_about_order = || button("Can order break?", sends(CheckMsg::AskAboutOrder)).class("link");
     let save = || save_csv("-results.csv", &read(|state| results_csv(state.world())));
     div("stack results")
         .child(el("h2", "").text("Results"))
-        .child(div("").children(overall.iter().map(line)))
+        .child(div("").children(overall.iter().map(line)).maybe(can_check.then(ask_about_order)))
         .children(notes.iter().map(|note| el("p", "help").text(note)))
         .child(
             div("row wrap")

@@ -9,7 +9,10 @@ use crate::ui::store::sends;
 use crate::ui::widgets::{El, Field, button, copy_button, div, el, span, tag};
 
 pub fn findings(state: &AppState, inquiry: &Inquiry) -> El {
-    div("stack").children(Finding::ALL.map(|finding| answer(state, inquiry, finding)))
+    // Whoever asks about order wants that answer first.
+    let order = inquiry.bounds.order.then_some(Finding::OutOfOrder);
+    div("stack")
+        .children(order.into_iter().chain(Finding::ALL).map(|finding| answer(state, inquiry, finding)))
 }
 
 fn answer(state: &AppState, inquiry: &Inquiry, finding: Finding) -> El {

@@ -13,7 +13,7 @@ use super::store::{self, sends};
 use super::widgets::{El, button, dialog, div, el, span};
 use crate::check::Bounds;
 use crate::present::findings::Inquiry;
-use crate::present::forms::{self, Control, Form};
+use crate::present::forms::{self, Form, labels};
 use crate::present::words::counted;
 use crate::state::check::CheckMsg;
 
@@ -78,7 +78,7 @@ fn question(mut bounds: Bounds) -> El {
     };
     let sheet = Sheet::new("bounds", apply);
     let (faults, limits) =
-        form.rows.split_at(form.rows.iter().take_while(|row| row.control == Control::Flag).count());
+        form.rows.split_at(form.rows.iter().take_while(|row| row.of == labels::ALLOWED_FAULT).count());
     let faults =
         el("fieldset", "faults").child(el("legend", "").text("What may go wrong")).child(sheet.rows(faults));
     div("").child(faults).child(sheet.rows(limits))

@@ -1,0 +1,145 @@
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use warren::check::Safeguard::{self, *};
+use warren::check::{Answer, Bounds, Cure, Doubt, Finding, Proof, check, search, try_cures};
+use warren::present::findings::{CureView, Inquiry};
+use warren::scenario::FaultKind::{self, *};
+use warren::scenario::Scenario;
+use warren::sim::Timeline;
+
+use crate::designs::design;
+
+fn asking(faults: &[FaultKind]) -> Bounds {
+    Bounds { faults: faults.to_vec(), order: true, ..Bounds::default() }
+}
+
+fn answer(scenario: &Scenario, bounds: &Bounds) -> Result<bool, Doubt> {
+    let report = search(scenario, bounds, Some(Finding::OutOfOrder), &mut |_| {}).unwrap();
+    match report.answer(Finding::OutOfOrder) {
+        Answer::CouldNotTell { doubt, .. } => Err(doubt.clone()),
+        answer => Ok(*answer == Answer::Found),
+    }
+}
+
+fn breaks(changes: Value, faults: &[FaultKind]) -> bool {
+    answer(&design(changes), &asking(faults)).unwrap()
+}
+
+fn cures(changes: Value, faults: &[FaultKind]) -> Vec<Cure> {
+    try_cures(&design(changes), &asking(faults), Finding::OutOfOrder, None, &mut |_, _| {}).unwrap().cures
+}
+
+fn safeguards(cures: &[Cure]) -> Vec<Vec<Safeguard>> {
+    cures.iter().map(|cure| cure.changes.iter().map(|(safeguard, _)| *safeguard).collect()).collect()
+}
+
+fn single_active() -> Value {
+    json!({"arguments": {"x-single-active-consumer": true}})
+}
+
+#[test]
+fn order_is_not_in_a_report_unless_it_is_asked_about() {
+    let scenario = design(json!({"bob": {}}));
+    let asked = asking(&[ConsumerCrash]);
+    let [plain, with_order] = [&Bounds { order: false, ..asked.clone() }, &asked]
+        .map(|bounds| check(&scenario, bounds, &mut |_| {}).unwrap());
+    assert!(plain.complete && !serde_json::to_string(&plain).unwrap().contains("order\""));
+    assert!(with_order.complete && with_order.out_of_order.is_some());
+    assert!(
+        Finding::ALL
+            .iter()
+            .all(|it| (plain.answer(*it), plain.run(*it)) == (with_order.answer(*it), with_order.run(*it)))
+    );
+}
+
+#[test]
+fn competing_consumers_break_order_among_messages_with_one_key() {
+    assert!(breaks(json!({"bob": {}}), &[]));
+    assert!(breaks(json!({"ann": {"instances": 100}}), &[]));
+    assert!(breaks(json!({"bob": {}, "shop": {"routing_key": "order.{{a|b}}"}}), &[]));
+    assert!(!breaks(json!({"bob": {}, "shop": {"routing_key": "order.{{n}}"}}), &[]));
+    assert!(!breaks(json!({"bob": {}, "shop": {"count": 1}}), &[]));
+    assert!(!breaks(json!({"bob": {}, "emails": single_active()}), &[ConsumerCrash, ConsumerDisconnect]));
+}
+
+#[test]
+fn one_consumer_breaks_order_by_a_requeue_a_retry_a_cut_or_a_resend() {
+    assert!(!breaks(json!({}), &[ConsumerCrash, WorkFails]));
+    assert!(breaks(json!({"ann": {"prefetch": 2}}), &[WorkFails]));
+    assert!(breaks(
+        json!({"ann": {"on_failure": "retry", "retry_routes": [{"routing_key": "emails"}]}}),
+        &[WorkFails]
+    ));
+    assert!(breaks(json!({}), &[ConsumerDisconnect]));
+    assert!(breaks(json!({"shop": {"confirms": "async", "retry": true}}), &[PublisherDisconnect]));
+    assert!(!breaks(json!({"shop": {"confirms": "each", "retry": true}}), &[PublisherDisconnect]));
+}
+
+#[test]
+fn the_forwards_of_one_consumer_have_an_order_though_they_come_from_two_publishers() {
+    let reader = |name| json!({"name": name, "queues": ["next"], "prefetch": 1, "ack": "after-work"});
+    let changes = json!({
+        "publishers": (["a", "b"].map(|name| json!({"name": name, "routing_key": "emails", "count": 1}))),
+        "queues": [{"name": "emails"}, {"name": "next"}],
+        "consumers": [{"name": "ann", "queues": ["emails"], "ack": "after-work", "forward": {"routing_key": "next"}}, reader("x"), reader("y")],
+    });
+    assert!(breaks(changes, &[]));
+}
+
+#[test]
+fn what_only_more_jobs_can_show_is_not_ruled_out() {
+    let doubt = |changes, bounds: Bounds| answer(&design(changes), &bounds).unwrap_err();
+    assert_eq!(doubt(json!({"bob": {}}), Bounds { jobs: 1, ..asking(&[]) }), Doubt::OneJob);
+    let spills_over = json!({"ann": {"prefetch": 50, "priority": 1}, "bob": {"priority": 0}});
+    assert_eq!(doubt(spills_over, asking(&[])), Doubt::MoreJobs);
+    let full = json!({"arguments": {"x-max-length": 1000, "x-overflow": "reject-publish"}});
+    assert_eq!(
+        doubt(json!({"emails": full, "shop": {"confirms": "async", "retry": true}}), asking(&[])),
+        Doubt::MoreJobs
+    );
+    let program = json!({"programs": [{"name": "p", "language": "python"}]});
+    assert_eq!(doubt(program, asking(&[])), Doubt::OrderOfPrograms);
+}
+
+#[test]
+fn the_cures_are_a_single_active_consumer_or_hashing_with_whatever_else_it_takes() {
+    assert_eq!(safeguards(&cures(json!({"bob": {}}), &[ConsumerCrash])), [[SingleActiveConsumer]]);
+    let keyed = json!({"shop": {"routing_key": "order.{{a|b|c|d|e|f}}", "count": 60, "every_ms": 5},
+        "ann": {"instances": 3, "prefetch": 5, "fail_percent": 20, "work_ms": 5, "work_max_ms": 50}});
+    let offered = cures(keyed.clone(), &[]);
+    assert_eq!(safeguards(&offered), [[SingleActiveConsumer, PrefetchOne], [HashByKey, PrefetchOne]]);
+    let played = |scenario: Scenario| {
+        let mut timeline = Timeline::new(Rc::new(scenario)).unwrap();
+        while timeline.step() {}
+        let stats = timeline.world().stats();
+        (
+            timeline.world().ledger().done,
+            stats.out_of_order > 0,
+            stats.consumers.values().filter(|it| it.done > 0).count() > 1,
+        )
+    };
+    assert!(played(design(keyed)).1 && offered.iter().all(|cure| cure.proof == Proof::Everywhere));
+    assert_eq!(played(offered[0].scenario.clone()), (60, false, false));
+    assert_eq!(played(offered[1].scenario.clone()), (60, false, true));
+}
+
+#[test]
+fn a_cure_says_which_fault_still_breaks_order_when_no_setting_is_enough() {
+    let outbox = json!({"bob": {}, "shop": {"confirms": "each", "outbox": true}});
+    let offered = cures(outbox, &[PublisherDisconnect]);
+    assert_eq!(safeguards(&offered), [[SingleActiveConsumer]]);
+    assert_eq!(offered[0].proof, Proof::ThisRun { faults_left: vec![PublisherDisconnect] });
+}
+
+#[test]
+fn the_story_names_both_messages_and_a_cure_lists_each_change() {
+    let changes = json!({"bob": {}, "shop": {"routing_key": "order.{{a|b}}"}});
+    let mut inquiry = Inquiry::new(Rc::new(design(changes.clone())), asking(&[]));
+    inquiry.take_report(check(&inquiry.scenario, &inquiry.bounds, &mut |_| {}).unwrap(), true);
+    let story = inquiry.found(Finding::OutOfOrder).unwrap().story.iter().map(|line| line.sentence.text());
+    let view = CureView::new(&inquiry, Finding::OutOfOrder, &cures(changes, &[])[1]);
+    let cure =
+        [&view.words].into_iter().chain(view.differences.iter().map(|it| &it.sentence)).chain([&view.proof]);
+    insta::assert_snapshot!(story.chain(cure.map(|it| it.text())).collect::<Vec<_>>().join("\n"));
+}
