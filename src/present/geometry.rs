@@ -11,6 +11,10 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub fn around([x, y]: [i32; 2], [width, height]: [i32; 2]) -> Self {
+        Self { left: x - width / 2, top: y - height / 2, width, height }
+    }
+
     pub fn right(self) -> i32 {
         self.left + self.width
     }
@@ -165,14 +169,5 @@ impl Curve {
     pub fn path(self) -> String {
         let [[a, b], [c, d], [e, f], [g, h]] = self.0;
         format!("M{a} {b}C{c} {d} {e} {f} {g} {h}")
-    }
-
-    /// A chevron at its end, as SVG path data.
-    pub fn arrowhead(self) -> String {
-        let [_, _, before, [x, y]] = self.0;
-        let (along_x, along_y) = ((x - before[0]).signum(), (y - before[1]).signum());
-        let wing = |side: i32| [x - 7 * along_x + side * along_y, y - 7 * along_y + side * along_x];
-        let ([a, b], [c, d]) = (wing(4), wing(-4));
-        format!("M{a} {b}L{} {} {c} {d}", x - along_x, y - along_y)
     }
 }

@@ -135,17 +135,20 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(scenario: &Scenario) -> Self {
-        let mut graph = Self { nodes: scenario.nodes(), wires: Vec::new(), numbers: BTreeMap::new() };
-        for (number, node) in graph.nodes.iter().enumerate() {
-            graph.numbers.insert(node.clone(), number);
-        }
-        for edge in scenario.routes() {
-            graph.add(edge);
-        }
+        let mut graph = Self::of(scenario.nodes(), scenario.routes());
         if scenario.consumers.iter().any(|consumer| consumer.reply.is_some()) {
             graph.add_replies(scenario);
         }
         scenario.reply_queue_edges().for_each(|edge| graph.add(edge));
+        graph
+    }
+
+    pub fn of(nodes: Vec<NodeId>, edges: Vec<Edge>) -> Self {
+        let mut graph = Self { nodes, wires: Vec::new(), numbers: BTreeMap::new() };
+        for (number, node) in graph.nodes.iter().enumerate() {
+            graph.numbers.insert(node.clone(), number);
+        }
+        edges.into_iter().for_each(|edge| graph.add(edge));
         graph
     }
 

@@ -3,9 +3,12 @@
 use super::edges::{Graph, Wire, reach};
 use super::{EdgeKind, NodeKind};
 
+/// How many cards may hang one below the other.
+const MOST_STACKED: usize = 3;
+
 pub(super) struct Layers {
     pub column: Vec<usize>,
-    /// The dead-letter target that hangs directly below a queue, in its column.
+    /// What hangs directly below a card, in its column: its dead-letter target, or a detour to the next card.
     pub below: Vec<Option<usize>>,
     /// Depth first, so that what belongs together starts out together.
     pub order: Vec<usize>,
@@ -92,8 +95,17 @@ impl Layers {
                 below[wire.from] = Some(wire.to);
             }
         }
-        let mut column = vec![0; count];
+        for (node, targets) in next.iter().enumerate() {
+            if let [one, other] = targets[..] {
+                let is_detour = |&(via, end): &(usize, usize)| feeds[via] == 1 && next[via] == [end];
+                let detour = [(one, other), (other, one)].into_iter().find(is_detour);
+                below[node] = below[node].or(detour.map(|(via, _)| via));
+            }
+        }
+        let (mut column, mut stacked) = (vec![0; count], vec![1; count]);
         for &node in finished.iter().rev() {
+            below[node].take_if(|_| stacked[node] == MOST_STACKED);
+            below[node].inspect(|&hanging| stacked[hanging] = stacked[node] + 1);
             for &target in &next[node] {
                 column[target] = column[target].max(column[node] + usize::from(below[node] != Some(target)));
             }

@@ -1,19 +1,41 @@
 //! Positions for cards: all of them in layers, or new ones beside what they are wired to.
 
-use super::arrange::{HANGING_GAP, ISLAND_GAP, ROW_GAP, arrange, gap_for};
+use super::arrange::{COLUMN_GAP, HANGING_GAP, ROW_GAP, arrange, gap_for};
 use super::edges::Graph;
 use super::nodes::on_board;
+use super::packing::ISLAND_GAP;
 use super::{EdgeKind, Exchange, NodeId, NodeKind, Position, Program, Scenario};
 use crate::broker::{BUILT_IN_EXCHANGES, FieldValue, Name};
 
 /// More cards than this without a position are laid out as a block of their own.
 const FEW: usize = 24;
+/// About as much of a board as a laptop shows.
+const SCREEN: [i32; 2] = [1400, 640];
+/// More cards than this cannot be read at once in any shape, so their wires had better not cross.
+const MOST_FANNED: usize = 80;
+/// A new card goes this far down its column before it starts another.
+const LONGEST_DROP: i32 = 450;
 
 impl Scenario {
     /// Gives every card a new position.
     pub fn lay_out(&mut self) {
         self.positions_mut().for_each(|position| *position = None);
         self.place_missing();
+    }
+
+    /// Whether no card stands where someone chose to put it. Clients that were added to a tidy topology do not count.
+    pub fn is_tidy(&self) -> bool {
+        let stays = |board: &Self| {
+            let mut tidied = board.clone();
+            tidied.lay_out();
+            tidied.cards() == board.cards()
+        };
+        let mut board = self.clone();
+        board.place_missing();
+        stays(&board) || {
+            (board.publishers, board.consumers, board.programs) = Default::default();
+            board.cards().len() * 2 > self.cards().len() && stays(&board)
+        }
     }
 
     /// Adds a card for each built-in exchange in use, and finds a place for each card that has none.
@@ -35,7 +57,9 @@ impl Scenario {
         let top = bottoms.max().map_or(0, |bottom| bottom + ISLAND_GAP);
         // Programs have no wires until they run, so each goes beside the rest.
         let others = cards.len() - self.programs.len();
-        for (slot, [x, y]) in self.positions_mut().zip(arrange(&graph)).take(others) {
+        let arranged =
+            arrange(&graph, graph.nodes.iter().map(NodeId::card_size).collect(), SCREEN, MOST_FANNED);
+        for (slot, [x, y]) in self.positions_mut().zip(arranged).take(others) {
             slot.get_or_insert(on_board([x, top + y]));
         }
         self.place_each(&graph, self.cards().into_iter().map(|(_, position)| position).collect());
@@ -85,8 +109,22 @@ impl Scenario {
         }
     }
 
-    /// Puts a card at the wanted place, or in the first free one below it.
-    pub(super) fn place_near(&mut self, node: &NodeId, [x, mut y]: Position) -> Position {
+    /// Puts a card at the wanted place, or else in a free one below it or, once that is far, in a column further out.
+    pub(super) fn place_near(&mut self, node: &NodeId, [x, y]: Position) -> Position {
+        let step = (node.card_size()[0] + COLUMN_GAP) * if node.kind == NodeKind::Publisher { -1 } else { 1 };
+        let mut best = (i32::MAX, [x, y]);
+        for column in 0..12 {
+            let least = if column == 0 { 0 } else { LONGEST_DROP + 70 * column };
+            if least < best.0 {
+                let free = self.free_below(node, [x + step * column, y]);
+                best = best.min(((free[1] - y).max(least), free));
+            }
+        }
+        self.set_position(node, best.1);
+        best.1
+    }
+
+    fn free_below(&self, node: &NodeId, [x, mut y]: Position) -> Position {
         let [width, height] = node.card_size();
         let mut in_the_way: Vec<(i32, i32)> = Vec::new();
         for (other, position) in self.cards() {
@@ -104,11 +142,10 @@ impl Scenario {
                 y = y.max(top + other_height + ROW_GAP);
             }
         }
-        self.set_position(node, [x, y]);
         [x, y]
     }
 
-    /// A card with no wire goes under the last of its kind, or else where its kind usually stands.
+    /// A card with no wire goes under the others of its kind, or else where its kind usually stands.
     fn lone_place(&self, graph: &Graph, positions: &[Option<Position>], number: usize) -> Position {
         let usual_x = |node: &NodeId| match node.kind {
             NodeKind::Publisher => 0,
@@ -121,7 +158,7 @@ impl Scenario {
         let wanted = usual_x(&graph.nodes[number]);
         let mut placed =
             graph.nodes.iter().zip(positions).filter_map(|(node, at)| Some((usual_x(node), (*at)?)));
-        let sibling = placed.clone().rfind(|(other, _)| *other == wanted);
+        let sibling = placed.clone().find(|(other, _)| *other == wanted);
         sibling.or(placed.next()).map_or([0, 0], |(other, [x, y])| [x + wanted - other, y])
     }
 }

@@ -20,6 +20,7 @@ mod layout;
 pub mod limits;
 mod link;
 mod nodes;
+mod packing;
 mod problem;
 mod programs;
 pub(crate) mod queue_settings;
@@ -32,7 +33,9 @@ mod topology;
 mod validate;
 mod version;
 mod wiring;
+mod wrapping;
 
+pub use arrange::arrange_in;
 pub use clients::{AckMode, Body, Confirms, Consumer, Forward, OnFailure, Outage, Publisher};
 pub use declare::{BareBroker, built_in_type};
 pub(crate) use defaults::is_default;

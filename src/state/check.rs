@@ -214,7 +214,9 @@ impl AppState {
     pub(super) fn watch(&mut self, run: &Run, finding: Finding) {
         let playground = self.playground_mut();
         let replayed = playground.replay(run).map(|()| Trail::of(playground.timeline(), finding));
-        playground.timeline_mut().seek_step(0);
+        // At the end of the run, the broker has all that the run declares.
+        let cards = self.touched_by(replayed.iter().flatten().flat_map(|trail| &trail.events));
+        self.playground.timeline_mut().seek_step(0);
         match replayed {
             Ok(trail) => {
                 (self.dialog, self.selection) = (None, Selection::None);
@@ -222,6 +224,8 @@ impl AppState {
                 (self.table_view, self.drawer_open) = (false, false);
                 let pause_at = trail.and_then(|trail| trail.climax(finding));
                 self.check.watching = Some(Watching { revision: self.revision, pause_at });
+                self.follow_board();
+                self.board.viewport.show_replay(cards);
             }
             Err(divergence) => _ = self.refuse(format!("The run did not replay: {}", divergence.cause)),
         }

@@ -1,6 +1,6 @@
 // Publishers and consumers that are turned into programs go on doing what their cards did.
 import { button, card, expectLedger, pick, sidePanel } from "./board.js";
-import { expect, openScenario, test } from "./harness/index.js";
+import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
 import { output, program, run } from "./programs.js";
 
 const board = {
@@ -56,6 +56,7 @@ test("the Code panel turns a card into the program that it shows, and Undo bring
   await button(page, "Code").click();
   const panel = page.getByRole("region", { name: "Code", exact: true });
   await expect(panel).toContainText("This short form leaves out");
+  await expectAccessible(page);
   await button(panel, "Turn into a program").click();
   await expect(program(page, "shop")).toBeVisible();
   await page.keyboard.press("Control+z");

@@ -42,7 +42,7 @@ fn the_first_board_is_laid_out_as_before() {
             text += &format!("{}: {}×{} at {},{}\n", node.id, rect.width, rect.height, rect.left, rect.top);
             assert_eq!(layout.nodes.iter().filter(|other| other.rect.touches(rect)).count(), 1);
         }
-        layout.wires.iter().for_each(|wire| text += &format!("{}\n", wire.curve.path()));
+        layout.wires.iter().for_each(|wire| text += &format!("{}\n", wire.course.path()));
     }
     insta::assert_snapshot!(text);
 }
@@ -53,7 +53,7 @@ fn a_board_is_fitted_whole_and_a_phone_gets_a_column() {
         let Viewport { layout, camera, .. } = opened(first_visit(), size);
         assert_eq!(layout.flow.is_column(), is_column);
         let ([left, top], [right, bottom]) = (camera.to_board([0.0; 2]), camera.to_board(size));
-        let bounds = layout.bounds(|_| true).unwrap();
+        let bounds = layout.bounds().unwrap();
         assert!(left <= bounds.left.into() && right >= bounds.right().into());
         assert!(top <= bounds.top.into() && bottom >= bounds.bottom().into());
     }
@@ -73,6 +73,7 @@ fn a_big_board_shows_names_that_never_overlap_until_one_card_is_visited() {
     let queues: Vec<_> = (0..600).map(|index| json!({"name": format!("queue-{index}")})).collect();
     let scenario = Scenario::read(&json!({"warren": 1, "queues": queues}).to_string()).unwrap();
     let mut viewport = opened(scenario, [1040.0, 640.0]);
+    viewport.show_overview(Some(false));
     assert_eq!(viewport.detail, Detail::Distant);
     let signs = signs(&viewport);
     assert!(signs.len() > 10);

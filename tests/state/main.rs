@@ -9,6 +9,7 @@ mod comparison;
 mod draft;
 mod editing;
 mod fleets;
+mod following;
 mod keeping;
 mod lesson;
 mod live;

@@ -1,7 +1,7 @@
 //! What the wires say.
 
 use crate::broker::{ExchangeKind, Table, is_weight};
-use crate::present::words::field_text;
+use crate::present::words::{counted, field_text};
 use crate::scenario::{Edge, EdgeKind, Exchange, NodeKind, Scenario};
 
 /// What an edge says on the board. The plain ones say nothing.
@@ -30,6 +30,19 @@ pub fn label(edge: &Edge, scenario: &Scenario) -> Option<String> {
             _ => edge.key.to_string(),
         },
     })
+}
+
+/// What all the edges of one wire say, in one line.
+pub fn summary(edges: &[Edge], scenario: &Scenario) -> Option<String> {
+    const MOST_COMPARED: usize = 20;
+    let first = label(&edges[0], scenario)?;
+    let agree = edges.iter().all(|edge| edge.key == edges[0].key)
+        && edges.iter().take(MOST_COMPARED).all(|edge| label(edge, scenario).as_ref() == Some(&first));
+    match edges[0].kind {
+        _ if agree => Some(first),
+        EdgeKind::Binding(_) => Some(counted(edges.len() as u64, "binding")),
+        _ => label(&Edge { key: Default::default(), ..edges[0].clone() }, scenario),
+    }
 }
 
 /// The way of matching comes first, where clipping cannot hide it. RabbitMQ takes `all` if none is given.

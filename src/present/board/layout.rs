@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::course::Course;
+use super::graph::{Card, Graph, absence};
+use super::placing::LabelPlace;
 use crate::present::geometry::{Curve, Rect};
-use crate::scenario::{AckMode, Consumer, Edge, EdgeKind, NodeId, NodeKind, Scenario};
+use crate::scenario::{AckMode, Consumer, Edge, NodeId, NodeKind, Scenario, arrange_in};
 
 /// How the scenario's positions become places on a screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +22,8 @@ pub enum Flow {
     ShortColumn,
     /// As drawn, with lower cards, since those in a picture have no buttons.
     Picture,
+    /// For an overview that is seen from afar: every card has room for its name on several lines.
+    Wide,
 }
 
 /// How much of its width and of its height a narrow board keeps.
@@ -27,8 +32,15 @@ const NARROW_PERCENT: [i32; 2] = [82, 89];
 const DELIVERY_HEIGHT: i32 = 66;
 const MORE_READERS_HEIGHT: i32 = 60;
 const PICTURE_CARD_HEIGHT: i32 = 84;
+const GROUP: [i32; 2] = [212, 136];
+/// For a name of two lines, and of three.
+const WIDE_EXCHANGE_HEIGHTS: [i32; 2] = [76, 114];
 
 impl Flow {
+    pub fn is_narrow(self) -> bool {
+        self == Self::Narrow || self.is_column()
+    }
+
     pub fn is_column(self) -> bool {
         matches!(self, Self::Column | Self::ShortColumn)
     }
@@ -43,6 +55,10 @@ pub struct Node {
     pub id: NodeId,
     /// Its place in the scenario's list of its kind.
     pub index: usize,
+    /// Where the part of its name begins that tells it from the others.
+    pub telling: usize,
+    /// For a folded group, all its cards. The first of them gives it its `id`.
+    pub members: Vec<NodeId>,
     pub rect: Rect,
     /// How tall it may grow before it covers the card below.
     pub room: i32,
@@ -54,18 +70,23 @@ pub struct Node {
 pub struct Wire {
     pub from: usize,
     pub to: usize,
-    pub curve: Curve,
+    pub course: Course,
     pub edges: Vec<Edge>,
 }
 
 #[derive(Default)]
 pub struct Layout {
     /// With a position for every card.
-    pub scenario: Scenario,
+    pub scenario: Rc<Scenario>,
     pub flow: Flow,
+    /// It is laid out for the screen, and takes no notice of the scenario's positions.
+    pub is_arranged: bool,
     pub nodes: Vec<Node>,
     pub wires: Vec<Wire>,
+    /// For each wire.
+    pub labels: Vec<LabelPlace>,
     numbers: BTreeMap<NodeId, usize>,
+    wire_numbers: BTreeMap<[i32; 2], usize>,
 }
 
 /// A layout never changes, so it is equal only to itself.
@@ -82,32 +103,86 @@ impl Layout {
 
     /// Also draws edges that the scenario has no way to say.
     pub fn with_edges(scenario: &Scenario, more_edges: &[Edge], flow: Flow) -> Rc<Self> {
-        let mut layout = Self { scenario: scenario.clone(), flow, ..Self::default() };
-        layout.scenario.place_missing();
-        for (id, position) in layout.scenario.cards() {
-            layout.add_node(id, position.unwrap_or_default());
+        Self::as_drawn(&Graph::new(scenario, more_edges), flow).finished()
+    }
+
+    pub(super) fn as_drawn(graph: &Graph, flow: Flow) -> Self {
+        Self::draft(graph, &Vec::from_iter((0..graph.cards.len()).map(|card| vec![card])), flow)
+    }
+
+    /// One node for each group of the graph's cards. It is good for measuring until it is [`finished`](Self::finished).
+    pub(super) fn draft(graph: &Graph, groups: &[Vec<usize>], flow: Flow) -> Self {
+        let mut layout = Self { scenario: graph.scenario.clone(), flow, ..Self::default() };
+        let mut numbers = vec![None; graph.cards.len()];
+        for group in groups {
+            for &card in group {
+                numbers[card] = Some(layout.nodes.len());
+                layout.numbers.insert(graph.cards[card].id.clone(), layout.nodes.len());
+            }
+            let members = group.iter().filter(|_| group.len() > 1).map(|&card| graph.cards[card].id.clone());
+            layout.add_node(&graph.cards[group[0]], members.collect());
         }
-        for edge in layout.scenario.edges().into_iter().chain(more_edges.iter().cloned()) {
-            layout.add_edge(edge);
+        for link in &graph.links {
+            // The wires within a group are folded with it.
+            if let (Some(from), Some(to)) = (numbers[link.from], numbers[link.to])
+                && (from != to || layout.nodes[from].members.is_empty())
+            {
+                layout.add_edge(from, to, link.edge.clone());
+            }
         }
         if flow.is_column() {
             layout.stack();
         }
-        for number in 0..layout.wires.len() {
-            let Wire { from, to, .. } = layout.wires[number];
-            layout.wires[number].curve = layout.clear_curve(from, to);
-        }
-        layout.make_room();
-        Rc::new(layout)
+        layout.settled()
     }
 
-    fn add_node(&mut self, id: NodeId, [left, top]: [i32; 2]) {
+    /// With its cards placed to fill a frame of this size.
+    pub(super) fn arranged(mut self, frame: [i32; 2]) -> Self {
+        self.is_arranged = true;
+        if self.flow.is_column() {
+            return self;
+        }
+        let cards = self.nodes.iter().map(|node| (node.id.clone(), [node.rect.width, node.rect.height]));
+        let edge = |wire: &Wire| {
+            let [from, to] = [wire.from, wire.to].map(|end| self.nodes[end].id.clone());
+            Edge { from, to, ..wire.edges[0].clone() }
+        };
+        let positions = arrange_in(frame, cards.collect(), self.wires.iter().map(edge).collect());
+        for (node, [left, top]) in self.nodes.iter_mut().zip(positions) {
+            node.rect = Rect { left, top, ..node.rect };
+        }
+        self.settled()
+    }
+
+    fn settled(mut self) -> Self {
+        for number in 0..self.wires.len() {
+            let Wire { from, to, .. } = self.wires[number];
+            self.wires[number].course = Course::Curve(self.curve(self.nodes[from].rect, self.nodes[to].rect));
+        }
+        self.make_room();
+        self
+    }
+
+    /// With its wires led around cards, and their labels placed.
+    pub(super) fn finished(mut self) -> Rc<Self> {
+        self.route_wires();
+        self.place_labels();
+        Rc::new(self)
+    }
+
+    fn add_node(&mut self, card: &Card, members: Vec<NodeId>) {
+        let (id, [left, top]) = (card.id.clone(), card.position);
         let [width, height] = id.card_size();
         let mut rect = Rect { left, top, width, height };
-        if self.flow == Flow::Picture {
+        if !members.is_empty() {
+            [rect.width, rect.height] = GROUP;
+        } else if self.flow == Flow::Wide && id.kind == NodeKind::Exchange {
+            (rect.width, rect.height) =
+                (width.max(170), WIDE_EXCHANGE_HEIGHTS[usize::from(id.name.len() > 16)]);
+        } else if self.flow == Flow::Picture {
             rect.height = height.min(PICTURE_CARD_HEIGHT);
             rect.top += (height - rect.height) / 2;
-        } else if self.flow != Flow::AsDrawn {
+        } else if self.flow.is_narrow() {
             let [across, down] = NARROW_PERCENT;
             rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
             rect.height = match id.kind {
@@ -120,38 +195,18 @@ impl Layout {
             rect.left = (left + width / 2) * across / 100 - rect.width / 2;
             rect.top = (top + height / 2) * down / 100 - rect.height / 2;
         }
-        let index = self.nodes.last().filter(|last| last.id.kind == id.kind).map_or(0, |last| last.index + 1);
-        self.numbers.insert(id.clone(), self.nodes.len());
-        self.nodes.push(Node { id, index, rect, room: height, wires_in: Vec::new(), wires_out: Vec::new() });
+        let (index, telling, wires_in, wires_out) = (card.index, card.telling, Vec::new(), Vec::new());
+        self.nodes.push(Node { id, index, telling, members, rect, room: height, wires_in, wires_out });
     }
 
-    fn add_edge(&mut self, edge: Edge) {
-        let (Some(from), Some(to)) = (self.number(&edge.from), self.number(&edge.to)) else { return };
+    fn add_edge(&mut self, from: usize, to: usize, edge: Edge) {
         if let Some(wire) = self.wire_between(from, to) {
             return self.wires[wire].edges.push(edge);
         }
         self.nodes[from].wires_out.push(self.wires.len());
         self.nodes[to].wires_in.push(self.wires.len());
-        self.wires.push(Wire { from, to, curve: Curve([[0; 2]; 4]), edges: vec![edge] });
-    }
-
-    /// The usual curve or, if that would pass under other cards, the smallest detour that does not.
-    fn clear_curve(&self, from: usize, to: usize) -> Curve {
-        const MOST_CHECKED_PAIRS: usize = 100_000;
-        let (start, end) = (self.nodes[from].rect, self.nodes[to].rect);
-        let usual = self.curve(start, end);
-        let others = || self.nodes.iter().enumerate().filter(|(number, _)| ![from, to].contains(number));
-        let clear = |curve: &Curve| !others().any(|(_, node)| curve.crosses(node.rect));
-        if self.nodes.len() * self.wires.len() > MOST_CHECKED_PAIRS || clear(&usual) {
-            return usual;
-        }
-        let sideways = self.flow.is_column() || start.shares_columns(end);
-        let swings = [60, -60, 110, -110, 170, -170, 250, -250];
-        swings
-            .into_iter()
-            .map(|swing| Curve::detour(start, end, swing, sideways))
-            .find(clear)
-            .unwrap_or(usual)
+        self.wire_numbers.insert([from as i32, to as i32], self.wires.len());
+        self.wires.push(Wire { from, to, course: Course::Curve(Curve([[0; 2]; 4])), edges: vec![edge] });
     }
 
     /// A consumer that can hold several deliveries, and a stream with many readers, grow downwards into whatever space is free.
@@ -165,7 +220,7 @@ impl Layout {
             };
             let most = rect.height
                 + match kind {
-                    _ if self.nodes.len() > MOST_MEASURED => continue,
+                    _ if self.nodes.len() > MOST_MEASURED || self.is_group(number) => continue,
                     NodeKind::Consumer if holds_several(&self.scenario.consumers[index]) => DELIVERY_HEIGHT,
                     NodeKind::Queue if self.scenario.queues[index].is_stream() => MORE_READERS_HEIGHT,
                     _ => continue,
@@ -176,41 +231,26 @@ impl Layout {
         }
     }
 
+    /// The node that shows a card: its own, or the group that it is folded into.
     pub fn number(&self, node: &NodeId) -> Option<usize> {
         self.numbers.get(node).copied()
     }
 
     /// Why the broker does not have this exchange or queue.
     pub fn absence(&self, number: usize) -> Option<&'static str> {
-        let (scenario, Node { id, index, .. }) = (&self.scenario, &self.nodes[number]);
-        let (missing, simulated) = match id.kind {
-            NodeKind::Exchange => {
-                (scenario.exchanges[*index].missing, scenario.exchanges[*index].is_simulated())
-            }
-            NodeKind::Queue => (scenario.queues[*index].missing, scenario.queues[*index].is_simulated()),
-            _ => return None,
-        };
-        (!simulated).then_some(if missing { "missing" } else { "not simulated" })
+        absence(&self.scenario, self.nodes[number].id.kind, self.nodes[number].index)
+    }
+
+    pub fn is_group(&self, number: usize) -> bool {
+        !self.nodes[number].members.is_empty()
     }
 
     pub fn wire_between(&self, from: usize, to: usize) -> Option<usize> {
-        self.nodes[to].wires_in.iter().copied().find(|&wire| self.wires[wire].from == from)
+        self.wire_numbers.get(&[from as i32, to as i32]).copied()
     }
 
-    /// Wires that fan out or in run together at their middles, so a label goes by the card that its wire has to itself.
     pub fn label_spot(&self, wire: usize) -> Rect {
-        let Wire { from, to, curve, edges } = &self.wires[wire];
-        let worded = !matches!(edges[0].kind, EdgeKind::Publish | EdgeKind::Consume);
-        let ([start, first, _, end], [x, y]) = (curve.0, curve.middle().centre());
-        let downward = self.flow.is_column() && start[0] == first[0] && start[1] < end[1];
-        curve.middle().moved(
-            match (worded, self.nodes[*from].wires_out.len(), self.nodes[*to].wires_in.len()) {
-                (true, 2.., 1) if curve.is_level() => [0, end[1] - y],
-                (true, 1, 2..) if curve.is_level() => [0, start[1] - y],
-                (true, 2.., _) if downward => [end[0] - x, end[1] - 26 - y],
-                _ => [0, 0],
-            },
-        )
+        Rect::around(self.labels[wire].at, [28, 28])
     }
 
     pub fn curve(&self, from: Rect, to: Rect) -> Curve {
@@ -218,60 +258,37 @@ impl Layout {
     }
 
     /// The way from one card to the next: along a wire, back along one, or else across the board.
-    pub fn hop(&self, from: usize, to: usize) -> Curve {
+    pub fn hop(&self, from: usize, to: usize) -> Course {
         match (self.wire_between(from, to), self.wire_between(to, from)) {
-            (Some(wire), _) => self.wires[wire].curve,
-            (_, Some(wire)) => self.wires[wire].curve.reversed(),
-            _ => self.curve(self.nodes[from].rect, self.nodes[to].rect),
+            (Some(wire), _) => self.wires[wire].course.clone(),
+            (_, Some(wire)) => self.wires[wire].course.reversed(),
+            _ => Course::Curve(self.curve(self.nodes[from].rect, self.nodes[to].rect)),
         }
     }
 
     /// The hops from one card to another, through a few exchanges if need be.
-    pub fn trail(&self, from: usize, to: usize) -> Vec<Curve> {
+    pub fn trail(&self, from: usize, to: usize) -> Vec<Course> {
         const MOST_EXCHANGES: usize = 3;
         self.search_back(from, to, MOST_EXCHANGES).unwrap_or_else(|| vec![self.hop(from, to)])
     }
 
-    fn search_back(&self, from: usize, to: usize, exchanges: usize) -> Option<Vec<Curve>> {
+    fn search_back(&self, from: usize, to: usize, exchanges: usize) -> Option<Vec<Course>> {
         if let Some(wire) = self.wire_between(from, to) {
-            return Some(vec![self.wires[wire].curve]);
+            return Some(vec![self.wires[wire].course.clone()]);
         }
         let wires = self.nodes[to].wires_in.iter().map(|&wire| &self.wires[wire]);
         let through =
             wires.filter(|wire| exchanges > 0 && self.nodes[wire.from].id.kind == NodeKind::Exchange);
         through.take(8).find_map(|wire| {
             let mut trail = self.search_back(from, wire.from, exchanges - 1)?;
-            trail.push(wire.curve);
+            trail.push(wire.course.clone());
             Some(trail)
         })
     }
 
-    /// For each card, whether it is this one, feeds it or is fed by it, however indirectly.
-    pub fn related(&self, number: usize) -> Vec<bool> {
-        let mut related = vec![false; self.nodes.len()];
-        for downstream in [false, true] {
-            let (mut seen, mut open) = (vec![false; self.nodes.len()], vec![number]);
-            while let Some(number) = open.pop() {
-                if !std::mem::replace(&mut seen[number], true) {
-                    related[number] = true;
-                    let node = &self.nodes[number];
-                    for &wire in if downstream { &node.wires_out } else { &node.wires_in } {
-                        open.push(if downstream { self.wires[wire].to } else { self.wires[wire].from });
-                    }
-                }
-            }
-        }
-        related
-    }
-
-    /// Around the chosen cards at their tallest, and the middles of the wires between them.
-    pub fn bounds(&self, chosen: impl Fn(usize) -> bool) -> Option<Rect> {
-        let cards = self.nodes.iter().enumerate().filter(|(number, _)| chosen(*number));
-        let middles = self
-            .wires
-            .iter()
-            .filter(|wire| chosen(wire.from) && chosen(wire.to))
-            .map(|wire| wire.curve.middle());
-        cards.map(|(_, node)| Rect { height: node.room, ..node.rect }).chain(middles).reduce(Rect::union)
+    /// Around the cards at their tallest, and the wires between them.
+    pub fn bounds(&self) -> Option<Rect> {
+        let wires = self.wires.iter().map(|wire| wire.course.reach());
+        self.nodes.iter().map(|node| Rect { height: node.room, ..node.rect }).chain(wires).reduce(Rect::union)
     }
 }

@@ -2,13 +2,22 @@
 
 pub mod cards;
 mod column;
-mod focus;
+pub mod course;
+mod folds;
+pub mod graph;
 pub mod labels;
 pub mod layout;
 pub mod live;
 pub mod meanings;
+pub mod names;
+mod overview;
 pub mod pace;
+pub mod part;
 pub mod phone;
+pub mod placing;
+mod reach;
+mod routing;
+pub mod screen;
 pub mod signs;
 pub mod sprite;
 pub mod traffic;

@@ -1,7 +1,8 @@
 //! On a phone a small board keeps a size that a finger can use, and scrolls where the screen is too short for it.
 
 use super::layout::{Flow, Layout};
-use super::viewport::{MANY_CARDS, PHONE_WIDTH, Screen, Viewport};
+use super::screen::Screen;
+use super::viewport::{MANY_CARDS, Viewport};
 use crate::scenario::NodeKind;
 
 const LEAST_SCALE: f64 = 0.9;
@@ -12,10 +13,10 @@ const MOST_HEIGHT: f64 = 1500.0;
 
 /// The height in which Fit draws the board large enough. It does not depend on the screen's own height.
 pub fn least_height(layout: &Layout, screen: Screen) -> Option<i32> {
-    if screen.size[0] >= PHONE_WIDTH || layout.nodes.len() > MANY_CARDS / 2 {
+    if !screen.is_phone() || layout.scenario.cards().len() > MANY_CARDS / 2 {
         return None;
     }
-    let column = Layout::new(&layout.scenario, Flow::ShortColumn).bounds(|_| true)?;
+    let column = Layout::new(&layout.scenario, Flow::ShortColumn).bounds()?;
     let [_, top, bottom] = screen.margins();
     let height = f64::from(column.height) * LEAST_SCALE + top + bottom;
     (height <= MOST_HEIGHT).then_some(height.ceil() as i32)

@@ -1,5 +1,6 @@
 //! Names for a board seen from afar. As on a map, they keep their size, and give way where they would collide.
 
+use super::names::abridged;
 use super::sprite::Ink;
 use super::viewport::{Detail, Viewport};
 use crate::present::geometry::{Point, Rect};
@@ -21,7 +22,7 @@ pub struct Sign {
 }
 
 pub fn signs(view: &Viewport) -> Vec<Sign> {
-    let (layout, scale, shown) = (&view.layout, view.camera.scale, view.in_focus());
+    let (layout, scale) = (&view.layout, view.camera.scale);
     let [across, down] = view.camera.offset.map(|offset| offset as i32);
     let screen = Rect {
         left: -across,
@@ -37,8 +38,7 @@ pub fn signs(view: &Viewport) -> Vec<Sign> {
         for (number, node) in layout.nodes.iter().enumerate().filter(|(_, node)| node.id.kind == kind) {
             let scaled = |length: i32| (f64::from(length) * scale) as i32;
             let [x, y] = node.rect.centre().map(scaled);
-            let hidden = shown.as_ref().is_some_and(|shown| !shown[number])
-                || view.dragged.is_some_and(|(card, _)| card == number);
+            let hidden = view.dragged.is_some_and(|(card, _)| card == number);
             if hidden || !screen.grown(REACH / 2).contains(Rect { left: x, top: y, width: 0, height: 0 }) {
                 continue;
             }
@@ -47,7 +47,10 @@ pub fn signs(view: &Viewport) -> Vec<Sign> {
                 NodeKind::Queue => ("", Ink::Message),
                 _ => ("", Ink::Dim),
             };
-            let text = [mark, &shortened(&node.id.name)].concat();
+            let mut text = [mark, &abridged(&node.id.name, node.telling, MOST_CHARACTERS)].concat();
+            if let Some(more @ 1..) = node.members.len().checked_sub(1) {
+                text += &format!(" +{more}");
+            }
             let (card_width, height) =
                 (scaled(node.rect.width) + 2, (scaled(node.rect.height) + 2).max(HEIGHT));
             let width = card_width.max(6 + CHARACTER_WIDTH * text.chars().count() as i32);
@@ -70,13 +73,6 @@ pub fn card_at(view: &Viewport, [x, y]: Point) -> Option<usize> {
     let point = Rect { left: x as i32, top: y as i32, width: 0, height: 0 };
     let signs = (view.detail == Detail::Distant).then(|| signs(view))?;
     signs.into_iter().find(|sign| sign.rect.contains(point)).map(|sign| sign.card)
-}
-
-pub fn shortened(name: &str) -> String {
-    match name.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => [&name[..end], "…"].concat(),
-        None => name.into(),
-    }
 }
 
 /// The cells are fixed to the board, so that panning does not change which names show.

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::course::Course;
 use super::layout::Layout;
 use super::pace::HOP_MS;
 use super::sprite::{Ink, Look, Sprite};
@@ -37,7 +38,7 @@ pub struct Moment {
 
 /// Something on its way. Its times are simulated for a flight, and real for an echo.
 struct Mover {
-    trail: Vec<Curve>,
+    trail: Vec<Course>,
     start: f64,
     duration: f64,
     job: Option<JobNo>,
@@ -150,11 +151,11 @@ impl Traffic {
     fn mover(&self, flight: &Flight, dense: bool) -> Option<Mover> {
         let cards: Vec<usize> = flight.path.iter().filter_map(|node| self.layout.number(node)).collect();
         let answer = matches!(flight.cargo, Cargo::Confirm | Cargo::Nack | Cargo::Return);
-        let mut trail: Vec<Curve> = cards.windows(2).map(|pair| self.layout.hop(pair[0], pair[1])).collect();
+        let mut trail: Vec<Course> = cards.windows(2).map(|pair| self.layout.hop(pair[0], pair[1])).collect();
         if trail.is_empty() {
             // It goes to or from a part of the broker that has no card.
             let rect = self.layout.nodes[*cards.first()?].rect;
-            let stub = self.layout.curve(rect, rect.moved([rect.width + 70, 0]));
+            let stub = Course::Curve(self.layout.curve(rect, rect.moved([rect.width + 70, 0])));
             trail.push(if matches!(flight.cargo, Cargo::Publish | Cargo::Settlement(_)) {
                 stub
             } else {
@@ -226,7 +227,7 @@ impl Traffic {
         self.claim(card, Lane::Drop, moment.now, DROP_MS / 2.0)?;
         let rect = self.layout.nodes[card].rect;
         let (x, y): (i32, i32) = (rect.left + 26, rect.bottom());
-        let trail = vec![Curve([[x, y - 6], [x, y + 34], [x, y + 40], [x, y + 46]])];
+        let trail = vec![Course::Curve(Curve([[x, y - 6], [x, y + 34], [x, y + 40], [x, y + 46]]))];
         self.echoes.push(Mover {
             trail,
             start: moment.now,

@@ -61,17 +61,22 @@ impl<'a> Trial<'a> {
 /// How a wire's labels stand to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelPose {
-    /// Over a wire that runs between the sides of two cards, with this much room.
+    /// Over a wire that runs between the sides of two cards.
     Level {
-        width: i32,
         tight: bool,
     },
     Centred,
     LeansLeft,
     LeansRight,
+    /// There is no room for the words, so a dot shows them on hover or focus.
+    Tucked,
 }
 
 impl Wire {
+    pub fn is_worded(&self) -> bool {
+        !matches!(self.edges[0].kind, EdgeKind::Publish | EdgeKind::Consume)
+    }
+
     /// Whether it lies off the main road of messages.
     pub fn is_aside(&self) -> bool {
         matches!(
@@ -85,21 +90,5 @@ impl Layout {
     pub fn carries_confirms(&self, wire: usize) -> bool {
         let from = &self.nodes[self.wires[wire].from];
         from.id.kind == NodeKind::Publisher && self.scenario.publishers[from.index].confirms != Confirms::Off
-    }
-
-    pub fn label_pose(&self, wire: usize) -> LabelPose {
-        let Wire { curve, from, to, .. } = &self.wires[wire];
-        let [[left, top], .., [right, bottom]] = curve.0;
-        if curve.is_level() {
-            LabelPose::Level { width: (right - left - 10).max(72), tight: right - left < 58 }
-        } else if self.wire_between(*to, *from).is_some() {
-            // Two wires side by side turn their labels away from each other.
-            if top < bottom { LabelPose::LeansLeft } else { LabelPose::LeansRight }
-        } else if left == right && (bottom - top).abs() < 50 {
-            // A label would hide all of a short wire.
-            LabelPose::LeansRight
-        } else {
-            LabelPose::Centred
-        }
     }
 }

@@ -99,11 +99,11 @@ impl Painter<'_> {
             (false, true) => "5 6",
             (false, false) => "none",
         };
-        self.svg.cover(wire.curve.middle());
-        self.svg.path(&wire.curve.path(), line, dashes, is_dead);
-        self.svg.path(&wire.curve.arrowhead(), line, "none", is_dead);
+        self.svg.cover(wire.course.reach());
+        self.svg.path(&wire.course.path(), line, dashes, is_dead);
+        self.svg.path(&wire.course.arrowhead(), line, "none", is_dead);
         if self.layout.carries_confirms(number) {
-            self.svg.path(&wire.curve.answer_lane().path(), self.palette.of(Ink::Ok), "1 5", is_dead);
+            self.svg.path(&wire.course.answer_lane().path(), self.palette.of(Ink::Ok), "1 5", is_dead);
         }
     }
 
@@ -115,7 +115,7 @@ impl Painter<'_> {
             let more = labels.split_off(MOST_LABELS - 1).len();
             labels.push(format!("{more} more"));
         }
-        let ([x, y], pose) = (self.layout.label_spot(wire).centre(), self.layout.label_pose(wire));
+        let ([x, y], pose) = (self.layout.label_spot(wire).centre(), self.layout.labels[wire].pose);
         let (style, count) = (self.style(Ink::Text, 11), labels.len() as i32);
         for (row, text) in (0..).zip(labels) {
             let text = style.cut(&text, LABEL_WIDTH);
@@ -123,7 +123,7 @@ impl Painter<'_> {
             let level = y + row * LABEL_PITCH - (count - 1) * LABEL_PITCH / 2;
             let centre = match pose {
                 LabelPose::Level { .. } => [x, y - 2 - (count - row) * LABEL_PITCH],
-                LabelPose::Centred => [x, level],
+                LabelPose::Centred | LabelPose::Tucked => [x, level],
                 LabelPose::LeansLeft => [x - reach, level],
                 LabelPose::LeansRight => [x + reach, level],
             };

@@ -13,9 +13,9 @@ const MARGIN: i32 = 24;
 pub fn sketch(board: &Scenario, palette: &Palette) -> String {
     let (layout, mut svg) = (Layout::new(board, Flow::Picture), Svg::with_line_width(LINE_WIDTH));
     for wire in &layout.wires {
-        svg.cover(wire.curve.middle());
-        svg.path(&wire.curve.path(), palette.line, if wire.is_aside() { "10 10" } else { "none" }, false);
-        svg.path(&wire.curve.arrowhead(), palette.line, "none", false);
+        svg.cover(wire.course.middle());
+        svg.path(&wire.course.path(), palette.line, if wire.is_aside() { "10 10" } else { "none" }, false);
+        svg.path(&wire.course.arrowhead(), palette.line, "none", false);
     }
     for node in &layout.nodes {
         let (rect, name) = (node.rect, &*node.id.name);

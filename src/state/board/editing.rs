@@ -74,8 +74,10 @@ impl AppState {
             CardMsg::Tidy => {
                 draft.lay_out();
                 self.programs.drawing = Default::default();
-                self.board.viewport.fit();
-                self.edit(draft.into())
+                let outcome = self.edit(draft.into());
+                self.follow_board();
+                self.board.viewport.retidy();
+                outcome
             }
             CardMsg::Connect(from, to) => self.connect_cards(draft, &from, &to),
             CardMsg::Disconnect(edge) => self.disconnect_cards(draft, &edge),
@@ -126,7 +128,7 @@ impl AppState {
     pub(in crate::state) fn welcome(&mut self, draft: Scenario, node: &NodeId) -> Outcome {
         let outcome = self.edit(draft.into());
         if outcome.is_done()
-            && (self.board.viewport.focused.is_some() || self.board.viewport.has_many_cards())
+            && (self.board.viewport.layout.is_arranged || self.board.viewport.has_many_cards())
         {
             self.go_to_card(node);
         } else if outcome.is_done() {

@@ -1,6 +1,7 @@
 //! How the board is looked at, the command that is half done on it, and how fast its time passes.
 
 mod editing;
+mod following;
 mod several;
 
 pub use editing::CardMsg;
@@ -9,9 +10,11 @@ pub use several::SeveralMsg;
 use super::{AppState, Msg, Outcome, Selection};
 use crate::present::board::layout::Layout;
 use crate::present::board::pace::Pace;
-use crate::present::board::viewport::{Screen, Viewport};
+use crate::present::board::part::Part;
+use crate::present::board::viewport::{Detail, Screen, Viewport};
 use crate::present::geometry::{Point, Rect};
-use crate::scenario::{Edge, EdgeKind, NodeId};
+use crate::scenario::{Edge, EdgeKind, NodeId, Scenario};
+use crate::sim::JobNo;
 
 /// A command that waits for a second click, or for typing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,6 +66,10 @@ pub struct BoardState {
     pub focus: Option<(u32, Focus)>,
     /// Speech input types letters by accident, so WCAG asks for a way to turn these shortcuts off.
     pub ignores_character_keys: bool,
+    /// How high the narration and its warnings stand over the board.
+    narration_height: f64,
+    /// The edition of the run, and its step, up to which a followed message has been read.
+    read_to: ((u32, u32), u64),
     /// The state's `opened` and `revision` when the board last followed it.
     followed: (u32, u32),
 }
@@ -79,8 +86,19 @@ pub enum BoardMsg {
     Reveal(Rect),
     /// Selects a card and brings it into view at a readable size.
     GoTo(NodeId),
-    /// Shows only this card, what feeds it and what it feeds, or with `None` the whole board.
-    FocusOn(Option<NodeId>),
+    /// Shows only a part of the board, or with `None` all of it.
+    Show(Option<Part>),
+    /// Shows only the cards that a message has touched, and each further one as it gets there.
+    FollowMessage(JobNo),
+    /// Shows the overview, or else the board as it is drawn.
+    ShowOverview(bool),
+    /// Opens the group that this card is folded into.
+    Unfold(NodeId),
+    /// Folds every group that was opened.
+    Fold,
+    /// Someone tried to drag a card that does not stand at its position.
+    ExplainFixedCards,
+    MeasureNarration(f64),
     /// A card is being dragged, and has come this far.
     Drag(Option<(usize, [i32; 2])>),
     /// A wire is being drawn from a card to this point of the board.
@@ -132,13 +150,28 @@ impl AppState {
             BoardMsg::Zoom(factor, around) => {
                 viewport.zoom(factor, around.unwrap_or(viewport.screen.size.map(|length| length / 2.0)))
             }
-            BoardMsg::Fit => viewport.fit(),
+            BoardMsg::Fit => viewport.refit(self.board.narration_height),
             BoardMsg::Reveal(rect) => viewport.reveal(rect),
             BoardMsg::GoTo(node) => self.go_to_card(&node),
-            BoardMsg::FocusOn(node) => viewport.focus_on(node),
+            BoardMsg::Show(part) => self.show_part(part),
+            BoardMsg::FollowMessage(job) => self.follow_message(job),
+            BoardMsg::ShowOverview(wanted) => self.show_overview(wanted),
+            BoardMsg::Unfold(card) => {
+                viewport.unfold(&card);
+                self.focus_card(&card);
+            }
+            BoardMsg::Fold => self.fold(),
+            BoardMsg::ExplainFixedCards => self.explain_fixed_cards(),
+            BoardMsg::MeasureNarration(height) => self.board.narration_height = height,
             BoardMsg::Drag(dragged) => viewport.dragged = dragged,
             BoardMsg::TrailWire(loose_end) => viewport.loose_end = loose_end,
-            BoardMsg::SetPending(pending) => self.board.set_pending(pending),
+            BoardMsg::SetPending(pending) => {
+                // A brief card has no field for its name.
+                if let (Pending::Rename(card), false) = (&pending, viewport.detail == Detail::Full) {
+                    viewport.go_to(card);
+                }
+                self.board.set_pending(pending);
+            }
             BoardMsg::OpenEdge(edge) => {
                 self.select_edge(&edge);
                 if !self.is_programs_wire(&edge) {
@@ -162,14 +195,19 @@ impl AppState {
     pub(super) fn follow_board(&mut self) {
         self.draw_programs(!self.playing || self.board.pace.has_played_frame());
         let screen = Screen {
-            size: self.board.viewport.screen.size,
             compact: self.options.compact,
             has_toolbar: self.options.panels.toolbar,
             has_narration: self.options.panels.narration,
             has_sticky_notice: self.notices.iter().any(|(_, notice)| notice.sticky),
+            in_lesson: self.lesson.is_some(),
+            ..self.board.viewport.screen
         };
         let drawing = self.live.as_ref().map_or(&self.programs.drawing, |live| &live.drawing);
+        let declared = |board: &Scenario| board.exchanges.len() + board.queues.len();
+        let is_generated =
+            self.live.is_some() || declared(&drawing.scenario) > 2 * declared(&self.scenario());
         let (scenario, board) = (drawing.scenario.clone(), &mut self.board);
+        board.viewport.is_generated = is_generated;
         board.viewport.add_edges(drawing.more_edges.clone());
         let (opened, revision) = std::mem::replace(&mut board.followed, (self.opened, self.revision));
         if revision != self.revision {
@@ -184,6 +222,7 @@ impl AppState {
             board.pending = Pending::None;
             board.viewport.open(scenario, screen);
         }
+        self.keep_following();
     }
 
     /// Whether the card is being dragged, by itself or with the selection that it is in.

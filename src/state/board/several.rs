@@ -75,12 +75,8 @@ impl AppState {
     }
 
     fn cards_shown(&self, wanted: impl Fn(Rect) -> bool) -> impl Iterator<Item = NodeId> {
-        let view = &self.board.viewport;
-        let shown = view.in_focus();
-        let nodes = view.layout.nodes.iter().enumerate();
-        nodes
-            .filter(move |(number, node)| shown.as_ref().is_none_or(|it| it[*number]) && wanted(node.rect))
-            .map(|(_, node)| node.id.clone())
+        let nodes = self.board.viewport.layout.nodes.iter().filter(move |node| wanted(node.rect));
+        nodes.flat_map(|node| node.members.iter().chain([&node.id])).cloned()
     }
 
     /// Those of the cards that are the document's own.

@@ -108,7 +108,13 @@ impl Driver {
     pub fn look(self: &Rc<Self>, msg: BoardMsg) {
         let drawn = |state: &AppState| {
             let viewport = &state.board.viewport;
-            (viewport.detail, viewport.window, viewport.dragged.map(|(card, _)| card))
+            (
+                viewport.detail,
+                viewport.lettering,
+                viewport.is_astray,
+                viewport.window,
+                viewport.dragged.map(|(card, _)| card),
+            )
         };
         let before = store::read(drawn);
         store::send_quietly(msg);

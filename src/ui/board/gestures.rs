@@ -216,6 +216,7 @@ impl Gestures {
             let movable =
                 store::read(|state| state.options.can_edit()) && viewport(Viewport::shows_positions);
             if matches!(press.grip, Grip::Card(_)) && !movable {
+                send(BoardMsg::ExplainFixedCards);
                 press.grip = Grip::Board;
             }
         }

@@ -6,6 +6,7 @@ mod find;
 mod gestures;
 pub mod keys;
 mod paint;
+mod showing;
 mod slot;
 mod toolbar;
 mod wires;
@@ -22,11 +23,11 @@ pub use slot::BoardSlot;
 
 use self::driver::Driver;
 use self::gestures::Gestures;
-use super::cards::Card;
+use super::cards::{Card, Group};
 use super::store;
 use super::widgets::{self, El, div, el};
 use crate::present::board::cards::is_out_of_touch;
-use crate::present::board::layout::{Flow, Wire};
+use crate::present::board::layout::Wire;
 use crate::present::board::viewport::Detail;
 use crate::present::geometry::Rect;
 use crate::scenario::NodeKind;
@@ -39,10 +40,15 @@ pub fn Board() -> Html {
     store::use_view(drawn_from);
     let driver = gestures.driver.clone();
     use_effect_with((), move |()| {
-        let (size, frames) = (watch_size(&driver), driver.start());
+        let frames = driver.start();
+        move || drop(frames)
+    });
+    let driver = gestures.driver.clone();
+    use_effect_with(store::read(|state| state.options.panels.narration), move |_| {
+        let size = watch_size(&driver);
         move || {
             size.0.disconnect();
-            drop((size, frames));
+            drop(size);
         }
     });
     let driver = gestures.driver.clone();
@@ -66,7 +72,7 @@ fn drawn_from(state: &AppState) -> impl PartialEq + use<> {
     ];
     (
         (view.layout.clone(), view.screen, view.detail, view.window, view.dragged.map(|(card, _)| card)),
-        (board.pending.clone(), board.focus),
+        (view.lettering, view.is_astray, board.pending.clone(), board.focus),
         (state.selection.clone(), state.probe.clone(), state.options.clone()),
         (switches, clients_down(state)),
         state.live.as_ref().map(|live| (live.trouble.clone(), live.mirror.address.clone())),
@@ -89,13 +95,22 @@ fn move_focus(focus: Focus) {
 fn watch_size(driver: &Rc<Driver>) -> (ResizeObserver, Closure<dyn Fn()>) {
     let board: Element = driver.board.cast().expect("effects run once the board is drawn");
     let measured = board.clone();
+    let narration = gloo::utils::document().query_selector(".narration-stack").ok().flatten();
+    let stack = narration.clone();
     let measure = move || {
-        _ = store::send(BoardMsg::Resize([measured.client_width(), measured.client_height()].map(f64::from)))
+        store::send_quietly(BoardMsg::MeasureNarration(
+            stack.as_ref().map_or(0, Element::client_height).into(),
+        ));
+        let size = [measured.client_width(), measured.client_height()].map(f64::from);
+        if store::read(|state| state.board.viewport.screen.size != size) {
+            store::send(BoardMsg::Resize(size));
+        }
     };
     measure();
     let callback = Closure::<dyn Fn()>::new(measure);
     let observer = ResizeObserver::new(callback.as_ref().unchecked_ref()).unwrap_throw();
     observer.observe(&board);
+    narration.inspect(|narration| observer.observe(narration));
     (observer, callback)
 }
 
@@ -106,6 +121,7 @@ fn clients_down(state: &AppState) -> Vec<bool> {
     cards
         .iter()
         .map(|node| match state.connection(&node.id) {
+            _ if !node.members.is_empty() => false,
             Some(connection) => connection.ending.is_some(),
             None => is_out_of_touch(state.world(), &node.id),
         })
@@ -117,7 +133,7 @@ fn board(state: &AppState, driver: &Driver) -> El {
     let is_blank = view.layout.nodes.is_empty() && state.opened > 0;
     div("board")
         .node_ref(&driver.board)
-        .class_if(view.layout.flow != Flow::AsDrawn, "narrow")
+        .class_if(view.layout.flow.is_narrow(), "narrow")
         .class_if(view.layout.flow.is_column(), "column")
         .class_if(view.has_many_cards(), "many")
         .class_if(matches!(state.board.pending, Pending::Move(_)), "placing")
@@ -141,14 +157,13 @@ fn board(state: &AppState, driver: &Driver) -> El {
 
 fn world(state: &AppState) -> El {
     let (view, pending, down) = (&state.board.viewport, &state.board.pending, clients_down(state));
-    let (layout, in_focus) = (&view.layout, view.in_focus());
-    let wanted = |number: usize| in_focus.as_ref().is_none_or(|shown| shown[number]);
+    let layout = &view.layout;
     let near = |rect: Rect| view.window.is_none_or(|window| window.touches(rect));
     let wires: Vec<usize> = (0..layout.wires.len())
         .filter(|&number| {
-            let Wire { from, to, .. } = layout.wires[number];
+            let Wire { from, to, ref course, .. } = layout.wires[number];
             let still = !state.is_carried(from) && !state.is_carried(to);
-            still && wanted(from) && wanted(to) && near(layout.nodes[from].rect.union(layout.nodes[to].rect))
+            still && near(layout.nodes[from].rect.union(layout.nodes[to].rect).union(course.reach()))
         })
         .collect();
     let wiring = wires::Wiring::new(state);
@@ -157,12 +172,21 @@ fn world(state: &AppState) -> El {
     let labelled =
         wires.iter().filter(|&&number| view.detail == Detail::Full && near(layout.label_spot(number)));
     let connecting = matches!(pending, Pending::Connect(..));
-    let cards =
-        layout.nodes.iter().enumerate().filter(|(number, node)| wanted(*number) && near(node.rect)).map(
-            |(number, node)| Card {
+    let cards = layout.nodes.iter().enumerate().filter(|(_, node)| near(node.rect)).map(|(number, node)| {
+        if layout.is_group(number) {
+            Html::from(Group {
                 layout: layout.clone(),
                 number,
                 detail: view.detail,
+                lettering: view.lettering,
+                selected: node.members.iter().any(|card| state.is_selected(card)),
+            })
+        } else {
+            Html::from(Card {
+                layout: layout.clone(),
+                number,
+                detail: view.detail,
+                lettering: view.lettering,
                 selected: state.is_selected(&node.id),
                 selected_job: match state.selection {
                     Selection::Message(job, _) if node.id.kind != NodeKind::Exchange => Some(job),
@@ -175,13 +199,17 @@ fn world(state: &AppState) -> El {
                     pending => pending.clone(),
                 },
                 options: state.options.clone(),
-            },
-        );
+            })
+        }
+    });
     div("world")
         .attr("tabindex", "-1")
         .class_if(view.detail != Detail::Full, "far")
         .class_if(view.detail == Detail::Distant, "distant")
         .child(el("svg", "wires").state("aria-hidden", true).children(lines))
         .children(cards)
+        .maybe(
+            (view.detail == Detail::Brief && view.dragged.is_none()).then(|| wiring.captions(view.lettering)),
+        )
         .child(div("").flag("inert", connecting).children(labelled.map(|&number| wiring.labels(number))))
 }

@@ -70,7 +70,11 @@ pub fn paint(canvas: &HtmlCanvasElement, state: &AppState, sprites: &[Sprite]) -
         (camera.to_board([-40.0; 2]), camera.to_board(view.screen.size.map(|length| length + 40.0)));
     let visible =
         || sprites.iter().filter(|it| (left..right).contains(&it.at[0]) && (top..bottom).contains(&it.at[1]));
-    let is_dot = |sprite: &&Sprite| sprite.look.is_dot() || view.detail != Detail::Full;
+    // A drop says why in letters that can be read, for as long as cards have their names.
+    let is_dot = |sprite: &&Sprite| match sprite.look {
+        Look::Dropped(_) => view.detail == Detail::Distant,
+        look => look.is_dot() || view.detail != Detail::Full,
+    };
     for ink in [Ink::Message, Ink::Ok, Ink::Warn, Ink::Bad] {
         context.set_fill_style_str(&brush.inks[ink as usize]);
         visible()
@@ -81,7 +85,12 @@ pub fn paint(canvas: &HtmlCanvasElement, state: &AppState, sprites: &[Sprite]) -
     context.set_text_baseline("middle");
     context.set_text_align("center");
     for sprite in visible().filter(|sprite| !is_dot(sprite)) {
+        let ([x, y], growth) =
+            (sprite.at, if view.detail == Detail::Full { 1.0 } else { 1.0 / camera.scale });
+        context.save();
+        _ = context.transform(growth, 0.0, 0.0, growth, x - x * growth, y - y * growth);
         brush.labelled(sprite, matches!(selection, Selection::Message(job, _) if sprite.job == Some(*job)));
+        context.restore();
     }
     if view.detail == Detail::Distant {
         _ = context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);

@@ -5,7 +5,6 @@ use yew::prelude::*;
 
 use super::Board;
 use crate::present::board::phone::{least_height, scroll_to};
-use crate::present::board::viewport::PHONE_WIDTH;
 use crate::ui::store;
 use crate::ui::widgets::{div, mount};
 
@@ -18,7 +17,7 @@ pub fn BoardSlot() -> Html {
     use_lessons_subject(slot.clone(), height);
     div("board-slot")
         .node_ref(&slot)
-        .class_if(screen.size[0] < PHONE_WIDTH, "phone")
+        .class_if(screen.is_phone(), "phone")
         .class_if(height.is_some(), "scrolls")
         .attr("style", &format!("--least-height:{}px", height.unwrap_or(0)))
         .child(mount::<Board>())

@@ -1,5 +1,6 @@
 //! The buttons and prompts over the board.
 
+use super::showing;
 use crate::present::forms::several_words;
 use crate::present::programs::{Role, language_name};
 use crate::scenario::{Language, NodeKind};
@@ -16,6 +17,8 @@ use crate::ui::widgets::{
 const TIGHT_WIDTH: f64 = 550.0;
 /// At or below this width, Undo and Redo are only in the menu.
 const NARROW_WIDTH: f64 = 610.0;
+/// Above this width there is room for the overview's switch.
+const SWITCH_WIDTH: f64 = 940.0;
 const ZOOM_STEP: f64 = 1.25;
 pub const ZOOM_IN: BoardMsg = BoardMsg::Zoom(ZOOM_STEP, None);
 pub const ZOOM_OUT: BoardMsg = BoardMsg::Zoom(1.0 / ZOOM_STEP, None);
@@ -57,6 +60,7 @@ pub fn toolbar(state: &AppState) -> El {
         .maybe(adds.then(|| add_program(width)))
         .children(history.into_iter().filter(|_| editable && has_history && width > NARROW_WIDTH))
         .child(div("push"))
+        .maybe(showing::overview_switch(state).filter(|_| width > SWITCH_WIDTH))
         .children(camera.into_iter().filter(|_| roomy))
         .maybe(is_wide.then(|| button("Fit", sends(BoardMsg::Fit))))
         .maybe((roomy && editable).then(|| button("Tidy", sends(CardMsg::Tidy))))
@@ -95,7 +99,7 @@ fn find_card() {
 fn view_items(roomy: bool) -> Vec<MenuItem> {
     let (editable, table_view) = store::read(|state| (state.options.can_edit(), state.table_view));
     let [width, height] = store::read(|state| state.board.viewport.screen.size);
-    let mut items = Vec::new();
+    let mut items = Vec::from_iter(store::read(showing::overview_item));
     if !roomy {
         if editable {
             items.extend([
@@ -130,12 +134,12 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
 pub fn prompt(state: &AppState) -> El {
     let line = |text: &str| div("prompt overlay row").child(span("", text));
     let inspect = || _ = send(Msg::Inspect(store::read(|state| state.selection.clone())));
-    let prompt = match (&state.board.pending, &state.board.viewport.focused) {
-        (Pending::Connect(from, _), _) => Some(
+    let prompt = match &state.board.pending {
+        Pending::Connect(from, _) => Some(
             line(&format!("Choose the card that {} connects to.", from.name))
                 .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
-        (Pending::Move(card), _) => Some(
+        Pending::Move(card) => Some(
             line(&format!("Choose a new place for {}, or use the arrow keys.", card.name))
                 .child(button("Cancel", sends(BoardMsg::Cancel))),
         ),
@@ -150,16 +154,12 @@ pub fn prompt(state: &AppState) -> El {
         _ if let Some(stop) = state.world().stop() => {
             Some(line(&format!("The run has stopped: {stop}. {}", stop.advice())).class("bad"))
         }
-        (_, Some(card)) => Some(
-            line(&format!("Showing what leads to and from {}.", card.name))
-                .child(button("Show all", sends(BoardMsg::FocusOn(None)))),
-        ),
         _ if state.is_broker_down() => {
             Some(line("The broker is down. Every connection is gone.").class("bad"))
         }
         _ => None,
     };
-    div("prompts").attr("role", "status").maybe(prompt)
+    div("prompts").attr("role", "status").maybe(showing::prompt(state)).maybe(prompt)
 }
 
 /// Spares the keyboard a walk through every card of a big board.

@@ -2,9 +2,10 @@
 
 use yew::prelude::*;
 
-use crate::present::board::labels::label;
+use crate::present::board::labels::{label, summary};
 use crate::present::board::layout::Layout;
 use crate::present::board::meanings::meaning;
+use crate::present::board::placing::{Caption, LabelPlace, MOST_LABELS};
 use crate::present::board::wires::{LabelPose, Trial};
 use crate::scenario::{Edge, EdgeKind};
 use crate::state::board::{BoardMsg, CardMsg, Pending};
@@ -12,9 +13,6 @@ use crate::state::{AppState, Selection};
 use crate::ui::cards::{editing, enter};
 use crate::ui::store::sends;
 use crate::ui::widgets::{El, Field, Icon, bare_button, div, el, icon, icon_button, span};
-
-const MOST_LABELS: usize = 4;
-const UPRIGHT_LABEL_WIDTH: i32 = 170;
 
 /// What the wires are drawn from.
 pub struct Wiring<'a> {
@@ -37,25 +35,46 @@ impl<'a> Wiring<'a> {
             .key(&number.to_string())
             .class_if(wire.is_aside(), "aside")
             .class_if(cut, "cut")
-            .class_if(self.touches_selection(&wire.edges[0]), "near")
+            .class_if(wire.edges.iter().any(|edge| self.touches_selection(edge)), "near")
             .class_if(self.trial.takes(number), "lit")
-            .child(path("line", wire.curve.path()))
-            .child(path("", wire.curve.arrowhead()))
+            .child(path("line", wire.course.path()))
+            .child(path("", wire.course.arrowhead()))
             .maybe(
                 self.layout
                     .carries_confirms(number)
-                    .then(|| path("answers", wire.curve.answer_lane().path())),
+                    .then(|| path("answers", wire.course.answer_lane().path())),
             )
     }
 
-    pub fn labels(&self, number: usize) -> El {
-        let [x, y] = self.layout.label_spot(number).centre();
-        let (pose, width) = match self.layout.label_pose(number) {
-            LabelPose::Level { width, tight } => (if tight { "level tight" } else { "level" }, width),
-            LabelPose::Centred => ("", UPRIGHT_LABEL_WIDTH),
-            LabelPose::LeansLeft => ("leans-left", UPRIGHT_LABEL_WIDTH),
-            LabelPose::LeansRight => ("leans-right", UPRIGHT_LABEL_WIDTH),
+    /// What the wires say on a board that is seen from afar, where they cannot be edited.
+    pub fn captions(&self, lettering: i32) -> El {
+        let caption = |Caption { rect, text, .. }| {
+            let style = format!("left:{}px;top:{}px;width:{}px", rect.left, rect.top, rect.width);
+            span("", &text).attr("style", &style)
         };
+        let captions = div("captions").attr("style", &format!("font-size:{lettering}px"));
+        captions.children(self.layout.captions(lettering).into_iter().map(caption))
+    }
+
+    pub fn labels(&self, number: usize) -> El {
+        let LabelPlace { at: [x, y], pose, room } = self.layout.labels[number];
+        let labels = div("labels")
+            .class(match pose {
+                LabelPose::Level { tight: true } => "level tight",
+                LabelPose::Level { tight: false } => "level",
+                LabelPose::Centred => "",
+                LabelPose::LeansLeft => "leans-left",
+                LabelPose::LeansRight => "leans-right",
+                LabelPose::Tucked => "tucked",
+            })
+            .key(&number.to_string())
+            .attr("data-wire", &number.to_string())
+            .attr("style", &format!("left:{x}px;top:{y}px;--room:{room}px"));
+        if self.layout.is_folded(number) {
+            let words = summary(&self.layout.wires[number].edges, &self.layout.scenario);
+            let line = |words: String| span("key words summary clip", &words).attr("title", &words);
+            return labels.maybe(words.filter(|_| pose != LabelPose::Tucked).map(line));
+        }
         let mut edges: Vec<&Edge> = self.layout.wires[number].edges.iter().collect();
         let more = edges.len().saturating_sub(MOST_LABELS);
         if more > 0 {
@@ -64,11 +83,7 @@ impl<'a> Wiring<'a> {
                 !(self.trial.verdict(number, edge) == Some(true) || self.is_edited(edge))
             });
         }
-        div("labels")
-            .class(pose)
-            .key(&number.to_string())
-            .attr("data-wire", &number.to_string())
-            .attr("style", &format!("left:{x}px;top:{y}px;--room:{width}px"))
+        labels
             .children(edges.into_iter().take(MOST_LABELS).map(|edge| self.edge(number, edge)))
             .maybe((more > 0).then(|| span("key words", &format!("{more} more"))))
     }

@@ -1,10 +1,12 @@
 //! One card for each publisher, exchange, queue and consumer. A card renders again only when its own view changes.
 
+mod brief;
 mod client;
 mod connection;
 mod consumer;
 mod exchange;
 mod fleet;
+mod group;
 pub mod program;
 mod publisher;
 mod queue;
@@ -17,26 +19,31 @@ use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 use yew::virtual_dom::VChild;
 
+pub use self::group::Group;
+
+use self::brief::brief;
 use super::store::{self, send, sends};
 use super::widgets::{
     El, Field, Icon, Menu, MenuItem, On, bare_button, button, chip, closest, div, el, icon, item, span, tag,
 };
 use crate::broker::Name;
-use crate::present::board::cards::{Live, NodeView};
-use crate::present::board::layout::{Flow, Layout, Node};
-use crate::present::board::signs::shortened;
+use crate::present::board::cards::NodeView;
+use crate::present::board::layout::{Layout, Node};
+use crate::present::board::part::Part;
 use crate::present::board::viewport::Detail;
 use crate::present::programs::is_outdated;
 use crate::scenario::{NodeId, NodeKind, Scenario};
 use crate::sim::{Action, JobNo, Verb};
 use crate::state::board::{BoardMsg, CardMsg, Pending, SeveralMsg, WireKind};
-use crate::state::{Msg, Options, Outcome, PlaybackMsg, Selection, Tone};
+use crate::state::{Dialog, Msg, Options, Outcome, PlaybackMsg, Selection, Tone};
 
 #[derive(PartialEq, Properties)]
 pub struct Card {
     pub layout: Rc<Layout>,
     pub number: usize,
     pub detail: Detail,
+    /// The height of the letters on a brief card.
+    pub lettering: i32,
     pub selected: bool,
     pub selected_job: Option<JobNo>,
     pub dragged: bool,
@@ -125,7 +132,7 @@ fn CardView(card: &Card) -> Html {
         )
         .child(body.flag("inert", source.is_some()))
         .maybe(slider)
-        .maybe(badge.filter(|_| detail != Detail::Distant).map(|badge| badge.class("badge")))
+        .maybe(badge.filter(|_| detail == Detail::Full).map(|badge| badge.class("badge")))
         .maybe(port(card, source))
         .into()
 }
@@ -157,12 +164,11 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
     }
 }
 
-fn brief(card: &Card, live: &Live) -> El {
-    let Node { id, rect, .. } = card.node();
-    let one_line_px = (rect.width - 26) * 16 / 10 / id.name.chars().count().max(1) as i32;
-    div("body")
-        .child(el("b", "").attr("style", &format!("--fits:{one_line_px}px")).text(&shortened(&id.name)))
-        .maybe(live.brief().map(|line| span("dim", &line)))
+/// Where a name is too long, its beginning gives way before the part that tells it from others.
+fn name(name: &str, telling: usize) -> El {
+    let (head, tail) = name.split_at(if name.chars().count() > 7 && telling > 3 { telling } else { 0 });
+    let parts = el("b", "name").class_if(name.len() > 12, "long").attr("title", name);
+    parts.maybe((!head.is_empty()).then(|| span("clip shared", head))).child(span("clip", tail))
 }
 
 impl Card {
@@ -175,7 +181,7 @@ impl Card {
     }
 
     fn is_narrow(&self) -> bool {
-        self.layout.flow != Flow::AsDrawn
+        self.layout.flow.is_narrow()
     }
 
     fn editable(&self) -> bool {
@@ -196,7 +202,7 @@ impl Card {
             editing().child(name.class("unlabelled"))
         } else {
             div("title")
-                .child(el("b", "name clip").attr("title", &node.name).text(&node.name))
+                .child(name(&node.name, self.node().telling))
                 .child(el("span", "kind clip").words(kind))
         };
         div("head row").child(title)
@@ -275,7 +281,10 @@ fn menu_items(node: &NodeId) -> Vec<MenuItem> {
         let selection = Selection::Node(node.clone());
         items.push(item("Settings", move || _ = send(Msg::Inspect(selection.clone()))).divided());
     }
-    items.push(item("Show upstream and downstream", sends(BoardMsg::FocusOn(Some(node.clone())))));
+    items.push(item("Show upstream and downstream", sends(BoardMsg::Show(Some(Part::Around(node.clone()))))));
+    if node.kind == NodeKind::Exchange {
+        items.push(item("Follow a routing key…", || _ = send(Dialog::Find)));
+    }
     if !options.can_edit() {
         return items;
     }

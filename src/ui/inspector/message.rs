@@ -9,9 +9,10 @@ use crate::present::ledger::{count_words, unseen_work};
 use crate::present::narration::Tone;
 use crate::present::words::{grouped, instant};
 use crate::sim::{Count, JobNo};
+use crate::state::board::BoardMsg;
 use crate::state::{AppState, PlaybackMsg};
 use crate::ui::store::sends;
-use crate::ui::widgets::{El, bare_button, chip, div, el, span};
+use crate::ui::widgets::{El, bare_button, button, chip, div, el, span};
 
 const MOST_LISTED: usize = 100;
 
@@ -44,6 +45,9 @@ pub fn message(state: &AppState, job: JobNo, queue: Option<&Name>, kept: &KeptJo
         el("li", "row").child(span("clip", &fate.queue)).child(fate_tag(fate).class("push"))
     };
     let steps = journey.steps(timeline);
+    let follow = button("Follow", sends(BoardMsg::FollowMessage(job)))
+        .class("push")
+        .attr("title", "Show only the cards that it touches");
     panel
         .maybe((fates.len() > 1).then(|| el("ul", "listing").children(fates.iter().map(copy))))
         .child(el("h3", "").text("Body"))
@@ -51,7 +55,7 @@ pub fn message(state: &AppState, job: JobNo, queue: Option<&Name>, kept: &KeptJo
         .child(el("h3", "").text("Properties"))
         .maybe(shown_copy.map(|queue| el("p", "help").text(&format!("Of the copy in {queue}."))))
         .child(properties(&message))
-        .child(el("h3", "").text("What happened to it"))
+        .child(div("row").child(el("h3", "").text("What happened to it")).child(follow))
         .child(el("ol", "journey").children(steps.iter().flat_map(|step| journey_step(state, step))))
         .maybe(journey.caveat().map(|caveat| el("p", "help").text(caveat)))
 }

@@ -5,6 +5,7 @@ pub mod connection;
 pub mod consumer;
 pub mod exchange;
 pub mod fleet;
+pub mod group;
 pub mod publisher;
 pub mod queue;
 pub mod stream;
@@ -83,27 +84,56 @@ impl Live {
 
     /// The one line under the name of a card that is seen from afar.
     pub fn brief(&self) -> Option<String> {
-        let (count, word) = match self.view.as_ref()? {
+        let count = || self.count().map(|(count, word)| format!("{} {word}", grouped(count)));
+        match &self.view {
+            Some(NodeView::Program(view, _)) if view.runs == 0 => Some("not started".into()),
+            Some(NodeView::Consumer(view)) if self.ailment().is_none() && !view.instances.is_empty() => {
+                let trouble = Some(fleet::census(view, fleet::State::is_trouble)).filter(|it| !it.is_empty());
+                Some(format!("×{} · {}", grouped(view.instances.len() as u64), trouble.or_else(count)?))
+            }
+            _ => self.trouble().map(String::from).or_else(count),
+        }
+    }
+
+    /// What it has beyond its [`count`](Self::count), where that is more than nothing.
+    pub fn unsettled(&self) -> impl Iterator<Item = (u64, &'static str)> + use<> {
+        let counts = match &self.view {
+            Some(NodeView::Queue(view)) => {
+                [(view.status.unacked, "unacked"), (view.status.delayed, "delayed")]
+            }
+            Some(NodeView::Consumer(view)) => [(view.held_count, "held"), (0, "")],
+            _ => [(0, ""); 2],
+        };
+        counts.into_iter().filter(|(count, _)| *count > 0)
+    }
+
+    /// Its ailment, or what else keeps it from its work.
+    pub fn trouble(&self) -> Option<&'static str> {
+        self.ailment().or(match self.view.as_ref()? {
+            NodeView::Queue(view) if view.status.replicas_up.is_some_and(|up| up <= queue::REPLICAS / 2) => {
+                Some("stalled")
+            }
+            NodeView::Consumer(view) if view.instances.iter().any(|it| it.health != Health::Running) => {
+                Some("partly down")
+            }
+            _ => None,
+        })
+    }
+
+    /// The count that matters most, and its word.
+    pub fn count(&self) -> Option<(u64, &'static str)> {
+        Some(match self.view.as_ref()? {
             NodeView::Publisher(view) => (view.committed, "sent"),
             NodeView::Exchange(waiting) => (waiting.count, "waiting"),
             NodeView::Queue(view) => {
                 (view.status.ready, if view.stream.is_some() { "in log" } else { "ready" })
             }
-            NodeView::Consumer(view) if self.ailment().is_none() && !view.instances.is_empty() => {
-                let (size, trouble) =
-                    (view.instances.len() as u64, fleet::census(view, fleet::State::is_trouble));
-                let news =
-                    if trouble.is_empty() { format!("{} done", grouped(view.worked_total)) } else { trouble };
-                return Some(format!("×{} · {news}", grouped(size)));
-            }
             NodeView::Consumer(view) => (view.worked_total, "done"),
             NodeView::Connection(view) if view.received > 0 => (view.acked, "done"),
             NodeView::Connection(view) => (view.published, "sent"),
-            NodeView::Program(view, _) if view.runs == 0 => return Some("not started".into()),
             NodeView::Program(view, _) if !view.sources.is_empty() => (view.done, "done"),
             NodeView::Program(view, _) => (view.published, "sent"),
-        };
-        Some(self.ailment().map_or_else(|| format!("{} {word}", grouped(count)), String::from))
+        })
     }
 }
 
