@@ -18,6 +18,7 @@ pub struct AnsweredQuestion {
     /// `quiz` or `prediction`.
     pub kind: &'static str,
     pub question: String,
+    pub choices: Vec<String>,
     /// The text of the first answer given, as later ones may follow the explanation.
     pub answer: String,
     pub right: bool,
@@ -76,6 +77,7 @@ impl Answers {
                 step: index + 1,
                 kind: if step.goal.is_some() { "prediction" } else { "quiz" },
                 question: question.text.clone(),
+                choices: question.answers.iter().map(|answer| answer.text.clone()).collect(),
                 answer: first.text.clone(),
                 right: first.right,
                 attempts: chosen.len(),

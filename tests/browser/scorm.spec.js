@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { expect, expectAccessible, test } from "./harness/index.js";
 import { answer, button, complete, goOn, panelOf, readLesson, typeCode } from "./harness/learner.js";
 
-const scormAgain = readFileSync(new URL("../../node_modules/scorm-again/dist/scorm12.min.js", import.meta.url));
+const PLATFORMS = {
+  12: { name: "API", calls: ["LMSInitialize", "LMSGetValue", "LMSSetValue", "LMSCommit", "LMSFinish"] },
+  2004: { name: "API_1484_11", calls: ["Initialize", "GetValue", "SetValue", "Commit", "Terminate"] },
+};
 
 /** Saves the zip that `press` exports, unpacks it on the other site, and gives its launch page. */
 async function upload(page, host, press) {
@@ -22,14 +25,14 @@ async function upload(page, host, press) {
 }
 
 /** An LMS that starts from `cmi`, and notes every call and the error code after it. */
-async function launch(page, host, href, cmi = {}) {
-  host.put("scorm12.js", scormAgain);
-  const html = `<!doctype html><html lang="en"><title>LMS</title><script src="scorm12.js"></script>
+async function launch(page, host, href, cmi = {}, edition = 12) {
+  host.put("scorm.js", readFileSync(new URL(`../../node_modules/scorm-again/dist/scorm${edition}.min.js`, import.meta.url)));
+  const html = `<!doctype html><html lang="en"><title>LMS</title><script src="scorm.js"></script>
     <script>
-      window.API = new Scorm12API({ logLevel: 5 });
+      const API = window.${PLATFORMS[edition].name} = new Scorm${edition}API({ logLevel: 5 });
       API.loadFromJSON(${JSON.stringify({ cmi })}, "");
       window.calls = [];
-      for (const name of ["LMSInitialize", "LMSGetValue", "LMSSetValue", "LMSCommit", "LMSFinish"]) {
+      for (const name of ${JSON.stringify(PLATFORMS[edition].calls)}) {
         const call = API[name].bind(API);
         API[name] = (...args) => {
           const result = call(...args);
@@ -90,11 +93,11 @@ const GERMAN = {
   ],
 };
 
-async function uploadGerman(page, host) {
+async function uploadGerman(page, host, name = "Export for SCORM") {
   await page.goto("./");
   await page.locator("input[type=file]").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(GERMAN)) });
   await button(page, "Lesson menu").click();
-  return upload(page, host, () => page.getByRole("menuitem", { name: "Export for SCORM" }).click());
+  return upload(page, host, () => page.getByRole("menuitem", { name }).click());
 }
 
 const interactions = (page) =>
@@ -124,6 +127,34 @@ test("each attempt at a question is one interaction, across a relaunch in anothe
     ["kurs-eins_step1_attempt2_Wer_halt_die_Nachricht", "b", "b", "correct"],
   ]);
   await exit(page, sco);
+});
+
+test("a SCORM 2004 package reports questions and answers in words, mends a refused write, and resumes", async ({ page, host }) => {
+  const href = await uploadGerman(page, host, "Export as SCORM 2004");
+  const record = () => page.evaluate(() => JSON.parse(JSON.stringify(window.API_1484_11.cmi)));
+  let { sco, app } = await launch(page, host, href, {}, 2004);
+  await page.evaluate(() => {
+    const [api, set] = [window.API_1484_11, window.API_1484_11.SetValue];
+    api.SetValue = (name, value) => (name.endsWith(".result") ? ((api.SetValue = set), "false") : set(name, value));
+  });
+  await answer(panelOf(app), GERMAN.steps[0], false);
+  await button(sco, "Try again").click();
+  await button(sco, "Save and exit").click();
+  await expect(sco.getByRole("status")).toContainText("Your progress is saved");
+  // 403 says that a first launch has nothing to resume.
+  expect((await page.evaluate(() => window.calls)).filter(({ error }) => !["0", "403"].includes(error))).toEqual([]);
+  const { interactions, suspend_data, location, completion_status, session_time } = await record();
+  expect([completion_status, session_time]).toEqual(["incomplete", expect.stringMatching(/^PT/)]);
+  expect(Object.values(interactions)).toMatchObject([{
+    ...{ description: "{lang=de-CH}Wer hält die Nachricht?", learner_response: "a_Niemand", result: "incorrect" },
+    correct_responses: { 0: { pattern: "b_Der_Broker" } },
+  }]);
+
+  await page.evaluate(() => localStorage.clear());
+  ({ app } = await launch(page, host, href, { suspend_data, location }, 2004));
+  await answer(panelOf(app), GERMAN.steps[1]);
+  await expect.poll(record).toMatchObject({ completion_status: "completed", score: { raw: "50", scaled: "0.5" } });
+  expect(Object.values((await record()).interactions)).toMatchObject([{ learner_response: "a_Darum", result: "correct" }]);
 });
 
 test("an interaction that was cut short is completed, and a platform with none still gets the score", async ({ page, host }) => {

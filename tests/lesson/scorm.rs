@@ -1,7 +1,7 @@
 use std::io::{Cursor, Read, read_to_string};
 
 use serde_json::json;
-use warren::convert::scorm::{Entry, MAX_LESSONS, Package};
+use warren::convert::scorm::{Edition, Entry, MAX_LESSONS, Package};
 use warren::scenario::Language;
 use warren::sim::process::Bytes;
 use zip::ZipArchive;
@@ -10,7 +10,7 @@ use crate::{file, work_queue};
 
 fn package(title: &str, lessons: Vec<Entry>) -> Package {
     let app = "<!doctype html>".into();
-    Package { title: title.into(), lessons, app, languages: Default::default(), runtimes: Vec::new() }
+    Package { edition: Edition::Scorm12, title: title.into(), lessons, app, languages: Default::default(), runtimes: Vec::new() }
 }
 
 fn built_in() -> Entry {
@@ -30,6 +30,16 @@ fn the_manifest_is_at_the_root_and_lists_every_other_file() {
     assert_eq!(names, ["imsmanifest.xml", "index.html", "launch.js", "course.js", "warren.html"]);
     assert!(names[1..].iter().all(|name| manifest.contains(&format!("<file href=\"{name}\"/>"))));
     assert!(manifest.contains("<schemaversion>1.2</schemaversion>"));
+}
+
+#[test]
+fn a_2004_manifest_has_that_editions_names() {
+    let package = Package { edition: Edition::Scorm2004, ..package("Course", vec![built_in()]) };
+    let (manifest, _) = manifest_and_names(&package);
+    for name in ["<schemaversion>2004 3rd Edition<", "adlcp_v1p3", "adlcp:scormType=\"sco\""] {
+        assert!(manifest.contains(name), "{manifest}");
+    }
+    assert!(!manifest.contains("rootv1p"), "{manifest}");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_result_has_the_first_answer_and_every_attempt_even_after_starting_over() {
         result_of(&mut open(quizzes(), ""), [Answer(0), Answer(1), Retry, Answer(1), StartOver, Answer(1)]);
     let question = json!({
         "step": 1, "kind": "quiz", "question": "First?", "answer": "No", "right": false,
-        "attempts": 3, "chosen": [1, 2, 2], "right_answers": [2],
+        "choices": ["No", "Yes"], "attempts": 3, "chosen": [1, 2, 2], "right_answers": [2],
     });
     assert_eq!((&result["questions"], &result["answers"]), (&json!([question]), &json!("abb")));
 }

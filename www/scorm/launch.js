@@ -1,15 +1,28 @@
 // The SCO of an exported package: it plays lessons in a frame and reports their results to the LMS.
 
 /**
- * @typedef {Record<"LMSInitialize" | "LMSCommit" | "LMSFinish" | "LMSGetValue", (text: string) => string>
- *   & { LMSSetValue: (name: string, value: string) => string, LMSGetLastError?: () => string }} Api
+ * @typedef {Record<string, ((...texts: string[]) => string) | undefined>} Api
  * @typedef {[progress: string, score: number, complete: 0 | 1]} Standing
- * @typedef {{ step: number, kind: string, question: string, chosen: number[], right_answers: number[] }} Question
+ * @typedef {{ step: number, kind: string, question: string, choices: string[], chosen: number[], right_answers: number[] }} Question
  * @typedef {{ title: string, language: string, since: number, lesson: string | object }} Listing
  */
 
-/** @type {{ title: string, lessons: Listing[], runtimes: string[] }} */
+/** @type {{ title: string, edition: "1.2" | "2004", lessons: Listing[], runtimes: string[] }} */
 const course = JSON.parse(Reflect.get(globalThis, "warrenCourse"));
+const is2004 = course.edition === "2004";
+
+/** What each edition calls the same things. A read that fails with any other code only says that there is no such value. */
+const SCORM = is2004
+  ? {
+      ...{ api: "API_1484_11", prefix: "", finish: "Terminate", core: "cmi", location: "location", learner: "learner_id" },
+      ...{ status: "completion_status", response: "learner_response", wrong: "incorrect" },
+      ...{ unreadable: [101, 122, 123, 301], unsupported: [401, 402], mostSuspendCharacters: 64_000 },
+    }
+  : {
+      ...{ api: "API", prefix: "LMS", finish: "Finish", core: "cmi.core", location: "lesson_location", learner: "student_id" },
+      ...{ status: "lesson_status", response: "student_response", wrong: "wrong" },
+      ...{ unreadable: [101, 301], unsupported: [201, 401], mostSuspendCharacters: 4096 },
+    };
 
 const frame = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe"));
 const picker = /** @type {HTMLSelectElement} */ (document.querySelector("select"));
@@ -19,14 +32,14 @@ const exitButton = /** @type {HTMLButtonElement} */ (document.querySelector("#ex
 const statusLine = /** @type {HTMLElement} */ (document.querySelector("[role=status]"));
 
 /**
- * The LMS puts `API` on a window above this one, or above the one that opened it.
+ * The LMS puts its API on a window above this one, or above the one that opened it.
  * @param {Window | null} start
  * @returns {Api | undefined}
  */
 function findApi(start) {
   for (let at = start; at; at = at === at.parent ? null : at.parent) {
     try {
-      if (Reflect.get(at, "API")) return Reflect.get(at, "API");
+      if (Reflect.get(at, SCORM.api)) return Reflect.get(at, SCORM.api);
     } catch {
       // A window of another site cannot be read, but one above it may be.
     }
@@ -36,19 +49,19 @@ function findApi(start) {
 
 /**
  * A platform says no by answering "false" or, as Moodle does when it is offline, by throwing.
- * @param {() => string | undefined} call
+ * @param {() => unknown} ask
  */
-function succeeds(call) {
+function succeeds(ask) {
   try {
-    return String(call()) === "true";
+    return String(ask()) === "true";
   } catch {
     return false;
   }
 }
 
 const RETRY_MS = 15_000;
-const MOST_SUSPEND_CHARACTERS = 4096;
 const MOST_ID_CHARACTERS = 255;
+const MOST_TEXT_CHARACTERS = 250;
 const startedAt = Date.now();
 
 /** @type {Api | undefined} */
@@ -102,26 +115,29 @@ function update(index, [progress, score, complete]) {
 }
 
 /**
+ * @param {string} name
+ * @param {string[]} texts
+ */
+const call = (name, ...texts) => api?.[SCORM.prefix + name]?.(...texts);
+
+/**
  * Throws if the platform cannot give the value, which it would otherwise pass off as an empty one.
- * @param {Api} platform
  * @param {string} name
  */
-function read(platform, name) {
-  const value = String(platform.LMSGetValue(name) ?? "");
-  const error = Number(value ? 0 : platform.LMSGetLastError?.());
-  // 101 is a general failure and 301 a lost session. Other codes only say that there is no such value.
-  if (error === 101 || error === 301) throw new Error(`${name} cannot be read`);
+function read(name) {
+  const value = String(call("GetValue", name) ?? "");
+  if (!value && SCORM.unreadable.includes(Number(call("GetLastError")))) throw new Error(`${name} cannot be read`);
   return value;
 }
 
 /** Starts a session and reads the learner's record, unless that is done. Says whether it now is. */
 function connect() {
   const found = findApi(window) ?? findApi(window.top?.opener);
-  if (!api && succeeds(() => found?.LMSInitialize(""))) api = found;
+  if (!api && succeeds(() => found?.[`${SCORM.prefix}Initialize`]?.(""))) api = found;
   if (!api || hasRecord) return hasRecord;
   try {
     // Such as "101,66,1,ba..c;1,33,0;,0,0": each lesson's standing, and its answers if it has any.
-    const [saved, location] = [read(api, "cmi.suspend_data"), read(api, "cmi.core.lesson_location")];
+    const [saved, location] = [read("cmi.suspend_data"), read(`${SCORM.core}.${SCORM.location}`)];
     for (const [position, standing] of saved.split(";").slice(0, standings.length).entries()) {
       const [index, [progress = "", score, complete, answers = ""]] = [recordOrder[position], standing.split(",")];
       reported[index] = answers;
@@ -129,7 +145,7 @@ function connect() {
       update(index, [since.length > progress.length ? since : progress, Number(score) || 0, complete === "1" ? 1 : 0]);
     }
     if (!hasOpened && location) current = recordOrder[Number(location)] ?? current;
-    learner = read(api, "cmi.core.student_id") || undefined;
+    learner = read(`${SCORM.core}.${SCORM.learner}`) || undefined;
     hasRecord = true;
   } catch {
     // The next save tries again.
@@ -141,25 +157,28 @@ function connect() {
  * @param {string} name
  * @param {string | number} value
  */
-const write = (name, value) => succeeds(() => api?.LMSSetValue(name, String(value)));
+const write = (name, value) => succeeds(() => call("SetValue", name, String(value)));
+
+/** @param {number} number From 1. */
+const letter = (number) => String.fromCharCode("a".charCodeAt(0) + number - 1);
 
 /**
- * SCORM 1.2 names a choice by one character.
- * @param {number} number From 1.
+ * An identifier holds only Latin letters and digits.
+ * @param {string} text
  */
-const letter = (number) => String.fromCharCode("a".charCodeAt(0) + number - 1);
+const wordsOf = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").match(/[a-z0-9]+/gi) ?? [];
 
 /** Undefined while the platform cannot say. */
 function interactionCount() {
   try {
-    return api && read(api, "cmi.interactions._count");
+    return api && read("cmi.interactions._count");
   } catch {
     return undefined;
   }
 }
 
 /** Whether the last call was refused as "not implemented" or "invalid argument", which no retry would change. */
-const lacksElement = () => succeeds(() => String(["201", "401"].includes(String(api?.LMSGetLastError?.()))));
+const lacksElement = () => succeeds(() => SCORM.unsupported.includes(Number(call("GetLastError"))));
 
 /**
  * Adds one attempt at a question to the platform's list. Says whether it is there, or never can be.
@@ -167,7 +186,7 @@ const lacksElement = () => succeeds(() => String(["201", "401"].includes(String(
  * @param {Question} question
  * @param {number} attempt From 0.
  */
-function addInteraction(listing, { step, kind, question, chosen, right_answers }, attempt) {
+function addInteraction(listing, { step, kind, question, choices, chosen, right_answers }, attempt) {
   if (unfinishedInteraction === undefined) {
     const count = interactionCount();
     if (count === undefined) return false;
@@ -175,18 +194,21 @@ function addInteraction(listing, { step, kind, question, chosen, right_answers }
     if (!/^\d+$/.test(count)) return true;
     unfinishedInteraction = count;
   }
-  // An interaction has no text of its own, so its id holds as much of the question as an id can.
-  const words = question.normalize("NFKD").replace(/\p{M}/gu, "").match(/[a-z0-9]+/gi) ?? [];
-  const id = [idOf(listing).replaceAll(".", "-"), `step${step}`, `attempt${attempt + 1}`, ...words].join("_");
+  // In SCORM 1.2 an interaction has no text, so its id holds as much of the question as an id can.
+  const id = [idOf(listing).replaceAll(".", "-"), `step${step}`, `attempt${attempt + 1}`, ...wordsOf(question)].join("_");
+  /** @param {number} number SCORM 1.2 names a choice by one character. */
+  const choice = (number) => [letter(number), ...wordsOf(is2004 ? choices[number - 1] : "")].join("_").slice(0, MOST_TEXT_CHARACTERS);
+  const description = [...question.replaceAll("`", "").replace(/\s+/g, " ")].slice(0, MOST_TEXT_CHARACTERS).join("");
   /** @param {string} name @param {string | number} value */
   const set = (name, value) => write(`cmi.interactions.${unfinishedInteraction}.${name}`, value) || lacksElement();
   const isWhole =
     set("id", id.slice(0, MOST_ID_CHARACTERS)) &&
     set("type", "choice") &&
-    right_answers.every((right, index) => set(`correct_responses.${index}.pattern`, letter(right))) &&
+    (!is2004 || set("description", `{lang=${listing.language}}${description}`)) &&
+    right_answers.every((right, index) => set(`correct_responses.${index}.pattern`, choice(right))) &&
     set("weighting", kind === "quiz" && attempt === 0 ? 1 : 0) &&
-    set("student_response", letter(chosen[attempt])) &&
-    set("result", right_answers.includes(chosen[attempt]) ? "correct" : "wrong");
+    set(SCORM.response, choice(chosen[attempt])) &&
+    set("result", right_answers.includes(chosen[attempt]) ? "correct" : SCORM.wrong);
   if (isWhole) unfinishedInteraction = undefined;
   return isWhole;
 }
@@ -208,7 +230,7 @@ function addInteractions() {
 
 /** Standings always fit. Where answers do not, those of the lessons furthest from the open one are left out. */
 function suspendData() {
-  let room = MOST_SUSPEND_CHARACTERS - standings.join(";").length;
+  let room = SCORM.mostSuspendCharacters - standings.join(";").length;
   const entries = standings.map(String);
   for (const index of [...entries.keys()].sort((a, b) => Math.abs(a - current) - Math.abs(b - current))) {
     if (!reported[index] || reported[index].length >= room) continue;
@@ -226,17 +248,18 @@ function save() {
     return false;
   }
   // SCORM 1.2 lets a platform do without these.
-  write("cmi.core.score.min", 0);
-  write("cmi.core.score.max", 100);
+  write(`${SCORM.core}.score.min`, 0);
+  write(`${SCORM.core}.score.max`, 100);
   const written = [
     addInteractions(),
-    write("cmi.core.score.raw", courseScore()),
-    write("cmi.core.lesson_status", finishedCount() === standings.length ? "completed" : "incomplete"),
-    write("cmi.core.lesson_location", recordOrder.indexOf(current)),
-    write("cmi.core.exit", "suspend"),
+    write(`${SCORM.core}.score.raw`, courseScore()),
+    !is2004 || write("cmi.score.scaled", courseScore() / 100),
+    write(`${SCORM.core}.${SCORM.status}`, finishedCount() === standings.length ? "completed" : "incomplete"),
+    write(`${SCORM.core}.${SCORM.location}`, recordOrder.indexOf(current)),
+    write(`${SCORM.core}.exit`, "suspend"),
     write("cmi.suspend_data", suspendData()),
   ];
-  const isSaved = succeeds(() => api?.LMSCommit("")) && written.every(Boolean);
+  const isSaved = succeeds(() => call("Commit", "")) && written.every(Boolean);
   trouble = isSaved ? "" : "The learning platform did not save this result. Keep this window open, and try again.";
   return isSaved;
 }
@@ -264,8 +287,10 @@ function report() {
 function finish() {
   const seconds = Math.floor((Date.now() - startedAt) / 1000);
   const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  write("cmi.core.session_time", parts.map((part) => String(part).padStart(2, "0")).join(":"));
-  hasEnded = succeeds(() => api?.LMSFinish(""));
+  write(`${SCORM.core}.session_time`, is2004 ? `PT${seconds}S` : parts.map((part) => String(part).padStart(2, "0")).join(":"));
+  // Without this, a platform may begin a new attempt at the next launch, with an empty record.
+  if (is2004) write("adl.nav.request", "suspendAll");
+  hasEnded = succeeds(() => call(SCORM.finish, ""));
   return hasEnded;
 }
 

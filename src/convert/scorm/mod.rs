@@ -1,4 +1,4 @@
-//! Lessons as a SCORM 1.2 package: one SCO, whose launch page frames the one-file build.
+//! Lessons as a SCORM package: one SCO, whose launch page frames the one-file build.
 
 use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
@@ -16,8 +16,17 @@ use crate::sim::process::Bytes;
 /// So many lessons of the most steps still fit the 4,096 characters of `cmi.suspend_data`.
 pub const MAX_LESSONS: usize = 60;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Edition {
+    #[serde(rename = "1.2")]
+    Scorm12,
+    #[serde(rename = "2004")]
+    Scorm2004,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Package {
+    pub edition: Edition,
     pub title: String,
     pub lessons: Vec<Entry>,
     /// The text of `warren.html`.
@@ -42,12 +51,23 @@ pub enum Entry {
     ext = "xml",
     source = r#"<?xml version="1.0" encoding="UTF-8"?>
 <manifest identifier="warren-{{ checksum }}" version="1"
+    {%- if is_2004 %}
+    xmlns="http://www.imsglobal.org/xsd/imscp_v1p1"
+    xmlns:imsss="http://www.imsglobal.org/xsd/imsss"
+    xmlns:adlcp="http://www.adlnet.org/xsd/adlcp_v1p3">
+    {%- else %}
     xmlns="http://www.imsproject.org/xsd/imscp_rootv1p1p2"
     xmlns:adlcp="http://www.adlnet.org/xsd/adlcp_rootv1p2">
+    {%- endif %}
   <metadata>
     <schema>ADL SCORM</schema>
+    {%- if is_2004 %}
+    <schemaversion>2004 3rd Edition</schemaversion>
+    <lom xmlns="http://ltsc.ieee.org/xsd/LOM">
+    {%- else %}
     <schemaversion>1.2</schemaversion>
     <lom xmlns="http://www.imsglobal.org/xsd/imsmd_rootv1p2p1">
+    {%- endif %}
       <general>
         {%- for language in languages %}
         <language>{{ language }}</language>
@@ -60,11 +80,16 @@ pub enum Entry {
       <title>{{ title }}</title>
       <item identifier="lessons" identifierref="player">
         <title>{{ title }}</title>
+        {%- if is_2004 %}
+        <imsss:sequencing>
+          <imsss:deliveryControls completionSetByContent="true" objectiveSetByContent="true"/>
+        </imsss:sequencing>
+        {%- endif %}
       </item>
     </organization>
   </organizations>
   <resources>
-    <resource identifier="player" type="webcontent" adlcp:scormtype="sco" href="index.html">
+    <resource identifier="player" type="webcontent" adlcp:{% if is_2004 %}scormType{% else %}scormtype{% endif %}="sco" href="index.html">
       {%- for name in names %}
       <file href="{{ name }}"/>
       {%- endfor %}
@@ -74,6 +99,7 @@ pub enum Entry {
 "#
 )]
 struct Manifest<'a> {
+    is_2004: bool,
     checksum: u32,
     title: String,
     languages: BTreeSet<&'a str>,
@@ -89,7 +115,9 @@ impl Package {
             entry.listing().map_err(|problem| problem.within(&format!("lessons[{index}]")))
         });
         let lessons = lessons.collect::<Result<Vec<_>, _>>()?;
-        let course = json!({ "title": self.title, "lessons": lessons, "runtimes": self.languages });
+        let course = json!({
+            "title": self.title, "edition": self.edition, "lessons": lessons, "runtimes": self.languages
+        });
         // As a string, because an object literal would give a key named `__proto__` a meaning.
         let course = format!("globalThis.warrenCourse = {};\n", Value::from(course.to_string()));
         let texts = [
@@ -102,6 +130,7 @@ impl Package {
         let files: Vec<_> =
             texts.map(|(name, text)| (name, text.as_bytes())).into_iter().chain(runtimes).collect();
         let manifest = Manifest {
+            is_2004: self.edition == Edition::Scorm2004,
             checksum: checksum(course.as_bytes()),
             // XML cannot hold these at all, even escaped.
             title: self

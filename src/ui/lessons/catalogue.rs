@@ -4,7 +4,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::{path, scorm};
-use crate::convert::scorm::Entry;
+use crate::convert::scorm::{Edition, Entry};
 use crate::lesson::Lesson;
 use crate::present::course::Listing;
 use crate::scenario::Scenario;
@@ -51,15 +51,10 @@ fn for_authors(lessons: &[Listing]) -> El {
     let left_out = (course.len() < lessons.len()).then(|| {
         el("p", "help").text("This one-file build exports the course without the lessons that run code.")
     });
-    let export = button("Export the course for SCORM", move || {
-        let entries = course.iter().cloned().map(|Listing { id, title, since, .. }| Entry::BuiltIn {
-            id,
-            title,
-            since,
-        });
-        let languages = course.iter().flat_map(|listing| &listing.languages).copied();
-        scorm::export("RabbitMQ with Warren".into(), entries.collect(), languages.collect());
-    });
+    let export = |label, edition| {
+        let course = course.clone();
+        button(label, move || export_course(edition, &course)).flag("disabled", lessons.is_empty())
+    };
     let start =
         || start_draft(&Lesson::on_board(store::read(|state| Scenario::clone(&state.playground.document()))));
     let drafts = drafts();
@@ -76,10 +71,18 @@ fn for_authors(lessons: &[Listing]) -> El {
         .child(el("h3", "").text("For teachers"))
         .child(button("Make a lesson from this board", start))
         .maybe(drafts.first().map(|(key, _)| button("Continue your draft", open(key))))
-        .child(export.flag("disabled", lessons.is_empty()))
+        .child(export("Export the course for SCORM", Edition::Scorm12))
+        .child(export("Export it as SCORM 2004", Edition::Scorm2004))
         .maybe(has_site.then(|| example.text("Example course page")))
         .maybe(left_out)
         .maybe(listed)
+}
+
+fn export_course(edition: Edition, course: &[Listing]) {
+    let entry = |Listing { id, title, since, .. }| Entry::BuiltIn { id, title, since };
+    let languages = course.iter().flat_map(|listing| &listing.languages).copied().collect();
+    let entries = course.iter().cloned().map(entry).collect();
+    scorm::export(edition, "RabbitMQ with Warren".into(), entries, languages);
 }
 
 /// The latest few, with their titles. The rest, and the bin, are under Your playgrounds.

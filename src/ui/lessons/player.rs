@@ -216,13 +216,13 @@ fn menu_items(state: &AppState, session: &Session) -> Vec<MenuItem> {
     }
     items.push(files::presenter_item());
     if !state.options.framed && !session.is_preview() {
-        let (copied, packed) = (session.lesson.clone(), session.lesson.clone());
+        let copied = session.lesson.clone();
         items.push(item("All lessons", show(Dialog::Lessons)).divided());
         items.push(item("Share or embed", show(Dialog::Share)));
         items.push(
             item("Edit a copy", move || catalogue::start_draft(&copied)).hint("Make this lesson your own."),
         );
-        items.push(item("Export for SCORM", move || scorm::export_lesson(&packed)));
+        items.extend(scorm::menu_items(&session.lesson));
         items.push(item("Close the lesson", sends(LessonMsg::Close)).hint("The board stays, free to edit."));
     }
     items

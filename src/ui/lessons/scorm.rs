@@ -1,6 +1,7 @@
 //! Saving lessons as a SCORM package, which the worker packs.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -9,13 +10,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::calls::ExportScorm;
-use crate::convert::scorm::{Entry, Package};
+use crate::convert::scorm::{Edition, Entry, Package};
 use crate::lesson::Lesson;
 use crate::present::files::file_stem;
 use crate::scenario::Language;
 use crate::sim::process::Bytes;
 use crate::state::Notice;
 use crate::ui::browser::{download, site_file};
+use crate::ui::widgets::{MenuItem, item};
 use crate::ui::{store, worker};
 
 // www/programs/download.js
@@ -25,24 +27,32 @@ extern "C" {
     fn package_files(languages: Array) -> Promise;
 }
 
-pub fn export_lesson(lesson: &Lesson) {
-    export(lesson.title.clone(), vec![Entry::File(lesson.to_json())], lesson.languages());
+pub fn menu_items(lesson: &Rc<Lesson>) -> [MenuItem; 2] {
+    let exports = |edition| {
+        let lesson = lesson.clone();
+        move || export(edition, lesson.title.clone(), vec![Entry::File(lesson.to_json())], lesson.languages())
+    };
+    [
+        item("Export for SCORM", exports(Edition::Scorm12)).hint("Version 1.2, which most platforms take."),
+        item("Export as SCORM 2004", exports(Edition::Scorm2004)).hint("Reports show the answers in words."),
+    ]
 }
 
-pub fn export(title: String, lessons: Vec<Entry>, languages: BTreeSet<Language>) {
-    let name = format!("{}-scorm.zip", file_stem(&title));
+pub fn export(edition: Edition, title: String, lessons: Vec<Entry>, languages: BTreeSet<Language>) {
+    let year = if edition == Edition::Scorm2004 { "-2004" } else { "" };
+    let name = format!("{}-scorm{year}.zip", file_stem(&title));
     store::send(Notice::plain("Packing the SCORM zip…"));
     wasm_bindgen_futures::spawn_local(async move {
-        match pack(title, lessons, languages).await {
+        match pack(edition, title, lessons, languages).await {
             Ok(zip) => download(&name, "application/zip", &zip),
             Err(cause) => _ = store::send(Notice::error(format!("The package could not be made: {cause}"))),
         }
     });
 }
 
-async fn pack(title: String, lessons: Vec<Entry>, languages: BTreeSet<Language>) -> Result<Vec<u8>, String> {
+async fn pack(edition: Edition, title: String, lessons: Vec<Entry>, languages: BTreeSet<Language>) -> Result<Vec<u8>, String> {
     let (runtimes, app) = (runtime_files(&languages).await?, site_file("warren.html").await?);
-    let zip = worker::run(ExportScorm(Package { title, lessons, app, languages, runtimes })).await?;
+    let zip = worker::run(ExportScorm(Package { edition, title, lessons, app, languages, runtimes })).await?;
     URL_SAFE_NO_PAD.decode(zip).map_err(|_| "the worker's answer was damaged".into())
 }
 

@@ -43,12 +43,12 @@ pub fn view(draft: &Draft) -> El {
 
 fn ways_out(lesson: &Rc<Lesson>, is_valid: bool) -> Vec<MenuItem> {
     let name = format!("{}.lesson.json", if is_valid { &lesson.id } else { "draft" });
-    let (file, packed) = (lesson.clone(), lesson.clone());
+    let file = lesson.clone();
     let mut ways =
         vec![item("Save as a file", move || download(&name, "application/json", file.write().as_bytes()))];
     if is_valid {
         ways.push(item("Share or embed", || _ = store::send(Msg::ShowDialog(Dialog::Share))));
-        ways.push(item("Export for SCORM", move || scorm::export_lesson(&packed)));
+        ways.extend(scorm::menu_items(lesson));
     }
     ways
 }
