@@ -50,6 +50,25 @@ test("a subscriber's queue comes back under a new name, and a setting gives it a
   await expect(name).toHaveCount(0);
 });
 
+test("an edited example is the user's own, through a reload and after the example is opened afresh", async ({ page }) => {
+  await page.goto("./#example=hello-world");
+  await editSource(page, (scenario) => Object.assign(scenario, { title: "My hello" }));
+  await page.reload();
+  await expect(page.getByRole("banner")).toContainText("My hello");
+  await button(await openGallery(page), "Hello World").click();
+  await expect(page.getByRole("banner")).toContainText("Hello World");
+  await fileMenu(page, "Your playgrounds");
+  await expect(page.getByRole("dialog")).toContainText("My hello");
+});
+
+test("the pictures follow the system's theme while the gallery is open", async ({ page }) => {
+  await page.goto("./");
+  const picture = (await openGallery(page)).locator("img").first();
+  const light = await picture.getAttribute("src");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await expect(picture).not.toHaveAttribute("src", light);
+});
+
 test("an unknown example is named", async ({ page }) => {
   await page.goto("./#example=celry");
   await expect(page.getByRole("alert")).toHaveText('There is no example called "celry". Did you mean "celery"?');

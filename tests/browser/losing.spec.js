@@ -103,6 +103,11 @@ const ROUTES = {
   "a link": async (page) => page.goto(`./${await (await sdk()).encodeLink(pipeline("other"))}`),
   "a pasted board": (page) => paste(page, JSON.stringify(pipeline("other"))),
   "a lesson": (page) => paste(page, "#lesson=ack"),
+  "an example": async (page) => {
+    await press(page, "Examples");
+    await press(page, "Routing");
+  },
+  "an example's address": (page) => page.goto("./#example=routing"),
 };
 for (const [route, take] of Object.entries(ROUTES)) {
   test(`with full storage, ${route} asks before it replaces the board`, async ({ page }) => {

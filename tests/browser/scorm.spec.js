@@ -132,7 +132,7 @@ test("each attempt at a question is one interaction, across a relaunch in anothe
 test("a SCORM 2004 package reports questions and answers in words, mends a refused write, and resumes", async ({ page, host }) => {
   const href = await uploadGerman(page, host, "Export as SCORM 2004");
   const record = () => page.evaluate(() => JSON.parse(JSON.stringify(window.API_1484_11.cmi)));
-  let { sco, app } = await launch(page, host, href, {}, 2004);
+  const { sco, app } = await launch(page, host, href, {}, 2004);
   await page.evaluate(() => {
     const [api, set] = [window.API_1484_11, window.API_1484_11.SetValue];
     api.SetValue = (name, value) => (name.endsWith(".result") ? ((api.SetValue = set), "false") : set(name, value));
@@ -151,8 +151,8 @@ test("a SCORM 2004 package reports questions and answers in words, mends a refus
   }]);
 
   await page.evaluate(() => localStorage.clear());
-  ({ app } = await launch(page, host, href, { suspend_data, location }, 2004));
-  await answer(panelOf(app), GERMAN.steps[1]);
+  const relaunched = await launch(page, host, href, { suspend_data, location }, 2004);
+  await answer(panelOf(relaunched.app), GERMAN.steps[1]);
   await expect.poll(record).toMatchObject({ completion_status: "completed", score: { raw: "50", scaled: "0.5" } });
   expect(Object.values((await record()).interactions)).toMatchObject([{ learner_response: "a_Darum", result: "correct" }]);
 });

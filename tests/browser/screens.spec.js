@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { expect, expectAccessible, test } from "./harness/index.js";
 import { answer, button, codeOf, goOn, panelOf, readLesson, solve } from "./harness/learner.js";
-import { card, ledger, press } from "./harness/steps.js";
+import { card, fileMenu, ledger, press } from "./harness/steps.js";
 
 test.use({ controls: "few" });
 
@@ -55,6 +55,31 @@ for (const [width, height] of [[390, 844], [800, 500], [1366, 768], [1920, 1080]
     await page.getByRole("menuitem", { name: "All lessons" }).click();
     await expect(button(page, "Continue the course")).toBeInViewport();
     await look();
+  });
+
+  test(`${width}×${height}: so are the gallery, a lesson with code, presenter mode and an embed`, async ({ page, host, site }) => {
+    const look = async (app = page) => {
+      await expectTargets(app, width < 500);
+      await expectAccessible(page);
+    };
+    await page.setViewportSize({ width, height });
+    await page.goto("./#lesson=code-hello");
+    await answer(panelOf(page), readLesson("code-hello").steps[0]);
+    await expect(codeOf(panelOf(page))).toBeVisible();
+    await look();
+
+    await page.goto("./?presenter=true#example=hello-world");
+    await press(page, "Publish");
+    await expect(ledger(page)).toContainText("1 done");
+    await look();
+    await fileMenu(page, "Examples…");
+    await expect(page.getByRole("dialog").locator("img").first()).toBeVisible();
+    await look();
+
+    await page.goto(host.put("index.html", `<!doctype html><html lang="en"><title>A course</title>
+      <script src="${site.url}embed.js"></script><warren-playground lesson="why-a-queue"></warren-playground>`));
+    await solve(page.frameLocator("iframe"), readLesson("why-a-queue").steps[0]);
+    await look(page.frameLocator("iframe"));
   });
 }
 

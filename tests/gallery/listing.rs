@@ -68,6 +68,12 @@ fn a_sketch_names_the_cards_in_the_palettes_ink() {
 }
 
 #[test]
+fn a_sketch_draws_a_fleet_as_a_stack() {
+    let shapes = |id| sketch(&board(id), &Palette::LIGHT).matches("<rect").count();
+    assert_eq!(shapes("fleet"), shapes("hello-world") + 3);
+}
+
+#[test]
 fn a_link_names_an_example_whatever_is_appended_to_it() {
     for link in
         ["#example=rpc", "see https://example.org/?mode=watch#example=rpc.", "%23example%3Drpc#?secret=1"]

@@ -10,7 +10,14 @@ use crate::{file, work_queue};
 
 fn package(title: &str, lessons: Vec<Entry>) -> Package {
     let app = "<!doctype html>".into();
-    Package { edition: Edition::Scorm12, title: title.into(), lessons, app, languages: Default::default(), runtimes: Vec::new() }
+    Package {
+        edition: Edition::Scorm12,
+        title: title.into(),
+        lessons,
+        app,
+        languages: Default::default(),
+        runtimes: Vec::new(),
+    }
 }
 
 fn built_in() -> Entry {

@@ -3,11 +3,14 @@
 use super::svg::{Palette, Style, Svg};
 use crate::present::board::layout::{Flow, Layout};
 use crate::present::board::sprite::Ink;
+use crate::present::geometry::Rect;
 use crate::scenario::{NodeKind, Scenario};
 
 const NAME_SIZE: i32 = 34;
 const LINE_WIDTH: &str = "4";
 const MARGIN: i32 = 24;
+/// A fleet is a stack of cards.
+const FLEET_SHIFTS: [i32; 3] = [42, 28, 14];
 
 /// The text of an SVG file with no background.
 pub fn sketch(board: &Scenario, palette: &Palette) -> String {
@@ -24,6 +27,12 @@ pub fn sketch(board: &Scenario, palette: &Palette) -> String {
             NodeKind::Queue => (Ink::Message, 4),
             NodeKind::Publisher | NodeKind::Consumer | NodeKind::Program => (Ink::Dim, 18),
         };
+        let is_fleet = node.id.kind == NodeKind::Consumer
+            && board.consumers.iter().any(|consumer| *consumer.name == *name && consumer.instances > 1);
+        for shift in FLEET_SHIFTS.into_iter().filter(|_| is_fleet) {
+            let behind = Rect { left: rect.left + shift, top: rect.top - shift, ..rect };
+            svg.rect(behind, radius, palette.of(Ink::Paper), palette.of(ink), false);
+        }
         svg.rect(rect, radius, palette.of(Ink::Paper), palette.of(ink), false);
         let style =
             Style { colour: palette.of(Ink::Text), size: NAME_SIZE, is_bold: false, is_centred: true };

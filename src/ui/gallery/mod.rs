@@ -1,5 +1,6 @@
 //! The dialog of example boards, and the caption that says what to try on one.
 
+use gloo::events::EventListener;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -26,6 +27,12 @@ pub fn ExamplesDialog() -> Html {
                 Err(cause) => _ = send(Notice::error(cause)),
             }
         });
+    });
+    let redraw = use_force_update();
+    use_effect_with((), |()| {
+        let dark = gloo::utils::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let listener = dark.map(|dark| EventListener::new(&dark, "change", move |_| redraw.force_update()));
+        move || drop(listener)
     });
     let palette = store::read(palette);
     let mut boards = boards.iter().map(Option::as_ref);

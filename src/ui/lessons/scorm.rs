@@ -50,7 +50,12 @@ pub fn export(edition: Edition, title: String, lessons: Vec<Entry>, languages: B
     });
 }
 
-async fn pack(edition: Edition, title: String, lessons: Vec<Entry>, languages: BTreeSet<Language>) -> Result<Vec<u8>, String> {
+async fn pack(
+    edition: Edition,
+    title: String,
+    lessons: Vec<Entry>,
+    languages: BTreeSet<Language>,
+) -> Result<Vec<u8>, String> {
     let (runtimes, app) = (runtime_files(&languages).await?, site_file("warren.html").await?);
     let zip = worker::run(ExportScorm(Package { edition, title, lessons, app, languages, runtimes })).await?;
     URL_SAFE_NO_PAD.decode(zip).map_err(|_| "the worker's answer was damaged".into())
