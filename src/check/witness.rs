@@ -69,16 +69,24 @@ impl Witness<'_> {
                 }
             }
         }
+        let so_far = self.shows(lead.finding, false).then(|| self.run.clone());
         let is_endless = self.play_to_rest();
+        // Where forwards go on for ever, the ledger would forget the job that the story is about.
+        let was_cut_off = |so_far: &Run| self.run.moves.len() - so_far.moves.len() >= MOST_STEPS_TO_REST;
+        let is_over_at_once = matches!(lead.finding, Finding::Duplicate | Finding::OutOfOrder);
+        let so_far = so_far.filter(|so_far| is_over_at_once && was_cut_off(so_far));
+        so_far.or(self.shows(lead.finding, is_endless).then_some(self.run))
+    }
+
+    fn shows(&self, finding: Finding, is_endless: bool) -> bool {
         let ledger = self.world.ledger();
-        let is_shown = match lead.finding {
+        match finding {
             Finding::Loss => ledger.lost > 0,
             Finding::Duplicate => ledger.duplicated > 0,
             Finding::Livelock => is_endless,
             Finding::Unfinished => ledger.waiting + ledger.refused + ledger.discarded + ledger.lost > 0,
             Finding::OutOfOrder => self.world.overtaken().next().is_some(),
-        };
-        is_shown.then_some(self.run)
+        }
     }
 
     fn take(&mut self, choice: Choice) {

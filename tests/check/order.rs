@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use warren::check::Safeguard::{self, *};
-use warren::check::{Answer, Bounds, Cure, Doubt, Finding, Proof, check, search, try_cures};
+use warren::check::{Answer, Bounds, Cure, Doubt, Finding, Proof, Trail, check, search, try_cures};
 use warren::present::findings::{CureView, Inquiry};
 use warren::scenario::FaultKind::{self, *};
 use warren::scenario::Scenario;
@@ -85,6 +85,35 @@ fn the_forwards_of_one_consumer_have_an_order_though_they_come_from_two_publishe
         "consumers": [{"name": "ann", "queues": ["emails"], "ack": "after-work", "forward": {"routing_key": "next"}}, reader("x"), reader("y")],
     });
     assert!(breaks(changes, &[]));
+}
+
+#[test]
+fn a_forward_with_a_higher_priority_overtakes_only_in_a_priority_queue() {
+    let sender = |priority: u8| json!({"name": format!("p{priority}"), "routing_key": "emails", "count": 1, "properties": {"priority": priority}});
+    let changes = |arguments: Value| {
+        json!({
+            "publishers": [sender(1), sender(5), sender(9)],
+            "queues": [{"name": "emails"}, {"name": "next", "arguments": arguments}],
+            "consumers": [
+                {"name": "ann", "queues": ["emails"], "ack": "after-work", "forward": {"routing_key": "next"}},
+                {"name": "bob", "queues": ["next"], "prefetch": 1, "ack": "after-work"},
+            ],
+        })
+    };
+    assert!(breaks(changes(json!({"x-max-priority": 10})), &[]));
+    assert!(!breaks(changes(json!({})), &[]));
+}
+
+#[test]
+fn a_finding_has_its_story_though_forwards_go_on_for_ever() {
+    let scenario = design(json!({"shop": {"count": 2}, "queues": [{"name": "emails"}, {"name": "next"}],
+        "ann": {"instances": 2, "queues": ["emails", "next"], "forward": {"routing_key": "next", "confirms": true}}}));
+    for finding in [Finding::OutOfOrder, Finding::Duplicate] {
+        let report = search(&scenario, &asking(&[ConsumerCrash]), Some(finding), &mut |_| {}).unwrap();
+        let mut timeline = Timeline::new(Rc::new(scenario.clone())).unwrap();
+        timeline.replay(report.run(finding).unwrap()).unwrap();
+        assert!(Trail::of(&timeline, finding).is_some(), "{finding:?}");
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ use warren::scenario::{Fault, FaultKind, Scenario};
 use warren::sim::{Count, Event, EventKind, JobState, Timeline, is_poison};
 
 use crate::designs::{on_4_3, plain_design, random_design, seeded};
-use crate::wild::{plugin_design, retry_design, stream_design, wild_design};
+use crate::wild::{as_fleets, plugin_design, retry_design, stream_design, wild_design};
 
 /// A timed run that still delivers after this many steps never rests.
 const LONGEST_RUN: usize = 12_000;
@@ -92,7 +92,9 @@ fn with_strikes(scenario: &Scenario, bounds: &Bounds, strikes: &[Strike], seed: 
         strikes.iter().take(bounds.max_faults as usize).filter(|_| !bounds.faults.is_empty())
     {
         let kind = *kind.get(&bounds.faults);
-        let nodes = scenario.nodes().into_iter().filter(|node| Some(node.kind) == kind.target_kind());
+        // A fault on a whole fleet would be one for each instance.
+        let nodes = scenario.with_a_card_for_each_instance().nodes();
+        let nodes = nodes.into_iter().filter(|node| Some(node.kind) == kind.target_kind());
         let can_be_struck = |name: &str| scenario.queue(name).is_none_or(|queue| queue.kind() == "quorum");
         let mut targets: Vec<_> = nodes.map(|node| node.name).filter(|name| can_be_struck(name)).collect();
         targets.extend(kind.target_kind().is_none().then(Default::default));
@@ -236,11 +238,30 @@ fn both_hold_for_consumers_that_retry() {
     assert!(tally.count("agreed: None") >= 5 && tally.count("agreed: Found") >= 5);
 }
 
-/// Two jobs of each publisher. Many have one consumer at a time and a prefetch of 1, where order may well hold.
-fn ordered_design() -> impl Strategy<Value = Scenario> {
-    let designs = prop_oneof![
+fn design_of_any_kind() -> impl Strategy<Value = Scenario> {
+    prop_oneof![
         4 => any_design(), 2 => on_4_3(any_design()), 2 => retry_design(), 1 => stream_design(), 1 => plugin_design(),
-    ];
+    ]
+}
+
+#[test]
+fn both_hold_for_fleets_and_priorities() {
+    let tally = against_the_timed_simulation(as_fleets(design_of_any_kind()), 12, 4, 2000);
+    assert!(tally.count("ruled out") >= 5 && tally.count("seen in time") >= 5);
+    let tally = against_the_unreduced_search(as_fleets(design_of_any_kind()), 8, 2000);
+    assert!(tally.count("agreed: None") >= 2 && tally.count("agreed: Found") >= 2);
+}
+
+#[test]
+#[ignore = "the long run"]
+fn soak_for_fleets() {
+    against_the_timed_simulation(as_fleets(design_of_any_kind()), 500, 40, 30_000);
+    against_the_unreduced_search(as_fleets(design_of_any_kind()), 500, 30_000);
+    order_against_both_oracles(as_fleets(design_of_any_kind()), 1000, 40, 30_000);
+}
+
+/// Two jobs of each publisher. Many have one consumer at a time and a prefetch of 1, where order may well hold.
+fn ordered(designs: impl Strategy<Value = Scenario>) -> impl Strategy<Value = Scenario> {
     (designs, 0..3u8, 0..2u8).prop_map(|(mut design, single, prefetch)| {
         for queue in design.queues.iter_mut().filter(|it| single > 0 && !it.is_stream()) {
             queue.arguments.insert("x-single-active-consumer".into(), FieldValue::Bool(true));
@@ -277,9 +298,14 @@ fn order_in(scenario: &Scenario, bounds: &Bounds) -> Result<Answer, TestCaseErro
     Ok(answer)
 }
 
-fn order_against_both_oracles(cases: u32, schedules: usize, max_states: u32) -> Tally {
+fn order_against_both_oracles(
+    designs: impl Strategy<Value = Scenario>,
+    cases: u32,
+    schedules: usize,
+    max_states: u32,
+) -> Tally {
     let strategy = (
-        ordered_design(),
+        ordered(designs),
         any_kinds(),
         select(vec![0, 1, 1, 2]),
         prop::collection::vec(strikes(), schedules),
@@ -310,14 +336,20 @@ fn order_against_both_oracles(cases: u32, schedules: usize, max_states: u32) -> 
 
 #[test]
 fn order_is_never_ruled_out_where_the_timed_simulation_or_the_unreduced_search_breaks_it() {
-    let tally = order_against_both_oracles(60, 20, 6000);
+    let tally = order_against_both_oracles(design_of_any_kind(), 60, 20, 6000);
     assert!(tally.count("none, and") >= 15 && tally.count("found, and") >= 3);
+}
+
+#[test]
+fn nor_is_order_wrongly_ruled_out_for_fleets_and_priorities() {
+    let tally = order_against_both_oracles(as_fleets(design_of_any_kind()), 40, 10, 2000);
+    assert!(tally.count("none") >= 8 && tally.count("found, and") >= 2);
 }
 
 #[test]
 #[ignore = "the long run"]
 fn soak_for_order() {
-    order_against_both_oracles(2000, 40, 60_000);
+    order_against_both_oracles(design_of_any_kind(), 2000, 40, 60_000);
 }
 
 #[test]

@@ -134,6 +134,28 @@ fn a_backlog_beyond_the_jobs_is_a_doubt_unless_the_prefetch_holds_it_back() {
 }
 
 #[test]
+fn a_backlog_is_a_doubt_wherever_the_timed_run_meets_the_consumer_timeout() {
+    let steady = json!({"count": 400, "every_ms": 30_000});
+    let single = json!({"arguments": {"x-single-active-consumer": true}});
+    let fleet = json!({"instances": 3, "work_ms": 60_000, "prefetch": 0});
+    let failing = json!({"instances": 3, "work_ms": 60_000, "prefetch": 0, "fail_first_attempts": 3});
+    let bursts = json!({"count": 400, "burst": 200, "every_ms": 86_400_000});
+    for (changes, falls_behind) in [
+        (json!({"shop": steady, "ann": fleet}), false),
+        (json!({"shop": steady, "ann": fleet, "emails": single}), true),
+        (json!({"shop": steady, "ann": failing}), true),
+        (json!({"shop": bursts, "ann": fleet}), true),
+    ] {
+        let scenario = design(changes);
+        let mut timeline = Timeline::new(scenario.clone().into()).unwrap();
+        while timeline.step() {}
+        let is_doubted =
+            doubts(&scenario, &[]).contains(&(Duplicate, Doubt::Backlog { consumer: "ann".into() }));
+        assert_eq!([timeline.world().ledger().duplicated > 0, is_doubted], [falls_behind; 2]);
+    }
+}
+
+#[test]
 fn a_poison_job_beyond_the_bounds_is_a_doubt() {
     let poisoned = |count| design(json!({"shop": {"count": count}, "ann": {"fail_matching": "job 7"}}));
     assert_eq!(

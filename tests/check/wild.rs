@@ -208,3 +208,26 @@ pub fn plugin_design() -> impl Strategy<Value = Scenario> {
         },
     )
 }
+
+/// Makes fleets of most consumers, often larger than a search needs, and sets priorities on all that can have one.
+pub fn as_fleets(designs: impl Strategy<Value = Scenario>) -> impl Strategy<Value = Scenario> {
+    let cards = prop::collection::vec((select(vec![1, 2, 3, 7]), select(vec![0, 0, 0, 5])), 2);
+    let messages = prop::collection::vec(select(vec![None, Some(1), Some(9)]), 2);
+    (designs, cards, messages, prop::bool::weighted(0.3)).prop_map(|(mut design, cards, messages, ranks)| {
+        let streams: Vec<_> = design.consumers.iter().map(|it| design.reads_a_stream(it)).collect();
+        for ((card, (instances, priority)), reads_a_stream) in
+            design.consumers.iter_mut().zip(cards).zip(streams)
+        {
+            (card.instances, card.priority) = (instances, if reads_a_stream { 0 } else { priority });
+        }
+        design.consumers[0].instances = design.consumers[0].instances.max(2);
+        for (publisher, priority) in design.publishers.iter_mut().zip(messages) {
+            publisher.properties.priority = priority;
+        }
+        for queue in design.queues.iter_mut().filter(|it| ranks && it.kind() == "classic") {
+            queue.arguments.insert("x-max-priority".into(), 10.into());
+        }
+        design.validate().unwrap();
+        design
+    })
+}

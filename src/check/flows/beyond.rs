@@ -10,7 +10,7 @@ use super::variants::{BodyRules, addresses, counts_jobs, routes_by_number, routi
 use super::{Flows, HashedIds};
 use crate::broker::{Argument, FieldValue, Name};
 use crate::check::Doubt;
-use crate::scenario::{Publisher, Scenario};
+use crate::scenario::{Consumer, Publisher, Scenario};
 
 /// Later jobs of one publisher are looked at until this many keys and bodies have been made.
 const MOST_LATER_TEXTS: u32 = 5000;
@@ -80,18 +80,7 @@ impl Flows<'_> {
             let is_new = !consumers[..index].iter().any(|earlier| super::are_equal(earlier, consumer));
             self.workload(&consumer.queues)
                 .filter(|_| is_new && self.times_out_holding(consumer, offered))?;
-            let busy_share = |it: &Publisher| match it.count.unwrap_or(0) {
-                0 => 0,
-                count if count <= it.burst.into() => u64::MAX,
-                _ => {
-                    self.longest_work_ms(consumer).saturating_mul(100 * u64::from(it.burst))
-                        / it.every_ms.max(1)
-                }
-            };
-            let equals = consumers.iter().filter(|other| super::are_equal(other, consumer));
-            let workers: u64 = equals.map(|it| u64::from(it.instances)).sum();
-            let falls_behind = publishers().map(busy_share).fold(0, u64::saturating_add) > 100 * workers;
-            let mut scenario = falls_behind.then(|| self.around(&consumer.queues))?;
+            let mut scenario = self.may_fall_behind(consumer).then(|| self.around(&consumer.queues))?;
             // One job is then in time, and the one behind it is late.
             scenario
                 .consumers
@@ -102,6 +91,39 @@ impl Flows<'_> {
                 (slower.work_ms.max(self.timeout_ms(consumer) / 3 * 2 + 1), None);
             Some((Doubt::Backlog { consumer: consumer.name.clone() }, scenario))
         })
+    }
+
+    /// Whether it can be given more work than it gets through, over time or in one burst.
+    fn may_fall_behind(&self, consumer: &Consumer) -> bool {
+        let publishers = || consumer.queues.iter().flat_map(|queue| self.publishers_reaching(queue));
+        let attempts = 100 * (1 + u64::from(consumer.fail_first_attempts));
+        let attempts_percent = 100 * attempts / (100 - u64::from(consumer.fail_percent)).max(1);
+        let busy_percent = |it: &Publisher| match it.count.unwrap_or(0) {
+            0 => 0,
+            count if count <= it.burst.into() => u64::MAX,
+            _ => {
+                let of_a_burst = self.longest_work_ms(consumer).saturating_mul(it.burst.into());
+                of_a_burst.saturating_mul(attempts_percent) / it.every_ms.max(1)
+            }
+        };
+        let workers = self.workers_sharing_with(consumer);
+        let bursts: u64 = publishers().filter_map(|it| Some(it.count?.min(it.burst.into()))).sum();
+        publishers().map(busy_percent).fold(0, u64::saturating_add) > 100 * workers
+            || self.times_out_holding(consumer, bursts.div_ceil(workers))
+    }
+
+    /// How many equal instances are sure to divide its messages among them.
+    fn workers_sharing_with(&self, consumer: &Consumer) -> u64 {
+        let gives_one_all = |queue: &Name| {
+            self.retention(queue).is_some()
+                || self.board.is_contested(queue)
+                || self.board.settings(queue).is_some_and(|it| it.single_active_consumer)
+        };
+        let equals = self.board.scenario.consumers.iter().filter(|other| super::are_equal(other, consumer));
+        match consumer.queues.iter().any(gives_one_all) {
+            true => 1,
+            false => equals.map(|it| u64::from(it.instances)).sum(),
+        }
     }
 
     /// For each later job whose number gives it a route or a poison that no earlier job has.
