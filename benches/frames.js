@@ -86,6 +86,8 @@ export default async function (bench) {
     row("100,000 messages in flight", await measure(inFlight(100_000), 4500), 0.8),
     row("1,000 instances, 1,000 messages a second", await measure(fleet, 2000), 0.9, 50),
   ];
+  const openResults = (page) => page.getByRole("button", { name: "Results", exact: true }).click();
+  rows.push(row("The same with Results open", await measure(fleet, 2000, openResults), 0.9));
   const busy = estate(100, { count: 100_000, every_ms: 500 });
   for (const [name, gesture] of Object.entries(gestures)) {
     rows.push(row(`${name} at 500 nodes, 200 messages a second`, await measure(busy, 1500, gesture), 0.9));

@@ -47,8 +47,8 @@ async function rate({ sdk, median }) {
   return {
     what: "Whole simulation at top speed, with stores and confirms",
     figure: `${(ours / theirs).toFixed(1)}× fake-amqplib's direct rate (${perSecond(ours)} against ${perSecond(theirs)})`,
-    target: "2×",
-    met: ours >= 2 * theirs,
+    target: "2.5×",
+    met: ours >= 2.5 * theirs,
   };
 }
 
