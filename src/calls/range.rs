@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Request};
 use crate::scenario::{Axis, Scenario, combinations};
-use crate::sim::{Ledger, Stats, Timeline};
+use crate::sim::{Ledger, Stats, Timeline, World};
 
 /// For one design, in the units of [`Timeline::work`]. It is enough for a few hundred thousand jobs.
 const MOST_WORK: u64 = 5_000_000;
@@ -57,18 +57,22 @@ impl Request for TryRange {
 }
 
 fn run_out(timeline: &mut Timeline) -> bool {
+    let has_endless_faults = timeline.base().chaos.as_ref().is_some_and(|chaos| chaos.count.is_none());
     while timeline.work() < MOST_WORK {
         if !(0..1000).all(|_| timeline.step()) {
             return timeline.world().stop().is_none();
         }
-        // Random faults go on for ever.
-        let world = timeline.world();
-        let mut publishers = world.scenario().publishers.iter();
-        if world.ledger().waiting == 0
-            && publishers.all(|it| it.count <= world.publisher(&it.name).map(|view| view.committed))
-        {
+        if has_endless_faults && timeline.world().has_drained() && !may_deliver_again(timeline.world()) {
             return true;
         }
     }
     false
+}
+
+/// Whether a queue that is read still has a message, which would make a duplicate.
+fn may_deliver_again(world: &World) -> bool {
+    let board = world.scenario();
+    let read = board.consumers.iter().flat_map(|it| &it.queues).filter(|queue| !board.is_stream(queue));
+    read.filter_map(|queue| world.broker().query_queue(queue))
+        .any(|it| it.ready + it.unacked + it.delayed > 0)
 }

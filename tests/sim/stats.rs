@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use warren::broker::{self, Millis};
+use warren::scenario::Scenario;
 use warren::sim::{EventKind, JobNo, Overtaken, Stats};
 
 use crate::designs::{random_design, seeded};
@@ -48,6 +49,65 @@ fn nothing_is_claimed_before_a_job_is_done_or_while_one_waits() {
     let stats = lab.run(100).world().stats();
     assert_eq!((waits(&stats), stats.drain_ms), ([Some(100); 4], None));
     assert_eq!(stats.consumers["ann"].busy_ms, 150);
+}
+
+#[test]
+fn there_is_no_drain_time_between_two_messages_of_a_publisher() {
+    let mut lab = instant(json!({"shop": {"count": 2, "every_ms": 1000}}));
+    let stats = lab.run(500).world().stats();
+    assert_eq!((stats.drain_ms, stats.throughput, stats.busy_percent), (None, Some(2.0), Some(20.0)));
+    assert_eq!(lab.run(5000).world().stats().drain_ms, Some(1100));
+}
+
+/// The first of two jobs fails, waits 899 ms, fails again, and is parked.
+fn with_a_ladder() -> Value {
+    let back =
+        json!({"x-message-ttl": 899, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "emails"});
+    json!({
+        "shop": {"count": 2, "burst": 2},
+        "queues": [{"name": "emails"}, {"name": "wait", "arguments": back}, {"name": "parked"}],
+        "ann": {"fail_matching": "job 1", "on_failure": "retry", "prefetch": 2,
+            "retry_routes": [{"routing_key": "wait"}, {"routing_key": "parked"}]},
+    })
+}
+
+#[test]
+fn a_parked_job_does_not_hold_up_the_drain_time_but_one_in_a_delay_queue_does() {
+    let mut lab = instant(with_a_ladder());
+    for _ in 0..10 {
+        assert_eq!(lab.run(105).world().stats().drain_ms, None);
+    }
+    let stats = lab.run(60_000).world().stats();
+    assert_eq!((lab.fates(), stats.drain_ms), ("1 done, 1 waiting".into(), Some(201)));
+    assert_eq!(stats.busy_percent, Some(300.0 * 100.0 / 1100.0));
+}
+
+#[test]
+fn a_job_that_waits_for_a_crashed_consumer_is_not_parked() {
+    let mut lab = instant(json!({"shop": {"count": 2, "burst": 2}}));
+    lab.run(150).press("crash", "ann").finish();
+    assert_eq!((lab.fates(), lab.world().stats().drain_ms), ("1 done, 1 waiting".into(), None));
+}
+
+#[test]
+fn an_instance_is_busy_for_a_share_of_the_time_since_it_joined() {
+    let mut lab = instant(json!({"shop": {"count": 1000, "burst": 1000}}));
+    for instances in [10, 2, 10] {
+        let mut scenario = Scenario::clone(&lab.run(2000).0.document());
+        scenario.consumers[0].instances = instances;
+        lab.0.edit(scenario.into()).unwrap();
+    }
+    assert_eq!(lab.run(1000).world().stats().busy_percent, Some(100.0));
+}
+
+/// Arrivals at fixed gaps, and work that takes a whole number of them: Little's law leaves no room for chance.
+#[test]
+fn as_many_instances_are_busy_as_jobs_arrive_during_one_piece_of_work() {
+    let stats =
+        finished(json!({"shop": {"count": 997, "every_ms": 100}, "ann": {"instances": 20, "work_ms": 400}}));
+    assert_eq!((waits(&stats), stats.drain_ms), ([Some(400); 4], Some(100_000)));
+    assert_eq!((stats.throughput, stats.consumers["ann"].busy_ms), (Some(9.97), 997 * 400));
+    assert!((stats.busy_percent.unwrap() - 9.97 * 0.4 / 20.0 * 100.0).abs() < 1e-9);
 }
 
 #[test]
@@ -127,5 +187,6 @@ proptest! {
         let rank = |percent: usize| waited.get((waited.len() * percent).div_ceil(100).saturating_sub(1)).copied();
         let stats = lab.world().stats();
         prop_assert_eq!((waits(&stats), stats.out_of_order), ([50, 95, 99, 100].map(rank), late));
+        prop_assert!(stats.consumers.values().all(|it| it.busy_percent <= Some(100.0)));
     }
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 use warren::present::forms::{Subject, labels};
-use warren::scenario::Consumer;
+use warren::scenario::{Consumer, Rung};
 use warren::sim::{Edit, Ledger, Playground, Verb};
 use warren::state::panels::PanelsMsg;
 use warren::state::{AppState, Msg, PlaybackMsg};
@@ -90,6 +90,11 @@ fn equal_changes_share_a_line_and_the_figures_that_differ_come_first() {
     let differing: Vec<_> = rows.iter().take_while(|row| row.pinned != row.now).map(|row| row.name).collect();
     assert!(differing.contains(&"drain time"), "{rows:?}");
     assert!(rows[differing.len()..].iter().all(|row| row.pinned == row.now));
+
+    let mut fleet = state.draft();
+    fleet.consumers.truncate(1);
+    state.apply(Edit::from(fleet));
+    assert_eq!(changes(&state)[1..], ["w1, w2 and 17 more are gone."]);
 }
 
 #[test]
@@ -111,6 +116,19 @@ fn a_safer_design_runs_on_until_its_jobs_are_done() {
     let ledger = run_again(&mut state);
     assert_eq!((ledger.done, ledger.waiting, ledger.lost), (100, 0, 0));
     assert!(notes(&state)[0].starts_with("This run has gone on "));
+}
+
+#[test]
+fn a_second_run_drains_too_however_many_jobs_the_first_one_parked() {
+    let mut state = line(json!({"count": 20, "burst": 20}), json!({"ack": "after-work", "fail_percent": 70}));
+    let mut board = state.draft();
+    board.build_ladder("ann", &[Rung { delay_ms: 50, word: "50ms".into() }]).unwrap();
+    state.apply(Edit::from(board));
+    go_to(&mut state, 5000);
+    assert!(pin(&mut state).waiting > 2);
+    enter(&mut state, &consumer("ann"), labels::CONSUMER_FAIL_PERCENT, "0");
+    enter(&mut state, &consumer("ann"), labels::CONSUMER_WORK_MS, "1000");
+    assert_eq!(run_again(&mut state).done, 20);
 }
 
 #[test]

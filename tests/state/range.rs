@@ -1,7 +1,8 @@
 use serde_json::json;
-use warren::calls::{Request, TryRange};
+use warren::calls::{Request, Trial, TryRange};
 use warren::present::charts::{AxisForm, Metric, Range, Results, results_csv};
-use warren::scenario::Knob;
+use warren::scenario::{Knob, Rung};
+use warren::sim::{Edit, Timeline};
 use warren::state::range::RangeMsg;
 use warren::state::{AppState, EditMsg};
 
@@ -66,6 +67,57 @@ fn values_that_cannot_be_tried_are_refused_with_the_cause() {
             "{values}"
         );
     }
+}
+
+#[test]
+fn a_refusal_reads_as_a_sentence_whatever_its_cause() {
+    for (values, refusal) in [
+        ("0-3", "Instances cannot be 0: it must be at least 1."),
+        ("1, 2000", "Instances cannot be 2,000: 2000 is past the limit of 1000."),
+    ] {
+        let mut state = burst();
+        choose(&mut state, 0, Knob::Instances, values);
+        state.apply(RangeMsg::Run);
+        assert_eq!(state.range.refusal.as_deref(), Some(refusal));
+    }
+}
+
+#[test]
+fn short_waits_that_come_of_dropping_messages_carry_a_caution() {
+    let mut state =
+        line(json!({"count": 10, "burst": 10}), json!({"ack": "after-work", "work_ms": 10, "prefetch": 1}));
+    choose(&mut state, 0, Knob::MaxLength, "100");
+    assert_eq!(run(&mut state).caution(), None);
+    choose(&mut state, 0, Knob::MaxLength, "1, 5, 100");
+    assert!(run(&mut state).caution().unwrap().starts_with("In 2 runs, up to 8 messages were never done."));
+}
+
+#[test]
+fn a_run_goes_on_through_the_duplicates_that_follow_its_last_job() {
+    let mut state = line(json!({"count": 2000, "burst": 2000}), json!({"ack": "after-work", "work_ms": 1}));
+    let mut board = state.draft();
+    // Its acks vanish from here on, while it works through all that it has prefetched.
+    board.faults =
+        serde_json::from_value(json!([{"at_ms": 500, "kind": "consumer-disconnect", "target": "ann"}]))
+            .unwrap();
+    let mut whole = Timeline::new(board.clone().into()).unwrap();
+    while whole.step() {}
+    state.apply(Edit::from(board));
+    choose(&mut state, 0, Knob::Prefetch, "0");
+    assert!(whole.world().ledger().duplicated > 1000);
+    assert_eq!(run(&mut state).trials[0].figures.ledger, whole.world().ledger());
+}
+
+#[test]
+fn a_run_with_endless_faults_ends_once_its_jobs_are_done_or_parked() {
+    let mut state = line(json!({"count": 40}), json!({"ack": "after-work", "fail_percent": 50}));
+    let mut board = state.draft();
+    board.build_ladder("ann", &[Rung { delay_ms: 50, word: "50ms".into() }]).unwrap();
+    board.chaos = serde_json::from_value(json!({"kinds": ["consumer-crash"]})).unwrap();
+    state.apply(Edit::from(board));
+    choose(&mut state, 0, Knob::Instances, "3");
+    let Trial { figures, has_ended } = &run(&mut state).trials[0];
+    assert!(*has_ended && figures.ledger.waiting > 0 && figures.stats.drain_ms.is_some());
 }
 
 #[test]

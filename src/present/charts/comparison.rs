@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::results::found_run_note;
 use super::{Metric, Pinned, Rerun};
 use crate::calls::Figures;
 use crate::present::forms::differences;
@@ -47,8 +48,10 @@ impl Comparison {
         self.rerun.get_or_init(|| Rerun::of(&self.pinned, &self.board))
     }
 
+    /// How far a second run must get. After one that drained, that is not as far as its parked jobs.
     pub fn pinned_ledger(&self) -> Ledger {
-        self.pinned.ledger
+        let has_drained = self.pinned.stats.as_ref().is_some_and(|stats| stats.drain_ms.is_some());
+        Ledger { waiting: if has_drained { 0 } else { self.pinned.ledger.waiting }, ..self.pinned.ledger }
     }
 
     pub fn pinned_series(&self, queue: &str) -> Vec<Sample> {
@@ -106,6 +109,7 @@ impl Comparison {
                 "The checker chose the pinned run, and {steps} of it did not fit this design."
             ));
         }
+        notes.extend(found_run_note(timeline.world()));
         let waiting = timeline.world().ledger().waiting;
         if waiting > self.pinned.ledger.waiting && timeline.now() >= self.pinned.at() {
             let outlook = match timeline.next_due() {

@@ -66,7 +66,7 @@ impl Metric {
             }
             Self::LongestWait => "The longest that a done job took, from commit until its work was done.",
             Self::Drain => {
-                "From the first commit until the last job was done. There is none while a job waits."
+                "From the first commit until the last job was done. There is none while more are to come."
             }
             Self::Throughput => "Jobs done each second, since the first commit.",
             Self::Busy => "The share of the time that the automatic consumers spent on work, on average.",

@@ -37,6 +37,20 @@ impl Range {
         [Some(tried), self.halted.clone(), cut].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
+    /// A setting that drops messages has the shortest waits of all, so the plot alone would recommend it.
+    pub fn caution(&self) -> Option<String> {
+        let ledgers = self.trials.iter().filter(|trial| trial.has_ended).map(|trial| trial.figures.ledger);
+        let undone: Vec<_> = ledgers.map(|it| it.total - it.done).filter(|undone| *undone > 0).collect();
+        let (least, most) = (*undone.iter().min()?, *undone.iter().max()?);
+        Some(format!(
+            "In {}, {}{} {} never done. The waits and the drain time leave those out.",
+            counted(undone.len() as u64, "run"),
+            if least < most { "up to " } else { "" },
+            counted(most, "message"),
+            if most == 1 { "was" } else { "were" },
+        ))
+    }
+
     /// Such as "Prefetch" or "Prefetch of billing".
     pub fn axis_names(&self) -> impl Iterator<Item = String> {
         self.axes.iter().map(|axis| match &axis.card {

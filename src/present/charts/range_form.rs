@@ -3,7 +3,7 @@
 use crate::broker::Name;
 use crate::present::forms::labels::{self, Label};
 use crate::present::words::grouped;
-use crate::scenario::{AckMode, Axis, Confirms, Knob, Scenario, combinations, excerpt};
+use crate::scenario::{AckMode, Axis, Confirms, Knob, Problem, Scenario, combinations, excerpt};
 
 const MOST_RUNS: usize = 200;
 /// Each value of the second setting is a line of the plot.
@@ -81,11 +81,16 @@ impl AxisForm {
         for value in [axis.values[0], axis.values[axis.values.len() - 1]] {
             let design = board.at_point(std::slice::from_ref(&axis), &[value]);
             let checked =
-                design.ok_or("is too large".into()).and_then(|it| it.validate().map_err(|it| it.cause));
-            checked.map_err(|cause| format!("{setting} cannot be {}: it {cause}.", grouped(value)))?;
+                design.ok_or("it is too large".into()).and_then(|it| it.validate().map_err(as_clause));
+            checked.map_err(|cause| format!("{setting} cannot be {}: {cause}.", grouped(value)))?;
         }
         Ok(axis)
     }
+}
+
+/// Some causes follow the name of their field, and have no subject.
+fn as_clause(Problem { cause, .. }: Problem) -> String {
+    if cause.starts_with("must ") { format!("it {cause}") } else { cause }
 }
 
 /// The error is a sentence for the person who typed.

@@ -53,7 +53,7 @@ impl Results {
             overall: Metric::MEASURED.into_iter().filter(|it| *it != Metric::Busy).map(line).collect(),
             consumers: consumers(timeline, &figures.stats),
             queues: queues(world, &figures.stats),
-            notes: notes(&figures),
+            notes: found_run_note(world).into_iter().chain(notes(&figures)).collect(),
         }
     }
 }
@@ -149,12 +149,29 @@ fn queues(world: &World, stats: &Stats) -> Vec<ResultLine> {
     Some(lines.collect::<Vec<_>>()).filter(|lines| lines.len() > 1).unwrap_or_default()
 }
 
+/// A run that the checker found is far smaller than the board says, and its times mean nothing.
+pub(super) fn found_run_note(world: &World) -> Option<String> {
+    let jobs = counted(world.job_bound()?.into(), "message");
+    let fleets = world.instance_bound().map(|most| format!(" and {most} instances of each card"));
+    Some(format!(
+        "The checker chose this run and its timing, with at most {jobs} from each publisher{}. Reset, to measure the \
+         board itself.",
+        fleets.unwrap_or_default()
+    ))
+}
+
 fn notes(Figures { ledger, stats }: &Figures) -> Vec<String> {
     let undone = ledger.total - ledger.done;
     let notes = [
         (ledger.done == 0).then(|| "No job has been done yet.".into()),
         (ledger.done > 0 && undone > 0)
             .then(|| format!("The waits leave out {} not done.", counted(undone, "job"))),
+        (stats.drain_ms.is_some() && ledger.waiting > 0).then(|| {
+            format!(
+                "The drain time leaves out {} in queues that nothing reads.",
+                counted(ledger.waiting, "job")
+            )
+        }),
         (ledger.total > ledger.published).then(|| {
             "A job counts once for each queue that it reached, and for each reader of a stream.".into()
         }),

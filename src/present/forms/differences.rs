@@ -23,22 +23,20 @@ pub fn differences(before: &Scenario, after: &Scenario, most: usize) -> Vec<Sent
         }
         changes.len()
     };
-    let (mut lines, mut count) = (Vec::new(), settings_of(Subject::Scenario, "Scenario"));
+    let mut count = settings_of(Subject::Scenario, "Scenario");
     for node in after.nodes() {
-        if !before.contains(&node) {
-            lines.push(say("{name} is new.", &[&node.name]));
-        } else if count <= most && differs(before, after, &node) {
+        if count <= most && before.contains(&node) && differs(before, after, &node) {
             count = settings_of(Subject::Node(node.clone()), &node.name);
         }
     }
-    lines.splice(..0, changes.iter().map(|(change, cards)| change.sentence(cards)));
+    let mut lines: Vec<_> = changes.iter().map(|(change, cards)| change.sentence(cards)).collect();
+    lines.extend(cards_only_in(after, before).into_iter().map(|line| line.and("new.", &[])));
     let rewritten = after
         .programs
         .iter()
         .filter(|it| before.program(&it.name).is_some_and(|was| was.source != it.source));
     lines.extend(rewritten.map(|program| say("The code of {name} changed.", &[&program.name])));
-    let gone = before.nodes().into_iter().filter(|node| !after.contains(node));
-    lines.extend(gone.map(|node| say("{name} is gone.", &[&node.name])));
+    lines.extend(cards_only_in(before, after).into_iter().map(|line| line.and("gone.", &[])));
     lines.extend(bindings_only_in(after, before).map(|line| line.and("is new.", &[])));
     lines.extend(bindings_only_in(before, after).map(|line| line.and("is gone.", &[])));
     if lines.is_empty() && !same_design(before, after) {
@@ -104,6 +102,16 @@ fn whole_label(row: &Row) -> String {
         Some((item, _)) if item.contains(' ') => format!("{} of {item}", row.label),
         _ => row.label.clone(),
     }
+}
+
+/// One line for each kind of card, up to its verb.
+fn cards_only_in(one: &Scenario, other: &Scenario) -> Vec<Sentence> {
+    let cards: Vec<_> = one.nodes().into_iter().filter(|node| !other.contains(node)).collect();
+    let line = |alike: &[NodeId]| {
+        let names = Vec::from_iter(alike.iter().map(|card| &card.name));
+        Sentence::default().and_names(&names).and(if names.len() == 1 { " is " } else { " are " }, &[])
+    };
+    cards.chunk_by(|one, next| one.kind == next.kind).map(line).collect()
 }
 
 fn bindings_only_in<'a>(one: &'a Scenario, other: &Scenario) -> impl Iterator<Item = Sentence> + use<'a> {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::busy::BusyTime;
 use super::forwards::{Forwards, Unanswered};
 use super::offsets::Offsets;
 use super::received::Received;
@@ -84,7 +85,7 @@ pub struct ConsumerState {
     pub received: Received,
     pub worked_total: u64,
     /// The time spent on work that has ended, in whatever way.
-    busy_ms: u64,
+    busy: BusyTime,
     /// What it held when it last went down: job, whether worked, and the queue that will take it back.
     pub dropped: Rc<[(JobNo, bool, Option<Name>)]>,
 }
@@ -94,7 +95,7 @@ pub struct ConsumerState {
 pub struct Died(pub bool);
 
 impl ConsumerState {
-    pub fn new(settings: Consumer) -> Self {
+    pub fn new(settings: Consumer, now: Millis) -> Self {
         Self {
             settings: Rc::new(settings),
             inbox: Fifo::default(),
@@ -107,13 +108,13 @@ impl ConsumerState {
             last_settled: None,
             received: Received::default(),
             worked_total: 0,
-            busy_ms: 0,
+            busy: BusyTime::default().joining(now),
             dropped: Rc::default(),
         }
     }
 
-    pub fn with_tallies_of(self, earlier: &Self) -> Self {
-        Self { worked_total: earlier.worked_total, busy_ms: earlier.busy_ms, ..self }
+    pub fn with_tallies_of(self, earlier: &Self, now: Millis) -> Self {
+        Self { worked_total: earlier.worked_total, busy: earlier.busy.joining(now), ..self }
     }
 
     /// Oldest first.
@@ -122,12 +123,12 @@ impl ConsumerState {
     }
 
     /// With the work in hand.
-    pub fn busy_ms_by(&self, now: Millis) -> u64 {
-        self.busy_ms + self.task.map_or(0, |task| task.due.at.min(now).since(task.began))
+    pub fn busy_by(&self, now: Millis) -> BusyTime {
+        self.task.map_or(self.busy, |task| self.busy.with_work(task.began, task.due.at.min(now)))
     }
 
     pub fn end_task(&mut self, now: Millis) {
-        (self.busy_ms, self.task) = (self.busy_ms_by(now), None);
+        (self.busy, self.task) = (self.busy_by(now), None);
     }
 
     pub fn change(&mut self, settings: Consumer, line: &mut Line, turn: &mut Turn) {

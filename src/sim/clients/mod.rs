@@ -1,5 +1,6 @@
 //! Publishers and consumers, as programs that run beside the broker.
 
+pub mod busy;
 pub mod client;
 pub mod consumer;
 pub mod forwards;

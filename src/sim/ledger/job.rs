@@ -199,6 +199,11 @@ impl Job {
         }
     }
 
+    /// Wherever they are.
+    pub fn copies(&self) -> u64 {
+        u64::from(self.upstream) + u64::from(self.routed)
+    }
+
     pub(super) fn is_finished(&self) -> bool {
         self.upstream == 0 && self.routed == 0
     }

@@ -1,6 +1,7 @@
 //! Read-only descriptions of a world, for drawing it and for judging lessons.
 
 mod cards;
+mod drain;
 mod fleets;
 mod flights;
 mod stats;

@@ -1,7 +1,6 @@
 //! The results of a run so far: waiting time, throughput, load and order.
 
 use std::collections::BTreeMap;
-use std::iter::repeat_n;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +21,8 @@ pub struct Stats {
     pub out_of_order: u64,
     /// Jobs done each second, from the first commit until the drain time, or else until now.
     pub throughput: Option<f64>,
-    /// From the first commit until the last job was done, while no job is waiting.
+    /// From the first commit until the last job was done. There is none while a publisher has more to send, or
+    /// while a job waits that is not parked.
     pub drain_ms: Option<u64>,
     /// The mean over all instances of all consumers.
     pub busy_percent: Option<f64>,
@@ -72,7 +72,8 @@ pub struct InstanceStats {
     pub done: u64,
     /// Failed and interrupted work counts too.
     pub busy_ms: u64,
-    /// Of the time that the throughput is taken over. Work by hand takes no time, and gives `null`.
+    /// Of the time from the first commit, or from when it joined, until the last work ended or else until now. Work
+    /// by hand takes no time, and gives `null`.
     pub busy_percent: Option<f64>,
 }
 
@@ -100,10 +101,13 @@ impl World {
         let Some(measures) = self.job_table().measures.as_deref() else { return Stats::default() };
         let ledger = self.ledger();
         let since_first = |end: Millis| measures.first_commit.map(|first| end.since(first));
-        let drain_ms = since_first(measures.last_done).filter(|_| ledger.waiting == 0 && ledger.done > 0);
+        let drain_ms = since_first(measures.last_done).filter(|_| ledger.done > 0 && self.has_drained());
         let span_ms = drain_ms.or(since_first(self.now())).filter(|ms| *ms > 0);
-        let consumers = self.consumer_stats(span_ms);
-        let loads = consumers.values().flat_map(|it| repeat_n(it.busy_percent, it.instances.len().max(1)));
+        let consumers = self.consumer_stats(measures, drain_ms.is_some());
+        let loads = consumers.values().flat_map(|it| {
+            let alone = it.busy_percent.filter(|_| it.instances.is_empty());
+            it.instances.iter().filter_map(|it| it.busy_percent).chain(alone)
+        });
         let [p50, p95, p99] = [50, 95, 99].map(|percent| measures.percentile(percent));
         let max = measures.longest.map(|(wait_ms, _)| wait_ms);
         Stats {
@@ -111,7 +115,7 @@ impl World {
             out_of_order: measures.queues.values().map(|queue| queue.out_of_order).sum(),
             throughput: span_ms.map(|ms| ledger.done as f64 * 1000.0 / ms as f64),
             drain_ms,
-            busy_percent: mean(loads.flatten()),
+            busy_percent: mean(loads),
             queues: self.queue_stats(measures),
             consumers,
         }
@@ -131,15 +135,17 @@ impl World {
         idle.chain(used).collect()
     }
 
-    fn consumer_stats(&self, span_ms: Option<u64>) -> BTreeMap<Name, ConsumerStats> {
+    fn consumer_stats(&self, measures: &Measures, has_drained: bool) -> BTreeMap<Name, ConsumerStats> {
         let (clients, now) = (self.clients(), self.now());
+        // Duplicates and failing jobs can keep consumers at work after the last job was first done.
+        let ends = clients.iter().filter_map(|it| Some(it.as_consumer()?.busy_by(now).until));
+        let end = if has_drained { ends.fold(measures.last_done, Millis::max) } else { now };
         let of_instance = |id: &ClientId| {
             let consumer = clients[*id].as_consumer()?;
-            let busy_ms = consumer.busy_ms_by(now);
-            let span_ms = span_ms.filter(|_| consumer.settings.ack != AckMode::ByHand);
-            // Duplicates can keep it at work after the last job was first done.
-            let busy_percent = span_ms.map(|ms| busy_ms.min(ms) as f64 * 100.0 / ms as f64);
-            Some(InstanceStats { done: consumer.worked_total, busy_ms, busy_percent })
+            let busy = consumer.busy_by(now);
+            let start = measures.first_commit.filter(|_| consumer.settings.ack != AckMode::ByHand);
+            let busy_percent = start.and_then(|start| busy.percent(start, end));
+            Some(InstanceStats { done: consumer.worked_total, busy_ms: busy.total_ms, busy_percent })
         };
         let of_card = |card: &Name| {
             let mut instances: Vec<_> = clients.members_ever(card).iter().filter_map(of_instance).collect();

@@ -217,7 +217,8 @@ impl Playground {
         let last_step = from.step + from.step.saturating_mul(2).max(LEAST_OVERTIME_STEPS);
         while self.timeline.work() < limit {
             let ledger = self.timeline.world().ledger();
-            let is_behind = ledger.waiting > first.waiting || ledger.published < first.published;
+            let is_behind = (ledger.waiting > first.waiting || ledger.published < first.published)
+                && !self.timeline.world().has_drained();
             let Some(due) = self.timeline.next_due().filter(|_| is_behind) else { return true };
             if due > from.at.after(MOST_OVERTIME_MS) || self.timeline.step_count() >= last_step {
                 let goal = self.timeline.set_out(Goal::Moment(from));
