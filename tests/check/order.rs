@@ -3,6 +3,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use warren::check::Safeguard::{self, *};
 use warren::check::{Answer, Bounds, Cure, Doubt, Finding, Proof, Trail, check, search, try_cures};
+use warren::present::charts::Results;
 use warren::present::findings::{CureView, Inquiry};
 use warren::scenario::FaultKind::{self, *};
 use warren::scenario::Scenario;
@@ -105,11 +106,21 @@ fn a_forward_with_a_higher_priority_overtakes_only_in_a_priority_queue() {
 }
 
 #[test]
+fn the_results_of_a_found_run_say_how_small_it_is() {
+    let scenario = design(json!({"ann": {"instances": 100}}));
+    let report = search(&scenario, &asking(&[]), Some(Finding::OutOfOrder), &mut |_| {}).unwrap();
+    let mut timeline = Timeline::new(Rc::new(scenario)).unwrap();
+    timeline.replay(&report.out_of_order.unwrap()).unwrap();
+    assert!(Results::of(&timeline).notes[0].contains("2 messages from each publisher and 4 instances"));
+}
+
+#[test]
 fn a_finding_has_its_story_though_forwards_go_on_for_ever() {
     let scenario = design(json!({"shop": {"count": 2}, "queues": [{"name": "emails"}, {"name": "next"}],
         "ann": {"instances": 2, "queues": ["emails", "next"], "forward": {"routing_key": "next", "confirms": true}}}));
+    let bounds = Bounds { max_faults: 1, max_states: 4000, ..asking(&[ConsumerCrash]) };
     for finding in [Finding::OutOfOrder, Finding::Duplicate] {
-        let report = search(&scenario, &asking(&[ConsumerCrash]), Some(finding), &mut |_| {}).unwrap();
+        let report = search(&scenario, &bounds, Some(finding), &mut |_| {}).unwrap();
         let mut timeline = Timeline::new(Rc::new(scenario.clone())).unwrap();
         timeline.replay(report.run(finding).unwrap()).unwrap();
         assert!(Trail::of(&timeline, finding).is_some(), "{finding:?}");

@@ -155,30 +155,15 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
 /// Nodes that change in the same way share a line.
 fn differences(cure: &Cure) -> Vec<DifferenceView> {
     let mut settings: Vec<(_, Vec<&Name>)> = Vec::new();
-    let mut additions = Vec::new();
     for difference in &cure.differences {
-        match difference {
-            Difference::Setting { node, setting, before, after } => {
-                match settings.iter_mut().find(|(change, _)| *change == (setting, before, after)) {
-                    Some((_, nodes)) => nodes.push(&node.name),
-                    None => settings.push(((setting, before, after), vec![&node.name])),
-                }
-            }
-            Difference::NewNode { node } => {
-                additions.push(say("New {} {name}", &[node.kind.word(), &node.name]))
-            }
-            Difference::MovedBinding { exchange, routing_key, queue, to } => additions.push(say(
-                "The binding from {name} with key {code} leads to {name}, in place of {name}",
-                &[exchange, routing_key, to, queue],
-            )),
-            Difference::NewBinding { exchange, queue, routing_key } => {
-                additions.push(say(
-                    "New binding from {name} to {name} with key {code}",
-                    &[exchange, queue, routing_key],
-                ));
+        if let Difference::Setting { node, setting, before, after } = difference {
+            match settings.iter_mut().find(|(change, _)| *change == (setting, before, after)) {
+                Some((_, nodes)) => nodes.push(&node.name),
+                None => settings.push(((setting, before, after), vec![&node.name])),
             }
         }
     }
+    let additions = cure.differences.chunk_by(are_added_alike).filter_map(addition);
     let value = |sentence: Sentence, value: &Value| match value {
         Value::Null => sentence.and("not set", &[]),
         Value::String(text) => sentence.and("{code}", &[text]),
@@ -191,9 +176,39 @@ fn differences(cure: &Cure) -> Vec<DifferenceView> {
         let is_argument = Argument::parse(setting).is_some_and(|it| it != Argument::QueueType);
         DifferenceView { sentence, replaces: is_argument && !before.is_null() }
     });
-    settings
-        .chain(additions.into_iter().map(|sentence| DifferenceView { sentence, replaces: false }))
-        .collect()
+    settings.chain(additions.map(|sentence| DifferenceView { sentence, replaces: false })).collect()
+}
+
+fn are_added_alike(one: &Difference, next: &Difference) -> bool {
+    match (one, next) {
+        (Difference::NewNode { node }, Difference::NewNode { node: other }) => node.kind == other.kind,
+        (
+            Difference::NewBinding { exchange, routing_key, .. },
+            Difference::NewBinding { exchange: source, routing_key: key, .. },
+        ) => (exchange, routing_key) == (source, key),
+        _ => false,
+    }
+}
+
+fn addition(alike: &[Difference]) -> Option<Sentence> {
+    let names = alike.iter().filter_map(|difference| match difference {
+        Difference::NewNode { node } => Some(&*node.name),
+        Difference::NewBinding { queue, .. } => Some(&**queue),
+        Difference::Setting { .. } | Difference::MovedBinding { .. } => None,
+    });
+    let (names, plural) = (Vec::from_iter(names).join(", "), if alike.len() > 1 { "s" } else { "" });
+    Some(match alike.first()? {
+        Difference::Setting { .. } => return None,
+        Difference::NewNode { node } => say("New {}{} {name}", &[node.kind.word(), plural, &names]),
+        Difference::NewBinding { exchange, routing_key, .. } => say(
+            "New binding{} from {name} to {name} with key {code}",
+            &[plural, exchange, &names, routing_key],
+        ),
+        Difference::MovedBinding { exchange, routing_key, queue, to } => say(
+            "The binding from {name} with key {code} leads to {name}, in place of {name}",
+            &[exchange, routing_key, to, queue],
+        ),
+    })
 }
 
 fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
