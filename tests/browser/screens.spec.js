@@ -1,7 +1,7 @@
 // The same journey on a phone, in a frame, on a laptop and on a big screen.
 import { readFileSync } from "node:fs";
 
-import { expect, expectAccessible, test } from "./harness/index.js";
+import { dist, expect, expectAccessible, test } from "./harness/index.js";
 import { answer, button, codeOf, goOn, panelOf, readLesson, solve } from "./harness/learner.js";
 import { card, fileMenu, ledger, press } from "./harness/steps.js";
 
@@ -30,6 +30,7 @@ async function openAt(page, id, progress) {
   return readLesson(id).steps[progress.length];
 }
 
+const readExample = (id) => JSON.parse(readFileSync(`${dist}/examples/${id}.json`, "utf8"));
 const heightOf = async (locator) => (await locator.boundingBox()).height;
 const widthOf = async (locator) => (await locator.boundingBox()).width;
 
@@ -89,12 +90,23 @@ test("on a phone every answer is in view, and the board keeps its size when the 
   for (const { text } of step.question.answers) await expect(button(page, text)).toBeInViewport({ ratio: 1 });
   await answer(panelOf(page), step);
   const worker = card(page, "consumer worker");
-  await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 1 });
+  // Under the board's scale, a button that is wholly in view has a ratio of 0.9999998.
+  await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 0.9999 });
   const before = await widthOf(worker);
   await button(worker, "Other ways to settle").nth(1).click();
   await page.getByRole("menuitem", { name: "Nack multiple, without requeue" }).click();
   await expect(panelOf(page).getByRole("heading", { name: "Right" })).toBeInViewport();
   expect(await widthOf(worker)).toBe(before);
+});
+
+test("on a phone every board of the gallery has targets large enough", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  for (const { id } of readExample("index")) {
+    await page.goto(`./#example=${id}`);
+    await expect(page.getByRole("region", { name: "Caption" })).toHaveText(readExample(id).caption);
+    await expect(button(page, "Publish").first()).toBeVisible();
+    await expectTargets(page, true);
+  }
 });
 
 test("in a short frame on a phone the board scrolls, clear of the narration", async ({ page, host, site }) => {
