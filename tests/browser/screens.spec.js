@@ -82,6 +82,17 @@ for (const [width, height] of [[390, 844], [800, 500], [1366, 768], [1920, 1080]
     await solve(page.frameLocator("iframe"), readLesson("why-a-queue").steps[0]);
     await look(page.frameLocator("iframe"));
   });
+
+  test(`${width}×${height}: a zoomed-out board is accessible`, async ({ page }) => {
+    await page.setViewportSize({ width, height });
+    await page.goto("./#example=symfony-messenger");
+    await expect(card(page, "publisher bus")).toBeVisible();
+    while (!(await page.locator(".world.far").count())) {
+      await press(page, "View");
+      await page.getByRole("menuitem", { name: "Zoom out" }).click();
+    }
+    await expectAccessible(page);
+  });
 }
 
 test("on a phone every answer is in view, and the board keeps its size when the result comes", async ({ page }) => {
