@@ -62,7 +62,9 @@ export default async function (bench) {
     for (let run = 0; run < RUNS; run++) {
       const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
       await page.goto(bench.site.url + (await bench.sdk.encodeLink({ warren: 1, ...scenario })));
-      await page.getByRole("group", { name: /^queue/ }).first().waitFor();
+      await page.locator(".card").first().waitFor();
+      // The overview would fold 500 nodes into five.
+      for (const overview of await page.getByRole("button", { name: "Overview", pressed: true }).all()) await overview.click();
       await page.waitForTimeout(warmUpMs);
       let going = true;
       const watching = page.evaluate(watchFrames, SECONDS).finally(() => (going = false));

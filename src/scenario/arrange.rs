@@ -165,12 +165,15 @@ impl Board {
 
     /// Keeps the first order, which follows the document, unless the second makes wires much shorter.
     fn best_order(&mut self, [first, second]: [Vec<usize>; 2]) -> Vec<usize> {
-        let [length, rival] = [&first, &second].map(|order| {
-            self.level(order, ROW_GAP);
-            self.wire_length(order)
+        let [(rival, _), (length, last)] = [&second, &first].map(|order| {
+            let last = self.level(order, ROW_GAP);
+            (self.wire_length(order), last)
         });
-        let island = if rival * 10 < length * 9 { second } else { first };
-        let last = self.level(&island, ROW_GAP);
+        let mut island = first;
+        if rival * 10 < length * 9 {
+            island = second;
+            self.level(&island, ROW_GAP);
+        }
         // A tall island spreads out, or its wires would run almost upright, too close to tell apart.
         let spread = self.extent(&island)[1] / 8.max(last as i32);
         self.space(&island, |gap| gap.max(spread));

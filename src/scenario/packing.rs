@@ -3,6 +3,7 @@
 use super::Position;
 
 pub const ISLAND_GAP: i32 = 56;
+const WIDEST_CARD: i32 = 300;
 
 /// In thousandths, how far something of this size must shrink to fit the frame.
 pub fn scale_in(frame: [i32; 2], size: [i32; 2]) -> i32 {
@@ -13,7 +14,9 @@ pub fn scale_in(frame: [i32; 2], size: [i32; 2]) -> i32 {
 pub fn pack(islands: &[[i32; 2]], limit: [i32; 2]) -> (Vec<Position>, [i32; 2]) {
     let tallest = islands.iter().map(|[_, height]| *height).fold(limit[1], i32::max);
     let (columns, rows) = (shelve(islands, 0, tallest), shelve(islands, limit[0], i32::MAX));
-    if scale_in(limit, columns.1) >= scale_in(limit, rows.1).min(1000) { columns } else { rows }
+    // Flows that fit read best one below the other. Lone cards go whichever way suits the frame.
+    let enough = if islands.iter().all(|[width, _]| *width <= WIDEST_CARD) { i32::MAX } else { 1000 };
+    if scale_in(limit, columns.1) >= scale_in(limit, rows.1).min(enough) { columns } else { rows }
 }
 
 /// Fills columns from the top. Narrow islands share a shelf where their column is wide enough.

@@ -29,7 +29,7 @@ const expectLegible = (page) => expect.poll(() => page.evaluate(faults)).toEqual
 test.use({ viewport: { width: 1366, height: 768 } });
 
 for (const [name, board] of [["twenty workers", () => workers], ["a delay ladder", () => JSON.parse(text("delay-ladder"))], ["twenty services", services]]) {
-  test(`${name} can be read after Fit, from further away and beside the code`, async ({ page }) => {
+  test(`${name} can be read after Fit, and beside the code`, async ({ page }) => {
     await openScenario(page, await board());
     await button(page, "Fit").click();
     await expect(page.locator(".card.group").first()).toBeVisible();
@@ -91,4 +91,10 @@ test("a drop is seen on a folded group, and is counted while its card is hidden"
   await button(page, "Follow the key q2 from in").click();
   await expect(page.locator(".prompt")).toContainText("24 cards hidden");
   await expectLedger(page, "2 discarded");
+});
+
+test("a new program's card is in view beside its editor", async ({ page }) => {
+  await page.goto("./");
+  await pick(page, "Add program", "JavaScript worker");
+  await expect(card(page, "program worker")).toBeInViewport({ ratio: 0.9 });
 });

@@ -116,6 +116,9 @@ test("menus, errors, the search and a board seen from afar pass axe", async ({ p
   await expectAccessible(page);
   await page.keyboard.press("Escape");
   await openScenario(page, estate(9));
+  await expect(page.getByRole("button", { name: /^Open 9 publishers/ })).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Overview").click();
   await expect(card(page, "queue s8.work")).toBeVisible();
   await expectAccessible(page);
   await button(page, "Find a card").click();

@@ -115,6 +115,7 @@ test("a card moves by dragging, by two clicks and by arrow keys; Tidy, pan, zoom
 test("a big board simplifies, is searched, leaves out what is far away, and focuses on one flow", async ({ page }) => {
   const canvas = await watchCanvas(page);
   await openScenario(page, estate(20));
+  await button(page, "Overview").click();
   await canvas.expectPainted("s17.audit");
   const cards = page.getByRole("group", { name: /^(publisher|exchange|queue|consumer) / });
   await expect(cards).toHaveCount(100);

@@ -23,7 +23,7 @@ fn auto_ack() -> AppState {
 }
 
 /// What the worker would say next.
-fn next_news(state: &AppState) -> Option<CheckMsg> {
+pub fn next_news(state: &AppState) -> Option<CheckMsg> {
     let inquiry = state.inquiry()?;
     let (scenario, bounds) = (inquiry.scenario.clone(), inquiry.bounds.clone());
     let news = if inquiry.is_searching() {
@@ -42,7 +42,7 @@ fn answered(mut state: AppState) -> AppState {
     state
 }
 
-fn watch(state: &mut AppState, finding: Finding) {
+pub fn watch(state: &mut AppState, finding: Finding) {
     let run = state.inquiry().unwrap().found(finding).unwrap().run.clone();
     state.apply(CheckMsg::Watch(run, finding));
 }

@@ -2,12 +2,14 @@
 
 use serde_json::json;
 use warren::broker::Millis;
+use warren::check::{Bounds, Finding};
 use warren::present::board::cards::group::GroupView;
 use warren::present::board::part::Part;
 use warren::present::board::viewport::Detail;
-use warren::scenario::{NodeId, NodeKind, Scenario};
+use warren::scenario::{AckMode, FaultKind, NodeId, NodeKind, Scenario};
 use warren::sim::{Action, JobNo, Playground, Verb};
 use warren::state::board::{BoardMsg, CardMsg, SeveralMsg};
+use warren::state::check::CheckMsg;
 use warren::state::{AppState, EditMsg, Msg, PlaybackMsg};
 
 /// Twenty consumers share the queue `jobs`.
@@ -123,4 +125,20 @@ fn undoing_many_additions_leaves_cards_in_view() {
         assert!(!state.board.viewport.is_astray);
     }
     assert_eq!(state.board.viewport.detail, Detail::Full);
+}
+
+#[test]
+fn a_replay_shows_the_cards_on_which_it_happens_wherever_the_camera_was() {
+    let mut board = crowd(|_| 1);
+    board.consumers.iter_mut().for_each(|consumer| consumer.ack = AckMode::Auto);
+    let bounds = Bounds { faults: vec![FaultKind::ConsumerCrash], jobs: 1, ..Bounds::default() };
+    let mut state = opened(board);
+    state.apply(CheckMsg::SetBounds(bounds));
+    state.apply(CheckMsg::Begin);
+    state.apply(crate::check::next_news(&state).unwrap());
+    state.apply(BoardMsg::Pan([9000.0, 0.0]));
+    crate::check::watch(&mut state, Finding::Loss);
+    let view = &state.board.viewport;
+    assert_eq!((view.detail, view.is_astray, shown(&state).len()), (Detail::Full, false, 3));
+    assert!(!view.layout.is_group(2));
 }

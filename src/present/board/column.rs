@@ -11,6 +11,8 @@ const BUTTON_LINE: i32 = 30;
 const LONE_PROGRAM: [i32; 2] = [340, 170];
 const PLAIN_GAP: i32 = 34;
 const LABELLED_GAP: i32 = 54;
+/// What a publisher has committed is written below its card.
+const DATABASE_LINE: i32 = 16;
 
 impl Layout {
     pub(super) fn stack(&mut self) {
@@ -31,6 +33,9 @@ impl Layout {
                 .filter(|wire| !row.contains(&wire.to))
                 .any(|wire| label(&wire.edges[0], &self.scenario).is_some());
             top += if labelled { LABELLED_GAP } else { PLAIN_GAP };
+            if labelled && row.iter().all(|&number| self.nodes[number].id.kind == NodeKind::Publisher) {
+                top += DATABASE_LINE;
+            }
         }
     }
 

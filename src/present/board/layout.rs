@@ -186,6 +186,8 @@ impl Layout {
             let [across, down] = NARROW_PERCENT;
             rect.width = if id.kind == NodeKind::Exchange { width - 18 } else { width * across / 100 };
             rect.height = match id.kind {
+                // On a phone its button is higher.
+                NodeKind::Publisher if self.flow.is_column() => 176,
                 NodeKind::Publisher => 164,
                 NodeKind::Exchange => 50,
                 NodeKind::Queue => 136,

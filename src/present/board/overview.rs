@@ -38,10 +38,18 @@ pub fn overview(graph: &Graph, shown: &[bool], open: &[usize], screen: Screen) -
 
 /// Narrow cards while they can be read in full, and else wide ones, which have more room for a name.
 fn largest(graph: &Graph, groups: &[Vec<usize>], screen: Screen) -> Layout {
-    let arranged = |flow| Layout::draft(graph, groups, flow).arranged(screen.room());
+    let [width, height] = screen.room();
+    // Cards that grow and wires that swing out take room too, so a layout for a smaller frame may fit better.
+    let frames = [[width, height * 85 / 100], [width * 85 / 100, height], [width, height]];
+    let frames = &frames[if groups.len() <= MOST_UNFOLDED { 0 } else { 2 }..];
+    let size = |layout: &Layout| (screen.scale_for(layout) * 25.0) as i32;
+    let arranged = |flow| {
+        let layouts = frames.iter().map(|&frame| Layout::draft(graph, groups, flow).arranged(frame));
+        layouts.max_by_key(size).unwrap_or_default()
+    };
     let mut flows = Vec::new();
     flows.extend((groups.len() <= MOST_UNFOLDED).then_some(Flow::Narrow));
     flows.extend((screen.is_phone() && groups.len() <= MOST_IN_A_COLUMN).then_some(Flow::Column));
-    let best = flows.into_iter().map(arranged).max_by_key(|layout| (screen.scale_for(layout) * 100.0) as i32);
+    let best = flows.into_iter().map(arranged).max_by_key(size);
     best.filter(|layout| screen.scale_for(layout) >= FULL_SCALE).unwrap_or_else(|| arranged(Flow::Wide))
 }

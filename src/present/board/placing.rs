@@ -56,7 +56,7 @@ impl Ground {
             }
         }
         Self {
-            area: layout.bounds().unwrap_or_default().grown(12),
+            area: layout.bounds().unwrap_or_default().grown(if layout.flow.is_column() { 4 } else { 12 }),
             taken: layout.nodes.iter().map(|node| Rect { height: node.room, ..node.rect }).collect(),
             wires,
         }
@@ -81,10 +81,14 @@ impl Ground {
     ) -> Option<Rect> {
         let [across, down] = size.map(|length| length / 2 + 2);
         let shifts = [[0, 0], [0, -down], [0, down], [across, 0], [-across, 0]];
+        // Beside a stretch that wires share, a label could belong to any of them.
+        let is_own = |&&[x, y]: &&Position| {
+            !heed_wires || self.wires.get(&[y, x].map(|along| along.div_euclid(SQUARE))) != Some(&None)
+        };
         let rects = shifts
             .into_iter()
             .take(if may_lean { 5 } else { 3 })
-            .flat_map(|by| spots.iter().map(move |&at| Rect::around(at, size).moved(by)));
+            .flat_map(|by| spots.iter().filter(is_own).map(move |&at| Rect::around(at, size).moved(by)));
         rects
             .into_iter()
             .find(|&rect| self.area.contains(rect) && self.is_free(rect.grown(1), wire, heed_wires))
@@ -169,9 +173,12 @@ impl Layout {
             let rect = ground.find(&spots, [width, height], wire, heed_wires, true)?;
             Some((LabelPlace { at: rect.centre(), pose, room }, rect))
         };
+        // Across a wide gap, a fan's curves pass far from the usual place.
+        let is_by_wire = spots.iter().any(|&at| Rect::around(at, [16, 16]).touches(usual_rect));
+        let is_in_view = !self.flow.is_column() || ground.area.contains(usual_rect);
         let stays = |heed_wires| {
-            let is_free =
-                self.flow == Flow::Picture || ground.is_free(usual_rect.grown(-1), wire, heed_wires);
+            let is_free = self.flow == Flow::Picture
+                || (is_by_wire && is_in_view && ground.is_free(usual_rect.grown(-1), wire, heed_wires));
             (is_curve && is_free).then_some((usual, usual_rect))
         };
         let worded = |heed_wires| {

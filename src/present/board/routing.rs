@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use super::course::Course;
 use super::layout::{Layout, Wire};
 use crate::present::geometry::{Curve, Rect};
-use crate::scenario::Position;
+use crate::scenario::{EdgeKind, Position};
 
 /// Up to this many cards, wires stay curves wherever a curve is clear.
 pub const FEW_CARDS: usize = 8;
@@ -26,6 +26,8 @@ const FREE_STEP: u32 = 4;
 const STEP_ON_ANOTHER_WIRE: u32 = 60;
 const CROSSING: u32 = 8;
 const BEND: u32 = 18;
+/// For a binding that arrives from above or below, where the gap between cards is too low for its key.
+const NO_ROOM_FOR_KEY: u32 = 70;
 /// For leaving by the left, the right, the top and the bottom. Arriving costs the same by the opposite side.
 const SIDES: [u32; 4] = [40, 0, 20, 14];
 
@@ -209,7 +211,12 @@ impl Grid {
 
     /// The corners of the cheapest way, by A*.
     fn search(&mut self, wire: &Wire, from: Rect, to: Rect) -> Option<Vec<Position>> {
-        let (starts, ends) = (self.ports(from, false), self.ports(to, true));
+        let (starts, mut ends) = (self.ports(from, false), self.ports(to, true));
+        if matches!(wire.edges[0].kind, EdgeKind::Binding(_)) {
+            ends.iter_mut()
+                .filter(|(state, ..)| state % 2 == 1)
+                .for_each(|(_, cost, _)| *cost += NO_ROOM_FOR_KEY);
+        }
         let goal = to.grown(CLEARANCE + CELL);
         let gap = |[x, y]: Position| {
             ((goal.left - x).max(x - goal.right()).max(0) + (goal.top - y).max(y - goal.bottom()).max(0))

@@ -109,9 +109,12 @@ impl Viewport {
             (true, true) => {}
             (true, false) if is_similar && self.layout.is_arranged => self.look_again(),
             (true, false) => self.rearrange(if is_similar { Keep::Kind } else { Keep::Nothing }),
-            (false, _) => {
-                self.rearrange(if same_screen && !self.fitted { Keep::Flow } else { Keep::Nothing })
+            (false, _) if same_screen && !self.fitted => self.rearrange(Keep::Flow),
+            // One edit does not make a big board tidy, and finding that out would mean laying it out twice.
+            (false, _) if same_screen && self.has_many_cards() && !self.layout.is_arranged => {
+                self.rearrange(Keep::Kind)
             }
+            (false, _) => self.rearrange(Keep::Nothing),
         }
     }
 

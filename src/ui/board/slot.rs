@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::Board;
 use crate::present::board::phone::{least_height, scroll_to};
+use crate::scenario::NodeKind;
 use crate::ui::store;
 use crate::ui::widgets::{div, mount};
 
@@ -14,7 +15,7 @@ pub fn BoardSlot() -> Html {
         &*store::use_view(|state| (state.board.viewport.layout.clone(), state.board.viewport.screen));
     let height = least_height(layout, *screen);
     let slot = use_node_ref();
-    use_lessons_subject(slot.clone(), height);
+    use_subject(slot.clone(), height);
     div("board-slot")
         .node_ref(&slot)
         .class_if(screen.is_phone(), "phone")
@@ -24,12 +25,14 @@ pub fn BoardSlot() -> Html {
         .into()
 }
 
-/// Each step of a lesson starts with the card that it is about in view.
+/// Each step of a lesson starts with the card that it is about in view, and a program's card is in view beside its code.
 #[hook]
-fn use_lessons_subject(slot: NodeRef, least_height: Option<i32>) {
+fn use_subject(slot: NodeRef, least_height: Option<i32>) {
     let step = store::use_view(|state| {
+        let program =
+            state.selected_node().filter(|card| card.kind == NodeKind::Program && state.lesson.is_none());
         (
-            state.lessons.subject().cloned(),
+            state.lessons.subject().cloned().or(program.map(|card| card.name.clone())),
             state.opened,
             state.options.locked,
             state.board.viewport.screen.size,

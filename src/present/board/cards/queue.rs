@@ -43,7 +43,7 @@ impl Shelf {
                 longer => 4 + 6 * longer,
             };
             let notes = chip.notes.iter().map(|(note, _)| width(note)).max();
-            room -= 34.max(12 + 8 * chip.job.0.to_string().len() as i32) + notes.unwrap_or(0);
+            room -= 34.max(14 + 9 * chip.job.0.to_string().len() as i32) + notes.unwrap_or(0);
             if room < 0 && !chips.is_empty() {
                 break;
             }
