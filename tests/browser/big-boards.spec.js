@@ -47,6 +47,9 @@ test("a board is accessible at every distance", async ({ page }) => {
     while (!world.test(await page.locator(".world").getAttribute("class"))) await button(page, "Zoom out").click();
     await expectAccessible(page);
   }
+  await openScenario(page, await services());
+  await expect(card(page, "queue audit.log")).toBeVisible();
+  await expectAccessible(page);
 });
 
 test("a group opens and folds again, and the board as drawn is a click away", async ({ page }) => {

@@ -8,7 +8,7 @@ use super::layout::{Flow, Layout};
 use super::overview::overview;
 use super::part::Part;
 pub use super::screen::Screen;
-use super::screen::{FULL_SCALE, LEAST_SCALE, READABLE_SCALE};
+use super::screen::{FULL_SCALE, LEAST_SCALE, READABLE_SCALE, TOUCHABLE_SCALE};
 use crate::present::geometry::{Point, Rect};
 use crate::scenario::{Edge, NodeId, Scenario};
 
@@ -319,7 +319,7 @@ impl Viewport {
             self.show(None);
         }
         self.unfold(node);
-        if let Some(number) = self.layout.number(node).filter(|_| self.camera.scale < FULL_SCALE) {
+        if let Some(number) = self.layout.number(node).filter(|_| self.camera.scale < TOUCHABLE_SCALE) {
             self.centre_on(self.layout.nodes[number].rect, 0.9);
         }
     }
@@ -393,7 +393,12 @@ impl Viewport {
         (self.camera, self.fitted) = (camera, false);
         let (many, cards) = (self.has_many_cards(), self.layout.nodes.len());
         let keeps_buttons = cards <= HANDFUL || (self.screen.in_lesson && !many);
-        let least_full = if keeps_buttons { self.whole_scale.clamp(0.3, FULL_SCALE) } else { FULL_SCALE };
+        // Buttons that are too small to press easily stay only on a board that cannot fit any larger.
+        let least_full = match self.whole_scale {
+            TOUCHABLE_SCALE.. => TOUCHABLE_SCALE,
+            whole if keeps_buttons => whole.clamp(0.3, FULL_SCALE),
+            _ => FULL_SCALE,
+        };
         let detail = match camera.scale {
             scale if scale >= least_full => Detail::Full,
             BRIEF_SCALE.. => Detail::Brief,
