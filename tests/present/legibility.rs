@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use warren::convert::definitions::import;
 use warren::present::board::course::Course;
-use warren::present::board::layout::Layout;
+use warren::present::board::layout::{Flow, Layout};
 use warren::present::board::names::{abridged, telling_starts, wrapped};
 use warren::present::board::part::Part;
 use warren::present::board::viewport::{Detail, Screen, Viewport};
@@ -343,6 +343,16 @@ fn beside_code_and_on_a_phone_a_big_board_is_still_legible() {
             assert_eq!(faults(&view), [""; 0]);
         }
     }
+}
+
+#[test]
+fn on_a_phone_the_keys_of_one_wire_have_room_between_its_cards() {
+    let bindings = ["a", "b", "c"].map(|key| bind("in", "jobs", key));
+    let board =
+        board(json!({"exchanges": [{"name": "in"}], "queues": [{"name": "jobs"}], "bindings": bindings}));
+    let layout = Layout::new(&board, Flow::Column);
+    let keys = layout.label_rect(0, layout.labels[0]);
+    assert!(layout.nodes[0].rect.bottom() < keys.top && keys.bottom() < layout.nodes[1].rect.top);
 }
 
 #[test]

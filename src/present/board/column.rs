@@ -2,6 +2,7 @@
 
 use super::labels::label;
 use super::layout::{Flow, Layout, Node};
+use super::placing::MOST_LABELS;
 use crate::scenario::NodeKind;
 
 const HALF_ROW_WIDTH: i32 = 180;
@@ -11,6 +12,7 @@ const BUTTON_LINE: i32 = 30;
 const LONE_PROGRAM: [i32; 2] = [340, 170];
 const PLAIN_GAP: i32 = 34;
 const LABELLED_GAP: i32 = 54;
+const FURTHER_LABEL: i32 = 32;
 /// What a publisher has committed is written below its card.
 const DATABASE_LINE: i32 = 16;
 
@@ -29,11 +31,13 @@ impl Layout {
             top += self.place_row(row, top);
             let wires =
                 row.iter().flat_map(|&number| &self.nodes[number].wires_out).map(|&wire| &self.wires[wire]);
-            let labelled = wires
-                .filter(|wire| !row.contains(&wire.to))
-                .any(|wire| label(&wire.edges[0], &self.scenario).is_some());
-            top += if labelled { LABELLED_GAP } else { PLAIN_GAP };
-            if labelled && row.iter().all(|&number| self.nodes[number].id.kind == NodeKind::Publisher) {
+            let labels = wires
+                .filter(|wire| !row.contains(&wire.to) && label(&wire.edges[0], &self.scenario).is_some())
+                .map(|wire| wire.edges.len().min(MOST_LABELS + 1) as i32)
+                .max();
+            top += labels.map_or(PLAIN_GAP, |count| LABELLED_GAP + (count - 1) * FURTHER_LABEL);
+            if labels.is_some() && row.iter().all(|&number| self.nodes[number].id.kind == NodeKind::Publisher)
+            {
                 top += DATABASE_LINE;
             }
         }

@@ -13,7 +13,7 @@ const MOST_HEIGHT: f64 = 1500.0;
 
 /// The height in which Fit draws the board large enough. It does not depend on the screen's own height.
 pub fn least_height(layout: &Layout, screen: Screen) -> Option<i32> {
-    if !screen.is_phone() || layout.scenario.cards().len() > MANY_CARDS / 2 {
+    if !screen.is_phone() || layout.is_arranged || layout.scenario.cards().len() > MANY_CARDS / 2 {
         return None;
     }
     let column = Layout::new(&layout.scenario, Flow::ShortColumn).bounds()?;

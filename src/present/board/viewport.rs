@@ -7,6 +7,7 @@ use super::graph::Graph;
 use super::layout::{Flow, Layout};
 use super::overview::overview;
 use super::part::Part;
+use super::phone::least_height;
 pub use super::screen::Screen;
 use super::screen::{FULL_SCALE, LEAST_SCALE, READABLE_SCALE, TOUCHABLE_SCALE};
 use crate::present::geometry::{Point, Rect};
@@ -201,7 +202,8 @@ impl Viewport {
             && keep == Keep::Nothing
             && !screen.in_lesson
             && cards > HANDFUL
-            && scale < CROWDED_SCALE;
+            && scale < CROWDED_SCALE
+            && least_height(&drawn, screen).is_none();
         let tries = may && (was_overview || self.is_generated || screen.is_phone() || self.source.is_tidy());
         let gains = |it: &Layout| screen.scale_for(it) > scale * if was_overview { 1.0 } else { 1.15 };
         tries.then(overview).filter(gains).unwrap_or(drawn)
