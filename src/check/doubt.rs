@@ -116,7 +116,7 @@ impl Doubt {
         match self {
             Self::Stopped { cause } => format!("The simulation cannot follow this design, because {cause}."),
             Self::Fleet { consumer } => format!(
-                "Every instance of {consumer} reads each job and publishes a message for it, and the search ran only a few of them."
+                "Every instance of {consumer} reads each message and publishes another for it, and the search ran only a few of them."
             ),
             Self::NotAsked => "The search was not asked about this.".into(),
             Self::OneJob => "It takes two messages to be out of order, and the search has one.".into(),
@@ -134,45 +134,45 @@ impl Doubt {
                 format!("{publisher} can send more kinds of message than the search tries.")
             }
             Self::LengthLimit { queue } => format!(
-                "The search has too few jobs to reach the length limit of {queue}. Once the queue is full, \
-                 its limit can discard or refuse jobs, and with drop-head it discards confirmed jobs."
+                "The search has too few messages to reach the length limit of {queue}. Once the queue is full, \
+                 its limit can discard or refuse messages, and with drop-head it discards confirmed messages."
             ),
             Self::Backlog { consumer } => format!(
-                "The search has too few jobs to build a backlog at {consumer}. With all its jobs, one can wait \
+                "The search has too few messages to build a backlog at {consumer}. With all its messages, one can wait \
                  there until the consumer timeout takes it back."
             ),
             Self::Retention { queue } => format!(
-                "The search has too few jobs and no clock to reach the retention limit of {queue}. A reader that \
-                 falls behind that limit misses jobs, and is not told."
+                "The search has too few messages and no clock to reach the retention limit of {queue}. A reader that \
+                 falls behind that limit misses messages, and is not told."
             ),
             Self::StreamStart { consumer } => format!(
-                "The search has too few jobs and no clock to tell where {consumer} starts in its stream. With a \
+                "The search has too few messages and no clock to tell where {consumer} starts in its stream. With a \
                  longer log or a longer absence, this can happen."
             ),
             Self::LaterJob { publisher, job } => {
                 format!(
-                    "Job {job} of {publisher} fares differently from the first ones, and the search stops before it."
+                    "Message {job} of {publisher} fares differently from the first ones, and the search stops before it."
                 )
             }
             Self::NotSimulated { node } => {
-                format!("Jobs reach {node}, which is not simulated, so what becomes of them is unknown.")
+                format!("Messages reach {node}, which is not simulated, so what becomes of them is unknown.")
             }
             Self::Hashing { exchange } => format!(
-                "{exchange} hashes something that no publisher sets, so later jobs may go where the first ones do not."
+                "{exchange} hashes something that no publisher sets, so later messages may go where the first ones do not."
             ),
             Self::ProgramsNotRun => "The board has programs, and only the page can run them.".into(),
             Self::ProgramFailed { program, cause } => format!("The program {program} {cause}."),
             Self::NoJobs => {
-                "With every program running, nothing was published, so there is no job to follow.".into()
+                "With every program running, nothing was published, so there is no message to follow.".into()
             }
             Self::RunTooLong => {
                 "One run of the programs went on for longer than the search follows it.".into()
             }
-            Self::Circles => "A job circles even when nothing goes wrong, so no faults were tried.".into(),
+            Self::Circles => "A message circles even when nothing goes wrong, so no faults were tried.".into(),
             Self::ExecutionLimit => {
                 "The search ran the programs as often as it will, before it had tried every fault.".into()
             }
-            Self::EndlessJobs => "Consumers keep making new jobs, so the search cannot try every run.".into(),
+            Self::EndlessJobs => "Consumers keep making new messages, so the search cannot try every run.".into(),
             Self::Unconfirmed => {
                 "A simplified copy of the design shows this, but the search found no run of the design \
                  itself that does."
@@ -191,15 +191,15 @@ impl Doubt {
             }
             Self::OrderOfPrograms => "Check a copy of the board with publishers and consumers in their place.".into(),
             Self::NotSearched => "Let the search run to its end.".into(),
-            Self::StateLimit => "Allow more states, or search fewer jobs or faults.".into(),
+            Self::StateLimit => "Allow more states, or search fewer messages or faults.".into(),
             Self::MemoryLimit | Self::Unconfirmed => {
-                "Search fewer jobs or faults, or check a copy of the board with fewer clients.".into()
+                "Search fewer messages or faults, or check a copy of the board with fewer clients.".into()
             }
             Self::TooManyVariants { publisher } => {
                 format!("Give {publisher} fewer choices in its routing key, message id and body.")
             }
             Self::LengthLimit { queue } => format!(
-                "To see it happen, lower the limit of {queue} to 1 and search again. To keep the jobs, \
+                "To see it happen, lower the limit of {queue} to 1 and search again. To keep the messages, \
                  dead-letter them to a queue that is read."
             ),
             Self::Backlog { consumer } => {
@@ -212,7 +212,7 @@ impl Doubt {
             ),
             Self::StreamStart { consumer } => format!("Have {consumer} start at first, and search again."),
             Self::LaterJob { job, .. } => {
-                format!("Search {job} jobs, or make the first job the one that fares differently.")
+                format!("Search {job} messages, or make the first message the one that fares differently.")
             }
             Self::NotSimulated { node } => {
                 format!("Check a copy of the board with a simulated queue or exchange in place of {node}.")
@@ -232,7 +232,7 @@ impl Doubt {
             Self::NoJobs => "Add a publisher, or a program that publishes.".into(),
             Self::RunTooLong => "Have the programs send fewer messages, or poll less often.".into(),
             Self::Circles => "Deal with the livelock first.".into(),
-            Self::ExecutionLimit => "Search fewer jobs or faults.".into(),
+            Self::ExecutionLimit => "Search fewer messages or faults.".into(),
             Self::EndlessJobs => "Break the loop of forwards and search again.".into(),
         }
     }

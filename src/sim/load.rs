@@ -34,7 +34,7 @@ impl fmt::Display for Stop {
     /// A clause that begins in lower case and has no full stop.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Memory => write!(out, "its waiting jobs have reached the memory limit"),
+            Self::Memory => write!(out, "its waiting messages have reached the memory limit"),
             Self::Multiplying { queue } => {
                 write!(
                     out,

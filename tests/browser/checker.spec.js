@@ -22,7 +22,7 @@ test("a loss is told in sentences, plays on the board, and opens from its link",
   const dialog = await askAboutCrashes(page, line({ consumer: { ack: "auto" } }));
   await expect(answer(dialog, "Loss")).toContainText(/shop published message 1\..*worker crashed\..*lost/);
   await expect(answer(dialog, "Duplicate")).toContainText("None found within these bounds");
-  await expect(dialog).toContainText("Bounds: 2 jobs per publisher, up to 2 faults. The search finished");
+  await expect(dialog).toContainText("Bounds: 2 messages per publisher, up to 2 faults. The search finished");
   await expect(dialog).not.toContainText(/\bsafe\b/i);
 
   await press(dialog, "Share this run");
@@ -73,7 +73,7 @@ test("a search that stops at its limit says so", async ({ page }) => {
 test("a long search is cancelled, and the board still works", async ({ page }) => {
   const dialog = await ask(page, line({ consumer: { idempotent: true }, publisher: { confirms: "async", retry: true } }));
   await unfold(dialog, "Bounds");
-  await enter(dialog.getByLabel("Jobs per publisher"), "5");
+  await enter(dialog.getByLabel("Messages per publisher"), "5");
   await enter(dialog.getByLabel("Faults per run"), "4");
   await press(dialog, "Cancel");
   await expect(dialog.getByRole("status")).toContainText("Cancelled.");

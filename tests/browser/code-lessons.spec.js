@@ -52,9 +52,9 @@ const BY_CALLBACKS = `require("amqplib/callback_api").connect((_, connection) =>
 const ATTEMPTS = [
   ["code-manual-ack", 0, () => BY_CALLBACKS, /^Passed/],
   ["code-manual-ack", 0, () => BY_GET, /^Passed/],
-  ["code-manual-ack", 0, () => "", /^Failed.*done jobs is 0, and should be 3/],
-  ["code-manual-ack", 0, () => 'for (const n of [1, 2, 3]) console.log(`Emailed order ${n}`);', /^Failed.*done jobs is 0/],
-  ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL, ""), /^Failed.*done jobs is 0/],
+  ["code-manual-ack", 0, () => "", /^Failed.*done messages is 0, and should be 3/],
+  ["code-manual-ack", 0, () => 'for (const n of [1, 2, 3]) console.log(`Emailed order ${n}`);', /^Failed.*done messages is 0/],
+  ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL, ""), /^Failed.*done messages is 0/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace(ACK, ""), /^Failed.*unacked messages in emails is 3/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace(EMAIL + ACK, ACK + EMAIL), /^Failed.*loses a message/],
   ["code-manual-ack", 0, ({ solution }) => solution.replace("channel.ack", "channel.akc"), /^Failed.*error at line 11/],

@@ -122,7 +122,7 @@ fn a_length_limit_beyond_the_jobs_is_a_doubt_for_what_it_can_cause() {
     let astray = json!({"x-max-length": 1000, "x-dead-letter-exchange": "nowhere"});
     assert_eq!(doubts(&limited(3000, astray), &[]), [(Loss, doubt()), (Unfinished, doubt())]);
     assert_eq!(doubts(&limited(1000, json!({"x-max-length": 1000})), &[]), []);
-    assert!(doubt().why().contains("discards confirmed jobs"));
+    assert!(doubt().why().contains("discards confirmed messages"));
 }
 
 #[test]

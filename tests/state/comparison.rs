@@ -139,7 +139,7 @@ fn a_run_that_never_catches_up_stops_at_the_pinned_time_and_says_so() {
     enter(&mut state, &consumer("ann"), labels::CONSUMER_FAIL_PERCENT, "100");
     run_again(&mut state);
     assert_eq!(state.timeline().now().0, 100);
-    assert_eq!(notes(&state), ["This run still has 1 job waiting. Play on to see what becomes of them."]);
+    assert_eq!(notes(&state), ["This run still has 1 message waiting. Play on to see what becomes of them."]);
 }
 
 #[test]

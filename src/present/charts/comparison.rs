@@ -116,7 +116,7 @@ impl Comparison {
                 Some(_) => "Play on to see what becomes of them",
                 None => "Nothing will take them unless you act",
             };
-            notes.push(format!("This run still has {} waiting. {outlook}.", counted(waiting, "job")));
+            notes.push(format!("This run still has {} waiting. {outlook}.", counted(waiting, "message")));
         } else if timeline.now() > self.pinned.at() {
             notes.push(format!(
                 "This run has gone on {} longer.",

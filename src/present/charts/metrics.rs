@@ -56,22 +56,22 @@ impl Metric {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::P50 => {
-                "Half of the done jobs took no longer than this, from commit until their work was done."
+                "Half of the done messages took no longer than this, from commit until their work was done."
             }
             Self::P95 => {
-                "95% of the done jobs took no longer than this, from commit until their work was done."
+                "95% of the done messages took no longer than this, from commit until their work was done."
             }
             Self::P99 => {
-                "99% of the done jobs took no longer than this, from commit until their work was done."
+                "99% of the done messages took no longer than this, from commit until their work was done."
             }
-            Self::LongestWait => "The longest that a done job took, from commit until its work was done.",
+            Self::LongestWait => "The longest that a done message took, from commit until its work was done.",
             Self::Drain => {
-                "From the first commit until the last job was done. There is none while more are to come."
+                "From the first commit until the last message was done. There is none while more are to come."
             }
-            Self::Throughput => "Jobs done each second, since the first commit.",
+            Self::Throughput => "Messages done each second, since the first commit.",
             Self::Busy => "The share of the time that the automatic consumers spent on work, on average.",
             Self::OutOfOrder => {
-                "Done after a later job from the same publisher, with the same key, in the same queue."
+                "Done after a later message from the same publisher, with the same key, in the same queue."
             }
             Self::Count(count) => count_words(count).1,
         }

@@ -108,7 +108,7 @@ fn consumers(timeline: &Timeline, stats: &Stats) -> Vec<ResultLine> {
             percent: its.busy_percent,
             meaning: format!(
                 "{} done, in {} of work.{}",
-                counted(its.done, "job"),
+                counted(its.done, "message"),
                 duration(its.busy_ms),
                 spread(its)
             ),
@@ -140,7 +140,7 @@ fn queues(world: &World, stats: &Stats) -> Vec<ResultLine> {
         percent: None,
         meaning: format!(
             "{} done, {} out of order. The longest took {}.",
-            counted(its.done, "job"),
+            counted(its.done, "message"),
             grouped(its.out_of_order),
             duration(its.max_latency_ms.unwrap_or(0))
         ),
@@ -163,17 +163,17 @@ pub(super) fn found_run_note(world: &World) -> Option<String> {
 fn notes(Figures { ledger, stats }: &Figures) -> Vec<String> {
     let undone = ledger.total - ledger.done;
     let notes = [
-        (ledger.done == 0).then(|| "No job has been done yet.".into()),
+        (ledger.done == 0).then(|| "No message has been done yet.".into()),
         (ledger.done > 0 && undone > 0)
-            .then(|| format!("The waits leave out {} not done.", counted(undone, "job"))),
+            .then(|| format!("The waits leave out {} not done.", counted(undone, "message"))),
         (stats.drain_ms.is_some() && ledger.waiting > 0).then(|| {
             format!(
                 "The drain time leaves out {} in queues that nothing reads.",
-                counted(ledger.waiting, "job")
+                counted(ledger.waiting, "message")
             )
         }),
         (ledger.total > ledger.published).then(|| {
-            "A job counts once for each queue that it reached, and for each reader of a stream.".into()
+            "A message counts once for each queue that it reached, and for each reader of a stream.".into()
         }),
         stats
             .latency_ms

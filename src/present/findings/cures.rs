@@ -127,12 +127,12 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
         }
         Safeguard::NotMandatory => "A message that matches no binding is then dropped, and nobody is told.",
         Safeguard::RejectFailures => {
-            "A failed job is then dead-lettered, dropped or passed over, and not requeued."
+            "A failed message is then dead-lettered, dropped or passed over, and not requeued."
         }
-        Safeguard::RequeueFailures => "A job that can never succeed then comes back again and again.",
-        Safeguard::NoDeliveryLimit => "A job that can never succeed then comes back for ever.",
+        Safeguard::RequeueFailures => "A message that can never succeed then comes back again and again.",
+        Safeguard::NoDeliveryLimit => "A message that can never succeed then comes back for ever.",
         Safeguard::QuorumQueue | Safeguard::DeliveryLimit | Safeguard::CountedRequeue => {
-            "A job that passes the delivery limit is dead-lettered or dropped."
+            "A message that passes the delivery limit is dead-lettered or dropped."
         }
         Safeguard::AtLeastOnce => {
             "At a length limit, the queue then refuses new messages instead of dropping old ones."
@@ -143,11 +143,11 @@ fn cost(safeguard: Safeguard) -> Option<&'static str> {
         Safeguard::LastingQueue => "The queue then stays, and fills, while nothing consumes from it.",
         Safeguard::NoLengthLimit => "The queue can then grow without bound.",
         Safeguard::NoRetention => "The stream then grows until the disk is full.",
-        Safeguard::CrashOnFailure => "A job that can never succeed then holds up all that follow it.",
+        Safeguard::CrashOnFailure => "A message that can never succeed then holds up all that follow it.",
         Safeguard::ResumeFromOffset => {
             "The consumer needs a store for its offset, and on its first start it reads the whole stream."
         }
-        Safeguard::NoTtl | Safeguard::NoExpiration => "A stale job is then done, however late.",
+        Safeguard::NoTtl | Safeguard::NoExpiration => "A stale message is then done, however late.",
         _ => return None,
     })
 }
@@ -216,16 +216,16 @@ fn proof(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Sentence {
         Finding::Loss => "no loss",
         Finding::Duplicate => "no duplicate",
         Finding::Livelock => "no livelock",
-        Finding::Unfinished => "no job left undone",
+        Finding::Unfinished => "no message left undone",
         Finding::OutOfOrder => "nothing out of order",
     };
     let mut sentence = match &cure.proof {
         Proof::Everywhere => say("Searched again: {} within these bounds.", &[gone]),
         Proof::InFlow { publishers } => {
-            let opening = say("Searched again: {} among the jobs of ", &[gone]);
+            let opening = say("Searched again: {} among the messages of ", &[gone]);
             opening
                 .and_names(&publishers.iter().collect::<Vec<_>>())
-                .and(". The other publishers’ jobs are not affected.", &[])
+                .and(". The other publishers’ messages are not affected.", &[])
         }
         Proof::ThisRun { faults_left } => {
             let faults: Vec<_> = faults_left.iter().map(|kind| format!("“{}”", fault_label(*kind))).collect();

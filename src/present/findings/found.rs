@@ -32,7 +32,7 @@ impl Found {
     pub(super) fn new(scenario: &Rc<Scenario>, finding: Finding, run: &Run) -> Result<Self, String> {
         let mut timeline = Timeline::new(scenario.clone()).map_err(|problem| problem.to_string())?;
         timeline.replay(run).map_err(|divergence| divergence.cause)?;
-        let trail = Trail::of(&timeline, finding).ok_or("none of its jobs shows the finding")?;
+        let trail = Trail::of(&timeline, finding).ok_or("none of its messages shows the finding")?;
         let same_as = match (finding, trail.state) {
             (Finding::Unfinished, JobState::Lost) => Some(Finding::Loss),
             (Finding::Unfinished, JobState::Waiting) if timeline.next_due().is_some() => {
@@ -76,8 +76,8 @@ impl Found {
     /// What to say in place of the story of a run that is told elsewhere.
     pub fn see_instead(&self) -> Option<&'static str> {
         self.same_as.map(|other| match other {
-            Finding::Livelock => "The job that circles is never done. Deal with the livelock first.",
-            _ => "A lost job is never done. Deal with the loss first.",
+            Finding::Livelock => "The message that circles is never done. Deal with the livelock first.",
+            _ => "A lost message is never done. Deal with the loss first.",
         })
     }
 
@@ -91,7 +91,7 @@ impl Found {
                 format!("None of the settings tried removes it. {}", self.advice)
             }
             (true, true) => {
-                "Could not tell: not every setting could be tried. Search fewer jobs or faults.".into()
+                "Could not tell: not every setting could be tried. Search fewer messages or faults.".into()
             }
             (_, false) => return None,
         })

@@ -52,10 +52,10 @@ impl Verdict<'_> {
 /// A finding's title, and what it means.
 pub fn finding_words(finding: Finding) -> (&'static str, &'static str) {
     match finding {
-        Finding::Loss => ("Loss", "A job is gone, and nobody is told."),
-        Finding::Duplicate => ("Duplicate", "A job is done twice."),
-        Finding::Livelock => ("Livelock", "A job circles for ever."),
-        Finding::Unfinished => ("Left undone", "A job that could succeed is never done."),
+        Finding::Loss => ("Loss", "A message is gone, and nobody is told."),
+        Finding::Duplicate => ("Duplicate", "A message is done twice."),
+        Finding::Livelock => ("Livelock", "A message circles for ever."),
+        Finding::Unfinished => ("Left undone", "A message that could succeed is never done."),
         Finding::OutOfOrder => ("Out of order", "A message is done after a later one with the same key."),
     }
 }
@@ -134,7 +134,7 @@ impl Inquiry {
             }
             (_, Some(_)) => Verdict::CouldNotTell {
                 why: "The search stopped before it had an answer.",
-                what_to_try: "Search again, perhaps with fewer jobs or faults.",
+                what_to_try: "Search again, perhaps with fewer messages or faults.",
             },
             (_, None) => Verdict::Searching,
         }
@@ -160,7 +160,7 @@ impl Inquiry {
     /// What "none found" covers.
     pub fn extent(&self) -> String {
         let Self { bounds, report, .. } = self;
-        let jobs = counted(bounds.jobs.into(), "job");
+        let jobs = counted(bounds.jobs.into(), "message");
         let faults = match bounds.faults[..] {
             [] => "no faults".into(),
             _ => format!("up to {}", counted(bounds.max_faults.into(), "fault")),
@@ -186,7 +186,9 @@ impl Inquiry {
             return "Nothing was searched.".into();
         }
         let fleets = report.instances.map_or(String::new(), |most| {
-            format!(" It ran {most} instances of each card that has more: one for every job and every fault.")
+            format!(
+                " It ran {most} instances of each card that has more: one for every message and every fault."
+            )
         });
         format!(
             "Bounds: {jobs} per publisher, {faults}. {reach}{fleets}{}",

@@ -16,7 +16,7 @@ pub fn with_line(event: &Event, line: Line) -> Line {
 pub fn cautions(scenario: &Scenario) -> String {
     let unmarked = scenario.programs.iter().find(|it| it.work_marker.is_empty() && it.seems_to_consume());
     let blind = unmarked.map(|program| {
-        format!(" {} has no work marker, so a job counts as done when it is acked, and an early ack cannot be seen.", program.name)
+        format!(" {} has no work marker, so a message counts as done when it is acked, and an early ack cannot be seen.", program.name)
     });
     let order = " Steps were taken in the order of time, and programs were not made to hang or to fail.";
     [if scenario.programs.is_empty() { "" } else { order }, &blind.unwrap_or_default()].concat()
@@ -41,7 +41,7 @@ pub fn advice(trail: &Trail, finding: Finding) -> Option<&'static str> {
         }
         (_, JobState::Refused) => "Catch the error, and publish the message again with the same message_id.",
         (_, JobState::Waiting) if was_taken => {
-            "Check that the program prints its work marker for each job, and then acks it."
+            "Check that the program prints its work marker for each message, and then acks it."
         }
         (_, JobState::Lost)
             if was_taken

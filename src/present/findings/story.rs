@@ -62,7 +62,7 @@ pub fn story(trail: &Trail, finding: Finding, has_programs: bool) -> Vec<Line> {
             "It is discarded, as the design asks, though its publisher got a confirm."
         }
         (Finding::Unfinished, JobState::Discarded) => "It is discarded, as the design asks, and never done.",
-        (Finding::Unfinished, JobState::Refused) => "Its publisher knows, but the job is never done.",
+        (Finding::Unfinished, JobState::Refused) => "Its publisher knows, but the message is never done.",
         (Finding::Unfinished, JobState::Waiting) => "There it stays: nothing will ever do its work.",
         _ => return lines,
     };
@@ -89,35 +89,35 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
         Finding::Livelock if was_rejected => {
             "RabbitMQ never ends a retry loop by itself. The consumer must read the count in x-death and give up."
         }
-        Finding::Livelock => "Look at why the job keeps coming back.",
+        Finding::Livelock => "Look at why the message keeps coming back.",
         Finding::Duplicate if has(|event| matches!(event, broker::Event::Delayed { returned: true, .. })) => {
             "A delayed exchange returns a mandatory message and delivers it too. Do not publish to it as mandatory."
         }
         _ if has(|event| matches!(event, broker::Event::DelayEnded { end: DelayEnd::NoRoute, .. })) => {
-            "The job matches no binding when its delay ends, and then nobody can be told. Look at its routing key."
+            "The message matches no binding when its delay ends, and then nobody can be told. Look at its routing key."
         }
         Finding::Loss if has(|event| matches!(event, broker::Event::Delayed { .. })) => {
             "A delayed exchange confirms before it has written a message, and passes it on with no confirm. For a \
              delay that survives a crash, use a quorum queue with a TTL and at-least-once dead-lettering."
         }
         Finding::Duplicate => {
-            "Look at the message ids, and at whether two consumers should get the same job."
+            "Look at the message ids, and at whether two consumers should get the same message."
         }
         _ if trail.events.iter().any(|event| matches!(event.kind, EventKind::Overtaken { .. })) => {
-            "Retention deletes the job before it is read. Keep more, or read faster."
+            "Retention deletes the message before it is read. Keep more, or read faster."
         }
         _ if has(|event| matches!(event, broker::Event::Stream { .. }))
             && has(|event| matches!(event, broker::Event::Removed { cause: Removal::NotSynced, .. })) =>
         {
-            "A stream confirms before the disk has the job. Only a quorum queue waits for the disk."
+            "A stream confirms before the disk has the message. Only a quorum queue waits for the disk."
         }
         Finding::Loss
             if has(|event| matches!(event, broker::Event::Removed { cause: Removal::PassedOver(_), .. })) =>
         {
-            "A stream never sends a job again by itself. Its reader must come back to the offset of a job that it has not done."
+            "A stream never sends a message again by itself. Its reader must come back to the offset of a message that it has not done."
         }
         _ if has(|event| matches!(event, broker::Event::Unroutable { .. })) => {
-            "The job matches no binding. Look at its routing key."
+            "The message matches no binding. Look at its routing key."
         }
         _ if has(|event| {
             matches!(
@@ -132,7 +132,7 @@ pub fn advice(trail: &Trail, finding: Finding) -> &'static str {
             "The queue's dead-letter exchange does not exist. Declare it, and bind a queue to it."
         }
         Finding::Unfinished if trail.state == JobState::Waiting => {
-            "Check that a consumer reads the queue where the job ends, and that any dead-letter exchange on its way \
+            "Check that a consumer reads the queue where the message ends, and that any dead-letter exchange on its way \
              exists. A parking queue needs a person to read it."
         }
         _ => "Look at the keys, the bindings and why the work fails.",

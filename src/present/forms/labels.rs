@@ -93,7 +93,7 @@ labels! {
     PUBLISHER_MAX_ATTEMPTS = "publisher.max_attempts", "Attempts",
         "It gives up after this many refusals or returns.";
     PUBLISHER_OUTBOX = "publisher.outbox", "Outbox",
-        "Keeps each job in its own database until confirmed, so a crash cannot lose it.";
+        "Keeps each message in its own database until confirmed, so a crash cannot lose it.";
     RATE = "rate", "Sending by itself";
     PUBLISHER_COUNT = "publisher.count", "Number of messages", "Left empty, it waits for a click.";
     PUBLISHER_EVERY_MS = "publisher.every_ms", "Gap (ms)",
@@ -114,7 +114,7 @@ labels! {
     PROPERTY_EXPIRATION = "property.expiration", "Expiration (ms)",
         "This message’s own TTL. It expires only once it is at the head of a queue.";
     PROPERTY_MESSAGE_ID = "property.message_id", "Message id",
-        "Left empty, each job gets its own. Idempotent consumers go by it.";
+        "Left empty, each message gets its own. Idempotent consumers go by it.";
     PROPERTY_CORRELATION_ID = "property.correlation_id", "Correlation id", "Ties a reply to its request.";
     PROPERTY_REPLY_TO = "property.reply_to", "Reply to",
         "A queue for replies, or amq.rabbitmq.reply-to. It listens to the latter, and to a queue named by the server.";
@@ -147,14 +147,14 @@ labels! {
     ADD_QUEUE = "add_queue", "Consume from", "It can take messages from several queues.";
     WORK = "work", "Varying work time";
     CONSUMER_WORK_MAX_MS = "consumer.work_max_ms", "Longest work time (ms)",
-        "Each job takes a random time from the work time up to this.";
+        "The work for each message takes a random time from the work time up to this.";
     CONSUMER_WORK_PER_DOT_MS = "consumer.work_per_dot_ms", "Time per dot (ms)",
         "Added for each full stop in the body, as in RabbitMQ’s tutorial.";
     FAILURES = "failures", "When work fails";
     CONSUMER_FAIL_PERCENT = "consumer.fail_percent", "Share that fails (%)",
         "Each attempt fails with this chance.";
     CONSUMER_FAIL_FIRST_ATTEMPTS = "consumer.fail_first_attempts", "First attempts that fail",
-        "Every job fails this many times before it succeeds.";
+        "Every message fails this many times before it succeeds.";
     CONSUMER_FAIL_MATCHING = "consumer.fail_matching", "Poison text",
         "Work always fails when the body contains this.";
     CONSUMER_FAIL_DURING = "consumer.fail_during", "Outage", "All work fails for a time.";
@@ -175,7 +175,7 @@ labels! {
         "A supervisor restarts it after a crash. Left empty, it stays down.";
     ONWARD = "onward", "After the work";
     CONSUMER_FORWARD = "consumer.forward", "Send onward",
-        "Publishes a new message after each job: one stage of a pipeline.";
+        "Publishes a new message after each that it has done: one stage of a pipeline.";
     FORWARD_EXCHANGE = "forward.exchange", "Onward exchange", "Where the new message goes.";
     FORWARD_ROUTING_KEY = "forward.routing_key", "Onward routing key", "The new message’s key.";
     FORWARD_BODY = "forward.body", "Onward body", "Left empty, the body it received.";
@@ -335,8 +335,8 @@ labels! {
 
     BOUNDS = "bounds", "Bounds";
     BOUNDS_ORDER = "order", "Also ask whether order can break";
-    BOUNDS_JOBS = "bounds.jobs", "Jobs per publisher",
-        "More jobs find faults that need a backlog, and take much longer.";
+    BOUNDS_JOBS = "bounds.jobs", "Messages per publisher",
+        "Resends and copies are not counted. More messages find faults that need a backlog, and take much longer.";
     BOUNDS_MAX_FAULTS = "bounds.max_faults", "Faults per run", "The most that may strike in one run.";
     BOUNDS_MAX_STATES = "bounds.max_states", "Most states", "The search stops here and says how far it got.";
 
@@ -348,6 +348,6 @@ labels! {
          "javascript" => "JavaScript, with amqplib"];
     PROGRAM_ARGS = "program.args", "Arguments", "As on a command line: quotes hold words together.";
     PROGRAM_WORK_MARKER = "program.work_marker", "Work marker",
-        "A job is done when the program prints a line that contains this. Without one, a job counts as done when \
+        "A message is done when the program prints a line that contains this. Without one, a message counts as done when \
          it is acked, so an ack that comes before the work cannot be seen.";
 }

@@ -109,7 +109,7 @@ pub fn why_stopped(why: Why, detail: Option<&str>, language: Option<Language>) -
             "This run has recorded as much of its programs as it can, so press Reset to make room."
         }
         (Why::Unsupported, "threads") => {
-            "Threads do not work here, so give each thread’s job to a program of its own."
+            "Threads do not work here, so give each thread’s work to a program of its own."
         }
         (Why::Unsupported, "input") => "There is no keyboard input here, so pass what it needs as arguments.",
         (Why::Unsupported, "processes") => {

@@ -102,12 +102,12 @@ fn remark(state: &AppState, program: &Program, view: &ProgramView) -> Option<El>
         None if !program.source.contains(&**marker) && view.done == 0 => (
             "warn",
             format!(
-                "Its work marker, “{marker}”, is not in this code. No job is done until that is printed."
+                "Its work marker, “{marker}”, is not in this code. No message is done until that is printed."
             ),
         ),
         None if marker.is_empty() && view.received > 0 => (
             "dim",
-            "With no work marker, a job is done when it is acked, so an early ack cannot be seen.".into(),
+            "With no work marker, a message is done when it is acked, so an early ack cannot be seen.".into(),
         ),
         None => return None,
     };
