@@ -7,6 +7,8 @@ pub const GAP: i32 = 10;
 const MARGIN: i32 = 6;
 /// How much worse it is to cover a pixel of a control than one of a card.
 const CONTROL_WEIGHT: i64 = 20;
+/// How much worse it is to cover another card than the target's own.
+const NEIGHBOUR_WEIGHT: i64 = 8;
 /// How many covered pixels of a card are worth standing one pixel further off.
 const DISTANCE_WEIGHT: i64 = 100;
 
@@ -28,8 +30,9 @@ pub fn place(target: Rect, [width, height]: [i32; 2], around: &Surroundings) -> 
         height,
     };
     let [x, y] = target.centre();
+    let (own, others): (Vec<Rect>, Vec<Rect>) = around.cards.iter().partition(|card| card.contains(target));
     let mut places = Vec::new();
-    for beside in [target].iter().chain(around.cards.iter().filter(|card| card.contains(target))) {
+    for beside in [target].iter().chain(&own) {
         for top in [beside.top - GAP - height, beside.bottom() + GAP] {
             places.extend([x - width / 2, target.left, target.right() - width].map(|left| at(left, top)));
         }
@@ -44,7 +47,8 @@ pub fn place(target: Rect, [width, height]: [i32; 2], around: &Surroundings) -> 
         let way = Rect { left, top, width: 1, height: 1 }.union(target);
         // It would seem to point at a control that stands between it and the target.
         let is_misleading = around.controls.iter().any(|it| *it != target && it.touches(way));
-        let hidden = covered(&around.controls) * CONTROL_WEIGHT + covered(&around.cards);
+        let hidden =
+            covered(&around.controls) * CONTROL_WEIGHT + covered(&own) + covered(&others) * NEIGHBOUR_WEIGHT;
         (overlap(target, *place), is_misleading, hidden + i64::from(across.max(down)) * DISTANCE_WEIGHT)
     };
     places.into_iter().min_by_key(cost).unwrap_or(target)

@@ -19,7 +19,7 @@ impl Term {
 
 #[rustfmt::skip]
 pub const TERMS: &[Term] = &[
-    Term("broker", "The RabbitMQ server, which takes messages from publishers and holds them for consumers."),
+    Term("broker|rabbitmq", "RabbitMQ is a broker: a server that takes messages from publishers and holds them for consumers."),
     Term("publisher|publishers", "A program that sends messages to the broker."),
     Term("consumer|consumers", "A program that takes messages from a queue and does the work that they ask for."),
     Term("queue|queues", "A line of messages that the broker keeps, oldest first, until a consumer has dealt with each."),
@@ -51,9 +51,9 @@ pub const TERMS: &[Term] = &[
     Term("unacked|unsettled", "Given to a consumer that has not acked it yet, so the queue keeps a copy in case that consumer dies."),
     Term("auto-ack|auto-acked|automatic acks", "The queue forgets each message as it sends it, so a consumer that crashes loses what it held."),
     Term("nack|nacked|nacks", "A no: from a consumer it hands a message back, and from the broker it says that a publish was not taken."),
-    Term("reject|rejected|rejection", "A consumer refuses a message, which is then requeued, dead-lettered or dropped."),
+    Term("reject|rejected|rejects|rejection", "A consumer refuses a message, which is then requeued, dead-lettered or dropped."),
     Term("settle|settled|settling", "To answer for a delivery with an ack, a nack or a reject."),
-    Term("requeue|requeued", "To put a message back in its queue, so that it is delivered again."),
+    Term("requeue|requeued|requeues", "To put a message back in its queue, so that it is delivered again."),
     Term("redelivered|redelivery", "This message has been given out before, so its work may already have been done."),
     Term("prefetch", "The most unacked messages that the broker lets one consumer hold at a time."),
     Term("by hand", "You play this consumer: it holds each message until you press one of its buttons."),
@@ -64,7 +64,7 @@ pub const TERMS: &[Term] = &[
     Term("poison message", "A message whose work fails every time that it is tried."),
     Term("dead letter|dead letters|dead-letter|dead-lettered", "A message that a queue gives up on, which it can pass to another exchange in place of dropping it."),
     Term("dead-letter exchange", "The exchange to which a queue passes the messages that it rejects, expires or has no room for."),
-    Term("TTL", "Time to live: how long a message may wait in a queue before it expires."),
+    Term("TTL|expiration", "Time to live: how long a message may wait in a queue before it expires."),
     Term("length limit|max-length|max", "The most that a queue holds, beyond which it drops its oldest message or refuses the newest."),
     Term("delivery limit", "How often a quorum queue lets a message come back before it gives up on it."),
     Term("delayed retry|retry delay", "A quorum queue holds back a message that was returned to it for a while before it delivers it again."),
@@ -83,24 +83,76 @@ pub const TERMS: &[Term] = &[
     Term("cut off", "Its network has failed, and neither it nor the broker has noticed yet."),
     Term("offset|offsets", "The place of a message in a stream, counted from 0."),
     Term("retention", "How much a stream keeps, by size or by age, before it deletes its oldest messages."),
-    Term("segment", "One file of a stream, which retention deletes as a whole."),
+    Term("segment|segments", "One file of a stream, which retention deletes as a whole."),
     Term("direct reply|direct reply-to", "An answer that the broker passes straight to the program that asked, with no queue between."),
     Term("message_id", "An id that the publisher puts on a message, by which a consumer can know a repeat."),
     Term("work marker", "The text that a program prints when it has done the work for a message."),
+    Term("correlation_id", "An id that a request and its reply share, by which the asker matches them up."),
+    Term("reply_to", "The queue in which the publisher of a request wants the answer."),
+    Term("declare|declared|declares|declaring", "To ask the broker to create a queue or an exchange, unless it exists already."),
+    Term("server-named queue|temporary queue", "A client’s own queue, which the broker names, and deletes when that client goes."),
+    Term("auto-deleted", "The broker deleted the queue when its last consumer left."),
+    Term("alternate exchange", "The exchange to which another passes the messages that match none of its bindings."),
+    Term("binding key", "What a binding asks of a routing key: the same text, or for a topic exchange a pattern."),
+    Term("instance|instances", "One of several equal processes that a consumer’s card stands for."),
+    Term("reader|readers", "A consumer of a stream, which has a place of its own in the log."),
+    Term("priority|priorities", "A number on a message, by which a queue gives out higher ones first."),
+    Term("backlog", "The messages that have piled up because they come faster than they are done."),
+    Term("retry route", "Where a consumer publishes a message that failed, so that it comes back after a delay."),
+    Term("ledger", "The counts at the foot of the page, which say what became of every message."),
+];
+
+/// Words that are terms on a card or in a tag, and ordinary English in a sentence.
+#[rustfmt::skip]
+pub const LABELS: &[Term] = &[
+    Term("acks before work", "It acks each message first, so a crash during the work loses that message."),
+    Term("acks after work", "It acks each message last, so a crash can repeat the work but cannot lose it."),
+    Term("never acks", "It forgets to ack, so the queue keeps every message that it has given to it."),
+    Term("limit|no limit", "The delivery limit: how often a message may come back before the queue gives up on it."),
+    Term("retry", "How long the queue holds back a message that was returned to it before it delivers it again."),
+    Term("delayed", "Held back by the broker until its time is due."),
+    Term("stalled", "With two of its three replicas down, a quorum queue takes and delivers nothing."),
+    Term("keeps", "The stream’s retention: how much it keeps before it deletes its oldest messages."),
+    Term("in log", "The messages that the stream still has, whether or not anyone has read them."),
+    Term("sent", "The message has left its publisher, which has not asked to be told what becomes of it."),
+    Term("not sent yet", "The publisher has the message, and has not put it on the wire."),
+    Term("no answer", "The connection ended before a confirm came, so the publisher cannot know whether the broker has the message."),
+    Term("crashed", "Its process has died, and the broker takes back whatever it had not acked."),
+    Term("reconnecting", "It has lost its connection, and is about to open a new one."),
+    Term("closed", "Its channel or its connection has ended, so it sends and receives nothing."),
+    Term("blocked", "The broker is low on memory, and has stopped reading what this program publishes."),
+    Term("stuck", "Hung or cut off, so it keeps its messages and does nothing."),
+    Term("missing", "Something on the board refers to it, but nothing declares it."),
+    Term("added later", "The timeline is at a moment before the edit that added this card."),
+    Term("work fails", "Its work for a message is set to fail, as if something that it needs were down."),
+    Term("fault", "Something that goes wrong from outside, such as a crash or a broken network."),
+    Term("channel error|connection error", "The program broke a rule of the broker’s, which hung up on it with a code and a reason."),
+    Term("cancelled", "The queue has stopped delivering to this consumer."),
+    Term("resent|will retry", "A publisher sends a message again if it got no confirm for it."),
+    Term("republished", "The consumer published a copy of the message that failed, to try it again later."),
+    Term("bound", "A binding was made, which tells an exchange which messages to copy to a queue."),
+    Term("appended", "A stream added the message to the end of its log."),
+    Term("dropped", "The broker threw the message away, as its settings tell it to."),
 ];
 
 /// A stretch of text, and the term that it is, if any.
 pub type Piece<'a> = (&'a str, Option<Term>);
 
-/// The term that is spelt just so. The ledger's words count only here, as they are too common in a sentence.
+/// The term that is spelt just so. The ledger's words count only here, as they are too common elsewhere.
 pub fn term(word: &str) -> Option<Term> {
     let counts = COUNTS.iter().map(|&(_, word, meaning)| Term(word, meaning));
-    TERMS.iter().copied().chain(counts).find(|term| term.spellings().any(|it| it.eq_ignore_ascii_case(word)))
+    let mut terms = TERMS.iter().chain(LABELS).copied().chain(counts);
+    terms.find(|term| term.spellings().any(|it| it.eq_ignore_ascii_case(word)))
 }
 
 /// Splits Warren's own words at each term, where it first occurs. Never pass it a name that a user chose.
 pub fn marked(text: &str) -> Vec<Piece<'_>> {
-    mark(text, &mut Vec::new())
+    mark(text, &[], &mut Vec::new())
+}
+
+/// The same for the few words of a line on a card, in which [`LABELS`] count too.
+pub fn marked_label(text: &str) -> Vec<Piece<'_>> {
+    mark(text, LABELS, &mut Vec::new())
 }
 
 /// The same for a sentence, whose names and keys are never terms.
@@ -108,21 +160,23 @@ pub fn marked_sentence(sentence: &Sentence) -> Vec<(Style, Piece<'_>)> {
     let (mut pieces, mut seen) = (Vec::new(), Vec::new());
     for (style, text) in sentence.pieces() {
         match style {
-            Style::Plain => pieces.extend(mark(text, &mut seen).into_iter().map(|piece| (*style, piece))),
+            Style::Plain => {
+                pieces.extend(mark(text, &[], &mut seen).into_iter().map(|piece| (*style, piece)))
+            }
             Style::Name | Style::Code => pieces.push((*style, (&**text, None))),
         }
     }
     pieces
 }
 
-fn mark<'a>(text: &'a str, seen: &mut Vec<Term>) -> Vec<Piece<'a>> {
+fn mark<'a>(text: &'a str, extra: &[Term], seen: &mut Vec<Term>) -> Vec<Piece<'a>> {
     let (mut pieces, mut plain_from, mut free_from, mut is_inside_word) = (Vec::new(), 0, 0, false);
     for (at, character) in text.char_indices() {
         let follows_word = std::mem::replace(&mut is_inside_word, joins_word(character) || character == '.');
         if follows_word || at < free_from || !character.is_ascii_alphabetic() {
             continue;
         }
-        let Some((length, term)) = longest_term_at(&text[at..]) else { continue };
+        let Some((length, term)) = longest_term_at(&text[at..], extra) else { continue };
         free_from = at + length;
         if !seen.contains(&term) {
             seen.push(term);
@@ -139,14 +193,14 @@ fn joins_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '-' | '_')
 }
 
-fn longest_term_at(text: &str) -> Option<(usize, Term)> {
+fn longest_term_at(text: &str, extra: &[Term]) -> Option<(usize, Term)> {
     let begins = |spelling: &&str| {
         text.split_at_checked(spelling.len())
             .is_some_and(|(word, rest)| word.eq_ignore_ascii_case(spelling) && !rest.starts_with(joins_word))
     };
     // Cards are drawn in every frame of heavy traffic, so most terms are ruled out by one quick search.
     let opening = text.get(..3)?.to_ascii_lowercase();
-    let likely = TERMS.iter().filter(|term| term.0.contains(&opening) || opening == "ttl");
+    let likely = TERMS.iter().chain(extra).filter(|term| term.0.contains(&opening) || opening == "ttl");
     let found = likely.flat_map(|&term| term.spellings().filter(begins).map(move |it| (it.len(), term)));
     found.max_by_key(|(length, _)| *length)
 }

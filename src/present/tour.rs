@@ -7,7 +7,9 @@ use crate::sim::{Action, Health, Timeline, Verb, World};
 
 pub const WHAT_THIS_IS: &str =
     "Warren is a RabbitMQ playground: send messages, break things and see what happens.";
-pub const MORAL: &str = "RabbitMQ keeps a message until it is acked, so a crash does not lose it.";
+pub const MORAL: &str = "RabbitMQ keeps a message until it is acked, so a worker’s crash does not lose it.";
+pub const OWN_CODE_CAPTION: &str = "Press Run, then Publish, and this Python worker gets the message. Change its code, \
+                                    or paste your own Python, PHP or JavaScript on the board.";
 
 /// Someone who acks this often without a crash would rather play than be prompted.
 const MOST_PLAIN_ACKS: u32 = 3;

@@ -15,7 +15,7 @@ const NUDGES_PER_RUN: u64 = 20;
 pub fn jump_label(timeline: &Timeline) -> String {
     match wait_ms(timeline) {
         ..WORTH_SKIPPING_MS => "Jump".into(),
-        wait @ ..FAR_OFF_MS => format!("Jump {} s", wait / 1000),
+        wait @ ..120_000 => format!("Jump {} s", wait / 1000),
         wait @ ..7_200_000 => format!("Jump {} min", wait.div_ceil(60_000)),
         wait => format!("Jump {} h", wait / 3_600_000),
     }

@@ -1,8 +1,10 @@
 //! What a newcomer is shown: the prompts of a first visit, and a side panel that opens only when it has a subject.
 
 use super::board::Pending;
-use super::{AppState, Msg, Selection};
-use crate::present::tour::{Stage, Tour};
+use super::{AppState, Msg, Selection, first_visit};
+use crate::present::programs::{Role, starter};
+use crate::present::tour::{OWN_CODE_CAPTION, Stage, Tour};
+use crate::scenario::{Language, Program, Scenario};
 
 #[derive(Default)]
 pub struct WelcomeState {
@@ -25,6 +27,15 @@ impl From<WelcomeMsg> for Msg {
     fn from(msg: WelcomeMsg) -> Self {
         Self::Welcome(msg)
     }
+}
+
+/// Where the prompts end for a programmer. No other consumer competes, so every message reaches the program.
+pub fn own_code() -> Scenario {
+    let mut scenario = first_visit();
+    let position = std::mem::take(&mut scenario.consumers)[0].position;
+    let worker = starter(Language::Python, Role::Worker, Some(&scenario.queues[0].name));
+    scenario.programs.push(Program { position, ..worker });
+    Scenario { title: "Your own code".into(), caption: OWN_CODE_CAPTION.into(), ..scenario }
 }
 
 impl AppState {

@@ -61,10 +61,20 @@ test("a prompt follows its button, and none comes back", async ({ page }) => {
   await expect(welcome(page)).toHaveCount(0);
 });
 
+async function followTheCaption(page) {
+  await expect(page.getByText("Press Run, then Publish")).toBeVisible();
+  await expect(page.getByText("basic_consume")).toBeVisible();
+  const worker = card(page, "program worker");
+  await button(worker, "Run").click();
+  await expect(worker.getByRole("log")).toContainText("Waiting for messages", { timeout: 90_000 });
+  await button(page, "Publish").click();
+  await expect(worker.getByRole("log")).toContainText("welcome_email");
+}
+
 for (const [way, arrived] of [
   ["Start the course", (page) => expect(page).toHaveURL(/#lesson=/)],
   ["Examples", (page) => expect(page.getByRole("dialog", { name: "Examples" })).toBeVisible()],
-  ["Run your own code", (page) => expect(page.getByRole("group", { name: /^program / })).toBeAttached()],
+  ["Run your own code", followTheCaption],
 ]) {
   test(`the prompts end at ${way}`, async ({ page }) => {
     await page.goto("./");
@@ -197,6 +207,14 @@ test.describe("on a phone", () => {
     await page.goto("./");
     await term(card(page, "consumer worker-1"), "prefetch").tap();
     await expect(tooltip(page)).toContainText("The most unacked messages");
+  });
+
+  test("every button of a held message is whole and in view", async ({ page }) => {
+    await page.goto("./");
+    await button(page, "Publish").tap();
+    for (const name of ["Work", "Ack", "Nack", "Reject", "Other ways to settle"]) {
+      await expect(button(page, name)).toBeInViewport({ ratio: 0.99 });
+    }
   });
 
   test("the table's toolbar fits, and a new row of a long table is in view", async ({ page }) => {

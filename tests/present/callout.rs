@@ -21,6 +21,14 @@ fn a_bubble_stays_in_the_window_and_off_its_target_wherever_that_is() {
 }
 
 #[test]
+fn a_bubble_goes_further_off_rather_than_hide_the_next_card() {
+    let (target, card) = (button(60, 300), Rect { left: 10, top: 200, width: 110, height: 190 });
+    let next = Rect { left: 150, top: 240, width: 120, height: 72 };
+    let around = Surroundings { window: WINDOW, controls: vec![target], cards: vec![card, next] };
+    assert!(!place(target, [220, 30], &around).touches(next));
+}
+
+#[test]
 fn a_bubble_steps_outside_a_card_rather_than_hide_its_other_buttons() {
     let (target, card) = (button(170, 300), Rect { left: 60, top: 250, width: 270, height: 130 });
     let controls = vec![

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 use warren::present::board::meanings::{example_of, meaning};
-use warren::present::glossary::{Piece, TERMS, marked, marked_sentence, term};
+use warren::present::glossary::{LABELS, Piece, TERMS, marked, marked_label, marked_sentence, term};
 use warren::present::ledger::COUNTS;
 use warren::present::sentence::say;
 use warren::present::words::glimpse;
@@ -19,13 +19,13 @@ fn bracketed<'a>(pieces: impl IntoIterator<Item = Piece<'a>>) -> String {
 #[test]
 fn every_spelling_finds_its_own_term_which_is_one_sentence() {
     let mut seen = BTreeSet::new();
-    for &defined in TERMS {
+    for &defined in TERMS.iter().chain(LABELS) {
         for spelling in defined.spellings() {
             assert!(seen.insert(spelling), "{spelling} is defined twice");
-            assert_eq!(marked(spelling), [(spelling, Some(defined))]);
+            assert_eq!(marked_label(spelling), [(spelling, Some(defined))]);
         }
     }
-    for meaning in TERMS.iter().map(|term| term.1).chain(COUNTS.map(|(.., meaning)| meaning)) {
+    for meaning in TERMS.iter().chain(LABELS).map(|term| term.1).chain(COUNTS.map(|(.., meaning)| meaning)) {
         assert!(meaning.ends_with('.') && !meaning.contains(". "), "{meaning}");
     }
     assert!(COUNTS.iter().all(|(_, word, _)| term(word).is_some()));
@@ -44,6 +44,16 @@ fn terms_are_whole_words_the_longest_wins_and_each_is_marked_once() {
         let expected = expected.replace("[]", "");
         assert_eq!(bracketed(marked(&expected.replace(['[', ']'], ""))), expected);
     }
+}
+
+#[test]
+fn a_word_that_is_a_term_only_on_a_card_is_plain_in_a_sentence() {
+    assert_eq!(
+        bracketed(marked_label("TTL 5 s · limit 3 · retry 1 s")),
+        "[TTL] 5 s · [limit] 3 · [retry] 1 s"
+    );
+    assert_eq!(bracketed(marked_label("consumer · acks after work")), "[consumer] · [acks after work]");
+    assert_eq!(bracketed(marked("It keeps the limit on the body.")), "It keeps the limit on the [body].");
 }
 
 #[test]

@@ -22,6 +22,8 @@ const LONGEST_FRAGMENT: usize = 500_000;
 pub enum Wanted {
     Blank,
     Example,
+    /// The example with a program in place of its consumers.
+    OwnCode,
     /// The playground that was opened last, or else the example.
     Latest,
     Saved(Key),

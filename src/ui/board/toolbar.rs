@@ -102,11 +102,9 @@ fn view_items(roomy: bool) -> Vec<MenuItem> {
     let mut items = Vec::from_iter(store::read(showing::overview_item));
     if !roomy {
         if editable {
-            items.extend([
-                item("Undo", sends(EditMsg::Undo)),
-                item("Redo", sends(EditMsg::Redo)),
-                item("Tidy", sends(CardMsg::Tidy)),
-            ]);
+            items.extend(store::read(AppState::can_undo).then(|| item("Undo", sends(EditMsg::Undo))));
+            items.extend(store::read(AppState::can_redo).then(|| item("Redo", sends(EditMsg::Redo))));
+            items.push(item("Tidy", sends(CardMsg::Tidy)));
         }
         let has_table = store::read(|state| state.live.is_none());
         items.extend(has_table.then(|| item("Table", toggle_table).checked(table_view)));

@@ -33,7 +33,7 @@ pub fn body(card: &Card, view: &ConnectionView) -> El {
     div("body")
         .child(card.head(&condition(view)).maybe(cut))
         .child(inside)
-        .child(div("foot row").child(el("span", "dim clip").words(&counts).attr("title", &counts)))
+        .child(div("foot row").child(el("span", "dim clip").label_words(&counts).attr("title", &counts)))
 }
 
 fn chip(card: &Card, held: &Holding) -> El {
@@ -43,12 +43,20 @@ fn chip(card: &Card, held: &Holding) -> El {
 fn by_hand(card: &Card, held: &Holding) -> El {
     let settle = |label, how, meaning| {
         button(label, sends(LiveMsg::Send(Command::Settle { delivery_tag: held.delivery_tag, how })))
-            .attr("title", meaning)
+            .defined(label, meaning)
     };
     let row = div("row verbs")
         .child(chip(card, held))
-        .child(settle("Ack", Settlement::Ack, "Let the broker forget it").class("ok"))
-        .child(settle("Nack", Settlement::Nack { requeue: true }, "Hand it back, with requeue"))
-        .child(settle("Reject", Settlement::Reject { requeue: false }, "Refuse it, without requeue"));
+        .child(settle("Ack", Settlement::Ack, "Tells the broker that it may forget the message.").class("ok"))
+        .child(settle(
+            "Nack",
+            Settlement::Nack { requeue: true },
+            "Hands the message back to its queue, to be delivered again.",
+        ))
+        .child(settle(
+            "Reject",
+            Settlement::Reject { requeue: false },
+            "Refuses the message for good, so that it is dead-lettered or dropped.",
+        ));
     div("slot").key(&held.delivery_tag.to_string()).child(row)
 }

@@ -1,6 +1,6 @@
 //! A consumer: the deliveries it holds, and everything that can be done with them or to it.
 
-use super::{Card, client, fleet, offer, received};
+use super::{Card, client, defined_tag, fleet, offer, received};
 use crate::broker::{Millis, Name};
 use crate::present::board::cards::consumer::{Inside, can_err, can_hold, condition, received_rows, status};
 use crate::present::words::grouped;
@@ -51,18 +51,14 @@ pub fn inside(card: &Card, view: &ConsumerView, now: Millis) -> El {
 fn heading(card: &Card, held: &HeldView) -> El {
     div("row delivery-head")
         .child(card.chip(held.job, Some(&held.queue), held.needs_ack))
-        .child(
-            el("code", "dim clip").words(
-                &held.offset.map_or(format!("tag {}", held.delivery_tag), |at| format!("offset {at}")),
-            ),
-        )
+        .child(el("code", "dim clip").label_words(
+            &held.offset.map_or(format!("tag {}", held.delivery_tag), |at| format!("offset {at}")),
+        ))
+        .maybe(held.worked.then(|| span("ok worked", "✓").defined_as("worked").child(span("", " worked"))))
         .maybe(
-            held.worked
-                .then(|| span("ok worked", "✓").attr("title", "The work is done").child(span("", " worked"))),
-        )
-        .maybe(
-            held.redelivered
-                .then(|| tag(Tone::Warn, "↻ ").child(el("span", "").words("redelivered")).class("push")),
+            held.redelivered.then(|| {
+                tag(Tone::Warn, "↻ ").child(el("span", "").label_words("redelivered")).class("push")
+            }),
         )
 }
 
@@ -138,8 +134,8 @@ pub fn foot(card: &Card, name: &Name, view: &ConsumerView) -> El {
         && !card.options.locked;
     let status = status(consumer, view, card.node().room, has_mistakes && card.is_narrow());
     div("foot row")
-        .child(el("span", "dim clip").words(&status).attr("title", &status))
-        .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))
+        .child(el("span", "dim clip").label_words(&status).attr("title", &status))
+        .maybe(view.work_fails.then(|| defined_tag(Tone::Warn, "work fails")))
         .maybe(has_mistakes.then(|| Menu::new("Mistakes", move || mistakes(&name)).class("quiet")))
 }
 

@@ -18,6 +18,7 @@ pub fn with_waiting(card: &Card, waiting: &Waiting, now: Millis) -> El {
             .defined("delay", "The time until the exchange routes this message.");
         div("queued").child(card.chip(label.into(), None, false)).child(div("notes").child(left))
     };
-    let count = span("count", &format!("{} waiting", grouped(waiting.count)));
+    let count = span("count", &format!("{} waiting", grouped(waiting.count)))
+        .defined("waiting", "The messages that this exchange keeps until their delay is over.");
     body(card).child(div("kept").child(count).child(div("chips").children(waiting.next.iter().map(chip))))
 }

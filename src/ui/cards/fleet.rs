@@ -16,7 +16,7 @@ use crate::state::{AppState, Tone};
 use crate::ui::browser::page_rect;
 use crate::ui::store::{self, send};
 use crate::ui::widgets::{
-    El, Icon, Menu, MenuItem, On, bare_button, button, closest, div, el, focus, input_of, span, tag,
+    El, Icon, Menu, MenuItem, On, bare_button, button, closest, div, el, focus, input_of, span,
 };
 
 /// The number of the instance that the card shows in place of them all.
@@ -47,8 +47,8 @@ pub fn body(card: &Card, view: &ConsumerView, opened: &Opened, now: Millis) -> E
         .then(|| card.button(&format!("Restart {}", grouped(down)), card.action(Verb::Restart)));
     let status = status(settings, view);
     let foot = div("foot row")
-        .child(span("dim clip", &status).attr("title", &status))
-        .maybe(view.work_fails.then(|| tag(Tone::Warn, "work fails")))
+        .child(el("span", "dim clip").label_words(&status).attr("title", &status))
+        .maybe(view.work_fails.then(|| super::defined_tag(Tone::Warn, "work fails")))
         .maybe(restart.flatten().map(|it| it.class("quiet")));
     div("body fleet")
         .class_if(is_by_hand, "by-hand")
@@ -115,7 +115,7 @@ pub fn instance(card: &Card, name: &Name, view: &ConsumerView, opened: &Opened, 
     let has_faults = can_hold(view) && card.options.verbs.is_none() && !card.options.locked;
     let title = div("title")
         .child(el("b", "instance-name clip").attr("title", name).text(name))
-        .child(span("kind clip", condition(settings, view)));
+        .child(el("span", "kind clip").label_words(condition(settings, view)));
     let head = div("head row")
         .child(title)
         .maybe(fault)
@@ -217,5 +217,8 @@ pub fn SizeSlider(Size { card, instances, is_editable }: &Size) -> Html {
         .on(On::onpointerdown, note_keys(false))
         .on(On::onfocusin, note_focus(true))
         .on(On::onfocusout, note_focus(false));
-    div("fleet-size row").child(span("", &size_words(shown))).maybe(is_editable.then_some(slider)).into()
+    div("fleet-size row")
+        .child(el("span", "").words(&size_words(shown)))
+        .maybe(is_editable.then_some(slider))
+        .into()
 }

@@ -74,8 +74,9 @@ fn CardView(card: &Card) -> Html {
         opened.set(None);
     }
     let absent = card.absence();
-    let badge =
-        absent.map(|why| tag(Tone::Warn, why)).or(live.comes_later.then(|| tag(Tone::Plain, "added later")));
+    let badge = absent
+        .map(|why| defined_tag(Tone::Warn, why))
+        .or(live.comes_later.then(|| defined_tag(Tone::Plain, "added later")));
     let badge = badge.or_else(|| match &live.view {
         Some(NodeView::Program(view, _))
             if is_outdated(&card.scenario().programs[card.node().index], view) =>
@@ -135,6 +136,10 @@ fn CardView(card: &Card) -> Html {
         .maybe(badge.filter(|_| detail == Detail::Full).map(|badge| badge.class("badge")))
         .maybe(port(card, source))
         .into()
+}
+
+fn defined_tag(tone: Tone, word: &str) -> El {
+    tag(tone, word).defined_as(word)
 }
 
 /// The button that starts a wire or, while one is being made, the one that ends it here.
@@ -203,7 +208,7 @@ impl Card {
         } else {
             div("title")
                 .child(name(&node.name, self.node().telling))
-                .child(el("span", "kind clip").words(kind))
+                .child(el("span", "kind clip").label_words(kind))
         };
         div("head row").child(title)
     }

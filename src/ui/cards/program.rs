@@ -31,7 +31,7 @@ pub fn body(card: &Card, view: &ProgramView, holdup: Option<Holdup>, now: Millis
     let counts = counts(view);
     let foot = div("holding row")
         .children(view.held.iter().take(MOST_CHIPS).map(|job| card.chip(*job, None, true)))
-        .child(el("span", "dim clip").words(&counts).attr("title", &counts));
+        .child(el("span", "dim clip").label_words(&counts).attr("title", &counts));
     let is_spoken = store::read(|state| !state.board.pace.heavy);
     div("body")
         .child(card.head(&kind).child(code).child(card.menu()))

@@ -40,7 +40,7 @@ pub fn body(card: &Card, view: &PublisherView, now: Millis) -> El {
 }
 
 fn labelled(word: &str, value: Html) -> El {
-    div("row").child(el("span", "dim").words(word)).child(value)
+    div("row").child(el("span", "dim").label_words(word)).child(value)
 }
 
 /// The same setting as in the side panel, so that what is typed is kept in the same way.
@@ -86,7 +86,7 @@ fn recent(card: &Card, view: &PublisherView) -> El {
             div("row")
                 .key(&job.0.to_string())
                 .child(card.chip(job, None, is_kept(state)))
-                .child(el("span", "clip").words(words).class(tone.class_or_dim()))
+                .child(el("span", "clip").label_words(words).class(tone.class_or_dim()))
         },
     );
     div("slot recent")

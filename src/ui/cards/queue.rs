@@ -38,7 +38,7 @@ pub fn body(card: &Card, view: &QueueView, now: Millis) -> El {
     // A consumer's name may be any word, and follows the only colon.
     let (words, name_in_it) = features
         .split_at(features.find(':').filter(|_| status.active_consumer.is_some()).unwrap_or(features.len()));
-    let foot = div("foot row").child(line.words(words).text(name_in_it));
+    let foot = div("foot row").child(line.label_words(words).text(name_in_it));
     let row =
         |count, word, messages| shelf(card, Shelf::new(count, word, messages, card.node().rect.width, now));
     let queue_shelves =
@@ -71,7 +71,8 @@ pub fn absent(card: &Card) -> El {
         let can_change = store::read(|state| state.can_change_version());
         let ways_out = can_change
             .then(|| div("foot row").child(widgets::button("Ways out", sends(EditMsg::OfferWaysOut))));
-        let why = div("slot dim").text("RabbitMQ 4.3 refuses it: it is neither durable nor exclusive.");
+        let why = div("slot dim")
+            .child(el("p", "").words("RabbitMQ 4.3 refuses it: it is neither durable nor exclusive."));
         return div("body").child(card.head(&kind(card)).child(card.menu())).child(why).maybe(ways_out);
     }
     let why = match card.absence() {
@@ -82,7 +83,9 @@ pub fn absent(card: &Card) -> El {
         }
         None => "The broker does not have it now. A client declares it when it connects.",
     };
-    div("body").child(card.head(&kind(card)).child(card.menu())).child(div("slot dim").text(why))
+    div("body")
+        .child(card.head(&kind(card)).child(card.menu()))
+        .child(div("slot dim").child(el("p", "").words(why)))
 }
 
 pub fn shelf(card: &Card, shelf: Shelf) -> El {
@@ -93,7 +96,7 @@ pub fn shelf(card: &Card, shelf: Shelf) -> El {
             .child(div("notes").children(notes))
     };
     div("slot shelf")
-        .child(el("span", "count").words(&shelf.count).class_if(shelf.is_empty, "dim"))
+        .child(el("span", "count").label_words(&shelf.count).class_if(shelf.is_empty, "dim"))
         .child(div("chips").children(shelf.chips.iter().map(chip)))
         .maybe(shelf.rest.map(|rest| span("rest", &rest)))
 }

@@ -9,6 +9,8 @@ use crate::present::gallery::{self, Example};
 use crate::scenario::{excerpt, read_json};
 use crate::state::keeping::{Document, Key, Kind, Origin};
 use crate::state::opening::{Content, Incoming, OpenMsg, Reading, Wanted, fragment_of_example};
+use crate::state::programs::ProgramMsg;
+use crate::state::welcome::own_code;
 use crate::state::{Dialog, Effect, Notice, Outcome, blank, first_visit, ways_to_open};
 use crate::ui::browser::site_file;
 use crate::ui::browser::storage::library;
@@ -30,12 +32,17 @@ pub fn open(wanted: Wanted) {
             Wanted::Text { name, text } => Some((name.clone(), text.clone())),
             _ => None,
         };
+        let shows_code = matches!(wanted, Wanted::OwnCode) && read(|state| !state.options.compact);
         if let Err(cause) = offer(fetch(wanted)).await {
             let notice = Notice::error(source + &cause);
             send(match draft.filter(|text| Document::read(Kind::Draft, text).is_ok()) {
                 Some(text) => notice.button("Open it in the editor", Effect::Open(Wanted::Draft(text))),
                 None => file.and_then(|(name, text)| ways_to_open(&name, &text)).unwrap_or(notice),
             });
+        } else if shows_code
+            && let Some(name) = read(|state| Some(state.scenario().programs.first()?.name.clone()))
+        {
+            send(ProgramMsg::Open(name));
         }
     });
 }
@@ -61,6 +68,7 @@ async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
     Ok(match wanted {
         Wanted::Blank => Content::board(blank()).into(),
         Wanted::Example => Content::board(first_visit()).into(),
+        Wanted::OwnCode => Content::board(own_code()).into(),
         Wanted::Latest => latest(),
         Wanted::Saved(key) => saved(&library().find(&key).unwrap_or(key))?,
         Wanted::Lesson(id) => content_of(Reading::BuiltIn(id), None).await?.into(),

@@ -58,16 +58,11 @@ pub fn rect_of(element: &Element) -> Rect {
     Rect { left, top, width: right - left, height: bottom - top }
 }
 
-/// Moves the bubble beside the target and gives its place. With `spares`, it keeps off controls and cards.
-pub fn put_beside(bubble: &HtmlElement, target: Rect, spares: bool) -> Rect {
+/// Moves the bubble beside the target and gives its place. It keeps off the controls and cards if it can.
+pub fn put_beside(bubble: &HtmlElement, target: Rect, controls: &[Element], cards: &[Element]) -> Rect {
     let Some(app) = document().get_element_by_id("app") else { return target };
-    let rects =
-        |selector| if spares { all(&app, selector).iter().map(rect_of).collect() } else { Vec::new() };
-    let around = Surroundings {
-        window: rect_of(&app),
-        controls: rects("button:not(.port, .handle), input, textarea, .name, .intro, .told"),
-        cards: rects(".card"),
-    };
+    let rects = |elements: &[Element]| elements.iter().map(rect_of).collect();
+    let around = Surroundings { window: rect_of(&app), controls: rects(controls), cards: rects(cards) };
     let spot = place(target, [bubble.offset_width(), bubble.offset_height()], &around);
     bubble.style().set_css_text(&format!("left:{}px;top:{}px", spot.left, spot.top));
     spot

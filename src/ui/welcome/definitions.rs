@@ -84,7 +84,9 @@ impl Component for Definitions {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         if let Some((shown, bubble)) = self.shown.as_ref().zip(self.bubble.cast::<HtmlElement>()) {
-            put_beside(&bubble, rect_of(&shown.term), false);
+            let card = shown.term.closest(".card").ok().flatten();
+            let spared = card.map(|card| all(&card, ".name, button.main")).unwrap_or_default();
+            put_beside(&bubble, rect_of(&shown.term), &spared, &[]);
         }
     }
 }

@@ -8,11 +8,8 @@ use super::bubble::{Follower, all, put_beside, rect_of};
 use crate::lesson::FIRST_LESSON;
 use crate::present::callout::tip;
 use crate::present::geometry::Rect;
-use crate::present::programs::Role;
 use crate::present::tour::{MORAL, Prompt, Stage, WHAT_THIS_IS};
-use crate::scenario::Language;
 use crate::state::opening::Wanted;
-use crate::state::programs::ProgramMsg;
 use crate::state::welcome::WelcomeMsg;
 use crate::state::{Dialog, Effect, Msg};
 use crate::ui::browser::storage;
@@ -20,6 +17,7 @@ use crate::ui::store::{self, read, send, sends};
 use crate::ui::widgets::{El, Icon, button, div, el, icon_button, span};
 
 const TOUR_KEY: &str = "warren.tour";
+const KEPT_IN_VIEW: &str = "button:not(.port, .handle), input, textarea, .name, .card .tag, .intro, .told";
 
 /// A browser that remembers nothing gets no prompts, as they would come back on every visit.
 pub fn is_newcomer() -> bool {
@@ -48,7 +46,7 @@ pub fn Intro() -> Html {
     };
     let words = div("words")
         .attr("aria-live", "polite")
-        .child(el("p", "").text(if is_over { MORAL } else { WHAT_THIS_IS }))
+        .child(el("p", "").words(if is_over { MORAL } else { WHAT_THIS_IS }))
         .maybe(prompt);
     el("section", "intro")
         .label("Welcome")
@@ -72,7 +70,7 @@ fn ways_on() -> El {
                 .class("main"),
         )
         .child(way("Examples", || Dialog::Examples.into()))
-        .child(way("Run your own code", || ProgramMsg::AddStarter(Language::Python, Role::Worker).into()))
+        .child(way("Run your own code", || Effect::Open(Wanted::OwnCode).into()))
 }
 
 #[derive(PartialEq, Properties)]
@@ -105,7 +103,8 @@ fn aim(holder: &Element, prompt: &Prompt) {
     _ = holder.toggle_attribute_with_force("data-placed", target.is_some());
     let parts: Vec<HtmlElement> = all(holder, ":scope > *").into_iter().map(JsCast::unchecked_into).collect();
     let (Some(target), [point, bubble, ring]) = (target, &parts[..]) else { return };
-    let spot = put_beside(bubble, target, true);
+    let page = gloo::utils::document_element();
+    let spot = put_beside(bubble, target, &all(&page, KEPT_IN_VIEW), &all(&page, ".card"));
     let (Rect { left, top, width, height }, [x, y]) = (target.grown(3), tip(spot, target));
     ring.style().set_css_text(&format!("left:{left}px;top:{top}px;width:{width}px;height:{height}px"));
     point.style().set_css_text(&format!("left:{x}px;top:{y}px"));

@@ -22,6 +22,11 @@ impl El {
     pub fn words(self, text: &str) -> Self {
         self.children(glossary::marked(text).into_iter().map(piece))
     }
+
+    /// The same for a short line on a card, where such words as "limit" are terms too.
+    pub fn label_words(self, text: &str) -> Self {
+        self.children(glossary::marked_label(text).into_iter().map(piece))
+    }
 }
 
 pub fn piece((text, term): Piece) -> Html {

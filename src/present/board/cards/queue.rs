@@ -113,15 +113,18 @@ pub fn kind_of(queue: &Queue) -> String {
     }
 }
 
+/// Without the zeros that a clock needs: `5 s`, `10 min`.
+fn brief_duration(ms: u64) -> String {
+    duration(ms).replace(".0 ", " ").replace(" 0 s", "").replace(" 0 min", "")
+}
+
 /// The limits that someone has set. Defaults are left out.
 fn features(settings: &EffectiveSettings) -> String {
     if let Some(retention) = &settings.retention {
         return super::stream::retention(retention);
     }
     let feature = |setting: &Setting| match setting.argument {
-        Argument::MessageTtl => {
-            Some(format!("TTL {}", duration(settings.message_ttl_ms?).replace(".0 ", " ")))
-        }
+        Argument::MessageTtl => Some(format!("TTL {}", brief_duration(settings.message_ttl_ms?))),
         Argument::MaxLength => Some(format!("max {}", settings.max_length?)),
         Argument::MaxLengthBytes => Some(format!("max {} B", settings.max_length_bytes?)),
         Argument::DeliveryLimit => {
@@ -129,7 +132,7 @@ fn features(settings: &EffectiveSettings) -> String {
         }
         Argument::DelayedRetryType => {
             let retry = settings.delayed_retry?;
-            Some(format!("retry {}", duration(retry.min_ms.min(retry.max_ms)).replace(".0 ", " ")))
+            Some(format!("retry {}", brief_duration(retry.min_ms.min(retry.max_ms))))
         }
         _ => None,
     };

@@ -14,7 +14,10 @@ pub fn log(status: &StreamStatus, card_width: i32) -> Shelf {
     let chip = |&(offset, label): &(u64, _)| Chip {
         job: crate::sim::JobNo::from(label),
         held: false,
-        notes: vec![(format!("@{offset}"), "Offset")],
+        notes: vec![(
+            format!("@{offset}"),
+            "Its offset: the place of this message in the stream, counted from 0.",
+        )],
     };
     Shelf::of(status.messages, "in log", status.latest.iter().rev().map(chip), card_width)
 }
