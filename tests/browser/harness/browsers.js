@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 
 export const dist = resolve(process.env.WARREN_DIST ?? "dist");
 
+/** @param {string} program */
 const onPath = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
 // Chromium starts two renderers for each window's address bar, which doubles the cost of a short test. Naming any
