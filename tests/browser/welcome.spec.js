@@ -123,7 +123,14 @@ test("a newcomer sees few controls, the rest are in menus, and showing all is re
 test("the side panel opens for a selection, goes with it, and does not spoil a double click", async ({ page }) => {
   await page.goto("./#example");
   const name = card(page, "queue emails").getByText("emails", { exact: true });
-  await name.dblclick({ delay: 40 });
+  // However long the second press lasts, the cards stay where they are.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await name.click();
+  await page.mouse.down({ clickCount: 2 });
+  await page.clock.runFor(1000);
+  await page.mouse.up({ clickCount: 2 });
+  await page.clock.resume();
   await expect(page.getByLabel("New name")).toBeFocused();
   await page.keyboard.press("Escape");
   await name.click();

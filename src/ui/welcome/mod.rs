@@ -11,14 +11,14 @@ pub use definitions::Definitions;
 pub use tour::{Intro, begin_tour, is_newcomer};
 
 use super::browser::storage;
-use super::store::{self, read, send, sends};
+use super::store::{self, read, send};
 use super::widgets::{MenuItem, item};
 use crate::state::welcome::WelcomeMsg;
 use crate::state::{Msg, PageOption};
 
 const CONTROLS_KEY: &str = "warren.controls";
 /// The panel moves the cards as it opens, which must not happen between the halves of a double click.
-const DOUBLE_CLICK_MS: u32 = 300;
+const DOUBLE_CLICK_MS: u32 = 400;
 
 pub fn restore_controls() {
     if storage::get(CONTROLS_KEY).as_deref() == Some("all") {
@@ -35,13 +35,20 @@ pub fn controls_item() -> MenuItem {
     item("Show all controls", toggle).checked(shown).hint("Every button and count stays in view.")
 }
 
+/// A press that is under way is the second half of a double click, or a drag.
+fn reveal_selection() {
+    if gloo::utils::document().query_selector(".card:active") == Ok(None) {
+        send(WelcomeMsg::RevealSelection);
+    }
+}
+
 /// Opens the side panel a moment after something is selected.
 #[component]
 pub fn SideOpener() -> Html {
     let selections = *store::use_view(|state| state.selections);
     use_effect_with(selections, |_| {
-        let timer = read(|state| state.side_has_news())
-            .then(|| Timeout::new(DOUBLE_CLICK_MS, sends(WelcomeMsg::RevealSelection)));
+        let timer =
+            read(|state| state.side_has_news()).then(|| Timeout::new(DOUBLE_CLICK_MS, reveal_selection));
         move || drop(timer)
     });
     Html::default()
