@@ -92,6 +92,16 @@ test("what a program declares is drawn, can be wired to, and otherwise goes with
   await expect(output(page, "worker")).toContainText(`Done {"hello":"world"}`);
 });
 
+test("the table lists what a program declares, for as long as it exists", async ({ page }) => {
+  await openScenario(page, { programs: [pair.programs[1]] });
+  await run(page, "worker");
+  await button(page, "Table").click();
+  await button(page, "queue tasks").click();
+  await expect(sidePanel(page)).toContainText("A program declared this");
+  await button(page, "Reset").click();
+  await expect(page.getByRole("heading", { name: "Declared by programs" })).toHaveCount(0);
+});
+
 test("an event leads to its line, and rewinding takes the output back", async ({ page }) => {
   await openScenario(page, pair);
   await run(page, "worker");

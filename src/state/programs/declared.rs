@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::present::board::live::Drawing;
+use crate::present::forms::Subject;
 use crate::scenario::{Edge, EdgeKind, NodeId, NodeKind, Scenario};
 use crate::state::board::CardMsg;
 use crate::state::{AppState, Notice, Outcome};
@@ -32,6 +33,23 @@ impl AppState {
             node.name.starts_with("amq.") && node.kind == NodeKind::Exchange && self.draft().contains(node)
         };
         !self.scenario().contains(node) && self.programs.drawing.scenario.contains(node) && !is_implied()
+    }
+
+    /// Every card and binding that is on the board only because a program declared it.
+    pub fn declared_subjects(&self) -> Vec<Subject> {
+        if !self.world().has_run_programs() {
+            return Vec::new();
+        }
+        let (drawn, document) = (&self.programs.drawing.scenario, self.scenario());
+        let exchanges = drawn.exchanges.iter().skip(document.exchanges.len());
+        let queues = drawn.queues.iter().skip(document.queues.len());
+        let cards = exchanges
+            .map(|it| NodeKind::Exchange.named(&it.name))
+            .chain(queues.map(|it| NodeKind::Queue.named(&it.name)))
+            .filter(|node| self.is_declared(node))
+            .map(Subject::Node);
+        let bindings = drawn.bindings.iter().skip(document.bindings.len());
+        cards.chain(bindings.cloned().map(Subject::Binding)).collect()
     }
 
     /// Whether a wire is on the board only because of a program.

@@ -100,6 +100,7 @@ struct Filter {
 #[component]
 pub fn TableView() -> Html {
     store::use_redraws(None);
+    let subjects = store::use_view(AppState::declared_subjects);
     let filter = Filter { search: use_state(String::new), most: use_state(|| PAGE) };
     let search = filter.search.setter();
     let find = Field::text("Only names containing", &filter.search, move |text| search.set(text));
@@ -107,8 +108,45 @@ pub fn TableView() -> Html {
         let mut scratch = Scenario::clone(&state.scenario());
         let names = Names::of(&scratch);
         let tables = LISTINGS.iter().map(|listing| listing.html(state, &filter, &mut scratch, &names));
-        div("tables").child(find.live().class("inline")).children(tables).into()
+        div("tables")
+            .child(find.live().class("inline"))
+            .maybe(declared(&subjects, &filter))
+            .children(tables)
+            .into()
     })
+}
+
+/// These belong to the run, and their programs' code decides their settings, so they have no rows to edit.
+fn declared(subjects: &[Subject], filter: &Filter) -> Option<El> {
+    let subjects = filter.matching(subjects.to_vec());
+    let inspect = |subject: &Subject| {
+        let selection = Selection::from(subject.clone());
+        button(&subject.name(), move || _ = store::send(Msg::Inspect(selection.clone())))
+    };
+    (!subjects.is_empty()).then(|| {
+        el("section", "")
+            .child(el("h2", "").text("Declared by programs"))
+            .child(div("row wrap").children(subjects.iter().take(*filter.most).map(inspect)))
+            .maybe(filter.show_more(subjects.len().saturating_sub(*filter.most)))
+    })
+}
+
+impl Filter {
+    fn matching(&self, mut subjects: Vec<Subject>) -> Vec<Subject> {
+        let wanted = self.search.trim().to_ascii_lowercase();
+        subjects.retain(|subject| {
+            subject
+                .name()
+                .split_once(' ')
+                .is_some_and(|(_, name)| name.to_ascii_lowercase().contains(&wanted))
+        });
+        subjects
+    }
+
+    fn show_more(&self, hidden: usize) -> Option<El> {
+        let most = self.most.clone();
+        (hidden > 0).then(|| button(&format!("Show more ({hidden} hidden)"), move || most.set(*most + PAGE)))
+    }
 }
 
 impl Listing {
@@ -122,13 +160,7 @@ impl Listing {
     }
 
     fn html(&self, state: &AppState, filter: &Filter, scratch: &mut Scenario, names: &Names) -> El {
-        let (mut subjects, wanted) = (self.subjects(scratch), filter.search.trim().to_ascii_lowercase());
-        subjects.retain(|subject| {
-            subject
-                .name()
-                .split_once(' ')
-                .is_some_and(|(_, name)| name.to_ascii_lowercase().contains(&wanted))
-        });
+        let subjects = filter.matching(self.subjects(scratch));
         // A new row comes last and is selected, so it shows however long the table is.
         let selected = state.subject();
         let shown =
@@ -139,7 +171,7 @@ impl Listing {
         let headings =
             el("tr", "").children(headings.map(|heading| el("th", "").attr("scope", "col").text(heading)));
         let table = match (rows.is_empty(), self.kind) {
-            (true, None) if wanted.is_empty() => {
+            (true, None) if filter.search.trim().is_empty() => {
                 el("p", "dim").text("None yet. Make one in an exchange’s row, under New binding.")
             }
             (true, _) => el("p", "dim").text("None."),
@@ -148,8 +180,6 @@ impl Listing {
                 .child(el("thead", "").child(headings))
                 .child(el("tbody", "").children(rows)),
         };
-        let most = filter.most.clone();
-        let more = move || most.set(*most + PAGE);
         let add = |kind: NodeKind| {
             let search = filter.search.setter();
             let press = move || {
@@ -166,7 +196,7 @@ impl Listing {
                     .maybe(self.kind.filter(|_| state.options.can_edit()).map(add)),
             )
             .child(table)
-            .maybe((hidden > 0).then(|| button(&format!("Show more ({hidden} hidden)"), more)))
+            .maybe(filter.show_more(hidden))
     }
 
     fn row(&self, state: &AppState, subject: &Subject, scratch: &mut Scenario, names: &Names) -> El {
