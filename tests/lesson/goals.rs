@@ -180,7 +180,7 @@ fn a_measure_of_a_fleet_counts_all_its_instances_and_may_name_one() {
     let mut board = work_queue("by-hand");
     board["consumers"][0]["instances"] = 3.into();
     let crash = json!({ "do": { "action": "crash", "target": "worker#2" } });
-    let lesson = lesson(board, json!([{ "setup": [publish(), publish(), { "wait": 100 }, crash] }]));
+    let lesson = lesson(board, json!([{ "setup": [publish(), publish(), { "wait_ms": 100 }, crash] }]));
     let rehearsal = Rehearsal::at_end_of(&lesson, 0).unwrap();
     for fact in [
         "received worker >= 2",
