@@ -2,6 +2,7 @@
 
 use super::{AppState, Msg, Notice, Outcome};
 use crate::broker::Millis;
+use crate::present::board::pace::wait_ms;
 use crate::sim::{Action, Change, Playground, Verb};
 
 #[derive(Clone)]
@@ -66,14 +67,15 @@ impl AppState {
 
     fn act(&mut self, action: Action) -> Outcome {
         self.playing |= self.options.play_on_act;
-        let waits_to_be_sent = !self.playing && action.action == Verb::Publish;
         let outcome = self.change(Change::Act(action.clone()), false);
         if let Some((_, tour)) = self.welcome.tour.as_mut().filter(|_| outcome.is_done()) {
             tour.note(&action, self.playground.timeline().world());
         }
-        if waits_to_be_sent && outcome.is_done() && self.tour().is_none() {
-            let notice =
-                self.notices.show(Notice::plain("Time stands still. Play, or step forward, to send it."));
+        let waits_for_time = !self.playing && wait_ms(self.timeline()).is_some();
+        if waits_for_time && outcome.is_done() && self.tour().is_none() {
+            let notice = self
+                .notices
+                .show(Notice::plain("Time stands still. Play, or step forward, to see what follows."));
             self.panels.standstill = Some((notice, self.timeline().step_count()));
         }
         outcome

@@ -105,3 +105,15 @@ fn the_notice_that_time_stands_still_goes_once_it_does_not() {
         assert_eq!(notices(&state), Vec::<&str>::new());
     }
 }
+
+#[test]
+fn a_crash_while_paused_says_that_time_stands_still_until_it_moves() {
+    let mut state = example();
+    publish(&mut state, 1);
+    state.apply(PlaybackMsg::SetPlaying(false));
+    let worker = state.scenario().consumers[0].name.clone();
+    state.apply(PlaybackMsg::Act(Action::new(Verb::Crash, &*worker)));
+    assert_eq!(notices(&state), ["Time stands still. Play, or step forward, to see what follows."]);
+    state.apply(PlaybackMsg::Step);
+    assert_eq!(notices(&state), Vec::<&str>::new());
+}
