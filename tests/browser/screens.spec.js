@@ -101,8 +101,7 @@ test("on a phone every answer is in view, and the board keeps its size when the 
   for (const { text } of step.question.answers) await expect(button(page, text)).toBeInViewport({ ratio: 1 });
   await answer(panelOf(page), step);
   const worker = card(page, "consumer worker");
-  // Under the board's scale, a button that is wholly in view has a ratio of 0.9999998.
-  await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 0.9999 });
+  await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 1 });
   const before = await widthOf(worker);
   await button(worker, "Other ways to settle").nth(1).click();
   await page.getByRole("menuitem", { name: "Nack multiple, without requeue" }).click();
