@@ -60,6 +60,8 @@ pub enum Focus {
 #[derive(Default)]
 pub struct BoardState {
     pub viewport: Viewport,
+    /// Until then the layout is for a screen of the wrong size.
+    pub is_measured: bool,
     pub pace: Pace,
     pub pending: Pending,
     /// The latest request for the focus, numbered so that a repeated one counts again.
@@ -145,6 +147,7 @@ impl AppState {
             BoardMsg::Resize(size) => {
                 let screen = Screen { size, ..viewport.screen };
                 viewport.resize(screen);
+                self.board.is_measured = true;
             }
             BoardMsg::Pan(by) => viewport.pan(by),
             BoardMsg::Zoom(factor, around) => {

@@ -63,6 +63,7 @@ pub fn Board() -> Html {
 fn drawn_from(state: &AppState) -> impl PartialEq + use<> {
     let (board, view) = (&state.board, &state.board.viewport);
     let switches = [
+        board.is_measured,
         state.can_undo(),
         state.can_redo(),
         state.table_view,
@@ -102,7 +103,7 @@ fn watch_size(driver: &Rc<Driver>) -> (ResizeObserver, Closure<dyn Fn()>) {
             stack.as_ref().map_or(0, Element::client_height).into(),
         ));
         let size = [measured.client_width(), measured.client_height()].map(f64::from);
-        if store::read(|state| state.board.viewport.screen.size != size) {
+        if store::read(|state| !state.board.is_measured || state.board.viewport.screen.size != size) {
             store::send(BoardMsg::Resize(size));
         }
     };
@@ -131,6 +132,7 @@ fn clients_down(state: &AppState) -> Vec<bool> {
 fn board(state: &AppState, driver: &Driver) -> El {
     let (options, view) = (&state.options, &state.board.viewport);
     let is_blank = view.layout.nodes.is_empty() && state.opened > 0;
+    let world = if state.board.is_measured { world(state) } else { div("world") };
     div("board")
         .node_ref(&driver.board)
         .class_if(view.layout.flow.is_narrow(), "narrow")
@@ -140,7 +142,7 @@ fn board(state: &AppState, driver: &Driver) -> El {
         .class_if(state.has_several_selected(), "several")
         .class_if(state.is_broker_down(), "broker-down")
         .maybe(view.has_many_cards().then(toolbar::skip_cards))
-        .child(world(state).node_ref(&driver.world).flag("hidden", state.table_view))
+        .child(world.node_ref(&driver.world).flag("hidden", state.table_view))
         .child(el("canvas", "").node_ref(&driver.canvas).state("aria-hidden", true))
         .child(div("marquee"))
         .maybe((is_blank && options.can_edit()).then(toolbar::blank_board))
