@@ -4,17 +4,25 @@ use std::collections::BTreeSet;
 
 use super::queue_settings::{free_name, set_argument, settings_for};
 use super::{Queue, Scenario};
-use crate::broker::{Argument, Name};
+use crate::broker::{Argument, FieldValue, Name, QueueType};
 
 /// What would drop a message that waits.
 pub const LIMITS: [Argument; 4] =
     [Argument::MessageTtl, Argument::Expires, Argument::MaxLength, Argument::MaxLengthBytes];
 
+pub(super) fn quorum_queue() -> Queue {
+    let arguments = [(Argument::QueueType.name().into(), QueueType::Quorum.into())].into_iter().collect();
+    Queue { arguments, ..Queue::default() }
+}
+
 impl Scenario {
-    /// A queue for what `source` cannot get done. It is not on the board yet.
+    /// A queue for what `source` cannot get done. It is not on the board yet. It holds the only copy of each message,
+    /// so it is a quorum queue, and no delivery limit drops a message that people keep looking at.
     pub fn parking_queue(&self, source: &Name) -> Queue {
         let names = [format!("{source}.parked"), format!("parked-from-{source}"), "parked".into()];
-        self.named_freely(&Queue::default(), &names)
+        let mut queue = quorum_queue();
+        queue.arguments.insert(Argument::DeliveryLimit.name().into(), FieldValue::Int(-1));
+        self.named_freely(&queue, &names)
     }
 
     /// The queue under the first of the names that no policy applies to, or else the first. A number makes it free.

@@ -3,10 +3,10 @@
 //! Nothing that is on the board is declared anew. Each delay queue dead-letters through the default exchange, so a
 //! retry comes back to its own queue and to no other subscriber.
 
-use super::holding::LIMITS;
+use super::holding::{LIMITS, quorum_queue};
 use super::queue_settings::{set_argument, settings_of};
 use super::{AckMode, Consumer, OnFailure, Queue, RetryRoute, Scenario};
-use crate::broker::{Argument, DeadLetterStrategy, FieldValue, Message, Name, Overflow, QueueType};
+use crate::broker::{Argument, DeadLetterStrategy, FieldValue, Message, Name, Overflow};
 
 /// A delay, and how a queue's name spells it, such as `10s`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,11 +129,9 @@ impl Scenario {
         if let Some(queue) = self.queues.iter().find(is_fit) {
             return Ok(queue.name.clone());
         }
-        let mut queue = Queue::default();
-        queue.arguments.insert(Argument::QueueType.name().into(), QueueType::Quorum.into());
         let names =
             [format!("{source}.retry.{word}"), format!("retry-{word}-of-{source}"), format!("retry-{word}")];
-        let mut queue = self.named_freely(&queue, &names);
+        let mut queue = self.named_freely(&quorum_queue(), &names);
         queue
             .arguments
             .extend(wanted.iter().map(|(argument, value)| (argument.name().into(), value.clone())));

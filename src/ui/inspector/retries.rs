@@ -26,8 +26,10 @@ pub fn RetryQueues(Props { consumer, on_build }: &Props) -> Html {
         Err(refusal) => (&[][..], Some(refusal)),
     };
     let (typed, on_build) = (delays.clone(), on_build.clone());
-    let field =
-        Field::text("Retry delays", &delays, move |text| typed.set(text)).live().placeholder(USUAL_DELAYS);
+    let field = Field::text("Retry delays", &delays, move |text| typed.set(text))
+        .live()
+        .placeholder(USUAL_DELAYS)
+        .help("How long a message waits after its first failure, its second, and so on.");
     let outcome = match refusal {
         Some(refusal) => el("p", "warn").text(refusal),
         None if lines.is_empty() => {
