@@ -1,6 +1,6 @@
 //! Trying one or two settings over a range of values.
 
-use super::{AppState, Msg, Outcome};
+use super::{AppState, Msg, Notice, Outcome, PlaybackMsg};
 use crate::calls::Trial;
 use crate::present::charts::{AxisForm, Metric, Range, range_obstacle, read_axes};
 use crate::scenario::Knob;
@@ -89,6 +89,12 @@ impl AppState {
         let design = range.and_then(|range| self.scenario().at_point(&range.axes, range.points.get(point)?));
         let Some(design) = design else { return Outcome::Done };
         self.dialog = None;
-        self.edit_recreating(design.into())
+        let outcome = self.edit_recreating(design.into());
+        if outcome.is_done() && self.world().ledger().published > 0 {
+            let notice =
+                Notice::plain("The board has those values now. The run so far had the earlier ones.");
+            self.notices.show(notice.button("Reset", PlaybackMsg::Reset));
+        }
+        outcome
     }
 }

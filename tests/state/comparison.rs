@@ -166,3 +166,19 @@ fn a_removed_fault_is_listed() {
     enter(&mut state, &Subject::Scenario, labels::REMOVE, "");
     assert_eq!(changes(&state)[0], "Scenario: Fault of fault 1 changed from consumer-crash to not set.");
 }
+
+#[test]
+fn a_setting_changed_during_one_run_alone_is_listed() {
+    let mut state = line(json!({"count": 100, "every_ms": 1}), json!({"ack": "after-work", "work_ms": 5}));
+    go_to(&mut state, 600);
+    enter(&mut state, &consumer("ann"), labels::CONSUMER_WORK_MS, "1");
+    pin(&mut state);
+    assert!(!notes(&state).iter().any(|note| note.contains("earlier board")));
+    state.apply(PlaybackMsg::Reset);
+    go_to(&mut state, 600);
+    let is_listed = |note: &String| {
+        note.starts_with("The pinned run began on an earlier board. By 600 ms")
+            && note.contains("from 5 to 1")
+    };
+    assert!(changes(&state).is_empty() && notes(&state).iter().any(is_listed), "{:?}", notes(&state));
+}

@@ -4,7 +4,7 @@ use warren::present::charts::{AxisForm, Metric, Range, Results, results_csv};
 use warren::scenario::{Knob, Rung};
 use warren::sim::{Edit, Timeline};
 use warren::state::range::RangeMsg;
-use warren::state::{AppState, EditMsg};
+use warren::state::{AppState, EditMsg, Msg};
 
 use crate::panel_steps::{go_to, line};
 
@@ -144,4 +144,32 @@ fn each_wait_leads_to_a_message_that_waited_that_long() {
 fn a_name_stays_text_in_a_spreadsheet() {
     let state = line(json!({}), json!({"name": "=cmd(\"a\",1)"}));
     assert!(results_csv(state.world()).contains("\"consumer\",\"'=cmd(\"\"a\"\",1)\",\"done\",0\r\n"));
+}
+
+#[test]
+fn results_say_when_they_are_of_the_values_before_a_point_was_used() {
+    let mut state = burst();
+    go_to(&mut state, 500);
+    run(&mut state);
+    assert_eq!(Results::of(state.timeline()).stale, None);
+    state.apply(RangeMsg::Adopt(2));
+    assert!(Results::of(state.timeline()).stale.unwrap().starts_with("The board was changed at 500 ms"));
+    let (offer_to_reset, _) = state.notices.iter().next().unwrap();
+    state.apply(Msg::PressNotice(offer_to_reset, 0));
+    go_to(&mut state, 500);
+    assert_eq!((Results::of(state.timeline()).stale, state.scenario().consumers[0].prefetch), (None, 5));
+}
+
+#[test]
+fn a_plot_is_to_scale_or_says_that_it_is_not() {
+    let mut state = burst();
+    let mut across = |values| {
+        choose(&mut state, 0, Knob::Prefetch, values);
+        let plot = run(&mut state).plot(Metric::P95);
+        let ticks = plot.across.iter().map(|(share, words)| format!("{words} at {:.0}", share * 100.0));
+        format!("{}: {}", plot.across_name, ticks.collect::<Vec<_>>().join(", "))
+    };
+    assert_eq!(across("10, 20, 25, 30, 50"), "Prefetch: 10 at 10, 20 at 30, 25 at 40, 30 at 50, 50 at 90");
+    assert_eq!(across("1, 2, 100"), "Prefetch, not to scale: 1 at 17, 2 at 50, 100 at 83");
+    assert_eq!(across("0, 1"), "Prefetch, not to scale: no limit at 25, 1 at 75");
 }

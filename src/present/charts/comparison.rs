@@ -97,6 +97,15 @@ impl Comparison {
                 "Run again repeats the {edits} made during the pinned run. Changes made since apply from the start."
             ));
         }
+        let pinned_edits = edits_in(&self.pinned.start, &self.pinned.run.moves);
+        let (below, made) = timeline.moves_made().split_at(timeline.moves_below_floor());
+        let own_edits = edits_in(designs(below).next_back().map_or(timeline.base(), |it| it.1), made);
+        if pinned_edits != own_edits {
+            notes.extend(
+                pinned_edits.map(|edits| format!("The pinned run began on an earlier board. {edits}")),
+            );
+            notes.extend(own_edits.map(|edits| format!("This run began on an earlier board. {edits}")));
+        }
         let skipped = listed(&missing_from(&since_floor(timeline), &self.pinned.run.moves), timeline);
         notes.extend(skipped.map(|actions| format!("Only in the pinned run: {actions}.")));
         let extra = self.left_out(timeline);
@@ -125,6 +134,21 @@ impl Comparison {
         }
         notes
     }
+}
+
+fn designs(moves: &[Move]) -> impl DoubleEndedIterator<Item = (u64, &Rc<Scenario>)> {
+    moves.iter().filter_map(|made| match &made.kind {
+        MoveKind::Edit(design) => Some((made.at_ms, design)),
+        _ => None,
+    })
+}
+
+/// What was changed after a run had begun.
+fn edits_in(start: &Rc<Scenario>, moves: &[Move]) -> Option<String> {
+    let start = designs(moves).rfind(|(at_ms, _)| *at_ms == 0).map_or(start, |it| it.1);
+    let (at_ms, last) = designs(moves).next_back()?;
+    let lines: Vec<_> = differences(start, last, MOST_ACTIONS).iter().map(Sentence::text).collect();
+    (!lines.is_empty()).then(|| format!("By {} it was edited. {}", duration(at_ms), lines.join(" ")))
 }
 
 fn since_floor(timeline: &Timeline) -> Vec<Move> {

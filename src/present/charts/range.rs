@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::results::delays_note;
 use super::{Metric, csv, knob_label};
 use crate::calls::Trial;
 use crate::present::picture::{Plot, PlotSeries};
 use crate::present::words::{counted, grouped};
-use crate::scenario::{Axis, Scenario, combinations};
+use crate::scenario::{Axis, Knob, Scenario, combinations};
 
 pub struct Range {
     pub scenario: Rc<Scenario>,
@@ -51,6 +52,10 @@ impl Range {
         ))
     }
 
+    pub fn note(&self) -> Option<String> {
+        delays_note(&self.scenario)
+    }
+
     /// Such as "Prefetch" or "Prefetch of billing".
     pub fn axis_names(&self) -> impl Iterator<Item = String> {
         self.axes.iter().map(|axis| match &axis.card {
@@ -69,16 +74,26 @@ impl Range {
         let (across, names) = (&self.axes[0].values, Vec::from_iter(self.axis_names()));
         let value = |trial: &Trial| metric.of(&trial.figures).filter(|_| trial.has_ended);
         let top = round_up(self.trials.iter().filter_map(value).fold(0.0, f64::max));
-        // The values stand evenly apart, as people try 1, 10 and 100 as often as 1, 2 and 3.
-        let place = |index: usize| (index as f64 + 0.5) / across.len() as f64;
+        let to_scale = places_to_scale(&self.axes[0]);
+        let margin = 0.5 / across.len() as f64;
+        let place = |index: usize| match &to_scale {
+            Some(shares) => margin + shares[index] * (1.0 - 2.0 * margin),
+            None => margin + index as f64 / across.len() as f64,
+        };
         let series = |(line, trials): (usize, &[Trial])| PlotSeries {
-            legend: self.axes.get(1).map(|second| format!("{}: {}", names[1], grouped(second.values[line]))),
+            legend: self
+                .axes
+                .get(1)
+                .map(|second| format!("{}: {}", names[1], value_words(second, second.values[line]))),
             points: (0..).zip(trials).map(|(at, trial)| Some([place(at), value(trial)? / top])).collect(),
         };
         Plot {
             title: format!("{}, by {}", metric.name(), names.join(" and ")),
-            across: (0..).zip(across).map(|(at, value)| (place(at), grouped(*value))).collect(),
-            across_name: names[0].clone(),
+            across: (0..)
+                .zip(across)
+                .map(|(at, value)| (place(at), value_words(&self.axes[0], *value)))
+                .collect(),
+            across_name: format!("{}{}", names[0], if to_scale.is_some() { "" } else { ", not to scale" }),
             up: [0.0, 0.5, 1.0].map(|share| (share, metric.words(Some(share * top)))).into(),
             series: self.trials.chunks(across.len()).enumerate().map(series).collect(),
             has_dots: true,
@@ -94,6 +109,23 @@ impl Range {
         });
         [csv::line(names.map(|name| csv::text(&name)))].into_iter().chain(rows).collect()
     }
+}
+
+fn is_unlimited(axis: &Axis, value: u64) -> bool {
+    axis.knob == Knob::Prefetch && value == 0
+}
+
+fn value_words(axis: &Axis, value: u64) -> String {
+    if is_unlimited(axis, value) { "no limit".into() } else { grouped(value) }
+}
+
+/// Each value's share of the way from the first to the last. `None` if some would crowd together, as 1, 2 and 100 do.
+fn places_to_scale(axis: &Axis) -> Option<Vec<f64>> {
+    let (first, last) = (*axis.values.first()?, *axis.values.last()?);
+    let even_gap = (last - first) as f64 / axis.values.len() as f64;
+    let has_room = axis.values.windows(2).all(|pair| (pair[1] - pair[0]) as f64 >= even_gap / 2.0);
+    let share = |value: &u64| (value - first) as f64 / (last - first).max(1) as f64;
+    (has_room && !is_unlimited(axis, first)).then(|| axis.values.iter().map(share).collect())
 }
 
 /// To a round number whose half is whole too.

@@ -7,8 +7,8 @@ use crate::broker::Name;
 use crate::calls::Figures;
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
-use crate::scenario::instance_name;
-use crate::sim::{ConsumerStats, Count, EventKind, JobNo, Stats, Timeline, World};
+use crate::scenario::{Consumer, Scenario, instance_name};
+use crate::sim::{ConsumerStats, Count, EventKind, JobNo, MoveKind, Stats, Timeline, World};
 
 const MOST_BEHIND: usize = 10;
 const MOST_CARDS: usize = 40;
@@ -20,6 +20,8 @@ pub struct Results {
     pub consumers: Vec<ResultLine>,
     /// Only where there are several to tell apart.
     pub queues: Vec<ResultLine>,
+    /// Why the figures are not those of the board as it is.
+    pub stale: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -53,7 +55,8 @@ impl Results {
             overall: Metric::MEASURED.into_iter().filter(|it| *it != Metric::Busy).map(line).collect(),
             consumers: consumers(timeline, &figures.stats),
             queues: queues(world, &figures.stats),
-            notes: found_run_note(world).into_iter().chain(notes(&figures)).collect(),
+            stale: found_run_note(world).or_else(|| edited_run_note(timeline)),
+            notes: notes(&figures).into_iter().chain(delays_note(world.scenario())).collect(),
         }
     }
 }
@@ -158,6 +161,24 @@ pub(super) fn found_run_note(world: &World) -> Option<String> {
          board itself.",
         fleets.unwrap_or_default()
     ))
+}
+
+fn edited_run_note(timeline: &Timeline) -> Option<String> {
+    let since_floor = &timeline.moves_made()[timeline.moves_below_floor()..];
+    let edit = since_floor.iter().rfind(|made| matches!(made.kind, MoveKind::Edit(_)) && made.at_ms > 0)?;
+    Some(format!(
+        "The board was changed at {}, and these figures include the time before. Reset, to measure it as it is now.",
+        duration(edit.at_ms)
+    ))
+}
+
+/// Consumers that cannot keep up look half idle once a long delay is averaged in.
+pub(super) fn delays_note(board: &Scenario) -> Option<String> {
+    board.consumers.iter().any(Consumer::retries).then(|| {
+        "Throughput and the busy share also count the time in which only retries were waiting. To see whether there \
+         are enough consumers, go by the p50 wait."
+            .into()
+    })
 }
 
 fn notes(Figures { ledger, stats }: &Figures) -> Vec<String> {

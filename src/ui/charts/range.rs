@@ -130,6 +130,7 @@ fn outcome(state: &AppState, range: &Range) -> El {
         .maybe(image)
         .child(el("p", "help").text(plotted.meaning()))
         .maybe(range.caution().map(|caution| el("p", "warn").text(&caution)))
+        .maybe(range.note().map(|note| el("p", "help").text(&note)))
         .child(table(range, state.range_fits_board() && state.options.mode == Mode::Edit))
 }
 

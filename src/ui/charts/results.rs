@@ -8,7 +8,7 @@ use crate::ui::store::{read, sends};
 use crate::ui::widgets::{El, button, chip, div, el, span};
 
 pub fn results(state: &AppState) -> El {
-    let Results { overall, consumers, queues, notes } = Results::of(state.timeline());
+    let Results { overall, consumers, queues, stale, notes } = Results::of(state.timeline());
     let section = |heading: &str, lines: &[ResultLine]| {
         (!lines.is_empty())
             .then(|| div("").child(el("h3", "").text(heading)).children(lines.iter().map(line)))
@@ -18,6 +18,7 @@ pub fn results(state: &AppState) -> El {
     let save = || save_csv("-results.csv", &read(|state| results_csv(state.world())));
     div("stack results")
         .child(el("h2", "").text("Results"))
+        .maybe(stale.map(|note| el("p", "warn").text(&note)))
         .child(div("").children(overall.iter().map(line)).maybe(can_check.then(ask_about_order)))
         .children(notes.iter().map(|note| el("p", "help").text(note)))
         .child(
