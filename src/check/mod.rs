@@ -17,7 +17,7 @@ mod search;
 mod trail;
 mod witness;
 
-pub use cure::{Attempts, Cure, Difference, Proof, Safeguard, cures, try_cures};
+pub use cure::{Attempts, Cure, Difference, Proof, Safeguard, cures, idle_shards, try_cures};
 pub use doubt::Doubt;
 use flows::publishers_by_flow;
 use plan::Plan;

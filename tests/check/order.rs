@@ -111,7 +111,7 @@ fn the_results_of_a_found_run_say_how_small_it_is() {
     let report = search(&scenario, &asking(&[]), Some(Finding::OutOfOrder), &mut |_| {}).unwrap();
     let mut timeline = Timeline::new(Rc::new(scenario)).unwrap();
     timeline.replay(&report.out_of_order.unwrap()).unwrap();
-    assert!(Results::of(&timeline).notes[0].contains("2 messages from each publisher and 4 instances"));
+    assert!(Results::of(&timeline).stale.unwrap().contains("2 messages from each publisher and 4 instances"));
 }
 
 #[test]
@@ -182,4 +182,27 @@ fn the_story_names_both_messages_and_a_cure_lists_each_change() {
     let cure =
         [&view.words].into_iter().chain(view.differences.iter().map(|it| &it.sentence)).chain([&view.proof]);
     insta::assert_snapshot!(story.chain(cure.map(|it| it.text())).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn hashing_says_how_many_consumers_too_few_keys_leave_idle() {
+    let changes = json!({"shop": {"routing_key": "order.{{a|b}}", "count": 40}, "ann": {"instances": 6}});
+    let inquiry = Inquiry::new(Rc::new(design(changes.clone())), asking(&[]));
+    let cure = &cures(changes, &[])[1];
+    let mut timeline = Timeline::new(Rc::new(cure.scenario.clone())).unwrap();
+    while timeline.step() {}
+    let idle = timeline.world().stats().consumers.values().filter(|it| it.done == 0).count();
+    let expected =
+        format!("With the keys that are published, {idle} of the 6 consumers would get no messages.");
+    assert!(
+        CureView::new(&inquiry, Finding::OutOfOrder, cure).cautions.iter().any(|it| it.text() == expected)
+    );
+}
+
+#[test]
+fn a_cure_that_ends_retrying_lists_the_routes_that_go() {
+    let ann = json!({"on_failure": "retry", "retry_routes": [{"routing_key": "emails"}], "fail_percent": 20});
+    let inquiry = Inquiry::new(Rc::new(design(json!({"ann": ann}))), asking(&[]));
+    let view = CureView::new(&inquiry, Finding::OutOfOrder, &cures(json!({"ann": ann}), &[])[0]);
+    assert!(view.differences.iter().any(|it| it.sentence.text() == "ann: retry_routes emails → not set"));
 }

@@ -122,8 +122,10 @@ fn of_publisher(publisher: &Publisher) -> Settings {
 
 fn of_consumer(consumer: &Consumer) -> Settings {
     let Consumer { ack, on_failure, idempotent, forward, .. } = consumer;
+    let stops: Vec<_> = consumer.routes_in_use().iter().map(|route| route.first_stop().name).collect();
     fields(json!({
         "ack": ack, "on_failure": on_failure, "idempotent": idempotent,
+        "retry_routes": consumer.retries().then(|| stops.join(", ")),
         "forward.confirms": forward.as_ref().map(|forward| forward.confirms),
         "prefetch": consumer.prefetch, "priority": consumer.priority, "restart_after_ms": consumer.restart_after_ms,
         "queues": consumer.queues.join(", "), "instances": consumer.instances,

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use differences::Difference;
 pub use safeguard::Safeguard;
+pub use sharding::idle_shards;
 use trial::{Trial, Trials};
 
 use super::{Answer, Bounds, Finding, Report};

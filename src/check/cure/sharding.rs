@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::broker::{Argument, ExchangeKind, FieldValue, Name};
+use crate::broker::{Argument, ExchangeKind, FieldValue, Message, Name};
+use crate::check::flows::counts_jobs;
 use crate::scenario::queue_settings::{free_name, settings_for};
 use crate::scenario::{Binding, Consumer, DestinationType, Exchange, NodeKind, Queue, Scenario, Template};
 
 /// More queues than this are no longer one change that a person can look over.
 const MOST_SHARDS: usize = 32;
+/// For each publisher.
+const MOST_KEYS: u32 = 64;
 
 /// `None`, with nothing changed, where that cannot be done, or would leave all the work to one consumer.
 pub fn hash_by_key(scenario: &mut Scenario, name: &Name) -> Option<()> {
@@ -34,7 +37,7 @@ pub fn hash_by_key(scenario: &mut Scenario, name: &Name) -> Option<()> {
     for (number, (card, nth)) in (1..).zip(workers) {
         let mut queue = name.clone();
         if number > 1 {
-            queue = free_name(&format!("{name}-{number}"), |it| changed.queue(it).is_none());
+            queue = free_name(&format!("{name}.shard-{number}"), |it| changed.queue(it).is_none());
             let shard = Queue { name: queue.clone(), position: None, ..first.clone() };
             // A policy may match only some of the names.
             (settings_for(scenario, &shard)?.written == settings.written).then_some(())?;
@@ -58,14 +61,32 @@ pub fn hash_by_key(scenario: &mut Scenario, name: &Name) -> Option<()> {
     Some(())
 }
 
+/// How many of the queues behind a hash exchange get no message, and how many there are. `None` unless every key
+/// is known.
+pub fn idle_shards(scenario: &Scenario, exchange: &Name) -> Option<(usize, usize)> {
+    let is_known = |key: &Name| !counts_jobs(key) && Template::parse(key).variants() <= MOST_KEYS;
+    (scenario.publishers.iter().all(|it| is_known(&it.routing_key))
+        && scenario.consumers.iter().all(|it| it.forward.is_none()))
+    .then_some(())?;
+    let broker = scenario.declared().ok()?;
+    let reached: BTreeSet<_> =
+        one_of_each_key(scenario).flat_map(|message| broker.query_route(&message, false).queues).collect();
+    let shards = || scenario.bindings.iter().filter(|it| it.source == *exchange);
+    Some((shards().filter(|it| !reached.contains(&it.destination)).count(), shards().count()))
+}
+
+/// Of those that go by bindings.
+fn one_of_each_key(scenario: &Scenario) -> impl Iterator<Item = Message> {
+    scenario.publishers.iter().filter(|it| !it.exchange.is_empty()).flat_map(|publisher| {
+        let variants = Template::parse(&publisher.routing_key).variants().min(MOST_KEYS);
+        (0..variants).map(|variant| publisher.message(1, variant))
+    })
+}
+
 /// Whether publishers reach the queue by its bindings with more than one routing key.
 fn gets_several_keys(scenario: &Scenario, queue: &Name) -> bool {
     let Ok(broker) = scenario.declared() else { return false };
-    let publishers = scenario.publishers.iter().filter(|it| !it.exchange.is_empty());
-    let messages = publishers.flat_map(|publisher| {
-        let variants = Template::parse(&publisher.routing_key).variants().min(64);
-        (0..variants).map(|variant| publisher.message(1, variant))
-    });
-    let arriving = messages.filter(|message| broker.query_route(message, false).queues.contains(queue));
+    let arriving =
+        one_of_each_key(scenario).filter(|message| broker.query_route(message, false).queues.contains(queue));
     arriving.map(|message| message.routing_key).collect::<BTreeSet<_>>().len() > 1
 }

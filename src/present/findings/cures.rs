@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Inquiry, Verdict, finding_words};
 use crate::broker::{Argument, Name};
-use crate::check::{Cure, Difference, Finding, Proof, Safeguard};
+use crate::check::{Cure, Difference, Finding, Proof, Safeguard, idle_shards};
 use crate::present::narration::fault_label;
 use crate::present::sentence::{Sentence, say};
 
@@ -28,10 +28,18 @@ pub struct DifferenceView {
 
 impl CureView {
     pub fn new(inquiry: &Inquiry, finding: Finding, cure: &Cure) -> Self {
-        let mut cautions: Vec<_> =
-            cure.changes.iter().filter_map(|(it, _)| cost(*it)).map(|it| say(it, &[])).collect();
-        cautions.dedup();
+        let mut said = BTreeSet::new();
+        let costs = cure.changes.iter().filter_map(|(it, _)| cost(*it)).filter(|it| said.insert(*it));
+        let mut cautions: Vec<_> = costs.map(|it| say(it, &[])).collect();
         let old = &inquiry.scenario;
+        cautions.extend(cure.scenario.exchanges[old.exchanges.len()..].iter().filter_map(|new| {
+            new.hashed()?;
+            let (idle, all) = idle_shards(&cure.scenario, &new.name).filter(|(idle, _)| *idle > 0)?;
+            Some(say(
+                "With the keys that are published, {} of the {} consumers would get no messages.",
+                &[&idle.to_string(), &all.to_string()],
+            ))
+        }));
         let queues = old.queues.iter().zip(&cure.scenario.queues).filter(|(old, new)| old != new);
         let exchanges = old.exchanges.iter().zip(&cure.scenario.exchanges).filter(|(old, new)| old != new);
         let recreated: Vec<_> =
