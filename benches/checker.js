@@ -46,6 +46,25 @@ const RETRY_LOOP = {
   consumers: times(20, (n) => ({ name: `w${n}`, queues: ["jobs"], ...SAFE_CONSUMER, fail_percent: 20, on_failure: "reject" })),
 };
 
+const DELAYS = [1000, 10_000, 60_000];
+const quorum = { "x-queue-type": "quorum" };
+const LADDER = {
+  ...RETRY_LOOP,
+  queues: [
+    { name: "jobs", arguments: quorum },
+    ...DELAYS.map((ms) => ({ name: `wait-${ms}`, arguments: { ...deadLetters("jobs"), "x-message-ttl": ms } })),
+    { name: "parked", arguments: quorum },
+  ],
+  consumers: [
+    {
+      ...RETRY_LOOP.consumers[0],
+      instances: 20,
+      on_failure: "retry",
+      retry_routes: [...DELAYS.map((ms) => `wait-${ms}`), "parked"].map((routing_key) => ({ routing_key })),
+    },
+  ],
+};
+
 const CASES = [
   ...Object.entries(DESIGNS).map(([name, scenario]) => ({ what: `Search a fanout to the end: ${name}`, scenario, limit: 2.5 })),
   // The time is that of the whole search, so the first finding comes sooner still.
@@ -58,6 +77,7 @@ const CASES = [
     limit: 10,
     loses: false,
   },
+  { what: "Search 20 instances with three retry delays to the end", scenario: LADDER, limit: 10, loses: false },
 ];
 
 async function search(sdk, scenario) {

@@ -35,6 +35,10 @@ pub enum Doubt {
     Backlog {
         consumer: Name,
     },
+    /// Other jobs can keep this consumer's equals busy, so that a failed job comes back to it again and again.
+    Outage {
+        consumer: Name,
+    },
     /// This stream's retention can delete a job that a reader has not come to.
     Retention {
         queue: Name,
@@ -141,6 +145,10 @@ impl Doubt {
                 "The search has too few messages to build a backlog at {consumer}. With all its messages, one can wait \
                  there until the consumer timeout takes it back."
             ),
+            Self::Outage { consumer } => format!(
+                "This can happen if a failed message comes back to {consumer} each time while its work fails. Other \
+                 messages can bring that about, by keeping the consumers beside it busy."
+            ),
             Self::Retention { queue } => format!(
                 "The search has too few messages and no clock to reach the retention limit of {queue}. A reader that \
                  falls behind that limit misses messages, and is not told."
@@ -206,6 +214,9 @@ impl Doubt {
                 format!(
                     "Give {consumer} a prefetch small enough to work through within the consumer timeout."
                 )
+            }
+            Self::Outage { consumer } => {
+                format!("To see it happen, have the work of {consumer} fail some of the time, and search again.")
             }
             Self::Retention { queue } => format!(
                 "Make sure that {queue} keeps more than any reader can fall behind. To check the rest, remove its limits."

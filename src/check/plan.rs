@@ -335,7 +335,9 @@ impl<'a> Plan<'a> {
         if wanted.is_empty() {
             return;
         }
-        let bounds = self.sized(2, self.bounds.max_faults.min(1), self.states_left().max(1));
+        // The outage is one fault already, and what it leaves behind may be lost to another.
+        let most_faults = if matches!(doubt, Doubt::Outage { .. }) { 2 } else { 1 };
+        let bounds = self.sized(2, self.bounds.max_faults.min(most_faults), self.states_left().max(1));
         let report = self.search_changed(changed, &bounds, &wanted);
         for finding in wanted.into_iter().filter(|it| *report.answer(*it) != Answer::None) {
             self.report.set(finding, Err(doubt.clone()));

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use warren::check::Finding::*;
-use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, search};
+use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, check_unreduced, search};
 use warren::scenario::FaultKind::*;
-use warren::scenario::Scenario;
+use warren::scenario::{OnFailure, Rung, Scenario};
 
 use crate::designs::merged;
 use crate::findings::bounds;
@@ -126,6 +126,55 @@ fn twenty_equal_workers_cost_what_two_do() {
 fn what_two_workers_show_is_played_on_all_twenty() {
     let board = read(&twenty_workers(json!({"fail_matching": "job 2", "idempotent": false})));
     assert_eq!(found(&report(&board, &bounds(&[ConsumerCrash]))), [Duplicate, Livelock]);
+}
+
+fn fleet_with_ladder(delays: &[u64], fail_percent: u8) -> Scenario {
+    let worker = json!({"instances": 20, "fail_percent": fail_percent, "idempotent": false});
+    let mut board = read(&json!({
+        "warren": 1,
+        "rabbitmq": "4.3",
+        "queues": [{"name": "jobs", "arguments": {"x-queue-type": "quorum"}}],
+        "publishers": [safe_publisher("shop".into(), json!({"routing_key": "jobs", "confirms": "async"}))],
+        "consumers": [safe_consumer("worker".into(), "jobs", worker)],
+    }));
+    let rungs = delays.iter().map(|&delay_ms| Rung { delay_ms, word: format!("{delay_ms}ms") });
+    board.build_ladder("worker", &rungs.collect::<Vec<_>>()).unwrap();
+    board
+}
+
+#[test]
+fn a_fleet_with_a_retry_ladder_is_searched_to_the_end_at_little_cost() {
+    let board = fleet_with_ladder(&[1000, 10_000, 60_000], 20);
+    let report = report(&board, &Bounds { max_faults: 1, max_states: 5000, ..Bounds::default() });
+    assert_eq!((report.complete, found(&report)), (true, vec![Duplicate, Unfinished]));
+}
+
+#[test]
+fn a_second_job_can_steer_every_retry_to_the_one_worker_in_an_outage() {
+    let mut retries = fleet_with_ladder(&[1000], 0);
+    retries.consumers[0].instances = 2;
+    let mut requeues = retries.clone();
+    requeues.consumers[0].on_failure = OnFailure::RejectRequeue;
+    requeues.queues[0].arguments.insert("x-delivery-limit".into(), 2i64.into());
+    let outage = Bounds { max_faults: 1, ..bounds(&[WorkFails]) };
+    for board in [retries, requeues] {
+        assert_eq!(found(&check_unreduced(&board, &outage).unwrap()), [Unfinished]);
+        let report = report(&board, &outage);
+        assert!(matches!(
+            report.answer(Unfinished),
+            Answer::CouldNotTell { doubt: Doubt::Outage { .. }, .. }
+        ));
+        assert_eq!(*report.answer(Loss), Answer::None);
+    }
+}
+
+#[test]
+fn a_power_cut_loses_a_parked_message_only_from_a_classic_queue() {
+    let mut board = fleet_with_ladder(&[1000, 10_000, 60_000], 20);
+    let power_cut = Bounds { max_faults: 1, ..bounds(&[PowerCut]) };
+    assert_eq!(*report(&board, &power_cut).answer(Loss), Answer::None);
+    board.queue_mut("jobs.parked").unwrap().arguments.clear();
+    assert_eq!(*report(&board, &power_cut).answer(Loss), Answer::Found);
 }
 
 #[test]

@@ -83,6 +83,7 @@ pub fn retry_design() -> impl Strategy<Value = Scenario> {
     let to = |queue| json!({"routing_key": queue});
     let routes = one_of(json!([
         [to("wait")], [to("wait")], [to("wait"), to("parked")], [to("wait"), to("parked")], [to("wait"), to("wait")],
+        [to("wait"), to("wait"), to("parked")], [to("wait"), to("wait"), to("wait")],
         [to("a")], [to("b")], [to("nowhere")], [{"exchange": "x", "routing_key": "both"}], [],
     ]));
     let retrying = prop::collection::vec((routes, select(vec![0, 0, 0, 1, 2])), 2);

@@ -1,5 +1,5 @@
 //! What a design's real workload does that a few jobs cannot: fill a queue, keep a delivery waiting past the
-//! consumer timeout, or get as far as one particular job.
+//! consumer timeout, steer a job to one consumer, or get as far as one particular job.
 //!
 //! Each gives a changed design in which a few jobs are enough. A finding that only such a design shows cannot be
 //! called absent.
@@ -7,10 +7,11 @@
 use std::collections::BTreeSet;
 
 use super::variants::{BodyRules, addresses, counts_jobs, routes_by_number, routings, sizes, texts};
-use super::{Flows, HashedIds};
+use super::{Flows, HashedIds, are_equal};
 use crate::broker::{Argument, FieldValue, Name};
 use crate::check::Doubt;
-use crate::scenario::{Consumer, Publisher, Scenario};
+use crate::check::search::rules::fails_by_itself;
+use crate::scenario::{Consumer, FaultKind, Publisher, Scenario};
 
 /// Later jobs of one publisher are looked at until this many keys and bodies have been made.
 const MOST_LATER_TEXTS: u32 = 5000;
@@ -18,6 +19,7 @@ const MOST_LATER_TEXTS: u32 = 5000;
 impl Flows<'_> {
     pub fn beyond_the_bounds(&self) -> Vec<(Doubt, Scenario)> {
         let mut changed = self.under_load();
+        changed.extend(self.with_lone_consumers());
         changed.extend(self.with_overtaken_readers().chain(self.with_other_starts()));
         changed.extend(
             self.board
@@ -71,20 +73,41 @@ impl Flows<'_> {
         sets.map(with_no_room).collect()
     }
 
+    /// An outage strikes one consumer. A job that is searched alone escapes to the next, and so never runs out of tries.
+    fn with_lone_consumers(&self) -> Vec<(Doubt, Scenario)> {
+        let consumers = &self.board.scenario.consumers;
+        let has_outages = self.bounds.max_faults > 0 && self.bounds.faults.contains(&FaultKind::WorkFails);
+        let has_limit =
+            |queue: &Name| self.board.settings(queue).is_some_and(|it| it.delivery_limit.is_some());
+        let may_run_out = |(nth, it): &(usize, &Consumer)| {
+            has_outages
+                && !fails_by_itself(it)
+                && (it.retries() || it.queues.iter().any(has_limit))
+                && !consumers[..*nth].iter().any(|other| are_equal(it, other))
+                && (it.is_fleet() || consumers[nth + 1..].iter().any(|other| are_equal(it, other)))
+                && it.queues.iter().any(|queue| !self.visitors_of(queue).is_empty())
+        };
+        let alone = |(_, consumer): (usize, &Consumer)| {
+            let mut scenario = self.around(&consumer.queues);
+            scenario.consumers.retain(|it| !are_equal(it, consumer));
+            scenario.consumers.push(Consumer { instances: 1, ..consumer.clone() });
+            (Doubt::Outage { consumer: consumer.name.clone() }, scenario)
+        };
+        consumers.iter().enumerate().filter(may_run_out).map(alone).collect()
+    }
+
     fn with_backlogs(&self) -> impl Iterator<Item = (Doubt, Scenario)> {
         let consumers = &self.board.scenario.consumers;
         consumers.iter().enumerate().filter_map(move |(index, consumer)| {
             let publishers = || consumer.queues.iter().flat_map(|queue| self.publishers_reaching(queue));
             // Jobs that are published by hand do not pile up by themselves.
             let offered = publishers().filter_map(|it| it.count).fold(0, u64::saturating_add);
-            let is_new = !consumers[..index].iter().any(|earlier| super::are_equal(earlier, consumer));
+            let is_new = !consumers[..index].iter().any(|earlier| are_equal(earlier, consumer));
             self.workload(&consumer.queues)
                 .filter(|_| is_new && self.times_out_holding(consumer, offered))?;
             let mut scenario = self.may_fall_behind(consumer).then(|| self.around(&consumer.queues))?;
             // One job is then in time, and the one behind it is late.
-            scenario
-                .consumers
-                .retain(|other| other.name == consumer.name || !super::are_equal(other, consumer));
+            scenario.consumers.retain(|other| other.name == consumer.name || !are_equal(other, consumer));
             let slower = scenario.consumers.iter_mut().find(|it| it.name == consumer.name)?;
             slower.instances = 1;
             (slower.work_ms, slower.work_max_ms) =
@@ -119,7 +142,7 @@ impl Flows<'_> {
                 || self.board.is_contested(queue)
                 || self.board.settings(queue).is_some_and(|it| it.single_active_consumer)
         };
-        let equals = self.board.scenario.consumers.iter().filter(|other| super::are_equal(other, consumer));
+        let equals = self.board.scenario.consumers.iter().filter(|other| are_equal(other, consumer));
         match consumer.queues.iter().any(gives_one_all) {
             true => 1,
             false => equals.map(|it| u64::from(it.instances)).sum(),

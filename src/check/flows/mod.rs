@@ -7,6 +7,7 @@
 mod beyond;
 mod fleets;
 mod hashing;
+mod ladders;
 mod order;
 mod part;
 mod reach;
@@ -18,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use hashing::HashedIds;
 pub use part::Part;
 use reach::{Board, Reach};
-pub use variants::BodyRules;
+pub use variants::{BodyRules, counts_jobs};
 use variants::{Routing, routes_by_number, routings, texts};
 
 use super::Bounds;

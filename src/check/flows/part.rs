@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::ladders::shorten_ladders;
 use super::reach::Reach;
 use super::variants::{
     BodyRules, MOST_VARIANTS, Routing, addresses, combine, has_unread_addresses, has_unread_texts, sizes,
@@ -106,6 +107,7 @@ impl Part {
         // Enough for every return that a fault or an early attempt can cause. Other returns can go on for ever.
         let early = scenario.consumers.iter().map(|it| u64::from(it.fail_first_attempts)).max().unwrap_or(0);
         let broker = scenario.declared().ok()?;
+        shorten_ladders(&mut scenario, &broker);
         // From 4.3 the limit also counts each rejection in a queue that dead-lettered the job before.
         let dead_letters = |queue: &&Queue| queue.settings(&broker).dead_letter_exchange.is_some();
         let inherited = scenario.queues.iter().filter(dead_letters).count() as u64;

@@ -10,8 +10,8 @@ use crate::check::flows::{Part, are_equal};
 use crate::scenario::FaultKind::{self, *};
 use crate::scenario::{AckMode, Confirms, Consumer, KeepOffset, OnFailure, Queue};
 use crate::sim::{
-    Choice, ClientId, ClientProbe, ConnectionStep, ConsumerStep, Health, Incoming, PublisherStep, QueueStep,
-    Settlement, World, WorldStep,
+    Actor, Choice, ClientId, ClientProbe, ConnectionStep, ConsumerStep, Health, Incoming, PublisherStep,
+    QueueStep, Settlement, World, WorldStep,
 };
 
 /// What else must be tried in place of the choices that were kept.
@@ -40,6 +40,8 @@ pub struct Independence {
     pub returns_are_few: bool,
     /// Once the faults are over, what becomes of a job depends on no other job and on no order of steps.
     settles_alike: bool,
+    /// Retries are few, so it matters whether one goes to a consumer that is in an outage.
+    retries: bool,
     /// Each queue's consumer, if the two form a pipe: it is the only consumer, takes from nowhere else and
     /// acks all it gets, and the queue has no setting that makes timing matter. What leaves a pipe depends
     /// only on what went in.
@@ -130,8 +132,8 @@ impl Independence {
                 && work_commutes
                 && topology_lasts
                 && !part.jobs_compete
-                && !part.may_offend
-                && !(has_outages && consumers.iter().any(Consumer::retries)),
+                && !part.may_offend,
+            retries: consumers.iter().any(Consumer::retries),
             pipes: pipes.collect(),
             keeps_offsets: world
                 .probes()
@@ -201,22 +203,26 @@ impl Moment<'_> {
         self.threats.iter().all(|kind| kind.target_kind().is_some())
     }
 
-    /// Whether nothing is left that could make one order of steps end differently from another. A hung or cut off
-    /// consumer still races with the broker, and so does the lost connection of one that does not ack.
+    /// Whether nothing is left that could make one order of steps end differently from another, apart from the steps
+    /// of an absent consumer. Whatever is sent to one that acks might as well have reached it before its fault.
     fn order_is_over(&self) -> bool {
         let races = |client: ClientProbe| {
-            matches!(client.health(), Health::Hung | Health::CutOff)
-                || (client.dead_connections().len() > 0
-                    && client.consumer().is_some_and(|it| it.ack == AckMode::Auto))
+            let acks = client.consumer().map(|it| it.ack != AckMode::Auto);
+            (is_absent(client) && !(acks == Some(true) && self.facts.is_steady))
+                || (client.dead_connections().len() > 0 && acks == Some(false))
+                || (self.facts.retries
+                    && client.is_in_an_outage()
+                    && !client.consumer().is_some_and(fails_by_itself))
         };
         self.threats.is_empty() && self.facts.settles_alike && !self.world.probes().any(races)
     }
 
-    /// Whether the step takes the run nearer to its end.
+    /// Whether the step takes the run nearer to its end, and is no part of an absent client's race with the broker.
     fn is_sure(&self, choice: Choice) -> bool {
-        match choice {
-            Choice::Connection(_, ConnectionStep::Recover) => self.reconnects(),
-            Choice::Fault(..) => false,
+        match (choice, choice.actor()) {
+            (_, Actor::Client(id)) if is_absent(self.world.probe(id)) => false,
+            (Choice::Connection(_, ConnectionStep::Recover), _) => self.reconnects(),
+            (Choice::Fault(..), _) => false,
             _ => !may_be_futile(choice),
         }
     }
@@ -383,6 +389,10 @@ impl Moment<'_> {
                 || client.is_about_to_give_back())
             && client.outgoing().all(|frame| frame == Some(Settlement::Ack))
     }
+}
+
+fn is_absent(client: ClientProbe) -> bool {
+    matches!(client.health(), Health::Hung | Health::CutOff)
 }
 
 fn is_sending(client: ClientProbe) -> bool {
