@@ -170,7 +170,7 @@ test("the whole ledger stays on a phone's screen", async ({ page }) => {
     await expect(ledger(page).getByRole("button", { name })).toBeInViewport({ ratio: 1 });
   }
   await press(ledger(page), "0 lost");
-  await expect(side(page)).toContainText("Gone, and nobody was told.");
+  await expect(side(page)).toContainText("Messages that are gone, and nobody was told.");
 });
 
 for (const type of ["classic", "quorum"]) {
