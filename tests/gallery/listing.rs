@@ -32,6 +32,16 @@ fn the_index_lists_every_board_once_under_its_own_title() {
 }
 
 #[test]
+fn a_body_tells_which_publisher_sent_it() {
+    for Example { id, .. } in examples() {
+        let publishers = board(&id).publishers;
+        for (number, one) in publishers.iter().enumerate() {
+            assert!(publishers[..number].iter().all(|other| other.body != one.body), "{id}: {}", one.name);
+        }
+    }
+}
+
+#[test]
 fn every_finding_of_the_review_can_be_demonstrated() {
     for Example { id, .. } in examples() {
         let board = board(&id);

@@ -19,12 +19,11 @@ fn a_poison_message_comes_back_three_times_and_is_parked() {
 fn only_an_outbox_sends_again_what_a_crash_took() {
     let mut lab = open("outbox");
     lab.finish();
-    let ids = lab.received("warehouse").into_iter().map(|(_, it)| it.properties.message_id.clone().unwrap());
-    let second_orders: Vec<_> = ids.filter(|id| id.ends_with("-2")).collect();
-    assert_eq!((second_orders, lab.fates()), (vec!["with-outbox-2".into()], "5 done, 1 lost".into()));
+    assert_eq!(lab.bodies("warehouse"), ["no-outbox order 1", "with-outbox order 1", "with-outbox order 2"]);
+    assert_eq!(lab.fates(), "3 done, 1 lost");
     let mut lab = open_changed("outbox", |it| it.publishers[0].outbox = true);
     lab.finish();
-    assert_eq!(lab.fates(), "6 done");
+    assert_eq!(lab.fates(), "4 done");
 }
 
 #[test]

@@ -89,6 +89,18 @@ fn waiting_for_each_confirm_takes_ten_times_as_long_as_batches() {
 }
 
 #[test]
+fn one_by_one_has_committed_about_ten_when_batches_reaches_a_hundred() {
+    let mut lab = open("publisher-confirms");
+    lab.finish();
+    let bodies = lab.0.timeline().events().iter().filter_map(|event| match &event.kind {
+        EventKind::Committed { message, .. } => Some(message.body.text().to_string()),
+        _ => None,
+    });
+    let slow = bodies.take_while(|it| it != "batches 100").filter(|it| it.starts_with("one-by-one")).count();
+    assert!((9..=11).contains(&slow), "{slow}");
+}
+
+#[test]
 fn a_stream_is_read_again_from_the_start() {
     let mut lab = open("stream-hello-world");
     assert_eq!(lab.publish("sender", 3).run(2000).worked("receiver"), 3);
