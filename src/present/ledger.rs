@@ -54,11 +54,26 @@ pub fn count_words(count: Count) -> (&'static str, &'static str) {
     COUNTS.iter().find(|(other, ..)| *other == count).map_or(("", ""), |(_, word, meaning)| (word, meaning))
 }
 
+pub const COPIES_MEANING: &str = "A message that reaches several queues, or several readers of a stream, is counted once \
+                                  for each, so done, waiting and the rest add up to published plus these copies.";
+
+/// By how much the fates outnumber what was published, if they do, and the word for that.
+pub fn copies(ledger: &Ledger) -> Option<(u64, &'static str)> {
+    match ledger.total.saturating_sub(ledger.published) {
+        0 => None,
+        1 => Some((1, "copy")),
+        more => Some((more, "copies")),
+    }
+}
+
 /// "So far: 40 published, 38 done, 2 lost."
 pub fn summary(ledger: &Ledger) -> String {
     let counts = COUNTS.iter().filter(|(count, ..)| ledger.get(*count) > 0);
-    let parts: Vec<_> =
+    let mut parts: Vec<_> =
         counts.map(|(count, word, _)| format!("{} {word}", grouped(ledger.get(*count)))).collect();
+    if let Some((published, (more, word))) = parts.first_mut().zip(copies(ledger)) {
+        *published += &format!(" plus {} {word}", grouped(more));
+    }
     format!("So far: {}.", if parts.is_empty() { "no messages".into() } else { parts.join(", ") })
 }
 

@@ -27,8 +27,8 @@ test("a busy run is summed up in a few sentences", async ({ page }) => {
   });
   await expect(narration(page)).toContainText("worker acked message 200");
   const sentences = await page.evaluate(() => [...globalThis.sentences]);
-  expect(sentences.filter((it) => it.includes("So far")).length).toBeGreaterThan(0);
-  expect(sentences.filter((it) => !it.includes("So far")).length).toBeLessThan(4);
+  expect(sentences.filter((it) => it.includes("Too much is happening")).length).toBeGreaterThan(0);
+  expect(sentences.filter((it) => !it.includes("Too much is happening")).length).toBeLessThan(4);
 });
 
 test("a key with choices lights each binding that it can take", async ({ page }) => {

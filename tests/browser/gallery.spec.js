@@ -41,7 +41,7 @@ test("a subscriber's queue comes back under a new name, and a setting gives it a
   await press(page, "consumer file", "Restart");
   await expect(name).not.toHaveText(first);
   await press(page, "publisher emitter", "Publish");
-  await expectLedger(page, "2 done");
+  await expectLedger(page, "1 published \\+1 copy", "2 done");
   await card(page, "queue file-queue").getByText("file-queue").click();
   await sidePanel(page).getByText("Lifetime and access").click();
   await sidePanel(page).getByRole("checkbox", { name: "Named by the server" }).click();

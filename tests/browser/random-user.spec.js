@@ -55,8 +55,8 @@ async function wander({ seed, count }) {
     await new Promise(requestAnimationFrame);
     const text = document.querySelector(".ledger")?.textContent ?? "";
     const ledger = Object.fromEntries([...text.matchAll(/(\d+) (\w+)/g)].map(([, number, word]) => [word, Number(number)]));
-    const fates = ledger.done + ledger.waiting + ledger.refused + ledger.discarded + ledger.lost;
-    if (!(fates >= ledger.published && ledger.confirmed <= ledger.published && ledger.duplicated <= ledger.done)) return text;
+    const fates = ledger.done + ledger.waiting + ledger.refused + ledger.discarded + ledger.lost + (ledger.not ?? 0);
+    if (!(fates === ledger.published + (ledger.copies ?? ledger.copy ?? 0) && ledger.confirmed <= ledger.published && ledger.duplicated <= ledger.done)) return text;
   }
   return null;
 }

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use warren::present::board::pace::{Pace, wait_ms};
+use warren::present::ledger::summary;
 use warren::present::narration::{Line, Narrator, describe, headline, subject};
-use warren::sim::{Edit, Timeline};
+use warren::sim::{Edit, Ledger, Timeline};
 
 use crate::lab::Lab;
 
@@ -92,7 +93,7 @@ fn every_sentence_of_a_busy_run_stays_long_enough_to_read() {
             told(&mut Lab::new(json!({"shop": {"count": 200, "every_ms": every_ms}, "ann": {"work_ms": 5}})));
         assert!(lines.windows(2).all(|pair| pair[1].0 - pair[0].0 >= 1200.0), "{lines:?}");
         assert!(
-            every_ms > 100 || lines.iter().any(|(_, line)| line.starts_with("busy: So far")),
+            every_ms > 100 || lines.iter().any(|(_, line)| line.starts_with("busy: Too much")),
             "{lines:?}"
         );
     }
@@ -269,4 +270,26 @@ fn a_recreation_says_that_a_consumer_still_has_one_of_the_messages() {
         "{line}"
     );
     assert_eq!(lab.fates(), "1 waiting, 1 discarded");
+}
+
+#[test]
+fn a_message_that_comes_back_after_its_work_is_said_to_count_as_done() {
+    let after_crash = |works: bool| {
+        let mut lab = Lab::new(json!({"shop": {"count": 1}, "ann": {"ack": "by-hand"}}));
+        lab.run(1000);
+        if works {
+            lab.press("work", "ann");
+        }
+        lab.press("crash", "ann").run(1000);
+        (words(&headline(lab.0.timeline()).unwrap()).contains("counts as done, not as waiting"), lab.fates())
+    };
+    assert_eq!([false, true].map(after_crash), [(false, "1 waiting".into()), (true, "1 done".into())]);
+}
+
+#[test]
+fn the_counts_add_up_with_the_copies() {
+    let said = |total| summary(&Ledger { published: 2, done: total, total, ..Ledger::default() });
+    assert_eq!(said(2), "So far: 2 published, 2 done.");
+    assert_eq!(said(3), "So far: 2 published plus 1 copy, 3 done.");
+    assert_eq!(said(4), "So far: 2 published plus 2 copies, 4 done.");
 }

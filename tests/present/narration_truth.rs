@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use warren::broker::{self, Removal};
-use warren::present::ledger::COUNTS;
 use warren::present::narration::{Line, headline};
 use warren::sim::{Action, Count, Event, EventKind, JobNo, JobState, Timeline, Verb};
 
@@ -37,12 +36,6 @@ fn counted_losses(text: &str) -> Option<u64> {
 
 fn check_counts(timeline: &Timeline, text: &str) {
     let ledger = timeline.world().ledger();
-    if let Some((_, rest)) = text.split_once("So far: ") {
-        let counts = rest.split('.').next().unwrap();
-        for (count, word, _) in COUNTS {
-            assert_eq!(number_before(counts, &format!(" {word}")).unwrap_or(0), ledger.get(count), "{text}");
-        }
-    }
     if let Some(all) = word_after(text, "In all, ") {
         assert_eq!(number(all), Some(ledger.lost), "{text}");
     }

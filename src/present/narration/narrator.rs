@@ -307,7 +307,7 @@ impl Narrator {
         }
     }
 
-    /// The ledger's counts, and the most important thing behind them.
+    /// The most important of many things. It gives no counts, which would be stale beside the ledger's at once.
     fn sum_up(&mut self, timeline: &Timeline) -> Line {
         let notable =
             weightiest(news(timeline, self.told_step)).filter(|news| news.weight >= Weight::Setback);
@@ -319,10 +319,10 @@ impl Narrator {
             (_, notable) => notable.map(|news| tell(timeline, news.index)),
         };
         (self.told_step, self.unprompted) = (timeline.step_count(), MOST_SPOKEN);
-        let counts = say("{}", &[&summary(&timeline.world().ledger())]);
+        let busy = say("Too much is happening to tell every step.", &[]);
         match cause {
-            Some(cause) => Line { sentence: counts.and(" ", &[]).then(cause.sentence), ..cause },
-            None => Line { tone: Tone::Plain, tag: "busy", sentence: counts },
+            Some(cause) => Line { sentence: busy.and(" ", &[]).then(cause.sentence), ..cause },
+            None => Line { tone: Tone::Plain, tag: "busy", sentence: busy },
         }
     }
 

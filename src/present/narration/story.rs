@@ -13,7 +13,7 @@ use super::trail::{Trail, gather};
 use super::wording::{
     Line, Tone, UNCOUNTED, classify, client_name, describe, drop_reason, requeue_cause, subject,
 };
-use crate::broker::{self, DIRECT_REPLY_TO, Name, QueueType, Removal};
+use crate::broker::{self, CopyId, DIRECT_REPLY_TO, Name, QueueType, Removal};
 use crate::present::sentence::{Sentence, say};
 use crate::present::words::{counted, duration, grouped};
 use crate::scenario::{FaultKind, Queue};
@@ -139,8 +139,18 @@ impl Story<'_> {
                 " Only a quorum queue takes back what it holds, at the consumer timeout."
             }
             EventKind::ChannelClosed { client, close } => return error(client, close),
-            EventKind::Broker(broker::Event::Requeued { conn, .. }) => {
-                return sentence.then(self.others_requeued(self.trail, conn));
+            EventKind::Broker(broker::Event::Requeued { conn, copy, .. }) => {
+                let is_done = self.is_done(copy);
+                return sentence
+                    .and(
+                        if is_done {
+                            " Its work has been done, so it counts as done, not as waiting."
+                        } else {
+                            ""
+                        },
+                        &[],
+                    )
+                    .then(self.others_requeued(self.trail, conn));
             }
             EventKind::Overtaken { queue, reader } => {
                 let alike = |it: &EventKind| matches!(it, EventKind::Overtaken { queue: from, reader: to } if (from, to) == (queue, reader));
@@ -207,6 +217,12 @@ impl Story<'_> {
         Some(Line { tone: Tone::Plain, tag: "delivered", sentence })
     }
 
+    fn is_done(&self, copy: &CopyId) -> bool {
+        let job = self.world.job(copy.label.into());
+        let mut fates = job.iter().flat_map(|job| &job.fates);
+        fates.any(|fate| fate.queue.as_ref() == Some(&copy.first_queue) && fate.work_runs > 0)
+    }
+
     fn second_delivery(&self, consumer: &Name) -> Option<Line> {
         use broker::Event::{Delivered, Enqueued, Requeued};
         let handover = self.trail.handover_to(consumer)?;
@@ -223,13 +239,9 @@ impl Story<'_> {
             .then(delay_ms.map(|ms| say(", after a retry delay of {}", &[&duration(ms)])).unwrap_or_default())
             .and(".", &[])
             .and(if *is_uncounted { UNCOUNTED } else { "" }, &[]);
-        let job = self.world.job(self.trail.event().job?);
-        let mut fates = job.iter().flat_map(|job| &job.fates);
-        let is_done =
-            fates.any(|fate| fate.queue.as_ref() == Some(&handover.copy.first_queue) && fate.work_runs > 0);
         let done_since =
             requeue.later().any(|kind| matches!(kind, EventKind::Worked { .. } | EventKind::Skipped { .. }));
-        let warning = if is_done && !done_since {
+        let warning = if self.is_done(handover.copy) && !done_since {
             " Its work is already done: doing it again makes a duplicate."
         } else {
             ""

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::store::{self, send};
 use super::widgets::{bare_button, button, div, el, span};
-use crate::present::ledger::{is_basic, shown_counts};
+use crate::present::ledger::{COPIES_MEANING, copies, is_basic, shown_counts};
 use crate::sim::Count;
 use crate::state::{Msg, Selection};
 
@@ -30,6 +30,15 @@ pub fn LedgerBar() -> Html {
             .child(span("term", word))
             .text(" ")
     };
+    let copies = copies(ledger).map(|(more, word)| {
+        el("span", "copies")
+            .defined(word, COPIES_MEANING)
+            .child(el("b", "").text(&format!("+{more}")))
+            .text(" ")
+            .child(span("term", word))
+            .text(" ")
+    });
+    let mut entries = shown_counts(ledger).map(entry);
     let results = || {
         button("Results", || _ = send(Msg::Inspect(Selection::Results)))
             .class("quiet")
@@ -40,7 +49,9 @@ pub fn LedgerBar() -> Html {
     div("ledger")
         .attr("role", "group")
         .label("ledger")
-        .children(shown_counts(ledger).map(entry))
+        .maybe(entries.next())
+        .maybe(copies)
+        .children(entries)
         .maybe(opens.then(results))
         .into()
 }
