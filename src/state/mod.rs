@@ -265,6 +265,7 @@ impl AppState {
     fn dispatch(&mut self, msg: Msg) -> Outcome {
         match msg {
             Msg::Open(playground) => _ = self.open(*playground),
+            Msg::Select(Selection::Node(_)) if self.welcome.is_on_term => {}
             Msg::Select(selection) => self.select(selection),
             Msg::Inspect(selection) => {
                 self.welcome.keeps_side |= selection == Selection::None;

@@ -12,6 +12,8 @@ pub struct WelcomeState {
     pub(super) tour: Option<(u32, Tour)>,
     /// The side panel was asked for by itself, so it outlasts the selection.
     pub(super) keeps_side: bool,
+    /// The latest press was on a card's term. It asks for the definition, and selects nothing.
+    pub(super) is_on_term: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -21,6 +23,10 @@ pub enum WelcomeMsg {
     EndTour,
     /// Opens the side panel if [`AppState::side_has_news`].
     RevealSelection,
+    /// A pointer or a key has gone down.
+    Press {
+        is_on_term: bool,
+    },
 }
 
 impl From<WelcomeMsg> for Msg {
@@ -50,6 +56,7 @@ impl AppState {
             }
             WelcomeMsg::EndTour => self.welcome.tour = None,
             WelcomeMsg::RevealSelection => self.drawer_open |= self.side_has_news(),
+            WelcomeMsg::Press { is_on_term } => self.welcome.is_on_term = is_on_term,
         }
     }
 

@@ -169,6 +169,16 @@ test("terms are defined on hover and by keyboard, names are not, and a card stil
   await expect(page.locator("b .term, b[data-term]")).toHaveCount(0);
 });
 
+test("a click on a card's term opens its definition and nothing else", async ({ page }) => {
+  await page.goto("./#example");
+  const orders = card(page, "exchange orders");
+  await term(orders, "topic exchange").click();
+  await expect(tooltip(page)).toContainText("An exchange sorts messages into queues");
+  await expect(orders).not.toHaveClass(/selected/);
+  await orders.getByText("orders", { exact: true }).click();
+  await expect(sidePanel(page)).toBeVisible();
+});
+
 test("every Tab stop on the board is a control that can be seen", async ({ page }) => {
   await page.goto("./#example");
   await card(page, "publisher shop").focus();

@@ -32,6 +32,16 @@ fn every_spelling_finds_its_own_term_which_is_one_sentence() {
 }
 
 #[test]
+fn a_kind_of_exchange_or_queue_first_says_what_one_is() {
+    for (noun, opening) in [(" exchange", "An exchange sorts messages"), (" queue", "A queue keeps messages")]
+    {
+        for kind in TERMS.iter().filter(|term| term.word().ends_with(noun)) {
+            assert!(kind.1.starts_with(opening), "{}", kind.word());
+        }
+    }
+}
+
+#[test]
 fn terms_are_whole_words_the_longest_wins_and_each_is_marked_once() {
     for expected in [
         "[quorum queue]",

@@ -9,6 +9,8 @@ use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use super::bubble::{Follower, all, overhear, put_beside, rect_of};
+use crate::state::welcome::WelcomeMsg;
+use crate::ui::store::send_quietly;
 use crate::ui::widgets::{El, closest, div, el};
 
 const TERM: &str = "[data-term]";
@@ -97,7 +99,11 @@ type Wanted = Option<(Element, bool)>;
 impl Definitions {
     fn wanted_after(&mut self, event: &Event, current: Wanted, context: &Context<Self>) -> Wanted {
         let (term, control) = (closest(event, TERM), closest(event, CONTROL));
-        match event.type_().as_str() {
+        let kind = event.type_();
+        if matches!(&*kind, "pointerdown" | "keydown") {
+            send_quietly(WelcomeMsg::Press { is_on_term: closest(event, ".card .term").is_some() });
+        }
+        match &*kind {
             "pointermove" => self.hover(event.unchecked_ref(), current, context),
             "mouseleave" if closest(event, "body").is_none() => {
                 self.hovered = None;
