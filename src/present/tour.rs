@@ -43,6 +43,9 @@ pub struct Prompt {
 }
 
 impl Tour {
+    /// With no prompts left.
+    pub const FINISHED: Self = Self { has_acted: true, has_crashed: false, plain_acks: 0, is_finished: true };
+
     /// `world` is as the action has left it.
     pub fn note(&mut self, action: &Action, world: &World) {
         self.has_acted = true;

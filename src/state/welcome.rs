@@ -19,7 +19,7 @@ pub struct WelcomeState {
 #[derive(Clone, Copy)]
 pub enum WelcomeMsg {
     /// Does nothing in a frame, a lesson or a page whose options are narrowed.
-    BeginTour,
+    BeginTour(Tour),
     EndTour,
     /// Opens the side panel if [`AppState::side_has_news`].
     RevealSelection,
@@ -47,11 +47,11 @@ pub fn own_code() -> Scenario {
 impl AppState {
     pub(super) fn apply_welcome(&mut self, msg: WelcomeMsg) {
         match msg {
-            WelcomeMsg::BeginTour => {
+            WelcomeMsg::BeginTour(tour) => {
                 let options = &self.options;
                 let is_whole = options.can_edit() && options.panels == super::Panels::all(true);
                 if is_whole && !options.framed && self.lesson.is_none() && self.live.is_none() {
-                    self.welcome.tour = Some((self.opened, Tour::default()));
+                    self.welcome.tour = Some((self.opened, tour));
                 }
             }
             WelcomeMsg::EndTour => self.welcome.tour = None,

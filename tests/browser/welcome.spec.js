@@ -48,7 +48,7 @@ for (const [width, height] of [[390, 844], [800, 500], [1366, 768], [1920, 1080]
   });
 }
 
-test("a prompt follows its button, and none comes back", async ({ page }) => {
+test("a prompt follows its button, and after a reload only the ways on are left, until they are closed", async ({ page }) => {
   await page.goto("./");
   await expectPromptAt(page, card(page, "publisher shop"), "Publish");
   await drag(page, [600, 200], [660, 240]);
@@ -56,6 +56,10 @@ test("a prompt follows its button, and none comes back", async ({ page }) => {
   await button(page, "Pause").click();
   await button(page, "Publish").click();
   await expectPromptAt(page, card(page, "transport"), "Play");
+  await page.reload();
+  await expect(button(welcome(page), "Run your own code")).toBeVisible();
+  await expect(page.locator(".pointer")).toHaveCount(0);
+  await button(page, "Close the welcome").click();
   await page.reload();
   await expect(button(page, "Publish")).toBeVisible();
   await expect(welcome(page)).toHaveCount(0);

@@ -3,7 +3,7 @@ use warren::present::board::cards::publisher::body_row;
 use warren::present::board::pace::wait_ms;
 use warren::present::forms::{Subject, labels};
 use warren::present::narration::headline;
-use warren::present::tour::Stage;
+use warren::present::tour::{Stage, Tour};
 use warren::present::transport::{jump_label, jump_meaning, nudged};
 use warren::scenario::NodeKind;
 use warren::sim::{Action, Playground, Verb};
@@ -19,7 +19,7 @@ fn arrive(setting: Option<Msg>) -> AppState {
     let mut state = AppState::default();
     setting.map(|msg| state.apply(msg));
     state.apply(Msg::Open(Box::new(Playground::new(first_visit()).unwrap())));
-    state.apply(WelcomeMsg::BeginTour);
+    state.apply(WelcomeMsg::BeginTour(Tour::default()));
     state
 }
 

@@ -42,10 +42,10 @@ pub async fn follow() -> bool {
         options.into_iter().for_each(|option| _ = send(Msg::SetOption(option)));
         open(false).await;
     } else if !resume_unsaved(options) {
-        let is_first_visit = fragment().is_empty() && welcome::is_newcomer();
+        let tour = welcome::tour_left().filter(|_| fragment().is_empty());
         open(true).await;
-        if is_first_visit && fragment().is_empty() {
-            welcome::begin_tour();
+        if let Some(tour) = tour.filter(|_| fragment().is_empty()) {
+            welcome::begin_tour(tour);
         }
     }
     if let Some(cause) = refused {

@@ -8,7 +8,7 @@ use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 pub use definitions::Definitions;
-pub use tour::{Intro, begin_tour, is_newcomer};
+pub use tour::{Intro, begin_tour, tour_left};
 
 use super::browser::storage;
 use super::store::{self, read, send};

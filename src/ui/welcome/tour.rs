@@ -8,7 +8,7 @@ use super::bubble::{Follower, all, put_beside, rect_of};
 use crate::lesson::FIRST_LESSON;
 use crate::present::callout::tip;
 use crate::present::geometry::Rect;
-use crate::present::tour::{MORAL, Prompt, Stage, WHAT_THIS_IS};
+use crate::present::tour::{MORAL, Prompt, Stage, Tour, WHAT_THIS_IS};
 use crate::state::opening::Wanted;
 use crate::state::welcome::WelcomeMsg;
 use crate::state::{Dialog, Effect, Msg};
@@ -17,19 +17,25 @@ use crate::ui::store::{self, read, send, sends};
 use crate::ui::widgets::{El, Icon, button, div, el, icon_button, span};
 
 const TOUR_KEY: &str = "warren.tour";
+const ONWARD: &str = "onward";
 const KEPT_IN_VIEW: &str = "button:not(.port, .handle), input, textarea, .name, .card .tag, .intro, .told";
 
-/// A browser that remembers nothing gets no prompts, as they would come back on every visit.
-pub fn is_newcomer() -> bool {
-    !storage::is_blocked() && storage::get(TOUR_KEY).is_none() && storage::library().last_opened().is_none()
+/// What is left of the welcome. A browser that remembers nothing gets none, as it would come back on every visit.
+pub fn tour_left() -> Option<Tour> {
+    match storage::get(TOUR_KEY) {
+        Some(stage) => (stage == ONWARD).then_some(Tour::FINISHED),
+        None => (!storage::is_blocked() && storage::library().last_opened().is_none()).then(Tour::default),
+    }
 }
 
-/// The prompts count as seen as soon as the visitor acts, closes them or opens something else.
-pub fn begin_tour() {
-    send(WelcomeMsg::BeginTour);
+/// The prompts count as seen as soon as the visitor acts. The ways on stay until the welcome is closed or left.
+pub fn begin_tour(tour: Tour) {
+    send(WelcomeMsg::BeginTour(tour));
     if read(|state| state.tour().is_some()) {
         wasm_bindgen_futures::spawn_local(async {
             store::until(|state| state.tour().is_none_or(|tour| tour.has_acted)).await;
+            storage::set(TOUR_KEY, ONWARD);
+            store::until(|state| state.tour().is_none()).await;
             storage::set(TOUR_KEY, "seen");
         });
     }
