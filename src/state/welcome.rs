@@ -65,7 +65,7 @@ impl AppState {
         let is_guided = || self.lesson.is_some() || !self.playground.document().caption.is_empty();
         self.welcome.tour.take_if(|(opened, _)| *opened != self.opened || is_guided());
         self.welcome.keeps_side &= self.drawer_open && !self.is_side_fixed();
-        if !self.options.compact && !self.welcome.keeps_side && self.selection == Selection::None {
+        if self.side_follows_selection() && !self.welcome.keeps_side && self.selection == Selection::None {
             self.drawer_open = false;
         }
     }
@@ -93,6 +93,13 @@ impl AppState {
             || self.code_open
             || self.programs.open.is_some()
             || !matches!(self.board.pending, Pending::None | Pending::Edge(_));
-        self.selection != Selection::None && !(self.options.compact || is_busy || self.is_side_open())
+        self.selection != Selection::None
+            && self.side_follows_selection()
+            && !(is_busy || self.is_side_open())
+    }
+
+    /// A small window has no room to spare. A presenter's is laid out like one, but has.
+    fn side_follows_selection(&self) -> bool {
+        !self.options.compact || (self.options.presenter && !self.board.viewport.screen.is_phone())
     }
 }

@@ -1,6 +1,6 @@
 import { button, card, centre, drag, estate, line, pick, sidePanel } from "./board.js";
 import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
-import { ledger, redeliver } from "./harness/steps.js";
+import { fileMenu, ledger, redeliver } from "./harness/steps.js";
 
 test.use({ controls: "few" });
 
@@ -143,6 +143,19 @@ test("the side panel opens for a selection, goes with it, and does not spoil a d
   await expect(sidePanel(page)).toHaveCount(0);
   await button(page, "Side panel").click();
   await expect(sidePanel(page).getByLabel("Title")).toBeVisible();
+});
+
+test("presenter mode outlasts a reload, and a click on a card opens its settings there too", async ({ page }) => {
+  await page.goto("./#example=retry-backoff");
+  await fileMenu(page, "Presenter mode");
+  await page.reload();
+  await expect(page.locator(".app")).toHaveClass(/presenter/);
+  await card(page, "consumer worker").getByText("worker", { exact: true }).click();
+  await expect(sidePanel(page)).toContainText("When work fails");
+  await fileMenu(page, "Presenter mode");
+  await page.reload();
+  await expect(card(page, "consumer worker")).toBeVisible();
+  await expect(page.locator(".app")).not.toHaveClass(/presenter/);
 });
 
 test("terms are defined on hover and by keyboard, names are not, and a card still drags by one", async ({ page }) => {

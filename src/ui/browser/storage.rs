@@ -36,12 +36,17 @@ fn local() -> WebStorage {
     WebStorage(gloo::utils::window().local_storage().ok().flatten())
 }
 
+/// What this tab alone remembers.
+pub fn session() -> WebStorage {
+    WebStorage(gloo::utils::window().session_storage().ok().flatten())
+}
+
 pub fn library() -> Library<WebStorage> {
     Library(local())
 }
 
 pub fn tab_memory() -> TabMemory<WebStorage> {
-    TabMemory(WebStorage(gloo::utils::window().session_storage().ok().flatten()))
+    TabMemory(session())
 }
 
 pub fn is_blocked() -> bool {

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::{incoming, picture};
+use crate::state::keeping::Storage;
 use crate::state::opening::Wanted;
 use crate::state::{Dialog, Effect, Msg, PageOption, Theme};
 use crate::ui::browser::storage;
@@ -10,6 +11,7 @@ use crate::ui::store::{read, send, sends};
 use crate::ui::widgets::{Menu, MenuItem, item};
 
 const THEME_KEY: &str = "warren.theme";
+const PRESENTER_KEY: &str = "warren.presenter";
 
 #[component]
 pub fn FileMenu() -> Html {
@@ -50,7 +52,7 @@ fn items() -> Vec<MenuItem> {
 
 pub fn presenter_item() -> MenuItem {
     let is_on = read(|state| state.options.presenter);
-    item("Presenter mode", move || _ = send(Msg::SetOption(PageOption::Presenter(!is_on))))
+    item("Presenter mode", move || choose_presenter(!is_on))
         .hint("Large text and cards, for the back of a room.")
         .checked(is_on)
         .divided()
@@ -68,10 +70,23 @@ fn choose_theme(theme: Theme) {
     }
 }
 
+/// Only this tab remembers it, as a talk ends when its tab is closed.
+fn choose_presenter(is_on: bool) {
+    send(Msg::SetOption(PageOption::Presenter(is_on)));
+    if !read(|state| state.options.framed) {
+        _ = storage::session().set(PRESENTER_KEY, if is_on { "on" } else { "off" });
+    }
+}
+
 /// A frame follows its host instead.
-pub fn restore_theme() {
-    let stored = storage::get(THEME_KEY).filter(|_| !read(|state| state.options.framed));
-    if let Some(theme) = stored.as_deref().and_then(Theme::named) {
+pub fn restore_choices() {
+    if read(|state| state.options.framed) {
+        return;
+    }
+    if let Some(theme) = storage::get(THEME_KEY).as_deref().and_then(Theme::named) {
         send(Msg::SetOption(PageOption::Theme(theme)));
+    }
+    if storage::session().get(PRESENTER_KEY).as_deref() == Some("on") {
+        send(Msg::SetOption(PageOption::Presenter(true)));
     }
 }

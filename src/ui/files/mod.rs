@@ -19,7 +19,7 @@ pub use status::SaveStatusLabel;
 pub use unsaved_dialog::UnsavedDialog;
 
 pub fn start() {
-    menu::restore_theme();
+    menu::restore_choices();
     incoming::start();
     autosave::start();
 }
