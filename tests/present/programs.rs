@@ -102,3 +102,13 @@ fn a_line_is_followed_through_an_edit_unless_it_was_changed() {
     assert_eq!(lines("d\n"), [None, None, None, Some(1)]);
     assert_eq!(lines(""), [None; 4]);
 }
+
+#[test]
+fn a_starter_says_that_its_work_marker_is_special() {
+    for language in [Language::Python, Language::Php, Language::Javascript] {
+        let worker = starter(language, Role::Worker, None);
+        assert_eq!(worker.suggested_marker().as_ref(), Some(&worker.work_marker));
+        let line = worker.source.lines().find(|line| line.contains(&*worker.work_marker)).unwrap();
+        assert!(line.contains("Tells Warren"), "{line}");
+    }
+}

@@ -40,3 +40,6 @@ pub fn library_name(language: Language) -> &'static str {
         Language::Javascript => "amqplib",
     }
 }
+
+pub const NO_MARKER: &str = "Warren sees that work is done when the code prints its work marker, such as “Done”. This program \
+                             has none, so its ack counts instead, even one that comes too early. Settings can name one.";

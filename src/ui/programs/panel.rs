@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::present::programs::{Status, is_outdated, language_name, library_name};
+use crate::present::programs::{NO_MARKER, Status, is_outdated, language_name, library_name};
 use crate::scenario::{NodeKind, Program};
 use crate::sim::{Action, ProgramView, Verb};
 use crate::state::programs::ProgramMsg;
@@ -105,10 +105,7 @@ fn remark(state: &AppState, program: &Program, view: &ProgramView) -> Option<El>
                 "Its work marker, “{marker}”, is not in this code. No message is done until that is printed."
             ),
         ),
-        None if marker.is_empty() && view.received > 0 => (
-            "dim",
-            "With no work marker, a message is done when it is acked, so an early ack cannot be seen.".into(),
-        ),
+        None if marker.is_empty() && view.received > 0 => ("dim", NO_MARKER.into()),
         None => return None,
     };
     Some(el("p", "remark").class(tone).attr("role", "status").text(&text))
