@@ -57,6 +57,23 @@ test("an unroutable message says which bindings missed and why, and the symptom 
   ]);
 });
 
+test("a warning starts folded where it would cover a card", async ({ page }) => {
+  await page.setViewportSize({ width: 1366, height: 768 });
+  await page.goto("./#example=topics");
+  await card(page, "publisher emitter").getByRole("textbox").first().fill("kern.disk.critical");
+  await press(page, "Publish");
+  const [warning, pager] = [await page.locator(".symptom").boundingBox(), await card(page, "consumer pager").boundingBox()];
+  expect(warning.y).toBeGreaterThan(pager.y + pager.height);
+  await page.getByText("Unroutable and dropped").click();
+  await expect(page.getByText("The usual cure")).toBeVisible();
+});
+
+test("the narration asks for no press while a prediction holds the buttons", async ({ page }) => {
+  await page.goto("./#lesson=exchange-types");
+  await expect(page.getByRole("button", { name: "Publish" })).toBeDisabled();
+  await expect(narration(page)).toHaveText("Nothing has happened yet.");
+});
+
 test("a dead letter shows its x-death while it waits", async ({ page }) => {
   const scenario = line({
     queue: { arguments: { "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked" } },

@@ -51,10 +51,13 @@ pub fn Narration() -> Html {
     let follow = Rc::new(move || follower.follow(&redraw));
     store::use_changes(follow.clone());
     use_effect_with((), move |()| follow());
+    // Decided as a warning appears, so that it does not fold and unfold while the board is moved.
+    let has_room =
+        use_memo(voice.narrator.borrow().shown.symptoms.is_empty(), |_| store::read(symptoms::has_room));
     let view = store::use_view(|state| {
         let options = &state.options;
         (
-            invitation(&state.scenario(), |verb| options.allows(verb), options.can_edit()),
+            invitation(&state.scenario(), |verb| options.allows(verb) && !options.locked, options.can_edit()),
             options.clone(),
             state.picture().is_some(),
         )
@@ -75,7 +78,9 @@ pub fn Narration() -> Html {
         .child(shown.line.as_ref().map_or(invitation, |line| &line.sentence).defined_html());
     let summary = shown.spoken_summary.as_deref().unwrap_or_default();
     div("narration")
-        .child(div("narration-stack").child(symptoms::symptoms(&shown.symptoms, options)).child(told))
+        .child(
+            div("narration-stack").child(symptoms::symptoms(&shown.symptoms, options, *has_room)).child(told),
+        )
         .child(el("p", "sr-only").attr("aria-live", "polite").text(summary))
         .into()
 }
