@@ -14,7 +14,7 @@ use crate::convert::definitions::{Import, import};
 use crate::convert::review::Severity;
 use crate::scenario::{Problem, Scenario};
 use crate::state::keeping::Document;
-use crate::state::opening::{Content, Reading};
+use crate::state::opening::{Content, DefinitionsFile, Reading};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -98,7 +98,7 @@ pub fn run(Invocation { command, text, vhost, site, json }: Invocation) -> Resul
 fn read(text: &str, vhost: Option<&str>) -> Result<Vec<Design>, Problem> {
     let refuse = |cause: &str| Err(Problem::new("", cause));
     match Reading::of_file(text).map_err(|cause| Problem::new("", cause))? {
-        Reading::Ready(Content::Definitions(text)) => {
+        Reading::Ready(Content::Definitions(DefinitionsFile { text, .. })) => {
             let first = import(&text, vhost)?;
             let others = first.vhosts.iter().filter(|host| vhost.is_none() && host.name != first.vhost);
             let others = others.map(|host| import(&text, Some(&host.name))).collect::<Result<Vec<_>, _>>()?;

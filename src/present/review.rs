@@ -4,7 +4,7 @@ use super::words::counted;
 use crate::broker::{FieldValue, Version};
 use crate::convert::definitions::{EXPORT_EFFECTS, Import, VirtualHost};
 use crate::convert::review::{FindingGroup, Review, ReviewFinding, Severity, Upgrade};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, excerpt};
 
 /// What a review with no findings comes to.
 pub fn no_findings(review: &Review) -> String {
@@ -87,4 +87,12 @@ pub fn export_effects(scenario: &Scenario) -> Vec<&'static str> {
     let repeat = "A file cannot say how wide a number is, so a binding with a number in its arguments may be added \
                   a second time. That routes no message twice.";
     EXPORT_EFFECTS.into_iter().chain(may_repeat.then_some(repeat)).collect()
+}
+
+/// The file's title, and the virtual host if the file has several.
+pub fn import_title(file_title: &str, import: &Import) -> String {
+    match import.vhosts.len() {
+        ..=1 => file_title.into(),
+        _ => format!("{file_title}: {}", excerpt(&import.scenario.vhost)),
+    }
 }

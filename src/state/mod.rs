@@ -69,8 +69,7 @@ pub enum Dialog {
     Lessons,
     LessonCode,
     Examples,
-    /// With the text of a definitions file.
-    Import(Name),
+    Import(opening::DefinitionsFile),
     Review,
     /// The review, at what changes on 4.3.
     Upgrade,

@@ -23,6 +23,7 @@ test("a file with several virtual hosts asks which, marks what is not simulated 
   await expectAccessible(page);
   await hosts.getByRole("button", { name: /shop/ }).click();
   await expect(card(page, "queue history")).toContainText("0 in log");
+  await expect(page.getByRole("banner")).toContainText("definitions: shop");
   await expect(card(page, "queue typo")).toContainText("not simulated");
   await expect(card(page, "queue undeclared")).toContainText("missing");
 

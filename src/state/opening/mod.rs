@@ -7,7 +7,9 @@ mod reading;
 
 use std::rc::Rc;
 
-pub use reading::{Content, Reading, fragment_of_example, fragment_of_lesson, is_meant_to_open};
+pub use reading::{
+    Content, DefinitionsFile, Reading, fragment_of_example, fragment_of_lesson, is_meant_to_open,
+};
 
 use super::keeping::{Document, Key, Origin};
 use super::panels::ReplayEnd;
@@ -129,9 +131,9 @@ impl AppState {
     ) -> Result<(), Problem> {
         let board = |scenario: &Scenario| Playground::new(scenario.clone());
         match &content {
-            Content::Definitions(text) => {
+            Content::Definitions(file) => {
                 self.take_options(options);
-                self.show_dialog(Dialog::Import(text.clone()));
+                self.show_dialog(Dialog::Import(file.clone()));
                 return Ok(());
             }
             Content::Document(Document::Playground(scenario)) | Content::Moment(scenario, _) => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::broker::Name;
 use crate::convert::definitions::{looks_like_definitions, mistaken_for_definitions};
 use crate::lesson::{Lesson, is_lesson};
+use crate::present::files::title_of_file;
 use crate::scenario::{Link, LinkError, Scenario, without_bom};
 use crate::state::keeping::Document;
 
@@ -20,10 +21,16 @@ pub enum Content {
         prose: Option<String>,
         progress: Option<String>,
     },
-    /// The text of a definitions file, which the import dialog takes from here.
-    Definitions(Name),
+    /// The import dialog takes it from here.
+    Definitions(DefinitionsFile),
     /// Why a link did not open. It is said over a blank board, so that no other scene is taken for the link's.
     BrokenLink(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DefinitionsFile {
+    pub text: Name,
+    pub title: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +53,17 @@ impl Content {
             Some(run) => Self::Moment(Rc::new(scenario), run),
             None => Self::board(scenario),
         })
+    }
+
+    /// What has no title of its own takes the name of its file.
+    pub fn named_after(self, file_name: &str) -> Self {
+        match (self, title_of_file(file_name)) {
+            (Self::Document(document), Some(title)) if document.title().trim().is_empty() => {
+                Self::Document(document.titled(&title))
+            }
+            (Self::Definitions(file), title) => Self::Definitions(DefinitionsFile { title, ..file }),
+            (content, _) => content,
+        }
     }
 
     pub fn lesson(text: String, progress: Option<String>) -> Result<Self, String> {
@@ -75,7 +93,7 @@ impl Reading {
         } else if let Some(cause) = mistaken_for_definitions(text) {
             Err(cause)
         } else if looks_like_definitions(text) {
-            Ok(Self::Ready(Content::Definitions(text.into())))
+            Ok(Self::Ready(Content::Definitions(DefinitionsFile { text: text.into(), title: None })))
         } else {
             Content::scenario(text, None).map(Self::Ready)
         }

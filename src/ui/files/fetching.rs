@@ -79,10 +79,12 @@ async fn fetch(wanted: Wanted) -> Result<Incoming, String> {
         Wanted::Draft(text) => {
             brought(Document::read(Kind::Draft, &text).map_err(|problem| problem.to_string())?)
         }
-        Wanted::Text { text, .. } => match content_of(Reading::of_file(&text)?, None).await? {
-            Content::Document(document) => brought(document),
-            content => content.into(),
-        },
+        Wanted::Text { name, text } => {
+            match content_of(Reading::of_file(&text)?, None).await?.named_after(&name) {
+                Content::Document(document) => brought(document),
+                content => content.into(),
+            }
+        }
         Wanted::Imported(scenario, tone, summary) => Incoming {
             notice: Some(Notice::new(tone, summary).button("Review", Dialog::Review)),
             ..brought(Document::Playground(scenario))

@@ -5,8 +5,8 @@ use yew::prelude::*;
 use crate::broker::Name;
 use crate::calls::ImportDefinitions;
 use crate::convert::definitions::{Import, VirtualHost};
-use crate::present::review::{host_size, import_summary};
-use crate::state::opening::Wanted;
+use crate::present::review::{host_size, import_summary, import_title};
+use crate::state::opening::{DefinitionsFile, Wanted};
 use crate::state::{Dialog, Effect, Tone};
 use crate::ui::widgets::{El, bare_button, button, dialog, div, el, span};
 use crate::ui::{store, worker};
@@ -20,14 +20,15 @@ pub fn ImportDialog() -> Html {
     let chosen = use_state(|| None::<ImportDefinitions>);
     let answer = use_state(|| None::<Result<Vec<VirtualHost>, String>>);
     // Another file may be dropped while this one's error is showing.
-    let request = Option::clone(&file).map(|text| match &*chosen {
+    let request = Option::clone(&file).map(|DefinitionsFile { text, .. }| match &*chosen {
         Some(request) if request.text == text => request.clone(),
         _ => ImportDefinitions { text, vhost: None, trailing_commas: false },
     });
     let show = answer.setter();
-    use_effect_with(request.clone(), move |request| {
+    let title = Option::clone(&file).and_then(|file| file.title);
+    use_effect_with((request.clone(), title), move |(request, title)| {
         show.set(None);
-        let call = request.clone().map(|request| read(request, show));
+        let call = request.clone().map(|request| read(request, title.clone(), show));
         || drop(call)
     });
     let Some(request) = request else { return Html::default() };
@@ -62,17 +63,21 @@ fn host(host: &VirtualHost) -> El {
 /// Opens the file, or else shows the hosts to choose from or the error.
 fn read(
     request: ImportDefinitions,
+    title: Option<String>,
     show: UseStateSetter<Option<Result<Vec<VirtualHost>, String>>>,
 ) -> worker::Call {
     let is_chosen = request.vhost.is_some();
     let on_done = move |answer: Result<Import, String>| match answer {
-        Ok(import) if is_chosen || import.vhosts.len() == 1 => open(import),
+        Ok(import) if is_chosen || import.vhosts.len() == 1 => open(import, title.as_deref()),
         answer => show.set(Some(answer.map(|import| import.vhosts))),
     };
     worker::start(request, |()| {}, on_done)
 }
 
-fn open(import: Import) {
+fn open(mut import: Import, title: Option<&str>) {
+    if let Some(title) = title {
+        import.scenario.title = import_title(title, &import);
+    }
     let tone = if import.warnings.is_empty() { Tone::Ok } else { Tone::Warn };
     let summary = import_summary(&import);
     store::send(Effect::Open(Wanted::Imported(import.scenario.into(), tone, summary)));

@@ -118,3 +118,16 @@ fn an_option_that_is_refused_names_what_it_takes() {
         assert!(PageOption::parse("speed", speed).unwrap_err().contains("0.01 to 1000"));
     }
 }
+
+#[test]
+fn a_board_with_no_title_takes_the_name_of_its_file() {
+    for (title, name, expected) in [
+        ("", "orders.v2.warren.json", "orders.v2"),
+        ("Mine", "orders.json", "Mine"),
+        ("", "What you pasted", ""),
+        ("", "playground.warren.json", ""),
+    ] {
+        let Content::Document(document) = board(title).named_after(name) else { panic!("{name}") };
+        assert_eq!(document.title(), expected);
+    }
+}
