@@ -24,12 +24,12 @@ test("a delayed exchange counts down what it keeps, and a returned message is de
 
 test("an exchange becomes a hash exchange, and shows the keys that a new queue takes", async ({ page }) => {
   await openScenario(page, board({ type: "topic" }, { routing_key: "customer-{{n}}" }, "#"));
-  await card(page, "exchange x").click();
+  await card(page, "exchange x").getByText("x", { exact: true }).click();
   await sidePanel(page).getByRole("combobox", { name: /^Type/ }).selectOption("x-consistent-hash");
   await expect(button(page, "binding weight 1")).toBeVisible();
   await button(page, "Add queue").click();
   await expect(button(page, "binding weight 1")).toHaveCount(2);
-  await card(page, "exchange x").click();
+  await card(page, "exchange x").getByText("x", { exact: true }).click();
   await expect(page.getByRole("table", { name: "Where keys go" }).getByText("moved from jobs")).toHaveCount(5);
 
   await button(page, "binding weight 1").first().click();
