@@ -109,6 +109,6 @@ fn a_starter_says_that_its_work_marker_is_special() {
         let worker = starter(language, Role::Worker, None);
         assert_eq!(worker.suggested_marker().as_ref(), Some(&worker.work_marker));
         let line = worker.source.lines().find(|line| line.contains(&*worker.work_marker)).unwrap();
-        assert!(line.contains("Tells Warren"), "{line}");
+        assert!(line.contains("tells Warren"), "{line}");
     }
 }

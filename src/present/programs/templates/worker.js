@@ -8,7 +8,7 @@ await channel.prefetch(1);
 async function work(message) {
   console.log('Received', message.content.toString());
   await new Promise((resolve) => setTimeout(resolve, 3000));
-  console.log('Done'); // Tells Warren that the work is done.
+  console.log('Done'); // The word Done tells Warren that the work is over.
   channel.ack(message);
 }
 

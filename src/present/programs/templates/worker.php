@@ -12,7 +12,7 @@ $channel->basic_qos(0, 1, false);
 $work = function ($message) {
     echo 'Received ', $message->getBody(), "\n";
     sleep(3);
-    echo "Done\n"; // Tells Warren that the work is done.
+    echo "Done\n"; // The word Done tells Warren that the work is over.
     $message->ack();
 };
 

@@ -12,7 +12,7 @@ channel.basic_qos(prefetch_count=1)
 def work(channel, method, properties, body):
     print('Received', body.decode())
     time.sleep(3)
-    print('Done')  # Tells Warren that the work is done.
+    print('Done')  # The word Done tells Warren that the work is over.
     channel.basic_ack(method.delivery_tag)
 
 
