@@ -70,7 +70,7 @@ test("a warning starts folded where it would cover a card", async ({ page }) => 
 
 test("the narration asks for no press while a prediction holds the buttons", async ({ page }) => {
   await page.goto("./#lesson=exchange-types");
-  await expect(page.getByRole("button", { name: "Publish" })).toBeDisabled();
+  await expect(page.getByRole("button", { name: "Publish", exact: true })).toBeDisabled();
   await expect(narration(page)).toHaveText("Nothing has happened yet.");
 });
 
