@@ -69,8 +69,7 @@ pub enum Dialog {
     Lessons,
     LessonCode,
     Examples,
-    /// With the text of a definitions file.
-    Import(Name),
+    Import(opening::DefinitionsFile),
     Review,
     /// The review, at what changes on 4.3.
     Upgrade,
@@ -265,6 +264,7 @@ impl AppState {
     fn dispatch(&mut self, msg: Msg) -> Outcome {
         match msg {
             Msg::Open(playground) => _ = self.open(*playground),
+            Msg::Select(Selection::Node(_)) if self.welcome.is_on_term => {}
             Msg::Select(selection) => self.select(selection),
             Msg::Inspect(selection) => {
                 self.welcome.keeps_side |= selection == Selection::None;

@@ -12,15 +12,21 @@ pub struct WelcomeState {
     pub(super) tour: Option<(u32, Tour)>,
     /// The side panel was asked for by itself, so it outlasts the selection.
     pub(super) keeps_side: bool,
+    /// The latest press was on a card's term. It asks for the definition, and selects nothing.
+    pub(super) is_on_term: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum WelcomeMsg {
     /// Does nothing in a frame, a lesson or a page whose options are narrowed.
-    BeginTour,
+    BeginTour(Tour),
     EndTour,
     /// Opens the side panel if [`AppState::side_has_news`].
     RevealSelection,
+    /// A pointer or a key has gone down.
+    Press {
+        is_on_term: bool,
+    },
 }
 
 impl From<WelcomeMsg> for Msg {
@@ -41,15 +47,16 @@ pub fn own_code() -> Scenario {
 impl AppState {
     pub(super) fn apply_welcome(&mut self, msg: WelcomeMsg) {
         match msg {
-            WelcomeMsg::BeginTour => {
+            WelcomeMsg::BeginTour(tour) => {
                 let options = &self.options;
                 let is_whole = options.can_edit() && options.panels == super::Panels::all(true);
                 if is_whole && !options.framed && self.lesson.is_none() && self.live.is_none() {
-                    self.welcome.tour = Some((self.opened, Tour::default()));
+                    self.welcome.tour = Some((self.opened, tour));
                 }
             }
             WelcomeMsg::EndTour => self.welcome.tour = None,
             WelcomeMsg::RevealSelection => self.drawer_open |= self.side_has_news(),
+            WelcomeMsg::Press { is_on_term } => self.welcome.is_on_term = is_on_term,
         }
     }
 
@@ -58,7 +65,7 @@ impl AppState {
         let is_guided = || self.lesson.is_some() || !self.playground.document().caption.is_empty();
         self.welcome.tour.take_if(|(opened, _)| *opened != self.opened || is_guided());
         self.welcome.keeps_side &= self.drawer_open && !self.is_side_fixed();
-        if !self.options.compact && !self.welcome.keeps_side && self.selection == Selection::None {
+        if self.side_follows_selection() && !self.welcome.keeps_side && self.selection == Selection::None {
             self.drawer_open = false;
         }
     }
@@ -86,6 +93,13 @@ impl AppState {
             || self.code_open
             || self.programs.open.is_some()
             || !matches!(self.board.pending, Pending::None | Pending::Edge(_));
-        self.selection != Selection::None && !(self.options.compact || is_busy || self.is_side_open())
+        self.selection != Selection::None
+            && self.side_follows_selection()
+            && !(is_busy || self.is_side_open())
+    }
+
+    /// A small window has no room to spare. A presenter's is laid out like one, but has.
+    fn side_follows_selection(&self) -> bool {
+        !self.options.compact || (self.options.presenter && !self.board.viewport.screen.is_phone())
     }
 }

@@ -57,6 +57,23 @@ test("an unroutable message says which bindings missed and why, and the symptom 
   ]);
 });
 
+test("a warning starts folded where it would cover a card", async ({ page }) => {
+  await page.setViewportSize({ width: 1366, height: 768 });
+  await page.goto("./#example=topics");
+  await card(page, "publisher emitter").getByRole("textbox").first().fill("kern.disk.critical");
+  await press(page, "Publish");
+  const [warning, pager] = [await page.locator(".symptom").boundingBox(), await card(page, "consumer pager").boundingBox()];
+  expect(warning.y).toBeGreaterThan(pager.y + pager.height);
+  await page.getByText("Unroutable and dropped").click();
+  await expect(page.getByText("The usual cure")).toBeVisible();
+});
+
+test("the narration asks for no press while a prediction holds the buttons", async ({ page }) => {
+  await page.goto("./#lesson=exchange-types");
+  await expect(page.getByRole("button", { name: "Publish", exact: true })).toBeDisabled();
+  await expect(narration(page)).toHaveText("Nothing has happened yet.");
+});
+
 test("a dead letter shows its x-death while it waits", async ({ page }) => {
   const scenario = line({
     queue: { arguments: { "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked" } },
@@ -170,7 +187,7 @@ test("the whole ledger stays on a phone's screen", async ({ page }) => {
     await expect(ledger(page).getByRole("button", { name })).toBeInViewport({ ratio: 1 });
   }
   await press(ledger(page), "0 lost");
-  await expect(side(page)).toContainText("Gone, and nobody was told.");
+  await expect(side(page)).toContainText("Messages that are gone, and nobody was told.");
 });
 
 for (const type of ["classic", "quorum"]) {

@@ -1,6 +1,6 @@
 import { button, card, centre, drag, estate, line, pick, sidePanel } from "./board.js";
 import { expect, expectAccessible, openScenario, test } from "./harness/index.js";
-import { ledger, redeliver } from "./harness/steps.js";
+import { fileMenu, ledger, redeliver } from "./harness/steps.js";
 
 test.use({ controls: "few" });
 
@@ -48,7 +48,7 @@ for (const [width, height] of [[390, 844], [800, 500], [1366, 768], [1920, 1080]
   });
 }
 
-test("a prompt follows its button, and none comes back", async ({ page }) => {
+test("a prompt follows its button, and after a reload only the ways on are left, until they are closed", async ({ page }) => {
   await page.goto("./");
   await expectPromptAt(page, card(page, "publisher shop"), "Publish");
   await drag(page, [600, 200], [660, 240]);
@@ -56,6 +56,10 @@ test("a prompt follows its button, and none comes back", async ({ page }) => {
   await button(page, "Pause").click();
   await button(page, "Publish").click();
   await expectPromptAt(page, card(page, "transport"), "Play");
+  await page.reload();
+  await expect(button(welcome(page), "Run your own code")).toBeVisible();
+  await expect(page.locator(".pointer")).toHaveCount(0);
+  await button(page, "Close the welcome").click();
   await page.reload();
   await expect(button(page, "Publish")).toBeVisible();
   await expect(welcome(page)).toHaveCount(0);
@@ -141,6 +145,19 @@ test("the side panel opens for a selection, goes with it, and does not spoil a d
   await expect(sidePanel(page).getByLabel("Title")).toBeVisible();
 });
 
+test("presenter mode outlasts a reload, and a click on a card opens its settings there too", async ({ page }) => {
+  await page.goto("./#example=retry-backoff");
+  await fileMenu(page, "Presenter mode");
+  await page.reload();
+  await expect(page.locator(".app")).toHaveClass(/presenter/);
+  await card(page, "consumer worker").getByText("worker", { exact: true }).click();
+  await expect(sidePanel(page)).toContainText("When work fails");
+  await fileMenu(page, "Presenter mode");
+  await page.reload();
+  await expect(card(page, "consumer worker")).toBeVisible();
+  await expect(page.locator(".app")).not.toHaveClass(/presenter/);
+});
+
 test("terms are defined on hover and by keyboard, names are not, and a card still drags by one", async ({ page }) => {
   await page.goto("./#example");
   const emails = card(page, "queue emails");
@@ -167,6 +184,16 @@ test("terms are defined on hover and by keyboard, names are not, and a card stil
   await openScenario(page, line({ publisher: { name: "broker", count: 1 }, consumer: { name: "prefetch" } }));
   await expect(term(page.locator(".told"), "confirmed")).toBeVisible();
   await expect(page.locator("b .term, b[data-term]")).toHaveCount(0);
+});
+
+test("a click on a card's term opens its definition and nothing else", async ({ page }) => {
+  await page.goto("./#example");
+  const orders = card(page, "exchange orders");
+  await term(orders, "topic exchange").click();
+  await expect(tooltip(page)).toContainText("An exchange sorts messages into queues");
+  await expect(orders).not.toHaveClass(/selected/);
+  await orders.getByText("orders", { exact: true }).click();
+  await expect(sidePanel(page)).toBeVisible();
 });
 
 test("every Tab stop on the board is a control that can be seen", async ({ page }) => {
