@@ -173,7 +173,7 @@ labels! {
     BUILD_RETRY_QUEUES = "build_retry_queues", "Build the retry queues";
     CONSUMER_RESTART_AFTER_MS = "consumer.restart_after_ms", "Restart after (ms)",
         "A supervisor restarts it after a crash. Left empty, it stays down.";
-    ONWARD = "onward", "After the work";
+    ONWARD = "onward", "Forward and reply";
     CONSUMER_FORWARD = "consumer.forward", "Send onward",
         "Publishes a new message after each that it has done: one stage of a pipeline.";
     FORWARD_EXCHANGE = "forward.exchange", "Onward exchange", "Where the new message goes.";
