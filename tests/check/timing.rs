@@ -205,6 +205,19 @@ fn a_retry_loop_circles_even_if_its_queue_has_a_ttl() {
 }
 
 #[test]
+fn a_forgotten_ack_circles_though_its_queue_could_expire_between_two_connections() {
+    let scenario = design(json!({"emails": {"arguments": {"x-expires": 60_000}}, "ann": {"ack": "never"}}));
+    assert!(certain(&scenario, &[]).contains(&Livelock));
+}
+
+#[test]
+fn a_slow_forward_circles_though_a_second_one_could_time_out_and_take_the_queue_away() {
+    let ann = json!({"prefetch": 0, "work_ms": 1_200_000, "forward": {"routing_key": "emails"}});
+    let scenario = design(json!({"emails": {"auto_delete": true}, "shop": {"count": 1}, "ann": ann}));
+    assert!(found(&report(&scenario, &bounds(&[]))).contains(&Livelock));
+}
+
+#[test]
 fn three_publishers_are_not_too_many() {
     assert_eq!(certain(&input!("three-by-three"), &FaultKind::usual()), [Loss, Unfinished]);
 }

@@ -17,6 +17,8 @@ struct ClientRules {
     variants: Vec<Vec<u32>>,
     /// For a consumer that may be too slow: how long it can hold a delivery that is acked in time.
     patience_ms: Option<u64>,
+    /// Its ack is late only if the delivery waits behind others.
+    is_quick_enough_alone: bool,
     fails_by_itself: bool,
     fails_by_chance: bool,
 }
@@ -26,6 +28,8 @@ pub struct Rules {
     /// For each queue, whether a message that keeps coming back to it starts its time afresh and is dealt with
     /// before that runs out.
     outruns_ttl: Vec<bool>,
+    /// For each queue, whether a consumer that loses its connection is back before the unused queue expires.
+    outruns_expiry: Vec<bool>,
     has_queue_timers: bool,
     has_outages: bool,
 }
@@ -92,9 +96,12 @@ impl Rules {
                 let timeouts =
                     it.queues.iter().filter_map(|queue| Some(settings(queue)?.consumer_timeout_ms));
                 let timeout_ms = timeouts.min().filter(|_| part.slow.contains(&it.name));
+                let patience_ms = timeout_ms
+                    .map(|ms| ms.saturating_sub(2 * scenario.latency_ms + scenario.confirm_wait_ms(it)));
                 ClientRules {
-                    patience_ms: timeout_ms
-                        .map(|ms| ms.saturating_sub(2 * scenario.latency_ms + scenario.confirm_wait_ms(it))),
+                    patience_ms,
+                    is_quick_enough_alone: it.work_per_dot_ms == 0
+                        && Some(it.work_ms.max(it.work_max_ms.unwrap_or(0))) < patience_ms,
                     fails_by_itself: fails_by_itself(it),
                     fails_by_chance: fails_by_chance(it),
                     ..ClientRules::default()
@@ -113,7 +120,13 @@ impl Rules {
                         && it.ack != AckMode::Never
                 })
         };
+        let outruns_expiry = |queue: &Name| {
+            let expires_ms = settings(queue).and_then(|it| it.expires_ms);
+            let mut consumers = scenario.consumers.iter().filter(|it| it.queues.contains(queue));
+            consumers.any(|it| it.on_failure != OnFailure::Crash || it.restart_after_ms < expires_ms)
+        };
         Self {
+            outruns_expiry: world.queue_names().map(outruns_expiry).collect(),
             clients: world.probes().map(of_client).collect(),
             outruns_ttl: world.queue_names().map(outruns_ttl).collect(),
             has_queue_timers: scenario.exchanges.iter().any(|it| it.delays())
@@ -185,9 +198,9 @@ impl Rules {
         self.clients[client.id().index()].fails_by_itself || (self.has_outages && client.is_in_an_outage())
     }
 
-    /// Whether the choice is a way out of a loop that may never come: a TTL that a consumer keeps ahead of, a
-    /// failure in an outage that may be over, whatever a consumer does while its cancel is on the wire, or a retry
-    /// delay that ends before that consumer has reconnected.
+    /// Whether the choice is a way out of a loop that may never come: a TTL, an expiry or a consumer timeout that a
+    /// consumer keeps ahead of, a failure in an outage that may be over, whatever a consumer does while its cancel is
+    /// on the wire, or a retry delay that ends before that consumer has reconnected.
     pub fn can_be_outrun(&self, world: &World, choice: Choice) -> bool {
         match choice {
             Choice::Consumer(id, _) | Choice::Fault(FaultKind::WorkFails, Actor::Client(id))
@@ -197,6 +210,10 @@ impl Rules {
             }
             Choice::Queue(id, QueueStep::MessageExpires | QueueStep::UnackedExpire) => {
                 self.outruns_ttl[id.index()]
+            }
+            Choice::Queue(id, QueueStep::QueueExpires) => self.outruns_expiry[id.index()],
+            Choice::Connection(id, ConnectionStep::ConsumerTimeout) => {
+                self.clients[id.index()].is_quick_enough_alone && !world.probe(id).has_forgotten()
             }
             Choice::Queue(_, QueueStep::RetryDelayEnds) => {
                 world.probes().any(|it| it.is_being_cancelled() || it.is_reconnecting_after_cancel())
