@@ -3,11 +3,14 @@
 use super::labels::label;
 use super::layout::{Flow, Layout, Node};
 use super::placing::MOST_LABELS;
-use crate::scenario::NodeKind;
+use crate::scenario::{AckMode, NodeKind};
 
 const HALF_ROW_WIDTH: i32 = 180;
-/// A consumer that shares a row needs a second line for its buttons.
-const BUTTON_LINE: i32 = 30;
+/// A consumer or a program that shares a row needs a further line.
+const FURTHER_LINE: i32 = 30;
+/// Work, Ack, Nack and Reject at a finger's size take two rows on a card that shares its row, and else a wider card.
+const TWO_BY_TWO_VERBS: [i32; 2] = [HALF_ROW_WIDTH, 220];
+const FOUR_VERBS: [i32; 2] = [250, 164];
 /// A program that has a row to itself is wide and low, for its output.
 const LONE_PROGRAM: [i32; 2] = [340, 170];
 const PLAIN_GAP: i32 = 34;
@@ -53,16 +56,16 @@ impl Layout {
         let mut height = 0;
         for (&number, centre) in row.iter().zip(centres) {
             let node = &mut self.nodes[number];
-            if row.len() == 2 {
-                node.rect.width = node.rect.width.min(HALF_ROW_WIDTH);
-                node.rect.height += if matches!(node.id.kind, NodeKind::Consumer | NodeKind::Program) {
-                    BUTTON_LINE
-                } else {
-                    0
-                };
-            } else if node.id.kind == NodeKind::Program {
-                [node.rect.width, node.rect.height] = LONE_PROGRAM;
-            }
+            let is_by_hand = || self.scenario.consumers[node.index].ack == AckMode::ByHand;
+            let half = node.rect.width.min(HALF_ROW_WIDTH);
+            [node.rect.width, node.rect.height] = match (node.id.kind, row.len()) {
+                (NodeKind::Consumer, 2) if is_by_hand() => TWO_BY_TWO_VERBS,
+                (NodeKind::Consumer, _) if is_by_hand() => FOUR_VERBS,
+                (NodeKind::Consumer | NodeKind::Program, 2) => [half, node.rect.height + FURTHER_LINE],
+                (NodeKind::Program, _) => LONE_PROGRAM,
+                (_, 2) => [half, node.rect.height],
+                _ => [node.rect.width, node.rect.height],
+            };
             node.rect.left = centre - node.rect.width / 2;
             height = height.max(node.rect.height);
         }
