@@ -109,15 +109,17 @@ test("on a phone every answer is in view, and the board keeps its size when the 
   expect(await widthOf(worker)).toBe(before);
 });
 
-test("on a phone every board of the gallery has targets large enough", async ({ page }) => {
-  await page.setViewportSize({ width: 390, height: 844 });
-  for (const { id } of readExample("index")) {
-    await page.goto(`./#example=${id}`);
-    await expect(page.getByRole("region", { name: "Caption" })).toHaveText(readExample(id).caption);
-    await expect(button(page, "Publish").first()).toBeVisible();
-    await expectTargets(page, true);
-  }
-});
+for (const [width, height] of [[390, 844], [800, 500]]) {
+  test(`${width}×${height}: every board of the gallery has targets large enough`, async ({ page }) => {
+    await page.setViewportSize({ width, height });
+    for (const { id } of readExample("index")) {
+      await page.goto(`./#example=${id}`);
+      await expect(page.getByRole("region", { name: "Caption" })).toHaveText(readExample(id).caption);
+      await expect(button(page, "Publish").first()).toBeVisible();
+      await expectTargets(page, width < 500);
+    }
+  });
+}
 
 test("in a short frame on a phone the board scrolls, clear of the narration", async ({ page, host, site }) => {
   await page.setViewportSize({ width: 390, height: 844 });

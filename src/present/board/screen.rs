@@ -5,7 +5,7 @@ use crate::present::geometry::{Point, Rect};
 
 /// At this scale a button is still 24 px high.
 pub const READABLE_SCALE: f64 = 0.86;
-/// Down to this scale, the stylesheet enlarges buttons so that they stay 24 px high.
+/// Down to this scale, cards have room for the buttons that the stylesheet enlarges to stay 24 px high.
 pub const TOUCHABLE_SCALE: f64 = 0.75;
 /// Below this scale a card's own text is too small to read, and it shows a name and a count in larger letters.
 pub const FULL_SCALE: f64 = 0.62;
