@@ -11,6 +11,7 @@ pub const TOUCHABLE_SCALE: f64 = 0.75;
 pub const FULL_SCALE: f64 = 0.62;
 pub const LEAST_SCALE: f64 = 0.02;
 const PHONE_WIDTH: f64 = 500.0;
+const BESIDE_CODE_WIDTH: f64 = 640.0;
 /// On a board that is higher than a laptop's, Fit enlarges cards.
 const LAPTOP_HEIGHT: f64 = 700.0;
 
@@ -33,6 +34,11 @@ pub struct Screen {
 impl Screen {
     pub fn is_phone(self) -> bool {
         self.size[0] < PHONE_WIDTH
+    }
+
+    /// An editor has left the board too narrow for a row of even a few cards, and high enough for several.
+    pub fn is_beside_code(self) -> bool {
+        !self.compact && (PHONE_WIDTH..BESIDE_CODE_WIDTH).contains(&self.size[0])
     }
 
     /// Pixels kept clear at each side, at the top and at the bottom.

@@ -15,7 +15,7 @@ use crate::scenario::{Edge, NodeId, Scenario};
 
 /// With more cards than this, those far off screen are left out.
 pub const MANY_CARDS: usize = 40;
-/// A board of up to this many cards is always shown as it is drawn, and with its buttons.
+/// A board of up to this many cards is shown with its buttons and, except beside code, as it is drawn.
 const HANDFUL: usize = 6;
 /// Below this scale, the overview is tried.
 const CROWDED_SCALE: f64 = 0.7;
@@ -193,7 +193,8 @@ impl Viewport {
         let overview = || overview(&graph, &vec![true; cards], &open, screen);
         let must = self.wants_overview == Some(true)
             || (was_overview && (keep != Keep::Nothing || !open.is_empty()));
-        if must && cards > HANDFUL {
+        let has_overview = cards > HANDFUL || screen.is_beside_code();
+        if must && has_overview {
             return overview();
         }
         let drawn = self.as_drawn(&graph, keep);
@@ -201,10 +202,11 @@ impl Viewport {
         let may = self.wants_overview.is_none()
             && keep == Keep::Nothing
             && !screen.in_lesson
-            && cards > HANDFUL
+            && has_overview
             && scale < CROWDED_SCALE
             && least_height(&drawn, screen).is_none();
-        let tries = may && (was_overview || self.is_generated || screen.is_phone() || self.source.is_tidy());
+        let is_cramped = screen.is_phone() || cards <= HANDFUL;
+        let tries = may && (was_overview || self.is_generated || is_cramped || self.source.is_tidy());
         let gains = |it: &Layout| screen.scale_for(it) > scale * if was_overview { 1.0 } else { 1.15 };
         tries.then(overview).filter(gains).unwrap_or(drawn)
     }
@@ -268,7 +270,8 @@ impl Viewport {
 
     /// Whether there is a choice between the overview and the board as it is drawn.
     pub fn offers_overview(&self) -> bool {
-        let is_crowded = self.layout.nodes.len() > HANDFUL && self.whole_scale < CROWDED_SCALE;
+        let has_overview = self.layout.nodes.len() > HANDFUL || self.screen.is_beside_code();
+        let is_crowded = has_overview && self.whole_scale < CROWDED_SCALE;
         self.is_overview() || (self.part.is_none() && is_crowded)
     }
 
