@@ -5,9 +5,8 @@ use yew::Html;
 use super::{Card, client, enter, offer};
 use crate::broker::{Message, Millis, Name};
 use crate::present::board::cards::client::ailment;
-use crate::present::board::cards::publisher::{body_row, database, is_kept, outage, send_words};
-use crate::present::forms::Subject;
-use crate::present::words::glimpse;
+use crate::present::board::cards::publisher::{body_pieces, body_row, database, is_kept, outage, send_words};
+use crate::present::forms::{Row, Subject};
 use crate::scenario::Publisher;
 use crate::sim::{Action, Health, PublisherView, Verb};
 use crate::state::board::CardMsg;
@@ -30,9 +29,7 @@ pub fn body(card: &Card, view: &PublisherView, now: Millis) -> El {
     div("body")
         .child(card.head(ailment(&view.client).unwrap_or("publisher")).child(card.menu()))
         .maybe(outage.is_none().then(|| {
-            div("draft")
-                .child(labelled("key", key(card, publisher)))
-                .child(labelled("body", content(card, publisher)))
+            div("draft").child(labelled("key", key(card, publisher))).child(content(card, publisher))
         }))
         .maybe(button)
         .child(outage.as_ref().map_or_else(|| recent(card, view), client::explanation))
@@ -43,12 +40,21 @@ fn labelled(word: &str, value: Html) -> El {
     div("row").child(el("span", "dim").label_words(word)).child(value)
 }
 
+/// A field would break JSON in the middle of a word, so the body is written over it until it has the focus.
+fn content(card: &Card, publisher: &Publisher) -> El {
+    let pieces = body_pieces(publisher);
+    let text = el("code", "written dim").attr("title", &pieces.concat());
+    let text = pieces.iter().fold(text, |text, piece| text.text(piece).child(el("wbr", "")));
+    match body_row(publisher).filter(|_| card.editable()) {
+        Some(row) => labelled("body", body_field(card, row))
+            .maybe((!publisher.body.0.is_empty()).then(|| text.state("aria-hidden", true))),
+        None => labelled("body", text.into()),
+    }
+    .class("content")
+}
+
 /// The same setting as in the side panel, so that what is typed is kept in the same way.
-fn content(card: &Card, publisher: &Publisher) -> Html {
-    let Some(row) = body_row(publisher).filter(|_| card.editable()) else {
-        let start = glimpse(publisher.body.0.as_bytes());
-        return el("code", "routing dim clip").attr("title", &start).text(&start).into();
-    };
+fn body_field(card: &Card, row: Row) -> Html {
     let subject = Subject::Node(card.node().id.clone());
     let (place, value) = (Place::Setting(subject.clone(), row.key.clone()), row.value.clone());
     let enter = move |text| _ = send(TypingMsg::Enter { subject: subject.clone(), row: row.clone(), text });

@@ -4,7 +4,7 @@ use super::client::Outage;
 use crate::broker::Millis;
 use crate::present::forms::{Form, Row, labels};
 use crate::present::narration::Tone;
-use crate::present::words::{counted, grouped};
+use crate::present::words::{counted, glimpse, grouped};
 use crate::scenario::Publisher;
 use crate::sim::{Health, PublisherView, SendState};
 
@@ -39,6 +39,14 @@ pub fn body_row(publisher: &Publisher) -> Option<Row> {
         form.field(labels::PUBLISHER_BODY, &mut publisher.body.clone());
     }
     form.rows.pop()
+}
+
+/// The start of its body, in pieces between which a line may break.
+pub fn body_pieces(publisher: &Publisher) -> Vec<String> {
+    glimpse(publisher.body.0.as_bytes())
+        .split_inclusive([',', ':', ';', '&', '_'])
+        .map(String::from)
+        .collect()
 }
 
 /// Whether the publisher still keeps its own copy of the message.
