@@ -20,6 +20,11 @@ const CELL: i32 = 14;
 const CLEARANCE: i32 = 5;
 /// The stretch before a card that is kept clear for the label of its wire.
 const APRON: i32 = 110;
+/// The same above a card, for retries, which tend to come down to a row of queues.
+const LOFT: i32 = 50;
+
+/// Curves that merely cross are close at no more of their points than this.
+const MOST_CLOSE_POINTS: usize = 8;
 
 const SHARED_STEP: u32 = 2;
 const FREE_STEP: u32 = 4;
@@ -62,6 +67,11 @@ impl Layout {
         for (wire, astray) in self.wires.iter().zip(&mut astray) {
             *astray |= wire.from != wire.to && (in_fan[wire.from][0] || in_fan[wire.to][1]);
         }
+        if is_small && self.has_tangle(&astray) {
+            for (wire, astray) in self.wires.iter().zip(&mut astray) {
+                *astray |= wire.is_aside() && wire.from != wire.to;
+            }
+        }
         let Some(mut grid) = astray.contains(&true).then(|| Grid::new(self)).flatten() else { return };
         let mut order = Vec::new();
         for (number, wire) in self.wires.iter().enumerate() {
@@ -80,6 +90,22 @@ impl Layout {
             }
             grid.occupy(wire);
         }
+    }
+
+    /// Whether a curve off the main road runs along another with which it shares neither its start nor its end.
+    fn has_tangle(&self, astray: &[bool]) -> bool {
+        let curves = self.wires.iter().zip(astray).filter(|(_, astray)| !**astray);
+        let curves: Vec<_> = curves.map(|(wire, _)| (wire, wire.course.samples(CELL / 2))).collect();
+        curves.iter().filter(|(wire, _)| wire.is_aside()).any(|(wire, points)| {
+            let mut strangers =
+                curves.iter().filter(|(other, _)| other.from != wire.from && other.to != wire.to);
+            strangers.any(|(_, others)| {
+                let is_close = |&&[x, y]: &&Position| {
+                    others.iter().any(|[a, b]| (a - x).abs() + (b - y).abs() < CELL * 2 / 3)
+                };
+                points.iter().filter(is_close).count() > MOST_CLOSE_POINTS
+            })
+        })
     }
 
     /// On a small board it tries wider and wider swings around the cards in the way.
@@ -128,6 +154,15 @@ impl Grid {
             if node.wires_in.iter().any(|&wire| layout.wires[wire].is_worded()) {
                 for cell in grid.cells_in(Rect { left: rect.left - APRON, width: APRON, ..rect }) {
                     grid.tolls[2 * cell + 1] = (4 + (grid.place(cell)[0] + APRON - rect.left) / CELL) as u8;
+                }
+            }
+            if node
+                .wires_in
+                .iter()
+                .any(|&wire| matches!(layout.wires[wire].edges[0].kind, EdgeKind::Retry(_)))
+            {
+                for cell in grid.cells_in(Rect { top: rect.top - LOFT, height: LOFT, ..rect }) {
+                    grid.tolls[2 * cell] = 6;
                 }
             }
         }
