@@ -153,7 +153,12 @@ fn faults(view: &Viewport) -> Vec<String> {
         }
         let place = layout.labels[number];
         if view.detail == Detail::Full && wire.is_worded() && place.pose != LabelPose::Tucked {
-            things.push((called(number), layout.label_rect(number, place).grown(-1)));
+            let label = layout.label_rect(number, place).grown(-1);
+            let mut badges = (0..layout.nodes.len()).filter_map(|card| layout.badge(card));
+            faults.extend(
+                badges.any(|it| it.touches(label)).then(|| format!("{} covers a badge", called(number))),
+            );
+            things.push((called(number), label));
         }
     }
     if view.detail == Detail::Brief {

@@ -7,6 +7,7 @@ mod findings;
 mod forms;
 mod glossary;
 mod inspect;
+mod labels;
 mod legibility;
 mod narration;
 mod narration_truth;

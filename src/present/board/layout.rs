@@ -28,6 +28,9 @@ pub enum Flow {
 
 /// How much of its width and of its height a narrow board keeps.
 const NARROW_PERCENT: [i32; 2] = [82, 89];
+const LEAST_GAP: i32 = 3;
+/// Cards that overlap by more than this were drawn so.
+const MOST_PUSH: i32 = 30;
 /// What one more held delivery adds to a consumer's card.
 const DELIVERY_HEIGHT: i32 = 66;
 const MORE_READERS_HEIGHT: i32 = 60;
@@ -85,6 +88,10 @@ pub struct Layout {
     pub wires: Vec<Wire>,
     /// For each wire.
     pub labels: Vec<LabelPlace>,
+    /// What the labels with words cover.
+    pub worded: Vec<Rect>,
+    /// What the labels say, each once.
+    pub(super) sayings: Vec<String>,
     numbers: BTreeMap<NodeId, usize>,
     wire_numbers: BTreeMap<[i32; 2], usize>,
 }
@@ -132,8 +139,23 @@ impl Layout {
         }
         if flow.is_column() {
             layout.stack();
+        } else if flow == Flow::Narrow {
+            layout.part_rows();
         }
         layout.settled()
+    }
+
+    /// Narrow cards move closer by more than they shrink, so one may have to give way to the card above it.
+    fn part_rows(&mut self) {
+        let mut order: Vec<usize> = (0..self.nodes.len()).collect();
+        order.sort_by_key(|&number| self.nodes[number].rect.top);
+        for (place, &number) in order.iter().enumerate() {
+            let rect = self.nodes[number].rect;
+            let above =
+                order[..place].iter().map(|&it| self.nodes[it].rect).filter(|it| it.shares_columns(rect));
+            let pushes = above.map(|it| it.bottom() + LEAST_GAP - rect.top);
+            self.nodes[number].rect.top += pushes.filter(|&by| by <= MOST_PUSH).fold(0, i32::max);
+        }
     }
 
     /// With its cards placed to fill a frame of this size.

@@ -1,15 +1,15 @@
 //! Finds each wire's labels a place on it where they cover no card, no other label and, if it can, no other wire.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::course::Course;
 use super::labels::{label, summary};
 use super::layout::{Flow, Layout, Wire};
-use super::names::abridged;
+use super::names::told_apart;
 use super::routing::FEW_CARDS;
 use super::wires::LabelPose;
 use crate::present::geometry::{Curve, Rect};
-use crate::scenario::{EdgeKind, Position};
+use crate::scenario::{EdgeKind, NodeKind, Position};
 
 /// Of more keys on one wire, the rest are counted.
 pub const MOST_LABELS: usize = 4;
@@ -101,12 +101,35 @@ impl Layout {
         if self.wires.len() > MOST_PLACED || self.nodes.len() > 4 * MOST_PLACED {
             return;
         }
+        let sayings = self.wires.iter().flat_map(|wire| wire.edges.iter().take(MOST_LABELS));
+        let sayings: BTreeSet<_> = sayings.filter_map(|edge| label(edge, &self.scenario)).collect();
+        self.sayings = sayings.into_iter().take(MOST_PLACED).collect();
         let mut ground = Ground::new(self);
+        ground.taken.extend((0..self.nodes.len()).filter_map(|number| self.badge(number)));
         for wire in self.by_importance() {
             let (place, rect) = self.free_place(wire, &ground);
             self.labels[wire] = place;
+            self.worded.extend(self.wires[wire].is_worded().then_some(rect));
             ground.taken.push(rect);
         }
+    }
+
+    /// The badge on top of an exchange that the broker does not have.
+    pub fn badge(&self, number: usize) -> Option<Rect> {
+        let (node, words) = (&self.nodes[number], self.absence(number)?);
+        let size = Rect { width: 18 + 6 * words.len() as i32, height: 17, ..node.rect };
+        (node.id.kind == NodeKind::Exchange && !self.is_group(number)).then(|| size.moved([12, -12]))
+    }
+
+    /// What a wire's label says in its place, if that is too small for all of it.
+    pub fn shortened(&self, wire: usize, words: &str, is_key: bool) -> Option<String> {
+        let (padding, tenths_per_character) = match is_key {
+            true if self.flow.is_narrow() => (12, 67),
+            true => (16, 73),
+            false => (16, 58),
+        };
+        let most = (self.labels[wire].room - padding) * 10 / tenths_per_character;
+        Some(told_apart(words, &self.sayings, most as usize)).filter(|short| short != words)
     }
 
     /// Labels with letters of this height, for as many wires as have room for one.
@@ -119,12 +142,9 @@ impl Layout {
         ground.taken.extend(self.wires.iter().map(tip));
         for wire in self.by_importance() {
             let Some(words) = summary(&self.wires[wire].edges, &self.scenario) else { continue };
-            // Keys tend to differ at their ends.
-            let telling =
-                words.char_indices().rev().nth(5).filter(|_| !words.contains(' ')).map_or(0, |it| it.0);
             let spots = self.spots(wire);
             let caption = [28, 18, 13, 9].into_iter().find_map(|most| {
-                let text = abridged(&words, telling, most);
+                let text = told_apart(&words, &self.sayings, most);
                 let size = [(text.chars().count() as i32 * 56 + 50) * lettering / 100, lettering * 5 / 4];
                 Some(Caption { wire, rect: ground.find(&spots, size, wire, true, false)?, text })
             });
@@ -174,7 +194,10 @@ impl Layout {
             Some((LabelPlace { at: rect.centre(), pose, room }, rect))
         };
         // Across a wide gap, a fan's curves pass far from the usual place.
-        let is_by_wire = spots.iter().any(|&at| Rect::around(at, [16, 16]).touches(usual_rect));
+        let stands_over = self.wires[wire].edges[0].kind == EdgeKind::DefaultPublish
+            || matches!(usual.pose, LabelPose::LeansLeft | LabelPose::LeansRight);
+        let reach = usual_rect.grown(if stands_over { 8 } else { -6 });
+        let is_by_wire = spots.iter().any(|&at| Rect::around(at, [2, 2]).touches(reach));
         let is_in_view = !self.flow.is_column() || ground.area.contains(usual_rect);
         let stays = |heed_wires| {
             let is_free = self.flow == Flow::Picture

@@ -34,6 +34,9 @@ use crate::scenario::NodeKind;
 use crate::state::board::{BoardMsg, Focus, Pending};
 use crate::state::{AppState, Selection};
 
+/// Among more wires than this, those of the selected card stand out and the rest fade.
+const MANY_WIRES: usize = 16;
+
 #[component]
 pub fn Board() -> Html {
     let gestures = use_memo((), |()| Gestures::default());
@@ -168,7 +171,10 @@ fn world(state: &AppState) -> El {
         .collect();
     let wiring = wires::Wiring::new(state);
     let cut = |wire: &Wire| down.get(wire.from) == Some(&true) || down.get(wire.to) == Some(&true);
-    let lines = wires.iter().map(|&number| wiring.line(number, cut(&layout.wires[number])));
+    // The selected card's wires are drawn last, over those that they share a stretch with.
+    let (front, back): (Vec<usize>, Vec<usize>) = wires.iter().partition(|&&number| wiring.is_near(number));
+    let is_traced = layout.wires.len() > MANY_WIRES && !front.is_empty();
+    let lines = back.into_iter().chain(front).map(|number| wiring.line(number, cut(&layout.wires[number])));
     let labelled =
         wires.iter().filter(|&&number| view.detail == Detail::Full && near(layout.label_spot(number)));
     let connecting = matches!(pending, Pending::Connect(..));
@@ -206,7 +212,7 @@ fn world(state: &AppState) -> El {
         .attr("tabindex", "-1")
         .class_if(view.detail != Detail::Full, "far")
         .class_if(view.detail == Detail::Distant, "distant")
-        .child(el("svg", "wires").state("aria-hidden", true).children(lines))
+        .child(el("svg", "wires").class_if(is_traced, "traced").state("aria-hidden", true).children(lines))
         .children(cards)
         .maybe(
             (view.detail == Detail::Brief && view.dragged.is_none()).then(|| wiring.captions(view.lettering)),

@@ -64,7 +64,6 @@ pub fn paint(canvas: &HtmlCanvasElement, state: &AppState, sprites: &[Sprite]) -
         camera.offset[1].trunc() * density,
     );
     context.set_global_alpha(1.0);
-    brush.loose_wires(view, |card| state.is_carried(card));
 
     let ([left, top], [right, bottom]) =
         (camera.to_board([-40.0; 2]), camera.to_board(view.screen.size.map(|length| length + 40.0)));
@@ -82,6 +81,13 @@ pub fn paint(canvas: &HtmlCanvasElement, state: &AppState, sprites: &[Sprite]) -
             .filter(|it| it.look.ink() == ink)
             .for_each(|it| brush.dot(it.at, camera.scale));
     }
+    // Dots pass under labels, which a stream of them would hide.
+    for Rect { left, top, width, height } in
+        view.layout.worded.iter().copied().filter(|_| view.detail == Detail::Full)
+    {
+        context.clear_rect(left.into(), top.into(), width.into(), height.into());
+    }
+    brush.loose_wires(view, |card| state.is_carried(card));
     context.set_text_baseline("middle");
     context.set_text_align("center");
     for sprite in visible().filter(|sprite| !is_dot(sprite)) {

@@ -35,7 +35,7 @@ impl<'a> Wiring<'a> {
             .key(&number.to_string())
             .class_if(wire.is_aside(), "aside")
             .class_if(cut, "cut")
-            .class_if(wire.edges.iter().any(|edge| self.touches_selection(edge)), "near")
+            .class_if(self.is_near(number), "near")
             .class_if(self.trial.takes(number), "lit")
             .child(path("line", wire.course.path()))
             .child(path("", wire.course.arrowhead()))
@@ -72,7 +72,10 @@ impl<'a> Wiring<'a> {
             .attr("style", &format!("left:{x}px;top:{y}px;--room:{room}px"));
         if self.layout.is_folded(number) {
             let words = summary(&self.layout.wires[number].edges, &self.layout.scenario);
-            let line = |words: String| span("key words summary clip", &words).attr("title", &words);
+            let line = |words: String| {
+                let short = self.layout.shortened(number, &words, false);
+                span("key words summary clip", short.as_ref().unwrap_or(&words)).attr("title", &words)
+            };
             return labels.maybe(words.filter(|_| pose != LabelPose::Tucked).map(line));
         }
         let mut edges: Vec<&Edge> = self.layout.wires[number].edges.iter().collect();
@@ -86,6 +89,11 @@ impl<'a> Wiring<'a> {
         labels
             .children(edges.into_iter().take(MOST_LABELS).map(|edge| self.edge(number, edge)))
             .maybe((more > 0).then(|| span("key words", &format!("{more} more"))))
+    }
+
+    /// Whether a wire ends at the selected card.
+    pub fn is_near(&self, number: usize) -> bool {
+        self.layout.wires[number].edges.iter().any(|edge| self.touches_selection(edge))
     }
 
     fn touches_selection(&self, edge: &Edge) -> bool {
@@ -113,10 +121,14 @@ impl<'a> Wiring<'a> {
             Some(meaning) => bare_button("key").defined(words, &meaning),
             None => bare_button("key").attr("title", &format!("{} to {}", edge.from.name, edge.to.name)),
         };
+        let is_key = *words == *edge.key;
+        let is_wrapped = noun == "binding" && !is_key && words.contains(' ');
+        let has_key = !edge.key.is_empty() && words.ends_with(&*edge.key);
+        let short = (has_key && !is_wrapped).then(|| self.layout.shortened(wire, words, is_key)).flatten();
         button
             .class_if(text.is_none(), "handle")
-            .class_if(*words != *edge.key, "words")
-            .class_if(noun == "binding" && *words != *edge.key && words.contains(' '), "wrapped")
+            .class_if(!is_key, "words")
+            .class_if(is_wrapped, "wrapped")
             .class_if(edge.kind == EdgeKind::DefaultPublish, "folded")
             .class_if(self.touches_selection(edge), "near")
             .class_if(chosen, "selected")
@@ -124,6 +136,7 @@ impl<'a> Wiring<'a> {
             .label(format!("{noun} {words}{outcome}").trim_end())
             .on_click(sends(BoardMsg::OpenEdge(edge.clone())))
             .maybe((verdict == Some(true)).then(|| icon(Icon::CHECK)))
+            .maybe(short.map(|short| span("clip short", &short).state("aria-hidden", true)))
             .child(span("clip", words))
             .into()
     }

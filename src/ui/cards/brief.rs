@@ -2,7 +2,7 @@
 
 use super::Card;
 use crate::present::board::cards::{Live, NodeView};
-use crate::present::board::names::wrapped;
+use crate::present::board::names::fitted;
 use crate::present::geometry::Rect;
 use crate::present::words::grouped;
 use crate::scenario::NodeKind;
@@ -42,11 +42,11 @@ pub fn brief(card: &Card, live: &Live) -> El {
 
 /// The body of a brief card, with a name on as many lines as the others leave it.
 pub fn lettered(name: &str, telling: usize, rect: Rect, lettering: i32, other_lines: i32) -> El {
-    let width = ((rect.width - 12) * 100 / (lettering * 58)).max(6);
     let lines = ((rect.height - 4) * 10 / (lettering * 11) - other_lines).max(1);
-    let name_lines = wrapped(name, telling, width as usize, lines as usize);
+    let (height, name_lines) = fitted(name, telling, rect.width - 12, lines as usize, lettering);
+    let style = format!("font-size:{height}px");
     div("body")
         .attr("style", &format!("font-size:{lettering}px"))
         .attr("title", name)
-        .children(name_lines.iter().map(|line| span("", line)))
+        .children(name_lines.iter().map(|line| span("", line).attr("style", &style)))
 }

@@ -172,7 +172,10 @@ fn port(card: &Card, source: Option<NodeId>) -> Option<El> {
 /// Where a name is too long, its beginning gives way before the part that tells it from others.
 fn name(name: &str, telling: usize) -> El {
     let (head, tail) = name.split_at(if name.chars().count() > 7 && telling > 3 { telling } else { 0 });
-    let parts = el("b", "name").class_if(name.len() > 12, "long").attr("title", name);
+    let parts = el("b", "name")
+        .class_if(name.len() > 12, "long")
+        .class_if(name.len() > 16, "longer")
+        .attr("title", name);
     parts.maybe((!head.is_empty()).then(|| span("clip shared", head))).child(span("clip", tail))
 }
 
