@@ -102,6 +102,7 @@ test("on a phone every answer is in view, and the board keeps its size when the 
   await answer(panelOf(page), step);
   const worker = card(page, "consumer worker");
   await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 1 });
+  await expect(button(worker, "Nack").nth(1)).toBeInViewport({ ratio: 0.99 });
   const before = await widthOf(worker);
   await button(worker, "Other ways to settle").nth(1).click();
   await page.getByRole("menuitem", { name: "Nack multiple, without requeue" }).click();

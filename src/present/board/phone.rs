@@ -1,6 +1,6 @@
 //! On a phone a small board keeps a size that a finger can use, and scrolls where the screen is too short for it.
 
-use super::layout::{Flow, Layout};
+use super::layout::{Flow, Layout, Node};
 use super::screen::Screen;
 use super::viewport::{MANY_CARDS, Viewport};
 use crate::scenario::NodeKind;
@@ -25,11 +25,9 @@ pub fn least_height(layout: &Layout, screen: Screen) -> Option<i32> {
 /// How far to scroll so that the card of this name is whole in `height` pixels, with what feeds it if there is room.
 pub fn scroll_to(view: &Viewport, name: &str, height: f64) -> Option<f64> {
     let cards = view.layout.nodes.iter().filter(|node| node.id.kind != NodeKind::Exchange);
-    let rect = cards.rev().find(|node| &*node.id.name == name)?.rect;
+    let &Node { rect, room, .. } = cards.rev().find(|node| &*node.id.name == name)?;
     let on_screen = |y: i32| view.camera.offset[1] + f64::from(y) * view.camera.scale;
     Some(
-        (on_screen(rect.top + rect.height) + CLEARANCE - height)
-            .min(on_screen(rect.top) - CLEARANCE / 2.0)
-            .max(0.0),
+        (on_screen(rect.top + room) + CLEARANCE - height).min(on_screen(rect.top) - CLEARANCE / 2.0).max(0.0),
     )
 }
