@@ -19,6 +19,8 @@ const UPRIGHT_ROOM: i32 = 170;
 const HANDLE: i32 = 24;
 /// The square around the tip of an arrow that captions leave clear.
 const ARROW: i32 = 36;
+/// At the small scale of a big board, a label and a queue's last buttons are enlarged towards each other by this.
+const BELOW_QUEUE: i32 = 11;
 /// Wires are noted in squares of this size.
 const SQUARE: i32 = 6;
 
@@ -106,6 +108,9 @@ impl Layout {
         self.sayings = sayings.into_iter().take(MOST_PLACED).collect();
         let mut ground = Ground::new(self);
         ground.taken.extend((0..self.nodes.len()).filter_map(|number| self.badge(number)));
+        let queues =
+            self.nodes.iter().filter(|node| node.id.kind == NodeKind::Queue && self.nodes.len() > FEW_CARDS);
+        ground.taken.extend(queues.map(|node| Rect { height: node.room + BELOW_QUEUE, ..node.rect }));
         for wire in self.by_importance() {
             let (place, rect) = self.free_place(wire, &ground);
             self.labels[wire] = place;
