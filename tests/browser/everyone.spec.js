@@ -54,7 +54,7 @@ test.describe("on a phone", () => {
   test("two fingers zoom", async ({ page }) => {
     await page.goto("./");
     const orders = card(page, "exchange orders");
-    const [{ width }, [x, y]] = [await orders.boundingBox(), await centre(orders)];
+    const [{ width }, [x, y]] = [await orders.boundingBox(), await centre(card(page, "queue emails"))];
     const input = await page.context().newCDPSession(page);
     for (const [type, spread] of [["touchStart", 80], ["touchMove", 100], ["touchMove", 140], ["touchEnd"]]) {
       const touchPoints = spread ? [{ x: x - spread, y }, { x: x + spread, y }] : [];
