@@ -22,6 +22,16 @@ async function expectTargets(app, isPhone) {
   expect(small).toEqual([]);
 }
 
+/** Runs in the page: what cuts an element off. Under the board's scale, a viewport ratio rounds to just below 1. */
+function clippedBy(element) {
+  const [box, clips] = [element.getBoundingClientRect(), [["window", new DOMRect(0, 0, innerWidth, innerHeight)]]];
+  for (let around = element.parentElement; around; around = around.parentElement) {
+    if (getComputedStyle(around).overflow !== "visible") clips.push([around.className, around.getBoundingClientRect()]);
+  }
+  const cuts = ([, clip]) => box.left < clip.left || box.right > clip.right || box.top < clip.top || box.bottom > clip.bottom;
+  return clips.filter(cuts).map(([name]) => name);
+}
+
 async function openAt(page, id, progress) {
   await page.addInitScript(([id, progress]) => localStorage.setItem(`warren-lesson:${id}`, progress), [id, progress]);
   await page.goto(`./#lesson=${id}`);
@@ -101,8 +111,7 @@ test("on a phone every answer is in view, and the board keeps its size when the 
   for (const { text } of step.question.answers) await expect(button(page, text)).toBeInViewport({ ratio: 1 });
   await answer(panelOf(page), step);
   const worker = card(page, "consumer worker");
-  await expect(button(worker, "Nack").first()).toBeInViewport({ ratio: 1 });
-  await expect(button(worker, "Nack").nth(1)).toBeInViewport({ ratio: 0.99 });
+  for (const delivery of [0, 1]) await expect.poll(() => button(worker, "Nack").nth(delivery).evaluate(clippedBy)).toEqual([]);
   const before = await widthOf(worker);
   await button(worker, "Other ways to settle").nth(1).click();
   await page.getByRole("menuitem", { name: "Nack multiple, without requeue" }).click();
