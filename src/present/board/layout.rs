@@ -31,8 +31,8 @@ const NARROW_PERCENT: [i32; 2] = [82, 89];
 const LEAST_GAP: i32 = 3;
 /// Cards that overlap by more than this were drawn so.
 const MOST_PUSH: i32 = 30;
-/// What one more held delivery adds to a consumer's card.
-const DELIVERY_HEIGHT: i32 = 66;
+/// What one more held delivery adds to a consumer's card, and in a column, where its buttons are for fingers.
+const DELIVERY_HEIGHTS: [i32; 2] = [66, 94];
 const MORE_READERS_HEIGHT: i32 = 60;
 const PICTURE_CARD_HEIGHT: i32 = 84;
 const GROUP: [i32; 2] = [212, 136];
@@ -245,7 +245,9 @@ impl Layout {
             let most = rect.height
                 + match kind {
                     _ if self.nodes.len() > MOST_MEASURED || self.is_group(number) => continue,
-                    NodeKind::Consumer if holds_several(&self.scenario.consumers[index]) => DELIVERY_HEIGHT,
+                    NodeKind::Consumer if holds_several(&self.scenario.consumers[index]) => {
+                        DELIVERY_HEIGHTS[usize::from(self.flow.is_column())]
+                    }
                     NodeKind::Queue if self.scenario.queues[index].is_stream() => MORE_READERS_HEIGHT,
                     _ => continue,
                 };
