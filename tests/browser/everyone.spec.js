@@ -51,17 +51,19 @@ test.describe("on a phone", () => {
       await control.tap();
     }));
 
-  test("two fingers zoom", async ({ page }) => {
-    await page.goto("./");
-    const orders = card(page, "exchange orders");
-    const [{ width }, [x, y]] = [await orders.boundingBox(), await centre(card(page, "queue emails"))];
-    const input = await page.context().newCDPSession(page);
-    for (const [type, spread] of [["touchStart", 80], ["touchMove", 100], ["touchMove", 140], ["touchEnd"]]) {
-      const touchPoints = spread ? [{ x: x - spread, y }, { x: x + spread, y }] : [];
-      await input.send("Input.dispatchTouchEvent", { type, touchPoints });
-    }
-    await expect.poll(async () => (await orders.boundingBox()).width).toBeGreaterThan(width * 1.5);
-  });
+  for (const [where, first] of [["a card", (page) => card(page, "exchange orders")], ["a button", (page) => page.getByRole("button", { name: "Publish", exact: true })]]) {
+    test(`two fingers zoom, with the first on ${where}`, async ({ page }) => {
+      await page.goto("./");
+      const orders = card(page, "exchange orders");
+      const [{ width }, [x, y]] = [await orders.boundingBox(), await centre(first(page))];
+      const input = await page.context().newCDPSession(page);
+      for (const [type, spread] of [["touchStart", 160], ["touchMove", 200], ["touchMove", 280], ["touchEnd"]]) {
+        const touchPoints = spread ? [{ x, y }, { x, y: y + spread }] : [];
+        await input.send("Input.dispatchTouchEvent", { type, touchPoints });
+      }
+      await expect.poll(async () => (await orders.boundingBox()).width).toBeGreaterThan(width * 1.5);
+    });
+  }
 });
 
 test("shortcuts are listed, work, and can be turned off", async ({ page }) => {

@@ -27,6 +27,8 @@ enum Grip {
     Card(usize),
     Port(usize),
     Message,
+    /// A finger on a button or a field, which is left to it unless a second finger makes a pinch.
+    Control,
     /// With Shift or Ctrl held: a click adds this card to the selection, and a drag adds all in its box.
     Adding(Option<usize>),
 }
@@ -35,7 +37,7 @@ impl Grip {
     fn card(self) -> Option<NodeId> {
         match self {
             Self::Card(number) | Self::Port(number) | Self::Adding(Some(number)) => node(number),
-            Self::Board | Self::Message | Self::Adding(None) => None,
+            Self::Board | Self::Message | Self::Control | Self::Adding(None) => None,
         }
     }
 }
@@ -176,7 +178,10 @@ impl Gestures {
         let grip = match (self.card_under(&event), message) {
             (Some(card), _) if closest(&event, ".port").is_some() => Grip::Port(card),
             (Some(_), _) | (_, None) if closest(&event, "button, input, textarea, .output").is_some() => {
-                return;
+                if event.pointer_type() != "touch" {
+                    return;
+                }
+                Grip::Control
             }
             (card, _) if adds_to_selection(&event) => Grip::Adding(card),
             (_, Some(job)) => {
@@ -208,7 +213,7 @@ impl Gestures {
             };
             return self.press.set(Some(moved));
         }
-        if !first || (!press.moved && apart(at, press.start) < SLOP) {
+        if !first || press.grip == Grip::Control || (!press.moved && apart(at, press.start) < SLOP) {
             return;
         }
         if !std::mem::replace(&mut press.moved, true) {
@@ -230,7 +235,7 @@ impl Gestures {
                 shift_cards(card, by);
             }
             Grip::Adding(_) => show_box(Some(box_between(press.start, at))),
-            Grip::Message => {}
+            Grip::Message | Grip::Control => {}
         }
         self.press.set(Some(Press { last: at, ..press }));
     }
