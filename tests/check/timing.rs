@@ -218,6 +218,23 @@ fn a_slow_forward_circles_though_a_second_one_could_time_out_and_take_the_queue_
 }
 
 #[test]
+fn a_forgotten_ack_circles_though_all_consumers_could_be_away_at_once() {
+    let scenario = design(json!({"emails": {"auto_delete": true}, "ann": {"ack": "never"}, "bob": {}}));
+    assert!(certain(&scenario, &[]).contains(&Livelock));
+}
+
+#[test]
+fn a_timeout_still_ends_a_loop_beside_a_consumer_that_is_locked_out() {
+    let limited = json!({"x-queue-type": "quorum", "x-delivery-limit": 2});
+    let scenario = design(json!({
+        "queues": [{"name": "emails", "arguments": limited}, {"name": "private", "exclusive": true}],
+        "ann": {"ack": "never", "queues": ["emails", "private"]},
+        "bob": {},
+    }));
+    assert!(!certain(&scenario, &[]).contains(&Livelock));
+}
+
+#[test]
 fn three_publishers_are_not_too_many() {
     assert_eq!(certain(&input!("three-by-three"), &FaultKind::usual()), [Loss, Unfinished]);
 }

@@ -213,7 +213,10 @@ impl Rules {
             }
             Choice::Queue(id, QueueStep::QueueExpires) => self.outruns_expiry[id.index()],
             Choice::Connection(id, ConnectionStep::ConsumerTimeout) => {
-                self.clients[id.index()].is_quick_enough_alone && !world.probe(id).has_forgotten()
+                // Reconnecting takes far less time than any timeout.
+                let is_away = |it: ClientProbe| it.consumer().is_some() && !it.has_open_channel();
+                (self.clients[id.index()].is_quick_enough_alone && !world.probe(id).has_forgotten())
+                    || world.probes().any(is_away)
             }
             Choice::Queue(_, QueueStep::RetryDelayEnds) => {
                 world.probes().any(|it| it.is_being_cancelled() || it.is_reconnecting_after_cancel())
