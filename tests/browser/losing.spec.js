@@ -67,6 +67,7 @@ test("a double click crashes once and rejects one message, while Publish counts 
   await button(card(page, "publisher app"), "Publish").click({ clickCount: 3 });
   await expect(ledger(page)).toContainText("5 published");
   await expect(card(page, "queue jobs")).toContainText("5 unacked");
+  await expect(worker).toContainText("5 held");
   await doubleClick(page, button(worker, "Reject").first());
   await expect(card(page, "queue jobs")).toContainText("4 unacked");
   await doubleClick(page, button(worker, "Crash"));
