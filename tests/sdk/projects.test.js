@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, test } from "node:test";
@@ -11,12 +11,21 @@ import { serve } from "../../dist/sdk/node.js";
 import { exportCode } from "../../dist/sdk/warren.js";
 import { CLIENTS, RETRIES, assertParked, watch } from "./generated.js";
 
+// better-sqlite3 needs an install script. These projects use it only to count one process's attempts.
+const COUNTER = `module.exports = class {
+  counts = {};
+  exec() {}
+  prepare = () => ({ pluck: () => ({ get: (...key) => (this.counts[key] = (this.counts[key] ?? 0) + 1) }) });
+};`;
+
 /** Starts a broker that has the project's policies, and the project's `run.sh` against it. */
 async function runProject(context, scenario, client) {
   const files = await exportCode(scenario, client);
   const folder = mkdtempSync(join(tmpdir(), "warren-project-"));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+  mkdirSync(join(folder, "node_modules/better-sqlite3"), { recursive: true });
+  writeFileSync(join(folder, "node_modules/better-sqlite3/index.js"), COUNTER);
+  symlinkSync(resolve("node_modules/amqplib"), join(folder, "node_modules/amqplib"));
   const server = await serve({ text: files["policies.json"] });
   const script = spawn("sh", ["run.sh"], { cwd: folder, env: { ...process.env, AMQP_URL: server.url } });
   const ended = once(script, "close");

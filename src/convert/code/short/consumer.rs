@@ -26,7 +26,7 @@ pub fn consumer(mut script: Script, settings: &Consumer, reading: Reading) -> St
     script.imports.extend(reading.keeps_offsets().then_some(Import::Files));
     let gap = script.client.pick("\n", "", "");
     let offsets = Vec::from_iter(reading.keeps_offsets().then(|| format!("{gap}{reading}")));
-    let retrying = Vec::from_iter(retry::function(script.client, settings).map(|it| format!("{it}{gap}")));
+    let retrying = Vec::from_iter(retry::function(script.client, settings));
     script.imports.extend([Import::Patterns, Import::Table].into_iter().filter(|_| settings.retries()));
     let mut writer = Writer { script, settings, reading, remembered: Vec::new() };
     let handler = writer.handler();
