@@ -140,3 +140,15 @@ fn every_case_of_a_real_file_can_be_run_on_both_versions() {
         }
     }
 }
+
+#[test]
+fn dead_letters_into_a_fanout_are_flagged_in_a_queue_other_than_their_own() {
+    let queue = |name, kind| json!({"name": name, "arguments": {"x-queue-type": kind, "x-dead-letter-exchange": "amq.fanout"}});
+    let queues = [queue("a", "quorum"), queue("b", "quorum"), queue("c", "quorum"), queue("d", "classic")];
+    let bindings = ["a", "b", "c", "d"].map(|name| json!({"source": "amq.fanout", "destination": name}));
+    let scenario = board(&json!({"queues": queues, "bindings": bindings}).to_string());
+    let changes = review(&scenario).unwrap().upgrade.changes;
+    let cases = &changes.iter().find(|it| it.kind == DeadLetterRedelivered).unwrap().cases;
+    let reached: Vec<_> = cases.iter().map(|case| case.detail.rsplit(' ').next().unwrap()).collect();
+    assert_eq!(reached, ["d.", "d.", "d.", "a."]);
+}

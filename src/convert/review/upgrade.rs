@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::survey::{Letter, Survey};
 use crate::broker::{
-    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, EffectiveSettings, Message, Name, QueueType, Version,
+    Argument, DELAY_PLUGIN_ARCHIVED, DELAYED_TYPE, EffectiveSettings, ExchangeKind, Message, Name, QueueType,
+    Version,
 };
 use crate::convert::definitions::policy_title;
 use crate::scenario::{BareBroker, NodeId, NodeKind, Queue};
@@ -133,6 +134,9 @@ const GLOBAL_PREFETCH: &str = "There is no global prefetch: basic.qos with globa
 const QUEUE_MODE: &str = "x-queue-mode is accepted and does nothing, although the release notes of 4.3 say that it \
     is refused.";
 
+/// For each fanout that leads only to queues, the first two of each type: one may be the queue that sends to it.
+type Fanouts = BTreeMap<Name, Vec<Name>>;
+
 impl Survey<'_> {
     pub fn upgrade(&self) -> Upgrade {
         let change = |(kind, met): (ChangeKind, Vec<Met>)| {
@@ -175,6 +179,7 @@ impl Survey<'_> {
                 );
             }
         }
+        let fanouts = self.plain_fanouts();
         for queue in self.scenario.queues.iter().filter(|it| !it.missing) {
             let (node, letter) = (NodeKind::Queue.named(&queue.name), Letter::straight_to(&queue.name));
             match (old.declare(queue.declaration()), new.declare(queue.declaration())) {
@@ -187,7 +192,7 @@ impl Survey<'_> {
                 }
                 (_, Ok(())) => {
                     let settings = new.broker.query_settings(&queue.name).filter(|_| queue.is_simulated());
-                    settings.inspect(|settings| self.add_changes_of(&node, settings, &mut cases));
+                    settings.inspect(|settings| self.add_changes_of(&node, settings, &fanouts, &mut cases));
                 }
             }
         }
@@ -204,7 +209,13 @@ impl Survey<'_> {
         cases.0
     }
 
-    fn add_changes_of(&self, queue: &NodeId, settings: &EffectiveSettings, cases: &mut Cases) {
+    fn add_changes_of(
+        &self,
+        queue: &NodeId,
+        settings: &EffectiveSettings,
+        fanouts: &Fanouts,
+        cases: &mut Cases,
+    ) {
         let mut add = |kind| cases.add(kind, Some(queue.clone()), "", Letter::straight_to(&queue.name));
         match settings.queue_type {
             QueueType::Classic => add(ChangeKind::NoTimeout),
@@ -220,14 +231,19 @@ impl Survey<'_> {
             }
             QueueType::Stream => {}
         }
-        if let Some((letter, target)) = self.newly_flagged(queue, settings) {
+        if let Some((letter, target)) = self.newly_flagged(queue, settings, fanouts) {
             let detail = format!("Its dead letters reach the queue {target}.");
             cases.add(ChangeKind::DeadLetterRedelivered, Some(queue.clone()), &detail, letter);
         }
     }
 
     /// A message for the queue, and where its dead letter would be flagged on 4.3 alone.
-    fn newly_flagged(&self, queue: &NodeId, settings: &EffectiveSettings) -> Option<(Letter, Name)> {
+    fn newly_flagged(
+        &self,
+        queue: &NodeId,
+        settings: &EffectiveSettings,
+        fanouts: &Fanouts,
+    ) -> Option<(Letter, Name)> {
         let exchange = settings.dead_letter_exchange.clone()?;
         let letter = self.ways_in(queue).into_iter().next()?.example;
         let routing_key = settings.dead_letter_routing_key.clone().unwrap_or(letter.key.clone());
@@ -241,7 +257,29 @@ impl Survey<'_> {
                     (_, Some(QueueType::Classic)) | (QueueType::Classic, Some(QueueType::Quorum))
                 )
         };
-        let target = self.broker.query_route(&message, true).queues.into_iter().find(differs)?;
-        Some((letter, target))
+        let known = fanouts.get(&message.exchange).cloned();
+        let reached = known.unwrap_or_else(|| self.broker.query_route(&message, true).queues);
+        Some((letter, reached.into_iter().find(differs)?))
+    }
+
+    /// Each is routed once, since thousands of queues may dead-letter to it.
+    fn plain_fanouts(&self) -> Fanouts {
+        let plain = self.leaving.iter().filter(|(from, ends)| {
+            from.kind == NodeKind::Exchange
+                && self.exchange_kind(&from.name) == Some(ExchangeKind::Fanout)
+                && ends.iter().all(|end| end.kind == NodeKind::Queue)
+        });
+        let samples = |exchange: &Name| {
+            let message = Message { exchange: exchange.clone(), ..Message::default() };
+            let (mut queues, mut types) = (self.broker.query_route(&message, true).queues, Vec::new());
+            queues.retain(|queue| {
+                let kind = self.broker.query_settings(queue).map(|it| it.queue_type);
+                let is_wanted = types.iter().filter(|it| **it == kind).count() < 2;
+                types.extend(is_wanted.then_some(kind));
+                is_wanted
+            });
+            queues
+        };
+        plain.map(|(from, _)| (from.name.clone(), samples(&from.name))).collect()
     }
 }
