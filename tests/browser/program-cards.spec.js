@@ -120,6 +120,7 @@ test("an event leads to its line, and rewinding takes the output back", async ({
   await expect(card(page, "queue tasks")).toContainText("1 ready");
   await run(page, "worker");
   await expect(output(page, "worker")).toContainText("Done hello");
+  await expect(card(page, "queue tasks")).toContainText("0 unacked");
   await button(program(page, "worker"), "Crash").click();
   await run(page, "sender");
   await expect(card(page, "queue tasks")).toContainText("1 ready");
