@@ -15,6 +15,8 @@ use crate::sim::{Divergence, EditError, Ledger, Moment, Run, World};
 
 /// A few tens of milliseconds, in the units of [`Timeline::work`](crate::sim::Timeline::work).
 pub const FIRST_SLICE: u64 = 15_000;
+/// A link's run begins in the task that starts the page, before the browser has optimised any code.
+const OPENING_SLICE: u64 = 1000;
 /// A second run goes on past the first for at most this long. That covers the default consumer timeout.
 const MOST_OVERTIME_MS: u64 = 60 * 60_000;
 const LEAST_OVERTIME_STEPS: u64 = 100_000;
@@ -143,7 +145,7 @@ impl Playground {
         if before.timeline.step_count() > 0 || !before.timeline.later_moves().is_empty() {
             self.remember_run(before);
         }
-        match self.work(FIRST_SLICE) {
+        match self.work(OPENING_SLICE) {
             Some(Setback::Diverged(divergence)) => Err(divergence),
             _ => outcome,
         }
