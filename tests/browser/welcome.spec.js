@@ -89,6 +89,12 @@ for (const [way, arrived] of [
   });
 }
 
+test("the board with a program can be opened without the prompts", async ({ page }) => {
+  await page.goto("./#example");
+  await pick(page, "File", "New with a program");
+  await followTheCaption(page);
+});
+
 test("a link, a lesson and a frame have no prompts and no idle side panel", async ({ page, host, site }) => {
   const framed = host.put("index.html", `<iframe title="w" src="${site.url}" width=1200 height=700></iframe>`);
   for (const address of ["./#example", "./#lesson=ack", framed]) {

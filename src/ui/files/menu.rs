@@ -24,6 +24,7 @@ fn items() -> Vec<MenuItem> {
     if incoming::is_welcome() {
         items.push(item("New blank board", sends(Effect::Open(Wanted::Blank))));
         items.push(item("New from the example", sends(Effect::Open(Wanted::Example))));
+        items.push(item("New with a program", sends(Effect::Open(Wanted::OwnCode))));
         items.push(item("Examples…", sends(Dialog::Examples)));
         if !options.framed {
             items.push(item("Your playgrounds…", sends(Dialog::Library)));
