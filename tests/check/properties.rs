@@ -187,6 +187,12 @@ fn against_the_unreduced_search(
             match (reduced.answer(finding), unreduced.answer(finding)) {
                 (Answer::CouldNotTell { .. }, _) => tally.add("reduced search in doubt"),
                 (_, Answer::CouldNotTell { .. }) => tally.add("unreduced search in doubt"),
+                // The bounds include fewer jobs, which the unreduced search has to be asked about apart.
+                (Answer::Found, Answer::None) => {
+                    let one_job = check_unreduced(&scenario, &Bounds { jobs: 1, ..bounds.clone() }).unwrap();
+                    prop_assert!(one_job.run(finding).is_some(), "{finding:?}: {}", case(&scenario, &bounds));
+                    tally.add("found with one job only");
+                }
                 (ours, theirs) => {
                     prop_assert_eq!(ours, theirs, "{:?}: {}", finding, case(&scenario, &bounds));
                     tally.add(format!("agreed: {ours:?}"));
