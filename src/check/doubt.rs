@@ -39,6 +39,10 @@ pub enum Doubt {
     Outage {
         consumer: Name,
     },
+    /// This queue's consumer timeout can pass before the broker notices a consumer that is cut off.
+    Silence {
+        queue: Name,
+    },
     /// This stream's retention can delete a job that a reader has not come to.
     Retention {
         queue: Name,
@@ -50,6 +54,11 @@ pub enum Doubt {
     /// This consumer has more instances than were searched, and each reads a stream and publishes.
     Fleet {
         consumer: Name,
+    },
+    /// This consumer has more instances than were searched, and returned messages go along them to a different one.
+    MixedFleet {
+        consumer: Name,
+        searched: u32,
     },
     /// The finding needs this job, whose number is past the bounds.
     LaterJob {
@@ -122,6 +131,14 @@ impl Doubt {
             Self::Fleet { consumer } => format!(
                 "Every instance of {consumer} reads each message and publishes another for it, and the search ran only a few of them."
             ),
+            Self::MixedFleet { consumer, searched } => format!(
+                "{consumer} shares a queue with a different consumer, so the number of its instances decides who gets a \
+                 message that comes back. The search ran only {searched} of them."
+            ),
+            Self::Silence { queue } => format!(
+                "The consumer timeout of {queue} can pass before the broker notices that a consumer is cut off. The \
+                 search tries that only for a consumer that hangs, and then this can happen."
+            ),
             Self::NotAsked => "The search was not asked about this.".into(),
             Self::OneJob => "It takes two messages to be out of order, and the search has one.".into(),
             Self::MoreJobs => {
@@ -192,6 +209,10 @@ impl Doubt {
     pub fn what_to_try(&self) -> String {
         match self {
             Self::Fleet { consumer } => format!("Give {consumer} two instances, and search again."),
+            Self::MixedFleet { consumer, searched } => {
+                format!("Give {consumer} {searched} instances, or a queue of its own, and search again.")
+            }
+            Self::Silence { .. } => "Let consumers hang too, and search again.".into(),
             Self::NotAsked => "Ask about order too.".into(),
             Self::OneJob => "Search two messages or more.".into(),
             Self::MoreJobs => {

@@ -124,8 +124,7 @@ impl<'a> Plan<'a> {
         self.report.instances = flows.instances_needed();
         if self.design.consumers.iter().any(Consumer::is_fleet) {
             let (most, bounds) = (self.report.instances.unwrap_or(u32::MAX), self.bounds.clone());
-            self.fleet_doubt =
-                flows.multiplying_fleet(most).map(|it| Doubt::Fleet { consumer: it.name.clone() });
+            self.fleet_doubt = flows.fleet_doubt(most);
             let fewer = self.design.with_instances_up_to(most);
             self.search_parts(&Flows::new(&fewer.with_a_card_for_each_instance(), &bounds)?, wanted);
         } else {
@@ -337,7 +336,11 @@ impl<'a> Plan<'a> {
         }
         // The outage is one fault already, and what it leaves behind may be lost to another.
         let most_faults = if matches!(doubt, Doubt::Outage { .. }) { 2 } else { 1 };
-        let bounds = self.sized(2, self.bounds.max_faults.min(most_faults), self.states_left().max(1));
+        let mut bounds = self.sized(2, self.bounds.max_faults.min(most_faults), self.states_left().max(1));
+        if matches!(doubt, Doubt::Silence { .. }) {
+            bounds.faults.push(FaultKind::ConsumerHang);
+            bounds.max_faults = self.bounds.max_faults;
+        }
         let report = self.search_changed(changed, &bounds, &wanted);
         for finding in wanted.into_iter().filter(|it| *report.answer(*it) != Answer::None) {
             self.report.set(finding, Err(doubt.clone()));

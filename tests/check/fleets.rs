@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use warren::check::Finding::{Duplicate, Loss};
+use warren::check::Finding::{Duplicate, Loss, Unfinished};
 use warren::check::{Answer, Bounds, Doubt, Finding, Report, check, cures};
 use warren::scenario::FaultKind::{BrokerRestart, ConsumerCrash};
 use warren::scenario::Scenario;
@@ -68,4 +68,15 @@ fn many_readers_of_a_stream_that_all_publish_are_not_called_safe() {
     let bounds = Bounds { jobs: 1, max_faults: 0, ..Bounds::default() };
     let report = search(&Scenario::read(&board.to_string()).unwrap(), &bounds);
     assert_eq!(*report.answer(Loss), Doubt::Fleet { consumer: "ann".into() }.into());
+}
+
+#[test]
+fn a_few_instances_do_not_stand_for_many_that_use_up_a_delivery_limit_before_another_consumer() {
+    let fleet = design(json!({"shop": {"count": 1}, "bob": {"instances": 1, "fail_percent": 0},
+        "ann": {"instances": 7, "fail_percent": 100, "on_failure": "requeue"},
+        "emails": {"arguments": {"x-queue-type": "quorum", "x-delivery-limit": 5}}}));
+    let bounds = Bounds { max_faults: 0, ..Bounds::default() };
+    let doubt = Doubt::MixedFleet { consumer: "ann".into(), searched: 2 };
+    assert_eq!(*search(&fleet, &bounds).answer(Unfinished), doubt.into());
+    assert_eq!(*search(&fleet.with_a_card_for_each_instance(), &bounds).answer(Unfinished), Answer::Found);
 }

@@ -206,3 +206,32 @@ fn a_cure_that_ends_retrying_lists_the_routes_that_go() {
     let view = CureView::new(&inquiry, Finding::OutOfOrder, &cures(json!({"ann": ann}), &[])[0]);
     assert!(view.differences.iter().any(|it| it.sentence.text() == "ann: retry_routes emails → not set"));
 }
+
+#[test]
+fn equal_consumers_ahead_of_a_different_one_are_all_searched() {
+    let ann = json!({"instances": 7, "fail_first_attempts": 1, "on_failure": "crash", "restart_after_ms": 200,
+        "idempotent": true});
+    let bob =
+        json!({"fail_first_attempts": 0, "fail_matching": "job 2", "on_failure": "reject", "ack": "never"});
+    let fleet = design(json!({"shop": {"count": 2}, "ann": ann, "bob": bob,
+        "emails": {"arguments": {"x-message-ttl": 50}}}));
+    assert_eq!(answer(&fleet.with_a_card_for_each_instance(), &asking(&[])), Ok(true));
+}
+
+#[test]
+fn a_timeout_before_a_cut_is_noticed_leaves_order_in_doubt() {
+    let scenario = design(json!({"rabbitmq": "4.3", "shop": {"count": 2, "every_ms": 0}, "bob": {},
+        "faults": [{"at_ms": 0, "kind": "consumer-disconnect", "target": "ann", "recover_after_ms": 4000}],
+        "emails": {"arguments": {"x-queue-type": "quorum", "x-single-active-consumer": true,
+            "x-consumer-timeout": 3000, "x-delayed-retry-type": "returned", "x-delayed-retry-min": 450}}}));
+    let mut timeline = Timeline::new(Rc::new(scenario.clone())).unwrap();
+    while timeline.step() {}
+    assert!(timeline.world().stats().out_of_order > 0);
+
+    let one_of = |faults| Bounds { max_faults: 1, ..asking(faults) };
+    assert_eq!(
+        answer(&scenario, &one_of(&[ConsumerDisconnect])),
+        Err(Doubt::Silence { queue: "emails".into() })
+    );
+    assert_eq!(answer(&scenario, &one_of(&[ConsumerDisconnect, ConsumerHang])), Ok(true));
+}

@@ -12,6 +12,7 @@ use crate::broker::{Argument, FieldValue, Name};
 use crate::check::Doubt;
 use crate::check::search::rules::fails_by_itself;
 use crate::scenario::{Consumer, FaultKind, Publisher, Scenario};
+use crate::sim::Rules;
 
 /// Later jobs of one publisher are looked at until this many keys and bodies have been made.
 const MOST_LATER_TEXTS: u32 = 5000;
@@ -20,6 +21,7 @@ impl Flows<'_> {
     pub fn beyond_the_bounds(&self) -> Vec<(Doubt, Scenario)> {
         let mut changed = self.under_load();
         changed.extend(self.with_lone_consumers());
+        changed.extend(self.with_silent_consumers());
         changed.extend(self.with_overtaken_readers().chain(self.with_other_starts()));
         changed.extend(
             self.board
@@ -94,6 +96,24 @@ impl Flows<'_> {
             (Doubt::Outage { consumer: consumer.name.clone() }, scenario)
         };
         consumers.iter().enumerate().filter(may_run_out).map(alone).collect()
+    }
+
+    /// A timeout that cancels is a different return from a lost connection, and it may come before the heartbeats are
+    /// missed. A search times out only a consumer that hangs, so that fault has to stand in.
+    fn with_silent_consumers(&self) -> impl Iterator<Item = (Doubt, Scenario)> {
+        let (scenario, faults) = (self.board.scenario, &self.bounds.faults);
+        let is_untried = self.bounds.max_faults > 0
+            && faults.contains(&FaultKind::ConsumerDisconnect)
+            && !faults.contains(&FaultKind::ConsumerHang)
+            && scenario.rabbitmq.times_out_by_cancel();
+        let noticed_ms = Rules::default().heartbeat_timeout_ms(scenario);
+        let times_out_first = move |queue: &&Name| {
+            is_untried && self.board.settings(queue).is_some_and(|it| it.consumer_timeout_ms <= noticed_ms)
+        };
+        self.visitors
+            .keys()
+            .filter(times_out_first)
+            .map(|queue| (Doubt::Silence { queue: queue.clone() }, self.around(std::slice::from_ref(queue))))
     }
 
     fn with_backlogs(&self) -> impl Iterator<Item = (Doubt, Scenario)> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::fleets::has_a_mixed_line;
 use super::ladders::shorten_ladders;
 use super::reach::Reach;
 use super::variants::{
@@ -88,9 +89,13 @@ impl Part {
         let mut scenario = Scenario::clone(&self.scenario);
         // One for each job, and at least two, so that a job can pass from one to another.
         let enough = (scenario.publishers.len() * self.jobs_needed(bounds.jobs) as usize).max(2);
+        let all = Vec::from_iter(&self.scenario.consumers);
         for consumer in std::mem::take(&mut scenario.consumers) {
             let twins = scenario.consumers.iter().filter(|kept| are_equal(kept, &consumer)).count();
-            if twins < enough || scenario.reads_a_stream(&consumer) {
+            if twins < enough
+                || scenario.reads_a_stream(&consumer)
+                || has_a_mixed_line(&consumer, &all, |it| self.slow.contains(&it.name))
+            {
                 scenario.consumers.push(consumer);
             }
         }
