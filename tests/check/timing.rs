@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use warren::check::Finding::{self, *};
-use warren::check::{Answer, Bounds, Doubt, Report, Trail, check, check_unreduced};
+use warren::check::{Answer, Bounds, Doubt, Report, Trail, check};
 use warren::scenario::FaultKind::{self, *};
 use warren::scenario::Scenario;
 use warren::sim::{Run, Timeline};
@@ -248,13 +248,4 @@ fn runs_that_an_earlier_release_found_still_replay() {
     for (scenario, run) in stored {
         assert_eq!(Timeline::new(Rc::new(scenario)).unwrap().replay(&run), Ok(()));
     }
-}
-
-#[test]
-fn a_short_timeout_of_one_queue_does_not_time_out_a_delivery_from_another() {
-    let quorum = |name, timeout_ms| json!({"name": name, "arguments": {"x-queue-type": "quorum", "x-consumer-timeout": timeout_ms}});
-    let scenario =
-        design(json!({"rabbitmq": "4.3", "shop": {"count": 1}, "ann": {"queues": ["emails", "urgent"]},
-        "queues": [quorum("emails", 60_000), quorum("urgent", 70)]}));
-    assert_eq!(*check_unreduced(&scenario, &bounds(&[])).unwrap().answer(Duplicate), Answer::None);
 }

@@ -15,8 +15,8 @@ use crate::sim::{
 struct ClientRules {
     /// For each of a publisher's jobs.
     variants: Vec<Vec<u32>>,
-    /// For a consumer that may be too slow: how long it can hold a delivery from each of its queues and ack it in time.
-    patience_ms: Vec<(Name, u64)>,
+    /// For a consumer that may be too slow: how long it can hold a delivery that is acked in time.
+    patience_ms: Option<u64>,
     /// Its ack is late only if the delivery waits behind others.
     is_quick_enough_alone: bool,
     fails_by_itself: bool,
@@ -93,17 +93,15 @@ impl Rules {
                 ..ClientRules::default()
             },
             (_, Some(it)) => {
-                let margin_ms = 2 * scenario.latency_ms + scenario.confirm_wait_ms(it);
-                let patience = |queue: &Name| {
-                    Some((queue.clone(), settings(queue)?.consumer_timeout_ms.saturating_sub(margin_ms)))
-                };
-                let patience_ms: Vec<_> =
-                    it.queues.iter().filter(|_| part.slow.contains(&it.name)).filter_map(patience).collect();
-                let least_ms = patience_ms.iter().map(|(_, ms)| *ms).min();
+                let timeouts =
+                    it.queues.iter().filter_map(|queue| Some(settings(queue)?.consumer_timeout_ms));
+                let timeout_ms = timeouts.min().filter(|_| part.slow.contains(&it.name));
+                let patience_ms = timeout_ms
+                    .map(|ms| ms.saturating_sub(2 * scenario.latency_ms + scenario.confirm_wait_ms(it)));
                 ClientRules {
                     patience_ms,
                     is_quick_enough_alone: it.work_per_dot_ms == 0
-                        && Some(it.work_ms.max(it.work_max_ms.unwrap_or(0))) < least_ms,
+                        && Some(it.work_ms.max(it.work_max_ms.unwrap_or(0))) < patience_ms,
                     fails_by_itself: fails_by_itself(it),
                     fails_by_chance: fails_by_chance(it),
                     ..ClientRules::default()
@@ -189,12 +187,10 @@ impl Rules {
 
     /// For each delivery in a slow consumer's inbox, whether its ack may come too late.
     pub fn lateness(&self, client: ClientProbe) -> impl Iterator<Item = bool> {
-        let patience_ms = &self.clients[client.id().index()].patience_ms;
-        let is_late = move |(queue, ack_ms): (&Name, u64)| {
-            patience_ms.iter().any(|(of, ms)| of == queue && ack_ms >= *ms)
-        };
-        let acks = (!patience_ms.is_empty()).then(|| client.latest_acks_ms());
-        acks.into_iter().flatten().map(move |ack| ack.is_some_and(is_late))
+        let patience_ms = self.clients[client.id().index()].patience_ms;
+        patience_ms
+            .into_iter()
+            .flat_map(move |ms| client.latest_acks_ms().map(move |ack_ms| ack_ms >= Some(ms)))
     }
 
     /// Whether its work can fail without another fault: by its own settings, or because an outage goes on.

@@ -1,6 +1,5 @@
 //! The questions that a search may ask about a client.
 
-use crate::broker::Name;
 use crate::scenario::{AckMode, Consumer, Publisher};
 use crate::sim::clients::client::Client;
 use crate::sim::clients::consumer::Stage;
@@ -92,14 +91,14 @@ impl<'a> ClientProbe<'a> {
         self.0.as_consumer().map_or(0, |consumer| consumer.inbox.len())
     }
 
-    /// For each of those, its queue and how long after it came its ack may follow. `None` if the broker awaits no ack.
-    pub fn latest_acks_ms(self) -> impl Iterator<Item = Option<(&'a Name, u64)>> {
+    /// For each of those, how long after it came its ack may follow. `None` if the broker awaits no ack.
+    pub fn latest_acks_ms(self) -> impl Iterator<Item = Option<u64>> {
         self.0.as_consumer().into_iter().flat_map(|consumer| {
             let acks_first = consumer.settings.ack == AckMode::BeforeWork;
             consumer.inbox.iter().map(move |held| {
                 let work_ms =
                     if acks_first { 0 } else { work::longest_ms(&consumer.settings, &held.delivery.message) };
-                held.needs_ack.then_some((&held.delivery.queue, held.wait_ms.saturating_add(work_ms)))
+                held.needs_ack.then_some(held.wait_ms.saturating_add(work_ms))
             })
         })
     }
